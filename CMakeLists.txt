@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(rotorwire VERSION 0.1.0 LANGUAGES C)
 
 option(ROTORWIRE_HIGH_DIMENSIONS "Also build the engine for 7D and 8D" OFF)
+option(ROTORWIRE_SERVER "Build the rotorwire program and its viewer" ${PROJECT_IS_TOP_LEVEL})
 option(ROTORWIRE_TESTS "Build the tests" OFF)
 option(ROTORWIRE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ROTORWIRE_WERROR "Treat warnings as errors" OFF)
@@ -22,3 +23,7 @@ if(ROTORWIRE_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
+
+if(ROTORWIRE_SERVER)
+  add_subdirectory(web-client)
+endif()
