@@ -1,0 +1,231 @@
+// Starts real daemons on free ports, and talks to them as a client would.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
+import WebSocket from "ws";
+import { ClientMessageSchema, ServerMessageSchema } from "#proto/protocol_pb.js";
+
+/** @typedef {Record<string, any>} Json A message as proto3 JSON. */
+
+export const binary =
+  process.env.ROTORWIRE_BIN ?? fileURLToPath(new URL("../../build/rotorwire", import.meta.url));
+
+/** Only a failing test waits this long. */
+const PATIENCE_MS = 60_000;
+
+const scratch = mkdtempSync(join(tmpdir(), "rotorwire-"));
+let scratchFiles = 0;
+/** @type {Set<import("node:child_process").ChildProcess>} */
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+/**
+ * A fresh path that is removed at exit, holding `content` if that is given.
+ * @param {string} name
+ * @param {string | Uint8Array} [content]
+ */
+export function scratchFile(name, content) {
+  const path = join(scratch, `${++scratchFiles}-${name}`);
+  if (content !== undefined) writeFileSync(path, content);
+  return path;
+}
+
+/** @param {string | Json} scene a path, or a scene to write to a file */
+export function scenePath(scene) {
+  return typeof scene === "string" ? scene : scratchFile("scene.json", JSON.stringify(scene));
+}
+
+/**
+ * Runs the program to its end.
+ * @param {string[]} args
+ */
+export function rotorwire(...args) {
+  return spawnSync(binary, args, { encoding: "utf8", maxBuffer: 2 ** 28, timeout: PATIENCE_MS });
+}
+
+/** Keeps all that the daemon sends, as proto3 JSON whichever way it was encoded. */
+export class Client {
+  /** @type {Json[]} */
+  messages = [];
+  /** @type {Json} */
+  welcome = {};
+  #seq = 0;
+  /** @type {Set<(message: Json) => void>} */
+  #listeners = new Set();
+
+  /**
+   * @param {WebSocket} socket
+   * @param {boolean} json whether to send text
+   */
+  constructor(socket, json) {
+    this.socket = socket;
+    this.json = json;
+    /** @type {Promise<{code: number, reason: string}>} */
+    this.closed = new Promise((resolve) => {
+      socket.on("close", (code, reason) => resolve({ code, reason: String(reason) }));
+    });
+    socket.on("error", () => {}); // "close" follows
+    socket.on("message", (data, isBinary) => {
+      const message = isBinary
+        ? toJson(ServerMessageSchema, fromBinary(ServerMessageSchema, data))
+        : JSON.parse(String(data));
+      this.messages.push(message);
+      for (const listener of this.#listeners) listener(message);
+    });
+  }
+
+  /**
+   * The next message of a kind ("snapshot", "changes", ...) that passes the test.
+   * @param {string} kind
+   * @param {(content: Json) => unknown} [test]
+   * @returns {Promise<Json>}
+   */
+  next(kind, test = () => true) {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(new Error(`no ${kind} came`)), PATIENCE_MS).unref();
+      const listener = (/** @type {Json} */ message) => {
+        if (!message[kind] || !test(message[kind])) return;
+        clearTimeout(timer);
+        this.#listeners.delete(listener);
+        resolve(message[kind]);
+      };
+      this.#listeners.add(listener);
+    });
+  }
+
+  /**
+   * All messages of a kind so far.
+   * @param {string} kind
+   * @returns {Json[]}
+   */
+  received(kind) {
+    return this.messages.flatMap((message) => message[kind] ?? []);
+  }
+
+  /** @param {Json} message */
+  send(message) {
+    this.socket.send(
+      this.json
+        ? JSON.stringify(message)
+        : toBinary(ClientMessageSchema, fromJson(ClientMessageSchema, message)),
+    );
+  }
+
+  /**
+   * Sends a command and gives its Reply, which may hold an error.
+   * @param {Json} command
+   */
+  request(command) {
+    const seq = ++this.#seq;
+    this.send({ seq, ...command });
+    return this.next("reply", (reply) => reply.seq === seq);
+  }
+
+  /**
+   * Like `request`, but throws if the command is refused.
+   * @param {Json} command
+   */
+  async command(command) {
+    const reply = await this.request(command);
+    if (reply.error) throw new Error(reply.error.message);
+    return reply;
+  }
+
+  /** @returns {Promise<Json>} */
+  async state() {
+    return (await this.command({ getState: {} })).state;
+  }
+
+  close() {
+    this.socket.terminate();
+  }
+}
+
+export class Daemon {
+  url = "";
+  port = 0;
+  stderr = "";
+  /** @type {Client[]} */
+  #clients = [];
+
+  /** @param {string[]} args */
+  constructor(args) {
+    this.process = spawn(binary, args, { stdio: ["ignore", "pipe", "pipe"] });
+    running.add(this.process);
+    this.process.stderr.on("data", (text) => {
+      this.stderr += text;
+    });
+    this.exited = once(this.process, "close").finally(() => running.delete(this.process));
+  }
+
+  /** The address of the WebSocket. */
+  get socketUrl() {
+    return `${this.url.replace("http", "ws")}/ws`;
+  }
+
+  /**
+   * Connects a client, and waits for its Welcome.
+   * @param {{json?: boolean, headers?: Record<string, string>}} [options]
+   */
+  async connect({ json = false, headers } = {}) {
+    const socket = new WebSocket(this.socketUrl + (json ? "?format=json" : ""), { headers });
+    const client = new Client(socket, json);
+    this.#clients.push(client);
+    [client.welcome] = await Promise.all([client.next("welcome"), once(socket, "open")]);
+    return client;
+  }
+
+  /**
+   * Throws unless the daemon exits cleanly, which a sanitizer's finding prevents.
+   * @param {NodeJS.Signals} [signal]
+   */
+  async stop(signal = "SIGTERM") {
+    this.process.kill(signal);
+    const timer = setTimeout(() => this.process.kill("SIGKILL"), PATIENCE_MS);
+    const [status, killer] = await this.exited;
+    clearTimeout(timer);
+    for (const client of this.#clients) {
+      if (client.socket.isPaused) client.close();
+    }
+    if (status !== 0) throw new Error(`the daemon ended with ${status ?? killer}\n${this.stderr}`);
+  }
+}
+
+/**
+ * Serves a scene on a free port, unless `args` has a `--listen`. The caller stops the daemon.
+ * @param {string | Json} scene a path, or a scene
+ * @param {string[]} args
+ */
+export async function startDaemon(scene, ...args) {
+  const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+  const daemon = new Daemon(["serve", scenePath(scene), ...listen, ...args]);
+  for await (const line of createInterface({ input: daemon.process.stdout })) {
+    const ready = /^listening on (http:\/\/.+:(\d+))$/.exec(line);
+    if (!ready) continue;
+    daemon.url = ready[1];
+    daemon.port = Number(ready[2]);
+    return daemon;
+  }
+  await daemon.exited;
+  throw new Error(`the daemon did not start\n${daemon.stderr}`);
+}
+
+/**
+ * A daemon that stops when the test ends.
+ * @param {import("node:test").TestContext} t
+ * @param {string | Json} scene
+ * @param {string[]} args
+ */
+export async function serve(t, scene, ...args) {
+  const daemon = await startDaemon(scene, ...args);
+  t.after(() => daemon.stop());
+  return daemon;
+}
