@@ -1,9 +1,16 @@
-import { fromBinary } from "@bufbuild/protobuf";
-import { ServerMessageSchema } from "#proto/protocol_pb.js";
+import { socketUrl } from "./client/connection.ts";
+import { element } from "./ui/dom.ts";
+import { Viewer } from "./viewer.ts";
 
-const socket = new WebSocket(new URL("ws", location.href.replace(/^http/, "ws")));
-socket.binaryType = "arraybuffer";
-socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {
-  const { message } = fromBinary(ServerMessageSchema, new Uint8Array(event.data));
-  if (message.case === "snapshot") document.body.textContent = `tick ${message.value.tick}`;
-};
+function hasWebGl(): boolean {
+  const context = document.createElement("canvas").getContext("webgl2");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return context !== null;
+}
+
+if (hasWebGl()) {
+  new Viewer(element("view", HTMLCanvasElement), socketUrl(location.href));
+} else {
+  element("viewer", HTMLElement).hidden = true;
+  element("no-webgl", HTMLElement).hidden = false;
+}
