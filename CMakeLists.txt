@@ -24,6 +24,12 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 
+add_subdirectory(engine)
+if(ROTORWIRE_TESTS)
+  enable_testing()
+  pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+  add_subdirectory(tests/engine)
+endif()
 if(ROTORWIRE_SERVER)
   add_subdirectory(web-client)
 endif()

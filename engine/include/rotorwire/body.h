@@ -2,6 +2,7 @@
 #ifndef ROTORWIRE_BODY_H
 #define ROTORWIRE_BODY_H
 
+#include "rotorwire/shape.h"
 #include "rotorwire/world.h"
 
 #ifdef __cplusplus
@@ -11,29 +12,8 @@ extern "C" {
 typedef enum rw_body_kind {
     RW_DYNAMIC,
     RW_STATIC,
+    RW_KINEMATIC, ///< keeps its velocity and spin, whatever it meets
 } rw_body_kind;
-
-typedef enum rw_shape_kind {
-    RW_BALL,
-    RW_BOX,
-    RW_HALF_SPACE, ///< all that lies behind the plane through the body's position; static only
-} rw_shape_kind;
-
-/// A shape in its body's frame.
-typedef struct rw_shape_def {
-    rw_shape_kind kind;
-    union {
-        struct {
-            float radius;
-        } ball;
-        struct {
-            float half_extents[RW_MAX_DIMENSION];
-        } box;
-        struct {
-            float normal[RW_MAX_DIMENSION]; ///< of any length but zero
-        } half_space;
-    };
-} rw_shape_def;
 
 #define RW_NO_COLOR UINT32_MAX
 
@@ -52,6 +32,16 @@ typedef struct rw_body_def {
     float mass;                       ///< reads back as 0 for a static body
     const char *layer;                ///< NULL or "" is "default"
     const char *material;             ///< NULL or "" is "default"
+    bool sensor; ///< reports the moving bodies that overlap it, and touches nothing
+    bool bullet; ///< cannot pass through moving bodies either, however it came by its speed
+    bool asleep; ///< starts asleep, if it is at rest and the world allows sleep
+    float linear_damping;  ///< 1/s
+    float angular_damping; ///< 1/s
+    float gravity_scale;
+    uint32_t locked_axes;   ///< bit i keeps the centre of mass from moving along world axis i
+    uint32_t locked_planes; ///< bit p keeps the body from turning in world plane p
+    float force[RW_MAX_DIMENSION]; ///< N, at the centre of mass, until it is changed
+    float torque[RW_MAX_PLANES];   ///< N m, in the world frame, until it is changed
 } rw_body_def;
 
 typedef struct rw_impulse {
@@ -76,7 +66,11 @@ rw_status rw_world_remove_body(rw_world *world, uint32_t id, rw_error *error);
 /// Describes a body as it is now. Adding the result to another world makes the same body.
 rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *def, rw_error *error);
 
-/// Refuses a static body, and an impulse that would pass RW_MAX_SPEED or RW_MAX_SPIN.
+/// Makes the body `def->id` what `def` describes: read it, change what should change, and write it.
+/// It wakes, with all that touches it. What is left as it was read keeps its bits.
+rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error *error);
+
+/// Refuses a body that is not dynamic, and an impulse that would pass RW_MAX_SPEED or RW_MAX_SPIN.
 rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse *impulse,
                                  rw_error *error);
 

@@ -17,6 +17,7 @@ enum {
     RW_MAX_NAME_BYTES = 128,
     RW_MAX_TICK_RATE = 1000,
     RW_MAX_SUBSTEPS = 64,
+    RW_MAX_THREADS = 64,
 };
 
 #define RW_MAX_COORDINATE 1e6f ///< m
@@ -29,6 +30,9 @@ enum {
 #define RW_MAX_SPIN 1e3f       ///< rad/s; the step holds bodies to it as well
 #define RW_MAX_ANGLE 1e3f      ///< rad
 #define RW_MAX_GRAVITY 1e4f    ///< m/s^2
-#define RW_MAX_FRICTION 1e3f
+#define RW_MAX_FRICTION 1e3f   ///< and rolling resistance
+#define RW_MAX_DAMPING 1e4f    ///< 1/s
+#define RW_MAX_GRAVITY_SCALE 1e2f
+#define RW_MAX_ACCELERATION 1e6f ///< m/s^2 or rad/s^2, from a lasting force or torque
 
 #endif

@@ -14,7 +14,9 @@
 
 #include "rotorwire/body.h"
 #include "rotorwire/error.h"
+#include "rotorwire/events.h"
 #include "rotorwire/limits.h"
+#include "rotorwire/shape.h"
 #include "rotorwire/tables.h"
 #include "rotorwire/world.h"
 

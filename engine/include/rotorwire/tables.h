@@ -18,6 +18,9 @@ typedef struct rw_material {
     const char *name;
     float friction;
     float restitution; ///< 0 to 1
+    /// The torque against rolling, as a fraction of the load times the round shape's radius. A pair
+    /// takes the larger of its two.
+    float rolling_resistance;
 } rw_material;
 
 /// One cell of the material table. What it leaves out is mixed from the two materials: the

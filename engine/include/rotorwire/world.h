@@ -27,6 +27,8 @@ typedef struct rw_world_def {
     float bounds_max[RW_MAX_DIMENSION];
     /// Keeps to the portable solver where a wider one exists. The results have the same bits.
     bool portable;
+    uint32_t threads; ///< that share a step, the caller's included; the results have the same bits
+    bool profile;     ///< times the stages of each step
 } rw_world_def;
 
 /// Sums over the dynamic bodies.
@@ -40,16 +42,26 @@ typedef struct rw_totals {
 typedef struct rw_counts {
     uint32_t bodies;
     uint32_t moving_bodies; ///< those that are not static
+    uint32_t awake_bodies;
     uint32_t pairs;         ///< of shapes near enough to be watched
     uint32_t contacts;      ///< pairs that touch
-    uint32_t refused_pairs; ///< in the last tick, for want of room; they did not collide
+    uint32_t refused_pairs; ///< at least, in the last tick, for want of room
 } rw_counts;
 
-/// What happened in the last tick.
-typedef struct rw_events {
-    const uint32_t *escaped; ///< the bodies that left the bounds and are gone, by ascending id
-    size_t escaped_count;
-} rw_events;
+/// The stages of a step, in order.
+typedef enum rw_stage {
+    RW_BROAD_PHASE,
+    RW_NARROW_PHASE,
+    RW_SOLVER,
+    RW_MOVING,
+    RW_SLEEPING,
+    RW_STAGE_COUNT,
+} rw_stage;
+
+/// The time that each stage has taken, over all ticks so far.
+typedef struct rw_profile {
+    double seconds[RW_STAGE_COUNT];
+} rw_profile;
 
 /// The highest dimension that this build simulates.
 uint32_t rw_highest_dimension(void);
@@ -81,7 +93,8 @@ void rw_world_step(rw_world *world);
 /// How many ticks have passed.
 uint64_t rw_world_tick(const rw_world *world);
 
-rw_events rw_world_events(const rw_world *world);
+/// Wakes every body.
+rw_status rw_world_set_gravity(rw_world *world, const float *gravity, rw_error *error);
 
 /// A hash of all that decides the world's future. Equal histories give equal hashes on any machine.
 uint64_t rw_world_hash(const rw_world *world);
@@ -89,6 +102,11 @@ uint64_t rw_world_hash(const rw_world *world);
 rw_totals rw_world_totals(const rw_world *world);
 
 rw_counts rw_world_counts(const rw_world *world);
+
+/// All zeros unless the world's definition asks for it.
+rw_profile rw_world_profile(const rw_world *world);
+
+const char *rw_stage_name(rw_stage stage);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,81 @@
+# The physics library. All but core/ is compiled once a dimension, and the files named *_lanes.c
+# once more for each vector width.
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+set(ROTORWIRE_DIMENSIONS 2 3 4 5 6)
+if(ROTORWIRE_HIGH_DIMENSIONS)
+  list(APPEND ROTORWIRE_DIMENSIONS 7 8)
+endif()
+list(GET ROTORWIRE_DIMENSIONS -1 highest_dimension)
+set(ROTORWIRE_DIMENSIONS ${ROTORWIRE_DIMENSIONS} PARENT_SCOPE)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+file(GLOB shared_sources CONFIGURE_DEPENDS core/*.c)
+file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
+file(GLOB dimension_sources CONFIGURE_DEPENDS */*.c)
+list(REMOVE_ITEM dimension_sources ${shared_sources} ${lane_sources})
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(tools ${CMAKE_CURRENT_SOURCE_DIR}/tools)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${generated}/names.h ${generated}/dispatch.c
+  COMMAND Python3::Interpreter ${tools}/dispatch.py ${CMAKE_CURRENT_SOURCE_DIR} ${generated}
+          ${ROTORWIRE_DIMENSIONS}
+  DEPENDS ${tools}/dispatch.py ${headers}
+  VERBATIM)
+add_custom_target(rotorwire_names DEPENDS ${generated}/names.h ${generated}/dispatch.c)
+
+# What code needs that sees the engine from inside.
+add_library(rotorwire_internals INTERFACE)
+add_dependencies(rotorwire_internals rotorwire_names)
+target_include_directories(rotorwire_internals INTERFACE . include ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(
+  rotorwire_internals INTERFACE RW_HIGHEST_DIMENSION=${highest_dimension}
+                                $<$<OR:$<BOOL:${ROTORWIRE_SANITIZE}>,$<CONFIG:Debug>>:RW_KEEP_LOOPS>)
+# A fused multiply-add rounds differently, and only some processors have it.
+target_compile_options(rotorwire_internals INTERFACE -ffp-contract=off -fno-math-errno
+                                                     $<$<CONFIG:Release>:-O2>)
+
+add_library(rotorwire_engine STATIC ${shared_sources} ${generated}/dispatch.c)
+add_library(rotorwire::engine ALIAS rotorwire_engine)
+target_include_directories(rotorwire_engine PUBLIC include)
+target_link_libraries(rotorwire_engine PRIVATE $<BUILD_INTERFACE:rotorwire_internals>
+                                               PkgConfig::xxhash Threads::Threads m)
+
+function(add_engine_objects name dimension)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_definitions(${name} PRIVATE RW_DIM=${dimension})
+  target_include_directories(${name} PRIVATE ${generated}/${dimension}d)
+  target_link_libraries(${name} PRIVATE rotorwire_internals)
+  target_sources(rotorwire_engine PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+set(widths 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND widths 8)
+  target_compile_definitions(rotorwire_internals INTERFACE RW_HAS_8_LANES)
+endif()
+
+foreach(dimension IN LISTS ROTORWIRE_DIMENSIONS)
+  set(products ${generated}/${dimension}d/products.c)
+  set(box_axes ${generated}/${dimension}d/box_axes_tables.h)
+  file(MAKE_DIRECTORY ${generated}/${dimension}d)
+  add_custom_command(
+    OUTPUT ${products} ${box_axes}
+    COMMAND Python3::Interpreter ${tools}/products.py ${dimension} ${products}
+    COMMAND Python3::Interpreter ${tools}/box_axes.py ${dimension} ${box_axes}
+    DEPENDS ${tools}/products.py ${tools}/box_axes.py
+    VERBATIM)
+  add_engine_objects(engine_${dimension}d ${dimension} ${dimension_sources} ${products} ${box_axes})
+
+  foreach(lanes IN LISTS widths)
+    set(name engine_${dimension}d_${lanes}_lanes)
+    add_engine_objects(${name} ${dimension} ${lane_sources})
+    target_compile_definitions(${name} PRIVATE RW_LANES=${lanes})
+    target_compile_options(${name} PRIVATE $<$<EQUAL:${lanes},8>:-mavx2>)
+  endforeach()
+endforeach()

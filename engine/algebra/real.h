@@ -1,0 +1,42 @@
+/// The number that vectors and bivectors are made of: a float, or in a file compiled with RW_LANES
+/// that many floats side by side. Every operation gives the same bits in either form.
+#ifndef RW_ALGEBRA_REAL_H
+#define RW_ALGEBRA_REAL_H
+
+#include "algebra/dimension.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef RW_LANES
+#include "algebra/lanes.h"
+#else
+
+typedef float rw_real;
+typedef uint32_t rw_word;
+
+RW_INLINE float rw_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+RW_INLINE float rw_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+RW_INLINE float rw_sqrt(float x)
+{
+    return sqrtf(x);
+}
+
+#endif
+
+RW_INLINE rw_real rw_clamp(rw_real x, rw_real low, rw_real high)
+{
+    return rw_min(rw_max(x, low), high);
+}
+
+#endif

@@ -1,0 +1,84 @@
+/// Allocation that never returns NULL, and growable arrays.
+#ifndef RW_CORE_MEMORY_H
+#define RW_CORE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/// The index that stands for nothing.
+#define RW_NONE UINT32_MAX
+
+/// Zeroed. Release all that these return with free.
+void *rw_allocate(size_t size);
+
+/// Zeroed, and on a cache line of its own.
+void *rw_allocate_aligned(size_t size);
+
+void *rw_reallocate(void *memory, size_t size);
+
+void *rw_copy(const void *memory, size_t size);
+
+/// NULL for NULL or "".
+char *rw_copy_text(const char *text);
+
+/// A capacity of at least `wanted`, with room to grow.
+uint32_t rw_roomy(uint32_t wanted);
+
+/// All zeros is an empty array.
+#define RW_ARRAY(type)                                                                             \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef RW_ARRAY(uint32_t) rw_indices;
+
+void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size);
+
+#define rw_resize_(array, wanted)                                                                  \
+    (void)((array)->items = rw_resize_items((array)->items, &(array)->capacity, (wanted),          \
+                                            sizeof(__typeof__(*(array)->items))))
+
+#define rw_reserve(array, wanted)                                                                  \
+    ((wanted) > (array)->capacity ? rw_resize_(array, wanted) : (void)0)
+
+/// Makes room for one more item, and is a pointer to it.
+#define rw_append(array) (rw_reserve(array, (array)->count + 1), &(array)->items[(array)->count++])
+
+#define rw_pop(array) ((array)->items[--(array)->count])
+
+/// Empties a scratch array, and gives back what a past burst left it holding.
+#define rw_recycle(array)                                                                          \
+    ((array)->capacity > 256 + 16 * (size_t)(array)->count ? rw_resize_(array, 128) : (void)0,     \
+     (void)((array)->count = 0))
+
+#define rw_sort(array, compare)                                                                    \
+    ((array)->count > 1                                                                            \
+         ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare)     \
+         : (void)0)
+
+#define RW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+int rw_compare_indices(const void *a, const void *b);
+
+/// An array whose items keep their index, and whose gaps are filled first.
+#define RW_POOL(type)                                                                              \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+        rw_indices vacant;                                                                         \
+    }
+
+/// The index of an unused item.
+#define rw_pool_take(pool)                                                                         \
+    ((pool)->vacant.count > 0 ? rw_pop(&(pool)->vacant)                                            \
+                              : (rw_reserve(pool, (pool)->count + 1), (pool)->count++))
+
+#define rw_pool_give(pool, index) (void)(*rw_append(&(pool)->vacant) = (index))
+
+#define rw_pool_size(pool) ((pool)->count - (pool)->vacant.count)
+
+#define rw_pool_free(pool) (free((pool)->items), free((pool)->vacant.items))
+
+#endif

@@ -1,0 +1,66 @@
+/// The constants that shape the simulation. Those of the contacts follow Erin Catto's Box2D.
+#ifndef RW_CORE_TUNING_H
+#define RW_CORE_TUNING_H
+
+/// m. A distance too small to see, and large enough to hide rounding.
+#define RW_SLOP 0.005f
+
+/// m. A contact exists from this far apart, so that it is there before it is needed.
+#define RW_CONTACT_MARGIN 0.02f
+
+/// m. A contact is kept until its bodies have moved this far relative to each other, which is less
+/// than the margin, so that no point that it lacks can have come to touch.
+#define RW_CONTACT_REUSE 0.01f
+
+/// The same as a fraction of the smaller shape's inner radius, for shapes that are small.
+#define RW_CONTACT_REUSE_FRACTION 0.02f
+
+/// Hz. Contacts are springs, twice as stiff against what cannot yield.
+#define RW_CONTACT_HERTZ 30.0f
+
+/// A spring is stable only if a period lasts several substeps.
+#define RW_SUBSTEPS_A_PERIOD 8.0f
+
+/// Far above 1, so that overlapping bodies come apart without a bounce.
+#define RW_CONTACT_DAMPING_RATIO 10.0f
+
+/// m/s. Overlapping bodies come apart no faster.
+#define RW_MAX_PUSH_SPEED 3.0f
+
+/// m/s. A slower approach does not bounce, so that bouncing ends.
+#define RW_BOUNCE_SPEED 0.5f
+
+/// m/s. A slower approach is not reported as a hit.
+#define RW_HIT_SPEED 1.0f
+
+/// How often a substep looks for bounces. Each look carries an impact one or two bodies further.
+#define RW_BOUNCE_PASSES 8
+
+/// Rounds over the points of one bouncing contact, which must leave together.
+#define RW_BOUNCE_ITERATIONS 12
+
+/// m. The broad phase's boxes are larger by this, so that small motions do not touch its trees.
+#define RW_BOX_MARGIN 0.05f
+
+/// They also reach ahead by the motion of this many ticks.
+#define RW_BOX_LOOKAHEAD 3.0f
+
+/// m/s. A body rests while no point of it is faster.
+#define RW_SLEEP_SPEED 0.05f
+
+/// s. An island sleeps once all its bodies have rested this long.
+#define RW_SLEEP_TIME 0.5f
+
+/// Ticks between two searches for such islands.
+#define RW_SLEEP_INTERVAL 8
+
+/// rad. The largest turn in one step of a tumbling body's integration.
+#define RW_TUMBLE_ANGLE 0.02f
+
+/// And the most steps a tick.
+#define RW_TUMBLE_STEPS 32
+
+/// Ticks between two rebuilds of a rotor from its matrix, from 6D on.
+#define RW_ROTOR_REBUILD_INTERVAL 64
+
+#endif

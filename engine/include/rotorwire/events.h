@@ -1,0 +1,43 @@
+/// What happened in a tick, to be read after it.
+#ifndef ROTORWIRE_EVENTS_H
+#define ROTORWIRE_EVENTS_H
+
+#include "rotorwire/world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Every begin gets its end and every enter its leave, also when a body is removed or changes
+/// layer. Falling asleep ends nothing.
+typedef enum rw_event_kind {
+    RW_CONTACT_BEGIN, ///< two bodies came within 2 cm of each other, or will meet in this tick
+    RW_CONTACT_END,
+    RW_CONTACT_HIT, ///< they met at more than 1 m/s
+    RW_SENSOR_ENTER,
+    RW_SENSOR_LEAVE,
+} rw_event_kind;
+
+typedef struct rw_event {
+    rw_event_kind kind;
+    uint32_t a, b;                  ///< a is the sensor, or else the lower id
+    float speed;                    ///< of a hit: how fast they approached
+    float point[RW_MAX_DIMENSION];  ///< of a begin or a hit
+    float normal[RW_MAX_DIMENSION]; ///< of a begin or a hit, from a to b
+} rw_event;
+
+typedef struct rw_events {
+    const uint32_t *escaped; ///< the bodies that left the bounds and are gone, by ascending id
+    size_t escaped_count;
+    const rw_event *items; ///< in the order in which they happened
+    size_t count;
+} rw_events;
+
+/// The events of the last tick, and of the changes made just before it.
+rw_events rw_world_events(const rw_world *world);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

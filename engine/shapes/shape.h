@@ -1,0 +1,51 @@
+/// Shapes, checked and measured. Bodies of one world that have equal shapes share one.
+#ifndef RW_SHAPES_SHAPE_H
+#define RW_SHAPES_SHAPE_H
+
+#include "shapes/convex.h"
+
+#include "core/map.h"
+#include "core/memory.h"
+#include "rotorwire/error.h"
+#include "rotorwire/shape.h"
+
+typedef struct rw_part {
+    rw_convex convex;
+    bool placed; ///< otherwise its frame is the shape's
+    rw_pose pose;
+} rw_part;
+
+typedef struct rw_shape {
+    const rw_part *parts;
+    uint32_t part_count;
+    float reach;        ///< of its farthest point from the centre of mass
+    float turn_reach;   ///< how far a turn by one radian can move its outline: 0 for a ball
+    float inner_radius; ///< of a ball that fits inside, about the centre of mass; may be 0
+    bool static_only;   ///< it has no finite volume, and so no mass
+    bool isotropic;     ///< its moments are all equal
+    bool skewed;        ///< its principal axes are not its own
+    rw_vector centre;   ///< of mass
+    /// The principal axes, a right-handed frame, and the inertia of 1 kg in each of their planes.
+    rw_frame principal;
+    rw_bivector moments;
+    double volume;
+    rw_shape_def def; ///< as it was given; what it points to belongs to the shape
+    uint64_t hash;    ///< of the definition
+    uint32_t users;
+} rw_shape;
+
+/// All zeros is an empty store.
+typedef struct rw_shapes {
+    RW_POOL(rw_shape *) all;
+    rw_map by_hash;
+} rw_shapes;
+
+/// Checks a definition and finds or makes its shape, which has then one more user.
+rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
+                            rw_error *error);
+
+void rw_shapes_release(rw_shapes *shapes, rw_shape *shape);
+
+void rw_shapes_free(rw_shapes *shapes);
+
+#endif
