@@ -32,6 +32,7 @@ typedef struct rw_shape {
     rw_shape_def def; ///< as it was given; what it points to belongs to the shape
     uint64_t hash;    ///< of the definition
     uint32_t users;
+    uint32_t slot; ///< in the store
 } rw_shape;
 
 /// All zeros is an empty store.
