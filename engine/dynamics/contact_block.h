@@ -1,0 +1,246 @@
+/// What the passes share: a block of contacts with its scratch, and its two bodies in each lane.
+#ifndef RW_DYNAMICS_CONTACT_BLOCK_H
+#define RW_DYNAMICS_CONTACT_BLOCK_H
+
+#include "dynamics/contact_solver.h"
+#include "dynamics/motion.h"
+
+/// The velocity that a unit of impulse gives, and its inverse. Both are 0 where nothing yields.
+typedef struct rw_yield {
+    rw_real give, mass;
+} rw_yield;
+
+typedef struct rw_point_response {
+    rw_real mass;
+    rw_real speed; ///< that a unit impulse here gives the anchors
+    rw_real lever; ///< the length of its offset
+} rw_point_response;
+
+/// How a block's contacts respond to impulses, for one tick.
+typedef struct rw_response {
+    int count; ///< the most points in any lane
+    bool plain, rolls, bouncy;
+    rw_vector inverse_mass[2];
+    rw_real inverse_moment[2];
+    rw_vector lean; ///< that a unit impulse at the anchors gives plain bodies
+    rw_yield friction, twist;
+    rw_point_response points[RW_MAX_POINTS];
+} rw_response;
+
+/// The rest of the response, for a block in which some body is not plain. A plain lane gets the
+/// same bits from it as without, so that the vector width decides nothing.
+typedef struct rw_coupling {
+    rw_inertia inverse_inertia[2];
+    rw_yield rolling; ///< for plain bodies it is as the twist
+    rw_vector leans[RW_MAX_POINTS]; ///< that a unit impulse at each point gives
+} rw_coupling;
+
+#define RW_RESPONSE_SIZE(room) (offsetof(rw_response, points) + (room) * sizeof(rw_point_response))
+#define RW_COUPLING_SIZE(room) (offsetof(rw_coupling, leans) + (room) * sizeof(rw_vector))
+
+typedef struct rw_block {
+    rw_contact *contact;
+    rw_response *response;
+    rw_coupling *coupling;
+    bool anchored;
+} rw_block;
+
+RW_INLINE rw_block rw_block_at(const rw_contact_task *task, const rw_contact_set *set, size_t index)
+{
+    char *couplings = set->couplings;
+    return (rw_block){
+        (rw_contact *)((char *)set->words + index * rw_contact_size(set->points)),
+        (rw_response *)((char *)set->responses + index * RW_RESPONSE_SIZE(set->points)),
+        couplings ? (rw_coupling *)(couplings + index * RW_COUPLING_SIZE(set->points)) : NULL,
+        task->anchored,
+    };
+}
+
+/// Where each lane's body has its row.
+typedef struct rw_rows {
+    float *of[RW_LANES];
+} rw_rows;
+
+RW_INLINE rw_rows rw_rows_at(float *first, size_t stride, const rw_word *slots)
+{
+    rw_rows rows;
+    RW_EACH (lane, RW_LANES)
+        rows.of[lane] = first + stride * (*slots)[lane];
+    return rows;
+}
+
+#define RW_ROWS(array, type, member, slots)                                                        \
+    rw_rows_at((array) + offsetof(type, member) / sizeof(rw_real), sizeof(type) / sizeof(rw_real), \
+               slots)
+
+/// An rw_motion without its padding, which the compiler can then keep in registers.
+typedef struct rw_movement {
+    rw_vector linear;
+    rw_bivector angular;
+} rw_movement;
+
+RW_INLINE rw_movement rw_load_movement(rw_rows rows)
+{
+    rw_real lanes[RW_MOTION_LENGTH];
+    rw_gather(lanes, rows.of, RW_MOTION_LENGTH);
+    rw_movement movement;
+    RW_EACH_AXIS (i)
+        movement.linear.c[i] = lanes[i];
+    RW_EACH_PLANE (p)
+        movement.angular.c[p] = lanes[RW_DIM + p];
+    return movement;
+}
+
+RW_INLINE void rw_store_movement(rw_rows rows, const rw_movement *movement)
+{
+    rw_real lanes[RW_MOTION_LENGTH];
+    RW_EACH (i, RW_MOTION_LENGTH)
+        lanes[i] = i < RW_DIM               ? movement->linear.c[i]
+                   : i < RW_DIM + RW_PLANES ? movement->angular.c[i - RW_DIM]
+                                            : rw_splat(0);
+    rw_scatter(lanes, rows.of, RW_MOTION_LENGTH);
+}
+
+/// The velocities, or the steps, of both bodies.
+typedef struct rw_couple {
+    rw_movement a, b;
+} rw_couple;
+
+#define RW_LOAD_COUPLE(task, block, member)                                                        \
+    ((rw_couple){                                                                                  \
+        rw_load_movement(RW_ROWS((task)->movers, rw_mover, member, &(block)->contact->a)),         \
+        rw_load_movement(RW_ROWS((task)->movers, rw_mover, member, &(block)->contact->b))})
+
+RW_INLINE void rw_store_velocities(const rw_contact_task *task, const rw_block *block,
+                                   const rw_couple *couple)
+{
+    if (!block->anchored)
+        rw_store_movement(RW_ROWS(task->movers, rw_mover, velocity, &block->contact->a),
+                          &couple->a);
+    rw_store_movement(RW_ROWS(task->movers, rw_mover, velocity, &block->contact->b), &couple->b);
+}
+
+RW_INLINE rw_bivector rw_spin_from(const rw_block *block, int side, rw_bivector impulse)
+{
+    if (RW_PLANES == 1 || block->response->plain)
+        return rw_bivector_scale(impulse, block->response->inverse_moment[side]);
+    return rw_inertia_apply(&block->coupling->inverse_inertia[side], impulse);
+}
+
+/// Gives b the angular impulse `on_b`, and a the opposite of `on_a`.
+RW_INLINE void rw_turn_couple(const rw_block *block, rw_couple *couple, rw_bivector on_a,
+                              rw_bivector on_b)
+{
+    couple->a.angular = rw_bivector_sub(couple->a.angular, rw_spin_from(block, 0, on_a));
+    couple->b.angular = rw_bivector_add(couple->b.angular, rw_spin_from(block, 1, on_b));
+}
+
+RW_INLINE void rw_shove_couple(const rw_block *block, rw_couple *couple, rw_vector impulse)
+{
+    const rw_vector *inverse_mass = block->response->inverse_mass;
+    couple->a.linear = rw_sub(couple->a.linear, rw_stretch(impulse, inverse_mass[0]));
+    couple->b.linear = rw_add(couple->b.linear, rw_stretch(impulse, inverse_mass[1]));
+}
+
+RW_INLINE void rw_apply_at_anchors(const rw_block *block, rw_couple *couple, rw_vector impulse)
+{
+    rw_shove_couple(block, couple, impulse);
+    rw_turn_couple(block, couple, rw_wedge(block->contact->anchor_a, impulse),
+                   rw_wedge(block->contact->anchor_b, impulse));
+}
+
+/// How the bodies part along the normal: a point at an offset d does so at speed + lean . d. The
+/// points of a contact are solved on these n + 1 numbers, and the bodies get only the sum.
+typedef struct rw_parting {
+    rw_real speed;
+    rw_vector lean;
+} rw_parting;
+
+RW_INLINE rw_parting rw_parting_of(const rw_contact *contact, const rw_couple *couple)
+{
+    rw_vector tip_a = rw_contract(contact->normal, couple->a.angular);
+    rw_vector tip_b = rw_contract(contact->normal, couple->b.angular);
+    rw_real speed = rw_dot(contact->normal, rw_sub(couple->b.linear, couple->a.linear));
+    return (rw_parting){
+        speed + (rw_dot(contact->anchor_a, tip_a) - rw_dot(contact->anchor_b, tip_b)),
+        rw_sub(tip_a, tip_b)};
+}
+
+RW_INLINE rw_real rw_parting_at(const rw_parting *parting, const rw_contact_point *point)
+{
+    return rw_dot(parting->lean, point->offset) + parting->speed;
+}
+
+RW_INLINE rw_vector rw_plain_lean(const rw_response *response, rw_vector offset)
+{
+    return rw_add_scaled(response->lean, offset,
+                         response->inverse_moment[0] + response->inverse_moment[1]);
+}
+
+/// The sum of some impulses along the normal, and of their offsets times them.
+typedef struct rw_load {
+    rw_real total;
+    rw_vector moment;
+} rw_load;
+
+RW_INLINE void rw_add_to_load(rw_load *load, const rw_contact_point *point, rw_real impulse)
+{
+    load->total += impulse;
+    load->moment = rw_add_scaled(load->moment, point->offset, impulse);
+}
+
+/// Takes into account an impulse at point i.
+RW_INLINE void rw_press_point(const rw_block *block, int i, rw_real impulse, rw_parting *parting,
+                              rw_load *load)
+{
+    const rw_contact_point *point = &block->contact->points[i];
+    const rw_response *response = block->response;
+    rw_vector lean =
+        response->plain ? rw_plain_lean(response, point->offset) : block->coupling->leans[i];
+    parting->speed += response->points[i].speed * impulse;
+    parting->lean = rw_add_scaled(parting->lean, lean, impulse);
+    rw_add_to_load(load, point, impulse);
+}
+
+RW_INLINE void rw_apply_load(const rw_block *block, rw_couple *couple, const rw_load *load)
+{
+    const rw_contact *contact = block->contact;
+    rw_vector moment_a = rw_add_scaled(load->moment, contact->anchor_a, load->total);
+    rw_vector moment_b = rw_add_scaled(load->moment, contact->anchor_b, load->total);
+    rw_shove_couple(block, couple, rw_scale(contact->normal, load->total));
+    rw_turn_couple(block, couple, rw_wedge(moment_a, contact->normal),
+                   rw_wedge(moment_b, contact->normal));
+}
+
+/// The factor that makes an impulse of a velocity, as far as the limit allows. Lengths are compared
+/// as velocities, since the square of an impulse can overflow.
+RW_INLINE rw_real rw_limited_mass(rw_yield yield, rw_real length, rw_real limit)
+{
+    return rw_min(yield.mass, limit / rw_max(length, rw_splat(1e-12f)));
+}
+
+/// Friction, which has given the impulse `so_far`, stops what sliding it can. Returns its new sum.
+RW_INLINE rw_vector rw_rub(const rw_block *block, rw_couple *couple, rw_vector so_far,
+                           rw_real limit)
+{
+    const rw_contact *contact = block->contact;
+    rw_vector at_a = rw_add(couple->a.linear, rw_contract(contact->anchor_a, couple->a.angular));
+    rw_vector at_b = rw_add(couple->b.linear, rw_contract(contact->anchor_b, couple->b.angular));
+    rw_yield yield = block->response->friction;
+    rw_vector wanted =
+        rw_add_scaled(rw_reject(rw_sub(at_a, at_b), contact->normal), so_far, yield.give);
+    rw_vector sum = rw_scale(wanted, rw_limited_mass(yield, rw_length(wanted), limit));
+    rw_apply_at_anchors(block, couple, rw_sub(sum, so_far));
+    return sum;
+}
+
+/// Gives a pass a name of its own for each dimension and width.
+#define RW_IN_LANES__(name, lanes) name##_##lanes
+#define RW_IN_LANES_(name, lanes) RW_IN_LANES__(name, lanes)
+#define RW_IN_LANES(name) RW_IN_LANES_(name, RW_LANES)
+#define rw_prepare_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_prepare_contacts))
+#define rw_bounce_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_bounce_contacts))
+
+rw_contact_kernel rw_prepare_contacts, rw_bounce_contacts;
+
+#endif

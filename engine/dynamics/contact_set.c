@@ -1,0 +1,80 @@
+#include "dynamics/contact_set.h"
+
+#include <string.h>
+
+#include "core/memory.h"
+
+typedef uint32_t __attribute__((may_alias)) word;
+
+static size_t words_a_contact(const rw_contact_set *set)
+{
+    return rw_contact_size(set->points) / sizeof(word);
+}
+
+static word *lane_of(const rw_contact_set *set, uint32_t index)
+{
+    uint32_t lane = index & (set->lanes - 1);
+    return set->words + (index - lane) * words_a_contact(set) + lane;
+}
+
+RW_INLINE void copy_words(word *to, size_t to_stride, const word *from, size_t from_stride,
+                          size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        to[i * to_stride] = from[i * from_stride];
+}
+
+void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
+{
+    copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_a_contact(set));
+}
+
+void rw_contact_set_write(rw_contact_set *set, uint32_t index, const rw_contact *contact)
+{
+    copy_words(lane_of(set, index), set->lanes, (const word *)contact, 1, words_a_contact(set));
+}
+
+static void vacate(rw_contact_set *set, uint32_t index)
+{
+    static const rw_contact vacancies[RW_VACANT_SLOTS] = {{.a = 0, .b = 0}, {.a = 1, .b = 1}};
+    rw_contact_set_write(set, index, &vacancies[set->points > 1]);
+}
+
+static void resize(rw_contact_set *set, uint32_t blocks)
+{
+    size_t block_size = set->lanes * rw_contact_size(set->points);
+    uint32_t *words = rw_allocate_aligned(blocks * block_size);
+    if (set->count > 0)
+        memcpy(words, set->words, rw_block_count(set) * block_size);
+    free(set->words);
+    set->words = words;
+    set->capacity = blocks * set->lanes;
+}
+
+static uint32_t roomy_block_count(const rw_contact_set *set)
+{
+    return rw_block_count(set) + rw_block_count(set) / 8 + 1;
+}
+
+uint32_t rw_contact_set_add(rw_contact_set *set, const rw_contact *contact)
+{
+    if (set->count == set->capacity)
+        resize(set, roomy_block_count(set));
+    if (set->count % set->lanes == 0)
+        for (uint32_t lane = 1; lane < set->lanes; lane++)
+            vacate(set, set->count + lane);
+    rw_contact_set_write(set, set->count, contact);
+    return set->count++;
+}
+
+uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index)
+{
+    const word *last = lane_of(set, --set->count);
+    uint32_t pair = last[offsetof(rw_contact, pair) / sizeof(word) * set->lanes];
+    copy_words(lane_of(set, index), set->lanes, last, set->lanes, words_a_contact(set));
+    vacate(set, set->count);
+    if (set->capacity > 4 * set->count + 64)
+        resize(set, roomy_block_count(set));
+    return pair;
+}

@@ -1,0 +1,69 @@
+/// What the solver knows of a body: rows of floats, which it can gather into lanes.
+#ifndef RW_DYNAMICS_MOTION_H
+#define RW_DYNAMICS_MOTION_H
+
+#include "algebra/tensor.h"
+
+#define RW_ROW_LENGTH(floats) (((floats) + 3) / 4 * 4)
+
+enum {
+    RW_MOTION_LENGTH = RW_ROW_LENGTH(RW_DIM + RW_PLANES),
+    RW_MOBILITY_LENGTH = RW_ROW_LENGTH(RW_DIM + 1),
+    RW_INERTIA_LENGTH = RW_ROW_LENGTH(RW_TRIANGLE(RW_PLANES)),
+};
+
+/// A velocity and a spin, or a shift and a turn. All is in the world frame.
+typedef union rw_motion {
+    struct {
+        rw_vector linear;
+        rw_bivector angular;
+    };
+    rw_real c[RW_MOTION_LENGTH];
+} rw_motion;
+
+/// How readily a body yields. All zeros for one that is not dynamic.
+typedef union rw_mobility {
+    struct {
+        rw_vector inverse_mass; ///< along each axis, since some can be locked
+        /// In every plane, if the body is plain: if it yields alike in all of them and along all
+        /// axes. Otherwise this is negative, and the inverse inertia counts.
+        rw_real inverse_moment;
+    };
+    rw_real c[RW_MOBILITY_LENGTH];
+} rw_mobility;
+
+typedef union rw_inertia_row {
+    rw_inertia inverse;
+    rw_real c[RW_INERTIA_LENGTH];
+} rw_inertia_row;
+
+typedef struct rw_mover {
+    rw_motion velocity;
+    rw_motion step; ///< how it moved in the last substep
+} rw_mover;
+
+/// A body's accounts during one tick.
+typedef struct rw_ledger {
+    /// The velocity that the body would have had in this substep without its contacts. The rest is
+    /// what they did, which is also their warm start for the next: it takes no pass over them.
+    rw_motion free;
+    rw_motion travel; ///< the sum of its steps
+    rw_motion gain;   ///< of velocity in a substep, from gravity and forces
+    rw_real linear_retention, angular_retention; ///< what damping leaves in a substep
+} rw_ledger;
+
+/// The velocity of the point that lies at `arm` from the centre of mass.
+RW_INLINE rw_vector rw_velocity_at(const rw_motion *motion, rw_vector arm)
+{
+    return rw_add(motion->linear, rw_contract(arm, motion->angular));
+}
+
+/// a + b s
+RW_INLINE rw_motion rw_motion_add_scaled(rw_motion a, rw_motion b, rw_real s)
+{
+    RW_EACH (i, RW_MOTION_LENGTH)
+        a.c[i] += b.c[i] * s;
+    return a;
+}
+
+#endif

@@ -1,0 +1,199 @@
+/// Finds how contacts respond to impulses. Their geometry is then held fixed for the tick.
+#include "dynamics/contact_block.h"
+
+/// Below this share of all that a contact yields, it counts as locked in a direction.
+#define LEAST_GIVE 1e-5f
+
+RW_INLINE rw_yield yield_of(rw_real give, rw_real least)
+{
+    rw_mask yields = give > least;
+    return (rw_yield){rw_only_if(yields, give),
+                      rw_only_if(yields, 1 / rw_select(yields, give, rw_splat(1)))};
+}
+
+/// Returns the lanes in which the body is plain.
+RW_INLINE rw_mask read_mobility(const rw_contact_task *task, rw_response *response, int side,
+                                const rw_word *slots)
+{
+    rw_real row[RW_MOBILITY_LENGTH];
+    rw_gather(row, rw_rows_at(task->mobilities, RW_MOBILITY_LENGTH, slots).of, RW_MOBILITY_LENGTH);
+    RW_EACH_AXIS (i)
+        response->inverse_mass[side].c[i] = row[i];
+    response->inverse_moment[side] = row[RW_DIM];
+    return row[RW_DIM] >= 0;
+}
+
+/// What a unit impulse along the normal, at the anchors, does.
+typedef struct pressing {
+    rw_parting parting;
+    rw_real least; ///< give that counts
+} pressing;
+
+RW_INLINE void set_point_response(const rw_block *block, int i, const pressing *at_anchors,
+                                  rw_vector lean)
+{
+    rw_vector offset = block->contact->points[i].offset;
+    rw_real speed = at_anchors->parting.speed + rw_dot(at_anchors->parting.lean, offset);
+    rw_real mass = yield_of(speed + rw_dot(lean, offset), at_anchors->least).mass;
+    block->response->points[i] = (rw_point_response){
+        rw_only_if(block->contact->count > (uint32_t)i, mass), speed, rw_length(offset)};
+}
+
+RW_INLINE pressing prepare_plain(const rw_block *block)
+{
+    const rw_contact *contact = block->contact;
+    rw_response *response = block->response;
+    rw_real give = response->inverse_mass[0].c[0] + response->inverse_mass[1].c[0];
+    pressing at_anchors = {.parting.speed = give};
+    RW_EACH (side, 2) {
+        rw_vector anchor = side ? contact->anchor_b : contact->anchor_a;
+        rw_vector aside = rw_reject(anchor, contact->normal);
+        rw_real height = rw_dot(anchor, contact->normal), moment = response->inverse_moment[side];
+        at_anchors.parting.lean = rw_add_scaled(at_anchors.parting.lean, aside, moment);
+        at_anchors.parting.speed += moment * rw_dot(aside, aside);
+        // Friction has one mass, that of its lightest direction. From 3D on, one lies across the
+        // whole anchor.
+        give += moment * (RW_DIM == 2 ? height * height : rw_dot(anchor, anchor));
+    }
+    response->lean = at_anchors.parting.lean;
+    response->friction = yield_of(give, rw_splat(0));
+    response->twist =
+        yield_of(response->inverse_moment[0] + response->inverse_moment[1], rw_splat(0));
+    return at_anchors;
+}
+
+/// At least the largest eigenvalue of a tensor across the normal: the bound of Wolkowicz and Styan,
+/// which is exact up to 3D. The tensor's trace is near 1.
+static rw_real largest_across(const rw_tensor *tensor, rw_vector normal)
+{
+    const float rank = RW_DIM - 1;
+    rw_vector image = rw_tensor_apply(tensor, normal);
+    rw_real along = rw_dot(image, normal), mean = (rw_tensor_trace(tensor) - along) / rank;
+    rw_real squares = along * along - 2 * rw_dot(image, image);
+    RW_EACH_AXIS (i)
+        RW_EACH_AXIS (j)
+            squares += RW_ENTRY(tensor, i, j) * RW_ENTRY(tensor, i, j);
+    rw_real variance = rw_max(squares / rank - mean * mean, rw_splat(0));
+    return mean + rw_sqrt(variance * (rank - 1));
+}
+
+static rw_yield friction_yield(rw_tensor give, rw_vector normal)
+{
+    rw_yield whole = yield_of(rw_tensor_trace(&give), rw_splat(0));
+    RW_EACH (i, RW_TRIANGLE(RW_DIM))
+        give.c[i] *= whole.mass;
+    return yield_of(largest_across(&give, normal) * whole.give, LEAST_GIVE * whole.give);
+}
+
+static rw_tensor give_at(const rw_inertia *inverse, rw_vector arm)
+{
+    return rw_inertia_at(inverse, arm);
+}
+
+static void read_inertia(const rw_contact_task *task, rw_inertia *inverse, const rw_word *slots)
+{
+    rw_rows rows = rw_rows_at(task->inertias, RW_INERTIA_LENGTH, slots);
+    rw_inertia_row row;
+    for (int first = 0; first < RW_INERTIA_LENGTH; first += 4) {
+        rw_gather(&row.c[first], rows.of, 4);
+        RW_EACH (lane, RW_LANES)
+            rows.of[lane] += 4;
+    }
+    *inverse = row.inverse;
+}
+
+RW_INLINE rw_vector select_vector(rw_mask condition, rw_vector yes, rw_vector no)
+{
+    RW_EACH_AXIS (i)
+        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
+    return yes;
+}
+
+RW_INLINE rw_yield select_yield(rw_mask condition, rw_yield yes, rw_yield no)
+{
+    return (rw_yield){rw_select(condition, yes.give, no.give),
+                      rw_select(condition, yes.mass, no.mass)};
+}
+
+/// Replaces what prepare_plain found, in the lanes where it does not hold.
+static void prepare_coupled(const rw_contact_task *task, const rw_block *block, rw_mask plain,
+                            pressing at_anchors)
+{
+    const rw_contact *contact = block->contact;
+    rw_response *response = block->response;
+    rw_vector normal = contact->normal, lean = {0};
+    rw_tensor give = {0}, tipping = {0};
+    rw_real turning = rw_splat(0);
+    for (int side = 0; side < 2; side++) {
+        rw_inertia *inverse = &block->coupling->inverse_inertia[side];
+        read_inertia(task, inverse, side ? &contact->b : &contact->a);
+        rw_vector anchor = side ? contact->anchor_b : contact->anchor_a;
+        rw_tensor own_tipping = give_at(inverse, normal);
+        lean = rw_add(lean, rw_tensor_apply(&own_tipping, anchor));
+        tipping = rw_tensor_add(tipping, own_tipping);
+        give = rw_tensor_add(give, give_at(inverse, anchor));
+        RW_EACH_AXIS (i)
+            RW_ENTRY(&give, i, i) += response->inverse_mass[side].c[i];
+        turning += rw_inertia_trace(inverse);
+    }
+
+    rw_real speed = rw_dot(normal, rw_tensor_apply(&give, normal));
+    at_anchors.parting.speed = rw_select(plain, at_anchors.parting.speed, speed);
+    at_anchors.parting.lean = select_vector(plain, at_anchors.parting.lean, lean);
+    at_anchors.least = rw_only_if(~plain, LEAST_GIVE * rw_tensor_trace(&give));
+    for (int i = 0; i < response->count; i++) {
+        rw_vector offset = contact->points[i].offset;
+        block->coupling->leans[i] = select_vector(plain, rw_plain_lean(response, offset),
+                                                  rw_add(lean, rw_tensor_apply(&tipping, offset)));
+        set_point_response(block, i, &at_anchors, block->coupling->leans[i]);
+    }
+    response->friction = select_yield(plain, response->friction, friction_yield(give, normal));
+    block->coupling->rolling = select_yield(plain, response->twist, yield_of(turning, rw_splat(0)));
+    rw_yield twist = yield_of(turning - rw_tensor_trace(&tipping), LEAST_GIVE * turning);
+    response->twist = select_yield(plain, response->twist, twist);
+    if (RW_PLANES == 1) // where a number is all that an inertia is
+        RW_EACH (side, 2)
+            response->inverse_moment[side] = block->coupling->inverse_inertia[side].c[0];
+}
+
+RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
+{
+    const rw_contact *contact = block->contact;
+    rw_load load = {0};
+    for (int i = 0; i < block->response->count; i++)
+        rw_add_to_load(&load, &contact->points[i], contact->points[i].impulse);
+    rw_vector impulse = rw_add_scaled(contact->friction_impulse, contact->normal, load.total);
+    rw_bivector turn = rw_bivector_add(rw_wedge(load.moment, contact->normal),
+                                       rw_bivector_add(contact->twist_impulse, contact->rolling_impulse));
+    rw_couple couple = RW_LOAD_COUPLE(task, block, velocity);
+    rw_shove_couple(block, &couple, impulse);
+    rw_turn_couple(block, &couple, rw_bivector_add(rw_wedge(contact->anchor_a, impulse), turn),
+                   rw_bivector_add(rw_wedge(contact->anchor_b, impulse), turn));
+    rw_store_velocities(task, block, &couple);
+}
+
+void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
+{
+    for (uint32_t index = blocks.begin; index < blocks.end; index++) {
+        rw_block block = rw_block_at(task, set, index);
+        const rw_contact *contact = block.contact;
+        rw_response *response = block.response;
+        rw_mask plain = read_mobility(task, response, 0, &contact->a) &
+                        read_mobility(task, response, 1, &contact->b);
+        response->count = (int)set->points;
+        while (response->count > 1 && !rw_any(contact->count >= (uint32_t)response->count))
+            response->count--;
+        response->plain = !rw_any(~plain);
+        response->rolls = rw_any(contact->rolling_lever > 0);
+        response->bouncy = rw_any(contact->restitution > 0);
+
+        pressing at_anchors = prepare_plain(&block);
+        if (response->plain)
+            for (int i = 0; i < response->count; i++)
+                set_point_response(&block, i, &at_anchors,
+                                   rw_plain_lean(response, contact->points[i].offset));
+        else
+            prepare_coupled(task, &block, plain, at_anchors);
+        warm_start(task, &block);
+    }
+}
