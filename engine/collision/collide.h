@@ -2,12 +2,8 @@
 #ifndef RW_COLLISION_COLLIDE_H
 #define RW_COLLISION_COLLIDE_H
 
+#include "collision/limits.h"
 #include "shapes/convex.h"
-
-enum {
-    /// The corners of a face of a box, as far as they are worth their cost.
-    RW_MAX_POINTS = RW_EVEN_BLADES < 16 ? RW_EVEN_BLADES : 16,
-};
 
 typedef struct rw_manifold_point {
     rw_vector position; ///< midway between the surfaces

@@ -8,11 +8,14 @@
 /// m. A contact exists from this far apart, so that it is there before it is needed.
 #define RW_CONTACT_MARGIN 0.02f
 
+/// A small shape's half of that margin is at most this fraction of its reach.
+#define RW_SKIN_FRACTION 0.25f
+
 /// m. A contact is kept until its bodies have moved this far relative to each other, which is less
 /// than the margin, so that no point that it lacks can have come to touch.
 #define RW_CONTACT_REUSE 0.01f
 
-/// The same as a fraction of the smaller shape's inner radius, for shapes that are small.
+/// The same as a fraction of the smaller shape's reach, for shapes that are small.
 #define RW_CONTACT_REUSE_FRACTION 0.02f
 
 /// Hz. Contacts are springs, twice as stiff against what cannot yield.
@@ -39,8 +42,9 @@
 /// Rounds over the points of one bouncing contact, which must leave together.
 #define RW_BOUNCE_ITERATIONS 12
 
-/// m. The broad phase's boxes are larger by this, so that small motions do not touch its trees.
-#define RW_BOX_MARGIN 0.05f
+/// The broad phase's boxes are larger than their shapes by this many half margins, so that small
+/// motions do not touch its trees.
+#define RW_BOX_SKINS 5.0f
 
 /// They also reach ahead by the motion of this many ticks.
 #define RW_BOX_LOOKAHEAD 3.0f
@@ -55,10 +59,17 @@
 #define RW_SLEEP_INTERVAL 8
 
 /// rad. The largest turn in one step of a tumbling body's integration.
-#define RW_TUMBLE_ANGLE 0.02f
+#define RW_TUMBLE_ANGLE 0.06f
 
 /// And the most steps a tick.
 #define RW_TUMBLE_STEPS 32
+
+/// rad. A body that is pushed, and turns less than this in a tick, shows no tumbling.
+#define RW_LEAST_TUMBLE 0.002f
+
+/// A body that moves by more than this fraction of its inner radius in a tick is swept afterwards,
+/// as a ball of this fraction of that radius.
+#define RW_SWEEP_FRACTION 0.5f
 
 /// Ticks between two rebuilds of a rotor from its matrix, from 6D on.
 #define RW_ROTOR_REBUILD_INTERVAL 64

@@ -31,7 +31,7 @@ typedef struct rw_response {
 /// same bits from it as without, so that the vector width decides nothing.
 typedef struct rw_coupling {
     rw_inertia inverse_inertia[2];
-    rw_yield rolling; ///< for plain bodies it is as the twist
+    rw_yield rolling;               ///< for plain bodies it is as the twist
     rw_vector leans[RW_MAX_POINTS]; ///< that a unit impulse at each point gives
 } rw_coupling;
 
@@ -161,9 +161,9 @@ RW_INLINE rw_parting rw_parting_of(const rw_contact *contact, const rw_couple *c
     rw_vector tip_a = rw_contract(contact->normal, couple->a.angular);
     rw_vector tip_b = rw_contract(contact->normal, couple->b.angular);
     rw_real speed = rw_dot(contact->normal, rw_sub(couple->b.linear, couple->a.linear));
-    return (rw_parting){
-        speed + (rw_dot(contact->anchor_a, tip_a) - rw_dot(contact->anchor_b, tip_b)),
-        rw_sub(tip_a, tip_b)};
+    return (rw_parting){speed +
+                            (rw_dot(contact->anchor_a, tip_a) - rw_dot(contact->anchor_b, tip_b)),
+                        rw_sub(tip_a, tip_b)};
 }
 
 RW_INLINE rw_real rw_parting_at(const rw_parting *parting, const rw_contact_point *point)

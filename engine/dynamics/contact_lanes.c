@@ -14,8 +14,9 @@ RW_INLINE void push(const rw_contact_task *task, const rw_block *block)
         rw_contact_point *point = &contact->points[i];
         // Across a gap the bodies may come as fast as closes it, and no faster.
         rw_mask apart = point->separation > 0;
-        rw_real bias = rw_select(apart, point->separation * (1 / task->substep),
-                                 rw_max(point->separation * soft.rate, rw_splat(-RW_MAX_PUSH_SPEED)));
+        rw_real bias =
+            rw_select(apart, point->separation * (1 / task->substep),
+                      rw_max(point->separation * soft.rate, rw_splat(-RW_MAX_PUSH_SPEED)));
         rw_real mass = block->response->points[i].mass;
         rw_real at_rest = -(mass * bias) - rw_only_if(~apart, soft.leak * point->impulse);
         rw_real firm_mass = rw_select(apart, mass, mass * soft.firmness);

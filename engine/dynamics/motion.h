@@ -49,6 +49,7 @@ typedef struct rw_ledger {
     rw_motion free;
     rw_motion travel; ///< the sum of its steps
     rw_motion gain;   ///< of velocity in a substep, from gravity and forces
+    rw_bivector first_spin;
     rw_real linear_retention, angular_retention; ///< what damping leaves in a substep
 } rw_ledger;
 

@@ -85,6 +85,7 @@ static rw_yield friction_yield(rw_tensor give, rw_vector normal)
     return yield_of(largest_across(&give, normal) * whole.give, LEAST_GIVE * whole.give);
 }
 
+/// Not inlined, since it is long.
 static rw_tensor give_at(const rw_inertia *inverse, rw_vector arm)
 {
     return rw_inertia_at(inverse, arm);
@@ -163,8 +164,9 @@ RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
     for (int i = 0; i < block->response->count; i++)
         rw_add_to_load(&load, &contact->points[i], contact->points[i].impulse);
     rw_vector impulse = rw_add_scaled(contact->friction_impulse, contact->normal, load.total);
-    rw_bivector turn = rw_bivector_add(rw_wedge(load.moment, contact->normal),
-                                       rw_bivector_add(contact->twist_impulse, contact->rolling_impulse));
+    rw_bivector turn =
+        rw_bivector_add(rw_wedge(load.moment, contact->normal),
+                        rw_bivector_add(contact->twist_impulse, contact->rolling_impulse));
     rw_couple couple = RW_LOAD_COUPLE(task, block, velocity);
     rw_shove_couple(block, &couple, impulse);
     rw_turn_couple(block, &couple, rw_bivector_add(rw_wedge(contact->anchor_a, impulse), turn),

@@ -1,6 +1,7 @@
 #include "support/testing.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static char circumstances[128];
 static uint64_t random_state;
@@ -20,6 +21,14 @@ void check_between(double value, double low, double high, const char *text, cons
         return;
     print_error("%s: %s is %.9g, not from %.9g to %.9g\n", circumstances, text, value, low, high);
     _fail(file, line);
+}
+
+void check_measured(const char *name, double value, double expected, double tolerance,
+                    const char *file, int line)
+{
+    if (getenv("ROTORWIRE_PRINT_MEASURED"))
+        printf("measured|%s|%s|%.6g|%.6g|%.6g\n", name, circumstances, expected, tolerance, value);
+    check_between(value, expected - tolerance, expected + tolerance, name, file, line);
 }
 
 void seed_random(uint64_t seed)

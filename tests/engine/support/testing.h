@@ -35,6 +35,13 @@ void check_between(double value, double low, double high, const char *text, cons
     check_between(value, (expected) - (tolerance), (expected) + (tolerance), #value, __FILE__,     \
                   __LINE__)
 
+void check_measured(const char *name, double value, double expected, double tolerance,
+                    const char *file, int line);
+
+/// As assert_near. With ROTORWIRE_PRINT_MEASURED set it also prints the figure, for the docs.
+#define assert_measured(name, value, expected, tolerance)                                          \
+    check_measured(name, value, expected, tolerance, __FILE__, __LINE__)
+
 void seed_random(uint64_t seed);
 
 float random_between(float low, float high);

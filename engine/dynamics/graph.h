@@ -1,0 +1,48 @@
+/// The contacts of a world, in colours: no two of one colour share a body that yields, so they can
+/// be solved side by side, in any order.
+#ifndef RW_DYNAMICS_GRAPH_H
+#define RW_DYNAMICS_GRAPH_H
+
+#include "dynamics/contact_set.h"
+
+#include "core/memory.h"
+
+typedef struct rw_color {
+    rw_contact_set sets[2]; ///< of one point, and of more
+} rw_color;
+
+/// Where a contact is kept.
+typedef struct rw_seat {
+    uint32_t index;
+    uint32_t color : 29;
+    bool anchored : 1; ///< its body a does not yield
+    bool patch : 1;    ///< it has more than one point
+    bool dormant : 1;  ///< it sleeps, and keeps its colour for when it wakes
+} rw_seat;
+
+typedef struct rw_graph {
+    /// By rw_seat.anchored. The anchored are solved last, so that what cannot yield has the last
+    /// word, and are coloured apart.
+    RW_ARRAY(rw_color) colors[2];
+    rw_color dormant;
+    uint32_t lanes;
+} rw_graph;
+
+rw_graph rw_graph_make(uint32_t lanes);
+
+RW_INLINE rw_contact_set *rw_set_of(const rw_graph *graph, rw_seat seat)
+{
+    const rw_color *color =
+        seat.dormant ? &graph->dormant : &graph->colors[seat.anchored].items[seat.color];
+    return (rw_contact_set *)&color->sets[seat.patch];
+}
+
+/// Fills in the seat's index and whether it is a patch.
+void rw_graph_add(rw_graph *graph, rw_seat *seat, const rw_contact *contact);
+
+/// Returns the pair whose contact now has the seat's index.
+uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat);
+
+void rw_graph_free(rw_graph *graph);
+
+#endif

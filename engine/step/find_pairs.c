@@ -1,0 +1,119 @@
+/// The broad phase.
+#include "step/stages.h"
+
+#include "broad/search.h"
+#include "world/colliders.h"
+
+enum {
+    MOVES_A_SHARE = 64,
+    PAIRS_FOR_ANY_WORLD = 1 << 16,
+    /// More than the densest packing gives. Bodies heaped on one spot would need their number.
+    PAIRS_A_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
+};
+
+typedef struct pair_search {
+    rw_world *world;
+    bool with_static; ///< or among the moving
+    uint32_t room;
+    rw_notes *notes;
+    uint32_t collider; ///< around which a slow search looks
+} pair_search;
+
+static bool is_new_pair(const rw_world *world, uint32_t a, uint32_t b)
+{
+    return rw_map_get(&world->pairs.by_colliders, rw_unordered_key(a, b)) == RW_NONE &&
+           rw_may_pair(world, world->colliders.items[a].body, world->colliders.items[b].body);
+}
+
+static bool note_overlap(void *context, uint32_t a, uint32_t b)
+{
+    pair_search *search = context;
+    if (is_new_pair(search->world, a, b))
+        *rw_append(&search->notes->overlaps) = (rw_overlap){a, b};
+    return search->notes->overlaps.count <= search->room;
+}
+
+static void search_share(void *context, rw_share share)
+{
+    pair_search search = *(const pair_search *)context;
+    search.notes = &search.world->scratch->notes[share.index];
+    const rw_tree *trees = search.world->forest.trees;
+    for (int a = RW_SLEEPING_TREE; a <= RW_AWAKE_TREE; a++)
+        for (int b = RW_STATIC_TREE; b <= a; b++)
+            if ((b == RW_STATIC_TREE) == search.with_static)
+                rw_search_overlaps(&trees[a], &trees[b], share, note_overlap, &search);
+}
+
+static bool note_neighbour(void *context, uint32_t collider)
+{
+    pair_search *search = context;
+    return note_overlap(context, search->collider, collider);
+}
+
+static void create_noted_pairs(rw_world *world, rw_notes *notes)
+{
+    for (uint32_t i = 0; i < notes->overlaps.count; i++)
+        rw_create_pair(world, notes->overlaps.items[i].a, notes->overlaps.items[i].b);
+}
+
+/// Which of too many pairs a quick search finds depends on the trees. This one goes by id, gives
+/// each collider all its pairs or none, and stops at the first for which there is no room.
+static void search_by_id(pair_search search)
+{
+    rw_world *world = search.world;
+    search.notes = &world->scratch->notes[0];
+    RW_EACH_LISTED (slot, &world->bodies.by_id) {
+        if (rw_body_at(world, slot)->kind == RW_STATIC)
+            continue;
+        RW_EACH_COLLIDER (collider, world, slot) {
+            search.collider = collider;
+            const rw_bounds *bounds = &world->forest.proxies.items[collider].bounds;
+            for (int tree = 0; tree < RW_TREE_COUNT; tree++)
+                if ((tree == RW_STATIC_TREE) == search.with_static)
+                    rw_search_bounds(&world->forest.trees[tree], bounds, note_neighbour, &search);
+            bool fits = search.notes->overlaps.count <= search.room;
+            if (fits)
+                create_noted_pairs(world, search.notes);
+            search.room -= search.notes->overlaps.count;
+            search.notes->overlaps.count = 0;
+            if (!fits)
+                return;
+        }
+    }
+}
+
+static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
+{
+    uint32_t count = rw_pool_size(&world->pairs.all);
+    limit = limit < INT32_MAX ? limit : INT32_MAX;
+    pair_search search = {world, with_static, limit > count ? limit - count : 0, NULL, 0};
+    rw_workers_run(world->workers, world->forest.moves, MOVES_A_SHARE, search_share, &search);
+
+    uint64_t found = 0;
+    RW_EACH_NOTES (notes, world)
+        found += notes->overlaps.count;
+    RW_EACH_NOTES (notes, world) {
+        if (found <= search.room)
+            create_noted_pairs(world, notes);
+        rw_recycle(&notes->overlaps);
+    }
+    if (found > search.room) {
+        search_by_id(search);
+        world->pairs.refused += search.room + 1 - (rw_pool_size(&world->pairs.all) - count);
+    }
+}
+
+void rw_find_pairs(rw_world *world)
+{
+    rw_forest_refresh(&world->forest);
+    world->pairs.refused = 0;
+    if (world->forest.moves == 0)
+        return;
+    // Some room is kept for static bodies, so that nothing falls through the ground.
+    uint64_t limit =
+        PAIRS_FOR_ANY_WORLD + (uint64_t)PAIRS_A_COLLIDER * rw_pool_size(&world->colliders);
+    find_up_to(world, true, limit + limit / 4);
+    find_up_to(world, false, limit);
+    if (world->pairs.refused == 0) // or else the next tick tries again
+        rw_forest_forget_moves(&world->forest);
+}

@@ -1,0 +1,140 @@
+/// Turns the solver's travel into poses, once a tick.
+#include "step/stages.h"
+
+#include "core/tuning.h"
+#include "dynamics/inertia.h"
+#include "world/body_check.h"
+#include "world/colliders.h"
+
+enum {
+    BODIES_A_SHARE = 32
+};
+
+/// The limits are a little inside those for input, so that a body that is read can be written.
+RW_INLINE float speed_limiter(float length, float limit)
+{
+    return length > 0.9999f * limit ? 0.9999f * limit / length : 1;
+}
+
+RW_INLINE void orient(const rw_world *world, rw_body *body, rw_rotor rotor)
+{
+    body->rotor = rw_rotor_renormalize(rotor);
+    if (RW_DIM >= 6 && (world->tick + body->id) % RW_ROTOR_REBUILD_INTERVAL == 0)
+        body->rotor = rw_rotor_of_frame(rw_rotor_frame(body->rotor), body->rotor);
+    rw_update_pose(body);
+}
+
+RW_INLINE void turn(const rw_world *world, rw_body *body, rw_bivector angles)
+{
+    orient(world, body, rw_rotor_mul(rw_rotor_of_angles(angles), body->rotor));
+}
+
+/// The solver held the body's inertia fixed. As it turns, its momentum stays and its spin changes.
+static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivector *spin)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_bivector moments = body->shape->moments, mean_momentum = body->momentum;
+    rw_frame before = rw_principal_axes(body);
+    bool pushed = false;
+    RW_EACH_PLANE (p)
+        pushed |= spin->c[p] != world->bodies.ledgers[slot].first_spin.c[p];
+    if (pushed) {
+        body->momentum = rw_momentum_of_spin(&before, moments, *spin);
+        mean_momentum =
+            rw_momentum_of_spin(&before, moments, rw_bivector_scale(angles, 1 / world->tick_time));
+    }
+    if (pushed && rw_bivector_length(angles) < RW_LEAST_TUMBLE)
+        turn(world, body, angles);
+    else
+        orient(world, body,
+               rw_tumble(body->rotor, before, moments, mean_momentum, world->tick_time));
+
+    rw_frame after = rw_principal_axes(body);
+    float energy = rw_bivector_dot(*spin, body->momentum);
+    *spin = rw_spin_of_momentum(&after, moments, body->momentum);
+    // A thin body that was struck late in the tick has turned by another momentum than it ends
+    // with, which could give it any spin about its length. Then the momentum turns along.
+    if (pushed && rw_bivector_dot(*spin, body->momentum) > 1.01f * energy) {
+        body->momentum = rw_rotate_bivector(&after, rw_unrotate_bivector(&before, body->momentum));
+        *spin = rw_spin_of_momentum(&after, moments, body->momentum);
+    }
+}
+
+RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
+{
+    rw_body *body = rw_body_at(world, slot);
+    const rw_shape *shape = body->shape;
+    const rw_motion *travel = &world->bodies.ledgers[slot].travel;
+    rw_motion *velocity = &world->bodies.movers[slot].velocity;
+    body->centre = rw_add(body->centre, travel->linear);
+    if (body->tumbles)
+        tumble(world, slot, travel->angular, &velocity->angular);
+    else
+        turn(world, body, travel->angular);
+    if (!shape->isotropic && body->kind == RW_DYNAMIC)
+        rw_update_mobility(&world->bodies, slot);
+
+    float speed = rw_length(velocity->linear), spin = rw_bivector_length(velocity->angular);
+    if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN) {
+        velocity->linear = rw_scale(velocity->linear, speed_limiter(speed, RW_MAX_SPEED));
+        velocity->angular = rw_bivector_scale(velocity->angular, speed_limiter(spin, RW_MAX_SPIN));
+        body->momentum = rw_bivector_scale(body->momentum, speed_limiter(spin, RW_MAX_SPIN));
+    }
+    float distance = rw_length(travel->linear), angle = rw_bivector_length(travel->angular);
+    if (!rw_is_in_bounds(world, body->centre) || !isfinite(speed + spin + angle)) {
+        *rw_append(&notes->escaped) = body->id;
+        return;
+    }
+    // Being pushed out of an overlap moves a body and leaves it no velocity.
+    bool rests = (speed + spin * shape->reach < RW_SLEEP_SPEED) &
+                 (distance + angle * shape->reach < RW_SLEEP_SPEED * world->tick_time);
+    body->resting = (body->resting + (body->resting < UINT16_MAX)) * rests;
+
+    world->bodies.drifts[slot].shift = travel->linear;
+    world->bodies.drifts[slot].turn = angle * shape->turn_reach;
+    rw_look_ahead(world, slot);
+    if (distance > RW_SWEEP_FRACTION * shape->inner_radius && body->kind == RW_DYNAMIC &&
+        !body->sensor)
+        *rw_append(&notes->flights) = (rw_flight){slot, 1};
+    RW_EACH_COLLIDER (collider, world, slot) {
+        rw_refit refit = {.collider = collider};
+        if (rw_needs_new_bounds(world, collider, &refit.bounds))
+            *rw_append(&notes->refits) = refit;
+    }
+}
+
+static void move_share(void *context, rw_share share)
+{
+    rw_world *world = context;
+    rw_range range = rw_range_of(share, world->bodies.awake.count);
+    for (uint32_t i = range.begin; i < range.end; i++)
+        move_body(world, world->bodies.awake.items[i], &world->scratch->notes[share.index]);
+}
+
+static void remove_escaped(rw_world *world)
+{
+    rw_event_log *log = &world->events;
+    RW_EACH_NOTES (notes, world) {
+        for (uint32_t i = 0; i < notes->escaped.count; i++)
+            *rw_append(&log->escaped) = notes->escaped.items[i];
+        rw_recycle(&notes->escaped);
+    }
+    rw_sort(&log->escaped, rw_compare_indices);
+    uint32_t first_event = log->list.count;
+    for (uint32_t i = 0; i < log->escaped.count; i++)
+        rw_remove_body_at(world, rw_directory_find(&world->bodies.by_id, log->escaped.items[i]));
+    rw_sort_events_from(log, first_event);
+}
+
+void rw_move_bodies(rw_world *world)
+{
+    rw_workers_run(world->workers, world->bodies.awake.count, BODIES_A_SHARE, move_share, world);
+    RW_EACH_NOTES (notes, world) {
+        for (uint32_t i = 0; i < notes->refits.count; i++)
+            rw_forest_move(&world->forest, notes->refits.items[i].collider,
+                           notes->refits.items[i].bounds);
+        rw_recycle(&notes->refits);
+    }
+    remove_escaped(world);
+    rw_sweep_flights(world);
+}

@@ -1,0 +1,33 @@
+#include "step/stages.h"
+
+#include <time.h>
+
+#include "world/sleep.h"
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void run(rw_world *world, rw_stage stage, void (*work)(rw_world *))
+{
+    double start = world->def.profile ? seconds_now() : 0;
+    work(world);
+    if (world->def.profile)
+        world->profile.seconds[stage] += seconds_now() - start;
+}
+
+void rw_world_step(rw_world *world)
+{
+    rw_begin_tick_events(&world->events);
+    world->tick++;
+    run(world, RW_BROAD_PHASE, rw_find_pairs);
+    run(world, RW_NARROW_PHASE, rw_update_contacts);
+    run(world, RW_SOLVER, rw_solve);
+    run(world, RW_MOVING, rw_move_bodies);
+    run(world, RW_SLEEPING, rw_sleep_rested_islands);
+    world->events.published = world->events.list.count;
+    world->last_stepped_id = world->last_id;
+}

@@ -1,0 +1,131 @@
+#include "world/body.h"
+
+#include <string.h>
+
+#include "dynamics/contact_set.h"
+#include "dynamics/inertia.h"
+
+/// Rows are aligned, so that none lies across more cache lines than it must.
+static void *grow_rows(void *rows, size_t size, uint32_t count, uint32_t capacity)
+{
+    void *grown = rw_allocate_aligned(capacity * size);
+    if (count > 0)
+        memcpy(grown, rows, count * size);
+    free(rows);
+    return grown;
+}
+
+#define EACH_ROW_ARRAY(act) act(movers) act(ledgers) act(mobilities) act(inertias) act(drifts)
+
+uint32_t rw_bodies_take_slot(rw_bodies *bodies)
+{
+    uint32_t slot = rw_pool_take(&bodies->all);
+    if (bodies->row_capacity < bodies->all.capacity) {
+#define GROW(rows)                                                                                 \
+    bodies->rows = grow_rows(bodies->rows, sizeof *bodies->rows, slot, bodies->all.capacity);
+        EACH_ROW_ARRAY(GROW)
+        bodies->row_capacity = bodies->all.capacity;
+    }
+    bodies->all.items[slot] = (rw_body){0};
+    return slot;
+}
+
+rw_bodies rw_bodies_make(void)
+{
+    rw_bodies bodies = {0};
+    for (int i = 0; i < RW_VACANT_SLOTS; i++)
+        rw_bodies_take_slot(&bodies);
+    return bodies;
+}
+
+static void free_body(rw_body *body)
+{
+    free(body->name);
+    rw_palette_free(&body->palettes[0]);
+    rw_palette_free(&body->palettes[1]);
+    *body = (rw_body){0};
+}
+
+void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot)
+{
+    bodies->coupled_count -= bodies->mobilities[slot].inverse_moment < 0;
+    free_body(&bodies->all.items[slot]);
+#define CLEAR(rows) memset(&bodies->rows[slot], 0, sizeof *bodies->rows);
+    EACH_ROW_ARRAY(CLEAR)
+    rw_pool_give(&bodies->all, slot);
+}
+
+void rw_bodies_free(rw_bodies *bodies)
+{
+    for (uint32_t slot = 0; slot < bodies->all.count; slot++)
+        free_body(&bodies->all.items[slot]);
+#define FREE(rows) free(bodies->rows);
+    EACH_ROW_ARRAY(FREE)
+    rw_pool_free(&bodies->all);
+    rw_directory_free(&bodies->by_id);
+    free(bodies->awake.items);
+}
+
+rw_frame rw_principal_axes(const rw_body *body)
+{
+    if (!body->shape->skewed)
+        return body->pose.frame;
+    return rw_compose(&body->pose, &(rw_pose){.frame = body->shape->principal}).frame;
+}
+
+rw_bivector rw_angular_momentum(const rw_body *body, rw_bivector spin)
+{
+    if (body->shape->isotropic)
+        return rw_bivector_scale(spin, body->shape->moments.c[0]);
+    rw_frame principal = rw_principal_axes(body);
+    return rw_momentum_of_spin(&principal, body->shape->moments, spin);
+}
+
+void rw_update_mobility(rw_bodies *bodies, uint32_t slot)
+{
+    const rw_body *body = &bodies->all.items[slot];
+    const rw_shape *shape = body->shape;
+    rw_mobility mobility = {.c = {0}};
+    rw_inertia inverse = {0};
+    if (body->kind == RW_DYNAMIC) {
+        RW_EACH_AXIS (i)
+            mobility.inverse_mass.c[i] = body->locked_axes >> i & 1 ? 0 : 1 / body->mass;
+        if (shape->isotropic) {
+            RW_EACH_PLANE (p)
+                RW_ENTRY(&inverse, p, p) = 1 / (body->mass * shape->moments.c[0]);
+        } else {
+            rw_frame principal = rw_principal_axes(body);
+            inverse = rw_inverse_inertia(&principal, shape->moments, body->mass);
+        }
+        rw_lock_planes(&inverse, body->locked_planes);
+        bool alike = body->locked_planes == (1U << RW_PLANES) - 1 ||
+                     (shape->isotropic && body->locked_planes == 0);
+        mobility.inverse_moment = alike && body->locked_axes == 0 ? inverse.c[0] : -1;
+    }
+    int change = (mobility.inverse_moment < 0) - (bodies->mobilities[slot].inverse_moment < 0);
+    if (change != 0) // which it never does on a worker's thread
+        bodies->coupled_count += change;
+    bodies->mobilities[slot] = mobility;
+    bodies->inertias[slot].inverse = inverse;
+}
+
+rw_motion rw_obey_locks(const rw_body *body, rw_motion motion)
+{
+    uint64_t locks = body->locked_axes | (uint64_t)body->locked_planes << RW_DIM;
+    for (int i = 0; locks >> i != 0; i++)
+        if (locks >> i & 1)
+            motion.c[i] = 0;
+    return motion;
+}
+
+rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
+                         rw_bivector angular)
+{
+    const rw_mobility *mobility = &bodies->mobilities[slot];
+    rw_motion response = {.c = {0}};
+    response.linear = rw_stretch(linear, mobility->inverse_mass);
+    response.angular = mobility->inverse_moment >= 0
+                           ? rw_bivector_scale(angular, mobility->inverse_moment)
+                           : rw_inertia_apply(&bodies->inertias[slot].inverse, angular);
+    return response;
+}

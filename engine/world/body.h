@@ -1,0 +1,124 @@
+/// Rigid bodies, as a world keeps them. A body's slot indexes all the arrays of rw_bodies.
+#ifndef RW_WORLD_BODY_H
+#define RW_WORLD_BODY_H
+
+#include "algebra/rotor.h"
+#include "dynamics/motion.h"
+#include "shapes/shape.h"
+
+#include "core/directory.h"
+#include "core/palette.h"
+#include "rotorwire/body.h"
+
+typedef struct rw_body {
+    rw_vector centre; ///< of mass
+    rw_pose pose;     ///< of the shape; its frame follows from the rotor
+    rw_shape *shape;
+    uint32_t id;
+    uint32_t awake_at; ///< its place among the awake bodies, or RW_NONE
+    uint16_t layer, material;
+    uint8_t kind; ///< an rw_body_kind
+    bool sensor, bullet;
+    bool tumbles; ///< it is free to turn, and its inertia differs by plane
+    bool forced;  ///< it has a force, a torque, damping or a locked axis
+    float skin;   ///< m: its part of a contact's margin
+    rw_rotor rotor;
+    rw_bivector momentum; ///< angular, of 1 kg; kept for a body that tumbles
+    uint32_t resting;     ///< ticks in a row
+    uint32_t first_collider;
+    uint32_t first_edge; ///< of its pairs
+    float mass;          ///< 0 unless it is dynamic
+    float gravity_scale;
+    float linear_damping, angular_damping;
+    uint32_t locked_axes, locked_planes;
+    rw_vector force;
+    rw_bivector torque;
+    float density;
+    uint32_t color;
+    char *name;
+    rw_palette palettes[2]; ///< by rw_seat.anchored
+} rw_body;
+
+/// How a body moved in the last tick and is about to in the next, for telling when to look at its
+/// pairs again. The turns are the farthest that turning moves its outline. All zeros at rest.
+typedef struct rw_drift {
+    rw_vector shift;
+    float turn;
+    rw_vector next_shift;
+    float next_turn;
+} rw_drift;
+
+/// A convex part of a body. Its index is also that of its proxy.
+typedef struct rw_collider {
+    uint32_t body, part;
+    uint32_t next; ///< of the same body
+} rw_collider;
+
+typedef struct rw_bodies {
+    RW_POOL(rw_body) all;
+    rw_mover *movers;
+    rw_ledger *ledgers;
+    rw_mobility *mobilities;
+    rw_inertia_row *inertias;
+    rw_drift *drifts;
+    uint32_t row_capacity;
+    rw_directory by_id;
+    /// The dynamic bodies that do not sleep and the kinematic ones that move, in no order.
+    rw_indices awake;
+    uint32_t kept_awake; ///< how many of those are known to stay so, while islands are looked for
+    uint32_t static_count;
+    uint32_t coupled_count; ///< of bodies that are not plain
+} rw_bodies;
+
+/// Has only the vacant slots.
+rw_bodies rw_bodies_make(void);
+
+/// A slot that is all zeros, in every array.
+uint32_t rw_bodies_take_slot(rw_bodies *bodies);
+
+void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot);
+
+/// Leaves the shapes alone.
+void rw_bodies_free(rw_bodies *bodies);
+
+RW_INLINE bool rw_is_awake(const rw_body *body)
+{
+    return body->awake_at != RW_NONE;
+}
+
+RW_INLINE bool rw_is_asleep(const rw_body *body)
+{
+    return body->kind == RW_DYNAMIC && !rw_is_awake(body);
+}
+
+/// In the world frame.
+rw_frame rw_principal_axes(const rw_body *body);
+
+/// Of 1 kg.
+rw_bivector rw_angular_momentum(const rw_body *body, rw_bivector spin);
+
+/// Sets the frame and the origin from the rotor and the centre of mass.
+RW_INLINE void rw_update_pose(rw_body *body)
+{
+    body->pose.frame = rw_rotor_frame(body->rotor);
+    body->pose.origin = rw_sub(body->centre, rw_rotate(&body->pose.frame, body->shape->centre));
+}
+
+/// Sets the mobility and the inverse inertia from the mass, the shape, the locks and the pose.
+void rw_update_mobility(rw_bodies *bodies, uint32_t slot);
+
+/// Zeroes what the body's locks forbid.
+rw_motion rw_obey_locks(const rw_body *body, rw_motion motion);
+
+/// The velocity and spin that an impulse at the centre of mass and an angular one give.
+rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
+                         rw_bivector angular);
+
+/// A part's pose, as seen from a point of the world.
+RW_INLINE rw_pose rw_part_pose(const rw_body *body, const rw_part *part, rw_vector from)
+{
+    rw_pose pose = {rw_sub(body->pose.origin, from), body->pose.frame};
+    return part->placed ? rw_compose(&pose, &part->pose) : pose;
+}
+
+#endif

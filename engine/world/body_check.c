@@ -1,0 +1,107 @@
+#include "world/body_check.h"
+
+#include <string.h>
+
+#include "core/check.h"
+
+static rw_status check_motion(const rw_body_def *def, rw_rotor *rotor, rw_error *error)
+{
+    RW_TRY(rw_check_numbers(error, "position", def->position, RW_DIM, -RW_MAX_COORDINATE,
+                            RW_MAX_COORDINATE));
+    RW_TRY(rw_check_length(error, "velocity", def->velocity, RW_DIM, RW_MAX_SPEED));
+    RW_TRY(rw_check_length(error, "spin", def->spin, RW_PLANES, RW_MAX_SPIN));
+    memcpy(rotor->c, def->rotor, sizeof rotor->c);
+    if (!rw_rotor_mend(rotor))
+        return rw_fail(error, RW_INVALID, "rotor",
+                       "is not a rotation: it must be within 2%% of a product of unit vectors");
+    if (def->kind != RW_STATIC)
+        return RW_OK;
+    const char *unmoving = "must be zero for a static body; a kinematic one can move";
+    if (rw_length(rw_vector_from(def->velocity)) > 0)
+        return rw_fail(error, RW_INVALID, "velocity", "%s", unmoving);
+    if (rw_bivector_length(rw_bivector_from(def->spin)) > 0)
+        return rw_fail(error, RW_INVALID, "spin", "%s", unmoving);
+    return RW_OK;
+}
+
+static rw_status check_settings(const rw_body_def *def, rw_error *error)
+{
+    if ((unsigned)def->kind > RW_KINEMATIC)
+        return rw_fail(error, RW_INVALID, "kind", "must be dynamic, static or kinematic");
+    RW_TRY(rw_check_name(error, "name", def->name));
+    if (def->color > 0xffffff && def->color != RW_NO_COLOR)
+        return rw_fail(error, RW_INVALID, "color", "must be 0xrrggbb, but is 0x%x", def->color);
+    RW_TRY(rw_check_number(error, "linear_damping", def->linear_damping, 0, RW_MAX_DAMPING));
+    RW_TRY(rw_check_number(error, "angular_damping", def->angular_damping, 0, RW_MAX_DAMPING));
+    RW_TRY(rw_check_number(error, "gravity_scale", def->gravity_scale, -RW_MAX_GRAVITY_SCALE,
+                           RW_MAX_GRAVITY_SCALE));
+    if (def->locked_axes >> RW_DIM)
+        return rw_fail(error, RW_INVALID, "locked_axes", "names an axis that %dD lacks", RW_DIM);
+    if (def->locked_planes >> RW_PLANES)
+        return rw_fail(error, RW_INVALID, "locked_planes", "names a plane that %dD lacks", RW_DIM);
+    return RW_OK;
+}
+
+static rw_status check_mass(const rw_body_def *def, const rw_shape *shape, float *mass,
+                            rw_error *error)
+{
+    if (def->mass != 0)
+        RW_TRY(rw_check_number(error, "mass", def->mass, RW_MIN_MASS, RW_MAX_MASS));
+    else if (!(def->density > 0 && isfinite(def->density)))
+        return rw_fail(error, RW_INVALID, "density", "must be a positive number, but is %g",
+                       def->density);
+    double weighed = def->mass != 0 ? def->mass : def->density * shape->volume;
+    if (def->kind != RW_DYNAMIC)
+        weighed = 0;
+    else if (weighed < RW_MIN_MASS || weighed > RW_MAX_MASS)
+        return rw_fail(error, RW_INVALID, "density",
+                       "gives this shape %g kg, but a mass must be from %g to %g", weighed,
+                       RW_MIN_MASS, RW_MAX_MASS);
+    *mass = (float)weighed;
+    return RW_OK;
+}
+
+static rw_status check_loads(const rw_body_def *def, const rw_checked_body *checked,
+                             rw_error *error)
+{
+    // Other kinds keep a force without feeling it.
+    double force = RW_MAX_MASS, torque = RW_MAX_MASS;
+    if (def->kind == RW_DYNAMIC) {
+        float least_moment = checked->shape->moments.c[0];
+        RW_EACH_PLANE (p)
+            least_moment = rw_min(least_moment, checked->shape->moments.c[p]);
+        force = (double)RW_MAX_ACCELERATION * checked->mass;
+        torque = force * least_moment;
+    }
+    RW_TRY(rw_check_length(error, "force", def->force, RW_DIM, force));
+    return rw_check_length(error, "torque", def->torque, RW_PLANES, torque);
+}
+
+static rw_status check_with_shape(const rw_world *world, const rw_body_def *def,
+                                  rw_checked_body *checked, rw_error *error)
+{
+    if (def->kind != RW_STATIC && checked->shape->static_only)
+        return rw_fail(error, RW_INVALID, "kind",
+                       "must be static, since the shape has no finite volume");
+    rw_pose pose = {rw_vector_from(def->position), rw_rotor_frame(checked->rotor)};
+    if (def->kind != RW_STATIC &&
+        !rw_is_in_bounds(world, rw_to_world(&pose, checked->shape->centre)))
+        return rw_fail(error, RW_INVALID, "position", "lies outside the world's bounds");
+    RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
+    return check_loads(def, checked, error);
+}
+
+rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
+                        rw_error *error)
+{
+    RW_TRY(check_settings(def, error));
+    RW_TRY(check_motion(def, &checked->rotor, error));
+    RW_TRY(rw_names_find(&world->tables.layers, "layer", def->layer, &checked->layer, error));
+    RW_TRY(rw_names_find(&world->tables.materials, "material", def->material, &checked->material,
+                         error));
+    RW_TRY(rw_shapes_acquire(&world->shapes, &def->shape, &checked->shape, error));
+    rw_status status = check_with_shape(world, def, checked, error);
+    if (status != RW_OK)
+        rw_shapes_release(&world->shapes, checked->shape);
+    return status;
+}

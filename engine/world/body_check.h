@@ -1,0 +1,26 @@
+/// Checking the definition of a body.
+#ifndef RW_WORLD_BODY_CHECK_H
+#define RW_WORLD_BODY_CHECK_H
+
+#include "world/world.h"
+
+/// What follows from a sound definition.
+typedef struct rw_checked_body {
+    rw_shape *shape; ///< acquired
+    rw_rotor rotor;
+    uint32_t layer, material;
+    float mass;
+} rw_checked_body;
+
+rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
+                        rw_error *error);
+
+/// Whether a moving body may have its centre of mass there. NaN may not.
+RW_INLINE bool rw_is_in_bounds(const rw_world *world, rw_vector centre)
+{
+    rw_bounds bounds = {rw_vector_from(world->def.bounds_min),
+                        rw_vector_from(world->def.bounds_max)};
+    return rw_bounds_contain(&bounds, &(rw_bounds){centre, centre});
+}
+
+#endif

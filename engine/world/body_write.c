@@ -1,0 +1,202 @@
+/// Adding, changing and removing bodies.
+#include "world/body_check.h"
+
+#include "core/check.h"
+#include "core/tuning.h"
+#include "world/colliders.h"
+#include "world/layers.h"
+#include "world/sleep.h"
+
+static bool are_equal(const float *a, const float *b, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}
+
+static void write_settings(rw_body *body, const rw_body_def *def, const rw_checked_body *checked)
+{
+    char *name = rw_copy_text(def->name); // which may be the old one
+    free(body->name);
+    body->name = name;
+    body->color = def->color;
+    body->kind = def->kind;
+    body->shape = checked->shape;
+    body->skin = rw_min(RW_CONTACT_MARGIN / 2, RW_SKIN_FRACTION * body->shape->reach);
+    body->layer = checked->layer;
+    body->material = checked->material;
+    body->sensor = def->sensor;
+    body->bullet = def->bullet;
+    body->mass = checked->mass;
+    body->density = def->mass == 0 ? def->density : 1;
+    body->gravity_scale = def->gravity_scale;
+    body->linear_damping = def->linear_damping;
+    body->angular_damping = def->angular_damping;
+    body->locked_axes = def->locked_axes;
+    body->locked_planes = def->locked_planes;
+    body->force = rw_vector_from(def->force);
+    body->torque = rw_bivector_from(def->torque);
+    const float none[RW_MAX_PLANES] = {0};
+    body->forced = !are_equal(def->force, none, RW_DIM) ||
+                   !are_equal(def->torque, none, RW_PLANES) || def->linear_damping > 0 ||
+                   def->angular_damping > 0 || def->locked_axes != 0;
+    body->tumbles = def->kind == RW_DYNAMIC && !body->shape->isotropic && def->locked_planes == 0;
+}
+
+/// Writes all but the body's place in the broad phase. What is derived from a value that has not
+/// changed is kept, since deriving it again would round differently.
+static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
+                       const rw_checked_body *checked)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_motion *velocity = &world->bodies.movers[slot].velocity;
+    bool same_turn =
+        body->shape == checked->shape && are_equal(body->rotor.c, def->rotor, RW_EVEN_BLADES);
+    bool same_pose = same_turn && are_equal(body->pose.origin.c, def->position, RW_DIM);
+    bool same_momentum =
+        same_turn && body->tumbles && are_equal(velocity->angular.c, def->spin, RW_PLANES);
+
+    world->bodies.static_count += (def->kind == RW_STATIC) - (body->kind == RW_STATIC);
+    write_settings(body, def, checked);
+    if (!same_turn)
+        body->rotor = checked->rotor;
+    if (!same_pose) {
+        body->pose = (rw_pose){rw_vector_from(def->position), rw_rotor_frame(body->rotor)};
+        body->centre = rw_to_world(&body->pose, body->shape->centre);
+    }
+    velocity->linear = rw_vector_from(def->velocity);
+    velocity->angular = rw_bivector_from(def->spin);
+    *velocity = rw_obey_locks(body, *velocity);
+    if (!body->tumbles)
+        body->momentum = (rw_bivector){0};
+    else if (!same_momentum)
+        body->momentum = rw_angular_momentum(body, velocity->angular);
+    rw_update_mobility(&world->bodies, slot);
+}
+
+static bool is_moving(const rw_world *world, uint32_t slot)
+{
+    const float rest[RW_MOTION_LENGTH] = {0};
+    return !are_equal(world->bodies.movers[slot].velocity.c, rest, RW_MOTION_LENGTH);
+}
+
+static rw_status check_room(const rw_world *world, rw_error *error)
+{
+    if (world->bodies.by_id.size >= RW_MAX_BODIES)
+        return rw_fail(error, RW_LIMIT, "", "a world holds at most %d bodies", RW_MAX_BODIES);
+    return RW_OK;
+}
+
+rw_status rw_world_add_body(rw_world *world, const rw_body_def *def, uint32_t *id, rw_error *error)
+{
+    uint32_t new_id;
+    rw_checked_body checked;
+    RW_TRY(check_room(world, error));
+    RW_TRY(rw_choose_id(def->id, world->last_id, &new_id, error));
+    RW_TRY(rw_check_body(world, def, &checked, error));
+
+    uint32_t slot = rw_bodies_take_slot(&world->bodies);
+    rw_body *body = rw_body_at(world, slot);
+    body->id = world->last_id = new_id;
+    body->awake_at = body->first_collider = body->first_edge = RW_NONE;
+    rw_directory_add(&world->bodies.by_id, new_id, slot);
+    write_body(world, slot, def, &checked);
+    bool lively = def->kind == RW_DYNAMIC && !(def->asleep && world->def.allow_sleep);
+    rw_set_awake(world, slot, lively || is_moving(world, slot));
+    rw_add_colliders(world, slot);
+    rw_refit_colliders(world, slot);
+    if (id)
+        *id = new_id;
+    return RW_OK;
+}
+
+rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error *error)
+{
+    uint32_t slot;
+    rw_checked_body checked;
+    RW_TRY(rw_find_body(world, "id", def->id, &slot, error));
+    RW_TRY(rw_check_body(world, def, &checked, error));
+
+    rw_disturb(world, slot);
+    rw_body *body = rw_body_at(world, slot);
+    rw_shape *old_shape = body->shape;
+    bool remade =
+        old_shape != checked.shape || body->kind != def->kind || body->sensor != def->sensor;
+    if (remade)
+        rw_remove_colliders(world, slot);
+    write_body(world, slot, def, &checked);
+    rw_shapes_release(&world->shapes, old_shape);
+    rw_set_awake(world, slot, body->kind == RW_DYNAMIC || is_moving(world, slot));
+    if (remade)
+        rw_add_colliders(world, slot);
+    rw_drop_ignored_pairs(world, slot);
+    rw_refit_colliders(world, slot);
+    return RW_OK;
+}
+
+void rw_remove_body_at(rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_disturb(world, slot);
+    rw_remove_colliders(world, slot);
+    rw_set_awake(world, slot, false);
+    world->bodies.static_count -= body->kind == RW_STATIC;
+    rw_shapes_release(&world->shapes, body->shape);
+    rw_directory_remove(&world->bodies.by_id, body->id);
+    rw_bodies_give_slot(&world->bodies, slot);
+}
+
+rw_status rw_world_remove_body(rw_world *world, uint32_t id, rw_error *error)
+{
+    uint32_t slot;
+    RW_TRY(rw_find_body(world, "id", id, &slot, error));
+    rw_remove_body_at(world, slot);
+    return RW_OK;
+}
+
+static rw_status check_result(rw_error *error, const char *field, float length, float limit,
+                              const char *unit)
+{
+    if (!(length <= limit))
+        return rw_fail(error, RW_INVALID, field,
+                       "is too large for this body: it would pass the limit of %g %s", limit, unit);
+    return RW_OK;
+}
+
+rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse *impulse,
+                                 rw_error *error)
+{
+    uint32_t slot;
+    RW_TRY(rw_find_body(world, "id", id, &slot, error));
+    rw_body *body = rw_body_at(world, slot);
+    if (body->kind != RW_DYNAMIC)
+        return rw_fail(error, RW_INVALID, "id",
+                       "body %u is %s, and only a dynamic body takes an impulse", id,
+                       body->kind == RW_STATIC ? "static" : "kinematic");
+    const double most = 1e32;
+    RW_TRY(rw_check_length(error, "linear", impulse->linear, RW_DIM, most));
+    RW_TRY(rw_check_length(error, "angular", impulse->angular, RW_PLANES, most));
+    rw_vector linear = rw_vector_from(impulse->linear);
+    rw_bivector angular = rw_bivector_from(impulse->angular);
+    if (impulse->at_point) {
+        RW_TRY(rw_check_numbers(error, "point", impulse->point, RW_DIM, -RW_MAX_COORDINATE,
+                                RW_MAX_COORDINATE));
+        rw_vector arm = rw_sub(rw_vector_from(impulse->point), body->centre);
+        angular = rw_bivector_add(angular, rw_wedge(arm, linear));
+    }
+    rw_motion after =
+        rw_motion_add_scaled(world->bodies.movers[slot].velocity,
+                             rw_response_to(&world->bodies, slot, linear, angular), 1);
+    RW_TRY(check_result(error, "linear", rw_length(after.linear), RW_MAX_SPEED, "m/s"));
+    RW_TRY(check_result(error, impulse->at_point ? "point" : "angular",
+                        rw_bivector_length(after.angular), RW_MAX_SPIN, "rad/s"));
+
+    rw_wake(world, slot);
+    world->bodies.movers[slot].velocity = after;
+    if (body->tumbles)
+        body->momentum =
+            rw_bivector_add(body->momentum, rw_bivector_scale(angular, 1 / body->mass));
+    rw_refit_colliders(world, slot);
+    return RW_OK;
+}

@@ -1,0 +1,79 @@
+#include "world/colliders.h"
+
+#include "core/tuning.h"
+
+static rw_tree_kind tree_for(const rw_body *body)
+{
+    if (body->kind == RW_STATIC)
+        return RW_STATIC_TREE;
+    return rw_is_awake(body) ? RW_AWAKE_TREE : RW_SLEEPING_TREE;
+}
+
+void rw_add_colliders(rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    for (uint32_t part = body->shape->part_count; part-- > 0;) {
+        uint32_t collider = rw_pool_take(&world->colliders);
+        world->colliders.items[collider] = (rw_collider){slot, part, body->first_collider};
+        body->first_collider = collider;
+        rw_forest_add(&world->forest, collider, tree_for(body));
+    }
+}
+
+void rw_remove_colliders(rw_world *world, uint32_t slot)
+{
+    RW_EACH_EDGE (edge, world, slot)
+        rw_destroy_pair(world, edge / 2);
+    RW_EACH_COLLIDER (collider, world, slot) {
+        rw_forest_remove(&world->forest, collider);
+        rw_pool_give(&world->colliders, collider);
+    }
+    rw_body_at(world, slot)->first_collider = RW_NONE;
+}
+
+void rw_transplant_colliders(rw_world *world, uint32_t slot)
+{
+    RW_EACH_COLLIDER (collider, world, slot)
+        rw_forest_transplant(&world->forest, collider, tree_for(rw_body_at(world, slot)));
+}
+
+RW_INLINE rw_bounds bounds_now(const rw_body *body, const rw_part *part)
+{
+    if (!part->placed)
+        return rw_convex_bounds(&part->convex, &body->pose);
+    rw_pose pose = rw_compose(&body->pose, &part->pose);
+    return rw_convex_bounds(&part->convex, &pose);
+}
+
+RW_INLINE rw_bounds roomy_bounds(const rw_body *body, const rw_drift *drift, rw_bounds now)
+{
+    float room = body->kind == RW_STATIC ? body->skin : RW_BOX_SKINS * body->skin;
+    return rw_bounds_widen(rw_bounds_sweep(now, rw_scale(drift->next_shift, RW_BOX_LOOKAHEAD)),
+                           room + drift->next_turn);
+}
+
+bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds)
+{
+    const rw_collider *own = &world->colliders.items[collider];
+    const rw_body *body = rw_body_at(world, own->body);
+    const rw_drift *drift = &world->bodies.drifts[own->body];
+    const rw_bounds *proxy = &world->forest.proxies.items[collider].bounds;
+    rw_bounds now = bounds_now(body, &body->shape->parts[own->part]);
+    rw_bounds needed =
+        rw_bounds_widen(rw_bounds_sweep(now, drift->next_shift), body->skin + drift->next_turn);
+    *bounds = roomy_bounds(body, drift, now);
+    // A body that has slowed down would otherwise keep the pairs of its flight.
+    float ahead = RW_BOX_LOOKAHEAD * rw_length(drift->next_shift);
+    rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_BOX_SKINS * body->skin + ahead);
+    return !(rw_bounds_contain(proxy, &needed) & rw_bounds_contain(&most, proxy));
+}
+
+void rw_refit_colliders(rw_world *world, uint32_t slot)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    rw_look_ahead(world, slot);
+    RW_EACH_COLLIDER (collider, world, slot)
+        rw_forest_move(&world->forest, collider,
+                       roomy_bounds(body, &world->bodies.drifts[slot],
+                                    bounds_now(body, rw_part_of(world, collider))));
+}

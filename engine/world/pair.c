@@ -1,0 +1,201 @@
+#include "world/pair.h"
+
+#include "world/world.h"
+
+rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
+{
+    return &world->pairs.all.items[index];
+}
+
+static uint32_t slot_of(const rw_world *world, const rw_pair *pair, uint32_t side)
+{
+    return world->colliders.items[pair->colliders[side]].body;
+}
+
+static rw_body *body_of(const rw_world *world, const rw_pair *pair, uint32_t side)
+{
+    return rw_body_at(world, slot_of(world, pair, side));
+}
+
+uint32_t rw_body_at_edge(const rw_world *world, uint32_t edge)
+{
+    return slot_of(world, rw_pair_at(world, edge / 2), edge % 2);
+}
+
+bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
+{
+    const rw_body *a = rw_body_at(world, slot_a), *b = rw_body_at(world, slot_b);
+    if (a == b || !rw_layers_collide(&world->tables, a->layer, b->layer))
+        return false;
+    if (a->sensor || b->sensor)
+        return a->sensor != b->sensor && (a->sensor ? b : a)->kind != RW_STATIC;
+    return a->kind == RW_DYNAMIC || b->kind == RW_DYNAMIC;
+}
+
+static bool comes_first(const rw_world *world, uint32_t collider, uint32_t other)
+{
+    const rw_body *a = rw_body_at(world, world->colliders.items[collider].body);
+    const rw_body *b = rw_body_at(world, world->colliders.items[other].body);
+    bool yields_a = a->kind == RW_DYNAMIC, yields_b = b->kind == RW_DYNAMIC;
+    return yields_a != yields_b ? yields_b : a->id < b->id;
+}
+
+uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b)
+{
+    uint32_t index = rw_pool_take(&world->pairs.all);
+    rw_pair *pair = rw_pair_at(world, index);
+    bool in_order = comes_first(world, collider_a, collider_b);
+    *pair = (rw_pair){
+        .colliders = {in_order ? collider_a : collider_b, in_order ? collider_b : collider_a},
+        .previous = {RW_NONE, RW_NONE},
+        .watch = RW_NONE,
+        .solid = true,
+    };
+    for (uint32_t side = 0; side < 2; side++) {
+        rw_body *body = body_of(world, pair, side);
+        uint32_t next = pair->next[side] = body->first_edge;
+        body->first_edge = 2 * index + side;
+        if (next != RW_NONE)
+            rw_pair_at(world, next / 2)->previous[next % 2] = body->first_edge;
+        pair->solid &= !body->sensor;
+    }
+    rw_map_set(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b), index);
+    rw_watch_pair(world, index);
+    return index;
+}
+
+void rw_destroy_pair(rw_world *world, uint32_t index)
+{
+    rw_pair *pair = rw_pair_at(world, index);
+    if (pair->touching)
+        rw_end_touch(world, index);
+    rw_unwatch_pair(world, index);
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t next = pair->next[side], previous = pair->previous[side];
+        if (next != RW_NONE)
+            rw_pair_at(world, next / 2)->previous[next % 2] = previous;
+        if (previous != RW_NONE)
+            rw_pair_at(world, previous / 2)->next[previous % 2] = next;
+        else
+            body_of(world, pair, side)->first_edge = next;
+    }
+    rw_map_remove(&world->pairs.by_colliders,
+                  rw_unordered_key(pair->colliders[0], pair->colliders[1]));
+    pair->colliders[0] = RW_NONE;
+    rw_pool_give(&world->pairs.all, index);
+}
+
+void rw_watch_pair(rw_world *world, uint32_t index)
+{
+    rw_pair *pair = rw_pair_at(world, index);
+    if (pair->watch == RW_NONE) {
+        pair->watch = world->pairs.watches.count;
+        (void)rw_append(&world->pairs.watches);
+    }
+    world->pairs.watches.items[pair->watch] =
+        (rw_watch){slot_of(world, pair, 0), slot_of(world, pair, 1), -1, index};
+}
+
+void rw_unwatch_pair(rw_world *world, uint32_t index)
+{
+    rw_pair *pair = rw_pair_at(world, index);
+    if (pair->watch == RW_NONE)
+        return;
+    rw_watch last = rw_pop(&world->pairs.watches);
+    world->pairs.watches.items[pair->watch] = last;
+    rw_pair_at(world, last.pair)->watch = pair->watch;
+    pair->watch = RW_NONE;
+}
+
+static void seat(rw_world *world, rw_pair *pair, const rw_contact *contact)
+{
+    pair->seat.dormant = !rw_is_awake(body_of(world, pair, 1));
+    rw_graph_add(&world->graph, &pair->seat, contact);
+}
+
+static void unseat(rw_world *world, const rw_pair *pair)
+{
+    rw_pair_at(world, rw_graph_remove(&world->graph, pair->seat))->seat.index = pair->seat.index;
+}
+
+static void toggle_color(rw_world *world, const rw_pair *pair)
+{
+    bool anchored = pair->seat.anchored;
+    for (uint32_t side = anchored; side < 2; side++)
+        rw_palette_toggle(&body_of(world, pair, side)->palettes[anchored], pair->seat.color);
+}
+
+/// Logs the first touch of two bodies, or the end of their last.
+static void count_touch(rw_world *world, const rw_pair *pair, const rw_contact *begun)
+{
+    const rw_body *a = body_of(world, pair, 0), *b = body_of(world, pair, 1);
+    if (a->shape->part_count > 1 || b->shape->part_count > 1) {
+        uint64_t key = rw_unordered_key(a->id, b->id);
+        if (rw_map_count(&world->pairs.touches, key, begun ? 1 : -1) != (begun ? 1 : 0))
+            return;
+    }
+    rw_vector none = {0};
+    if (!pair->solid)
+        rw_log_event(&world->events, begun ? RW_SENSOR_ENTER : RW_SENSOR_LEAVE,
+                     (a->sensor ? a : b)->id, (a->sensor ? b : a)->id, none, none);
+    else if (begun)
+        rw_log_event(&world->events, RW_CONTACT_BEGIN, a->id, b->id,
+                     rw_add(a->centre, begun->anchor_a), begun->normal);
+    else
+        rw_log_event(&world->events, RW_CONTACT_END, a->id, b->id, none, none);
+}
+
+void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact)
+{
+    rw_pair *pair = rw_pair_at(world, index);
+    pair->touching = true;
+    count_touch(world, pair, contact);
+    if (!pair->solid)
+        return;
+    const rw_body *a = body_of(world, pair, 0), *b = body_of(world, pair, 1);
+    bool anchored = pair->seat.anchored = a->kind != RW_DYNAMIC;
+    pair->seat.color = rw_first_free_color(&a->palettes[anchored], &b->palettes[anchored]);
+    toggle_color(world, pair);
+    seat(world, pair, contact);
+    world->pairs.contact_count++;
+}
+
+void rw_end_touch(rw_world *world, uint32_t index)
+{
+    rw_pair *pair = rw_pair_at(world, index);
+    pair->touching = pair->hitting = false;
+    count_touch(world, pair, NULL);
+    if (!pair->solid)
+        return;
+    toggle_color(world, pair);
+    unseat(world, pair);
+    world->pairs.contact_count--;
+}
+
+void rw_read_contact(const rw_world *world, const rw_pair *pair, rw_contact *contact)
+{
+    rw_contact_set_read(rw_set_of(&world->graph, pair->seat), pair->seat.index, contact);
+}
+
+void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact)
+{
+    unseat(world, pair);
+    seat(world, pair, contact);
+}
+
+void rw_reseat_contact(rw_world *world, rw_pair *pair)
+{
+    if (!rw_has_contact(pair) || pair->seat.dormant != rw_is_awake(body_of(world, pair, 1)))
+        return;
+    rw_contact contact;
+    rw_read_contact(world, pair, &contact);
+    rw_write_contact(world, pair, &contact);
+}
+
+void rw_pairs_free(rw_pairs *pairs)
+{
+    rw_pool_free(&pairs->all);
+    rw_map_free(&pairs->by_colliders);
+    rw_map_free(&pairs->touches);
+    free(pairs->watches.items);
+}

@@ -1,0 +1,81 @@
+/// Pairs of colliders whose proxies overlap, and the contacts of those that touch.
+#ifndef RW_WORLD_PAIR_H
+#define RW_WORLD_PAIR_H
+
+#include "dynamics/graph.h"
+#include "world/body.h"
+
+typedef struct rw_pair {
+    uint32_t colliders[2]; ///< first that of a body that is not dynamic, else of the lower id
+    /// Each body has a list of its pairs. An edge of that list is twice a pair, plus a side.
+    uint32_t next[2], previous[2];
+    uint32_t watch; ///< RW_NONE while neither body moves
+    rw_seat seat;   ///< if it is solid and touches
+    bool touching;
+    bool solid;   ///< neither body is a sensor
+    bool hitting; ///< its hit has been reported, and is not over
+} rw_pair;
+
+/// What every tick reads of a pair that can move.
+typedef struct rw_watch {
+    uint32_t a, b; ///< body slots
+    float slack;   ///< m that they can move relative to each other before it needs a new look
+    uint32_t pair;
+} rw_watch;
+
+typedef struct rw_pairs {
+    RW_POOL(rw_pair) all;
+    rw_map by_colliders;
+    RW_ARRAY(rw_watch) watches;
+    rw_map touches; ///< how many parts of two bodies touch, where one has several
+    uint32_t contact_count;
+    uint32_t refused; ///< in the last tick
+} rw_pairs;
+
+/// Visits the edges of a body's pairs. The loop may destroy the pair at hand.
+#define RW_EACH_EDGE(edge, world, slot)                                                            \
+    for (uint32_t edge = rw_body_at(world, slot)->first_edge, edge##_next = 0;                     \
+         (edge) != RW_NONE &&                                                                      \
+         (edge##_next = (world)->pairs.all.items[(edge) / 2].next[(edge) % 2], true);              \
+         (edge) = edge##_next)
+
+rw_pair *rw_pair_at(const rw_world *world, uint32_t index);
+
+/// The slot of the body at an edge. The pair's other body is at edge ^ 1.
+uint32_t rw_body_at_edge(const rw_world *world, uint32_t edge);
+
+RW_INLINE bool rw_has_contact(const rw_pair *pair)
+{
+    return pair->touching && pair->solid;
+}
+
+/// By their kinds and layers.
+bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
+
+/// The colliders come in either order. The pair is watched.
+uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b);
+
+/// Wakes nothing.
+void rw_destroy_pair(rw_world *world, uint32_t index);
+
+/// The next tick looks at the pair anew.
+void rw_watch_pair(rw_world *world, uint32_t index);
+
+void rw_unwatch_pair(rw_world *world, uint32_t index);
+
+/// For a sensor's pair the contact is not kept. Wakes nothing.
+void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact);
+
+void rw_end_touch(rw_world *world, uint32_t index);
+
+void rw_read_contact(const rw_world *world, const rw_pair *pair, rw_contact *contact);
+
+/// Replaces a pair's contact, and moves it where its points and its bodies' sleep want it.
+void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact);
+
+/// Moves a pair's contact, if any, in or out of the solver after its bodies woke or fell asleep.
+void rw_reseat_contact(rw_world *world, rw_pair *pair);
+
+void rw_pairs_free(rw_pairs *pairs);
+
+#endif

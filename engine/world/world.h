@@ -1,0 +1,50 @@
+/// All that a world holds.
+#ifndef RW_WORLD_WORLD_H
+#define RW_WORLD_WORLD_H
+
+#include "broad/forest.h"
+#include "dynamics/contact_solver.h"
+#include "dynamics/graph.h"
+#include "world/body.h"
+#include "world/events.h"
+#include "world/pair.h"
+
+#include "core/tables.h"
+#include "core/workers.h"
+
+typedef struct rw_scratch rw_scratch;
+
+struct rw_world {
+    rw_world_def def; ///< first, where the dispatch on the dimension looks for it
+    uint64_t tick;
+    float tick_time, substep_time; ///< s
+    uint32_t last_id;
+    uint32_t last_stepped_id; ///< the bodies above it have seen no tick yet
+    rw_tables tables;
+    rw_shapes shapes;
+    rw_bodies bodies;
+    RW_POOL(rw_collider) colliders;
+    rw_forest forest;
+    rw_pairs pairs;
+    rw_graph graph;
+    rw_event_log events;
+
+    const rw_contact_solver *contact_solver;
+    rw_workers *workers;
+    rw_scratch *scratch;
+    rw_profile profile;
+};
+
+RW_INLINE rw_body *rw_body_at(const rw_world *world, uint32_t slot)
+{
+    return &world->bodies.all.items[slot];
+}
+
+/// The slot of the body with this id.
+rw_status rw_find_body(const rw_world *world, const char *field, uint32_t id, uint32_t *slot,
+                       rw_error *error);
+
+/// Wakes what touched it.
+void rw_remove_body_at(rw_world *world, uint32_t slot);
+
+#endif
