@@ -74,7 +74,7 @@ RW_INLINE bool will_touch(const rw_world *world, const rw_contact *contact, floa
         // The solver brakes one substep early.
         fastest = rw_max(fastest, left < closing * world->substep_time ? closing : 0);
     }
-    *hit_speed = fastest > RW_HIT_SPEED ? fastest : 0;
+    *hit_speed = touches && fastest > RW_HIT_SPEED ? fastest : 0;
     return touches;
 }
 
