@@ -1,0 +1,57 @@
+#include "convert/scene.h"
+
+#include "convert/body.h"
+#include "convert/tables.h"
+
+/// Unlike other vectors, a corner keeps its default along the axes that are left out.
+static bool read_corner(converter *c, const char *field, float_list list, float *corner)
+{
+    float given[RW_MAX_DIMENSION] = {0};
+    if (!read_vector(c, field, list, given))
+        return false;
+    memcpy(corner, given, list.count * sizeof *given);
+    return true;
+}
+
+bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def)
+{
+    *def = rw_default_world_def(c->dimension);
+    if (scene->tick_rate)
+        def->tick_rate = scene->tick_rate;
+    if (scene->substeps)
+        def->substeps = scene->substeps;
+    if (scene->has_allow_sleep)
+        def->allow_sleep = scene->allow_sleep;
+    return read_vector(c, "gravity", scene->gravity, def->gravity) &&
+           read_corner(c, "bounds.min", scene->bounds.min, def->bounds_min) &&
+           read_corner(c, "bounds.max", scene->bounds.max, def->bounds_max);
+}
+
+msg_Scene write_bare_scene(converter *c, const rw_world *world)
+{
+    const rw_world_def *def = rw_world_settings(world);
+    msg_Scene scene = {
+        .dimension = def->dimension,
+        .gravity = write_vector(c, def->gravity),
+        .tick_rate = def->tick_rate,
+        .substeps = def->substeps,
+        .has_allow_sleep = true,
+        .allow_sleep = def->allow_sleep,
+        .has_bounds = true,
+        .bounds = {write_vector(c, def->bounds_min), write_vector(c, def->bounds_max)},
+    };
+    write_table_entries(c, world, &scene);
+    return scene;
+}
+
+msg_Scene write_scene(converter *c, const rw_world *world, const char *name)
+{
+    msg_Scene scene = write_bare_scene(c, world);
+    scene.name = name;
+    write_table_cells(c, world, &scene);
+    uint32_list ids = write_body_ids(c, world);
+    msg_Body *bodies = LIST_EXTEND(scene.bodies, ids.count, c->memory);
+    for (size_t i = 0; i < ids.count; i++)
+        bodies[i] = write_body(c, world, ids.items[i]);
+    return scene;
+}

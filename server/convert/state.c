@@ -1,0 +1,58 @@
+#include "convert/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "convert/body.h"
+
+static double_list write_doubles(converter *c, const double *values, size_t count)
+{
+    return (double_list){arena_copy(c->memory, values, count * sizeof *values), count};
+}
+
+static const char *write_hash(converter *c, uint64_t hash)
+{
+    size_t size = 2 * sizeof hash + 1;
+    char *text = arena_allocate(c->memory, size);
+    snprintf(text, size, "%016" PRIx64, hash);
+    return text;
+}
+
+msg_State write_state(converter *c, const rw_world *world)
+{
+    rw_totals totals = rw_world_totals(world);
+    msg_State state = {
+        .tick = rw_world_tick(world),
+        .dimension = c->dimension,
+        .hash = write_hash(c, rw_world_hash(world)),
+        .kinetic_energy = totals.kinetic_energy,
+        .potential_energy = totals.potential_energy,
+        .momentum = write_doubles(c, totals.momentum, c->dimension),
+        .angular_momentum = write_doubles(c, totals.angular_momentum, rw_plane_count(c->dimension)),
+    };
+    uint32_list ids = write_body_ids(c, world);
+    msg_BodyState *bodies = LIST_EXTEND(state.bodies, ids.count, c->memory);
+    for (size_t i = 0; i < ids.count; i++)
+        bodies[i] = write_body_state(c, world, ids.items[i]);
+    return state;
+}
+
+msg_Snapshot write_snapshot(converter *c, const rw_world *world)
+{
+    size_t count = rw_world_counts(world).moving_bodies;
+    msg_Snapshot snapshot = {.tick = rw_world_tick(world)};
+    uint32_t *ids = LIST_EXTEND(snapshot.ids, count, c->memory);
+    float *positions = LIST_EXTEND(snapshot.positions, count * c->dimension, c->memory);
+    float *rotors = LIST_EXTEND(snapshot.rotors, count * rw_rotor_length(c->dimension), c->memory);
+    rw_world_read_poses(world, ids, positions, rotors);
+    return snapshot;
+}
+
+msg_Changes write_tick_changes(converter *c, const rw_world *world)
+{
+    rw_events events = rw_world_events(world);
+    return (msg_Changes){
+        .removed = {arena_copy(c->memory, events.escaped, events.escaped_count * sizeof(uint32_t)),
+                    events.escaped_count},
+    };
+}

@@ -1,0 +1,97 @@
+#include "world/commands.h"
+
+#include "codec/protobuf.h"
+#include "convert/body.h"
+
+/// The engine's argument `id` is the field `body` of these commands.
+static bool body_call_ok(converter *c, rw_status status)
+{
+    if (status != RW_OK && strcmp(c->error.field, "id") == 0)
+        memcpy(c->error.field, "body", sizeof "body");
+    return engine_ok(c, status);
+}
+
+bool apply_impulse(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_impulse impulse;
+    return read_impulse(c, &message->impulse, &impulse) &&
+           body_call_ok(c, rw_world_apply_impulse(context->world->physics, message->impulse.body,
+                                                  &impulse, &c->error));
+}
+
+bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    msg_SetLayer change = {message->set_layer.body, name_or_default(message->set_layer.layer)};
+    if (!body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
+                                                 &c->error)))
+        return false;
+    ANNOUNCE(context, layers, change);
+    return true;
+}
+
+bool apply_spawn(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_world *physics = context->world->physics;
+    rw_body_def def;
+    if (!read_body(c, &message->spawn, &def) ||
+        !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
+        return false;
+    context->reply.which_result = msg_Reply_id_tag;
+    context->world->last_id = context->reply.id;
+    ANNOUNCE(context, added, write_body(c, physics, context->reply.id));
+    return true;
+}
+
+/// Whether a change gives only what scripts set many times a second, which is not worth announcing.
+static bool is_only_motion(msg_Body change)
+{
+    change.id = 0;
+    change.position = change.velocity = change.rotation = change.rotor = change.spin =
+        change.force = change.torque = (float_list){0};
+    change.has_asleep = false;
+    return protobuf_is_empty(&msg_Body_schema, &change);
+}
+
+/// So that {"kind": "STATIC"} is enough to freeze a body.
+static void bring_to_rest(rw_body_def *def)
+{
+    memset(def->velocity, 0, sizeof def->velocity);
+    memset(def->spin, 0, sizeof def->spin);
+    memset(def->force, 0, sizeof def->force);
+    memset(def->torque, 0, sizeof def->torque);
+}
+
+bool apply_change_body(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_world *physics = context->world->physics;
+    const msg_Body *change = &message->change_body;
+    rw_body_def def;
+    if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)))
+        return false;
+    def.asleep = false;
+    if (change->has_kind && change->kind == msg_Body_Kind_STATIC)
+        bring_to_rest(&def);
+    if (!read_body_fields(c, change, &def) ||
+        !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
+        return false;
+    if (def.kind == RW_STATIC || !is_only_motion(*change))
+        ANNOUNCE(context, changed, write_body(c, physics, change->id));
+    // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
+    if (span_of(change->layer).size > 0)
+        ANNOUNCE(context, layers, (msg_SetLayer){change->id, change->layer});
+    return true;
+}
+
+bool apply_remove(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    uint32_t id = message->remove.body;
+    if (!body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
+        return false;
+    ANNOUNCE(context, removed, id);
+    return true;
+}

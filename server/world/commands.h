@@ -1,0 +1,34 @@
+/// The one way in which a world changes, whether the command came from a scene or from a socket.
+#ifndef SERVER_WORLD_COMMANDS_H
+#define SERVER_WORLD_COMMANDS_H
+
+#include "world/world.h"
+
+/// What a command acts on, and what comes of it.
+typedef struct command_context {
+    world *world;
+    converter convert;
+    msg_Changes *changes; ///< filled for every client to hear, unless NULL
+    msg_Reply reply;      ///< only its result is filled
+} command_context;
+
+/// Validates the whole command, then applies it. If it fails, nothing has changed.
+typedef bool command_handler(command_context *context, const msg_ClientMessage *message);
+
+// body_commands.c
+command_handler apply_impulse, apply_set_layer, apply_spawn, apply_change_body, apply_remove;
+
+// table_commands.c
+command_handler apply_add_layer, apply_set_layer_rule, apply_set_material, apply_set_material_pair;
+
+// setting_commands.c
+command_handler apply_set_gravity, apply_pause, apply_set_speed;
+
+/// Adds an entry to one of the lists of Changes. The entry is computed only if someone listens.
+#define ANNOUNCE(context, list, ...)                                                               \
+    do {                                                                                           \
+        if ((context)->changes)                                                                    \
+            *LIST_APPEND((context)->changes->list, (context)->convert.memory) = (__VA_ARGS__);     \
+    } while (0)
+
+#endif

@@ -1,0 +1,157 @@
+#include "world/world.h"
+
+#include <stdlib.h>
+
+#include "convert/scene.h"
+#include "world/commands.h"
+
+enum {
+    DEFAULT_DIMENSION = 3,
+};
+
+typedef struct numbered_body {
+    uint32_t id;
+    size_t index; ///< in the scene
+} numbered_body;
+
+static bool apply(world *target, command_handler *handler, const msg_ClientMessage *message,
+                  const char *list, size_t index, failure *why)
+{
+    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
+    return handler(&context, message) || failure_within_item(why, list, index);
+}
+
+/// Applies a member of ClientMessage's oneof, made from entry `index` of the scene's `list`.
+#define APPLY(target, member, value, list, index, why)                                             \
+    apply(target, apply_##member, &(msg_ClientMessage){.member = (value)}, list, index, why)
+
+static bool load_layers(world *target, const msg_Scene *scene, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->layers.count; i++) {
+        const char *name = scene->layers.items[i];
+        ok = strcmp(name, "default") == 0 || APPLY(target, add_layer, name, "layers", i, why);
+    }
+    for (size_t i = 0; ok && i < scene->layer_rules.count; i++)
+        ok = APPLY(target, set_layer_rule, scene->layer_rules.items[i], "layerRules", i, why);
+    return ok;
+}
+
+static bool check_material_is_new(const msg_Scene *scene, size_t index, failure *why)
+{
+    const char *name = name_or_default(scene->materials.items[index].name);
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(name, name_or_default(scene->materials.items[i].name)) == 0) {
+            fail_field(why, "name", "\"%s\" is already the name of materials[%zu]", name, i);
+            return failure_within_item(why, "materials", index);
+        }
+    }
+    return true;
+}
+
+static bool load_materials(world *target, const msg_Scene *scene, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->materials.count; i++)
+        ok = APPLY(target, set_material, scene->materials.items[i], "materials", i, why) &&
+             check_material_is_new(scene, i, why);
+    for (size_t i = 0; ok && i < scene->material_pairs.count; i++)
+        ok = APPLY(target, set_material_pair, scene->material_pairs.items[i], "materialPairs", i,
+                   why);
+    return ok;
+}
+
+/// Bodies without an id come last, and get theirs from the engine.
+static int compare_ids(const void *left, const void *right)
+{
+    const numbered_body *a = left;
+    const numbered_body *b = right;
+    if (a->id != b->id)
+        return a->id - 1 < b->id - 1 ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static bool check_id_is_new(const numbered_body *order, size_t at, failure *why)
+{
+    if (at == 0 || order[at].id == 0 || order[at].id != order[at - 1].id)
+        return true;
+    fail_field(why, "id", "%u is already the id of bodies[%zu]", order[at].id, order[at - 1].index);
+    return failure_within_item(why, "bodies", order[at].index);
+}
+
+/// The engine takes ids in ascending order only.
+static bool load_bodies(world *target, const msg_Scene *scene, failure *why)
+{
+    size_t count = scene->bodies.count;
+    if (!check_count(why, "bodies", count, RW_MAX_BODIES))
+        return false;
+    numbered_body *order = allocate(count * sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (numbered_body){scene->bodies.items[i].id, i};
+    qsort(order, count, sizeof *order, compare_ids);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = check_id_is_new(order, i, why) &&
+             APPLY(target, spawn, scene->bodies.items[order[i].index], "bodies", order[i].index,
+                   why);
+    free(order);
+    return ok;
+}
+
+bool check_dimension(uint32_t dimension, failure *why)
+{
+    return (dimension >= RW_MIN_DIMENSION && dimension <= rw_highest_dimension()) ||
+           fail_field(why, "dimension", "must be from %d to %u, but is %u", RW_MIN_DIMENSION,
+                      rw_highest_dimension(), dimension);
+}
+
+static bool choose_dimension(const msg_Scene *scene, uint32_t wanted, converter *c)
+{
+    uint32_t own = scene->dimension ? scene->dimension : DEFAULT_DIMENSION;
+    c->dimension = wanted ? wanted : own;
+    if (!check_dimension(own, c->why))
+        return false;
+    return c->dimension >= own ||
+           fail_field(c->why, "dimension", "is %u, and can be raised but not lowered to %u", own,
+                      wanted);
+}
+
+static bool load_name(world *target, const msg_Scene *scene, failure *why)
+{
+    span name = span_of(scene->name);
+    if (!check_size(why, "name", name.size, RW_MAX_NAME_BYTES))
+        return false;
+    memcpy(target->scene_name, name.data, name.size);
+    return true;
+}
+
+static bool create_physics(world *target, const msg_Scene *scene, world_options options,
+                           failure *why)
+{
+    converter c = {.why = why};
+    rw_world_def def;
+    if (!choose_dimension(scene, options.dimension, &c) || !read_settings(&c, scene, &def))
+        return false;
+    def.threads = options.threads ? options.threads : 1;
+    def.profile = options.profile;
+    return engine_ok(&c, rw_world_create(&def, &target->physics, &c.error));
+}
+
+bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
+{
+    *loaded = (world){.speed = 1};
+    bool ok = load_name(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
+              load_layers(loaded, scene, why) && load_materials(loaded, scene, why) &&
+              load_bodies(loaded, scene, why) &&
+              (scene->joints.count == 0 || fail_unsupported(why, "joints")) &&
+              (scene->soft_bodies.count == 0 || fail_unsupported(why, "softBodies"));
+    if (!ok)
+        world_free(loaded);
+    return ok;
+}
+
+void world_free(world *freed)
+{
+    rw_world_destroy(freed->physics);
+    *freed = (world){0};
+}

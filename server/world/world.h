@@ -1,0 +1,38 @@
+/// A world as commands see it. It knows no threads, clocks or clients.
+#ifndef SERVER_WORLD_WORLD_H
+#define SERVER_WORLD_WORLD_H
+
+#include "convert/converter.h"
+
+/// How to load a scene. All zeros takes it as it is, on one thread.
+typedef struct world_options {
+    uint32_t dimension; ///< to lift it to
+    uint32_t threads;
+    bool profile;
+} world_options;
+
+typedef struct world {
+    rw_world *physics;
+    char scene_name[RW_MAX_NAME_BYTES + 1];
+    uint32_t last_id; ///< the highest that was ever given out
+    bool paused;
+    float speed;
+} world;
+
+/// Whether this build simulates the dimension.
+bool check_dimension(uint32_t dimension, failure *why);
+
+/// Builds a world by the commands that the scene stands for. The caller ends with world_free,
+/// unless this fails.
+bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why);
+
+void world_free(world *freed);
+
+/// `why` may be NULL for writing.
+static inline converter world_converter(const world *source, arena *memory, failure *why)
+{
+    uint32_t dimension = rw_world_settings(source->physics)->dimension;
+    return (converter){.dimension = dimension, .memory = memory, .why = why};
+}
+
+#endif
