@@ -1,0 +1,45 @@
+/// The batches that wait for a later tick. An agenda of all zeros is empty and ready.
+#ifndef SERVER_HOST_AGENDA_H
+#define SERVER_HOST_AGENDA_H
+
+#include "base/failure.h"
+#include "base/heap.h"
+#include "host/frame.h"
+
+enum {
+    MAX_APPOINTMENTS = 65536,
+    MAX_AGENDA_SIZE = 64 << 20,
+};
+
+/// Where the answer to a command goes. The guest may be gone by then.
+typedef struct return_address {
+    uint32_t guest_id;
+    uint32_t seq;
+    encoding encoding;
+} return_address;
+
+typedef struct appointment {
+    heap_node node; ///< first, so that a node is its appointment; the key is the tick
+    uint32_t id;
+    return_address sender;
+    size_t size;
+    char batch[]; ///< a Batch as protobuf
+} appointment;
+
+typedef struct agenda {
+    heap waiting;
+    size_t size; ///< of their batches
+    uint32_t last_id;
+} agenda;
+
+bool agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, return_address sender,
+                uint32_t *id, failure *why);
+
+/// These two remove an appointment, which the caller frees, or return NULL. Those of one tick fall
+/// due in the order in which they were added.
+appointment *agenda_take_due(agenda *plans, uint64_t tick);
+appointment *agenda_take(agenda *plans, uint32_t id);
+
+void agenda_free(agenda *plans);
+
+#endif

@@ -1,0 +1,193 @@
+#include "host/audience.h"
+
+#include "codec/protobuf.h"
+#include "convert/scene.h"
+#include "convert/state.h"
+
+typedef msg_ServerMessage composer(const audience *all, converter *c);
+
+static void release_each(frame **frames)
+{
+    for (int format = 0; format < ENCODING_COUNT; format++) {
+        frame_release(frames[format]);
+        frames[format] = NULL;
+    }
+}
+
+void broadcast_to(broadcast *shared, guest *hearer)
+{
+    frame **encoded = &shared->frames[hearer->encoding];
+    if (!*encoded)
+        *encoded = frame_encode(&shared->message, hearer->encoding);
+    mailbox_post(&hearer->mailbox, *encoded);
+}
+
+void broadcast_end(broadcast *shared)
+{
+    release_each(shared->frames);
+}
+
+void send_to(guest *hearer, msg_ServerMessage message, encoding format)
+{
+    frame *encoded = frame_encode(&message, format);
+    mailbox_post(&hearer->mailbox, encoded);
+    frame_release(encoded);
+}
+
+static msg_ServerMessage compose_bare_welcome(const audience *all)
+{
+    msg_Welcome welcome = {
+        .server_version = ROTORWIRE_VERSION,
+        .world = all->world_name,
+        .tick = rw_world_tick(all->world->physics),
+        .paused = all->world->paused,
+        .has_speed = all->world->speed != 1,
+        .speed = all->world->speed,
+    };
+    return SERVER_MESSAGE(welcome, welcome);
+}
+
+static msg_ServerMessage compose_welcome(const audience *all, converter *c)
+{
+    msg_ServerMessage message = compose_bare_welcome(all);
+    message.welcome.has_scene = true;
+    message.welcome.scene = write_scene(c, all->world->physics, all->world->scene_name);
+    return message;
+}
+
+static msg_ServerMessage compose_snapshot(const audience *all, converter *c)
+{
+    return SERVER_MESSAGE(snapshot, write_snapshot(c, all->world->physics));
+}
+
+static frame *cached(const audience *all, frame **cache, encoding format, composer *compose)
+{
+    if (!cache[format]) {
+        arena memory = {0};
+        converter c = world_converter(all->world, &memory, NULL);
+        msg_ServerMessage message = compose(all, &c);
+        cache[format] = frame_encode(&message, format);
+        arena_free(&memory);
+    }
+    return cache[format];
+}
+
+static void drop_cache(audience *all)
+{
+    release_each(all->welcomes);
+    release_each(all->snapshots);
+}
+
+static void welcome(audience *all, guest *hearer)
+{
+    if (hearer->gone)
+        return;
+    if (hearer->quiet)
+        send_to(hearer, compose_bare_welcome(all), hearer->encoding);
+    else
+        mailbox_post(&hearer->mailbox,
+                     cached(all, all->welcomes, hearer->encoding, compose_welcome));
+}
+
+void audience_init(audience *all, const world *watched, const char *world_name)
+{
+    *all = (audience){.world = watched, .world_name = world_name};
+    TAILQ_INIT(&all->guests);
+}
+
+void audience_destroy(audience *all)
+{
+    for (guest *next, *freed = TAILQ_FIRST(&all->guests); freed; freed = next) {
+        next = TAILQ_NEXT(freed, link);
+        guest_free(freed);
+    }
+    drop_cache(all);
+}
+
+void audience_admit(audience *all, guest *newcomer)
+{
+    TAILQ_INSERT_TAIL(&all->guests, newcomer, link);
+    all->count++;
+    newcomer->id = ++all->last_id;
+    welcome(all, newcomer);
+}
+
+void audience_dismiss(audience *all, guest *leaver)
+{
+    TAILQ_REMOVE(&all->guests, leaver, link);
+    all->count--;
+}
+
+guest *audience_find(const audience *all, uint32_t id)
+{
+    EACH_GUEST(each, all)
+    {
+        if (each->id == id)
+            return each;
+    }
+    return NULL;
+}
+
+void audience_world_changed(audience *all, const msg_Changes *changes)
+{
+    drop_cache(all);
+    if (all->count == 0 || protobuf_is_empty(&msg_Changes_schema, changes))
+        return;
+    broadcast news = {.message = SERVER_MESSAGE(changes, *changes)};
+    news.message.changes.tick = rw_world_tick(all->world->physics);
+    EACH_GUEST(each, all)
+    broadcast_to(&news, each);
+    broadcast_end(&news);
+}
+
+void audience_world_replaced(audience *all)
+{
+    drop_cache(all);
+    EACH_GUEST(each, all)
+    welcome(all, each);
+}
+
+void audience_send_events(audience *all)
+{
+    const rw_world *physics = all->world->physics;
+    if (rw_world_events(physics).count == 0)
+        return;
+    arena memory = {0};
+    converter c = world_converter(all->world, &memory, NULL);
+    broadcast unfiltered = {0};
+    EACH_GUEST(each, all)
+    {
+        const event_filter *filter = &each->subscription.events;
+        if (event_filter_passes_all(filter)) {
+            if (!unfiltered.message.which_message)
+                unfiltered.message = SERVER_MESSAGE(events, write_events(&c, physics, filter));
+            broadcast_to(&unfiltered, each);
+        } else if (filter->kinds) {
+            msg_Events chosen = write_events(&c, physics, filter);
+            if (chosen.events.count > 0)
+                send_to(each, SERVER_MESSAGE(events, chosen), each->encoding);
+        }
+    }
+    broadcast_end(&unfiltered);
+    arena_free(&memory);
+}
+
+bool audience_wants_snapshots(const audience *all)
+{
+    EACH_GUEST(each, all)
+    {
+        if (each->subscription.snapshot_rate > 0)
+            return true;
+    }
+    return false;
+}
+
+void audience_send_snapshots(audience *all, const metronome *clock)
+{
+    EACH_GUEST(each, all)
+    {
+        if (metronome_strikes(clock, each->subscription.snapshot_rate))
+            mailbox_post_snapshot(&each->mailbox,
+                                  cached(all, all->snapshots, each->encoding, compose_snapshot));
+    }
+}

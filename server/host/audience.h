@@ -1,0 +1,68 @@
+/// A world's guests, and all that is sent to them. Whatever goes to many is encoded once a format.
+#ifndef SERVER_HOST_AUDIENCE_H
+#define SERVER_HOST_AUDIENCE_H
+
+#include "host/guest.h"
+#include "host/metronome.h"
+#include "world/world.h"
+
+/// A message on its way to several guests, encoded when the first of them needs it.
+typedef struct broadcast {
+    msg_ServerMessage message;
+    frame *frames[ENCODING_COUNT];
+} broadcast;
+
+#define SERVER_MESSAGE(member, ...)                                                                \
+    (msg_ServerMessage)                                                                            \
+    {                                                                                              \
+        .which_message = msg_ServerMessage_##member##_tag, .member = __VA_ARGS__                   \
+    }
+
+void broadcast_to(broadcast *shared, guest *hearer);
+void broadcast_end(broadcast *shared);
+
+void send_to(guest *hearer, msg_ServerMessage message, encoding format);
+
+typedef struct audience {
+    const world *world;
+    const char *world_name;
+    TAILQ_HEAD(, guest) guests;
+    uint32_t count;
+    uint32_t last_id;
+    frame *welcomes[ENCODING_COUNT]; ///< kept until the world changes, like the snapshots
+    frame *snapshots[ENCODING_COUNT];
+} audience;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define EACH_GUEST(each, all)                                                                      \
+    for (guest *each = TAILQ_FIRST(&(all)->guests); each; each = TAILQ_NEXT(each, link))
+// NOLINTEND(bugprone-macro-parentheses)
+
+void audience_init(audience *all, const world *watched, const char *world_name);
+
+/// Frees the guests that are left.
+void audience_destroy(audience *all);
+
+/// Sends the Welcome. From then on the guest hears of every change.
+void audience_admit(audience *all, guest *newcomer);
+
+void audience_dismiss(audience *all, guest *leaver);
+
+/// NULL if there is none.
+guest *audience_find(const audience *all, uint32_t id);
+
+/// Drops what was encoded, and announces the changes unless there are none.
+void audience_world_changed(audience *all, const msg_Changes *changes);
+
+/// Sends everyone a new Welcome.
+void audience_world_replaced(audience *all);
+
+/// Sends the last tick's events to those who subscribe to them.
+void audience_send_events(audience *all);
+
+bool audience_wants_snapshots(const audience *all);
+
+/// Sends a snapshot to those whose rate strikes on the clock's last beat.
+void audience_send_snapshots(audience *all, const metronome *clock);
+
+#endif

@@ -1,0 +1,18 @@
+/// Several commands as one. They are rehearsed on a stand-in that has only the bodies that they
+/// name, so a batch costs what its commands do, whatever the size of the world.
+#ifndef SERVER_HOST_BATCH_H
+#define SERVER_HOST_BATCH_H
+
+#include "world/commands.h"
+
+enum {
+    MAX_BATCH_COMMANDS = 65536,
+};
+
+/// Checks what does not depend on a world: how many commands there are, and of which kinds.
+bool batch_check(const msg_Batch *batch, failure *why);
+
+/// Applies all of the commands, or none.
+bool batch_apply(command_context *context, const msg_Batch *batch);
+
+#endif

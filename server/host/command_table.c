@@ -1,0 +1,68 @@
+#include "host/command_table.h"
+
+static bool serve_nothing(call *asked, const msg_ClientMessage *message)
+{
+    (void)asked;
+    (void)message;
+    return true;
+}
+
+static bool refuse(call *asked, const msg_ClientMessage *message)
+{
+    if (message->which_command)
+        return fail_unsupported(asked->why, "");
+    return fail(asked->why, FAILURE_INVALID, "the message holds no command that this server knows");
+}
+
+#define COMMAND(name) [msg_ClientMessage_##name##_tag]
+#define ON_BODY(id) .local = true, .subject = offsetof(msg_ClientMessage, id)
+
+static const command commands[] = {
+    COMMAND(spawn) = {.apply = apply_spawn, .local = true},
+    COMMAND(impulse) = {.apply = apply_impulse, ON_BODY(impulse.body)},
+    COMMAND(set_layer) = {.apply = apply_set_layer, ON_BODY(set_layer.body)},
+    COMMAND(change_body) = {.apply = apply_change_body, ON_BODY(change_body.id)},
+    COMMAND(remove) = {.apply = apply_remove, ON_BODY(remove.body)},
+
+    COMMAND(add_layer) = {.apply = apply_add_layer, .local = true},
+    COMMAND(set_layer_rule) = {.apply = apply_set_layer_rule, .local = true},
+    COMMAND(set_material) = {.apply = apply_set_material, .local = true},
+    COMMAND(set_material_pair) = {.apply = apply_set_material_pair, .local = true},
+
+    COMMAND(set_gravity) = {.apply = apply_set_gravity, .local = true},
+    COMMAND(pause) = {.apply = apply_pause, .local = true},
+    COMMAND(set_speed) = {.apply = apply_set_speed, .local = true},
+
+    COMMAND(step) = {.serve = serve_step, .tells_state = true, .waits_for_step = true},
+    COMMAND(batch) = {.serve = serve_batch},
+    COMMAND(schedule) = {.serve = serve_schedule},
+    COMMAND(cancel) = {.serve = serve_cancel},
+
+    COMMAND(get_state) = {.serve = serve_nothing, .tells_state = true},
+    COMMAND(get_scene) = {.serve = serve_get_scene},
+    COMMAND(subscribe) = {.serve = serve_subscribe},
+    // It paces the compact stream alone.
+    COMMAND(ack) = {.serve = serve_nothing, .goes_unanswered = true},
+
+    COMMAND(reset) = {.serve = serve_reset, .ends_step = true},
+    COMMAND(create_world) = {.serve = serve_create_world, .is_errand = true},
+    COMMAND(list_worlds) = {.serve = serve_list_worlds},
+    COMMAND(delete_world) = {.serve = serve_delete_world},
+
+    COMMAND(set_name) = {.serve = serve_set_name},
+    COMMAND(say) = {.serve = serve_say},
+};
+
+const command *command_for(const msg_ClientMessage *message)
+{
+    static const command unknown = {.serve = refuse};
+    size_t tag = message->which_command;
+    bool known = tag < COUNT_OF(commands) && (commands[tag].apply || commands[tag].serve);
+    return known ? &commands[tag] : &unknown;
+}
+
+const char *command_name(const msg_ClientMessage *message)
+{
+    const field_schema *field = schema_field(&msg_ClientMessage_schema, message->which_command);
+    return field ? field->json_name : "";
+}

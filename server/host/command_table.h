@@ -1,0 +1,32 @@
+/// Every command of the protocol: who handles it, and how it is to be treated.
+#ifndef SERVER_HOST_COMMAND_TABLE_H
+#define SERVER_HOST_COMMAND_TABLE_H
+
+#include "host/services.h"
+
+typedef struct command {
+    /// One of these two. A command that needs only the world can be batched and scheduled.
+    command_handler *apply;
+    service *serve;
+
+    /// Whether it is accepted depends on no more than the settings, the layers and materials, the
+    /// next id and its subject. Otherwise a batch that holds it is rehearsed on a copy of the whole
+    /// world.
+    bool local;
+    size_t subject; ///< the offset in the message of a body's id, or 0
+
+    bool tells_state;     ///< its reply holds the State, once the ticks owed have passed
+    bool waits_for_step;  ///< of another guest
+    bool ends_step;       ///< of another guest
+    bool is_errand;       ///< it may take long and needs no stage, so another thread serves it
+    bool goes_unanswered; ///< it gets no reply
+} command;
+
+/// Never NULL: a message with no command, or one that is not supported, gets a service that says
+/// so.
+const command *command_for(const msg_ClientMessage *message);
+
+/// The command's key in JSON, or "" if the message holds none.
+const char *command_name(const msg_ClientMessage *message);
+
+#endif

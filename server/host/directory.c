@@ -1,0 +1,162 @@
+#include "host/directory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "host/host.h"
+
+struct directory {
+    pool *threads;
+    uv_mutex_t lock;
+    size_t count;
+    host *hosts[MAX_WORLDS]; ///< by name
+};
+
+/// Half of them are for overloaded worlds, which then have a core each.
+static size_t thread_count(void)
+{
+    size_t cores = uv_available_parallelism();
+    return cores < 2 ? 4 : 2 * cores;
+}
+
+directory *directory_create(void)
+{
+    pool *threads = pool_start(thread_count());
+    if (!threads)
+        return NULL;
+    directory *worlds = allocate(sizeof *worlds);
+    worlds->threads = threads;
+    uv_mutex_init(&worlds->lock);
+    return worlds;
+}
+
+void directory_stop(directory *worlds)
+{
+    pool_stop(worlds->threads);
+}
+
+void directory_free(directory *worlds)
+{
+    pool_free(worlds->threads);
+    uv_mutex_destroy(&worlds->lock);
+    free(worlds);
+}
+
+/// Sets `place` to where the name is, or would be.
+static host *find(const directory *worlds, const char *name, size_t *place)
+{
+    size_t end = worlds->count;
+    for (*place = 0; *place < end;) {
+        size_t middle = (*place + end) / 2;
+        int order = strcmp(name, host_stage(worlds->hosts[middle])->name);
+        if (order == 0) {
+            *place = middle;
+            return worlds->hosts[middle];
+        }
+        if (order < 0)
+            end = middle;
+        else
+            *place = middle + 1;
+    }
+    return NULL;
+}
+
+/// Such a name is safe in a URL, a log and a file's name.
+static bool check_name(const char *name, failure *why)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) ||
+           (length > 0 && name[length] && strchr("_-.", name[length])))
+        length++;
+    return (length > 0 && length <= MAX_WORLD_NAME_BYTES && !name[length]) ||
+           fail_field(why, "name",
+                      "must be 1 to %d of A-Z, a-z, 0-9, \"_\", \"-\" and \".\", starting with a "
+                      "letter or a digit, but is \"%s\"",
+                      MAX_WORLD_NAME_BYTES, excerpt_of(span_of(name)).text);
+}
+
+static bool find_room(const directory *worlds, const char *name, size_t *place, failure *why)
+{
+    if (!check_name(name, why))
+        return false;
+    if (find(worlds, name, place))
+        return fail_field(why, "name", "there is already a world \"%s\"", name);
+    return worlds->count < MAX_WORLDS ||
+           fail(why, FAILURE_LIMIT, "the server has its limit of %d worlds", MAX_WORLDS);
+}
+
+bool directory_has_room_for(directory *worlds, const char *name, failure *why)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    bool ok = find_room(worlds, name, &place, why);
+    uv_mutex_unlock(&worlds->lock);
+    return ok;
+}
+
+bool directory_add(directory *worlds, const char *name, production taken, failure *why)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    bool ok = find_room(worlds, name, &place, why);
+    if (ok) {
+        host **slot = &worlds->hosts[place];
+        memmove(slot + 1, slot, (worlds->count++ - place) * sizeof(host *));
+        *slot = host_start(worlds->threads, worlds, name, taken);
+    }
+    uv_mutex_unlock(&worlds->lock);
+    if (!ok)
+        production_free(&taken);
+    return ok;
+}
+
+bool directory_delete(directory *worlds, const char *name, failure *why)
+{
+    if (strcmp(name, DEFAULT_WORLD) == 0)
+        return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    host *found = find(worlds, name, &place);
+    if (found) {
+        host **slot = &worlds->hosts[place];
+        memmove(slot, slot + 1, (--worlds->count - place) * sizeof(host *));
+        inbox_close(host_inbox(found));
+    }
+    uv_mutex_unlock(&worlds->lock);
+    if (found)
+        return true;
+    fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", excerpt_of(span_of(name)).text);
+    return failure_within(why, "name");
+}
+
+bool directory_has(directory *worlds, const char *name)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    bool found = find(worlds, name, &place) != NULL;
+    uv_mutex_unlock(&worlds->lock);
+    return found;
+}
+
+guest *directory_join(directory *worlds, const char *name, const introduction *hello,
+                      uv_async_t *bell)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    host *found = find(worlds, name, &place);
+    guest *newcomer = found ? guest_join(host_inbox(found), hello, bell) : NULL;
+    uv_mutex_unlock(&worlds->lock);
+    return newcomer;
+}
+
+msg_WorldList directory_list(directory *worlds, arena *memory)
+{
+    msg_WorldList list = {0};
+    uv_mutex_lock(&worlds->lock);
+    msg_WorldInfo *entries = LIST_EXTEND(list.worlds, worlds->count, memory);
+    for (size_t i = 0; i < worlds->count; i++)
+        entries[i] = stage_describe(host_stage(worlds->hosts[i]), memory);
+    uv_mutex_unlock(&worlds->lock);
+    return list;
+}

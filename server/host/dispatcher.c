@@ -1,0 +1,197 @@
+#include "host/dispatcher.h"
+
+#include "convert/state.h"
+#include "host/command_table.h"
+#include "host/errand.h"
+#include "host/presence.h"
+
+static const char world_deleted[] = "the world was deleted";
+
+void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct directory *worlds,
+                     pool *threads)
+{
+    *self = (dispatcher){.stage = served, .inbox = source, .worlds = worlds, .threads = threads};
+    STAILQ_INIT(&self->pending);
+    STAILQ_INIT(&self->held);
+}
+
+/// Ends the request, and its life.
+static void answer(dispatcher *self, request *asked, msg_Reply reply)
+{
+    const command *kind = command_for(&asked->message);
+    const guest *sender = asked->sender;
+    if (!kind->goes_unanswered && !sender->gone && sender->mailbox.state == MAILBOX_OPEN) {
+        if (kind->tells_state && !asked->refusal) {
+            converter c = world_converter(&self->stage->show.world, &asked->memory, NULL);
+            reply.which_result = msg_Reply_state_tag;
+            reply.state = write_state(&c, self->stage->show.world.physics);
+        }
+        stage_reply(self->stage, asked, reply);
+    }
+    guest_settle(asked);
+}
+
+static void mark_unavailable(request *refused, const char *reason)
+{
+    failure why;
+    fail(&why, FAILURE_UNAVAILABLE, "%s", reason);
+    failure_within(&why, command_name(&refused->message));
+    request_refuse(refused, &why);
+}
+
+/// Answers what the guest was waiting for, and puts what was held back at the head of the queue.
+static void end_wait(dispatcher *self, guest *waiter)
+{
+    request *awaited = waiter->awaited;
+    waiter->awaited = NULL;
+    if (awaited == self->step)
+        self->step = NULL;
+    answer(self, awaited, (msg_Reply){0});
+    for (request *each = STAILQ_FIRST(&self->held); each; each = STAILQ_NEXT(each, link))
+        each->sender->held = false;
+    STAILQ_CONCAT(&self->held, &self->pending);
+    STAILQ_CONCAT(&self->pending, &self->held);
+}
+
+static void break_off_step(dispatcher *self, const char *reason)
+{
+    if (!self->step)
+        return;
+    mark_unavailable(self->step, reason);
+    end_wait(self, self->step->sender);
+}
+
+/// A step that nobody waits for any more is given up, so that it cannot keep the world for hours.
+static void continue_step(dispatcher *self)
+{
+    stage_tick(self->stage);
+    if (--self->ticks_owed == 0 || self->step->sender->gone)
+        end_wait(self, self->step->sender);
+}
+
+static void perform(dispatcher *self, request *asked, const command *kind)
+{
+    world *played = &self->stage->show.world;
+    failure why;
+    msg_Changes changes = {0};
+    call current = {
+        .worlds = self->worlds,
+        .why = &why,
+        .stage = self->stage,
+        .sender = asked->sender,
+        .reply_encoding = asked->reply_encoding,
+        .context = {.world = played,
+                    .convert = world_converter(played, &asked->memory, &why),
+                    .changes = &changes},
+        .changed_world = kind->apply != NULL,
+    };
+    bool ok = kind->apply ? kind->apply(&current.context, &asked->message)
+                          : kind->serve(&current, &asked->message);
+    if (current.changed_world)
+        audience_world_changed(&self->stage->audience, &changes);
+    if (!ok) {
+        failure_within(&why, command_name(&asked->message));
+        request_refuse(asked, &why);
+    } else if (kind->ends_step) {
+        break_off_step(self, "another client replaced the world");
+    } else if (current.ticks_owed > 0) {
+        self->step = asked->sender->awaited = asked;
+        self->ticks_owed = current.ticks_owed;
+        return;
+    }
+    answer(self, asked, current.context.reply);
+    stage_apply_due(self->stage);
+}
+
+static void serve_command(dispatcher *self, request *asked)
+{
+    const command *kind = command_for(&asked->message);
+    if (self->deleted && !asked->refusal)
+        mark_unavailable(asked, world_deleted);
+    if (asked->refusal) {
+        answer(self, asked, (msg_Reply){0});
+    } else if (kind->is_errand) {
+        asked->sender->awaited = asked;
+        errand_start(self->threads, self->worlds, asked);
+    } else {
+        perform(self, asked, kind);
+    }
+}
+
+static void serve(dispatcher *self, request *asked)
+{
+    audience *all = &self->stage->audience;
+    switch (asked->kind) {
+    case REQUEST_COMMAND:
+        serve_command(self, asked);
+        return;
+    case REQUEST_JOIN:
+        audience_admit(all, asked->sender);
+        presence_tell_joined(all, asked->sender);
+        break;
+    case REQUEST_ERRAND_DONE:
+        end_wait(self, asked->sender);
+        break;
+    case REQUEST_LEAVE:
+        audience_dismiss(all, asked->sender);
+        presence_tell_left(all, asked->sender);
+        guest_free(asked->sender);
+        break;
+    }
+    request_free(asked);
+}
+
+static bool must_wait(const dispatcher *self, const request *asked)
+{
+    return asked->kind != REQUEST_ERRAND_DONE &&
+           (asked->sender->held || asked->sender->awaited ||
+            (self->step && command_for(&asked->message)->waits_for_step));
+}
+
+void dispatcher_collect(dispatcher *self)
+{
+    if (!inbox_collect(self->inbox, &self->pending) || self->deleted)
+        return;
+    self->deleted = true;
+    break_off_step(self, world_deleted);
+    stage_drop_agenda(self->stage, world_deleted);
+}
+
+bool dispatcher_has_work(const dispatcher *self)
+{
+    return self->step || !STAILQ_EMPTY(&self->pending);
+}
+
+void dispatcher_work(dispatcher *self)
+{
+    request *next = request_queue_take(&self->pending);
+    if (next && must_wait(self, next)) {
+        next->sender->held = true;
+        STAILQ_INSERT_TAIL(&self->held, next, link);
+    } else if (next) {
+        serve(self, next);
+    }
+    if (self->step)
+        continue_step(self);
+}
+
+bool dispatcher_send_guests_away(dispatcher *self)
+{
+    EACH_GUEST(each, &self->stage->audience)
+    {
+        if (!each->awaited)
+            mailbox_close(&each->mailbox, MAILBOX_WORLD_DELETED);
+    }
+    return self->stage->audience.count == 0;
+}
+
+void dispatcher_destroy(dispatcher *self)
+{
+    inbox_collect(self->inbox, &self->pending);
+    STAILQ_CONCAT(&self->pending, &self->held);
+    for (request *dropped; (dropped = request_queue_take(&self->pending));) {
+        if (dropped->kind == REQUEST_JOIN)
+            guest_free(dropped->sender); // the audience frees those that it has admitted
+        request_free(dropped);
+    }
+}

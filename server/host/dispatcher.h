@@ -1,0 +1,36 @@
+/// Serves a world's requests between its ticks, each guest's in order. One thread at a time.
+#ifndef SERVER_HOST_DISPATCHER_H
+#define SERVER_HOST_DISPATCHER_H
+
+#include "host/stage.h"
+
+typedef struct dispatcher {
+    stage *stage;
+    inbox *inbox;
+    struct directory *worlds;
+    pool *threads;
+    struct request_queue pending;
+    struct request_queue held; ///< until a step or an errand has ended
+    request *step;             ///< the command that ticks are being run for, or NULL
+    uint32_t ticks_owed;
+    bool deleted;
+} dispatcher;
+
+void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct directory *worlds,
+                     pool *threads);
+
+/// Drops the requests that are left, and tells nobody.
+void dispatcher_destroy(dispatcher *self);
+
+/// Takes in what has come to the inbox.
+void dispatcher_collect(dispatcher *self);
+
+bool dispatcher_has_work(const dispatcher *self);
+
+/// Serves the next request, or runs the next tick of a step, or both.
+void dispatcher_work(dispatcher *self);
+
+/// For a deleted world with no work left. Returns whether all have gone.
+bool dispatcher_send_guests_away(dispatcher *self);
+
+#endif

@@ -1,0 +1,13 @@
+/// Serves a slow command on another of the pool's threads, while its sender's world goes on.
+#ifndef SERVER_HOST_ERRAND_H
+#define SERVER_HOST_ERRAND_H
+
+#include "host/guest.h"
+
+struct directory;
+
+/// The request is the errand's until REQUEST_ERRAND_DONE comes to the sender's world. It then holds
+/// the refusal, if there is one.
+void errand_start(pool *threads, struct directory *worlds, request *asked);
+
+#endif

@@ -1,0 +1,29 @@
+/// An encoded ServerMessage. It never changes, so any number of clients and threads can share it.
+#ifndef SERVER_HOST_FRAME_H
+#define SERVER_HOST_FRAME_H
+
+#include <stdatomic.h>
+
+#include "messages.h"
+
+typedef enum encoding {
+    ENCODING_PROTOBUF,
+    ENCODING_JSON,
+    ENCODING_COUNT,
+} encoding;
+
+typedef struct frame {
+    atomic_uint references;
+    encoding encoding;
+    buffer bytes;
+} frame;
+
+/// The caller holds the one reference.
+frame *frame_encode(const msg_ServerMessage *message, encoding format);
+
+frame *frame_retain(frame *shared);
+
+/// Takes NULL too.
+void frame_release(frame *shared);
+
+#endif

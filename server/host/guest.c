@@ -1,0 +1,56 @@
+#include "host/guest.h"
+
+#include <stdlib.h>
+
+guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell)
+{
+    guest *newcomer = allocate(sizeof *newcomer);
+    newcomer->world = world;
+    newcomer->encoding = hello->encoding;
+    newcomer->quiet = hello->quiet;
+    memcpy(newcomer->name, hello->name, sizeof newcomer->name);
+    newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
+    mailbox_init(&newcomer->mailbox, bell);
+    inbox_post(world, request_create(REQUEST_JOIN, newcomer));
+    return newcomer;
+}
+
+void guest_submit(guest *sender, span bytes, encoding format)
+{
+    request *decoded = request_decode(sender, bytes, format);
+    if (sender->encoding == ENCODING_JSON)
+        decoded->reply_encoding = ENCODING_JSON;
+    sender->unanswered++;
+    sender->unanswered_size += decoded->size;
+    inbox_post(sender->world, decoded);
+}
+
+bool guest_is_busy(const guest *sender)
+{
+    return sender->unanswered >= MAX_UNANSWERED || sender->unanswered_size >= MAX_MESSAGE_SIZE;
+}
+
+void guest_leave(guest *leaver)
+{
+    leaver->gone = true;
+    inbox_post(leaver->world, request_create(REQUEST_LEAVE, leaver));
+}
+
+void guest_settle(request *answered)
+{
+    guest *sender = answered->sender;
+    // The loop may be adding commands meanwhile, so the counts are read as they are lowered.
+    size_t count = atomic_fetch_sub(&sender->unanswered, 1);
+    size_t size = atomic_fetch_sub(&sender->unanswered_size, answered->size);
+    if (count >= MAX_UNANSWERED || size >= MAX_MESSAGE_SIZE)
+        mailbox_ring(&sender->mailbox);
+    request_free(answered);
+}
+
+void guest_free(guest *freed)
+{
+    request_free(freed->awaited);
+    event_filter_free(&freed->subscription.events);
+    mailbox_destroy(&freed->mailbox);
+    free(freed);
+}

@@ -1,0 +1,67 @@
+/// A client as a world knows it. The network side calls the functions, and empties the mailbox.
+#ifndef SERVER_HOST_GUEST_H
+#define SERVER_HOST_GUEST_H
+
+#include "convert/events.h"
+#include "host/inbox.h"
+#include "host/mailbox.h"
+
+enum {
+    DEFAULT_SNAPSHOT_RATE = 20,
+    MAX_CLIENT_NAME_BYTES = 64,
+    /// A guest with this many unanswered commands, or a largest message's worth, is busy.
+    MAX_UNANSWERED = 256,
+};
+
+/// What a client says of itself as it connects.
+typedef struct introduction {
+    encoding encoding;
+    bool quiet; ///< wants no scene in a Welcome, and no snapshots for a start
+    char name[MAX_CLIENT_NAME_BYTES + 1];
+} introduction;
+
+typedef struct subscription {
+    uint32_t snapshot_rate; ///< a second
+    event_filter events;
+    bool presence;
+} subscription;
+
+typedef struct guest {
+    inbox *world;
+    encoding encoding;
+    mailbox mailbox;
+    atomic_size_t unanswered;
+    atomic_size_t unanswered_size;
+    atomic_bool gone;
+
+    // The rest is for the world's thread alone.
+    TAILQ_ENTRY(guest) link;
+    uint32_t id;
+    char name[MAX_CLIENT_NAME_BYTES + 1];
+    bool quiet;
+    subscription subscription;
+    uint64_t talked_until; ///< how far ahead its messages have used up their allowance
+    request *awaited;      ///< a step or an errand of its own that is under way
+    bool held;             ///< some of its requests wait, so all later ones must
+} guest;
+
+/// The guest's mailbox gets a Welcome, then all that follows it.
+guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell);
+
+/// Decodes a message and queues it. The answer comes to the guest's mailbox.
+void guest_submit(guest *sender, span bytes, encoding format);
+
+/// Whether to read no more from the client for now. Its mailbox rings when that may have changed.
+bool guest_is_busy(const guest *sender);
+
+/// What the guest has sent is still applied. The caller must not touch the guest again.
+void guest_leave(guest *leaver);
+
+// For the world's side.
+
+/// Frees a command that has been answered, which makes room for the guest's next.
+void guest_settle(request *answered);
+
+void guest_free(guest *freed);
+
+#endif

@@ -1,0 +1,113 @@
+#include "host/mailbox.h"
+
+#include <stdlib.h>
+
+typedef struct letter {
+    TAILQ_ENTRY(letter) link;
+    frame *content;
+} letter;
+
+static size_t weight(const frame *content)
+{
+    return content->bytes.size + MAILBOX_FRAME_OVERHEAD;
+}
+
+static letter *add_letter(mailbox *box, frame *content)
+{
+    letter *added = allocate(sizeof *added);
+    added->content = frame_retain(content);
+    TAILQ_INSERT_TAIL(&box->letters, added, link);
+    return added;
+}
+
+static frame *remove_letter(mailbox *box, letter *removed)
+{
+    frame *content = removed->content;
+    if (removed == box->snapshot)
+        box->snapshot = NULL;
+    else
+        box->size -= weight(content);
+    if (box->size == 0)
+        box->largest = 0;
+    TAILQ_REMOVE(&box->letters, removed, link);
+    free(removed);
+    return content;
+}
+
+static void drop_all(mailbox *box)
+{
+    for (letter *next, *dropped = TAILQ_FIRST(&box->letters); dropped; dropped = next) {
+        next = TAILQ_NEXT(dropped, link);
+        frame_release(remove_letter(box, dropped));
+    }
+}
+
+void mailbox_init(mailbox *box, uv_async_t *bell)
+{
+    *box = (mailbox){.bell = bell};
+    TAILQ_INIT(&box->letters);
+    uv_mutex_init(&box->lock);
+}
+
+void mailbox_destroy(mailbox *box)
+{
+    drop_all(box);
+    uv_mutex_destroy(&box->lock);
+}
+
+void mailbox_ring(mailbox *box)
+{
+    if (!atomic_exchange(&box->has_news, true) && box->bell)
+        uv_async_send(box->bell);
+}
+
+bool mailbox_take_news(mailbox *box)
+{
+    return box->has_news && atomic_exchange(&box->has_news, false);
+}
+
+void mailbox_post(mailbox *box, frame *reliable)
+{
+    if (box->state != MAILBOX_OPEN)
+        return;
+    uv_mutex_lock(&box->lock);
+    add_letter(box, reliable);
+    box->size += weight(reliable);
+    if (weight(reliable) > box->largest)
+        box->largest = weight(reliable);
+    if (box->size > MAILBOX_LIMIT + box->largest) {
+        box->state = MAILBOX_OVERFLOWED;
+        drop_all(box);
+    }
+    uv_mutex_unlock(&box->lock);
+    mailbox_ring(box);
+}
+
+void mailbox_post_snapshot(mailbox *box, frame *snapshot)
+{
+    if (box->state != MAILBOX_OPEN)
+        return;
+    uv_mutex_lock(&box->lock);
+    frame *stale = box->snapshot ? remove_letter(box, box->snapshot) : NULL;
+    box->snapshot = add_letter(box, snapshot);
+    uv_mutex_unlock(&box->lock);
+    frame_release(stale);
+    mailbox_ring(box);
+}
+
+void mailbox_close(mailbox *box, mailbox_state reason)
+{
+    if (box->state != MAILBOX_OPEN)
+        return;
+    box->state = reason;
+    mailbox_ring(box);
+}
+
+frame *mailbox_take(mailbox *box)
+{
+    uv_mutex_lock(&box->lock);
+    letter *first = TAILQ_FIRST(&box->letters);
+    frame *content = first ? remove_letter(box, first) : NULL;
+    uv_mutex_unlock(&box->lock);
+    return content;
+}

@@ -1,0 +1,59 @@
+/// What waits to be sent to one client: a bounded queue, and one slot for the newest snapshot.
+/// A world's thread fills it and the socket loop empties it.
+///
+/// Frames come out in the order in which they went in. A snapshot drops the one before it, and does
+/// not take its place in the order, so none comes before the Changes that it depends on.
+#ifndef SERVER_HOST_MAILBOX_H
+#define SERVER_HOST_MAILBOX_H
+
+#include <sys/queue.h>
+#include <uv.h>
+
+#include "host/frame.h"
+
+enum {
+    /// The largest frame does not count, so that a world of any size can be sent.
+    MAILBOX_LIMIT = 64 << 20,
+    MAILBOX_FRAME_OVERHEAD = 128, ///< what a frame counts for beyond its bytes
+};
+
+/// Unless it is open, the mailbox takes no more, and its client is to be closed.
+typedef enum mailbox_state {
+    MAILBOX_OPEN,
+    MAILBOX_OVERFLOWED, ///< all was dropped
+    MAILBOX_WORLD_DELETED,
+} mailbox_state;
+
+typedef struct mailbox {
+    uv_mutex_t lock;
+    TAILQ_HEAD(, letter) letters;
+    struct letter *snapshot; ///< one of the letters, or NULL
+    size_t size;             ///< of all but the snapshot
+    size_t largest;          ///< since the size was last 0
+    _Atomic mailbox_state state;
+    atomic_bool has_news;
+    uv_async_t *bell;
+} mailbox;
+
+/// `bell`, unless NULL, is rung when there is news.
+void mailbox_init(mailbox *box, uv_async_t *bell);
+
+void mailbox_destroy(mailbox *box);
+
+/// These two take a reference of their own.
+void mailbox_post(mailbox *box, frame *reliable);
+void mailbox_post_snapshot(mailbox *box, frame *snapshot);
+
+/// What is in the mailbox is still sent.
+void mailbox_close(mailbox *box, mailbox_state reason);
+
+/// Makes the reader look at this client, with or without a new frame.
+void mailbox_ring(mailbox *box);
+
+/// Whether it has rung since the last call.
+bool mailbox_take_news(mailbox *box);
+
+/// The next frame, which the caller releases, or NULL.
+frame *mailbox_take(mailbox *box);
+
+#endif

@@ -1,0 +1,30 @@
+/// Beats at a fixed rate against absolute deadlines, so that lateness does not add up.
+#ifndef SERVER_HOST_METRONOME_H
+#define SERVER_HOST_METRONOME_H
+
+#include <stdbool.h>
+
+#include "base/duration.h"
+
+/// Lateness up to this is made good. The rest is given up, so there is never a debt of beats.
+#define METRONOME_SLACK (100 * MILLISECOND)
+
+typedef struct metronome {
+    uint32_t rate;  ///< beats a second
+    uint64_t beats; ///< so far
+    uint64_t epoch; ///< when beat 0 would have been
+} metronome;
+
+/// The first beat is due one period from `now`.
+metronome metronome_start(uint32_t rate, uint64_t now);
+
+uint64_t metronome_deadline(const metronome *clock);
+
+/// Counts the beat that is due. Returns the time that was given up.
+uint64_t metronome_beat(metronome *clock, uint64_t now);
+
+/// Whether the last beat is one of `rate` evenly spread beats a second. All who ask with the same
+/// rate get the same beats.
+bool metronome_strikes(const metronome *clock, uint32_t rate);
+
+#endif

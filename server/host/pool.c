@@ -1,0 +1,167 @@
+#include "host/pool.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#include "base/heap.h"
+#include "base/memory.h"
+
+/// The tasks that wait for a turn, by their deadline.
+typedef struct lane {
+    heap waiting;
+    size_t free_threads;
+} lane;
+
+struct task {
+    heap_node node; ///< first, so that a node is its task
+    pool *owner;
+    const task_type *type;
+    void *context;
+    lane *lane; ///< NULL during a turn
+    bool woken; ///< during this turn
+};
+
+struct pool {
+    uv_mutex_t lock;
+    uv_cond_t changed;
+    lane quick;
+    lane slow;
+    bool stopping;
+    size_t thread_count;
+    uv_thread_t threads[];
+};
+
+static void line_up(task *waiting, lane *queue, uint64_t deadline)
+{
+    waiting->lane = queue;
+    heap_insert(&queue->waiting, &waiting->node, deadline);
+}
+
+static task *first_in(const lane *queue)
+{
+    heap_node *first = queue->free_threads > 0 ? heap_first(&queue->waiting) : NULL;
+    return first && first->key != WHEN_WOKEN ? (task *)first : NULL;
+}
+
+static task *most_urgent(const pool *threads)
+{
+    task *quick = first_in(&threads->quick);
+    task *slow = first_in(&threads->slow);
+    return slow && (!quick || slow->node.key < quick->node.key) ? slow : quick;
+}
+
+static void release(task *done)
+{
+    if (done->type->release)
+        done->type->release(done->context);
+    free(done);
+}
+
+static void give_turn(pool *threads, task *chosen, uint64_t start)
+{
+    lane *source = chosen->lane;
+    heap_remove(&source->waiting, &chosen->node);
+    source->free_threads--;
+    chosen->lane = NULL;
+    chosen->woken = false;
+    if (most_urgent(threads))
+        uv_cond_signal(&threads->changed); // another thread now watches the other deadlines
+    uv_mutex_unlock(&threads->lock);
+
+    uint64_t deadline = chosen->type->take_turn(chosen->context);
+    uint64_t end = uv_hrtime();
+    if (deadline == TASK_DONE)
+        release(chosen);
+
+    uv_mutex_lock(&threads->lock);
+    source->free_threads++;
+    // A task that is behind goes to the back like any other that is due now.
+    if (deadline != TASK_DONE)
+        line_up(chosen, end - start > LONG_TURN ? &threads->slow : &threads->quick,
+                chosen->woken || deadline < end ? end : deadline);
+}
+
+static void work(void *context)
+{
+    pool *threads = context;
+    uv_mutex_lock(&threads->lock);
+    while (!threads->stopping) {
+        task *next = most_urgent(threads);
+        uint64_t now = uv_hrtime();
+        if (!next)
+            uv_cond_wait(&threads->changed, &threads->lock);
+        else if (next->node.key > now)
+            uv_cond_timedwait(&threads->changed, &threads->lock, next->node.key - now);
+        else
+            give_turn(threads, next, now);
+    }
+    uv_mutex_unlock(&threads->lock);
+}
+
+pool *pool_start(size_t thread_count)
+{
+    pool *threads = allocate(sizeof *threads + thread_count * sizeof(uv_thread_t));
+    uv_mutex_init(&threads->lock);
+    uv_cond_init(&threads->changed);
+    threads->quick.free_threads = thread_count;
+    threads->slow.free_threads = thread_count / 2;
+    for (; threads->thread_count < thread_count; threads->thread_count++) {
+        if (uv_thread_create(&threads->threads[threads->thread_count], work, threads) != 0) {
+            pool_free(threads);
+            return NULL;
+        }
+    }
+    return threads;
+}
+
+task *pool_add(pool *threads, const task_type *type, void *context)
+{
+    task *added = allocate(sizeof *added);
+    *added = (task){.owner = threads, .type = type, .context = context};
+    uv_mutex_lock(&threads->lock);
+    line_up(added, &threads->quick, WHEN_WOKEN);
+    uv_mutex_unlock(&threads->lock);
+    return added;
+}
+
+void task_wake(task *woken)
+{
+    pool *threads = woken->owner;
+    uint64_t now = uv_hrtime();
+    uv_mutex_lock(&threads->lock);
+    woken->woken = true;
+    if (woken->lane && now < woken->node.key) {
+        heap_remove(&woken->lane->waiting, &woken->node);
+        line_up(woken, woken->lane, now);
+        uv_cond_signal(&threads->changed);
+    }
+    uv_mutex_unlock(&threads->lock);
+}
+
+void pool_stop(pool *threads)
+{
+    uv_mutex_lock(&threads->lock);
+    threads->stopping = true;
+    uv_cond_broadcast(&threads->changed);
+    uv_mutex_unlock(&threads->lock);
+    while (threads->thread_count > 0)
+        uv_thread_join(&threads->threads[--threads->thread_count]);
+}
+
+static void release_all(lane *queue)
+{
+    for (size_t i = 0; i < queue->waiting.count; i++)
+        release((task *)queue->waiting.nodes[i]);
+    heap_free(&queue->waiting);
+}
+
+void pool_free(pool *threads)
+{
+    pool_stop(threads);
+    release_all(&threads->quick);
+    release_all(&threads->slow);
+    uv_cond_destroy(&threads->changed);
+    uv_mutex_destroy(&threads->lock);
+    free(threads);
+}

@@ -1,0 +1,63 @@
+#include "host/request.h"
+
+#include <stdlib.h>
+
+#include "codec/json.h"
+#include "codec/protobuf.h"
+
+request *request_create(request_kind kind, struct guest *sender)
+{
+    request *created = allocate(sizeof *created);
+    created->kind = kind;
+    created->sender = sender;
+    return created;
+}
+
+static bool decode(request *target, span bytes, encoding format, failure *why)
+{
+    if (bytes.size > MAX_MESSAGE_SIZE)
+        return fail(why, FAILURE_LIMIT, "the message is larger than the size limit of %d MiB",
+                    MAX_MESSAGE_SIZE >> 20);
+    return (format == ENCODING_JSON ? json_decode : protobuf_decode)(
+        &msg_ClientMessage_schema, bytes, &target->message, &target->memory, MAX_DECODED_SIZE, why);
+}
+
+static uint32_t salvage_seq(span bytes, encoding format)
+{
+    const field_schema *seq = schema_field(&msg_ClientMessage_schema, msg_ClientMessage_seq_tag);
+    return (format == ENCODING_JSON ? json_salvage_uint32 : protobuf_salvage_uint32)(bytes, seq);
+}
+
+request *request_decode(struct guest *sender, span bytes, encoding format)
+{
+    request *decoded = request_create(REQUEST_COMMAND, sender);
+    decoded->reply_encoding = format;
+    failure why;
+    if (!decode(decoded, bytes, format, &why)) {
+        decoded->message = (msg_ClientMessage){.seq = salvage_seq(bytes, format)};
+        request_refuse(decoded, &why);
+    }
+    decoded->size = decoded->memory.size;
+    return decoded;
+}
+
+void request_refuse(request *refused, const failure *why)
+{
+    refused->refusal = arena_copy(&refused->memory, why, sizeof *why);
+}
+
+void request_free(request *freed)
+{
+    if (!freed)
+        return;
+    arena_free(&freed->memory);
+    free(freed);
+}
+
+request *request_queue_take(struct request_queue *queue)
+{
+    request *first = STAILQ_FIRST(queue);
+    if (first)
+        STAILQ_REMOVE_HEAD(queue, link);
+    return first;
+}

@@ -1,0 +1,39 @@
+/// The commands that need more than the world: its clock, its guests, or the other worlds.
+#ifndef SERVER_HOST_SERVICES_H
+#define SERVER_HOST_SERVICES_H
+
+#include "host/stage.h"
+#include "world/commands.h"
+
+enum {
+    MAX_STEP_TICKS = 100000000,
+};
+
+/// One command while it is served. An errand has only `worlds` and `why`.
+typedef struct call {
+    struct directory *worlds;
+    failure *why;
+    stage *stage;
+    guest *sender;
+    encoding reply_encoding;
+    command_context context;
+    bool changed_world;
+    uint32_t ticks_owed; ///< to be run before the reply
+} call;
+
+/// If it fails, nothing has changed.
+typedef bool service(call *asked, const msg_ClientMessage *message);
+
+// time_services.c
+service serve_step, serve_batch, serve_schedule, serve_cancel;
+
+// view_services.c
+service serve_get_scene, serve_subscribe;
+
+// world_services.c
+service serve_reset, serve_create_world, serve_list_worlds, serve_delete_world;
+
+// presence.c
+service serve_set_name, serve_say;
+
+#endif

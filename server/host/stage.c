@@ -1,0 +1,167 @@
+#include "host/stage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "codec/protobuf.h"
+#include "convert/state.h"
+#include "host/batch.h"
+
+bool production_load(production *loaded, const msg_Scene *scene, world_options options,
+                     failure *why)
+{
+    *loaded = (production){.options = options};
+    if (!world_load(&loaded->world, scene, options, why))
+        return false;
+    protobuf_encode(&msg_Scene_schema, scene, &loaded->scene);
+    return true;
+}
+
+void production_free(production *freed)
+{
+    world_free(&freed->world);
+    buffer_free(&freed->scene);
+}
+
+void stage_init(stage *self, const char *name, production taken)
+{
+    *self = (stage){.show = taken};
+    snprintf(self->name, sizeof self->name, "%s", name);
+    audience_init(&self->audience, &self->show.world, self->name);
+    uv_mutex_init(&self->placard.lock);
+    stage_publish(self);
+}
+
+void stage_destroy(stage *self)
+{
+    audience_destroy(&self->audience);
+    agenda_free(&self->agenda);
+    production_free(&self->show);
+    uv_mutex_destroy(&self->placard.lock);
+}
+
+void stage_replace(stage *self, production taken)
+{
+    stage_drop_agenda(self, "the world was reset");
+    production_free(&self->show);
+    self->show = taken;
+    audience_world_replaced(&self->audience);
+}
+
+void stage_tick(stage *self)
+{
+    world *played = &self->show.world;
+    rw_world_step(played->physics);
+    arena memory = {0};
+    converter c = world_converter(played, &memory, NULL);
+    msg_Changes changes = write_tick_changes(&c, played->physics);
+    audience_world_changed(&self->audience, &changes);
+    arena_free(&memory);
+    audience_send_events(&self->audience);
+    stage_apply_due(self);
+}
+
+static void keep_appointment(stage *self, appointment *due)
+{
+    arena memory = {0};
+    failure why;
+    msg_Batch batch;
+    msg_Changes changes = {0};
+    command_context context = {
+        .world = &self->show.world,
+        .convert = world_converter(&self->show.world, &memory, &why),
+        .changes = &changes,
+    };
+    bool ok = protobuf_decode(&msg_Batch_schema, (span){due->batch, due->size}, &batch, &memory,
+                              SIZE_MAX, &why) &&
+              batch_apply(&context, &batch);
+    audience_world_changed(&self->audience, &changes);
+    if (!ok)
+        failure_within(&why, "schedule");
+    stage_conclude(self, due, context.reply, ok ? NULL : &why);
+    arena_free(&memory);
+}
+
+void stage_apply_due(stage *self)
+{
+    uint64_t tick = rw_world_tick(self->show.world.physics);
+    for (appointment *due; (due = agenda_take_due(&self->agenda, tick));)
+        keep_appointment(self, due);
+}
+
+void stage_drop_agenda(stage *self, const char *reason)
+{
+    failure why;
+    fail(&why, FAILURE_UNAVAILABLE, "%s", reason);
+    for (appointment *dropped; (dropped = agenda_take_due(&self->agenda, UINT64_MAX));)
+        stage_conclude(self, dropped, (msg_Reply){0}, &why);
+}
+
+/// `sentence` holds the text of the error, if there is one.
+static msg_Reply stamp(const stage *self, msg_Reply reply, uint32_t seq, const failure *refusal,
+                       failure_text *sentence)
+{
+    static const msg_Error_Code codes[] = {
+        [FAILURE_INVALID] = msg_Error_Code_INVALID,
+        [FAILURE_NOT_FOUND] = msg_Error_Code_NOT_FOUND,
+        [FAILURE_FORBIDDEN] = msg_Error_Code_FORBIDDEN,
+        [FAILURE_LIMIT] = msg_Error_Code_LIMIT,
+        [FAILURE_UNAVAILABLE] = msg_Error_Code_UNAVAILABLE,
+    };
+    if (refusal) {
+        *sentence = failure_describe(refusal);
+        reply.which_result = msg_Reply_error_tag;
+        reply.error = (msg_Error){codes[refusal->kind], sentence->text};
+    }
+    reply.seq = seq;
+    reply.tick = rw_world_tick(self->show.world.physics);
+    return reply;
+}
+
+void stage_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal)
+{
+    failure_text sentence;
+    guest *sender = audience_find(&self->audience, done->sender.guest_id);
+    if (sender)
+        send_to(sender,
+                SERVER_MESSAGE(outcome, stamp(self, reply, done->sender.seq, refusal, &sentence)),
+                done->sender.encoding);
+    free(done);
+}
+
+void stage_reply(stage *self, request *answered, msg_Reply reply)
+{
+    failure_text sentence;
+    stage_publish(self);
+    reply = stamp(self, reply, answered->message.seq, answered->refusal, &sentence);
+    send_to(answered->sender, SERVER_MESSAGE(reply, reply), answered->reply_encoding);
+}
+
+void stage_publish(stage *self)
+{
+    const world *played = &self->show.world;
+    const rw_world_def *settings = rw_world_settings(played->physics);
+    msg_WorldInfo info = {
+        .dimension = settings->dimension,
+        .tick_rate = settings->tick_rate,
+        .tick = rw_world_tick(played->physics),
+        .paused = played->paused,
+        .bodies = rw_world_counts(played->physics).bodies,
+        .clients = self->audience.count,
+        .overloaded = self->overloaded && !played->paused,
+    };
+    uv_mutex_lock(&self->placard.lock);
+    self->placard.info = info;
+    memcpy(self->placard.scene_name, played->scene_name, sizeof played->scene_name);
+    uv_mutex_unlock(&self->placard.lock);
+}
+
+msg_WorldInfo stage_describe(stage *self, arena *memory)
+{
+    uv_mutex_lock(&self->placard.lock);
+    msg_WorldInfo info = self->placard.info;
+    info.scene_name = arena_copy_text(memory, self->placard.scene_name);
+    uv_mutex_unlock(&self->placard.lock);
+    info.name = arena_copy_text(memory, self->name);
+    return info;
+}

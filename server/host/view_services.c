@@ -1,0 +1,35 @@
+/// The commands that say what a guest wants to see.
+#include "host/services.h"
+
+#include "convert/scene.h"
+#include "host/presence.h"
+
+bool serve_get_scene(call *asked, const msg_ClientMessage *message)
+{
+    (void)message;
+    command_context *context = &asked->context;
+    context->reply.which_result = msg_Reply_scene_tag;
+    context->reply.scene =
+        write_scene(&context->convert, context->world->physics, context->world->scene_name);
+    return true;
+}
+
+bool serve_subscribe(call *asked, const msg_ClientMessage *message)
+{
+    const msg_Subscribe *wish = &message->subscribe;
+    subscription wanted = {
+        .snapshot_rate = wish->has_rate ? wish->rate : DEFAULT_SNAPSHOT_RATE,
+        .presence = wish->presence,
+    };
+    if (wish->compact)
+        return fail_unsupported(asked->why, "compact");
+    if (wish->has_events &&
+        !read_event_filter(&asked->context.convert, &wish->events, &wanted.events))
+        return failure_within(asked->why, "events");
+    subscription *current = &asked->sender->subscription;
+    if (wanted.presence && !current->presence)
+        presence_list(&asked->stage->audience, asked->sender);
+    event_filter_free(&current->events);
+    *current = wanted;
+    return true;
+}

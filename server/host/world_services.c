@@ -1,0 +1,66 @@
+/// The commands that make and unmake whole worlds.
+#include "host/services.h"
+
+#include "codec/protobuf.h"
+#include "host/directory.h"
+
+static bool load_again(const production *original, production *loaded, converter *c)
+{
+    msg_Scene scene;
+    return protobuf_decode(&msg_Scene_schema, buffer_span(&original->scene), &scene, c->memory,
+                           SIZE_MAX, c->why) &&
+           production_load(loaded, &scene, original->options, c->why);
+}
+
+static bool load_instead(const production *original, const msg_Scene *scene, production *loaded,
+                         failure *why)
+{
+    world_options options = {.threads = original->options.threads};
+    return production_load(loaded, scene, options, why) || failure_within(why, "scene");
+}
+
+bool serve_reset(call *asked, const msg_ClientMessage *message)
+{
+    const msg_Reset *reset = &message->reset;
+    const production *current = &asked->stage->show;
+    production fresh;
+    if (!(reset->has_scene ? load_instead(current, &reset->scene, &fresh, asked->why)
+                           : load_again(current, &fresh, &asked->context.convert)))
+        return false;
+    fresh.world.paused = reset->has_paused ? reset->paused : current->world.paused;
+    fresh.world.speed = current->world.speed;
+    stage_replace(asked->stage, fresh);
+    return true;
+}
+
+bool serve_create_world(call *asked, const msg_ClientMessage *message)
+{
+    const msg_CreateWorld *wish = &message->create_world;
+    const char *name = span_of(wish->name).data;
+    if (!directory_has_room_for(asked->worlds, name, asked->why) ||
+        (wish->dimension && !check_dimension(wish->dimension, asked->why)))
+        return false;
+    msg_Scene scene = wish->scene;
+    if (!wish->has_scene)
+        scene.dimension = wish->dimension;
+    production fresh;
+    if (!production_load(&fresh, &scene, (world_options){.dimension = wish->dimension}, asked->why))
+        return failure_within(asked->why, "scene");
+    fresh.world.paused = wish->paused;
+    return directory_add(asked->worlds, name, fresh, asked->why);
+}
+
+bool serve_list_worlds(call *asked, const msg_ClientMessage *message)
+{
+    (void)message;
+    command_context *context = &asked->context;
+    stage_publish(asked->stage);
+    context->reply.which_result = msg_Reply_worlds_tag;
+    context->reply.worlds = directory_list(asked->worlds, context->convert.memory);
+    return true;
+}
+
+bool serve_delete_world(call *asked, const msg_ClientMessage *message)
+{
+    return directory_delete(asked->worlds, span_of(message->delete_world.name).data, asked->why);
+}
