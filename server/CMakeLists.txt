@@ -1,0 +1,25 @@
+# The rotorwire program. Each directory uses only those listed before it.
+
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
+
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${ROTORWIRE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/net/embed_files.py ${embedded}
+          ${ROTORWIRE_WEB_FILES}
+  DEPENDS net/embed_files.py web_client ${ROTORWIRE_WEB_FILES}
+  COMMENT "Embedding the viewer"
+  VERBATIM)
+
+# All but the command line and the viewer's files, for the unit tests to link as well.
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c convert/*.c world/*.c host/*.c net/*.c)
+add_library(server STATIC ${sources})
+target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(server PUBLIC messages rotorwire::engine PkgConfig::LIBUV
+                                    PkgConfig::LIBWEBSOCKETS m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(rotorwire ${cli_sources} ${embedded})
+target_link_libraries(rotorwire PRIVATE server)
+set_target_properties(rotorwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

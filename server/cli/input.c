@@ -1,0 +1,113 @@
+#include "cli/input.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "cli/actions.h"
+#include "codec/json.h"
+
+enum {
+    MAX_SCENE_SIZE = 1 << 30,
+    DECODED_LISTS_BUDGET = 1 << 30,
+    READ_SIZE = 1 << 16,
+};
+
+static bool refuse_size(failure *why)
+{
+    return fail(why, FAILURE_LIMIT, "the file is larger than the limit of %d MiB",
+                MAX_SCENE_SIZE >> 20);
+}
+
+static bool cannot_read(failure *why)
+{
+    return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
+}
+
+static bool read_stream(FILE *file, buffer *content, failure *why)
+{
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && status.st_size > MAX_SCENE_SIZE)
+        return refuse_size(why);
+    while (!feof(file)) {
+        char *room = buffer_reserve(content, READ_SIZE);
+        content->size += fread(room, 1, READ_SIZE, file);
+        if (ferror(file))
+            return cannot_read(why);
+        if (content->size > MAX_SCENE_SIZE)
+            return refuse_size(why);
+    }
+    return true;
+}
+
+static bool read_file(const char *path, buffer *content, failure *why)
+{
+    if (strcmp(path, "-") == 0)
+        return read_stream(stdin, content, why);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return cannot_read(why);
+    bool ok = read_stream(file, content, why);
+    fclose(file);
+    return ok;
+}
+
+/// Notepad's "Unicode" and PowerShell's `>` write UTF-16. JSON starts with a byte-order mark or
+/// with ASCII, so two bytes tell.
+static const char *utf16_encoding(span text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    if (text.size < 2)
+        return NULL;
+    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
+        return "UTF-16LE";
+    return (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
+}
+
+static bool convert_to_utf8(buffer *content, failure *why)
+{
+    const char *source = utf16_encoding(buffer_span(content));
+    if (!source)
+        return true;
+    buffer converted = {0};
+    char *in = content->data;
+    size_t room = content->size / 2 * 3;
+    char *out = buffer_reserve(&converted, room);
+    iconv_t conversion = iconv_open("UTF-8", source);
+    bool opened = (intptr_t)conversion != -1;
+    bool ok = opened && iconv(conversion, &in, &content->size, &out, &room) != (size_t)-1;
+    if (opened)
+        iconv_close(conversion);
+    converted.size = (size_t)(out - converted.data);
+    buffer_free(content);
+    *content = converted;
+    return ok || fail(why, FAILURE_INVALID, "the file is not text in UTF-8 or UTF-16");
+}
+
+bool read_text_file(const char *path, buffer *content, failure *why)
+{
+    return read_file(path, content, why) && convert_to_utf8(content, why) &&
+           (content->size > 0 || fail(why, FAILURE_INVALID, "the file is empty"));
+}
+
+bool read_scene_file(const char *path, msg_Scene *scene, arena *memory, failure *why)
+{
+    buffer content = {0};
+    bool ok = read_text_file(path, &content, why) &&
+              json_decode(&msg_Scene_schema, buffer_span(&content), scene, memory,
+                          DECODED_LISTS_BUDGET, why);
+    buffer_free(&content);
+    return ok;
+}
+
+bool load_scene_file(const options *given, world *loaded)
+{
+    arena memory = {0};
+    msg_Scene scene;
+    failure why;
+    bool ok = read_scene_file(given->operands[0], &scene, &memory, &why) &&
+              world_load(loaded, &scene, given->load, &why);
+    arena_free(&memory);
+    return ok || report(given->operands[0], &why);
+}

@@ -1,0 +1,15 @@
+/// Text and scenes from files. The path "-" is the standard input.
+#ifndef SERVER_CLI_INPUT_H
+#define SERVER_CLI_INPUT_H
+
+#include "cli/options.h"
+
+/// Appends the file's text, as UTF-8, to an empty buffer.
+bool read_text_file(const char *path, buffer *content, failure *why);
+
+bool read_scene_file(const char *path, msg_Scene *scene, arena *memory, failure *why);
+
+/// Loads the scene that the options name, or reports why not. The caller ends with world_free.
+bool load_scene_file(const options *given, world *loaded);
+
+#endif

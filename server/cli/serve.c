@@ -1,0 +1,37 @@
+#include "cli/actions.h"
+
+#include <stdio.h>
+
+#include "cli/input.h"
+#include "net/daemon.h"
+
+static void announce(const authority *address)
+{
+    if (!authority_is_loopback(address))
+        fputs("rotorwire: anyone who can reach this address can change the worlds\n", stderr);
+    printf("listening on http://%s\n", authority_format(address).text);
+    fflush(stdout);
+}
+
+static bool load(const options *given, production *loaded)
+{
+    arena memory = {0};
+    msg_Scene scene;
+    failure why;
+    bool ok = read_scene_file(given->operands[0], &scene, &memory, &why) &&
+              production_load(loaded, &scene, given->load, &why);
+    arena_free(&memory);
+    return ok || report(given->operands[0], &why);
+}
+
+bool serve_scene(const options *given)
+{
+    production served = {0};
+    failure why;
+    if (given->data)
+        return fail_unsupported(&why, "--data") || report("rotorwire", &why);
+    if (!load(given, &served))
+        return false;
+    served.world.paused = given->paused;
+    return daemon_serve(served, given->address, announce, &why) || report("rotorwire", &why);
+}

@@ -1,0 +1,21 @@
+#include "cli/visit.h"
+
+#include "cli/actions.h"
+
+bool visit_server(const options *given, client_visit visit)
+{
+    failure why;
+    visit.server = given->address;
+    visit.world = given->world;
+    visit.name = given->name;
+    return client_run(&visit, &why) || report(authority_format(&given->address).text, &why);
+}
+
+bool report_unless_done(const msg_Reply *reply)
+{
+    if (reply->which_result != msg_Reply_error_tag)
+        return true;
+    failure why;
+    fail(&why, FAILURE_INVALID, "%s", span_of(reply->error.message).data);
+    return report("rotorwire", &why);
+}

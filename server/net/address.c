@@ -1,0 +1,109 @@
+#include "net/address.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <uv.h>
+
+static bool parse_port(const char *text, int *port)
+{
+    *port = NO_PORT;
+    if (text[0] == '\0')
+        return true;
+    size_t digits = strspn(text + 1, "0123456789");
+    if (text[0] != ':' || digits == 0 || digits > 5 || text[1 + digits] != '\0')
+        return false;
+    *port = (int)strtol(text + 1, NULL, 10);
+    return *port <= UINT16_MAX;
+}
+
+bool authority_parse(const char *text, authority *parsed)
+{
+    bool bracketed = text[0] == '[';
+    const char *host = text + bracketed;
+    size_t length = strcspn(host, bracketed ? "]" : ":");
+    if (length == 0 || length >= sizeof parsed->host || (bracketed && host[length] != ']'))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        parsed->host[i] = (char)tolower((unsigned char)host[i]);
+    parsed->host[length] = '\0';
+    return parse_port(host + length + bracketed, &parsed->port);
+}
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
+}
+
+bool authority_parse_url(const char *text, authority *parsed)
+{
+    text = after_prefix(after_prefix(text, "http://"), "ws://");
+    authority_text bare;
+    snprintf(bare.text, sizeof bare.text, "%.*s", (int)strcspn(text, "/"), text);
+    return authority_parse(bare.text, parsed);
+}
+
+authority_text authority_format(const authority *source)
+{
+    authority_text result;
+    snprintf(result.text, sizeof result.text, strchr(source->host, ':') ? "[%s]:%d" : "%s:%d",
+             source->host, source->port);
+    return result;
+}
+
+bool authority_to_socket_address(const authority *source, struct sockaddr_storage *address)
+{
+    const char *host = strcmp(source->host, "localhost") == 0 ? "127.0.0.1" : source->host;
+    int port = source->port == NO_PORT ? 0 : source->port;
+    return uv_ip4_addr(host, port, (struct sockaddr_in *)address) == 0 ||
+           uv_ip6_addr(host, port, (struct sockaddr_in6 *)address) == 0;
+}
+
+bool authority_is_loopback(const authority *source)
+{
+    struct sockaddr_storage address;
+    if (!authority_to_socket_address(source, &address))
+        return false;
+    if (address.ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((struct sockaddr_in6 *)&address)->sin6_addr);
+    return ntohl(((struct sockaddr_in *)&address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+static bool is_own_name(const char *host)
+{
+    char name[UV_MAXHOSTNAMESIZE];
+    size_t length = sizeof name;
+    return uv_os_gethostname(name, &length) == 0 && strncasecmp(host, name, length) == 0 &&
+           (host[length] == '\0' || strcmp(host + length, ".local") == 0);
+}
+
+bool host_is_allowed(const char *host_header, bool loopback_only)
+{
+    authority named;
+    struct sockaddr_storage address;
+    if (!authority_parse(host_header, &named))
+        return false;
+    if (loopback_only)
+        return authority_is_loopback(&named);
+    return authority_to_socket_address(&named, &address) || is_own_name(named.host);
+}
+
+static bool is_usual_loopback_name(const char *host)
+{
+    return strcmp(host, "localhost") == 0 || strcmp(host, "127.0.0.1") == 0;
+}
+
+bool origin_is_allowed(const char *origin_header, const char *host_header)
+{
+    static const char scheme[] = "http://";
+    authority page;
+    authority named;
+    if (strncasecmp(origin_header, scheme, strlen(scheme)) != 0 ||
+        !authority_parse(origin_header + strlen(scheme), &page) ||
+        !authority_parse(host_header, &named) || page.port != named.port)
+        return false;
+    return strcmp(page.host, named.host) == 0 ||
+           (is_usual_loopback_name(page.host) && is_usual_loopback_name(named.host));
+}

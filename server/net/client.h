@@ -1,0 +1,23 @@
+/// The other end of the socket, for the command line.
+#ifndef SERVER_NET_CLIENT_H
+#define SERVER_NET_CLIENT_H
+
+#include "base/failure.h"
+#include "messages.h"
+#include "net/address.h"
+
+typedef struct client_visit {
+    authority server;
+    const char *world;
+    const char *name; ///< may be NULL
+    bool quiet;
+    const msg_ClientMessage *command; ///< sent at once
+    /// Returns whether to stay for more.
+    bool (*on_message)(void *context, const msg_ServerMessage *message);
+    void *context;
+} client_visit;
+
+/// Runs until `on_message` has had enough. Fails if it cannot connect, or the server closes first.
+bool client_run(const client_visit *visit, failure *why);
+
+#endif

@@ -1,0 +1,155 @@
+#include "net/connection.h"
+
+#include "net/handshake.h"
+
+enum {
+    DRAIN_SECONDS = 60, ///< for a client that is being closed to read the reason
+    WRITES_A_TURN = 256,
+    CLOSE_WORLD_DELETED = 4404,
+};
+
+int connection_on_open(connection *client, struct lws *socket)
+{
+    hub *shared = hub_of(socket);
+    socket_request wanted;
+    if (shared->stopping || handshake_read_upgrade(socket, &wanted).status)
+        return -1;
+    client->socket = socket;
+    client->guest = directory_join(shared->worlds, wanted.world, &wanted.hello, &shared->bell);
+    if (!client->guest)
+        return -1;
+    TAILQ_INSERT_TAIL(&shared->connections, client, link);
+    return 0;
+}
+
+void connection_on_close(connection *client)
+{
+    if (!client->guest)
+        return;
+    hub *shared = hub_of(client->socket);
+    TAILQ_REMOVE(&shared->connections, client, link);
+    guest_leave(client->guest);
+    buffer_free(&client->incoming);
+    frame_release(client->outgoing);
+    *client = (connection){0};
+    if (shared->stopping)
+        uv_async_send(&shared->bell);
+}
+
+/// A client that sends faster than its world can answer is slowed down by TCP.
+static void throttle(connection *client)
+{
+    bool busy = client->phase == CONNECTION_OPEN && guest_is_busy(client->guest);
+    if (busy != client->throttled)
+        lws_rx_flow_control(client->socket, LWS_RXFLOW_REASON_APPLIES |
+                                                LWS_RXFLOW_REASON_USER_BOOL |
+                                                LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+                                                (busy ? 0 : LWS_RXFLOW_REASON_APPLIES_ENABLE_BIT));
+    client->throttled = busy;
+}
+
+int connection_on_receive(connection *client, span piece)
+{
+    bool complete = lws_is_final_fragment(client->socket);
+    if (client->discarding || client->phase != CONNECTION_OPEN) {
+        client->discarding = !complete;
+        return 0;
+    }
+    buffer_append(&client->incoming, piece.data, piece.size);
+    if (!complete && client->incoming.size <= MAX_MESSAGE_SIZE)
+        return 0;
+    client->discarding = !complete;
+    encoding format = lws_frame_is_binary(client->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
+    guest_submit(client->guest, buffer_span(&client->incoming), format);
+    buffer_free(&client->incoming);
+    throttle(client);
+    return 0;
+}
+
+static bool write_fragment(connection *client)
+{
+    const frame *message = client->outgoing;
+    size_t rest = message->bytes.size - client->sent;
+    size_t size = rest < WRITE_SIZE ? rest : WRITE_SIZE;
+    int kind = message->encoding == ENCODING_JSON ? LWS_WRITE_TEXT : LWS_WRITE_BINARY;
+    if (!hub_write(client->socket, message->bytes.data + client->sent, size,
+                   lws_write_ws_flags(kind, client->sent == 0, size == rest)))
+        return false;
+    client->sent += size;
+    if (size == rest) {
+        frame_release(client->outgoing);
+        client->outgoing = mailbox_take(&client->guest->mailbox);
+        client->sent = 0;
+    }
+    return true;
+}
+
+/// Writes until the socket is full, the mailbox is empty, or others should have a turn.
+static bool write_frames(connection *client)
+{
+    if (!client->outgoing)
+        client->outgoing = mailbox_take(&client->guest->mailbox);
+    for (int writes = 1; client->outgoing; writes++) {
+        if (!write_fragment(client))
+            return false;
+        if (client->outgoing &&
+            (client->sent > 0 || writes == WRITES_A_TURN || lws_send_pipe_choked(client->socket))) {
+            lws_callback_on_writable(client->socket);
+            break;
+        }
+    }
+    return true;
+}
+
+int connection_on_writable(connection *client)
+{
+    if (!client->guest || client->phase > CONNECTION_DRAINING)
+        return 0;
+    if (!write_frames(client))
+        return -1;
+    // A close that starts in this callback loses its reason, so the bell's callback starts it.
+    if (client->phase == CONNECTION_DRAINING && !client->outgoing) {
+        client->phase = CONNECTION_DRAINED;
+        uv_async_send(&hub_of(client->socket)->bell);
+    }
+    return 0;
+}
+
+static void close_with_reason(connection *client)
+{
+    struct {
+        int code;
+        char reason[64];
+    } farewells[] =
+        {
+            [MAILBOX_OPEN] = {LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down"},
+            [MAILBOX_OVERFLOWED] = {LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                                    "too slow: the queue of unread messages passed its limit"},
+            [MAILBOX_WORLD_DELETED] = {CLOSE_WORLD_DELETED, "the world was deleted"},
+        },
+      *farewell = &farewells[client->guest->mailbox.state];
+    client->phase = CONNECTION_CLOSING;
+    lws_close_reason(client->socket, (enum lws_close_status)farewell->code,
+                     (unsigned char *)farewell->reason, strlen(farewell->reason));
+    lws_set_timeout(client->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+}
+
+void connection_attend(connection *client)
+{
+    if (client->phase == CONNECTION_DRAINED) {
+        close_with_reason(client);
+        return;
+    }
+    if (client->phase != CONNECTION_OPEN)
+        return;
+    mailbox *box = &client->guest->mailbox;
+    bool stopping = hub_of(client->socket)->stopping;
+    if (!mailbox_take_news(box) && !stopping)
+        return;
+    if (stopping || box->state != MAILBOX_OPEN) {
+        client->phase = CONNECTION_DRAINING;
+        lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, DRAIN_SECONDS);
+    }
+    throttle(client);
+    lws_callback_on_writable(client->socket);
+}

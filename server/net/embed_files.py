@@ -1,0 +1,34 @@
+"""Write the C definitions for web_files.h.
+
+Usage: embed_files.py OUTPUT FILE...
+"""
+import sys
+from pathlib import Path
+
+CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+}
+ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
+
+
+def row(path: Path) -> str:
+    content = path.read_bytes()
+    literal = "".join(ESCAPES[byte] for byte in content)
+    return (f'{{"/{path.name}", "{CONTENT_TYPES[path.suffix]}", '
+            f'(const unsigned char *)"{literal}", {len(content)}}},')
+
+
+def main(output: str, *files: str) -> None:
+    lines = ['#include "net/web_files.h"', "const web_file web_files[] = {"]
+    lines += [row(Path(file)) for file in files]
+    lines += ["};", f"const size_t web_file_count = {len(files)};"]
+    Path(output).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,60 @@
+#include "net/listener.h"
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+/// Keeps the kernel from holding megabytes of stale snapshots for a slow client.
+static void limit_unsent_bytes(int descriptor)
+{
+    int most = 32 << 10;
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most, sizeof most);
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    free(handle);
+}
+
+static void on_connection(uv_stream_t *stream, int status)
+{
+    const listener *source = stream->data;
+    if (status < 0)
+        return;
+    uv_tcp_t *accepted = allocate(sizeof *accepted);
+    uv_tcp_init(stream->loop, accepted);
+    int descriptor = -1;
+    if (uv_accept(stream, (uv_stream_t *)accepted) == 0 && uv_tcp_nodelay(accepted, 1) == 0 &&
+        uv_fileno((uv_handle_t *)accepted, &descriptor) == 0)
+        descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    uv_close((uv_handle_t *)accepted, free_handle);
+    if (descriptor >= 0) {
+        limit_unsent_bytes(descriptor);
+        lws_adopt_socket_vhost(source->vhost, descriptor); // which closes it on failure
+    }
+}
+
+bool listener_open(listener *opened, uv_loop_t *loop, authority *address, failure *why)
+{
+    uv_tcp_init(loop, &opened->socket);
+    opened->socket.data = opened;
+    struct sockaddr_storage storage;
+    struct sockaddr *bound = (struct sockaddr *)&storage;
+    int size = sizeof storage;
+    int status = authority_to_socket_address(address, &storage) ? 0 : UV_EINVAL;
+    if (status == 0)
+        status = uv_tcp_bind(&opened->socket, bound, 0);
+    if (status == 0)
+        status = uv_listen((uv_stream_t *)&opened->socket, SOMAXCONN, on_connection);
+    if (status == 0)
+        status = uv_tcp_getsockname(&opened->socket, bound, &size);
+    if (status != 0)
+        return fail(why, FAILURE_INVALID, "cannot listen on port %d of %s: %s%s", address->port,
+                    address->host, uv_strerror(status),
+                    status == UV_EADDRINUSE ? "; choose another with --listen" : "");
+    address->port = ntohs(storage.ss_family == AF_INET6 ? ((struct sockaddr_in6 *)bound)->sin6_port
+                                                        : ((struct sockaddr_in *)bound)->sin_port);
+    return true;
+}

@@ -1,0 +1,9 @@
+# The parts of the server that can be tested without a socket. tests/e2e has the rest.
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_server_${name} ${source})
+  target_link_libraries(test_server_${name} PRIVATE server PkgConfig::cmocka)
+  add_test(NAME server_${name} COMMAND test_server_${name})
+endforeach()

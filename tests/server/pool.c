@@ -1,0 +1,104 @@
+#include "support.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "host/pool.h"
+
+enum {
+    THREADS = 4,
+    HOGS = 2 * THREADS,
+    PATIENCE_SECONDS = 60, ///< after which a test that hangs is killed
+};
+
+static uv_sem_t arrived;
+static uv_sem_t gate;
+static atomic_int releases;
+
+static uint64_t arrive(__attribute__((unused)) void *context)
+{
+    uv_sem_post(&arrived);
+    return WHEN_WOKEN;
+}
+
+static uint64_t wait_at_gate(void *context)
+{
+    arrive(context);
+    uv_sem_wait(&gate);
+    return WHEN_WOKEN;
+}
+
+/// Its first turn is long, and its second lasts until the gate opens.
+static uint64_t hog(void *context)
+{
+    int *turns = context;
+    if (++*turns > 1) {
+        wait_at_gate(context);
+        return TASK_DONE;
+    }
+    uv_sleep(2 * LONG_TURN / MILLISECOND);
+    return 0;
+}
+
+static void count_release(__attribute__((unused)) void *context)
+{
+    releases++;
+}
+
+TEST(tasks_with_long_turns_leave_threads_for_the_others)
+{
+    static const task_type hogging = {hog, count_release};
+    static const task_type quick = {arrive, count_release};
+    int turns[HOGS] = {0};
+    pool *threads = pool_start(THREADS);
+    for (int i = 0; i < HOGS; i++)
+        task_wake(pool_add(threads, &hogging, &turns[i]));
+    for (int i = 0; i < THREADS / 2; i++)
+        uv_sem_wait(&arrived);
+
+    task *other = pool_add(threads, &quick, NULL);
+    task_wake(other);
+    uv_sem_wait(&arrived);
+    uv_sleep(100);
+    assert_int_not_equal(uv_sem_trywait(&arrived), 0);
+
+    for (int i = 0; i < HOGS; i++)
+        uv_sem_post(&gate);
+    for (int i = THREADS / 2; i < HOGS; i++)
+        uv_sem_wait(&arrived);
+    pool_free(threads);
+    assert_int_equal(releases, HOGS + 1);
+}
+
+TEST(waking_a_task_in_its_turn_gives_it_one_more_afterwards)
+{
+    static const task_type waiting = {.take_turn = wait_at_gate};
+    pool *threads = pool_start(THREADS);
+    task *woken = pool_add(threads, &waiting, NULL);
+    task_wake(woken);
+    uv_sem_wait(&arrived);
+    task_wake(woken);
+    task_wake(woken);
+    uv_sleep(20);
+    assert_int_not_equal(uv_sem_trywait(&arrived), 0);
+    uv_sem_post(&gate);
+    uv_sem_wait(&arrived);
+    uv_sem_post(&gate);
+    uv_sleep(20);
+    assert_int_not_equal(uv_sem_trywait(&arrived), 0);
+    pool_free(threads);
+}
+
+int main(void)
+{
+    alarm(PATIENCE_SECONDS);
+    uv_sem_init(&arrived, 0);
+    uv_sem_init(&gate, 0);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tasks_with_long_turns_leave_threads_for_the_others),
+        cmocka_unit_test(waking_a_task_in_its_turn_gives_it_one_more_afterwards),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
