@@ -173,10 +173,11 @@ export class Daemon {
 
   /**
    * Connects a client, and waits for its Welcome.
-   * @param {{json?: boolean, headers?: Record<string, string>}} [options]
+   * @param {{json?: boolean, headers?: Record<string, string>, query?: Json}} [options]
    */
-  async connect({ json = false, headers } = {}) {
-    const socket = new WebSocket(this.socketUrl + (json ? "?format=json" : ""), { headers });
+  async connect({ json = false, headers, query = {} } = {}) {
+    const parameters = new URLSearchParams(json ? { format: "json", ...query } : query);
+    const socket = new WebSocket(`${this.socketUrl}?${parameters}`, { headers });
     const client = new Client(socket, json);
     this.#clients.push(client);
     [client.welcome] = await Promise.all([client.next("welcome"), once(socket, "open")]);

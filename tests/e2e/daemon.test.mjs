@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { request } from "node:http";
+import { test } from "node:test";
+import { rotorwire, scenePath, serve, startDaemon } from "../support/daemon.mjs";
+import { floating } from "./support.mjs";
+
+async function fetchFrom(daemon, path, options = {}) {
+  const [response] = await once(request(daemon.url + path, options).end(), "response");
+  const body = Buffer.concat(await response.toArray()).toString();
+  return { status: response.statusCode, headers: response.headers, body };
+}
+
+test("the viewer is served from inside the program, under a content security policy", async (t) => {
+  const daemon = await serve(t, {});
+  const page = await fetchFrom(daemon, "/?world=default");
+  assert.match(page.headers["content-type"], /^text\/html/);
+  assert.match(page.headers["content-security-policy"], /default-src 'none'; script-src 'self'/);
+  const links = [...page.body.matchAll(/(?:src|href)="(?:\.\/)?([\w.-]+)"/g)];
+  assert.ok(links.length >= 2);
+  for (const [, name] of links) {
+    const { status, headers, body } = await fetchFrom(daemon, `/${name}`);
+    assert.deepEqual([status, Buffer.byteLength(body)], [200, Number(headers["content-length"])]);
+  }
+  const head = await fetchFrom(daemon, "/", { method: "HEAD" });
+  assert.deepEqual([head.status, head.body], [200, ""]);
+  assert.equal((await fetchFrom(daemon, "/missing")).status, 404);
+  assert.equal((await fetchFrom(daemon, "/", { method: "POST" })).status, 405);
+});
+
+test("a foreign Origin or Host is refused", async (t) => {
+  const daemon = await serve(t, {});
+  const foreign = `foreign.example:${daemon.port}`;
+  for (const headers of [
+    { origin: `http://${foreign}` },
+    { origin: "http://127.0.0.1:1" },
+    { origin: "null" },
+    { origin: `${daemon.url}${"0".repeat(2000)}` },
+    { host: foreign },
+    { host: foreign, origin: `http://${foreign}` },
+  ]) {
+    await assert.rejects(daemon.connect({ headers }), /403/, JSON.stringify(headers));
+  }
+  assert.equal((await fetchFrom(daemon, "/", { headers: { host: foreign } })).status, 403);
+  await daemon.connect({ headers: { origin: daemon.url, cookie: `a=${"b".repeat(8000)}` } });
+});
+
+test("a bad query is refused with a status", async (t) => {
+  const daemon = await serve(t, {});
+  await assert.rejects(daemon.connect({ query: { world: "nowhere" } }), /404/);
+  await assert.rejects(daemon.connect({ query: { format: "xml" } }), /400/);
+  await assert.rejects(daemon.connect({ query: { name: "x".repeat(65) } }), /400/);
+  await daemon.connect({ query: { world: "default", token: "unused", name: "x".repeat(64) } });
+});
+
+test("a text frame is answered in JSON, and the rest stays binary", async (t) => {
+  const client = await (await serve(t, floating(1))).connect();
+  const frames = new Set();
+  client.socket.on("message", (_, isBinary) => {
+    frames.add(`${Object.keys(client.messages.at(-1))} ${isBinary}`);
+  });
+  client.json = true;
+  await client.state();
+  await client.next("snapshot");
+  assert.deepEqual([...frames].sort(), ["reply false", "snapshot true"]);
+});
+
+test("a busy port is a clear error", async (t) => {
+  const { port } = await serve(t, {});
+  const result = rotorwire("serve", scenePath({}), "--listen", `127.0.0.1:${port}`);
+  assert.deepEqual([result.status, result.stdout], [1, ""]);
+  assert.match(result.stderr, new RegExp(`port ${port} .*address already in use.*--listen`));
+});
+
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  test(`${signal} stops the daemon in the middle of its work, and tells clients why`, async () => {
+    const daemon = await startDaemon(floating(10), "--paused");
+    const [stepper, deaf] = [await daemon.connect(), await daemon.connect()];
+    deaf.socket.pause();
+    stepper.send({ step: { ticks: 100_000_000 } });
+    for (let i = 0; i < 300; i++) stepper.send({ getState: {} });
+    await stepper.next("snapshot", ({ tick }) => tick);
+    await daemon.stop(signal);
+    assert.deepEqual(await stepper.closed, { code: 1001, reason: "the server is shutting down" });
+    assert.equal(daemon.stderr, "");
+  });
+}

@@ -1,0 +1,64 @@
+// Small scenes and checks that the end-to-end tests share.
+import assert from "node:assert/strict";
+import { rotorwire, scenePath } from "../support/daemon.mjs";
+
+export const ground = { kind: "STATIC", halfSpace: {} };
+export const ball = (fields = {}) => ({ ball: { radius: 0.5 }, ...fields });
+export const box = (fields = {}) => ({ box: { halfExtents: [0.5] }, ...fields });
+
+/** Bodies of 1 kg, with ids from 1, far apart and without gravity. */
+export function floating(count, dimension = 3) {
+  const bodies = Array.from({ length: count }, (_, i) =>
+    ball({ mass: 1, position: [2 * (i % 300), 2 * Math.floor(i / 300)] }),
+  );
+  return { dimension, gravity: [0], bodies };
+}
+
+/** Boxes that fall on each other, so that any difference in the input shows in the hash. */
+export function tumble(dimension = 3) {
+  const boxes = [1, 2, 3, 4].map((i) => box({ position: [0.2 * i, 1.3 * i], spin: [i] }));
+  return { dimension, bodies: [ground, ...boxes] };
+}
+
+/** The State that `rotorwire run` prints. */
+export function run(scene, ticks, ...args) {
+  const result = rotorwire("run", scenePath(scene), "--ticks", String(ticks), ...args);
+  assert.equal(result.status, 0, result.stderr);
+  return JSON.parse(result.stdout);
+}
+
+export async function step(client, ticks) {
+  return (await client.command({ step: { ticks } })).state;
+}
+
+export async function sceneOf(client) {
+  return (await client.command({ getScene: {} })).scene;
+}
+
+export function bodyOf(state, id) {
+  return state.bodies.find((body) => body.id === id);
+}
+
+export function assertNear(actual, expected, tolerance) {
+  const [got, wanted] = [[actual].flat(), [expected].flat()];
+  assert.ok(
+    got.length === wanted.length && got.every((x, i) => Math.abs(x - wanted[i]) <= tolerance),
+    `${got} is not within ${tolerance} of ${wanted}`,
+  );
+}
+
+export async function assertRefused(client, command, code, message) {
+  const { error } = await client.request(command);
+  assert.match(error?.message ?? "it was accepted", message);
+  assert.equal(error.code, code, error.message);
+}
+
+/** Repeats `attempt` until it gives something. */
+export async function eventually(attempt) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; ) {
+    const result = await attempt();
+    if (result) return result;
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  assert.fail(`never: ${attempt}`);
+}
