@@ -87,17 +87,14 @@ static bool write_fragment(connection *client)
 /// Writes until the socket is full, the mailbox is empty, or others should have a turn.
 static bool write_frames(connection *client)
 {
-    if (!client->outgoing)
-        client->outgoing = mailbox_take(&client->guest->mailbox);
-    for (int writes = 1; client->outgoing; writes++) {
+    int writes = 0;
+    do {
         if (!write_fragment(client))
             return false;
-        if (client->outgoing &&
-            (client->sent > 0 || writes == WRITES_A_TURN || lws_send_pipe_choked(client->socket))) {
-            lws_callback_on_writable(client->socket);
-            break;
-        }
-    }
+    } while (client->outgoing && client->sent == 0 && ++writes < WRITES_A_TURN &&
+             !lws_send_pipe_choked(client->socket));
+    if (client->outgoing || client->phase == CONNECTION_DRAINING)
+        lws_callback_on_writable(client->socket);
     return true;
 }
 
@@ -105,10 +102,13 @@ int connection_on_writable(connection *client)
 {
     if (!client->guest || client->phase > CONNECTION_DRAINING)
         return 0;
-    if (!write_frames(client))
-        return -1;
-    // A close that starts in this callback loses its reason, so the bell's callback starts it.
-    if (client->phase == CONNECTION_DRAINING && !client->outgoing) {
+    if (!client->outgoing)
+        client->outgoing = mailbox_take(&client->guest->mailbox);
+    if (client->outgoing)
+        return write_frames(client) ? 0 : -1;
+    // A close loses its reason if part of a write is still buffered, or if it starts in this
+    // callback. So it waits for a call with nothing to write, and the bell's callback starts it.
+    if (client->phase == CONNECTION_DRAINING) {
         client->phase = CONNECTION_DRAINED;
         uv_async_send(&hub_of(client->socket)->bell);
     }

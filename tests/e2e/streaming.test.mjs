@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { ClientMessageSchema } from "#proto/protocol_pb.js";
 import { serve } from "../support/daemon.mjs";
 import { assertNear, ball, eventually, floating, ground, step } from "./support.mjs";
 
@@ -116,17 +118,18 @@ test("of 100 clients, one that never reads holds nobody back and later sees the 
   assert.deepEqual(deaf.received("changes")[0].addedLayers, ["start"]);
 });
 
-test("a client that lets its replies pile up is closed with the reason", async (t) => {
-  const scene = floating(2000, 2);
-  for (const body of scene.bodies) body.name = '"'.repeat(128);
-  const daemon = await serve(t, scene, "--paused");
-  const [hoarder, other] = [await daemon.connect({ json: true }), await daemon.connect()];
-  await other.command({ subscribe: { rate: 0 } });
+test("a client that lets 64 MiB pile up is closed with the reason", async (t) => {
+  const daemon = await serve(t, {}, "--paused");
+  const [hoarder, other] = [await daemon.connect(), await daemon.connect()];
   hoarder.socket.pause();
-  const last = other.next("changes");
-  for (let i = 0; i < 200; i++) hoarder.send({ getState: {} });
-  hoarder.send({ addLayer: "last" });
-  await last;
+  const say = { to: [1], data: new Uint8Array(4096) };
+  const command = { case: "say", value: say };
+  const bytes = toBinary(ClientMessageSchema, create(ClientMessageSchema, { command }));
+  for (let talkers = 0; talkers < 40; talkers++) {
+    const talker = await daemon.connect({ query: { quiet: true } });
+    for (let i = 0; i < 500; i++) talker.socket.send(bytes);
+    await talker.state();
+  }
   hoarder.socket.resume();
   const { code, reason } = await hoarder.closed;
   assert.equal(code, 1008);

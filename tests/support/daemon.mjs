@@ -180,7 +180,9 @@ export class Daemon {
     const socket = new WebSocket(`${this.socketUrl}?${parameters}`, { headers });
     const client = new Client(socket, json);
     this.#clients.push(client);
-    [client.welcome] = await Promise.all([client.next("welcome"), once(socket, "open")]);
+    const closed = client.closed.then(({ code }) => Promise.reject(new Error(`closed: ${code}`)));
+    const welcomed = Promise.all([client.next("welcome"), once(socket, "open")]);
+    [client.welcome] = await Promise.race([welcomed, closed]);
     return client;
   }
 
