@@ -63,7 +63,7 @@ TEST(random_floats_read_back_exactly_and_printf_is_never_shorter)
         printed ours = print(value);
         assert_true(reads_as(ours.text, value));
         int digits = significant_digits(ours.text);
-        char shorter[40];
+        char shorter[320];
         snprintf(shorter, sizeof shorter, "%.*g", digits - 1, (double)value);
         assert_true(digits <= 1 || !reads_as(shorter, value));
     }
