@@ -3,6 +3,7 @@
 
 #include "core/tuning.h"
 #include "dynamics/inertia.h"
+#include "joints/hooks.h"
 #include "world/body_check.h"
 #include "world/colliders.h"
 
@@ -121,8 +122,12 @@ static void remove_escaped(rw_world *world)
     }
     rw_sort(&log->escaped, rw_compare_indices);
     uint32_t first_event = log->list.count;
-    for (uint32_t i = 0; i < log->escaped.count; i++)
-        rw_remove_body_at(world, rw_directory_find(&world->bodies.by_id, log->escaped.items[i]));
+    for (uint32_t i = 0; i < log->escaped.count; i++) {
+        uint32_t slot = rw_directory_find(&world->bodies.by_id, log->escaped.items[i]);
+        rw_remove_joints_of(world, slot, true);
+        rw_remove_body_at(world, slot);
+    }
+    rw_sort(&log->lost_joints, rw_compare_indices);
     rw_sort_events_from(log, first_event);
 }
 

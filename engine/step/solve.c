@@ -2,6 +2,7 @@
 #include "step/stages.h"
 
 #include "core/tuning.h"
+#include "joints/hooks.h"
 
 enum {
     BODIES_A_SHARE = 256,
@@ -191,6 +192,7 @@ void rw_solve(rw_world *world)
     if (world->bodies.awake.count == 0)
         return;
     contact_job contacts;
+    rw_run_on_joints(world, RW_PREPARE_JOINTS);
     run_on_bodies(world, open_ledgers);
     prepare_contacts(world, &contacts);
     for (uint32_t substep = 0; substep < world->def.substeps; substep++) {
@@ -198,8 +200,11 @@ void rw_solve(rw_world *world)
             run_on_bodies(world, accelerate_bodies);
         if (world->tables.bouncy)
             bounce(world, &contacts);
+        rw_run_on_joints(world, RW_PUSH_JOINTS);
         run_on_contacts(world, &contacts, RW_PUSH);
         run_on_bodies(world, step_bodies);
+        rw_run_on_joints(world, RW_RELAX_JOINTS);
         run_on_contacts(world, &contacts, RW_RELAX);
     }
+    rw_run_on_joints(world, RW_FINISH_JOINTS);
 }

@@ -27,7 +27,8 @@ typedef struct rw_body {
     uint32_t resting;     ///< ticks in a row
     uint32_t first_collider;
     uint32_t first_edge; ///< of its pairs
-    float mass;          ///< 0 unless it is dynamic
+    uint32_t first_joint;
+    float mass; ///< 0 unless it is dynamic
     float gravity_scale;
     float linear_damping, angular_damping;
     uint32_t locked_axes, locked_planes;

@@ -3,6 +3,7 @@
 
 #include "core/check.h"
 #include "core/tuning.h"
+#include "joints/hooks.h"
 #include "world/colliders.h"
 #include "world/layers.h"
 #include "world/sleep.h"
@@ -64,6 +65,7 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
     if (!same_pose) {
         body->pose = (rw_pose){rw_vector_from(def->position), rw_rotor_frame(body->rotor)};
         body->centre = rw_to_world(&body->pose, body->shape->centre);
+        rw_restart_joints_of(world, slot);
     }
     velocity->linear = rw_vector_from(def->velocity);
     velocity->angular = rw_bivector_from(def->spin);
@@ -99,7 +101,7 @@ rw_status rw_world_add_body(rw_world *world, const rw_body_def *def, uint32_t *i
     uint32_t slot = rw_bodies_take_slot(&world->bodies);
     rw_body *body = rw_body_at(world, slot);
     body->id = world->last_id = new_id;
-    body->awake_at = body->first_collider = body->first_edge = RW_NONE;
+    body->awake_at = body->first_collider = body->first_edge = body->first_joint = RW_NONE;
     rw_directory_add(&world->bodies.by_id, new_id, slot);
     write_body(world, slot, def, &checked);
     bool lively = def->kind == RW_DYNAMIC && !(def->asleep && world->def.allow_sleep);
@@ -139,6 +141,7 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
     rw_disturb(world, slot);
+    rw_remove_joints_of(world, slot, false);
     rw_remove_colliders(world, slot);
     rw_set_awake(world, slot, false);
     world->bodies.static_count -= body->kind == RW_STATIC;

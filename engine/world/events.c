@@ -41,16 +41,19 @@ void rw_begin_tick_events(rw_event_log *log)
     }
     log->published = 0;
     rw_recycle(&log->escaped);
+    rw_recycle(&log->lost_joints);
 }
 
 void rw_event_log_free(rw_event_log *log)
 {
     free(log->list.items);
     free(log->escaped.items);
+    free(log->lost_joints.items);
 }
 
 rw_events rw_world_events(const rw_world *world)
 {
     const rw_event_log *log = &world->events;
-    return (rw_events){log->escaped.items, log->escaped.count, log->list.items, log->published};
+    return (rw_events){log->escaped.items, log->escaped.count,     log->list.items,
+                       log->published,     log->lost_joints.items, log->lost_joints.count};
 }

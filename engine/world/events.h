@@ -11,6 +11,7 @@ typedef struct rw_event_log {
     RW_ARRAY(rw_event) list;
     uint32_t published; ///< how many belong to the last tick
     rw_indices escaped;
+    rw_indices lost_joints;
 } rw_event_log;
 
 /// A contact's bodies may come in either order. The normal points from a to b.

@@ -2,6 +2,7 @@
 #include "world/colliders.h"
 
 #include "core/hash.h"
+#include "joints/hooks.h"
 
 #define HASH_FLOATS(hash, object) rw_hash_floats(hash, &(object), sizeof(object))
 
@@ -75,6 +76,7 @@ uint64_t rw_world_hash(const rw_world *world)
     hash = rw_tables_hash(hash, &world->tables);
     RW_EACH_LISTED (slot, &world->bodies.by_id)
         hash = hash_body(hash, world, slot);
+    hash = rw_hash_joints(hash, world);
 
     uint64_t pairs = 0; // a sum, since they are in no order
     for (uint32_t i = 0; i < world->pairs.all.count; i++)

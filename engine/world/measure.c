@@ -1,5 +1,5 @@
 /// Sums and counts over a world.
-#include "world/world.h"
+#include "joints/hooks.h"
 
 static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 {
@@ -23,7 +23,7 @@ static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 
 rw_totals rw_world_totals(const rw_world *world)
 {
-    rw_totals totals = {0};
+    rw_totals totals = {.potential_energy = rw_joints_energy(world)};
     RW_EACH_LISTED (slot, &world->bodies.by_id)
         if (rw_body_at(world, slot)->kind == RW_DYNAMIC)
             add_body(world, slot, &totals);

@@ -1,6 +1,6 @@
 #include "world/pair.h"
 
-#include "world/world.h"
+#include "joints/hooks.h"
 
 rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
 {
@@ -29,6 +29,8 @@ bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
         return false;
     if (a->sensor || b->sensor)
         return a->sensor != b->sensor && (a->sensor ? b : a)->kind != RW_STATIC;
+    if (a->first_joint != RW_NONE && rw_are_kept_apart(world, slot_a, slot_b))
+        return false;
     return a->kind == RW_DYNAMIC || b->kind == RW_DYNAMIC;
 }
 

@@ -49,7 +49,7 @@ RW_INLINE bool rw_has_contact(const rw_pair *pair)
     return pair->touching && pair->solid;
 }
 
-/// By their kinds and layers.
+/// By their kinds, layers and joints.
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 
 /// The colliders come in either order. The pair is watched.

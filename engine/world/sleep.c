@@ -1,6 +1,7 @@
 #include "world/sleep.h"
 
 #include "core/tuning.h"
+#include "joints/hooks.h"
 #include "world/colliders.h"
 
 void rw_set_awake(rw_world *world, uint32_t slot, bool awake)
@@ -22,6 +23,7 @@ void rw_set_awake(rw_world *world, uint32_t slot, bool awake)
     }
     body->resting = 0;
     rw_transplant_colliders(world, slot);
+    rw_replan_joints_of(world, slot);
 }
 
 typedef void neighbour_visitor(rw_world *world, uint32_t slot);
@@ -36,6 +38,7 @@ static void visit_neighbours(rw_world *world, uint32_t slot, neighbour_visitor *
         if (rw_body_at(world, other)->kind == RW_DYNAMIC)
             visit(world, other);
     }
+    rw_visit_joined(world, slot, visit);
 }
 
 static void list_as_awake(rw_world *world, uint32_t slot)
@@ -75,6 +78,7 @@ void rw_disturb(rw_world *world, uint32_t slot)
 {
     rw_wake(world, slot);
     visit_neighbours(world, slot, rw_wake);
+    rw_replan_joints_of(world, slot);
     RW_EACH_EDGE (edge, world, slot)
         rw_watch_pair(world, edge / 2);
 }

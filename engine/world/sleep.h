@@ -1,4 +1,5 @@
-/// Waking and falling asleep. Dynamic bodies that touch form an island, and do both together.
+/// Waking and falling asleep. Dynamic bodies that touch or are joined form an island, and do both
+/// together.
 #ifndef RW_WORLD_SLEEP_H
 #define RW_WORLD_SLEEP_H
 

@@ -5,6 +5,7 @@
 
 #include "core/check.h"
 #include "core/entry.h"
+#include "joints/hooks.h"
 #include "step/scratch.h"
 #include "world/sleep.h"
 
@@ -41,6 +42,7 @@ void rw_free_world(uint32_t dimension, rw_world *world)
     rw_workers_destroy(world->workers);
     rw_scratch_destroy(world->scratch);
     rw_event_log_free(&world->events);
+    rw_joints_destroy(world->joints);
     rw_graph_free(&world->graph);
     rw_pairs_free(&world->pairs);
     rw_forest_free(&world->forest);

@@ -12,6 +12,7 @@
 #include "core/tables.h"
 #include "core/workers.h"
 
+typedef struct rw_joints rw_joints;
 typedef struct rw_scratch rw_scratch;
 
 struct rw_world {
@@ -27,6 +28,7 @@ struct rw_world {
     rw_forest forest;
     rw_pairs pairs;
     rw_graph graph;
+    rw_joints *joints; ///< NULL until the first is added
     rw_event_log events;
 
     const rw_contact_solver *contact_solver;

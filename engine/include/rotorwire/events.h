@@ -16,6 +16,7 @@ typedef enum rw_event_kind {
     RW_CONTACT_HIT, ///< they met at more than 1 m/s
     RW_SENSOR_ENTER,
     RW_SENSOR_LEAVE,
+    RW_JOINT_BROKEN, ///< a is its body and b its base, and the point is its anchor
 } rw_event_kind;
 
 typedef struct rw_event {
@@ -24,6 +25,7 @@ typedef struct rw_event {
     float speed;                    ///< of a hit: how fast they approached
     float point[RW_MAX_DIMENSION];  ///< of a begin or a hit
     float normal[RW_MAX_DIMENSION]; ///< of a begin or a hit, from a to b
+    uint32_t joint;                 ///< that broke
 } rw_event;
 
 typedef struct rw_events {
@@ -31,6 +33,8 @@ typedef struct rw_events {
     size_t escaped_count;
     const rw_event *items; ///< in the order in which they happened
     size_t count;
+    const uint32_t *lost_joints; ///< that broke, or left with their body, by ascending id
+    size_t lost_joint_count;
 } rw_events;
 
 /// The events of the last tick, and of the changes made just before it.

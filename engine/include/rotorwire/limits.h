@@ -12,6 +12,7 @@ enum {
 
 enum {
     RW_MAX_BODIES = 1000000,
+    RW_MAX_JOINTS = 1000000,
     RW_MAX_LAYERS = 4096,
     RW_MAX_MATERIALS = 4096,
     RW_MAX_NAME_BYTES = 128,
@@ -32,6 +33,7 @@ enum {
 #define RW_MAX_GRAVITY 1e4f    ///< m/s^2
 #define RW_MAX_FRICTION 1e3f   ///< and rolling resistance
 #define RW_MAX_DAMPING 1e4f    ///< 1/s
+#define RW_MAX_FORCE 1e24f     ///< N or N m, in a joint's settings
 #define RW_MAX_GRAVITY_SCALE 1e2f
 #define RW_MAX_ACCELERATION 1e6f ///< m/s^2 or rad/s^2, from a lasting force or torque
 

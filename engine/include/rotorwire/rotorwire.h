@@ -15,6 +15,7 @@
 #include "rotorwire/body.h"
 #include "rotorwire/error.h"
 #include "rotorwire/events.h"
+#include "rotorwire/joint.h"
 #include "rotorwire/limits.h"
 #include "rotorwire/shape.h"
 #include "rotorwire/tables.h"

@@ -34,7 +34,7 @@ typedef struct rw_world_def {
 /// Sums over the dynamic bodies.
 typedef struct rw_totals {
     double kinetic_energy;
-    double potential_energy; ///< of gravity, from the origin
+    double potential_energy; ///< of gravity, from the origin, and of springs
     double momentum[RW_MAX_DIMENSION];
     double angular_momentum[RW_MAX_PLANES]; ///< about the origin
 } rw_totals;

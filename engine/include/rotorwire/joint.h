@@ -1,0 +1,114 @@
+/// Joints. Each holds a body to a base: another body, or the world.
+///
+/// Joints have ids of their own, which are never 0 and never used twice. Adding, changing or
+/// removing a joint wakes its bodies, and removing a body removes its joints.
+#ifndef ROTORWIRE_JOINT_H
+#define ROTORWIRE_JOINT_H
+
+#include "rotorwire/world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum rw_joint_kind {
+    RW_POINT_JOINT,  ///< the anchors stay together, and the body turns freely
+    RW_HINGE_JOINT,  ///< it turns in one plane only
+    RW_SLIDER_JOINT, ///< it moves along one axis, and does not turn
+    RW_WELD_JOINT,
+    RW_ROD_JOINT,    ///< the anchors stay `length` apart
+    RW_ROPE_JOINT,   ///< at most `length` apart
+    RW_SPRING_JOINT, ///< pulled toward `length` apart
+    RW_DRAG_JOINT,   ///< the body's anchor follows that of the base, which is the world
+    RW_JOINT_KIND_COUNT,
+} rw_joint_kind;
+
+/// A frame fixed in a body. Its origin is the joint's anchor, its x axis is the axis of a slider or
+/// of a point joint's cone, and its xy plane is the plane of a hinge.
+typedef struct rw_mount {
+    float position[RW_MAX_DIMENSION];
+    float rotor[RW_MAX_ROTOR];
+} rw_mount;
+
+/// A joint's position is a hinge's angle, a slider's offset, the distance between the anchors of a
+/// rod, rope or spring, or the angle between a point joint's axes. For an angle, read rad for m and
+/// N m for N. What a kind of joint has no use for must keep its default.
+typedef struct rw_joint_settings {
+    float length;       ///< m, of a rod, rope or spring
+    float rest;         ///< the position toward which a hinge or slider is sprung
+    float stiffness;    ///< N/m
+    float damping;      ///< N s/m
+    float lower, upper; ///< limits to the position; infinite for none
+    float motor_speed;  ///< m/s
+    float max_force;    ///< N, of the motor or of a drag joint; 0 for no motor
+    float effort;       ///< N, applied along the position until it is changed
+    float break_force;  ///< N; infinite for never
+    float break_torque; ///< N m; infinite for never
+} rw_joint_settings;
+
+/// A joint, to add or as it is now. Start from rw_default_joint_def.
+typedef struct rw_joint_def {
+    uint32_t id;      ///< above every joint's so far, or 0 for the next one
+    const char *name; ///< NULL is ""
+    uint32_t holder;  ///< only kept for the caller
+    rw_joint_kind kind;
+    uint32_t body;
+    uint32_t base; ///< 0 is the world
+    bool collide;  ///< whether the two still do
+    rw_mount on_body, on_base;
+    rw_joint_settings settings;
+} rw_joint_def;
+
+/// Where a joint is in the world frame, with its bodies as they are now. NULL takes the default.
+typedef struct rw_joint_placement {
+    const float *anchor; ///< on the body; by default its position
+    /// By default the anchor, or for a rod, rope or spring the position of the base.
+    const float *base_anchor;
+    const float *axis;  ///< of a slider or a point joint, of any length but zero; by default x
+    const float *plane; ///< of a hinge: the outer product of two vectors; by default xy
+} rw_joint_placement;
+
+typedef struct rw_joint_state {
+    float position, speed; ///< a hinge's angle counts whole turns
+    /// What the joint did to its body, in the world frame, as a mean over the last tick in which it
+    /// was awake.
+    float force[RW_MAX_DIMENSION];
+    float torque[RW_MAX_PLANES]; ///< about the anchor
+    float motor_force;           ///< the part of those that came from the motor and the effort
+} rw_joint_state;
+
+/// Between the origins of two bodies that have yet to be named, with no limit and no motor.
+rw_joint_def rw_default_joint_def(rw_joint_kind kind);
+
+/// In lower case: "hinge".
+const char *rw_joint_kind_name(rw_joint_kind kind);
+
+/// Fills in the mounts of a definition that has its kind and bodies. It also gives a rod, rope or
+/// spring the length that it spans, and a drag joint settings that suit its body's mass.
+rw_status rw_world_place_joint(const rw_world *world, const rw_joint_placement *placement,
+                               rw_joint_def *def, rw_error *error);
+
+/// Writes the new joint's id to `id`, unless that is NULL.
+rw_status rw_world_add_joint(rw_world *world, const rw_joint_def *def, uint32_t *id,
+                             rw_error *error);
+
+rw_status rw_world_remove_joint(rw_world *world, uint32_t id, rw_error *error);
+
+rw_status rw_world_read_joint(const rw_world *world, uint32_t id, rw_joint_def *def,
+                              rw_error *error);
+
+/// Makes the joint `def->id` what `def` describes. Its kind and its bodies cannot change.
+rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_error *error);
+
+rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint_state *state,
+                                    rw_error *error);
+
+/// Counts the joints of one body, or for 0 all of them. Unless `ids` is NULL, it also writes their
+/// ids there in ascending order.
+uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t *ids);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

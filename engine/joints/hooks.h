@@ -1,0 +1,39 @@
+/// What the world and its step ask of the joints. All of it works on a world that has none.
+#ifndef RW_JOINTS_HOOKS_H
+#define RW_JOINTS_HOOKS_H
+
+#include "world/world.h"
+
+/// Visits the dynamic bodies that share a joint with this one.
+void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, uint32_t));
+
+/// Whether a joint keeps two bodies from colliding.
+bool rw_are_kept_apart(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
+
+/// A body is about to wake, fall asleep or change its kind.
+void rw_replan_joints_of(rw_world *world, uint32_t slot);
+
+/// A body was put somewhere else, so its joints forget their impulses and their turns.
+void rw_restart_joints_of(rw_world *world, uint32_t slot);
+
+/// Lists them as lost in the event log, if asked to.
+void rw_remove_joints_of(rw_world *world, uint32_t slot, bool report);
+
+uint64_t rw_hash_joints(uint64_t hash, const rw_world *world);
+
+/// J, stored in springs.
+double rw_joints_energy(const rw_world *world);
+
+void rw_joints_destroy(rw_joints *joints);
+
+/// The joints' passes in a tick: prepare, then push and relax in each substep, then finish.
+typedef enum rw_joint_pass {
+    RW_PREPARE_JOINTS, ///< before gravity or contacts have changed any velocity
+    RW_PUSH_JOINTS,    ///< before the bodies move
+    RW_RELAX_JOINTS,   ///< after they have
+    RW_FINISH_JOINTS,  ///< measures their forces, and removes those that broke
+} rw_joint_pass;
+
+void rw_run_on_joints(rw_world *world, rw_joint_pass pass);
+
+#endif

@@ -1,0 +1,94 @@
+/// Joints, as a world keeps them.
+#ifndef RW_JOINTS_JOINT_H
+#define RW_JOINTS_JOINT_H
+
+#include "joints/hooks.h"
+
+#include "core/joint_settings.h"
+
+/// The sides of a joint.
+enum {
+    RW_BASE,
+    RW_BODY,
+};
+
+#define RW_EACH_SIDE(side) RW_EACH (side, 2)
+
+/// The places of a joint's impulses. The first are for the ways in which its body cannot move.
+enum {
+    RW_FREEDOMS = RW_DIM + RW_PLANES,
+    RW_SPRING_PLACE = RW_FREEDOMS,
+    RW_MOTOR_PLACE,
+    RW_LIMIT_PLACE,
+    RW_PLACES,
+};
+
+/// All that lasts of a joint from tick to tick, but its name.
+typedef struct rw_joint {
+    uint32_t id;
+    uint32_t kind;      ///< an rw_joint_kind
+    uint32_t bodies[2]; ///< ids, by side; 0 is the world
+    uint32_t collide;
+    uint32_t holder;
+    // Only floats from here on.
+    rw_vector anchors[2]; ///< in the bodies' frames
+    rw_rotor rotors[2];
+    rw_joint_settings settings;
+    float angle;               ///< of a hinge, near enough to tell how many turns it has made
+    float impulses[RW_PLACES]; ///< of the last substep
+    rw_vector force;           ///< this and the next two are those of rw_joint_state
+    rw_bivector torque;
+    float motor_force;
+} rw_joint;
+
+/// A joint, and what follows from it and from where things are stored.
+typedef struct rw_joint_record {
+    rw_joint joint;
+    rw_frame frames[2]; ///< of its rotors
+    uint32_t slots[2];  ///< RW_NONE for the world
+    /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
+    uint32_t next[2], previous[2];
+    char *name;
+} rw_joint_record;
+
+typedef struct rw_joint_plan rw_joint_plan;
+
+struct rw_joints {
+    RW_POOL(rw_joint_record) all;
+    rw_directory by_id;
+    rw_map apart; ///< how many joints keep two bodies from colliding, by their slots
+    uint32_t last_id;
+    bool planned; ///< the plan fits the joints that are awake
+    rw_joint_plan *plan;
+};
+
+RW_INLINE rw_joint_record *rw_joint_at(const rw_world *world, uint32_t index)
+{
+    return &world->joints->all.items[index];
+}
+
+/// Visits the ends of a body's joints. The loop must not remove any.
+#define RW_EACH_JOINT_END(end, world, slot)                                                        \
+    for (uint32_t end = rw_body_at(world, slot)->first_joint; (end) != RW_NONE;                    \
+         (end) = rw_joint_at(world, (end) / 2)->next[(end) % 2])
+
+/// Whether a slot, which may be RW_NONE, holds a dynamic body.
+RW_INLINE bool rw_yields(const rw_world *world, uint32_t slot)
+{
+    return slot != RW_NONE && rw_body_at(world, slot)->kind == RW_DYNAMIC;
+}
+
+/// Adds a sound joint whose id is above all so far, and returns its record's index. Like the next
+/// two, it wakes the joint's bodies.
+uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint);
+
+/// The id, the kind and the bodies are the same.
+void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint);
+
+void rw_remove_joint_at(rw_world *world, uint32_t index);
+
+/// Checks a definition's kind and bodies, and finds their slots.
+rw_status rw_find_joined(const rw_world *world, const rw_joint_def *def, uint32_t *slots,
+                         rw_error *error);
+
+#endif

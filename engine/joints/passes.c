@@ -1,0 +1,238 @@
+/// The joints' part in a tick. Groups share no dynamic body, so threads can take them apart.
+#include "joints/plan.h"
+
+#include "joints/tuning.h"
+
+enum {
+    GROUPS_A_SHARE = 16
+};
+
+#define EACH_NODE(node, group)                                                                     \
+    RW_EACH_LINK (link, (group)->all)                                                              \
+        for (int side = 0; side < 2; side++)                                                       \
+            for (rw_joint_node * (node) = link->nodes[side]; (node) && link->keeps[side];          \
+                 (node) = NULL)
+
+/// Visits the group's tree, and then each loose link as a tree of its own.
+#define EACH_TREE(tree, group)                                                                     \
+    for (rw_joint_links tree = {(group)->all.begin, (group)->first_loose};                         \
+         (tree).begin < (group)->all.end; (tree) = (rw_joint_links){(tree).end, (tree).end + 1})   \
+        if ((tree).begin < (tree).end)
+
+static void open_node(const rw_world *world, rw_joint_node *node)
+{
+    node->yields = rw_yields(world, node->slot);
+    node->velocity = node->slot == RW_NONE ? &world->joints->plan->stillness
+                                           : &world->bodies.movers[node->slot].velocity;
+    node->linear_ease = node->angular_ease = 0;
+    node->load = node->most_load = node->leverage = 0;
+    node->spin_retention = 1;
+    node->shift = (rw_vector){0};
+    node->turn = rw_identity_frame();
+    for (int i = 0; i < RW_FREEDOMS; i++)
+        node->mobility[i] = (rw_motion){.c = {0}};
+    node->free = node->yields ? &world->bodies.ledgers[node->slot].free : NULL;
+}
+
+/// A light body between taut joints is pulled straight by a spring that may be too stiff for a
+/// substep. It is given just the inertia that keeps it stable, after Andrews, Teichmann and Kry,
+/// "Geometric Stiffness for Real-time Constrained Multibody Dynamics".
+static void weigh_node(const rw_world *world, rw_joint_node *node)
+{
+    const rw_body *body = rw_body_at(world, node->slot);
+    const rw_inertia *inverse = &world->bodies.inertias[node->slot].inverse;
+    float moment = 0, h = world->substep_time;
+    RW_EACH_PLANE (p)
+        moment = rw_max(moment, body->shape->moments.c[p]);
+    float ease = 1 / (body->mass * moment);
+    float passing = rw_min(node->most_load, node->load - node->most_load);
+    float strain = passing > 0 ? h * h * ease * node->leverage * (passing / node->most_load) : 0;
+    float steadiness = strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / strain : 1;
+
+    node->spin_retention *= steadiness;
+    node->linear_ease = 1 / body->mass;
+    node->angular_ease = steadiness * (ease + 0.02f * rw_inertia_trace(inverse));
+    RW_EACH_AXIS (i)
+        node->mobility[i].c[i] = world->bodies.mobilities[node->slot].inverse_mass.c[i];
+    for (int p = 0; p < RW_PLANES; p++)
+        RW_EACH_PLANE (q)
+            node->mobility[RW_DIM + p].angular.c[q] = steadiness * RW_ENTRY(inverse, p, q);
+}
+
+static void load_nodes(const rw_world *world, rw_joint_link *link)
+{
+    const rw_joint *joint = &link->record->joint;
+    float load = rw_length(joint->force);
+    RW_EACH_SIDE (side) {
+        rw_joint_node *node = link->nodes[side];
+        node->load += load;
+        node->most_load = rw_max(node->most_load, load);
+        node->leverage += load * rw_length(link->start.arms[side]);
+    }
+    if (joint->kind == RW_DRAG_JOINT)
+        link->nodes[RW_BODY]->spin_retention /= 1 + world->substep_time * RW_DRAG_SPIN_DAMPING;
+}
+
+static float bracing_of(const rw_joint_link *link, float h)
+{
+    const rw_joint *joint = &link->record->joint;
+    if (!rw_spans_a_distance(joint->kind))
+        return 0;
+    float stiffness = rw_length(joint->force) / rw_max(rw_length(link->start.gap), RW_MIN_SIZE);
+    return h * h * stiffness -
+           0.5f * RW_JOINT_STRAIN / (link->nodes[0]->linear_ease + link->nodes[1]->linear_ease);
+}
+
+static void prepare(const rw_world *world, const rw_group *group)
+{
+    EACH_NODE (node, group)
+        open_node(world, node);
+    RW_EACH_LINK (link, group->all) {
+        link->start = rw_stance_of(world, link->record);
+        load_nodes(world, link);
+    }
+    EACH_NODE (node, group)
+        if (node->yields)
+            weigh_node(world, node);
+    RW_EACH_LINK (link, group->all) {
+        link->bracing = bracing_of(link, world->substep_time);
+        link->driving = false;
+        rw_write_rows(link, false, world->substep_time);
+        for (uint32_t i = 0; i < link->row_count; i++)
+            link->rows[i].total = 0;
+    }
+    EACH_TREE (tree, group)
+        rw_factor_tree(tree);
+}
+
+static void push(const rw_world *world, const rw_group *group)
+{
+    EACH_NODE (node, group) {
+        if (node->spin_retention == 1)
+            continue;
+        rw_bivector loss = rw_bivector_scale(node->velocity->angular, 1 - node->spin_retention);
+        node->velocity->angular = rw_bivector_sub(node->velocity->angular, loss);
+        node->free->angular = rw_bivector_sub(node->free->angular, loss);
+    }
+    EACH_TREE (tree, group)
+        rw_warm_tree(tree);
+    EACH_TREE (tree, group)
+        rw_solve_tree(tree, false, world->substep_time);
+}
+
+/// Sets a joint's force and torque: those of this substep, or the mean of this tick.
+static void measure(const rw_world *world, const rw_joint_link *link, bool mean)
+{
+    rw_joint *joint = &link->record->joint;
+    float rate = 1 / (mean ? world->tick_time : world->substep_time);
+    rw_motion sum = {.c = {0}};
+    joint->motor_force = 0;
+    for (const rw_row *row = link->rows; row < link->rows + link->row_count; row++) {
+        float force = rate * (mean ? row->total : *row->impulse);
+        sum = rw_motion_add_scaled(sum, row->action[RW_BODY], force);
+        if (row->impulse == &joint->impulses[RW_MOTOR_PLACE])
+            joint->motor_force = force;
+    }
+    joint->force = sum.linear;
+    joint->torque = rw_bivector_sub(sum.angular, rw_wedge(link->arm, sum.linear));
+}
+
+static bool is_overloaded(const rw_world *world, const rw_joint_link *link)
+{
+    const rw_joint *joint = &link->record->joint;
+    if (joint->settings.break_force == INFINITY && joint->settings.break_torque == INFINITY)
+        return false;
+    measure(world, link, false);
+    return rw_length(joint->force) > joint->settings.break_force ||
+           rw_bivector_length(joint->torque) > joint->settings.break_torque;
+}
+
+static void relax(const rw_world *world, const rw_group *group)
+{
+    EACH_NODE (node, group) {
+        if (node->slot == RW_NONE || !rw_is_awake(rw_body_at(world, node->slot)))
+            continue;
+        const rw_motion *travel = &world->bodies.ledgers[node->slot].travel;
+        node->shift = travel->linear;
+        node->turn = rw_rotor_frame(rw_rotor_of_angles(travel->angular));
+    }
+    RW_EACH_LINK (link, group->all)
+        if (!link->broken)
+            rw_write_rows(link, true, world->substep_time);
+    EACH_TREE (tree, group) {
+        rw_factor_tree(tree);
+        rw_solve_tree(tree, true, world->substep_time);
+        bool broke = false;
+        RW_EACH_LINK (link, tree) {
+            for (uint32_t i = 0; i < link->row_count; i++)
+                link->rows[i].total += *link->rows[i].impulse;
+            if (link->broken || !is_overloaded(world, link))
+                continue;
+            link->broken = broke = true;
+            link->row_count = 0;
+        }
+        if (broke)
+            rw_factor_tree(tree);
+    }
+}
+
+static void finish(const rw_world *world, const rw_group *group)
+{
+    RW_EACH_LINK (link, group->all) {
+        measure(world, link, true);
+        RW_EACH_SIDE (side)
+            if (link->driving && link->nodes[side]->yields) // however slowly
+                rw_body_at(world, link->nodes[side]->slot)->resting = 0;
+    }
+}
+
+static void remove_broken(rw_world *world)
+{
+    const rw_joint_plan *plan = world->joints->plan;
+    rw_indices *lost = &world->events.lost_joints;
+    for (uint32_t i = 0; i < plan->links.count; i++)
+        if (plan->links.items[i].broken)
+            *rw_append(lost) = plan->links.items[i].record->joint.id;
+    rw_sort(lost, rw_compare_indices);
+    for (uint32_t i = 0; i < lost->count; i++) {
+        uint32_t index = rw_directory_find(&world->joints->by_id, lost->items[i]);
+        const rw_joint *joint = &rw_joint_at(world, index)->joint;
+        const rw_body *body = rw_body_at(world, rw_joint_at(world, index)->slots[RW_BODY]);
+        rw_log_event(&world->events, RW_JOINT_BROKEN, body->id, joint->bodies[RW_BASE],
+                     rw_to_world(&body->pose, joint->anchors[RW_BODY]), (rw_vector){0})
+            ->joint = joint->id;
+        rw_remove_joint_at(world, index);
+    }
+}
+
+typedef struct group_job {
+    const rw_world *world;
+    void (*work)(const rw_world *, const rw_group *);
+} group_job;
+
+static void run_share(void *context, rw_share share)
+{
+    const group_job *job = context;
+    const rw_joint_plan *plan = job->world->joints->plan;
+    rw_range range = rw_range_of(share, plan->groups.count);
+    for (uint32_t i = range.begin; i < range.end; i++)
+        job->work(job->world, &plan->groups.items[i]);
+}
+
+void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
+{
+    static void (*const works[])(const rw_world *, const rw_group *) = {
+        [RW_PREPARE_JOINTS] = prepare,
+        [RW_PUSH_JOINTS] = push,
+        [RW_RELAX_JOINTS] = relax,
+        [RW_FINISH_JOINTS] = finish,
+    };
+    if (!world->joints)
+        return;
+    if (!world->joints->planned)
+        rw_plan_joints(world);
+    rw_workers_run(world->workers, world->joints->plan->groups.count, GROUPS_A_SHARE, run_share,
+                   &(group_job){world, works[pass]});
+    if (pass == RW_FINISH_JOINTS)
+        remove_broken(world);
+}

@@ -1,0 +1,102 @@
+/// The joints that are awake, laid out for the solver.
+///
+/// Joined dynamic bodies form a group. Most of a group's joints make a tree, which is solved
+/// exactly. Those that would close a loop, and drag joints, are loose: each is a tree of its own.
+#ifndef RW_JOINTS_PLAN_H
+#define RW_JOINTS_PLAN_H
+
+#include "joints/stance.h"
+
+/// A dynamic body in a group, or one side of a link that does not yield.
+typedef struct rw_joint_node {
+    uint32_t slot; ///< RW_NONE for the world
+    bool yields;
+    rw_motion *velocity, *free;      ///< the body's, and its ledger's
+    rw_motion mobility[RW_FREEDOMS]; ///< its inverse mass and inertia, as columns
+    float linear_ease, angular_ease; ///< the same, roughly, as two numbers
+    float spin_retention;            ///< in a substep
+    float load, most_load, leverage; ///< N, N and N m: of its joints' forces
+    rw_vector shift;                 ///< so far in this tick
+    rw_frame turn;
+    // Scratch for the tree at hand.
+    rw_motion held[RW_FREEDOMS]; ///< its mobility, given the links so far
+    rw_motion guess;             ///< its velocity, given the same
+    rw_motion impulse;
+} rw_joint_node;
+
+/// One way in which a link acts. It wants speed + bias + compliance impulse = 0, within its bounds.
+typedef struct rw_row {
+    rw_motion action[2];   ///< of a unit impulse on each side. It also measures the row's speed.
+    rw_motion response[2]; ///< to a unit impulse, given the rows before it
+    float *impulse;        ///< so far in this substep
+    float biases[2];       ///< in pushing, and in relaxing
+    float compliances[2];  ///< likewise; the first is the larger
+    float mass;            ///< that it feels, given the rows before it
+    float low, high;
+    float change;         ///< of its impulse, as proposed
+    float total;          ///< of its impulses in this tick
+    bool free;            ///< its impulse is solved for, and not held at a bound
+    struct rw_row *rival; ///< acts in the same way, so the two cannot both be free
+} rw_row;
+
+/// A joint in a tree.
+typedef struct rw_joint_link {
+    rw_joint_record *record;
+    rw_joint_node *nodes[2];
+    rw_row *rows;
+    uint32_t row_count;
+    uint32_t bounded_from;  ///< the rows before this have no bounds
+    bool first[2], last[2]; ///< whether no earlier, or no later, link of its tree has the node
+    bool keeps[2];          ///< whether no earlier link of its group has it
+    bool loose, broken;
+    bool driving;    ///< its motor is getting somewhere
+    float bracing;   ///< kg, against a sideways flutter of a taut rod, rope or spring
+    rw_stance start; ///< of this tick
+    rw_vector arm;   ///< the body's, now
+} rw_joint_link;
+
+/// Links in an order in which each cuts off a leaf of what is left.
+typedef struct rw_joint_links {
+    rw_joint_link *begin, *end;
+} rw_joint_links;
+
+#define RW_EACH_LINK(link, links)                                                                  \
+    for (rw_joint_link * (link) = (links).begin; (link) < (links).end; (link)++)
+
+typedef struct rw_group {
+    rw_joint_links all;
+    rw_joint_link *first_loose; ///< the links before it are the tree
+} rw_group;
+
+typedef struct rw_draft_link rw_draft_link;
+typedef struct rw_draft_node rw_draft_node;
+
+struct rw_joint_plan {
+    RW_ARRAY(rw_group) groups;
+    RW_ARRAY(rw_joint_link) links;
+    RW_ARRAY(rw_joint_node) nodes;
+    RW_ARRAY(rw_row) rows;
+    RW_ARRAY(rw_draft_link) draft_links;
+    RW_ARRAY(rw_draft_node) draft_nodes;
+    rw_indices node_of_slot;
+    rw_motion stillness; ///< the velocity of the world
+};
+
+/// The order within a group follows from its joints' ids alone.
+void rw_plan_joints(rw_world *world);
+
+void rw_joint_plan_destroy(rw_joint_plan *plan);
+
+/// Writes a link's rows, for how it stands at the start of a tick or after a substep.
+void rw_write_rows(rw_joint_link *link, bool moved, float substep);
+
+/// Works out the responses and masses of a tree's free rows.
+void rw_factor_tree(rw_joint_links tree);
+
+/// Applies again those of the last substep's impulses that solving the tree will not find anew.
+void rw_warm_tree(rw_joint_links tree);
+
+/// Gives a tree's bodies the impulses that its rows ask for.
+void rw_solve_tree(rw_joint_links tree, bool relaxing, float substep);
+
+#endif

@@ -1,0 +1,174 @@
+/// Keeps joints in step with their bodies.
+#include "joints/plan.h"
+
+#include "core/hash.h"
+#include "world/colliders.h"
+#include "world/layers.h"
+#include "world/sleep.h"
+
+static void wake_both(rw_world *world, const rw_joint_record *record)
+{
+    RW_EACH_SIDE (side)
+        if (record->slots[side] != RW_NONE)
+            rw_wake(world, record->slots[side]);
+}
+
+/// Counts one more joint that keeps its bodies from colliding, or one fewer.
+static void count_apart(rw_world *world, const rw_joint_record *record, int change)
+{
+    const uint32_t *slots = record->slots;
+    if (slots[RW_BASE] == RW_NONE)
+        return;
+    rw_map_count(&world->joints->apart, rw_unordered_key(slots[RW_BASE], slots[RW_BODY]), change);
+    // The ground has many more pairs than what is fixed to it.
+    uint32_t slot = slots[rw_yields(world, slots[RW_BODY]) ? RW_BODY : RW_BASE];
+    if (change > 0)
+        rw_drop_ignored_pairs(world, slot);
+    else
+        rw_refit_colliders(world, slot);
+}
+
+/// A hinge that has no past is taken to be within half a turn of where its settings want it.
+static void restart(const rw_world *world, rw_joint_record *record)
+{
+    rw_joint *joint = &record->joint;
+    const rw_joint_settings *settings = &joint->settings;
+    for (int place = 0; place < RW_PLACES; place++)
+        joint->impulses[place] = 0;
+    joint->force = (rw_vector){0};
+    joint->torque = (rw_bivector){0};
+    joint->motor_force = 0;
+    if (joint->kind != RW_HINGE_JOINT)
+        return;
+    float middle = 0.5f * (settings->lower + settings->upper);
+    bool narrow = settings->upper - settings->lower <= 2 * RW_PI;
+    float wanted = narrow ? middle : rw_clamp(settings->rest, settings->lower, settings->upper);
+    rw_stance stance = rw_stance_of(world, record);
+    joint->angle = rw_gauge_of(joint, &stance, wanted).position;
+}
+
+void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
+{
+    rw_joint_record *record = rw_joint_at(world, index);
+    int change = (int)record->joint.collide - (int)joint->collide;
+    record->joint = *joint;
+    RW_EACH_SIDE (side)
+        record->frames[side] = rw_rotor_frame(joint->rotors[side]);
+    wake_both(world, record);
+    if (change != 0)
+        count_apart(world, record, change);
+}
+
+uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
+{
+    if (!world->joints) {
+        world->joints = rw_allocate(sizeof *world->joints);
+        world->joints->plan = rw_allocate(sizeof *world->joints->plan);
+    }
+    rw_joints *joints = world->joints;
+    uint32_t index = rw_pool_take(&joints->all);
+    rw_joint_record *record = rw_joint_at(world, index);
+    *record = (rw_joint_record){.joint.collide = true, .previous = {RW_NONE, RW_NONE}};
+    RW_EACH_SIDE (side) {
+        record->slots[side] = rw_directory_find(&world->bodies.by_id, joint->bodies[side]);
+        if (record->slots[side] == RW_NONE)
+            continue;
+        uint32_t *first = &rw_body_at(world, record->slots[side])->first_joint;
+        if (*first != RW_NONE)
+            rw_joint_at(world, *first / 2)->previous[*first % 2] = 2 * index + side;
+        record->next[side] = *first;
+        *first = 2 * index + side;
+    }
+    joints->last_id = joint->id;
+    joints->planned = false;
+    rw_directory_add(&joints->by_id, joint->id, index);
+    rw_replace_joint(world, index, joint);
+    restart(world, record);
+    return index;
+}
+
+void rw_remove_joint_at(rw_world *world, uint32_t index)
+{
+    rw_joint_record *record = rw_joint_at(world, index);
+    wake_both(world, record);
+    if (!record->joint.collide)
+        count_apart(world, record, -1);
+    RW_EACH_SIDE (side) {
+        if (record->slots[side] == RW_NONE)
+            continue;
+        uint32_t after = record->next[side], before = record->previous[side];
+        *(before == RW_NONE ? &rw_body_at(world, record->slots[side])->first_joint
+                            : &rw_joint_at(world, before / 2)->next[before % 2]) = after;
+        if (after != RW_NONE)
+            rw_joint_at(world, after / 2)->previous[after % 2] = before;
+    }
+    free(record->name);
+    rw_directory_remove(&world->joints->by_id, record->joint.id);
+    rw_pool_give(&world->joints->all, index);
+    world->joints->planned = false;
+}
+
+void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, uint32_t))
+{
+    RW_EACH_JOINT_END (end, world, slot) {
+        uint32_t other = rw_joint_at(world, end / 2)->slots[1 - end % 2];
+        if (rw_yields(world, other))
+            visit(world, other);
+    }
+}
+
+bool rw_are_kept_apart(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
+{
+    return world->joints &&
+           rw_map_get(&world->joints->apart, rw_unordered_key(slot_a, slot_b)) != RW_NONE;
+}
+
+void rw_replan_joints_of(rw_world *world, uint32_t slot)
+{
+    if (rw_body_at(world, slot)->first_joint != RW_NONE)
+        world->joints->planned = false;
+}
+
+void rw_restart_joints_of(rw_world *world, uint32_t slot)
+{
+    RW_EACH_JOINT_END (end, world, slot)
+        restart(world, rw_joint_at(world, end / 2));
+}
+
+void rw_remove_joints_of(rw_world *world, uint32_t slot, bool report)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    while (body->first_joint != RW_NONE) {
+        if (report)
+            *rw_append(&world->events.lost_joints) =
+                rw_joint_at(world, body->first_joint / 2)->joint.id;
+        rw_remove_joint_at(world, body->first_joint / 2);
+    }
+}
+
+uint64_t rw_hash_joints(uint64_t hash, const rw_world *world)
+{
+    if (!world->joints)
+        return hash;
+    RW_EACH_LISTED (index, &world->joints->by_id) {
+        const rw_joint *joint = &rw_joint_at(world, index)->joint;
+        hash = rw_hash_integer(hash, (uint64_t)joint->id << 32 | joint->kind << 1 | joint->collide);
+        hash =
+            rw_hash_integer(hash, (uint64_t)joint->bodies[RW_BASE] << 32 | joint->bodies[RW_BODY]);
+        hash = rw_hash_floats(hash, joint->anchors, sizeof *joint - offsetof(rw_joint, anchors));
+    }
+    return rw_hash_integer(hash, world->joints->last_id);
+}
+
+void rw_joints_destroy(rw_joints *joints)
+{
+    if (!joints)
+        return;
+    RW_EACH_LISTED (index, &joints->by_id)
+        free(joints->all.items[index].name);
+    rw_pool_free(&joints->all);
+    rw_directory_free(&joints->by_id);
+    rw_map_free(&joints->apart);
+    rw_joint_plan_destroy(joints->plan);
+    free(joints);
+}

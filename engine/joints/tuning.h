@@ -1,0 +1,39 @@
+/// The constants that shape how joints behave.
+#ifndef RW_JOINTS_TUNING_H
+#define RW_JOINTS_TUNING_H
+
+/// The fraction of a joint's error that a substep takes back.
+#define RW_JOINT_MENDING 0.3f
+
+/// m/s or rad/s. A joint that was torn apart closes no faster.
+#define RW_MAX_MENDING_SPEED 10.0f
+
+/// The compliance of a rigid joint, as a fraction of its bodies' mobility. It lies above rounding,
+/// and keeps forces finite where joints repeat or contradict each other.
+#define RW_JOINT_GIVE 2e-5f
+
+/// The same for a joint that closes a loop. It is solved by iteration, which needs it softer.
+#define RW_LOOSE_JOINT_GIVE 0.1f
+
+/// rad a substep. A faster turn is too poorly foretold by the spin to allow for all of it.
+#define RW_MAX_SWERVE_ANGLE 0.5f
+
+/// The most that tension may make of (angular frequency times substep)^2. Stability ends at 4.
+#define RW_JOINT_STRAIN 1.0f
+
+/// How often a pass may free limits and motors from their bounds, and solve the tree again.
+#define RW_JOINT_ROUNDS 4
+
+/// m/s or rad/s. A smaller excess frees none of them.
+#define RW_JOINT_TOLERANCE 1e-5f
+
+/// Hz. A drag joint is a critically damped spring by default.
+#define RW_DRAG_HERTZ 5.0f
+
+/// m/s^2. Its default force lifts a hundred times the body's weight.
+#define RW_DRAG_ACCELERATION 1000.0f
+
+/// 1/s. What is held off its centre would otherwise swing for ever.
+#define RW_DRAG_SPIN_DAMPING 4.0f
+
+#endif
