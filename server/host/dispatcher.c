@@ -39,14 +39,20 @@ static void mark_unavailable(request *refused, const char *reason)
     request_refuse(refused, &why);
 }
 
-/// Answers what the guest was waiting for, and puts what was held back at the head of the queue.
+/// Goes on with what the guest was waiting for, and puts what was held back at the head of the
+/// queue.
 static void end_wait(dispatcher *self, guest *waiter)
 {
     request *awaited = waiter->awaited;
     waiter->awaited = NULL;
     if (awaited == self->step)
         self->step = NULL;
-    answer(self, awaited, (msg_Reply){0});
+    if (awaited->kind == REQUEST_ENCODED) {
+        awaited->kind = REQUEST_COMMAND;
+        STAILQ_INSERT_HEAD(&self->held, awaited, link);
+    } else {
+        answer(self, awaited, (msg_Reply){0});
+    }
     for (request *each = STAILQ_FIRST(&self->held); each; each = STAILQ_NEXT(each, link))
         each->sender->held = false;
     STAILQ_CONCAT(&self->held, &self->pending);
@@ -103,6 +109,12 @@ static void perform(dispatcher *self, request *asked, const command *kind)
     stage_apply_due(self->stage);
 }
 
+static void start_errand(dispatcher *self, request *asked)
+{
+    asked->sender->awaited = asked;
+    errand_start(self->threads, self->worlds, asked);
+}
+
 static void serve_command(dispatcher *self, request *asked)
 {
     const command *kind = command_for(&asked->message);
@@ -111,8 +123,7 @@ static void serve_command(dispatcher *self, request *asked)
     if (asked->refusal) {
         answer(self, asked, (msg_Reply){0});
     } else if (kind->is_errand) {
-        asked->sender->awaited = asked;
-        errand_start(self->threads, self->worlds, asked);
+        start_errand(self, asked);
     } else {
         perform(self, asked, kind);
     }
@@ -124,6 +135,9 @@ static void serve(dispatcher *self, request *asked)
     switch (asked->kind) {
     case REQUEST_COMMAND:
         serve_command(self, asked);
+        return;
+    case REQUEST_ENCODED:
+        start_errand(self, asked);
         return;
     case REQUEST_JOIN:
         audience_admit(all, asked->sender);

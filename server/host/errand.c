@@ -9,9 +9,8 @@ typedef struct errand {
     request *asked;
 } errand;
 
-static uint64_t run(void *context)
+static void serve(const errand *job)
 {
-    const errand *job = context;
     request *asked = job->asked;
     failure why;
     call apart = {.worlds = job->worlds, .why = &why};
@@ -19,6 +18,16 @@ static uint64_t run(void *context)
         failure_within(&why, command_name(&asked->message));
         request_refuse(asked, &why);
     }
+}
+
+static uint64_t run(void *context)
+{
+    const errand *job = context;
+    request *asked = job->asked;
+    if (asked->kind == REQUEST_ENCODED)
+        request_decode(asked);
+    else
+        serve(job);
     inbox_post(asked->sender->world, request_create(REQUEST_ERRAND_DONE, asked->sender));
     return TASK_DONE;
 }

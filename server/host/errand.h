@@ -1,4 +1,5 @@
-/// Serves a slow command on another of the pool's threads, while its sender's world goes on.
+/// Decodes a large message, or serves a slow command, on another of the pool's threads, while its
+/// sender's world goes on.
 #ifndef SERVER_HOST_ERRAND_H
 #define SERVER_HOST_ERRAND_H
 

@@ -15,14 +15,19 @@ guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell)
     return newcomer;
 }
 
-void guest_submit(guest *sender, span bytes, encoding format)
+void guest_submit(guest *sender, buffer bytes, encoding format)
 {
-    request *decoded = request_decode(sender, bytes, format);
-    if (sender->encoding == ENCODING_JSON)
-        decoded->reply_encoding = ENCODING_JSON;
+    bool large = bytes.size > LARGE_MESSAGE_SIZE;
+    request *asked = request_create(large ? REQUEST_ENCODED : REQUEST_COMMAND, sender);
+    asked->bytes = bytes;
+    asked->format = format;
+    asked->reply_encoding = sender->encoding == ENCODING_JSON ? ENCODING_JSON : format;
+    if (!large)
+        request_decode(asked);
+    asked->size = asked->bytes.size + asked->memory.size;
     sender->unanswered++;
-    sender->unanswered_size += decoded->size;
-    inbox_post(sender->world, decoded);
+    sender->unanswered_size += asked->size;
+    inbox_post(sender->world, asked);
 }
 
 bool guest_is_busy(const guest *sender)

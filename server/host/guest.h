@@ -48,8 +48,8 @@ typedef struct guest {
 /// The guest's mailbox gets a Welcome, then all that follows it.
 guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell);
 
-/// Decodes a message and queues it. The answer comes to the guest's mailbox.
-void guest_submit(guest *sender, span bytes, encoding format);
+/// Takes over a message's bytes and queues it. The answer comes to the guest's mailbox.
+void guest_submit(guest *sender, buffer bytes, encoding format);
 
 /// Whether to read no more from the client for now. Its mailbox rings when that may have changed.
 bool guest_is_busy(const guest *sender);

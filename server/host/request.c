@@ -28,17 +28,15 @@ static uint32_t salvage_seq(span bytes, encoding format)
     return (format == ENCODING_JSON ? json_salvage_uint32 : protobuf_salvage_uint32)(bytes, seq);
 }
 
-request *request_decode(struct guest *sender, span bytes, encoding format)
+void request_decode(request *encoded)
 {
-    request *decoded = request_create(REQUEST_COMMAND, sender);
-    decoded->reply_encoding = format;
+    span bytes = buffer_span(&encoded->bytes);
     failure why;
-    if (!decode(decoded, bytes, format, &why)) {
-        decoded->message = (msg_ClientMessage){.seq = salvage_seq(bytes, format)};
-        request_refuse(decoded, &why);
+    if (!decode(encoded, bytes, encoded->format, &why)) {
+        encoded->message = (msg_ClientMessage){.seq = salvage_seq(bytes, encoded->format)};
+        request_refuse(encoded, &why);
     }
-    decoded->size = decoded->memory.size;
-    return decoded;
+    buffer_free(&encoded->bytes);
 }
 
 void request_refuse(request *refused, const failure *why)
@@ -50,6 +48,7 @@ void request_free(request *freed)
 {
     if (!freed)
         return;
+    buffer_free(&freed->bytes);
     arena_free(&freed->memory);
     free(freed);
 }

@@ -9,13 +9,15 @@
 
 enum {
     MAX_MESSAGE_SIZE = 16 << 20,
-    MAX_DECODED_SIZE = 256 << 20, ///< of the items in a message's lists
+    LARGE_MESSAGE_SIZE = 64 << 10, ///< would hold up the socket loop for a millisecond
+    MAX_DECODED_SIZE = 256 << 20,  ///< of the items in a message's lists
 };
 
 typedef enum request_kind {
     REQUEST_JOIN,
     REQUEST_COMMAND,
-    REQUEST_ERRAND_DONE, ///< the command that the sender awaits can be answered
+    REQUEST_ENCODED,     ///< a command that an errand has to decode first
+    REQUEST_ERRAND_DONE, ///< for the request that the sender awaits
     REQUEST_LEAVE,
 } request_kind;
 
@@ -24,7 +26,9 @@ typedef struct request {
     request_kind kind;
     struct guest *sender;
     encoding reply_encoding;
-    size_t size; ///< of the decoded message
+    size_t size;     ///< what it counts for among its sender's unanswered commands
+    buffer bytes;    ///< until they are decoded
+    encoding format; ///< of those
     msg_ClientMessage message;
     /// Why it is refused, or NULL. An unreadable message too goes by way of the world, to be
     /// answered in its turn.
@@ -36,8 +40,9 @@ STAILQ_HEAD(request_queue, request);
 
 request *request_create(request_kind kind, struct guest *sender);
 
-/// Decodes a command. Of one longer than MAX_MESSAGE_SIZE, the start is enough.
-request *request_decode(struct guest *sender, span bytes, encoding format);
+/// Turns the bytes into the message, or a refusal. Of more than MAX_MESSAGE_SIZE, the start is
+/// enough.
+void request_decode(request *encoded);
 
 void request_refuse(request *refused, const failure *why);
 

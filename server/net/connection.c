@@ -8,16 +8,36 @@ enum {
     CLOSE_WORLD_DELETED = 4404,
 };
 
+typedef struct farewell {
+    int code;
+    char reason[64];
+} farewell;
+
+static const farewell farewells[] = {
+    [MAILBOX_OPEN] = {LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down"},
+    [MAILBOX_OVERFLOWED] = {LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                            "too slow: the queue of unread messages passed its limit"},
+    [MAILBOX_WORLD_DELETED] = {CLOSE_WORLD_DELETED, "the world was deleted"},
+};
+
+static void set_close_reason(struct lws *socket, mailbox_state cause)
+{
+    farewell chosen = farewells[cause];
+    lws_close_reason(socket, (enum lws_close_status)chosen.code, (unsigned char *)chosen.reason,
+                     strlen(chosen.reason));
+}
+
 int connection_on_open(connection *client, struct lws *socket)
 {
     hub *shared = hub_of(socket);
     socket_request wanted;
-    if (shared->stopping || handshake_read_upgrade(socket, &wanted).status)
-        return -1;
     client->socket = socket;
-    client->guest = directory_join(shared->worlds, wanted.world, &wanted.hello, &shared->bell);
-    if (!client->guest)
+    if (!shared->stopping && !handshake_read_upgrade(socket, &wanted).status)
+        client->guest = directory_join(shared->worlds, wanted.world, &wanted.hello, &shared->bell);
+    if (!client->guest) { // the request was accepted a moment ago
+        set_close_reason(socket, shared->stopping ? MAILBOX_OPEN : MAILBOX_WORLD_DELETED);
         return -1;
+    }
     TAILQ_INSERT_TAIL(&shared->connections, client, link);
     return 0;
 }
@@ -60,8 +80,8 @@ int connection_on_receive(connection *client, span piece)
         return 0;
     client->discarding = !complete;
     encoding format = lws_frame_is_binary(client->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
-    guest_submit(client->guest, buffer_span(&client->incoming), format);
-    buffer_free(&client->incoming);
+    guest_submit(client->guest, client->incoming, format);
+    client->incoming = (buffer){0};
     throttle(client);
     return 0;
 }
@@ -117,20 +137,8 @@ int connection_on_writable(connection *client)
 
 static void close_with_reason(connection *client)
 {
-    struct {
-        int code;
-        char reason[64];
-    } farewells[] =
-        {
-            [MAILBOX_OPEN] = {LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down"},
-            [MAILBOX_OVERFLOWED] = {LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                                    "too slow: the queue of unread messages passed its limit"},
-            [MAILBOX_WORLD_DELETED] = {CLOSE_WORLD_DELETED, "the world was deleted"},
-        },
-      *farewell = &farewells[client->guest->mailbox.state];
     client->phase = CONNECTION_CLOSING;
-    lws_close_reason(client->socket, (enum lws_close_status)farewell->code,
-                     (unsigned char *)farewell->reason, strlen(farewell->reason));
+    set_close_reason(client->socket, client->guest->mailbox.state);
     lws_set_timeout(client->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 

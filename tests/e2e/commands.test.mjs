@@ -225,6 +225,13 @@ test("subscribers get the events that pass their filter", async (t) => {
   assertNear(hits[0].normal, [0, 1, 0], 1e-6);
 });
 
+test("an event filter names up to 65,536 bodies", async (t) => {
+  const client = await join(t, {});
+  const naming = (count) => ({ subscribe: { events: { bodies: Array(count).fill(1) } } });
+  await client.command(naming(65_536));
+  await assertRefused(client, naming(65_537), "LIMIT", /^subscribe\.events\.bodies has 65537/);
+});
+
 test("only a paused world can be stepped", async (t) => {
   const client = await (await serve(t, floating(1))).connect();
   await assertRefused(client, { step: { ticks: 1 } }, "INVALID", /pause it first/);

@@ -64,10 +64,12 @@ test("messages have a limit of size and of rate", async (t) => {
   const text = "x".repeat(4095);
   await client.command({ say: { topic: "a", text } });
   await assertRefused(client, { say: { topic: "ab", text } }, "LIMIT", /limit is 4096/);
+  await client.command({ say: { to: Array(1024).fill(1) } });
+  await assertRefused(client, { say: { to: Array(1025).fill(1) } }, "LIMIT", /limit is 1024/);
   for (let i = 0; i < 5000; i++) client.send({ say: {} });
   await client.state();
-  const replies = client.received("reply").slice(3);
+  const replies = client.received("reply").slice(5);
   const refused = replies.findIndex(({ error }) => error);
-  assert.ok(refused >= 499, `refused at ${refused}`);
+  assert.ok(refused >= 498, `refused at ${refused}`);
   assert.match(replies[refused].error.message, /500 messages a second/);
 });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ClientMessageSchema } from "#proto/protocol_pb.js";
 import { serve } from "../support/daemon.mjs";
-import { assertNear, ball, eventually, floating, ground, step } from "./support.mjs";
+import { assertNear, ball, eventually, floating, ground, sceneOf, step } from "./support.mjs";
 
 const drifting = { dimension: 4, gravity: [0], bodies: [ground, ball({ position: [0, 5] })] };
 drifting.bodies[1].velocity = [0, 0, 0, 6];
@@ -88,6 +88,21 @@ test("thousands of commands sent at once are each answered once, in order", asyn
     [...seqs, 1],
   );
   assert.deepEqual([state.tick, state.momentum[0]], ["50", 4950]);
+});
+
+test("a large message, which is decoded apart, keeps its place in the order", async (t) => {
+  const daemon = await serve(t, {}, "--paused");
+  const client = await daemon.connect({ json: true });
+  const commands = [{ addLayer: "a" }, { addLayer: "b" }, { addLyer: "c" }, { addLayer: "d" }];
+  commands.push({ createWorld: { name: "w" } }, { deleteWorld: { name: "w" } });
+  for (const [i, command] of commands.entries()) {
+    client.socket.send(JSON.stringify({ seq: 70 + i, ...command }).padEnd(i % 2 ? 0 : 500_000));
+  }
+  assert.deepEqual((await sceneOf(client)).layers, ["default", "a", "b", "d"]);
+  assert.deepEqual(
+    client.received("reply").map(({ seq, error }) => (error ? -seq : seq)),
+    [70, 71, -72, 73, 74, 75, 1],
+  );
 });
 
 test("what a client sent before it left is still applied", async (t) => {

@@ -102,7 +102,9 @@ test("clients that create, join and delete the same worlds at once are all answe
       const name = `w${(who + round) % 3}`;
       client.request({ createWorld: { name, scene: floating(2) } });
       await client.request({ listWorlds: {} });
-      const visitor = await daemon.connect({ query: { world: name } }).catch(() => undefined);
+      const visitor = await daemon.connect({ query: { world: name } }).catch((error) => {
+        assert.match(error.message, /404/);
+      });
       visitor?.send({ createWorld: { name: "w0" } });
       await client.request({ deleteWorld: { name } });
       await visitor?.closed;
