@@ -30,6 +30,12 @@ static bool append_operand(buffer *text, const char *operand, failure *why)
     return ok;
 }
 
+/// An empty Pause would resume the world, which nobody means by `send pause`.
+static const char *default_value(const field_schema *field)
+{
+    return field && field->number == msg_ClientMessage_pause_tag ? "{\"paused\":true}" : "{}";
+}
+
 /// The operands are a whole message, or a command's name and perhaps its value.
 static bool compose(const char *const *operands, buffer *text, failure *why)
 {
@@ -38,7 +44,7 @@ static bool compose(const char *const *operands, buffer *text, failure *why)
                                   excerpt_of(span_of(operands[0])).text)
                            : append_operand(text, operands[0], why);
     const field_schema *field = json_find_key(&msg_ClientMessage_schema, span_of(operands[0]));
-    const char *value = operands[1] ? operands[1] : "{}";
+    const char *value = operands[1] ? operands[1] : default_value(field);
     bool is_bare_text = field && field->type == FIELD_STRING && operands[1] && value[0] != '"';
     buffer_printf(text, "{\"%s\":", operands[0]);
     if (is_bare_text)

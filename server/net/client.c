@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <libwebsockets.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -143,6 +144,7 @@ bool client_run(const client_visit *visit, failure *why)
     struct lws_context *context = lws_create_context(&info);
     if (!context)
         return fail(why, FAILURE_UNAVAILABLE, "cannot start libwebsockets");
+    signal(SIGPIPE, SIG_DFL); // libwebsockets ignores it, and `watch | head` should end quietly
     client self = {.visit = visit, .why = why};
     converse(&self, context);
     lws_context_destroy(context);

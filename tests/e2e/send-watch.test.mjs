@@ -13,7 +13,8 @@ function send(daemon, ...args) {
 }
 
 test("send takes a message, a name and its value, or the standard input", async (t) => {
-  const daemon = await serve(t, floating(1), "--paused");
+  const daemon = await serve(t, floating(1));
+  const paused = Number(send(daemon, "pause").tick);
   assert.equal(send(daemon, JSON.stringify({ spawn: ball({ position: [5] }) })).id, 2);
   send(daemon, "add_layer", 'a "b"');
   send(daemon, "setLayer", '{"body": 2, "layer": "a \\"b\\""}');
@@ -21,7 +22,7 @@ test("send takes a message, a name and its value, or the standard input", async 
   const args = ["send", `--server=localhost:${daemon.port}`, "step", "-"];
   assert.equal(spawnSync(binary, args, { input }).status, 0);
   const { state } = send(daemon, "getState");
-  assert.deepEqual([state.tick, state.bodies[1].layer], ["7", 'a "b"']);
+  assert.deepEqual([state.tick, state.bodies[1].layer], [String(paused + 7), 'a "b"']);
 });
 
 test("send creates a world from a file, and steps it", async (t) => {
@@ -57,6 +58,12 @@ test("watch prints JSON lines, and stops after --count", async (t) => {
     lines.flatMap((line) => Object.keys(JSON.parse(line))),
     ["welcome", "snapshot", "snapshot", "snapshot"],
   );
+});
+
+test("watch ends quietly when its reader does", async (t) => {
+  const watcher = spawn(binary, ["watch", "--server", (await serve(t, floating(1))).url]);
+  watcher.stdout.destroy();
+  assert.equal(String(await watcher.stderr.toArray()), "");
 });
 
 test("watch shows events and presence as they happen, and says why it was closed", async () => {
