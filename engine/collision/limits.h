@@ -6,7 +6,7 @@
 
 enum {
     /// The corners of a face of a box, as far as they are worth their cost.
-    RW_MAX_POINTS = RW_EVEN_BLADES < 16 ? RW_EVEN_BLADES : 16,
+    RW_MAX_POINTS = RW_EVEN_BLADES < 32 ? RW_EVEN_BLADES : 32,
 };
 
 #endif

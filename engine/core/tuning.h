@@ -24,6 +24,10 @@
 /// A spring is stable only if a period lasts several substeps.
 #define RW_SUBSTEPS_A_PERIOD 8.0f
 
+/// The points of one contact are together at most this many times as stiff as one. From about 3 on,
+/// a stack sways ever more.
+#define RW_MAX_SPRING_OVERLAP 2.0f
+
 /// Far above 1, so that overlapping bodies come apart without a bounce.
 #define RW_CONTACT_DAMPING_RATIO 10.0f
 

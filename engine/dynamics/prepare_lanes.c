@@ -1,6 +1,8 @@
 /// Finds how contacts respond to impulses. Their geometry is then held fixed for the tick.
 #include "dynamics/contact_block.h"
 
+#include "core/tuning.h"
+
 /// Below this share of all that a contact yields, it counts as locked in a direction.
 #define LEAST_GIVE 1e-5f
 
@@ -117,7 +119,7 @@ RW_INLINE rw_yield select_yield(rw_mask condition, rw_yield yes, rw_yield no)
 }
 
 /// Replaces what prepare_plain found, in the lanes where it does not hold.
-static void prepare_coupled(const rw_contact_task *task, const rw_block *block, rw_mask plain,
+static pressing prepare_coupled(const rw_contact_task *task, const rw_block *block, rw_mask plain,
                             pressing at_anchors)
 {
     const rw_contact *contact = block->contact;
@@ -155,6 +157,25 @@ static void prepare_coupled(const rw_contact_task *task, const rw_block *block, 
     if (RW_PLANES == 1) // where a number is all that an inertia is
         RW_EACH (side, 2)
             response->inverse_moment[side] = block->coupling->inverse_inertia[side].c[0];
+    return at_anchors;
+}
+
+/// Each point is a spring for the mass that it feels alone, so many points together are stiffer than
+/// a substep can bear, and a stack of them starts to sway. They share that mass by how much they
+/// overlap: in pressing straight down or, with the rest, in each way of tipping.
+RW_INLINE void share_mass(rw_response *response, rw_real give)
+{
+    rw_real pressed = rw_splat(0), points = rw_splat(0);
+    for (int i = 0; i < response->count; i++) {
+        const rw_point_response *point = &response->points[i];
+        pressed += point->speed * point->mass * point->speed;
+        points += rw_only_if(point->mass > 0, rw_splat(1));
+    }
+    pressed /= rw_max(give, rw_splat(1e-30f));
+    rw_real overlap = rw_max(pressed, (points - pressed) * (1.0f / (RW_DIM - 1)));
+    rw_real share = RW_MAX_SPRING_OVERLAP / rw_max(overlap, rw_splat(RW_MAX_SPRING_OVERLAP));
+    for (int i = 0; i < response->count; i++)
+        response->points[i].mass *= share;
 }
 
 RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
@@ -195,7 +216,9 @@ void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_ra
                 set_point_response(&block, i, &at_anchors,
                                    rw_plain_lean(response, contact->points[i].offset));
         else
-            prepare_coupled(task, &block, plain, at_anchors);
+            at_anchors = prepare_coupled(task, &block, plain, at_anchors);
+        if (RW_MAX_POINTS > 2 && response->count > 1)
+            share_mass(response, at_anchors.parting.speed);
         warm_start(task, &block);
     }
 }
