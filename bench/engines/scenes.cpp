@@ -1,0 +1,244 @@
+#include "scenes.hpp"
+
+#include <cmath>
+#include <functional>
+#include <map>
+#include <random>
+#include <stdexcept>
+
+namespace
+{
+
+Point uniform(float value)
+{
+    Point point;
+    point.fill(value);
+    return point;
+}
+
+/// A point from its height and its other coordinates.
+Point at(float y, const Point &level)
+{
+    return {level[0], y, level[1], level[2], level[3], level[4]};
+}
+
+/// The indices of a grid, the first axis varying fastest.
+std::vector<Point> grid(int side, int axes)
+{
+    std::vector<Point> cells((size_t)std::lround(std::pow(side, axes)));
+    for (size_t i = 0; i < cells.size(); i++)
+        for (size_t axis = 0, rest = i; (int)axis < axes; axis++, rest /= side)
+            cells[i][axis] = (float)(rest % side);
+    return cells;
+}
+
+Point spread(Point cell, int side, int axes, double pitch, const Point &centre = {})
+{
+    for (int axis = 0; axis < axes; axis++)
+        cell[axis] = (float)(centre[axis] + pitch * (cell[axis] - (side - 1) / 2.0));
+    return cell;
+}
+
+Body wall(const Point &position, const Point &half)
+{
+    Body body{Body::BOX, position, half};
+    body.fixed = true;
+    return body;
+}
+
+Scene ground(int dimension, float reach = 0)
+{
+    Scene scene;
+    scene.dimension = dimension;
+    scene.ticks = dimension == 2 ? 600 : 300;
+    reach = std::max(reach, dimension == 2 ? 400.0f : 50.0f);
+    scene.bodies = {wall({0, -1}, at(1, uniform(reach)))};
+    return scene;
+}
+
+Scene pyramids(int dimension, int base, int side = 1, float pitch = 0)
+{
+    int axes = dimension - 1;
+    Scene scene = ground(dimension, (float)side * pitch / 2);
+    scene.stacked = true;
+    for (const Point &site : grid(side, axes))
+        for (int layer = 0; layer < base; layer++)
+            for (const Point &cell : grid(base - layer, axes)) {
+                Point spot =
+                    spread(cell, base - layer, axes, 1.125, spread(site, side, axes, pitch));
+                scene.bodies.push_back({Body::BOX, at((float)layer + 0.5f, spot), uniform(0.5f)});
+            }
+    return scene;
+}
+
+/// Balls and boxes in turn, dropped into a bin.
+Scene pile(int dimension, int side, int layers, float width, float height = 60)
+{
+    int axes = dimension - 1, count = 0;
+    Scene scene = ground(dimension, width);
+    for (int axis = 0; axis < axes; axis++)
+        for (float sign : {-1.0f, 1.0f}) {
+            Point spot{}, half = uniform(width / 2 + 2);
+            spot[axis] = sign * (width / 2 + 1);
+            half[axis] = 1;
+            scene.bodies.push_back(wall(at(height / 2, spot), at(height / 2, half)));
+        }
+    for (int layer = 0; layer < layers; layer++)
+        for (const Point &cell : grid(side, axes)) {
+            int s = count++, parity = layer;
+            Point jitter = {0.02f * (float)(7 * s % 11 - 5), 0.015f * (float)(5 * s % 13 - 6),
+                            0.02f * (float)(3 * s % 7 - 3), 0.01f * (float)(11 * s % 17 - 8)};
+            for (float index : cell)
+                parity += (int)index;
+            scene.bodies.push_back(
+                {parity % 2 ? Body::BALL : Body::BOX,
+                 at(1 + 1.25f * (float)layer, spread(cell, side, axes, 1.25, jitter)),
+                 uniform(0.5f)});
+        }
+    return scene;
+}
+
+/// The standard distributions differ between libraries, and this does not.
+float between(std::mt19937 &random, float low, float high)
+{
+    return low + (high - low) * (float)(random() >> 8) * 0x1p-24f;
+}
+
+/// Every body gets a size of its own along each axis, and a density of 1 to 10.
+Scene mixed(Scene scene)
+{
+    std::mt19937 random(1);
+    for (Body &body : scene.bodies) {
+        if (body.fixed)
+            continue;
+        for (float &half : body.half)
+            half = between(random, 0.2f, 0.5f);
+        body.density = between(random, 1, 10);
+    }
+    return scene;
+}
+
+/// A closed bin, in which gravity goes round once in four seconds.
+Scene tumbler(int dimension, int side, int layers, float width)
+{
+    Scene scene = pile(dimension, side, layers, width, width);
+    scene.bodies.push_back(wall({0, width + 1}, at(1, uniform(width))));
+    scene.gravity_turn = (float)M_PI / 2;
+    return scene;
+}
+
+/// Every body becomes one of 16 rocks of `corners` points on a sphere.
+Scene rocks(Scene scene, int corners)
+{
+    std::mt19937 random(2);
+    scene.hulls.assign(16, std::vector<Point>(corners));
+    for (auto &hull : scene.hulls)
+        for (int i = 0; i < corners; i++) {
+            float y = 1 - 2 * ((float)i + 0.5f) / (float)corners,
+                  jitter = between(random, -0.3f, 0.3f);
+            float turn = scene.dimension == 2 ? 2 * (float)M_PI / (float)corners : 2.4f;
+            float angle = turn * (float)i + jitter, ring = 0.5f * std::sqrt(1 - y * y);
+            hull[i] = scene.dimension == 2
+                          ? Point{0.5f * std::cos(angle), 0.5f * std::sin(angle)}
+                          : Point{ring * std::cos(angle), 0.5f * y, ring * std::sin(angle)};
+        }
+    for (Body &body : scene.bodies)
+        if (!body.fixed) {
+            body.shape = Body::HULL;
+            body.hull = random() % scene.hulls.size();
+        }
+    return scene;
+}
+
+/// Chains of balls, let go from the level, which swing clear of each other.
+Scene chains(int dimension, int count, int links)
+{
+    Scene scene = ground(dimension);
+    for (int chain = 0; chain < count; chain++) {
+        auto length = (float)links;
+        Point start = dimension == 2 ? Point{2.5f * length * (float)(chain % 10), length + 2}
+                                     : Point{0, length + 2, 2.0f * (float)chain};
+        start[1] += dimension == 2 ? 1.5f * length * std::floor((float)chain / 10) : 0;
+        for (int link = 0; link < links; link++) {
+            size_t index = scene.bodies.size();
+            scene.joints.push_back({link == 0 ? 0 : index - 1, index, start});
+            scene.bodies.push_back({Body::BALL, start, uniform(0.4f)});
+            scene.bodies.back().position[0] += 0.5f;
+            start[0] += 1;
+        }
+    }
+    return scene;
+}
+
+/// A hundred balls that never rest, since they roll on and on, beside a field of sleepers.
+Scene among_sleepers(int side)
+{
+    Scene scene = ground(3, 400);
+    scene.sleep = true;
+    for (const Point &cell : grid(side, 2)) {
+        scene.bodies.push_back({Body::BOX, at(0.5f, spread(cell, side, 2, 2)), uniform(0.5f)});
+        scene.bodies.back().asleep = true;
+    }
+    for (const Point &cell : grid(10, 2)) {
+        Point spot = at(0.5f, spread(cell, 10, 2, 2, {350, -300}));
+        scene.bodies.push_back({Body::BALL, spot, uniform(0.5f)});
+        scene.bodies.back().speed = 5;
+    }
+    return scene;
+}
+
+/// Ten bodies on the ground.
+Scene small()
+{
+    Scene scene = pyramids(3, 2, 1);
+    scene.stacked = false;
+    for (int i = 0; i < 5; i++)
+        scene.bodies.push_back({i % 2 ? Body::BALL : Body::BOX,
+                                {3 + 0.3f * (float)i, 1 + 1.25f * (float)i, 0.1f * (float)i},
+                                uniform(0.5f)});
+    return scene;
+}
+
+Scene lasting(int ticks, Scene scene)
+{
+    scene.ticks = ticks;
+    return scene;
+}
+
+} // namespace
+
+Scene make_scene(const std::string &name)
+{
+    const std::map<std::string, std::function<Scene()>> makers = {
+        {"pyramid-2d", [] { return pyramids(2, 60); }},
+        {"many-2d", [] { return pyramids(2, 10, 60, 13); }},
+        {"pile-2d", [] { return pile(2, 80, 40, 102); }},
+        {"pyramid-3d", [] { return pyramids(3, 16); }},
+        {"many-3d", [] { return pyramids(3, 5, 6, 8); }},
+        {"pile-3d", [] { return pile(3, 12, 14, 16); }},
+        {"pyramid-4d", [] { return pyramids(4, 7); }},
+        {"pile-4d", [] { return pile(4, 5, 8, 7); }},
+        {"pyramid-5d", [] { return pyramids(5, 4); }},
+        {"pile-5d", [] { return pile(5, 3, 6, 4.5f); }},
+        {"mixed-2d", [] { return mixed(pile(2, 80, 40, 102)); }},
+        {"mixed-3d", [] { return mixed(pile(3, 12, 14, 16)); }},
+        {"tumbler-2d", [] { return tumbler(2, 45, 45, 60); }},
+        {"tumbler-3d", [] { return tumbler(3, 12, 12, 17); }},
+        {"hulls-2d", [] { return rocks(pile(2, 80, 40, 102), 7); }},
+        {"hulls-3d", [] { return rocks(pile(3, 10, 10, 14), 16); }},
+        {"chains-2d", [] { return chains(2, 100, 20); }},
+        {"chains-3d", [] { return chains(3, 100, 20); }},
+        {"small-3d", [] { return lasting(3000, small()); }},
+        {"1k-3d", [] { return lasting(120, pyramids(3, 4, 6, 6)); }},
+        {"10k-3d", [] { return lasting(120, pyramids(3, 4, 19, 6)); }},
+        {"100k-3d", [] { return lasting(120, pyramids(3, 4, 58, 6)); }},
+        {"awake-3d", [] { return lasting(3000, among_sleepers(0)); }},
+        {"asleep-3d", [] { return lasting(3000, among_sleepers(317)); }},
+    };
+    if (auto found = makers.find(name); found != makers.end())
+        return found->second();
+    std::string names;
+    for (const auto &maker : makers)
+        names += " " + maker.first;
+    throw std::invalid_argument("no scene \"" + name + "\"; the scenes are" + names);
+}
