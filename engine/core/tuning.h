@@ -26,7 +26,10 @@
 
 /// The points of one contact are together at most this many times as stiff as one. From about 3 on,
 /// a stack sways ever more.
-#define RW_MAX_SPRING_OVERLAP 2.0f
+#define RW_MAX_PRESSING_OVERLAP 2.0f
+
+/// The same against tipping, which is damped less. It is what a cube has in 3D.
+#define RW_MAX_TIPPING_OVERLAP 1.5f
 
 /// Far above 1, so that overlapping bodies come apart without a bounce.
 #define RW_CONTACT_DAMPING_RATIO 10.0f

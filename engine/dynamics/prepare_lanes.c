@@ -120,7 +120,7 @@ RW_INLINE rw_yield select_yield(rw_mask condition, rw_yield yes, rw_yield no)
 
 /// Replaces what prepare_plain found, in the lanes where it does not hold.
 static pressing prepare_coupled(const rw_contact_task *task, const rw_block *block, rw_mask plain,
-                            pressing at_anchors)
+                                pressing at_anchors)
 {
     const rw_contact *contact = block->contact;
     rw_response *response = block->response;
@@ -160,9 +160,9 @@ static pressing prepare_coupled(const rw_contact_task *task, const rw_block *blo
     return at_anchors;
 }
 
-/// Each point is a spring for the mass that it feels alone, so many points together are stiffer than
-/// a substep can bear, and a stack of them starts to sway. They share that mass by how much they
-/// overlap: in pressing straight down or, with the rest, in each way of tipping.
+/// Each point is a spring for the mass that it feels alone, so many points together are stiffer
+/// than a substep can bear, and a stack of them starts to sway. They share that mass by how much
+/// they overlap: in pressing straight down or, with the rest, in each way of tipping.
 RW_INLINE void share_mass(rw_response *response, rw_real give)
 {
     rw_real pressed = rw_splat(0), points = rw_splat(0);
@@ -172,8 +172,10 @@ RW_INLINE void share_mass(rw_response *response, rw_real give)
         points += rw_only_if(point->mass > 0, rw_splat(1));
     }
     pressed /= rw_max(give, rw_splat(1e-30f));
-    rw_real overlap = rw_max(pressed, (points - pressed) * (1.0f / (RW_DIM - 1)));
-    rw_real share = RW_MAX_SPRING_OVERLAP / rw_max(overlap, rw_splat(RW_MAX_SPRING_OVERLAP));
+    rw_real tipped = (points - pressed) * (1.0f / (RW_DIM - 1));
+    rw_real excess =
+        rw_max(pressed * (1 / RW_MAX_PRESSING_OVERLAP), tipped * (1 / RW_MAX_TIPPING_OVERLAP));
+    rw_real share = 1 / rw_max(excess, rw_splat(1));
     for (int i = 0; i < response->count; i++)
         response->points[i].mass *= share;
 }

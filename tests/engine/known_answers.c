@@ -265,7 +265,8 @@ TEST(box_rests_on_one_a_hundred_times_lighter)
             rw_world_step(world);
             fastest = fmax(fastest, length_of(body_of(world, id).velocity, n));
         }
-        assert_measured("heavy on light: sinking, m", 1.5 - body_of(world, id).position[1], 0, 0.05);
+        assert_measured("heavy on light: sinking, m", 1.5 - body_of(world, id).position[1], 0,
+                        0.05);
         assert_measured("heavy on light: jitter, m/s", fastest, 0, 0.005);
         rw_world_destroy(world);
     }

@@ -1,0 +1,57 @@
+/// The same history gives the same bits. It prints the hashes, so that builds can be compared.
+#include "support/mayhem.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static uint64_t hash_of_mayhem(uint32_t n, uint32_t threads, bool portable)
+{
+    rw_world_def def = rw_default_world_def(n);
+    def.threads = threads;
+    def.portable = portable;
+    // Enough bodies for every stage to be shared.
+    rw_world *world = make_mayhem(def, n, n <= 3 ? 600 : n == 4 ? 150 : 50);
+    uint64_t hash = 0;
+    for (int tick = 0; tick < 40; tick++) {
+        step_mayhem(world);
+        hash = hash * 31 + rw_world_events(world).count;
+    }
+    hash += rw_world_hash(world);
+    rw_world_destroy(world);
+    return hash;
+}
+
+TEST(hash_is_the_same_for_any_threads_and_vector_width)
+{
+    EACH_DIMENSION (n, 2) {
+        uint64_t hash = hash_of_mayhem(n, 1, false);
+        assert_int_equal(hash_of_mayhem(n, 1, true), hash);
+        assert_int_equal(hash_of_mayhem(n, 2, false), hash);
+        assert_int_equal(hash_of_mayhem(n, 4, true), hash);
+        printf("hash in %uD: %016" PRIx64 "\n", n, hash);
+    }
+}
+
+TEST(hash_sees_the_last_bit_and_the_tables)
+{
+    EACH_DIMENSION (n, 2) {
+        uint64_t hashes[6];
+        for (int variant = 0; variant < 6; variant++) {
+            rw_world *world = world_with_ground(n);
+            rw_body_def ball = ball_at(0, 1, variant == 1 ? nextafterf(0.5f, 1) : 0.5f);
+            ball.mass = 1;
+            ball.velocity[n - 1] = variant == 2 ? 1e-30f : 0;
+            ball.bullet = variant == 3;
+            add(world, ball);
+            assert_ok(rw_world_set_layer_rule(world, "", "", variant != 4, NULL));
+            set_material(world, "default", variant == 5 ? 0.6f : 0.5f, 0);
+            hashes[variant] = rw_world_hash(world);
+            for (int other = 0; other < variant; other++)
+                assert_int_not_equal(hashes[variant], hashes[other]);
+            rw_world_destroy(world);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(hash_is_the_same_for_any_threads_and_vector_width),
+          cmocka_unit_test(hash_sees_the_last_bit_and_the_tables))
