@@ -23,6 +23,12 @@ if(ROTORWIRE_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
+# A new function renames nothing else, but the build cannot know that, and ccache can.
+find_program(ccache_program ccache)
+if(PROJECT_IS_TOP_LEVEL AND ccache_program AND NOT CMAKE_C_COMPILER_LAUNCHER)
+  set(CMAKE_C_COMPILER_LAUNCHER ${ccache_program})
+endif()
+
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(engine)

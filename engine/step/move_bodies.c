@@ -19,7 +19,11 @@ RW_INLINE float speed_limiter(float length, float limit)
 
 RW_INLINE void orient(const rw_world *world, rw_body *body, rw_rotor rotor)
 {
-    body->rotor = rw_rotor_renormalize(rotor);
+    float square = 0;
+    RW_EACH (i, RW_EVEN_BLADES)
+        square += rotor.c[i] * rotor.c[i];
+    if (fabsf(square - 1) < 0.01f) // or else the turn was too large for a float to tell
+        body->rotor = rw_rotor_renormalize(rotor);
     if (RW_DIM >= 6 && (world->tick + body->id) % RW_ROTOR_REBUILD_INTERVAL == 0)
         body->rotor = rw_rotor_of_frame(rw_rotor_frame(body->rotor), body->rotor);
     rw_update_pose(body);

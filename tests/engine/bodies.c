@@ -86,7 +86,7 @@ TEST(locks_hold_in_a_crash)
         for (int i = 0; i < 6; i++) {
             locked[i] = random_body(n, 1.5f + 2 * i, 0.3f);
             locked[i].locked_axes = i % 2;
-            locked[i].locked_planes = i % 3 == 0 ? (1U << rw_plane_count(n)) - 1 : i % 3 - 1;
+            locked[i].locked_planes = i % 3 == 0 ? (1 << rw_plane_count(n)) - 1 : i % 3 - 1;
             locked[i].id = add(world, locked[i]);
         }
         for (int tick = 0; tick < 200; tick++) {

@@ -251,6 +251,16 @@ TEST(collisions_keep_momentum_and_make_no_energy)
     }
 }
 
+static double top_speed(rw_world *world, uint32_t id, int seconds)
+{
+    double fastest = 0;
+    for (int tick = 0; tick < seconds * TICKS_A_SECOND; tick++) {
+        rw_world_step(world);
+        fastest = fmax(fastest, length_of(body_of(world, id).velocity, RW_MAX_DIMENSION));
+    }
+    return fastest;
+}
+
 TEST(box_rests_on_one_a_hundred_times_lighter)
 {
     EACH_DIMENSION (n, 2) {
@@ -259,15 +269,12 @@ TEST(box_rests_on_one_a_hundred_times_lighter)
         rw_body_def heavy = cube_at(0.05f, 1.5f, 0.5f);
         heavy.density = 100;
         uint32_t id = add(world, heavy);
-        step_seconds(world, 5);
-        double fastest = 0;
-        for (int tick = 0; tick < 5 * TICKS_A_SECOND; tick++) {
-            rw_world_step(world);
-            fastest = fmax(fastest, length_of(body_of(world, id).velocity, n));
-        }
+        step_seconds(world, 2);
+        assert_below(top_speed(world, id, 8), 0.05); // at which it may sleep
+        double fastest = top_speed(world, id, 5);
         assert_measured("heavy on light: sinking, m", 1.5 - body_of(world, id).position[1], 0,
                         0.05);
-        assert_measured("heavy on light: jitter, m/s", fastest, 0, 0.005);
+        assert_measured("heavy on light: jitter, m/s", fastest, 0, 0.002);
         rw_world_destroy(world);
     }
 }
