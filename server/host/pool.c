@@ -18,6 +18,7 @@ struct task {
     pool *owner;
     const task_type *type;
     void *context;
+    uint64_t mean_turn;
     lane *lane; ///< NULL during a turn
     bool woken; ///< during this turn
 };
@@ -58,7 +59,12 @@ static void release(task *done)
     free(done);
 }
 
-static void give_turn(pool *threads, task *chosen, uint64_t start)
+static uint64_t average_in(uint64_t mean, uint64_t turn)
+{
+    return (mean * (TURNS_AVERAGED - 1) + turn) / TURNS_AVERAGED;
+}
+
+static void give_turn(pool *threads, task *chosen)
 {
     lane *source = chosen->lane;
     heap_remove(&source->waiting, &chosen->node);
@@ -69,7 +75,9 @@ static void give_turn(pool *threads, task *chosen, uint64_t start)
         uv_cond_signal(&threads->changed); // another thread now watches the other deadlines
     uv_mutex_unlock(&threads->lock);
 
+    uint64_t start = thread_time();
     uint64_t deadline = chosen->type->take_turn(chosen->context);
+    chosen->mean_turn = average_in(chosen->mean_turn, thread_time() - start);
     uint64_t end = uv_hrtime();
     if (deadline == TASK_DONE)
         release(chosen);
@@ -78,7 +86,7 @@ static void give_turn(pool *threads, task *chosen, uint64_t start)
     source->free_threads++;
     // A task that is behind goes to the back like any other that is due now.
     if (deadline != TASK_DONE)
-        line_up(chosen, end - start > LONG_TURN ? &threads->slow : &threads->quick,
+        line_up(chosen, chosen->mean_turn > LONG_TURN ? &threads->slow : &threads->quick,
                 chosen->woken || deadline < end ? end : deadline);
 }
 
@@ -94,7 +102,7 @@ static void work(void *context)
         else if (next->node.key > now)
             uv_cond_timedwait(&threads->changed, &threads->lock, next->node.key - now);
         else
-            give_turn(threads, next, now);
+            give_turn(threads, next);
     }
     uv_mutex_unlock(&threads->lock);
 }

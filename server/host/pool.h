@@ -8,7 +8,10 @@
 
 #include "base/duration.h"
 
+/// Of processor time, so that a busy machine does not make a quick task look slow.
 #define LONG_TURN (10 * MILLISECOND)
+/// A turn's share in a task's running average is one in this many.
+#define TURNS_AVERAGED 8
 
 /// What a turn may return instead of a time.
 #define WHEN_WOKEN (UINT64_MAX - 1)

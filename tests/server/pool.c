@@ -38,8 +38,16 @@ static uint64_t hog(void *context)
         wait_at_gate(context);
         return TASK_DONE;
     }
-    uv_sleep(2 * LONG_TURN / MILLISECOND);
+    for (uint64_t start = thread_time(); thread_time() - start <= (TURNS_AVERAGED + 1) * LONG_TURN;)
+        continue;
     return 0;
+}
+
+/// Its turns are long only by the clock, as if the machine were busy.
+static uint64_t dawdle(void *context)
+{
+    uv_sleep((TURNS_AVERAGED + 1) * LONG_TURN / MILLISECOND);
+    return arrive(context);
 }
 
 static void count_release(__attribute__((unused)) void *context)
@@ -50,7 +58,7 @@ static void count_release(__attribute__((unused)) void *context)
 TEST(tasks_with_long_turns_leave_threads_for_the_others)
 {
     static const task_type hogging = {hog, count_release};
-    static const task_type quick = {arrive, count_release};
+    static const task_type quick = {dawdle, count_release};
     int turns[HOGS] = {0};
     pool *threads = pool_start(THREADS);
     for (int i = 0; i < HOGS; i++)
@@ -59,8 +67,10 @@ TEST(tasks_with_long_turns_leave_threads_for_the_others)
         uv_sem_wait(&arrived);
 
     task *other = pool_add(threads, &quick, NULL);
-    task_wake(other);
-    uv_sem_wait(&arrived);
+    for (int turn = 0; turn < 2; turn++) {
+        task_wake(other);
+        uv_sem_wait(&arrived);
+    }
     uv_sleep(100);
     assert_int_not_equal(uv_sem_trywait(&arrived), 0);
 
