@@ -78,7 +78,9 @@ static float bracing_of(const rw_joint_link *link, float h)
     const rw_joint *joint = &link->record->joint;
     if (!rw_spans_a_distance(joint->kind))
         return 0;
-    float stiffness = rw_length(joint->force) / rw_max(rw_length(link->start.gap), RW_MIN_SIZE);
+    rw_vector gap = link->start.gap;
+    float stiffness =
+        fabsf(rw_dot(joint->force, gap)) / rw_max(rw_dot(gap, gap), RW_MIN_SIZE * RW_MIN_SIZE);
     return h * h * stiffness -
            0.5f * RW_JOINT_STRAIN / (link->nodes[0]->linear_ease + link->nodes[1]->linear_ease);
 }

@@ -101,25 +101,32 @@ static void lock_planes(writer *out, bool hinged)
 }
 
 /// A spring pulls by its stretch at the start of a substep, which loses no energy. The stiffer it
-/// is for its bodies, the more it looks ahead to the stretch at the end, which is stable.
+/// is for its bodies, the more it looks ahead, which is stable. In the end it is mended like a rod.
 static void make_spring(const writer *out, rw_row *row, float stretch, bool moved)
 {
     float h = out->h, stiffness = out->joint->settings.stiffness;
-    float foresight = rw_clamp(4 * h * h * stiffness * out->ease, 1e-4f, 1);
+    float foresight = rw_clamp(4 * h * h * stiffness * out->ease, 1e-4f, 1 / RW_JOINT_MENDING);
     float drag = rw_max(out->joint->settings.damping + foresight * h * stiffness, 1e-25f);
-    aim(row, stretch * (stiffness / drag), moved ? row->biases[0] : 0);
-    row->compliances[1] = out->rate / drag;
-    row->compliances[0] = row->compliances[1] + RW_JOINT_GIVE * out->ease;
+    float compliance = out->rate / drag, bias = stretch * (stiffness / drag);
+    bool stiff = foresight == 1 / RW_JOINT_MENDING;
+    if (stiff)
+        aim(row, rw_clamp(bias, -RW_MAX_MENDING_SPEED, RW_MAX_MENDING_SPEED), 0);
+    else
+        aim(row, bias, moved ? row->biases[0] : 0);
+    row->compliances[0] = compliance + RW_JOINT_GIVE * out->ease;
+    row->compliances[1] = stiff ? 0 : compliance;
 }
 
 /// A taut line pulls its ends back sideways, as a spring that may be too stiff for a substep. This
 /// is the implicit part of that spring, after Tournier and others, "Stable Constrained Dynamics".
 static void brace(writer *out, rw_vector along)
 {
+    float line_ease = out->link->nodes[0]->linear_ease + out->link->nodes[1]->linear_ease;
     for (int i = 0; i < RW_DIM; i++) {
         rw_row *row = add_force(out, i, rw_reject(rw_axis(i), along));
         aim(row, 0, 0);
-        row->compliances[0] = row->compliances[1] = 1 / out->link->bracing;
+        row->compliances[1] = 1 / out->link->bracing;
+        row->compliances[0] = row->compliances[1] + out->give * line_ease;
     }
 }
 

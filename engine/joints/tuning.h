@@ -16,10 +16,11 @@
 #define RW_LOOSE_JOINT_GIVE 0.1f
 
 /// rad a substep. A faster turn is too poorly foretold by the spin to allow for all of it.
-#define RW_MAX_SWERVE_ANGLE 0.5f
+#define RW_MAX_SWERVE_ANGLE 0.3f
 
-/// The most that tension may make of (angular frequency times substep)^2. Stability ends at 4.
-#define RW_JOINT_STRAIN 1.0f
+/// The most that tension may make of (angular frequency times substep)^2. Stability ends at 4,
+/// but tension is known only from the last tick, and can rise tenfold in one.
+#define RW_JOINT_STRAIN 0.3f
 
 /// How often a pass may free limits and motors from their bounds, and solve the tree again.
 #define RW_JOINT_ROUNDS 4

@@ -34,6 +34,15 @@ RW_INLINE void turn(const rw_world *world, rw_body *body, rw_bivector angles)
     orient(world, body, rw_rotor_mul(rw_rotor_of_angles(angles), body->rotor));
 }
 
+/// Whether joints, and not its own momentum, decided how a body turned in this tick. It must then
+/// end up where they believe it to be.
+static bool is_wrenched(const rw_world *world, uint32_t slot, rw_bivector spin)
+{
+    rw_bivector change = rw_bivector_sub(spin, world->bodies.ledgers[slot].first_spin);
+    return rw_body_at(world, slot)->first_joint != RW_NONE &&
+           rw_bivector_length(change) > 0.5f * rw_bivector_length(spin);
+}
+
 /// The solver held the body's inertia fixed. As it turns, its momentum stays and its spin changes.
 static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivector *spin)
 {
@@ -48,7 +57,7 @@ static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivect
         mean_momentum =
             rw_momentum_of_spin(&before, moments, rw_bivector_scale(angles, 1 / world->tick_time));
     }
-    if (pushed && rw_bivector_length(angles) < RW_LEAST_TUMBLE)
+    if (pushed && (rw_bivector_length(angles) < RW_LEAST_TUMBLE || is_wrenched(world, slot, *spin)))
         turn(world, body, angles);
     else
         orient(world, body,
