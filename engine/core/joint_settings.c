@@ -79,7 +79,7 @@ rw_status rw_check_joint_settings(rw_joint_kind kind, const rw_joint_settings *s
         if (value == value_of(&defaults, which))
             continue;
         if (!(which->kinds >> kind & 1))
-            return rw_fail(error, RW_INVALID, which->name, "does not apply to a %s joint",
+            return rw_fail(error, RW_INVALID, which->name, "is not for a %s joint",
                            rw_joint_kind_name(kind));
         RW_TRY(rw_check_number(error, which->name, value, which->low, which->high));
     }

@@ -7,6 +7,10 @@ enum {
     GROUPS_A_SHARE = 16
 };
 
+/// A thin body turns far more readily about its length. Counting that in full would make its joints
+/// soft, and leaving it out would let rounding outweigh their give.
+static const float THIN_SHARE = 0.02f;
+
 #define EACH_NODE(node, group)                                                                     \
     RW_EACH_LINK (link, (group)->all)                                                              \
         for (int side = 0; side < 2; side++)                                                       \
@@ -51,7 +55,7 @@ static void weigh_node(const rw_world *world, rw_joint_node *node)
 
     node->spin_retention *= steadiness;
     node->linear_ease = 1 / body->mass;
-    node->angular_ease = steadiness * (ease + 0.02f * rw_inertia_trace(inverse));
+    node->angular_ease = ease + THIN_SHARE * rw_inertia_trace(inverse);
     RW_EACH_AXIS (i)
         node->mobility[i].c[i] = world->bodies.mobilities[node->slot].inverse_mass.c[i];
     for (int p = 0; p < RW_PLANES; p++)

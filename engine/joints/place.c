@@ -53,11 +53,11 @@ static rw_status find_turn(const rw_joint_placement *placement, rw_joint_kind ki
                            rw_error *error)
 {
     if (placement->axis && kind != RW_SLIDER_JOINT && kind != RW_POINT_JOINT)
-        return rw_fail(error, RW_INVALID, "axis", "does not apply to a %s joint%s",
+        return rw_fail(error, RW_INVALID, "axis", "is not for a %s joint%s",
                        rw_joint_kind_name(kind),
                        kind == RW_HINGE_JOINT ? ": give the plane in which it turns" : "");
     if (placement->plane && kind != RW_HINGE_JOINT)
-        return rw_fail(error, RW_INVALID, "plane", "does not apply to a %s joint",
+        return rw_fail(error, RW_INVALID, "plane", "is not for a %s joint",
                        rw_joint_kind_name(kind));
     *rotor = RW_NO_TURN;
     if (placement->axis)

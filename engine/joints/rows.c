@@ -13,6 +13,7 @@ typedef struct writer {
     rw_vector swerve;
     float h, rate; ///< s, and 1/s
     float give;    ///< the compliance of what should be rigid, as a fraction of its mobility
+    float mending; ///< 1/s
     float ease;    ///< roughly the mobility of the last row
 } writer;
 
@@ -56,8 +57,7 @@ static rw_row *add_along(writer *out, int place, const rw_gauge *gauge)
 /// The speed at which an error is taken back.
 RW_INLINE float mending(const writer *out, float error)
 {
-    return rw_clamp(RW_JOINT_MENDING * out->rate * error, -RW_MAX_MENDING_SPEED,
-                    RW_MAX_MENDING_SPEED);
+    return rw_clamp(out->mending * error, -RW_MAX_MENDING_SPEED, RW_MAX_MENDING_SPEED);
 }
 
 RW_INLINE void aim(rw_row *row, float pushing, float relaxing)
@@ -113,7 +113,7 @@ static void make_spring(const writer *out, rw_row *row, float stretch, bool move
         aim(row, rw_clamp(bias, -RW_MAX_MENDING_SPEED, RW_MAX_MENDING_SPEED), 0);
     else
         aim(row, bias, moved ? row->biases[0] : 0);
-    row->compliances[0] = compliance + RW_JOINT_GIVE * out->ease;
+    row->compliances[0] = compliance + (stiff ? out->give : RW_JOINT_GIVE) * out->ease;
     row->compliances[1] = stiff ? 0 : compliance;
 }
 
@@ -275,6 +275,7 @@ void rw_write_rows(rw_joint_link *link, bool moved, float substep)
     out.h = substep;
     out.rate = 1 / substep;
     out.give = link->loose ? RW_LOOSE_JOINT_GIVE : RW_JOINT_GIVE;
+    out.mending = out.rate * (link->loose ? RW_LOOSE_JOINT_MENDING : RW_JOINT_MENDING);
     bool governed = is_sprung(settings) || is_driven(settings) || is_limited(settings);
     if (moved)
         follow_nodes(&out.stance, link,

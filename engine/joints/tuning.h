@@ -2,8 +2,9 @@
 #ifndef RW_JOINTS_TUNING_H
 #define RW_JOINTS_TUNING_H
 
-/// The fraction of a joint's error that a substep takes back.
-#define RW_JOINT_MENDING 0.3f
+/// The fraction of a joint's error that a substep takes back. The links of a chain add up, and
+/// with much more a jerked one would fling its load.
+#define RW_JOINT_MENDING 0.12f
 
 /// m/s or rad/s. A joint that was torn apart closes no faster.
 #define RW_MAX_MENDING_SPEED 10.0f
@@ -12,7 +13,9 @@
 /// and keeps forces finite where joints repeat or contradict each other.
 #define RW_JOINT_GIVE 2e-5f
 
-/// The same for a joint that closes a loop. It is solved by iteration, which needs it softer.
+/// A joint that closes a loop is solved by iteration, which needs it softer. These two make it a
+/// damped spring with a period of about four substeps.
+#define RW_LOOSE_JOINT_MENDING 0.3f
 #define RW_LOOSE_JOINT_GIVE 0.1f
 
 /// rad a substep. A faster turn is too poorly foretold by the spin to allow for all of it.
@@ -35,6 +38,6 @@
 #define RW_DRAG_ACCELERATION 1000.0f
 
 /// 1/s. What is held off its centre would otherwise swing for ever.
-#define RW_DRAG_SPIN_DAMPING 4.0f
+#define RW_DRAG_SPIN_DAMPING 10.0f
 
 #endif
