@@ -61,7 +61,8 @@ static int product_sign(uint32_t a, uint32_t b)
 }
 
 /// Adds a mount's place in the world, times `sign`, to `sum`. It works out R x ~R blade by blade.
-static void add_anchor(const rw_world *world, uint32_t id, const float *local, int sign, double *sum)
+static void add_anchor(const rw_world *world, uint32_t id, const float *local, int sign,
+                       double *sum)
 {
     uint32_t n = rw_world_settings(world)->dimension;
     rw_body_def body = id ? body_of(world, id) : rw_default_body_def();
