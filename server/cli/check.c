@@ -23,6 +23,9 @@ bool check_scene(const options *given)
     printf("%uD", settings->dimension);
     print_count(counts.bodies, "body", "bodies");
     printf(" (%u static)", counts.bodies - counts.moving_bodies);
+    uint32_t joints = rw_world_list_joints(checked.physics, 0, NULL);
+    if (joints > 0)
+        print_count(joints, "joint", "joints");
     print_count(rw_world_layer_count(checked.physics), "layer", "layers");
     print_count(rw_world_material_count(checked.physics), "material", "materials");
     print_count(settings->tick_rate, "tick a second\n", "ticks a second\n");

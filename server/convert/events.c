@@ -14,6 +14,7 @@ static const struct {
     [RW_CONTACT_HIT] = {.kind = msg_Event_Kind_CONTACT_HIT, .has_place = true, .has_speed = true},
     [RW_SENSOR_ENTER] = {.kind = msg_Event_Kind_SENSOR_ENTER},
     [RW_SENSOR_LEAVE] = {.kind = msg_Event_Kind_SENSOR_LEAVE},
+    [RW_JOINT_BROKEN] = {.kind = msg_Event_Kind_JOINT_BROKEN},
 };
 
 bool read_event_filter(converter *c, const msg_EventFilter *message, event_filter *filter)
@@ -58,7 +59,11 @@ static msg_Event write_event(converter *c, const rw_event *event)
         .b = event->b,
         .has_speed = forms[event->kind].has_speed,
         .speed = event->speed,
+        .has_joint = event->joint != 0,
+        .joint = event->joint,
     };
+    if (message.has_joint)
+        message.point = write_vector(c, event->point);
     if (forms[event->kind].has_place) {
         message.point = write_vector(c, event->point);
         message.normal = write_vector(c, event->normal);

@@ -1,6 +1,7 @@
 #include "convert/scene.h"
 
 #include "convert/body.h"
+#include "convert/joint.h"
 #include "convert/tables.h"
 
 /// Unlike other vectors, a corner keeps its default along the axes that are left out.
@@ -53,5 +54,8 @@ msg_Scene write_scene(converter *c, const rw_world *world, const char *name)
     msg_Body *bodies = LIST_EXTEND(scene.bodies, ids.count, c->memory);
     for (size_t i = 0; i < ids.count; i++)
         bodies[i] = write_body(c, world, ids.items[i]);
+    ids = write_joint_ids(c, world, 0);
+    for (size_t i = 0; i < ids.count; i++)
+        *LIST_APPEND(scene.joints, c->memory) = write_joint(c, world, ids.items[i]);
     return scene;
 }

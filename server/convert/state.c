@@ -4,10 +4,16 @@
 #include <stdio.h>
 
 #include "convert/body.h"
+#include "convert/joint.h"
 
 static double_list write_doubles(converter *c, const double *values, size_t count)
 {
     return (double_list){arena_copy(c->memory, values, count * sizeof *values), count};
+}
+
+static uint32_list write_ids(converter *c, const uint32_t *ids, size_t count)
+{
+    return (uint32_list){arena_copy(c->memory, ids, count * sizeof *ids), count};
 }
 
 static const char *write_hash(converter *c, uint64_t hash)
@@ -34,6 +40,9 @@ msg_State write_state(converter *c, const rw_world *world)
     msg_BodyState *bodies = LIST_EXTEND(state.bodies, ids.count, c->memory);
     for (size_t i = 0; i < ids.count; i++)
         bodies[i] = write_body_state(c, world, ids.items[i]);
+    ids = write_joint_ids(c, world, 0);
+    for (size_t i = 0; i < ids.count; i++)
+        *LIST_APPEND(state.joints, c->memory) = write_joint_state(c, world, ids.items[i]);
     return state;
 }
 
@@ -52,7 +61,7 @@ msg_Changes write_tick_changes(converter *c, const rw_world *world)
 {
     rw_events events = rw_world_events(world);
     return (msg_Changes){
-        .removed = {arena_copy(c->memory, events.escaped, events.escaped_count * sizeof(uint32_t)),
-                    events.escaped_count},
+        .removed = write_ids(c, events.escaped, events.escaped_count),
+        .removed_joints = write_ids(c, events.lost_joints, events.lost_joint_count),
     };
 }

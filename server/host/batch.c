@@ -37,30 +37,47 @@ static bool apply_each(command_context context, const msg_Batch *batch, msg_Repl
     return true;
 }
 
-/// Fails if more of the world than some named bodies has a say in whether the batch is accepted.
-static bool list_subjects(const command_context *context, const msg_Batch *batch, uint32_list *ids)
+/// Fails for a joint that refers to a body by name, since any body might have that name too.
+static bool list_joined(const msg_Joint *joint, cast *named, arena *memory)
 {
+    *LIST_APPEND(named->bodies, memory) = joint->body;
+    *LIST_APPEND(named->bodies, memory) = joint->base;
+    return span_of(joint->body_name).size + span_of(joint->base_name).size == 0;
+}
+
+/// Fails if more of the world than some bodies and joints has a say in whether the batch is
+/// accepted.
+static bool list_subjects(const command_context *context, const msg_Batch *batch, cast *named)
+{
+    arena *memory = context->convert.memory;
     for (size_t i = 0; i < batch->commands.count; i++) {
         const msg_ClientMessage *message = &batch->commands.items[i];
         const command *kind = command_for(message);
         if (!kind->local)
             return false;
+        const char *fields = (const char *)message;
         if (kind->subject)
-            memcpy(LIST_APPEND(*ids, context->convert.memory),
-                   (const char *)message + kind->subject, sizeof(uint32_t));
+            memcpy(LIST_APPEND(named->bodies, memory), fields + kind->subject, sizeof(uint32_t));
+        if (kind->joint_id)
+            cast_joint(named, context->world, *(const uint32_t *)(fields + kind->joint_id), memory);
+        if (kind->joint && !list_joined((const msg_Joint *)(fields + kind->joint), named, memory))
+            return false;
     }
-    return rw_world_counts(context->world->physics).bodies + batch->commands.count <= RW_MAX_BODIES;
+    const rw_world *physics = context->world->physics;
+    return rw_world_counts(physics).bodies + batch->commands.count <= RW_MAX_BODIES &&
+           rw_world_list_joints(physics, 0, NULL) + batch->commands.count <= RW_MAX_JOINTS;
 }
 
 static bool rehearse(const command_context *context, const msg_Batch *batch)
 {
-    uint32_list subjects = {0};
+    cast subjects = {0};
     bool local = list_subjects(context, batch, &subjects);
     world stand_in;
     if (!world_stand_in(&stand_in, context->world, local ? &subjects : NULL, context->convert.why))
         return false;
-    bool ok =
-        apply_each((command_context){.world = &stand_in, .convert = context->convert}, batch, NULL);
+    command_context trial = {
+        .world = &stand_in, .convert = context->convert, .sender = context->sender};
+    bool ok = apply_each(trial, batch, NULL);
     world_free(&stand_in);
     return ok;
 }

@@ -15,7 +15,9 @@ static bool refuse(call *asked, const msg_ClientMessage *message)
 }
 
 #define COMMAND(name) [msg_ClientMessage_##name##_tag]
-#define ON_BODY(id) .local = true, .subject = offsetof(msg_ClientMessage, id)
+#define AT(member) offsetof(msg_ClientMessage, member)
+#define ON_BODY(id) .local = true, .subject = AT(id)
+#define ON_JOINT(id) .local = true, .joint_id = AT(id)
 
 static const command commands[] = {
     COMMAND(spawn) = {.apply = apply_spawn, .local = true},
@@ -23,6 +25,12 @@ static const command commands[] = {
     COMMAND(set_layer) = {.apply = apply_set_layer, ON_BODY(set_layer.body)},
     COMMAND(change_body) = {.apply = apply_change_body, ON_BODY(change_body.id)},
     COMMAND(remove) = {.apply = apply_remove, ON_BODY(remove.body)},
+
+    COMMAND(add_joint) = {.apply = apply_add_joint, .local = true, .joint = AT(add_joint)},
+    COMMAND(change_joint) = {.apply = apply_change_joint,
+                             ON_JOINT(change_joint.id),
+                             .joint = AT(change_joint)},
+    COMMAND(remove_joint) = {.apply = apply_remove_joint, ON_JOINT(remove_joint)},
 
     COMMAND(add_layer) = {.apply = apply_add_layer, .local = true},
     COMMAND(set_layer_rule) = {.apply = apply_set_layer_rule, .local = true},

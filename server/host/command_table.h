@@ -10,10 +10,12 @@ typedef struct command {
     service *serve;
 
     /// Whether it is accepted depends on no more than the settings, the layers and materials, the
-    /// next id and its subject. Otherwise a batch that holds it is rehearsed on a copy of the whole
-    /// world.
+    /// next ids and its subjects. Otherwise a batch that holds it is rehearsed on a copy of the
+    /// whole world.
     bool local;
-    size_t subject; ///< the offset in the message of a body's id, or 0
+    size_t subject;  ///< the offset in the message of a body's id, or 0
+    size_t joint_id; ///< the same for a joint's id
+    size_t joint;    ///< the same for a Joint, whose bodies count as subjects
 
     bool tells_state;     ///< its reply holds the State, once the ticks owed have passed
     bool waits_for_step;  ///< of another guest

@@ -88,7 +88,8 @@ static void perform(dispatcher *self, request *asked, const command *kind)
         .reply_encoding = asked->reply_encoding,
         .context = {.world = played,
                     .convert = world_converter(played, &asked->memory, &why),
-                    .changes = &changes},
+                    .changes = &changes,
+                    .sender = asked->sender->id},
         .changed_world = kind->apply != NULL,
     };
     bool ok = kind->apply ? kind->apply(&current.context, &asked->message)
@@ -148,6 +149,7 @@ static void serve(dispatcher *self, request *asked)
         break;
     case REQUEST_LEAVE:
         audience_dismiss(all, asked->sender);
+        stage_let_go(self->stage, asked->sender->id);
         presence_tell_left(all, asked->sender);
         guest_free(asked->sender);
         break;

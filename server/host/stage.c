@@ -61,6 +61,21 @@ void stage_tick(stage *self)
     stage_apply_due(self);
 }
 
+void stage_let_go(stage *self, uint32_t guest_id)
+{
+    arena memory = {0};
+    msg_Changes changes = {0};
+    release_held_joints(&(command_context){
+        .world = &self->show.world,
+        .convert = world_converter(&self->show.world, &memory, NULL),
+        .changes = &changes,
+        .sender = guest_id,
+    });
+    if (changes.removed_joints.count > 0)
+        audience_world_changed(&self->audience, &changes);
+    arena_free(&memory);
+}
+
 static void keep_appointment(stage *self, appointment *due)
 {
     arena memory = {0};
@@ -71,11 +86,14 @@ static void keep_appointment(stage *self, appointment *due)
         .world = &self->show.world,
         .convert = world_converter(&self->show.world, &memory, &why),
         .changes = &changes,
+        .sender = due->sender.guest_id,
     };
     bool ok = protobuf_decode(&msg_Batch_schema, (span){due->batch, due->size}, &batch, &memory,
                               SIZE_MAX, &why) &&
               batch_apply(&context, &batch);
     audience_world_changed(&self->audience, &changes);
+    if (changes.joints.count > 0 && !audience_find(&self->audience, context.sender))
+        stage_let_go(self, context.sender);
     if (!ok)
         failure_within(&why, "schedule");
     stage_conclude(self, due, context.reply, ok ? NULL : &why);

@@ -51,6 +51,9 @@ void stage_tick(stage *self);
 
 void stage_apply_due(stage *self);
 
+/// Removes the drag joints of a guest that has left.
+void stage_let_go(stage *self, uint32_t guest_id);
+
 /// Tells the senders that what they scheduled will not happen.
 void stage_drop_agenda(stage *self, const char *reason);
 

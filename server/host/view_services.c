@@ -11,6 +11,14 @@ bool serve_get_scene(call *asked, const msg_ClientMessage *message)
     context->reply.which_result = msg_Reply_scene_tag;
     context->reply.scene =
         write_scene(&context->convert, context->world->physics, context->world->scene_name);
+    // A scene is to be kept, and what a client holds with the mouse would hang there for ever.
+    msg_Scene *scene = &context->reply.scene;
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->joints.count; i++) {
+        if (scene->joints.items[i].holder == 0)
+            scene->joints.items[kept++] = scene->joints.items[i];
+    }
+    scene->joints.count = kept;
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "codec/protobuf.h"
 #include "convert/body.h"
+#include "convert/joint.h"
 
 /// The engine's argument `id` is the field `body` of these commands.
 static bool body_call_ok(converter *c, rw_status status)
@@ -41,6 +42,7 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
         return false;
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
+    roster_note(&context->world->names, message->spawn.name, context->reply.id);
     ANNOUNCE(context, added, write_body(c, physics, context->reply.id));
     return true;
 }
@@ -78,6 +80,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     if (!read_body_fields(c, change, &def) ||
         !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
+    roster_note(&context->world->names, change->name, change->id);
     if (def.kind == RW_STATIC || !is_only_motion(*change))
         ANNOUNCE(context, changed, write_body(c, physics, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
@@ -90,8 +93,11 @@ bool apply_remove(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     uint32_t id = message->remove.body;
+    uint32_list joints = id ? write_joint_ids(c, context->world->physics, id) : (uint32_list){0};
     if (!body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
         return false;
+    for (size_t i = 0; i < joints.count; i++)
+        ANNOUNCE(context, removed_joints, joints.items[i]);
     ANNOUNCE(context, removed, id);
     return true;
 }

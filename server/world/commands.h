@@ -9,6 +9,7 @@ typedef struct command_context {
     world *world;
     converter convert;
     msg_Changes *changes; ///< filled for every client to hear, unless NULL
+    uint32_t sender;      ///< a client's id, or 0 for a scene
     msg_Reply reply;      ///< only its result is filled
 } command_context;
 
@@ -17,6 +18,12 @@ typedef bool command_handler(command_context *context, const msg_ClientMessage *
 
 // body_commands.c
 command_handler apply_impulse, apply_set_layer, apply_spawn, apply_change_body, apply_remove;
+
+// joint_commands.c
+command_handler apply_add_joint, apply_change_joint, apply_remove_joint;
+
+/// Removes the drag joints that the sender added.
+void release_held_joints(command_context *context);
 
 // table_commands.c
 command_handler apply_add_layer, apply_set_layer_rule, apply_set_material, apply_set_material_pair;

@@ -1,10 +1,22 @@
 #include "world/stand_in.h"
 
 #include "convert/body.h"
+#include "convert/joint.h"
 #include "convert/scene.h"
 
-static msg_Scene write_excerpt(converter *c, const rw_world *real, uint32_list ids)
+void cast_joint(cast *named, const world *real, uint32_t id, arena *memory)
 {
+    rw_joint_def def;
+    if (rw_world_read_joint(real->physics, id, &def, NULL) != RW_OK)
+        return;
+    *LIST_APPEND(named->joints, memory) = id;
+    *LIST_APPEND(named->bodies, memory) = def.body;
+    *LIST_APPEND(named->bodies, memory) = def.base;
+}
+
+static msg_Scene write_excerpt(converter *c, const rw_world *real, const cast *named)
+{
+    uint32_list ids = named->bodies, joints = named->joints;
     msg_Scene scene = write_bare_scene(c, real);
     ids_sort(ids);
     for (size_t i = 0; i < ids.count; i++) {
@@ -13,29 +25,42 @@ static msg_Scene write_excerpt(converter *c, const rw_world *real, uint32_list i
         if (!repeats && rw_world_read_body(real, ids.items[i], &unused, NULL) == RW_OK)
             *LIST_APPEND(scene.bodies, c->memory) = write_body(c, real, ids.items[i]);
     }
+    ids_sort(joints);
+    for (size_t i = 0; i < joints.count; i++) {
+        if (i == 0 || joints.items[i] != joints.items[i - 1])
+            *LIST_APPEND(scene.joints, c->memory) = write_joint(c, real, joints.items[i]);
+    }
     return scene;
 }
 
-static void use_up_ids(world *made, uint32_t last_id)
+static void use_up_ids(world *made, const world *real)
 {
     rw_body_def passer_by = rw_default_body_def();
-    passer_by.id = last_id;
+    passer_by.id = real->last_id;
     passer_by.kind = RW_STATIC;
-    if (made->last_id < last_id &&
-        rw_world_add_body(made->physics, &passer_by, NULL, NULL) == RW_OK)
-        rw_world_remove_body(made->physics, last_id, NULL);
-    made->last_id = last_id;
+    bool passes = made->last_id < real->last_id &&
+                  rw_world_add_body(made->physics, &passer_by, NULL, NULL) == RW_OK;
+    rw_joint_def tie = rw_default_joint_def(RW_POINT_JOINT);
+    tie.id = real->last_joint_id;
+    tie.body = real->last_id; // which is there now, one way or the other
+    if (made->last_joint_id < real->last_joint_id &&
+        rw_world_add_joint(made->physics, &tie, NULL, NULL) == RW_OK)
+        rw_world_remove_joint(made->physics, tie.id, NULL);
+    if (passes)
+        rw_world_remove_body(made->physics, real->last_id, NULL);
+    made->last_id = real->last_id;
+    made->last_joint_id = real->last_joint_id;
 }
 
-bool world_stand_in(world *made, const world *real, const uint32_list *bodies, failure *why)
+bool world_stand_in(world *made, const world *real, const cast *named, failure *why)
 {
     arena memory = {0};
     converter c = world_converter(real, &memory, NULL);
     msg_Scene scene =
-        bodies ? write_excerpt(&c, real->physics, *bodies) : write_scene(&c, real->physics, NULL);
+        named ? write_excerpt(&c, real->physics, named) : write_scene(&c, real->physics, NULL);
     bool ok = world_load(made, &scene, (world_options){0}, why);
     if (ok)
-        use_up_ids(made, real->last_id);
+        use_up_ids(made, real);
     arena_free(&memory);
     return ok;
 }

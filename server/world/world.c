@@ -9,10 +9,10 @@ enum {
     DEFAULT_DIMENSION = 3,
 };
 
-typedef struct numbered_body {
+typedef struct numbered_entry {
     uint32_t id;
     size_t index; ///< in the scene
-} numbered_body;
+} numbered_entry;
 
 static bool apply(world *target, command_handler *handler, const msg_ClientMessage *message,
                   const char *list, size_t index, failure *why)
@@ -61,41 +61,73 @@ static bool load_materials(world *target, const msg_Scene *scene, failure *why)
     return ok;
 }
 
-/// Bodies without an id come last, and get theirs from the engine.
+/// Entries without an id come last, and get theirs from the engine.
 static int compare_ids(const void *left, const void *right)
 {
-    const numbered_body *a = left;
-    const numbered_body *b = right;
+    const numbered_entry *a = left;
+    const numbered_entry *b = right;
     if (a->id != b->id)
         return a->id - 1 < b->id - 1 ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static bool check_id_is_new(const numbered_body *order, size_t at, failure *why)
+static bool check_id_is_new(const char *list, const numbered_entry *order, size_t at, failure *why)
 {
     if (at == 0 || order[at].id == 0 || order[at].id != order[at - 1].id)
         return true;
-    fail_field(why, "id", "%u is already the id of bodies[%zu]", order[at].id, order[at - 1].index);
-    return failure_within_item(why, "bodies", order[at].index);
+    fail_field(why, "id", "%u is already the id of %s[%zu]", order[at].id, list,
+               order[at - 1].index);
+    return failure_within_item(why, list, order[at].index);
 }
 
-/// The engine takes ids in ascending order only.
-static bool load_bodies(world *target, const msg_Scene *scene, failure *why)
+/// Makes the command that adds one entry of a scene's list, and returns the entry's id.
+typedef uint32_t entry_reader(const msg_Scene *scene, size_t index, msg_ClientMessage *command);
+
+static uint32_t body_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
 {
-    size_t count = scene->bodies.count;
-    if (!check_count(why, "bodies", count, RW_MAX_BODIES))
+    command->spawn = scene->bodies.items[index];
+    return command->spawn.id;
+}
+
+static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
+{
+    command->add_joint = scene->joints.items[index];
+    return command->add_joint.id;
+}
+
+typedef struct numbered_list {
+    const char *name;
+    size_t count, limit;
+    entry_reader *read;
+    command_handler *add;
+} numbered_list;
+
+/// The engine takes ids in ascending order only.
+static bool load_numbered(world *target, const msg_Scene *scene, numbered_list list, failure *why)
+{
+    if (!check_count(why, list.name, list.count, list.limit))
         return false;
-    numbered_body *order = allocate(count * sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (numbered_body){scene->bodies.items[i].id, i};
-    qsort(order, count, sizeof *order, compare_ids);
+    msg_ClientMessage command = {0};
+    numbered_entry *order = allocate(list.count * sizeof *order);
+    for (size_t i = 0; i < list.count; i++)
+        order[i] = (numbered_entry){list.read(scene, i, &command), i};
+    qsort(order, list.count, sizeof *order, compare_ids);
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = check_id_is_new(order, i, why) &&
-             APPLY(target, spawn, scene->bodies.items[order[i].index], "bodies", order[i].index,
-                   why);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        list.read(scene, order[i].index, &command);
+        ok = check_id_is_new(list.name, order, i, why) &&
+             apply(target, list.add, &command, list.name, order[i].index, why);
+    }
     free(order);
     return ok;
+}
+
+static bool load_bodies_and_joints(world *target, const msg_Scene *scene, failure *why)
+{
+    numbered_list bodies = {"bodies", scene->bodies.count, RW_MAX_BODIES, body_entry, apply_spawn};
+    numbered_list joints = {"joints", scene->joints.count, RW_MAX_JOINTS, joint_entry,
+                            apply_add_joint};
+    return load_numbered(target, scene, bodies, why) && load_numbered(target, scene, joints, why);
 }
 
 bool check_dimension(uint32_t dimension, failure *why)
@@ -142,8 +174,7 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
     *loaded = (world){.speed = 1};
     bool ok = load_name(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
               load_layers(loaded, scene, why) && load_materials(loaded, scene, why) &&
-              load_bodies(loaded, scene, why) &&
-              (scene->joints.count == 0 || fail_unsupported(why, "joints")) &&
+              load_bodies_and_joints(loaded, scene, why) &&
               (scene->soft_bodies.count == 0 || fail_unsupported(why, "softBodies"));
     if (!ok)
         world_free(loaded);
@@ -153,5 +184,6 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
 void world_free(world *freed)
 {
     rw_world_destroy(freed->physics);
+    roster_free(&freed->names);
     *freed = (world){0};
 }

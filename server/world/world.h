@@ -3,6 +3,7 @@
 #define SERVER_WORLD_WORLD_H
 
 #include "convert/converter.h"
+#include "world/roster.h"
 
 /// How to load a scene. All zeros takes it as it is, on one thread.
 typedef struct world_options {
@@ -15,6 +16,8 @@ typedef struct world {
     rw_world *physics;
     char scene_name[RW_MAX_NAME_BYTES + 1];
     uint32_t last_id; ///< the highest that was ever given out
+    uint32_t last_joint_id;
+    roster names;
     bool paused;
     float speed;
 } world;
