@@ -14,6 +14,11 @@ static uint64_t word_of(const rw_palette *palette, uint32_t index)
     return index <= further_words(palette) ? palette->more[index] : 0;
 }
 
+bool rw_palette_has(const rw_palette *palette, uint32_t color)
+{
+    return word_of(palette, color / 64) >> color % 64 & 1;
+}
+
 uint32_t rw_first_free_color(const rw_palette *a, const rw_palette *b)
 {
     for (uint32_t index = 0;; index++) {

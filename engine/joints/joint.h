@@ -78,6 +78,9 @@ RW_INLINE bool rw_yields(const rw_world *world, uint32_t slot)
     return slot != RW_NONE && rw_body_at(world, slot)->kind == RW_DYNAMIC;
 }
 
+/// Makes the world's store of joints, if it has none yet.
+rw_joints *rw_joints_of(rw_world *world);
+
 /// Adds a sound joint whose id is above all so far, and returns its record's index. Like the next
 /// two, it wakes the joint's bodies.
 uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint);

@@ -59,13 +59,18 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
         count_apart(world, record, change);
 }
 
-uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
+rw_joints *rw_joints_of(rw_world *world)
 {
     if (!world->joints) {
         world->joints = rw_allocate(sizeof *world->joints);
         world->joints->plan = rw_allocate(sizeof *world->joints->plan);
     }
-    rw_joints *joints = world->joints;
+    return world->joints;
+}
+
+uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
+{
+    rw_joints *joints = rw_joints_of(world);
     uint32_t index = rw_pool_take(&joints->all);
     rw_joint_record *record = rw_joint_at(world, index);
     *record = (rw_joint_record){.joint.collide = true, .previous = {RW_NONE, RW_NONE}};

@@ -19,16 +19,10 @@ typedef struct pair_search {
     uint32_t collider; ///< around which a slow search looks
 } pair_search;
 
-static bool is_new_pair(const rw_world *world, uint32_t a, uint32_t b)
-{
-    return rw_map_get(&world->pairs.by_colliders, rw_unordered_key(a, b)) == RW_NONE &&
-           rw_may_pair(world, world->colliders.items[a].body, world->colliders.items[b].body);
-}
-
 static bool note_overlap(void *context, uint32_t a, uint32_t b)
 {
     pair_search *search = context;
-    if (is_new_pair(search->world, a, b))
+    if (rw_is_new_pair(search->world, a, b))
         *rw_append(&search->notes->overlaps) = (rw_overlap){a, b};
     return search->notes->overlaps.count <= search->room;
 }

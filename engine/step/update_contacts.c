@@ -110,7 +110,7 @@ static void act_on_touch(rw_world *world, const rw_finding *finding)
     } else {
         if (pair->solid)
             wake_on_touch(world, contact);
-        rw_begin_touch(world, finding->pair, contact);
+        rw_begin_touch(world, finding->pair, contact, RW_NONE);
     }
     if (finding->hit_speed > 0) {
         const rw_body *a = rw_body_at(world, contact->a), *b = rw_body_at(world, contact->b);

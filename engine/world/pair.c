@@ -34,6 +34,14 @@ bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
     return a->kind == RW_DYNAMIC || b->kind == RW_DYNAMIC;
 }
 
+bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b)
+{
+    const rw_collider *colliders = world->colliders.items;
+    return rw_map_get(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b)) ==
+               RW_NONE &&
+           rw_may_pair(world, colliders[collider_a].body, colliders[collider_b].body);
+}
+
 static bool comes_first(const rw_world *world, uint32_t collider, uint32_t other)
 {
     const rw_body *a = rw_body_at(world, world->colliders.items[collider].body);
@@ -147,7 +155,7 @@ static void count_touch(rw_world *world, const rw_pair *pair, const rw_contact *
         rw_log_event(&world->events, RW_CONTACT_END, a->id, b->id, none, none);
 }
 
-void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact)
+void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact, uint32_t color)
 {
     rw_pair *pair = rw_pair_at(world, index);
     pair->touching = true;
@@ -156,7 +164,9 @@ void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact)
         return;
     const rw_body *a = body_of(world, pair, 0), *b = body_of(world, pair, 1);
     bool anchored = pair->seat.anchored = a->kind != RW_DYNAMIC;
-    pair->seat.color = rw_first_free_color(&a->palettes[anchored], &b->palettes[anchored]);
+    if (color == RW_NONE)
+        color = rw_first_free_color(&a->palettes[anchored], &b->palettes[anchored]);
+    pair->seat.color = color;
     toggle_color(world, pair);
     seat(world, pair, contact);
     world->pairs.contact_count++;

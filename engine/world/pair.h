@@ -52,6 +52,9 @@ RW_INLINE bool rw_has_contact(const rw_pair *pair)
 /// By their kinds, layers and joints.
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 
+/// Whether two colliders may pair, and have not yet.
+bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b);
+
 /// The colliders come in either order. The pair is watched.
 uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b);
 
@@ -63,8 +66,8 @@ void rw_watch_pair(rw_world *world, uint32_t index);
 
 void rw_unwatch_pair(rw_world *world, uint32_t index);
 
-/// For a sensor's pair the contact is not kept. Wakes nothing.
-void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact);
+/// For a sensor's pair the contact is not kept. RW_NONE takes the first free colour. Wakes nothing.
+void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact, uint32_t color);
 
 void rw_end_touch(rw_world *world, uint32_t index);
 

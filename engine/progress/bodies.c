@@ -1,0 +1,95 @@
+#include "progress/sections.h"
+
+#include "joints/joint.h"
+#include "world/colliders.h"
+#include "world/sleep.h"
+
+void rw_tape_rotor(rw_tape *tape, rw_rotor *rotor)
+{
+    RW_TAPE_FLOATS(tape, *rotor);
+    rw_rotor mended = *rotor;
+    if (tape->source)
+        rw_tape_require(tape, rw_rotor_mend(&mended), "holds a rotor that is no rotation");
+}
+
+static void tape_sleep(rw_tape *tape, rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    bool awake = rw_tape_word(tape, rw_is_awake(body));
+    uint32_t resting = rw_tape_word(tape, body->resting);
+    if (tape->source && rw_tape_require(tape, !awake || body->kind != RW_STATIC, RW_OTHER_WORLD)) {
+        rw_set_awake(world, slot, awake);
+        body->resting = resting;
+    }
+}
+
+static void tape_proxies(rw_tape *tape, rw_world *world, uint32_t slot)
+{
+    if (tape->source) // out of any tree, so that they get leaves with their new bounds
+        rw_transplant_colliders(world, slot);
+    RW_EACH_COLLIDER (collider, world, slot) {
+        rw_proxy *proxy = &world->forest.proxies.items[collider];
+        RW_TAPE_FLOATS(tape, proxy->bounds);
+        bool moved = rw_tape_word(tape, proxy->moved);
+        if (tape->source)
+            proxy->moved = moved;
+    }
+}
+
+static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_motion *velocity = &world->bodies.movers[slot].velocity;
+    rw_tape_expect(tape, body->id, RW_OTHER_WORLD);
+    rw_tape_expect(tape, body->shape->part_count, RW_OTHER_WORLD);
+    tape_sleep(tape, world, slot);
+    RW_TAPE_FLOATS(tape, body->pose.origin);
+    RW_TAPE_FLOATS(tape, body->centre);
+    rw_tape_rotor(tape, &body->rotor);
+    RW_TAPE_FLOATS(tape, velocity->linear);
+    RW_TAPE_FLOATS(tape, velocity->angular);
+    RW_TAPE_FLOATS(tape, body->momentum);
+    RW_TAPE_FLOATS(tape, world->bodies.drifts[slot]);
+    tape_proxies(tape, world, slot);
+    if (tape->source) {
+        body->pose.frame = rw_rotor_frame(body->rotor);
+        rw_update_mobility(&world->bodies, slot);
+    }
+}
+
+void rw_tape_bodies(rw_tape *tape, rw_world *world)
+{
+    rw_tape_expect(tape, world->bodies.by_id.size, RW_OTHER_WORLD);
+    RW_EACH_LISTED (slot, &world->bodies.by_id)
+        if (!tape->fault)
+            tape_body(tape, world, slot);
+}
+
+static void tape_joint(rw_tape *tape, rw_joint_record *record)
+{
+    rw_joint *joint = &record->joint;
+    rw_tape_expect(tape, joint->id, RW_OTHER_WORLD);
+    RW_EACH_SIDE (side) {
+        RW_TAPE_FLOATS(tape, joint->anchors[side]);
+        rw_tape_rotor(tape, &joint->rotors[side]);
+        if (tape->source)
+            record->frames[side] = rw_rotor_frame(joint->rotors[side]);
+    }
+    rw_tape_floats(tape, &joint->angle, sizeof *joint - offsetof(rw_joint, angle));
+}
+
+void rw_tape_joints(rw_tape *tape, rw_world *world)
+{
+    rw_joints none = {0}, *joints = world->joints ? world->joints : &none;
+    uint32_t last_id = rw_tape_word(tape, joints->last_id);
+    rw_tape_require(tape, last_id >= joints->last_id, RW_OTHER_WORLD);
+    if (!rw_tape_expect(tape, joints->by_id.size, RW_OTHER_WORLD) || last_id == 0)
+        return;
+    if (tape->source) {
+        joints = rw_joints_of(world);
+        joints->last_id = last_id;
+        joints->planned = false;
+    }
+    RW_EACH_LISTED (index, &joints->by_id)
+        tape_joint(tape, rw_joint_at(world, index));
+}

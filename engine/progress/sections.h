@@ -1,0 +1,22 @@
+/// The sections of a world's progress, which docs/formats.md describes. Each function writes its
+/// section, or reads it into a world that has the same definitions.
+#ifndef RW_PROGRESS_SECTIONS_H
+#define RW_PROGRESS_SECTIONS_H
+
+#include "world/world.h"
+
+#include "core/tape.h"
+
+#define RW_OTHER_WORLD "is that of a world with other contents"
+
+/// A rotor that is no rotation is a fault.
+void rw_tape_rotor(rw_tape *tape, rw_rotor *rotor);
+
+void rw_tape_bodies(rw_tape *tape, rw_world *world);
+
+void rw_tape_joints(rw_tape *tape, rw_world *world);
+
+/// After the bodies.
+void rw_tape_pairs(rw_tape *tape, rw_world *world);
+
+#endif
