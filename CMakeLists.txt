@@ -19,7 +19,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${ROTORWIRE_WERROR}>:-Werror>)
 if(ROTORWIRE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -O1 -fno-omit-frame-pointer)
+  # Line numbers are all that the reports need, and more takes ten times as long to compile.
+  add_compile_options(${sanitizers} -Og -g1 -fno-omit-frame-pointer)
   add_link_options(${sanitizers})
 endif()
 
