@@ -45,10 +45,9 @@ msg_Scene write_bare_scene(converter *c, const rw_world *world)
     return scene;
 }
 
-msg_Scene write_scene(converter *c, const rw_world *world, const char *name)
+msg_Scene write_scene(converter *c, const rw_world *world)
 {
     msg_Scene scene = write_bare_scene(c, world);
-    scene.name = name;
     write_table_cells(c, world, &scene);
     uint32_list ids = write_body_ids(c, world);
     msg_Body *bodies = LIST_EXTEND(scene.bodies, ids.count, c->memory);

@@ -11,6 +11,6 @@ bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def);
 msg_Scene write_bare_scene(converter *c, const rw_world *world);
 
 /// Describes the world as it is now.
-msg_Scene write_scene(converter *c, const rw_world *world, const char *name);
+msg_Scene write_scene(converter *c, const rw_world *world);
 
 #endif

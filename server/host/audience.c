@@ -1,7 +1,6 @@
 #include "host/audience.h"
 
 #include "codec/protobuf.h"
-#include "convert/scene.h"
 #include "convert/state.h"
 
 typedef msg_ServerMessage composer(const audience *all, converter *c);
@@ -51,7 +50,7 @@ static msg_ServerMessage compose_welcome(const audience *all, converter *c)
 {
     msg_ServerMessage message = compose_bare_welcome(all);
     message.welcome.has_scene = true;
-    message.welcome.scene = write_scene(c, all->world->physics, all->world->scene_name);
+    message.welcome.scene = world_describe(all->world, c);
     return message;
 }
 

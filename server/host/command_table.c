@@ -48,6 +48,7 @@ static const command commands[] = {
 
     COMMAND(get_state) = {.serve = serve_nothing, .tells_state = true},
     COMMAND(get_scene) = {.serve = serve_get_scene},
+    COMMAND(inspect) = {.serve = serve_inspect},
     COMMAND(subscribe) = {.serve = serve_subscribe},
     // It paces the compact stream alone.
     COMMAND(ack) = {.serve = serve_nothing, .goes_unanswered = true},

@@ -30,6 +30,9 @@ service serve_step, serve_batch, serve_schedule, serve_cancel;
 // view_services.c
 service serve_get_scene, serve_subscribe;
 
+// inspection.c
+service serve_inspect;
+
 // world_services.c
 service serve_reset, serve_create_world, serve_list_worlds, serve_delete_world;
 

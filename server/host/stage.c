@@ -48,10 +48,18 @@ void stage_replace(stage *self, production taken)
     audience_world_replaced(&self->audience);
 }
 
+static void note_tick_time(stage *self, float seconds)
+{
+    float weight = self->tick_seconds > 0 ? 1.0f / 16 : 1;
+    self->tick_seconds += weight * (seconds - self->tick_seconds);
+}
+
 void stage_tick(stage *self)
 {
     world *played = &self->show.world;
+    uint64_t started = uv_hrtime();
     rw_world_step(played->physics);
+    note_tick_time(self, (float)(uv_hrtime() - started) / SECOND);
     arena memory = {0};
     converter c = world_converter(played, &memory, NULL);
     msg_Changes changes = write_tick_changes(&c, played->physics);

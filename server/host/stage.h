@@ -36,6 +36,7 @@ typedef struct stage {
     audience audience;
     agenda agenda;
     bool overloaded;
+    float tick_seconds; ///< how long a step takes, averaged over the last few
     placard placard;
 } stage;
 

@@ -1,7 +1,6 @@
 /// The commands that say what a guest wants to see.
 #include "host/services.h"
 
-#include "convert/scene.h"
 #include "host/presence.h"
 
 bool serve_get_scene(call *asked, const msg_ClientMessage *message)
@@ -9,8 +8,7 @@ bool serve_get_scene(call *asked, const msg_ClientMessage *message)
     (void)message;
     command_context *context = &asked->context;
     context->reply.which_result = msg_Reply_scene_tag;
-    context->reply.scene =
-        write_scene(&context->convert, context->world->physics, context->world->scene_name);
+    context->reply.scene = world_describe(context->world, &context->convert);
     // A scene is to be kept, and what a client holds with the mouse would hang there for ever.
     msg_Scene *scene = &context->reply.scene;
     size_t kept = 0;

@@ -1,6 +1,7 @@
 /// The commands that make and unmake whole worlds.
 #include "host/services.h"
 
+#include "codec/json.h"
 #include "codec/protobuf.h"
 #include "host/directory.h"
 
@@ -33,6 +34,21 @@ bool serve_reset(call *asked, const msg_ClientMessage *message)
     return true;
 }
 
+static bool load_wished(const msg_CreateWorld *wish, production *loaded, arena *memory,
+                        failure *why)
+{
+    span text = span_of(wish->scene_text);
+    msg_Scene scene = wish->scene;
+    if (text.size > 0 && wish->has_scene)
+        return fail(why, FAILURE_INVALID, "give either \"scene\" or \"sceneText\", not both");
+    if (!wish->has_scene)
+        scene.dimension = wish->dimension;
+    return ((text.size == 0 ||
+             json_decode(&msg_Scene_schema, text, &scene, memory, MAX_DECODED_SIZE, why)) &&
+            production_load(loaded, &scene, (world_options){.dimension = wish->dimension}, why)) ||
+           failure_within(why, "scene");
+}
+
 bool serve_create_world(call *asked, const msg_ClientMessage *message)
 {
     const msg_CreateWorld *wish = &message->create_world;
@@ -40,12 +56,12 @@ bool serve_create_world(call *asked, const msg_ClientMessage *message)
     if (!directory_has_room_for(asked->worlds, name, asked->why) ||
         (wish->dimension && !check_dimension(wish->dimension, asked->why)))
         return false;
-    msg_Scene scene = wish->scene;
-    if (!wish->has_scene)
-        scene.dimension = wish->dimension;
     production fresh;
-    if (!production_load(&fresh, &scene, (world_options){.dimension = wish->dimension}, asked->why))
-        return failure_within(asked->why, "scene");
+    arena memory = {0};
+    bool ok = load_wished(wish, &fresh, &memory, asked->why);
+    arena_free(&memory);
+    if (!ok)
+        return false;
     fresh.world.paused = wish->paused;
     return directory_add(asked->worlds, name, fresh, asked->why);
 }

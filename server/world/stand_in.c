@@ -57,7 +57,7 @@ bool world_stand_in(world *made, const world *real, const cast *named, failure *
     arena memory = {0};
     converter c = world_converter(real, &memory, NULL);
     msg_Scene scene =
-        named ? write_excerpt(&c, real->physics, named) : write_scene(&c, real->physics, NULL);
+        named ? write_excerpt(&c, real->physics, named) : write_scene(&c, real->physics);
     bool ok = world_load(made, &scene, (world_options){0}, why);
     if (ok)
         use_up_ids(made, real);

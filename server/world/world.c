@@ -148,13 +148,20 @@ static bool choose_dimension(const msg_Scene *scene, uint32_t wanted, converter 
                       wanted);
 }
 
-static bool load_name(world *target, const msg_Scene *scene, failure *why)
+static bool load_text(char *kept, size_t limit, const char *field, const char *given, failure *why)
 {
-    span name = span_of(scene->name);
-    if (!check_size(why, "name", name.size, RW_MAX_NAME_BYTES))
+    span text = span_of(given);
+    if (!check_size(why, field, text.size, limit))
         return false;
-    memcpy(target->scene_name, name.data, name.size);
+    memcpy(kept, text.data, text.size);
     return true;
+}
+
+static bool load_labels(world *target, const msg_Scene *scene, failure *why)
+{
+    return load_text(target->scene_name, RW_MAX_NAME_BYTES, "name", scene->name, why) &&
+           load_text(target->description, MAX_NOTE_BYTES, "description", scene->description, why) &&
+           load_text(target->view, MAX_NOTE_BYTES, "view", scene->view, why);
 }
 
 static bool create_physics(world *target, const msg_Scene *scene, world_options options,
@@ -172,13 +179,22 @@ static bool create_physics(world *target, const msg_Scene *scene, world_options 
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
 {
     *loaded = (world){.speed = 1};
-    bool ok = load_name(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
+    bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
               load_layers(loaded, scene, why) && load_materials(loaded, scene, why) &&
               load_bodies_and_joints(loaded, scene, why) &&
               (scene->soft_bodies.count == 0 || fail_unsupported(why, "softBodies"));
     if (!ok)
         world_free(loaded);
     return ok;
+}
+
+msg_Scene world_describe(const world *source, converter *c)
+{
+    msg_Scene scene = write_scene(c, source->physics);
+    scene.name = source->scene_name;
+    scene.description = source->description;
+    scene.view = source->view;
+    return scene;
 }
 
 void world_free(world *freed)

@@ -5,6 +5,10 @@
 #include "convert/converter.h"
 #include "world/roster.h"
 
+enum {
+    MAX_NOTE_BYTES = 1024, ///< of a scene's description, and of its view
+};
+
 /// How to load a scene. All zeros takes it as it is, on one thread.
 typedef struct world_options {
     uint32_t dimension; ///< to lift it to
@@ -15,6 +19,8 @@ typedef struct world_options {
 typedef struct world {
     rw_world *physics;
     char scene_name[RW_MAX_NAME_BYTES + 1];
+    char description[MAX_NOTE_BYTES + 1];
+    char view[MAX_NOTE_BYTES + 1];
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
     roster names;
@@ -30,6 +36,9 @@ bool check_dimension(uint32_t dimension, failure *why);
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why);
 
 void world_free(world *freed);
+
+/// The world as it is now, as a scene that can be loaded.
+msg_Scene world_describe(const world *source, converter *c);
 
 /// `why` may be NULL for writing.
 static inline converter world_converter(const world *source, arena *memory, failure *why)
