@@ -7,7 +7,7 @@ set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${ROTORWIRE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/net/embed_files.py ${embedded}
-          ${ROTORWIRE_WEB_FILES}
+          ${ROTORWIRE_WEB_ROOT} ${ROTORWIRE_WEB_FILES}
   DEPENDS net/embed_files.py web_client ${ROTORWIRE_WEB_FILES}
   COMMENT "Embedding the viewer"
   VERBATIM)

@@ -1,6 +1,8 @@
 """Write the C definitions for web_files.h.
 
-Usage: embed_files.py OUTPUT FILE...
+Usage: embed_files.py OUTPUT ROOT FILE...
+
+Each file is served at its path below ROOT.
 """
 import sys
 from pathlib import Path
@@ -16,16 +18,16 @@ CONTENT_TYPES = {
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 
 
-def row(path: Path) -> str:
+def row(path: Path, root: Path) -> str:
     content = path.read_bytes()
     literal = "".join(ESCAPES[byte] for byte in content)
-    return (f'{{"/{path.name}", "{CONTENT_TYPES[path.suffix]}", '
+    return (f'{{"/{path.relative_to(root).as_posix()}", "{CONTENT_TYPES[path.suffix]}", '
             f'(const unsigned char *)"{literal}", {len(content)}}},')
 
 
-def main(output: str, *files: str) -> None:
+def main(output: str, root: str, *files: str) -> None:
     lines = ['#include "net/web_files.h"', "const web_file web_files[] = {"]
-    lines += [row(Path(file)) for file in files]
+    lines += [row(Path(file), Path(root)) for file in files]
     lines += ["};", f"const size_t web_file_count = {len(files)};"]
     Path(output).write_text("\n".join(lines) + "\n", encoding="utf-8")
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { makePose } from "../../web-client/src/client/pose.ts";
-import { blendRotors, wedge } from "../../web-client/src/client/rotor.ts";
+import { makePose } from "../../clients/js/src/pose.ts";
+import { blendRotors, wedge } from "../../clients/js/src/rotor.ts";
 import {
   assertNear,
   DIMENSIONS,

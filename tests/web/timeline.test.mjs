@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { makePose } from "../../web-client/src/client/pose.ts";
-import { Timeline } from "../../web-client/src/client/timeline.ts";
+import { makePose } from "../../clients/js/src/pose.ts";
+import { Timeline } from "../../clients/js/src/timeline.ts";
 import { assertNear, matrixOfTurns, rotorOfTurns, seededRandom } from "./support.mjs";
 
 const TICK_RATE = 60;
@@ -11,12 +11,12 @@ const TURN_A_TICK = 0.02;
 function frameAt(tick, ids = [1]) {
   const positions = ids.flatMap((id) => [tick, id]);
   const rotors = ids.flatMap(() => rotorOfTurns(2, [[0, 1, TURN_A_TICK * tick]]));
-  return { tick, ids, positions, rotors };
+  return { tick, ids, positions, rotors, nodes: new Map() };
 }
 
 function poseOf(timeline, wanted) {
   const pose = makePose(2, [-1, -1], []);
-  timeline.sample((id) => (id === wanted ? pose : undefined));
+  timeline.sample(new Map([[wanted, { pose }]]));
   return pose;
 }
 
@@ -69,6 +69,15 @@ test("a paused world shows its newest snapshot at once", () => {
   for (const tick of [0, 3, 500]) timeline.push(frameAt(tick));
   assert.equal(timeline.advance(0, true), true);
   assertNear(poseOf(timeline, 1).position, [500, 1]);
+});
+
+test("snapshots of a world at rest give nothing new to show, until something moves", () => {
+  const timeline = new Timeline(2, TICK_RATE);
+  const news = [0, 3, 6, 9].map((tick) => {
+    timeline.push({ ...frameAt(tick < 9 ? 0 : 1), tick });
+    return timeline.advance(3 / TICK_RATE, false);
+  });
+  assert.deepEqual(news, [true, false, false, true]);
 });
 
 test("a tab that was hidden comes back to the present", () => {

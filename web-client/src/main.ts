@@ -1,5 +1,20 @@
-import { socketUrl } from "./client/connection.ts";
+import { keepViewInAddress } from "./address-bar.ts";
+import { addOverlays } from "./overlays.ts";
+import { Probe } from "./probe.ts";
+import { Session } from "./session.ts";
+import { Hand } from "./touch/hand.ts";
+import { addPalette } from "./ui/add-panel.ts";
+import { addBar } from "./ui/bar.ts";
 import { element } from "./ui/dom.ts";
+import { Inspector } from "./ui/inspector.ts";
+import { addKeyboard } from "./ui/keyboard.ts";
+import { addLookPanel } from "./ui/look-panel.ts";
+import { addNotices } from "./ui/notices.ts";
+import { addNumbersPanel } from "./ui/numbers-panel.ts";
+import { Panels } from "./ui/panels.ts";
+import { addSliceStrip } from "./ui/slice-strip.ts";
+import { addTablesPanel } from "./ui/tables-panel.ts";
+import { addWorldsPanel } from "./ui/worlds-panel.ts";
 import { Viewer } from "./viewer.ts";
 
 function hasWebGl(): boolean {
@@ -8,8 +23,27 @@ function hasWebGl(): boolean {
   return context !== null;
 }
 
+function start(): void {
+  const viewer = new Viewer(element("view", HTMLCanvasElement), new Session());
+  const hand = new Hand(viewer);
+  const probe = new Probe(viewer);
+  const panels = new Panels(viewer);
+  keepViewInAddress(viewer);
+  addOverlays(viewer, probe);
+  addBar(viewer, hand);
+  addNotices(viewer);
+  addSliceStrip(viewer);
+  addKeyboard(viewer, hand, panels);
+  addWorldsPanel(viewer, panels);
+  addPalette(viewer, panels);
+  addLookPanel(viewer, panels);
+  addTablesPanel(viewer, panels);
+  addNumbersPanel(viewer, panels, probe);
+  new Inspector(viewer, probe);
+}
+
 if (hasWebGl()) {
-  new Viewer(element("view", HTMLCanvasElement), socketUrl(location.href));
+  start();
 } else {
   element("viewer", HTMLElement).hidden = true;
   element("no-webgl", HTMLElement).hidden = false;

@@ -1,136 +1,168 @@
-import type { Vector3 } from "three";
-import { type Command, Connection } from "./client/connection.ts";
-import { wedge } from "./client/rotor.ts";
-import type { World, WorldBody } from "./client/world.ts";
-import { SelectionRing } from "./render/markers.ts";
-import { Stage } from "./render/stage.ts";
+import type { World, WorldBody } from "rotorwire";
+import { Vector3 } from "three";
+import { Emitter } from "./emitter.ts";
+import { Marks } from "./render/marks.ts";
+import { placeOf, Stage } from "./render/stage.ts";
 import { WorldView } from "./render/world-view.ts";
-import { Inspector } from "./ui/inspector.ts";
-import { Kicker } from "./ui/kicker.ts";
-import { SliceControls } from "./ui/slice-controls.ts";
-import { StatusBar } from "./ui/status-bar.ts";
+import type { Session } from "./session.ts";
+import { parseViewpoint, type Settings, type Viewpoint } from "./settings.ts";
 
-/** Metres a second, for each metre of the drag. */
-const KICK_SPEED = 3;
-/** The share of the lever that turns the body. All of it would make a kick mostly spin. */
-const KICK_LEVERAGE = 0.25;
-
-/** Joins the connection, the picture and the controls. */
+/** The picture of a session's world, and how the user has chosen to look at it. */
 export class Viewer {
-  private readonly stage: Stage;
-  private readonly kicker: Kicker;
-  private readonly connection: Connection;
-  private readonly ring = new SelectionRing();
-  private readonly statusBar = new StatusBar(() => this.togglePause());
-  private readonly inspector = new Inspector({
-    setLayer: (layer) => this.setLayer(layer),
-    sliceThrough: () => this.sliceControls?.moveThrough(this.selected?.pose.position ?? []),
-  });
-  private view?: WorldView;
-  private sliceControls?: SliceControls;
-  private selected?: WorldBody;
-  private isStale = true;
-  private lastFrameMs = 0;
+  readonly stage: Stage;
+  /** Another world is being shown, whose viewpoint a listener may now set. */
+  readonly entered = new Emitter<World>();
+  /** `view` is a new one, which has not been framed yet. */
+  readonly replaced = new Emitter<WorldView>();
+  /** At most once a frame: something that the controls show may be out of date. */
+  readonly refreshed = new Emitter<WorldView>();
+  /** A picture is being made, and may be marked. */
+  readonly drawing = new Emitter<{ view: WorldView; marks: Marks }>();
+  /** Undefined until the first world has come. */
+  view?: WorldView;
+  settings: Settings = parseViewpoint("", 3).settings;
+  /** A body's id, or 0. */
+  selectedId = 0;
+  /** What the last picture took of the page's own time. */
+  frameMs = 0;
+  private readonly marks = new Marks();
+  private needsPicture = true;
+  private needsRefresh = true;
+  private lastFrameAt = 0;
 
-  constructor(canvas: HTMLCanvasElement, url: URL) {
-    this.stage = new Stage(canvas, this.invalidate);
-    this.kicker = new Kicker(this.stage, {
-      pick: (event) => this.view?.pick(this.stage.rayThrough(event)),
-      select: (body) => this.select(body),
-      kick: (body, drag, lever) => this.kick(body, drag, lever),
-      invalidate: this.invalidate,
-    });
-    this.stage.scene.add(this.ring.object, this.kicker.arrow.object);
-    this.connection = new Connection(url, {
-      welcomed: (world) => this.open(world),
-      changed: (world) => this.refresh(world),
-      lost: (reason) => this.statusBar.showLost(reason),
-    });
-    requestAnimationFrame(this.drawFrame);
+  constructor(
+    canvas: HTMLCanvasElement,
+    readonly session: Session,
+  ) {
+    this.stage = new Stage(canvas, this.redraw);
+    this.stage.scene.add(this.marks.object);
+    session.welcomed.listen((world) => this.open(world));
+    session.changed.listen(this.refresh);
+    requestAnimationFrame(this.onFrame);
   }
 
-  private readonly invalidate = (): void => {
-    this.isStale = true;
+  get selected(): WorldBody | undefined {
+    return this.view?.world.bodies.get(this.selectedId);
+  }
+
+  readonly redraw = (): void => {
+    this.needsPicture = true;
   };
 
-  /** Draws only when something has changed, so a paused world costs nothing. */
-  private readonly drawFrame = (nowMs: number): void => {
-    requestAnimationFrame(this.drawFrame);
-    const hasMoved = this.view?.world.advance((nowMs - this.lastFrameMs) / 1000);
-    this.lastFrameMs = nowMs;
-    if (!this.view || !(hasMoved || this.isStale)) return;
-    this.isStale = false;
-    this.view.update(this.stage.surroundings());
-    this.ring.update(this.selected, this.stage.camera);
-    this.kicker.update();
-    this.stage.render();
+  readonly refresh = (): void => {
+    this.needsPicture = true;
+    this.needsRefresh = true;
   };
 
-  /** Coming back to the same scene keeps the camera and the slice where they were. */
-  private open(world: World): void {
-    const old = this.view;
-    old?.dispose();
-    this.kicker.cancel();
-    this.view = new WorldView(world);
-    this.stage.scene.add(this.view.object);
-    this.sliceControls = new SliceControls(this.view.slice, this.view.extent, this.invalidate);
-    if (old?.world.name === world.name && old.world.dimension === world.dimension) {
-      this.sliceControls.moveThrough(old.slice.origin);
-    } else {
-      this.selected = undefined;
-      this.stage.frame(this.view.extent);
-    }
-    this.refresh(world);
+  select(id: number): void {
+    this.selectedId = id;
+    this.refresh();
   }
 
-  private refresh(world: World): void {
-    this.statusBar.showWorld(world);
-    this.select(this.selected);
+  set(change: Partial<Settings>): void {
+    const { flat } = this.settings;
+    this.settings = { ...this.settings, ...change };
+    if (this.settings.flat !== flat) this.show({ ...this.viewpoint(), camera: undefined });
+    this.refresh();
   }
 
-  /** Goes by the id: the body may have been removed, or belong to the world before a Welcome. */
-  private select(body: WorldBody | undefined): void {
+  /** The slice stops following a body when the user moves it. */
+  moveSlice(axis: number, offset: number): void {
+    if (!this.view || axis >= this.view.slice.dimension) return;
+    this.view.slice.offset[axis] = offset;
+    this.set({ followed: 0 });
+  }
+
+  /** Turns the slice about the point that the camera looks at. */
+  turnSlice(angles: ArrayLike<number>): void {
     if (!this.view) return;
-    this.selected = body && this.view.world.bodies.get(body.definition.id);
-    this.inspector.show(this.view.world, this.selected);
-    this.invalidate();
+    const pivot = this.view.slice.pointToWorld(this.stage.controls.target.toArray());
+    this.view.slice.turn(angles);
+    this.centreOn(pivot);
+    this.refresh();
   }
 
-  private kick({ definition, pose }: WorldBody, drag: Vector3, lever: Vector3): void {
-    const scaled = (vector: Vector3, scale: number) =>
-      vector
-        .toArray()
-        .slice(0, pose.position.length)
-        .map((component) => component * scale);
-    const linear = scaled(drag, KICK_SPEED * (definition.mass ?? 1));
-    // Not `point`: the picture trails the world, so the body is no longer where it was grabbed.
-    const angular = wedge(scaled(lever, KICK_LEVERAGE), linear);
-    this.send("kick the body", {
-      case: "impulse",
-      value: { body: definition.id, linear, angular },
-    });
+  frameWorld(): void {
+    if (this.view) this.stage.frame(this.view.measure());
+    this.set({ followed: 0 });
   }
 
-  private async setLayer(layer: string): Promise<void> {
-    if (!this.selected) return;
-    const body = this.selected.definition.id;
-    const done = await this.send("change the layer", { case: "setLayer", value: { body, layer } });
-    if (!done) this.select(this.selected);
+  viewpoint(): Viewpoint {
+    const { offset = [], angles = [], shown = 3 } = this.view?.slice ?? {};
+    const { camera, controls } = this.stage;
+    return {
+      settings: this.settings,
+      offsets: Array.from(offset, (value, axis) => (axis < shown ? undefined : value)),
+      angles: [...angles],
+      camera: { eye: camera.position.toArray(), at: controls.target.toArray() },
+    };
   }
 
-  private togglePause(): void {
-    const paused = !this.view?.world.paused;
-    this.send(paused ? "pause" : "resume", { case: "pause", value: { paused } });
-  }
-
-  /** False if it failed, which the user has then been told. */
-  private async send(purpose: string, command: Command): Promise<boolean> {
-    try {
-      await this.connection.send(command);
-      return true;
-    } catch (error) {
-      this.statusBar.showError(`Could not ${purpose}: ${(error as Error).message}`);
-      return false;
+  /** What the viewpoint leaves open is chosen to suit the world. */
+  show({ settings, offsets, angles, camera }: Viewpoint, world = this.view?.world): void {
+    if (!world) return;
+    const shown = settings.flat || world.dimension === 2 ? 2 : 3;
+    if (this.view?.world !== world || this.view.slice.shown !== shown) {
+      this.view?.dispose();
+      this.view = new WorldView(world, shown);
+      this.stage.scene.add(this.view.object);
+      this.replaced.emit(this.view);
     }
+    const { slice } = this.view;
+    this.settings = settings;
+    slice.offset.fill(0);
+    slice.turn(angles);
+    const extent = this.view.measure();
+    for (let axis = shown; axis < world.dimension; axis++) {
+      const [low, high] = extent[axis];
+      slice.offset[axis] = offsets[axis] ?? (low <= 0 && high >= 0 ? 0 : (low + high) / 2);
+    }
+    this.stage.setFlat(shown === 2);
+    if (camera) this.stage.look(new Vector3(...camera.eye), new Vector3(...camera.at));
+    else this.stage.frame(extent);
+    this.refresh();
   }
+
+  /** After a reset or a reconnection the same scene is seen as before. */
+  private open(world: World): void {
+    const identity = (each?: World) =>
+      JSON.stringify([each?.name, each?.scene.name, each?.dimension]);
+    if (identity(this.view?.world) === identity(world)) {
+      this.show(this.viewpoint(), world);
+      return;
+    }
+    this.selectedId = 0;
+    this.show(parseViewpoint(world.scene.view, world.dimension), world);
+    this.entered.emit(world);
+  }
+
+  private centreOn(point: ArrayLike<number>): void {
+    if (!this.view) return;
+    const { slice } = this.view;
+    slice.moveThrough(point);
+    this.stage.shiftTo(placeOf(slice.pointsToView(point), slice.shown));
+  }
+
+  /** Draws only when something has changed, so a world at rest costs nothing. */
+  private readonly onFrame = (now: number): void => {
+    requestAnimationFrame(this.onFrame);
+    const started = performance.now();
+    const { view, stage, marks } = this;
+    const hasMoved = view?.world.advance((now - this.lastFrameAt) / 1000);
+    this.lastFrameAt = now;
+    if (!view || !(hasMoved || this.needsPicture)) return;
+
+    const followed = view.world.bodies.get(this.settings.followed);
+    if (followed) this.centreOn(followed.pose.position);
+    const { needsRefresh } = this;
+    this.needsPicture = false;
+    this.needsRefresh = false;
+    if (needsRefresh) this.refreshed.emit(view);
+    view.update(this.settings, stage.surroundings());
+    marks.begin(stage);
+    this.drawing.emit({ view, marks });
+    marks.finish();
+    this.frameMs = performance.now() - started;
+    stage.render();
+  };
 }

@@ -1,48 +1,68 @@
-import type { Pose } from "../client/pose.ts";
-import { type Ball, halfWidth, type Polytope } from "./solid.ts";
+import type { Pose } from "rotorwire";
+import { turnAll } from "./linear.ts";
+import type { Span } from "./solid.ts";
 
-/** A box along the world's axes. */
-export interface Extent {
-  min: number[];
-  max: number[];
-}
-
-export interface Placed {
-  solid: Ball | Polytope;
-  pose: Pose;
-}
+/** A box, as a span along each axis. */
+export type Extent = Span[];
 
 /** What reaches this many times as far from the middle as most things do is left out. */
 const OUTLIER = 5;
+/** The cosine above which a wall counts as square to an axis. */
+const SQUARE = 0.999;
 
-function quantile(values: ArrayLike<number>, fraction: number): number {
+function quantile(values: number[], fraction: number): number {
   return Float64Array.from(values).sort()[Math.floor(fraction * (values.length - 1))];
 }
 
 /** Leaves out a ball that has rolled far away, and a ground made of one huge box. */
-function withoutOutliers(things: Placed[], axes: number[]): Placed[] {
-  const along = (axis: number) => things.map(({ pose }) => pose.position[axis]);
-  const middle = axes.map((axis) => quantile(along(axis), 0.5));
-  const reaches = things.map(
-    ({ solid, pose }) =>
-      solid.radius + Math.hypot(...axes.map((axis) => pose.position[axis] - middle[axis])),
+function withoutOutliers(things: Extent[]): Extent[] {
+  const middle = things[0].map((_, axis) =>
+    quantile(
+      things.map((thing) => (thing[axis][0] + thing[axis][1]) / 2),
+      0.5,
+    ),
+  );
+  const reaches = things.map((thing) =>
+    Math.hypot(
+      ...thing.map(([low, high], axis) => Math.max(middle[axis] - low, high - middle[axis])),
+    ),
   );
   const limit = OUTLIER * quantile(reaches, 0.75);
   return things.filter((_, index) => reaches[index] <= limit);
 }
 
-/** Where most of a world is: what the camera and the sliders should cover. */
-export function extentOf(things: Placed[], dimension: number): Extent {
-  const axes = Array.from({ length: dimension }, (_, axis) => axis);
-  if (things.length === 0) return { min: axes.map(() => -2), max: axes.map(() => 2) };
-  const min = axes.map(() => Infinity);
-  const max = axes.map(() => -Infinity);
-  for (const { solid, pose } of withoutOutliers(things, axes)) {
-    for (const axis of axes) {
-      const half = halfWidth(solid, pose.orientation, axis);
-      min[axis] = Math.min(min[axis], pose.position[axis] - half);
-      max[axis] = Math.max(max[axis], pose.position[axis] + half);
-    }
-  }
-  return { min, max };
+/** Where most of these things are: what the camera and the sliders should cover. */
+export function extentOf(things: Extent[], dimension: number): Extent {
+  if (things.length === 0) return Array.from({ length: dimension }, () => [-2, 2]);
+  return withoutOutliers(things).reduce((whole, thing) =>
+    whole.map(([low, high], axis) => [
+      Math.min(low, thing[axis][0]),
+      Math.max(high, thing[axis][1]),
+    ]),
+  );
+}
+
+/** Takes in a half-space that is the floor, or a wall across a hidden axis, unless it is far away. */
+export function reachOut(extent: Extent, normal: Float64Array, pose: Pose, shown: number): void {
+  const facing = new Float64Array(normal.length);
+  turnAll(normal, pose, facing);
+  const reach = OUTLIER * Math.max(...extent.map(([low, high]) => high - low));
+  extent.forEach(([low, high], axis) => {
+    const level = pose.position[axis];
+    const bounds =
+      axis < shown ? axis === 1 && facing[1] > SQUARE : Math.abs(facing[axis]) > SQUARE;
+    if (!bounds || level < low - reach || level > high + reach) return;
+    extent[axis] = [Math.min(low, level), Math.max(high, level)];
+  });
+}
+
+/** Of points, n numbers each. */
+export function extentOfPoints(points: Float64Array, n: number): Extent {
+  const extent: Extent = Array.from({ length: n }, () => [Infinity, -Infinity]);
+  points.forEach((value, index) => {
+    const span = extent[index % n];
+    span[0] = Math.min(span[0], value);
+    span[1] = Math.max(span[1], value);
+  });
+  return extent;
 }

@@ -1,76 +1,117 @@
-import type { Pose } from "../client/pose.ts";
-import type { Polyhedron } from "./polyhedron.ts";
-import type { Polytope } from "./solid.ts";
+import { makePose, type Pose, planesOf } from "rotorwire";
 
-/** The tag of the front and the back that a 2D shape gains. */
-export const CAP = -1;
+export const AXIS_NAMES = "xyzwvuts";
 
-/**
- * The 3D space that is drawn: x, y and z, at fixed values of the further axes. A 3D world is its
- * own slice, and a 2D world is given a thickness along z.
- */
-export class Slice {
-  /** A point of the slice. Its x, y and z are 0. */
-  readonly origin: Float64Array;
-  /** Of a 2D world. */
-  halfThickness = 0.25;
-
-  constructor(readonly dimension: number) {
-    this.origin = new Float64Array(dimension);
-  }
-
-  /** The radius of a ball's cross-section, or 0 if the slice misses it. */
-  ballRadius(radius: number, { position }: Pose): number {
-    let square = radius * radius;
-    for (let axis = 3; axis < this.dimension; axis++) {
-      square -= (this.origin[axis] - position[axis]) ** 2;
-    }
-    return square > 0 ? Math.sqrt(square) : 0;
-  }
-
-  /**
-   * Takes a body's linear function x -> vector . x, with the vector at `start` of `vectors`, and
-   * writes what it is within the slice: p -> (out[0], out[1], out[2]) . p + out[3], with p measured
-   * from the body's own x, y and z.
-   */
-  restrict(vectors: Float64Array, start: number, pose: Pose, out: Float64Array): void {
-    const n = this.dimension;
-    const { orientation, position } = pose;
-    out[2] = 0;
-    out[3] = 0;
-    for (let axis = 0; axis < n; axis++) {
-      let turned = 0;
-      for (let j = 0; j < n; j++) turned += orientation[j * n + axis] * vectors[start + j];
-      if (axis < 3) out[axis] = turned;
-      else out[3] += turned * (this.origin[axis] - position[axis]);
-    }
-  }
-
-  /**
-   * Makes `out` a polytope's cross-section, measured from the body's own x, y and z. Each face is
-   * tagged with the facet that it is cut from. False if the slice is clear of the polytope.
-   */
-  cutPolytope({ radius, normals, offsets }: Polytope, pose: Pose, out: Polyhedron): boolean {
-    const reach = this.ballRadius(radius, pose);
-    if (reach === 0) return false;
-    this.begin(reach, out);
-    for (let facet = 0; facet < offsets.length; facet++) {
-      this.restrict(normals, facet * this.dimension, pose, plane);
-      out.add(plane[0], plane[1], plane[2], offsets[facet] - plane[3], facet);
-    }
-    return true;
-  }
-
-  /** Makes `out` all of the drawn space, for a shape within `reach` of the origin. */
-  begin(reach: number, out: Polyhedron): void {
-    if (this.dimension > 2) {
-      out.reset(reach);
-      return;
-    }
-    out.reset(reach + this.halfThickness);
-    out.add(0, 0, 1, this.halfThickness, CAP);
-    out.add(0, 0, -1, this.halfThickness, CAP);
-  }
+export function planeName([i, j]: [number, number]): string {
+  return AXIS_NAMES[i] + AXIS_NAMES[j];
 }
 
-const plane = new Float64Array(4);
+/**
+ * The flat of a world that is drawn, and the view coordinates that go with it: the first `shown` of
+ * them lie in the slice, and the others are 0 on it.
+ */
+export class Slice {
+  /** How far the slice is moved along each of its hidden axes. The shown ones stay 0. */
+  readonly offset: Float64Array;
+  /** Radians in each plane, in a bivector's order. */
+  readonly angles: Float64Array;
+  /** Column j is the direction of view axis j in the world. */
+  private readonly basis: Float64Array;
+  private isTurned = false;
+  private readonly turnedOrientation: Float64Array;
+  private readonly placed: { position: Float64Array; orientation: Float64Array };
+
+  constructor(
+    readonly dimension: number,
+    readonly shown: 2 | 3,
+  ) {
+    this.offset = new Float64Array(dimension);
+    this.angles = new Float64Array(planesOf(dimension).length);
+    this.basis = makePose(dimension, [], []).orientation;
+    this.placed = makePose(dimension, [], []);
+    this.turnedOrientation = this.placed.orientation;
+  }
+
+  /** False if the whole world is drawn. */
+  get cuts(): boolean {
+    return this.shown < this.dimension;
+  }
+
+  /** Turns the slice in one plane after another. Turns within the slice are the camera's. */
+  turn(angles: ArrayLike<number>): void {
+    const { basis, dimension: n } = this;
+    basis.set(makePose(n, [], []).orientation);
+    planesOf(n).forEach(([i, j], plane) => {
+      this.angles[plane] = j < this.shown ? 0 : (angles[plane] ?? 0);
+      const [cos, sin] = [Math.cos(this.angles[plane]), Math.sin(this.angles[plane])];
+      for (let row = 0; row < n; row++) {
+        const [a, b] = [basis[i * n + row], basis[j * n + row]];
+        basis[i * n + row] = cos * a + sin * b;
+        basis[j * n + row] = cos * b - sin * a;
+      }
+    });
+    this.isTurned = this.angles.some((angle) => angle !== 0);
+  }
+
+  /** A pose in view coordinates. The result holds until the next call. */
+  place(pose: Pose): Pose {
+    if (!this.cuts) return pose;
+    const { placed, dimension: n } = this;
+    this.pointsToView(pose.position, placed.position);
+    placed.orientation = this.isTurned ? this.turnedOrientation : pose.orientation;
+    for (let start = 0; this.isTurned && start < n * n; start += n) {
+      this.turnToView(pose.orientation, start, placed.orientation);
+    }
+    return placed;
+  }
+
+  /** Takes any number of points, n numbers each. */
+  pointsToView(
+    points: ArrayLike<number>,
+    out: Float64Array = new Float64Array(points.length),
+  ): Float64Array {
+    const n = this.dimension;
+    for (let start = 0; start < points.length; start += n) {
+      this.turnToView(points, start, out);
+      for (let axis = this.shown; axis < n; axis++) out[start + axis] -= this.offset[axis];
+    }
+    return out;
+  }
+
+  directionToView(direction: ArrayLike<number>): Float64Array {
+    const out = new Float64Array(this.dimension);
+    this.turnToView(direction, 0, out);
+    return out;
+  }
+
+  /** Missing coordinates are 0. */
+  directionToWorld(direction: ArrayLike<number>): number[] {
+    const n = this.dimension;
+    return Array.from({ length: n }, (_, row) => {
+      let sum = 0;
+      for (let j = 0; j < n; j++) sum += this.basis[j * n + row] * (direction[j] ?? 0);
+      return sum;
+    });
+  }
+
+  /** The point of the slice that is drawn at these coordinates. */
+  pointToWorld(point: ArrayLike<number>): number[] {
+    return this.directionToWorld(
+      this.offset.map((offset, axis) => (axis < this.shown ? point[axis] : offset)),
+    );
+  }
+
+  /** Moves the slice, without turning it, so that it holds this point of the world. */
+  moveThrough(point: ArrayLike<number>): void {
+    this.offset.set(this.directionToView(point).subarray(this.shown), this.shown);
+  }
+
+  private turnToView(vectors: ArrayLike<number>, start: number, out: Float64Array): void {
+    const { basis, dimension: n } = this;
+    for (let j = 0; j < n; j++) {
+      let sum = this.isTurned ? 0 : vectors[start + j];
+      for (let i = 0; this.isTurned && i < n; i++) sum += basis[j * n + i] * vectors[start + i];
+      out[start + j] = sum;
+    }
+  }
+}

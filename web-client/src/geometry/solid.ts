@@ -1,70 +1,89 @@
-import type { Body } from "#proto/scene_pb.js";
-import { padded } from "../client/pose.ts";
+import type { Pose } from "rotorwire";
+import { cutPolytope } from "./cut-polytope.ts";
+import { cutRound, type Round } from "./cut-round.ts";
+import { cutSimplices, type Simplices } from "./cut-simplices.ts";
+import { compose, placeAll, Scratch, squareDepth } from "./linear.ts";
+import type { MeshBuffer, PackedColor } from "./mesh-buffer.ts";
+import type { Polytope } from "./polytope.ts";
 
-export interface Ball {
-  kind: "ball";
+export interface Compound {
+  kind: "compound";
   radius: number;
+  parts: { solid: Solid; pose: Pose }[];
 }
 
-/** The points x with normal . x <= offset for every facet. */
-export interface Polytope {
-  kind: "polytope";
-  /** Of a ball about the origin that holds it. */
+/** A surface of simplices. */
+export interface Shell {
+  kind: "shell";
   radius: number;
-  /** n numbers a facet. */
-  normals: Float64Array;
-  offsets: Float64Array;
+  vertices: Float64Array;
+  faces: Simplices;
 }
 
-/** The points x with normal . x <= 0. */
-export interface HalfSpace {
-  kind: "halfSpace";
-  normal: Float64Array;
+/** A bounded shape in its body's frame. `radius` is that of a ball about the origin that holds it. */
+export type Solid = Round | Polytope | Compound | Shell;
+
+export interface Paint {
+  color: PackedColor;
+  /** A colour for each facet, by its normal. Without this, all get `color`. */
+  shadesOf?(normals: Float64Array): Int32Array;
 }
 
-/** A shape in its body's frame, in the form that slicing needs. */
-export type Solid = Ball | Polytope | HalfSpace;
+/** The least and the greatest coordinate. */
+export type Span = [number, number];
 
-/** Facets 2k and 2k + 1 are the two ends of axis k. */
-export function box(halfExtents: readonly number[]): Polytope {
-  const n = halfExtents.length;
-  const normals = new Float64Array(2 * n * n);
-  const offsets = new Float64Array(2 * n);
-  for (let facet = 0; facet < 2 * n; facet++) {
-    normals[facet * n + (facet >> 1)] = facet & 1 ? -1 : 1;
-    offsets[facet] = halfExtents[facet >> 1];
-  }
-  return { kind: "polytope", radius: Math.hypot(...halfExtents), normals, offsets };
-}
+const scratch = new Scratch();
 
-/** Undefined for a shape that the viewer cannot draw. */
-export function solidOf({ shape }: Body, dimension: number): Solid | undefined {
-  switch (shape.case) {
-    case "ball":
-      return { kind: "ball", radius: shape.value.radius };
-    case "box": {
-      const given = shape.value.halfExtents;
-      const last = given[given.length - 1];
-      return box(Array.from({ length: dimension }, (_, axis) => given[axis] ?? last));
+/** Adds the cross-section of a solid whose pose is in view coordinates. */
+export function cutSolid(solid: Solid, pose: Pose, shown: number, paint: Paint, out: MeshBuffer) {
+  if (squareDepth(pose.position, shown) >= solid.radius ** 2) return;
+  switch (solid.kind) {
+    case "round":
+      cutRound(solid, pose, shown, paint.color, out);
+      break;
+    case "polytope": {
+      const shades = shown > 2 ? paint.shadesOf?.(solid.normals) : undefined;
+      cutPolytope(solid, pose, shown, shades ?? paint.color, out);
+      break;
     }
-    case "halfSpace": {
-      const { normal } = shape.value;
-      return { kind: "halfSpace", normal: padded(normal.length > 0 ? normal : [0, 1], dimension) };
+    case "compound":
+      for (const part of solid.parts) {
+        cutSolid(part.solid, compose(pose, part.pose), shown, paint, out);
+      }
+      break;
+    case "shell": {
+      const { length } = solid.vertices;
+      const points = placeAll(solid.vertices, pose, scratch.take(length)).subarray(0, length);
+      cutSimplices(
+        solid.faces,
+        points,
+        { dimension: pose.position.length, shown },
+        paint.color,
+        out,
+      );
+      break;
     }
-    default:
-      return undefined;
   }
 }
 
-/** How far the solid reaches along an axis of the world: exact for balls and boxes. */
-export function halfWidth(solid: Ball | Polytope, orientation: Float64Array, axis: number): number {
-  if (solid.kind === "ball") return solid.radius;
-  const n = solid.normals.length / solid.offsets.length;
-  let width = 0;
-  solid.offsets.forEach((offset, facet) => {
-    let along = 0;
-    for (let j = 0; j < n; j++) along += orientation[j * n + axis] * solid.normals[facet * n + j];
-    if (along > 0) width += along * offset;
-  });
-  return Math.min(width, solid.radius);
+/** Where a solid is along an axis. */
+export function spanOf(solid: Solid, pose: Pose, axis: number): Span {
+  const { position, orientation } = pose;
+  const n = position.length;
+  if (solid.kind === "round") {
+    const half = solid.thickness + Math.abs(solid.halfLength * orientation[n + axis]);
+    return [position[axis] - half, position[axis] + half];
+  }
+  if (solid.kind === "compound") {
+    const ends = solid.parts.flatMap((part) => spanOf(part.solid, compose(pose, part.pose), axis));
+    return [Math.min(...ends), Math.max(...ends)];
+  }
+  let [least, most] = [Infinity, -Infinity];
+  for (let start = 0; start < solid.vertices.length; start += n) {
+    let along = position[axis];
+    for (let j = 0; j < n; j++) along += orientation[j * n + axis] * solid.vertices[start + j];
+    least = Math.min(least, along);
+    most = Math.max(most, along);
+  }
+  return [least, most];
 }

@@ -1,54 +1,120 @@
-import { Color } from "three";
-import { Body_Kind } from "#proto/scene_pb.js";
-import type { WorldBody } from "../client/world.ts";
-import { type Solid, solidOf } from "../geometry/solid.ts";
+import { DEFAULT_NAME, isStatic, type World, type WorldBody, type WorldSoftBody } from "rotorwire";
+import { type Fabric, fabricOf, normalOf, solidOf } from "../geometry/shapes.ts";
+import type { Solid } from "../geometry/solid.ts";
+import { Dye, paletteColor, type Shading } from "./colors.ts";
 
-/** What is worked out once for a body. */
+export const COLORINGS = ["body", "cell", "layer", "material"] as const;
+export type Coloring = (typeof COLORINGS)[number];
+
+/** What is worked out once for a body, and again if its colour changes. */
 export interface Look {
-  solid: Solid | undefined;
-  color: Color;
-  edgeColor: Color;
-  /** Opposite facets of a box share a shade, so that a turn through w can be followed. */
-  shades: Color[];
+  readonly body: WorldBody;
+  readonly layer: string;
+  readonly dye: Dye;
+  readonly isStatic: boolean;
+  readonly isSensor: boolean;
+  readonly solid?: Solid;
+  /** Of a half-space. */
+  readonly normal?: Float64Array;
+  /** Its place in a PosedBatch, which holds while that has the same `generation`. */
+  slot: number;
+  generation: number;
 }
 
-const MOVING = ["#ff7a59", "#ffc145", "#4fd1a5", "#4cb5ff", "#a78bfa", "#ff7eb6"];
+export interface SoftLook {
+  readonly layer: string;
+  readonly dye: Dye;
+  readonly fabric: Fabric;
+}
+
 const STATIC = "#8794b3";
 const GROUND = "#4d5b85";
-const WHITE = new Color("#ffffff");
-/** Turns of the colour wheel, for the facets across x, y, z, w, ... */
-const HUE_SHIFTS = [0, 0, 0, 0.07, -0.07, 0.14, -0.14, 0.21];
+/** Bounds the memory of a world whose bodies come and go in ever new shapes or colours. */
+const MAX_CACHED = 4096;
 
-const looks = new WeakMap<WorldBody, Look>();
-
-function colorOf({ definition: { color, kind, id, shape } }: WorldBody): string {
-  if (color) return color;
-  if (shape.case === "halfSpace") return GROUND;
-  return kind === Body_Kind.STATIC ? STATIC : MOVING[id % MOVING.length];
+function cached<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
+  if (cache.size > MAX_CACHED) cache.clear();
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key) as Value;
 }
 
-function makeLook(body: WorldBody): Look {
-  const dimension = body.pose.position.length;
-  const color = new Color(colorOf(body));
-  return {
-    solid: solidOf(body.definition, dimension),
-    color,
-    edgeColor: color.clone().lerp(WHITE, 0.35),
-    shades: HUE_SHIFTS.slice(0, dimension).map((hue) =>
-      hue === 0 ? color : color.clone().offsetHSL(hue, 0, 0),
-    ),
-  };
-}
+/** The looks of a world's bodies under one way of colouring them. */
+export class Looks {
+  private readonly rigid = new WeakMap<WorldBody, Look>();
+  private readonly soft = new WeakMap<WorldSoftBody, SoftLook>();
+  private readonly solids = new Map<string, Solid | undefined>();
+  private listed?: { revision: number; looks: Look[] };
+  private readonly dyes = new Map<string, Dye>();
 
-export function lookOf(body: WorldBody): Look {
-  let look = looks.get(body);
-  if (!look) {
-    look = makeLook(body);
-    looks.set(body, look);
+  constructor(
+    private readonly world: World,
+    readonly coloring: Coloring,
+  ) {}
+
+  /** Of every rigid body. */
+  all(): Look[] {
+    const { revision, bodies } = this.world;
+    if (this.listed?.revision !== revision) {
+      this.listed = { revision, looks: Array.from(bodies.values(), (body) => this.of(body)) };
+    }
+    return this.listed.looks;
   }
-  return look;
-}
 
-export function shadeOf({ color, shades }: Look, facet: number): Color {
-  return facet < 0 ? color : shades[(facet >> 1) % shades.length];
+  of(body: WorldBody): Look {
+    let look = this.rigid.get(body);
+    if (look?.layer !== body.layer) {
+      look = this.makeLook(body);
+      this.rigid.set(body, look);
+    }
+    return look;
+  }
+
+  ofSoft(body: WorldSoftBody): SoftLook {
+    let look = this.soft.get(body);
+    if (look?.layer !== body.layer) {
+      const fabric = look?.fabric ?? fabricOf(body.definition, this.world.dimension);
+      look = { layer: body.layer, fabric, dye: this.dye(this.colorOf(body), "plain") };
+      this.soft.set(body, look);
+    }
+    return look;
+  }
+
+  private makeLook(body: WorldBody): Look {
+    const { shape, color, sensor = false } = body.definition;
+    const normal = normalOf(shape, this.world.dimension);
+    const isFixed = isStatic(body);
+    const byOwnColor = this.coloring === "body" || this.coloring === "cell";
+    let dye = this.dye(this.colorOf(body), "plain");
+    if (normal) dye = this.dye(color || GROUND, "plain");
+    else if (byOwnColor && isFixed) dye = this.dye(color || STATIC, "plain");
+    else if (byOwnColor) dye = this.dye(dye.css, this.coloring === "cell" ? "cells" : "hues");
+    const solid = this.solidOf(body);
+    return {
+      body,
+      layer: body.layer,
+      dye,
+      isStatic: isFixed,
+      isSensor: sensor,
+      solid,
+      normal,
+      slot: 0,
+      generation: 0,
+    };
+  }
+
+  private solidOf({ definition: { shape }, geometry }: WorldBody): Solid | undefined {
+    const make = () => solidOf(shape, this.world.dimension, geometry);
+    const key = shape.case === "box" ? shape.value.halfExtents.join() : geometry?.hash;
+    return key ? cached(this.solids, key, make) : make();
+  }
+
+  private colorOf({ id, layer, definition }: WorldBody | WorldSoftBody): string {
+    if (this.coloring === "layer") return paletteColor(this.world.layers.indexOf(layer));
+    if (this.coloring !== "material") return definition.color || paletteColor(id);
+    return paletteColor(this.world.materials.names.indexOf(definition.material || DEFAULT_NAME));
+  }
+
+  private dye(css: string, shading: Shading): Dye {
+    return cached(this.dyes, css + shading, () => new Dye(css, shading, this.world.dimension));
+  }
 }

@@ -1,10 +1,10 @@
 import {
-  Box3,
   DirectionalLight,
   HemisphereLight,
   MathUtils,
   MOUSE,
   PerspectiveCamera,
+  type Ray,
   Raycaster,
   Scene,
   TOUCH,
@@ -14,24 +14,33 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Extent } from "../geometry/extent.ts";
-import type { Surroundings } from "./world-view.ts";
+import type { Surroundings } from "./ground.ts";
 
 const FIELD_OF_VIEW = 36;
-/** Nearly parallel rays, so that a 2D world looks flat. */
-const FLAT_FIELD_OF_VIEW = 10;
-const TO_CAMERA = new Vector3(0.36, 0.45, 1).normalize();
+const SLOPE = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+const TO_CAMERA = new Vector3(0.36, 0.42, 1).normalize();
 const TO_FLAT_CAMERA = new Vector3(0, 0, 1);
-const TO_SUN = new Vector3(-0.35, 1, 0.7).normalize();
+const TO_SUN = new Vector3(-0.35, 1, 0.6).normalize();
 /** Metres: a lone small body is not blown up to fill the screen. */
 const MIN_FRAMED_RADIUS = 0.5;
+/** How much of the screen's width and height a framed world fills. */
+const FILL = new Vector2(0.88, 0.8);
+/** Of its height in 3D, where the corners of the box about a world are mostly empty. */
+const DEEP_FILL = 0.95;
+
+/** Where a point in view coordinates is drawn. */
+export function placeOf(position: ArrayLike<number>, shown: number, out = new Vector3()): Vector3 {
+  return out.set(position[0], position[1], shown > 2 ? position[2] : 0);
+}
 
 /** The canvas, the camera and the light. Its constructor throws if there is no WebGL 2. */
 export class Stage {
   readonly scene = new Scene();
-  readonly camera = new PerspectiveCamera();
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   readonly controls: OrbitControls;
   private readonly renderer: WebGLRenderer;
   private readonly sun = new DirectionalLight("#fff3e0", 2.1);
+  private isFlat = false;
 
   constructor(
     readonly canvas: HTMLCanvasElement,
@@ -39,13 +48,13 @@ export class Stage {
   ) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.shadowMap.enabled = true;
-    this.sun.castShadow = true;
     this.sun.shadow.mapSize.set(2048, 2048);
     this.sun.shadow.radius = 2.5;
-    this.scene.add(this.sun, this.sun.target, new HemisphereLight("#e6edff", "#a59dbd", 1.75));
+    this.scene.add(this.sun, this.sun.target, new HemisphereLight("#e6edff", "#9a93b5", 1.7));
 
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", invalidate);
+    this.controls.listenToKeyEvents(canvas);
     canvas.addEventListener("webglcontextrestored", invalidate);
     this.resize();
     new ResizeObserver(() => {
@@ -54,28 +63,52 @@ export class Stage {
     }).observe(canvas);
   }
 
-  /** Points the camera at a world. A 2D one is seen from the front, and dragging pans it. */
-  frame({ min, max }: Extent): void {
+  /** A flat picture lies in z = 0 and is seen from the front, so perspective does not distort it. */
+  setFlat(isFlat: boolean): void {
+    const { controls } = this;
+    this.isFlat = isFlat;
+    this.sun.castShadow = !isFlat;
+    controls.enableRotate = !isFlat;
+    controls.zoomToCursor = isFlat;
+    controls.mouseButtons.LEFT = isFlat ? MOUSE.PAN : MOUSE.ROTATE;
+    controls.touches.ONE = isFlat ? TOUCH.PAN : TOUCH.ROTATE;
+  }
+
+  /** Comes as near as it can with all the corners of a box in view. */
+  frame([xs, ys, zs = [0, 0]]: Extent): void {
+    this.resize();
+    const depths = this.isFlat ? [0] : zs;
+    const corners = xs.flatMap((x) => ys.flatMap((y) => depths.map((z) => new Vector3(x, y, z))));
+    const centre = corners[0].clone().lerp(corners[corners.length - 1], 0.5);
+    const back = this.isFlat ? TO_FLAT_CAMERA : TO_CAMERA;
+    const right = new Vector3(0, 1, 0).cross(back).normalize();
+    const up = back.clone().cross(right);
+    const distances = corners.map((corner) => {
+      const arm = corner.clone().sub(centre);
+      const across = Math.abs(arm.dot(right)) / (FILL.x * this.camera.aspect);
+      const margin = this.isFlat ? FILL.y : DEEP_FILL;
+      return arm.dot(back) + Math.max(across, Math.abs(arm.dot(up)) / margin) / SLOPE;
+    });
+    const distance = Math.max(...distances, MIN_FRAMED_RADIUS / SLOPE);
+    this.look(centre.clone().addScaledVector(back, distance), centre);
+  }
+
+  look(from: Vector3, at: Vector3): void {
     const { camera, controls } = this;
-    const flat = min.length === 2;
-    const box = new Box3(new Vector3(...min.slice(0, 3)), new Vector3(...max.slice(0, 3)));
-    const radius = Math.max(box.min.distanceTo(box.max) / 2, MIN_FRAMED_RADIUS);
-    camera.fov = flat ? FLAT_FIELD_OF_VIEW : FIELD_OF_VIEW;
-    const halfHeight = Math.max(
-      0.7 * (max[1] - min[1]),
-      radius * Math.max(0.75, 1.15 / camera.aspect),
-    );
-    const distance = halfHeight / this.slope();
-    box.getCenter(controls.target);
-    camera.position
-      .copy(controls.target)
-      .addScaledVector(flat ? TO_FLAT_CAMERA : TO_CAMERA, distance);
+    const distance = Math.max(from.distanceTo(at), 1e-3);
+    controls.target.copy(at);
+    camera.position.copy(from);
+    if (this.isFlat) camera.position.copy(controls.target.setZ(0)).setZ(distance);
     controls.minDistance = distance / 200;
     controls.maxDistance = distance * 200;
-    controls.enableRotate = !flat;
-    controls.mouseButtons.LEFT = flat ? MOUSE.PAN : MOUSE.ROTATE;
-    controls.touches.ONE = flat ? TOUCH.PAN : TOUCH.ROTATE;
     controls.update();
+  }
+
+  /** Moves the camera and what it looks at together. */
+  shiftTo(target: Vector3): void {
+    this.camera.position.add(target).sub(this.controls.target);
+    this.controls.target.copy(target);
+    this.controls.update();
   }
 
   surroundings(): Surroundings {
@@ -83,13 +116,23 @@ export class Stage {
     return { centre: this.controls.target, reach };
   }
 
-  rayThrough({ clientX, clientY }: PointerEvent): Raycaster {
+  rayThrough({ clientX, clientY }: { clientX: number; clientY: number }): Ray {
     const { left, top, width, height } = this.canvas.getBoundingClientRect();
     const x = (2 * (clientX - left)) / width - 1;
     const y = 1 - (2 * (clientY - top)) / height;
-    const ray = new Raycaster();
-    ray.setFromCamera(new Vector2(x, y), this.camera);
-    return ray;
+    const caster = new Raycaster();
+    this.camera.updateMatrixWorld();
+    caster.setFromCamera(new Vector2(x, y), this.camera);
+    return caster.ray;
+  }
+
+  /** Where a point is on the canvas, in CSS pixels, unless it is behind the camera. */
+  toScreen(point: Vector3): Vector2 | undefined {
+    const { x, y, z } = point.clone().project(this.camera);
+    const { clientWidth, clientHeight } = this.canvas;
+    return z > 1
+      ? undefined
+      : new Vector2(((1 + x) * clientWidth) / 2, ((1 - y) * clientHeight) / 2);
   }
 
   render(): void {
@@ -103,11 +146,7 @@ export class Stage {
 
   /** Half the height of what is seen, at the point that the camera turns about. */
   halfHeight(): number {
-    return this.controls.getDistance() * this.slope();
-  }
-
-  private slope(): number {
-    return Math.tan(MathUtils.degToRad(this.camera.fov / 2));
+    return this.controls.getDistance() * SLOPE;
   }
 
   /** The shadow map covers what the camera looks at, so it is as sharp at any zoom. */
@@ -126,5 +165,6 @@ export class Stage {
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / clientHeight;
+    this.camera.updateProjectionMatrix();
   }
 }

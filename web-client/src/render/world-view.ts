@@ -1,136 +1,192 @@
-import { Group, type Raycaster, Vector3 } from "three";
-import type { Pose } from "../client/pose.ts";
-import type { World, WorldBody } from "../client/world.ts";
-import { type Extent, extentOf, type Placed } from "../geometry/extent.ts";
-import { Polyhedron } from "../geometry/polyhedron.ts";
+import type { Pose, World, WorldSoftBody } from "rotorwire";
+import { Group } from "three";
+import { cutSimplices } from "../geometry/cut-simplices.ts";
+import { type Extent, extentOf, extentOfPoints, reachOut } from "../geometry/extent.ts";
+import { squareDepth } from "../geometry/linear.ts";
+import type { MeshBuffer } from "../geometry/mesh-buffer.ts";
+import { flatten, project, skeletonOf } from "../geometry/skeleton.ts";
 import { Slice } from "../geometry/slice.ts";
-import type { Ball, HalfSpace, Polytope } from "../geometry/solid.ts";
-import { BallBatch } from "./balls.ts";
-import { EdgeBatch, FaceBatch } from "./faces.ts";
-import { lookOf, shadeOf } from "./looks.ts";
-import { faceMaterial, groundMaterial, groundUniforms } from "./materials.ts";
+import { cutSolid, type Solid, spanOf } from "../geometry/solid.ts";
+import { BallBatch } from "./ball-batch.ts";
+import { Batch } from "./batch.ts";
+import { pack, tinted } from "./colors.ts";
+import { drawGhosts, type Ghost, ghostStrength } from "./ghosts.ts";
+import { Ground, type Surroundings } from "./ground.ts";
+import { type Coloring, type Look, Looks } from "./looks.ts";
+import { materialsFor } from "./materials.ts";
+import { PosedBatch } from "./posed-batch.ts";
 
-export interface Hit {
-  body: WorldBody;
-  point: Vector3;
+/** What is drawn, and in which colours. */
+export interface Style {
+  /** Moving bodies are wireframes, with their cross-sections as glass. */
+  projection: boolean;
+  ghosts: boolean;
+  coloring: Coloring;
+  hiddenLayers: readonly string[];
 }
 
-/** The part of the slice in which half-spaces are drawn. */
-export interface Surroundings {
-  centre: Vector3;
-  reach: number;
-}
+/** Metres. A link of a soft body has no thickness to cut, and shows while it is this near. */
+const LINK_REACH = 0.05;
 
-/** A half-space whose normal has less than this in the slice runs beside it, and is not drawn. */
-const MIN_SLANT = 1e-6;
-
-const place = new Vector3();
-const plane = new Float64Array(4);
-
-export function placeOf({ position }: Pose, out: Vector3): Vector3 {
-  return out.set(position[0], position[1], position.length > 2 ? position[2] : 0);
-}
-
-/** Turns a world's cross-section into triangles: four draw calls, whatever the body count. */
+/** Turns a world into triangles and lines, in as many draw calls for one body as for a million. */
 export class WorldView {
   readonly object = new Group();
   readonly slice: Slice;
+  /** Where most of the world was when the view was made. */
   readonly extent: Extent;
+  looks: Looks;
+  /** Those of the last picture. */
+  ghosts: Ghost[] = [];
+  private readonly batches: Record<"grid" | "ground" | "sections" | "glass" | "wires", Batch>;
+  private readonly whole: PosedBatch;
   private readonly balls: BallBatch;
-  private readonly faces = new FaceBatch(faceMaterial);
-  private readonly edges = new EdgeBatch();
-  private readonly ground = new FaceBatch(groundMaterial);
-  private readonly section = new Polyhedron();
-  /** What the half-spaces leave free. Its faces are tagged with their ids. */
-  private readonly room = new Polyhedron();
 
-  constructor(readonly world: World) {
-    const bounded: Placed[] = [];
+  constructor(
+    readonly world: World,
+    shown: 2 | 3,
+  ) {
+    const materials = materialsFor(shown);
+    this.slice = new Slice(world.dimension, shown);
+    this.looks = new Looks(world, "body");
+    this.extent = this.measure();
+    this.batches = {
+      grid: new Batch({ faces: materials.grid, order: 0 }),
+      ground:
+        shown === 2
+          ? new Batch({ faces: materials.faces, lines: materials.edges, order: 1 })
+          : new Batch({ faces: materials.ground, order: 1 }),
+      sections: new Batch({ faces: materials.faces, lines: materials.edges, order: 3 }),
+      glass: new Batch({ faces: materials.ghosts, lines: materials.wires, order: 5 }),
+      wires: new Batch({ lines: materials.wires, order: 6 }),
+    };
+    this.whole = new PosedBatch(
+      { faces: materials.posedFaces, lines: materials.posedEdges, order: 2 },
+      shown,
+    );
+    this.balls = new BallBatch(materials.balls, shown, 4);
+    this.whole.faces.castShadow = true;
+    this.batches.sections.faces.castShadow = true;
+    this.object.add(...this.parts().map((part) => part.object));
+  }
+
+  /** Where most of the world is now, in view coordinates. */
+  measure(): Extent {
+    const { world, slice } = this;
+    const things: Extent[] = [];
     for (const body of world.bodies.values()) {
-      const { solid } = lookOf(body);
-      if (solid && solid.kind !== "halfSpace") bounded.push({ solid, pose: body.pose });
+      const { solid } = this.looks.of(body);
+      const pose = slice.place(body.pose);
+      if (solid) things.push(Array.from(pose.position, (_, axis) => spanOf(solid, pose, axis)));
     }
-    this.extent = extentOf(bounded, world.dimension);
-    this.slice = new Slice(world.dimension);
-    const { min, max } = this.extent;
-    this.slice.halfThickness = Math.hypot(max[0] - min[0], max[1] - min[1]) / 80;
-    this.balls = new BallBatch(this.slice);
-    this.faces.object.castShadow = true;
-    this.object.add(this.balls.object, this.faces.object, this.edges.object, this.ground.object);
+    for (const { positions } of world.softBodies.values()) {
+      things.push(extentOfPoints(slice.pointsToView(positions), world.dimension));
+    }
+    const extent = extentOf(things, world.dimension);
+    for (const { body, normal } of this.looks.all()) {
+      if (normal) reachOut(extent, normal, slice.place(body.pose), slice.shown);
+    }
+    return extent;
   }
 
-  update(surroundings: Surroundings): void {
-    const batches = [this.balls, this.faces, this.edges, this.ground];
-    for (const batch of batches) batch.clear(this.world.bodies.size);
-    this.room.reset(surroundings.reach);
-    for (const body of this.world.bodies.values()) {
-      const { solid } = lookOf(body);
-      if (solid?.kind === "ball") this.addBall(body, solid);
-      else if (solid?.kind === "polytope") this.addPolytope(body, solid);
-      else if (solid?.kind === "halfSpace") this.addHalfSpace(body, solid, surroundings);
+  update(style: Style, surroundings: Surroundings): void {
+    const { world, slice, batches } = this;
+    if (style.coloring !== this.looks.coloring) this.looks = new Looks(world, style.coloring);
+    for (const batch of Object.values(batches)) batch.buffer.clear();
+    this.whole.begin();
+    this.balls.begin();
+    this.ghosts = [];
+
+    const hidden = new Set(style.hiddenLayers);
+    const ground = new Ground(surroundings, slice.shown);
+    for (const look of this.looks.all()) {
+      if (hidden.size > 0 && hidden.has(look.layer)) continue;
+      if (look.solid) this.addBody(look, look.solid, style);
+      else if (look.normal) ground.add(look.normal, slice.place(look.body.pose), look.dye.color);
     }
-    this.addRoom(surroundings);
-    for (const batch of batches) batch.finish();
+    for (const body of world.softBodies.values()) {
+      if (!hidden.has(body.layer)) this.addSoftBody(body, style);
+    }
+    this.ghosts = drawGhosts(this.ghosts, slice, batches.glass.buffer);
+    if (slice.shown === 2) ground.drawFilled(batches.ground.buffer);
+    else ground.drawRoom(batches.ground.buffer);
+    ground.drawGrid(this.extent[1][0] - surroundings.reach / 1000, batches.grid.buffer);
+    for (const part of this.parts()) part.finish();
   }
 
-  /** The nearest body on a ray, half-spaces aside. */
-  pick(ray: Raycaster): Hit | undefined {
-    const [hit] = ray.intersectObjects([this.balls.object, this.faces.object]);
-    if (!hit) return undefined;
-    const batch = hit.object === this.faces.object ? this.faces : this.balls;
-    const body = this.world.bodies.get(batch.ownerOf(hit));
-    return body && { body, point: hit.point };
+  /** Adds what the slice shows of a soft body. */
+  cutSoftBody(body: WorldSoftBody, out: MeshBuffer): Float64Array {
+    const { slice } = this;
+    const { fabric, dye } = this.looks.ofSoft(body);
+    const points = slice.pointsToView(body.positions);
+    if (fabric.faces.vertices.length > 0) cutSimplices(fabric.faces, points, slice, dye.color, out);
+    if (slice.shown === 2) cutSimplices(fabric.cells, points, slice, dye.color, out);
+    return points;
   }
 
   dispose(): void {
     this.object.removeFromParent();
-    this.balls.dispose();
-    for (const batch of [this.faces, this.edges, this.ground]) batch.object.geometry.dispose();
+    for (const part of this.parts()) part.dispose();
   }
 
-  private addBall(body: WorldBody, ball: Ball): void {
-    const { pose, definition } = body;
-    const radius = this.slice.ballRadius(ball.radius, pose);
-    if (radius === 0) return;
-    this.balls.add(pose, placeOf(pose, place), radius, lookOf(body).color, definition.id);
+  private parts(): (Batch | BallBatch)[] {
+    return [...Object.values(this.batches), this.whole, this.balls];
   }
 
-  private addPolytope(body: WorldBody, polytope: Polytope): void {
-    if (!this.slice.cutPolytope(polytope, body.pose, this.section)) return;
-    this.addSection(body, placeOf(body.pose, place), body.definition.id);
-  }
-
-  private addSection(body: WorldBody, shift: Vector3, owner: number): void {
-    const look = lookOf(body);
-    this.section.eachFace((face) => {
-      this.faces.add(face, shift, shadeOf(look, face.tag), owner);
-      this.edges.add(face, shift, look.edgeColor);
-    });
-  }
-
-  private addHalfSpace(body: WorldBody, { normal }: HalfSpace, { centre, reach }: Surroundings) {
-    this.slice.restrict(normal, 0, body.pose, plane);
-    const [x, y, z, constant] = plane;
-    if (Math.hypot(x, y, z) < MIN_SLANT * Math.hypot(...normal)) return;
-    placeOf(body.pose, place).sub(centre);
-    const offset = x * place.x + y * place.y + z * place.z - constant;
-    if (this.slice.dimension > 2) {
-      this.room.add(-x, -y, -z, -offset, body.definition.id);
-      return;
+  private addBody(look: Look, solid: Solid, style: Style): void {
+    const { slice, batches } = this;
+    const { body } = look;
+    const pose = slice.place(body.pose);
+    const { rgb } = look.dye;
+    if (style.projection && !look.isStatic) {
+      const skeleton = skeletonOf(solid, slice.dimension);
+      const paint = (depth: number) => tinted(rgb, 2 * depth, 1);
+      project(skeleton, solid.radius, pose, slice.shown, paint, batches.wires.buffer);
+      cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.35) }, batches.glass.buffer);
+    } else if (look.isSensor) {
+      cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.8) }, batches.glass.buffer);
+    } else {
+      const isCut = this.addSolid(look, solid, pose);
+      if (!style.ghosts || !slice.cuts || look.isStatic) return;
+      const strength = ghostStrength(solid, pose, slice.shown, isCut);
+      if (strength > 0) this.ghosts.push({ body, solid, dye: look.dye, strength });
     }
-    // A 2D world is seen from outside, so its half-spaces are solid like any other body.
-    this.slice.begin(reach, this.section);
-    this.section.add(x, y, z, offset, 0);
-    this.addSection(body, place.copy(centre).setZ(0), 0);
   }
 
-  private addRoom({ centre, reach }: Surroundings): void {
-    groundUniforms.centre.value.copy(centre);
-    groundUniforms.reach.value = reach;
-    groundUniforms.spacing.value = 10 ** Math.round(Math.log10(reach / 30));
-    this.room.eachFace((face) => {
-      const body = this.world.bodies.get(face.tag);
-      if (body) this.ground.add(face, centre, lookOf(body).color, face.tag);
-    });
+  /** False if the slice misses it. */
+  private addSolid(look: Look, solid: Solid, pose: Pose): boolean {
+    const { shown, cuts } = this.slice;
+    if (solid.kind === "round" && solid.halfLength === 0) {
+      const square = solid.radius * solid.radius - squareDepth(pose.position, shown);
+      if (square > 0) this.balls.add(pose, Math.sqrt(square), look.dye.rgb);
+      return square > 0;
+    }
+    if (!cuts) {
+      this.whole.add(look, solid, pose);
+      return true;
+    }
+    const { buffer } = this.batches.sections;
+    const before = buffer.count;
+    cutSolid(solid, pose, shown, look.dye, buffer);
+    return buffer.count > before;
+  }
+
+  private addSoftBody(body: WorldSoftBody, { projection, ghosts }: Style): void {
+    const { dimension: n, shown } = this.slice;
+    const { fabric, dye } = this.looks.ofSoft(body);
+    const { wires, sections } = this.batches;
+    const vertices = projection
+      ? this.slice.pointsToView(body.positions)
+      : this.cutSoftBody(body, sections.buffer);
+    if (projection) {
+      flatten({ vertices, edges: fabric.edges }, n, shown, dye.color, wires.buffer);
+    } else if (fabric.faces.vertices.length === 0) {
+      const reach = Math.max(LINK_REACH, body.definition.nodeRadius ?? 0);
+      const isNear = (node: number) =>
+        squareDepth(vertices.subarray(node * n, (node + 1) * n), shown) <= reach * reach;
+      const edges = fabric.edges.filter((node, at) => isNear(node) && isNear(fabric.edges[at ^ 1]));
+      flatten({ vertices, edges }, n, shown, dye.color, wires.buffer);
+      if (ghosts)
+        flatten({ vertices, edges: fabric.edges }, n, shown, pack(dye.rgb, 0.25), wires.buffer);
+    }
   }
 }

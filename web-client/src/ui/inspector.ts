@@ -1,62 +1,157 @@
-import { isDynamic, type World, type WorldBody } from "../client/world.ts";
-import { element, setText } from "./dom.ts";
-
-export interface InspectorActions {
-  setLayer(layer: string): void;
-  sliceThrough(): void;
-}
+import { DEFAULT_NAME, evenBlades, planesOf, type proto, type World } from "rotorwire";
+import { massOf, pushSelected, removeSelected, toggleFollowing } from "../actions.ts";
+import { AXIS_NAMES, planeName } from "../geometry/slice.ts";
+import type { Probe } from "../probe.ts";
+import type { WorldView } from "../render/world-view.ts";
+import type { Viewer } from "../viewer.ts";
+import {
+  brief,
+  button,
+  element,
+  fixed,
+  h,
+  onClick,
+  rebuild,
+  setOptions,
+  setText,
+  setValue,
+} from "./dom.ts";
 
 const MAX_LISTED_LAYERS = 6;
+/** rad/s, the ends of a spin's slider. The box beside it takes more. */
+const SLIDER_SPIN = 8;
 
-function describe(body: WorldBody): string {
-  const { shape, mass = 0, id } = body.definition;
-  const weight = isDynamic(body) ? `${Number(mass.toPrecision(3))} kg` : "static";
-  return `${shape.case} · ${weight} · id ${id}`;
+function describe(world: World, id: number): string {
+  const { shape } = world.bodies.get(id)?.definition ?? {};
+  const kind = shape?.case === "polytope" ? shape.value.name : (shape?.case ?? "soft body");
+  const mass = massOf(world, id);
+  return `${kind.replace(/[A-Z]/g, " $&").toLowerCase()} · ${mass ? `${brief(mass)} kg` : "immovable"} · id ${id}`;
 }
 
-function describeLayer(world: World, layer: string): string {
-  const passed = [...world.layers].filter((other) => !world.layersCollide(layer, other));
+function describeLayer({ layers }: World, layer: string): string {
+  const passed = layers.names.filter((other) => !layers.collide(layer, other));
   if (passed.length === 0) return "Collides with every layer.";
   const more = passed.length - MAX_LISTED_LAYERS;
   const listed = passed.slice(0, MAX_LISTED_LAYERS).join(", ");
   return `Passes through ${listed}${more > 0 ? ` and ${more} more` : ""}.`;
 }
 
+/** As a sum, such as 0.71 − 0.71 xw. */
+function describeRotor(rotor: number[], dimension: number): string {
+  const terms = evenBlades(dimension).flatMap((axes, index) => {
+    const [size, blade] = [
+      fixed(Math.abs(rotor[index])),
+      axes.map((axis) => AXIS_NAMES[axis]).join(""),
+    ];
+    return Number(size) === 0
+      ? []
+      : [`${rotor[index] < 0 ? "−" : "+"}\u00a0${size}\u00a0${blade}`.trim()];
+  });
+  return terms.join(" ").replace(/^\+\s/, "");
+}
+
 /** The panel of the selected body. */
 export class Inspector {
-  private readonly panel = element("inspector", HTMLElement);
-  private readonly name = element("body-name", HTMLElement);
-  private readonly facts = element("body-facts", HTMLElement);
   private readonly layer = element("layer", HTMLSelectElement);
-  private readonly layerNote = element("layer-note", HTMLElement);
-  private readonly find = element("find", HTMLButtonElement);
-  private listed?: { layers: Set<string>; count: number };
-  private shown?: { body: WorldBody; layer: string };
+  private readonly material = element("material", HTMLSelectElement);
+  private readonly spins = element("spins", HTMLElement);
+  private readonly follow = onClick("follow", () => toggleFollowing(this.viewer));
+  private readonly find = onClick("find", () => this.sliceThrough());
+  private spin: number[] = [];
 
-  constructor(actions: InspectorActions) {
-    this.layer.addEventListener("change", () => {
-      // Whatever the server answers, the next `show` puts the menu right.
-      this.shown = undefined;
-      actions.setLayer(this.layer.value);
+  constructor(
+    private readonly viewer: Viewer,
+    probe: Probe,
+  ) {
+    const { session } = viewer;
+    onClick("delete", () => removeSelected(viewer));
+    onClick("deselect", () => viewer.select(0));
+    this.layer.onchange = () => {
+      const change = { body: viewer.selectedId, layer: this.layer.value };
+      session.attempt("change the layer", (client) => client.setLayer(change));
+    };
+    this.material.onchange = () => {
+      const change = { id: viewer.selectedId, material: this.material.value };
+      session.attempt("change the material", (client) => client.changeBody(change));
+    };
+    viewer.refreshed.listen((view) => this.refresh(view));
+    probe.read.listen(({ inspection: { body } }) => {
+      if (body?.id === viewer.selectedId) this.showState(body);
     });
-    this.find.addEventListener("click", actions.sliceThrough);
   }
 
-  /** Touches the menu only when it is out of date: a busy world must not close it. */
-  show(world: World, body: WorldBody | undefined): void {
-    this.panel.hidden = !body;
-    if (!body) return;
-    setText(this.name, body.definition.name || `Body ${body.definition.id}`);
-    setText(this.facts, describe(body));
-    setText(this.layerNote, describeLayer(world, body.layer));
-    this.find.hidden = world.dimension <= 3;
-    const { layers } = world;
-    if (this.listed?.layers !== layers || this.listed.count !== layers.size) {
-      this.layer.replaceChildren(...[...layers].map((layer) => new Option(layer, layer)));
-      this.listed = { layers, count: layers.size };
-      this.shown = undefined;
+  private refresh({ world, slice }: WorldView): void {
+    const id = this.viewer.selectedId;
+    const body = world.bodies.get(id) ?? world.softBodies.get(id);
+    element("inspector", HTMLElement).hidden = !body;
+    if (!body) {
+      this.viewer.selectedId = 0;
+      return;
     }
-    if (this.shown?.body !== body || this.shown.layer !== body.layer) this.layer.value = body.layer;
-    this.shown = { body, layer: body.layer };
+    const [isRigid, moves] = [world.bodies.has(id), massOf(world, id) !== undefined];
+    setText(element("body-name", HTMLElement), body.definition.name || `Body ${id}`);
+    setText(element("body-facts", HTMLElement), describe(world, id));
+    setText(element("layer-note", HTMLElement), describeLayer(world, body.layer));
+    setOptions(this.layer, world.layers.names, body.layer);
+    setOptions(this.material, world.materials.names, body.definition.material || DEFAULT_NAME);
+    this.material.disabled = !isRigid;
+    this.find.hidden = !slice.cuts || !isRigid;
+    this.follow.hidden = !isRigid;
+    this.follow.ariaPressed = String(this.viewer.settings.followed === id);
+    element("body-state", HTMLElement).hidden = !isRigid;
+    element("spinning", HTMLElement).hidden = !isRigid || !moves;
+    element("pushing", HTMLElement).hidden = !moves;
+
+    const n = world.dimension;
+    rebuild(this.spins, n, () =>
+      planesOf(n).map((plane, index) => this.spinRow(planeName(plane), index)),
+    );
+    rebuild(element("pushes", HTMLElement), n, () =>
+      [...AXIS_NAMES.slice(0, n)].flatMap((name, axis) => [
+        button(`+${name}`, () => pushSelected(this.viewer, axis, 1), `Push along +${name}`),
+        button(`−${name}`, () => pushSelected(this.viewer, axis, -1), `Push along −${name}`),
+      ]),
+    );
+  }
+
+  private spinRow(name: string, plane: number): HTMLElement {
+    const range = { min: String(-SLIDER_SPIN), max: String(SLIDER_SPIN), step: "0.1" };
+    const slider = h("input", { type: "range", ariaLabel: `Spin in ${name}`, ...range });
+    const box = h("input", {
+      type: "number",
+      step: "any",
+      ariaLabel: `${name} in radians a second`,
+    });
+    const set = (rate: number) => {
+      if (!Number.isFinite(rate)) return;
+      this.spin[plane] = rate;
+      const change = {
+        id: this.viewer.selectedId,
+        spin: Array.from(this.spin, (each = 0) => each),
+      };
+      this.viewer.session.attempt("spin the body", (client) => client.changeBody(change));
+    };
+    slider.oninput = () => set(slider.valueAsNumber);
+    box.onchange = () => set(box.valueAsNumber);
+    return h("div", { className: "row" }, h("var", {}, name), slider, box);
+  }
+
+  private showState({ position, velocity, rotor, spin, asleep }: proto.BodyState): void {
+    const listed = (vector: number[]) => vector.map((value) => fixed(value)).join(", ");
+    setText(element("position", HTMLElement), listed(position));
+    setText(element("velocity", HTMLElement), asleep ? "asleep" : listed(velocity));
+    setText(element("rotor", HTMLElement), describeRotor(rotor, position.length));
+    this.spin = spin;
+    [...this.spins.children].forEach((row, plane) => {
+      const [slider, box] = row.querySelectorAll("input");
+      if (!slider.matches(":active")) slider.valueAsNumber = spin[plane] ?? 0;
+      setValue(box, fixed(spin[plane] ?? 0));
+    });
+  }
+
+  private sliceThrough(): void {
+    const { view, selected } = this.viewer;
+    if (selected) view?.slice.moveThrough(selected.pose.position);
+    this.viewer.refresh();
   }
 }

@@ -1,0 +1,19 @@
+export * as proto from "#proto/index.js";
+export { type AddressOptions, socketUrl } from "./address.ts";
+export {
+  Client,
+  type ClientEvents,
+  type ClientOptions,
+  connect,
+  type Disconnection,
+} from "./client.ts";
+export type { Argument, CommandName, Commands, Result } from "./commands.ts";
+export { decodeServerMessage } from "./decode.ts";
+export { RotorwireError } from "./errors.ts";
+export type { Plain } from "./plain.ts";
+export { makePose, type Pose, padded } from "./pose.ts";
+export { evenBlades, planesOf, rotorLength, rotorToMatrix, wedge } from "./rotor.ts";
+export { sceneToText } from "./scene-text.ts";
+export { DEFAULT_NAME, LayerTable, MaterialTable, type Surface } from "./tables.ts";
+export type { Motion } from "./timeline.ts";
+export { isDynamic, isStatic, World, type WorldBody, type WorldSoftBody } from "./world.ts";

@@ -1,0 +1,17 @@
+// The one place where Node and browsers differ.
+
+/** `ws` says why a connection failed, and can drop one without waiting for the other side. */
+export type Socket = WebSocket & { terminate?(): void };
+type SocketClass = new (url: URL, protocols?: string[], options?: object) => Socket;
+
+const isNode = Boolean((globalThis as { process?: { versions?: object } }).process?.versions);
+
+export async function openSocket(url: URL): Promise<Socket> {
+  // Not a literal, so that a bundler for browsers leaves it alone.
+  const library = "ws";
+  const Class: SocketClass = isNode ? (await import(library)).default : WebSocket;
+  // A large world's Welcome passes the 100 MB that `ws` takes by default.
+  const socket = new Class(url, [], { maxPayload: 0 });
+  socket.binaryType = "arraybuffer";
+  return socket;
+}

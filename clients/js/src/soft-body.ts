@@ -1,0 +1,44 @@
+// A soft body's definition after what the server has announced of it.
+import { create } from "@bufbuild/protobuf";
+import {
+  type ChangeSoftBody,
+  ChangeSoftBodySchema,
+  type SoftBody,
+  type SoftBody_Link,
+  SoftBody_LinkSchema,
+  type SoftBody_Simplex,
+} from "#proto/index.js";
+
+const SETTINGS = ChangeSoftBodySchema.fields.filter(({ fieldKind }) => fieldKind === "scalar");
+
+/** With the names and settings that the change gives. Its nodes' motion is left to snapshots. */
+export function changed(body: SoftBody, change: ChangeSoftBody): SoftBody {
+  const given = SETTINGS.map(({ localName }) => [
+    localName,
+    change[localName as keyof ChangeSoftBody],
+  ]);
+  return { ...body, ...Object.fromEntries(given.filter(([, value]) => (value ?? "") !== "")) };
+}
+
+/** A body without links has one between every two nodes. */
+function linksOf({ links, nodes }: SoftBody): SoftBody_Link[] {
+  if (links.length > 0) return links;
+  return nodes.flatMap((_, b) =>
+    Array.from({ length: b }, (_, a) => create(SoftBody_LinkSchema, { a, b })),
+  );
+}
+
+/** Without the links between these pairs of nodes, and the cells and faces that had them. */
+export function torn(body: SoftBody, pairs: number[]): SoftBody {
+  const keyOf = (a: number, b: number) => Math.min(a, b) * body.nodes.length + Math.max(a, b);
+  const gone = new Set(pairs.map((node, at) => keyOf(node, pairs[at ^ 1])));
+  const isWhole = ({ nodes }: SoftBody_Simplex) =>
+    nodes.every((a) => nodes.every((b) => !gone.has(keyOf(a, b))));
+  return {
+    ...body,
+    restLengths: [],
+    links: linksOf(body).filter(({ a, b }) => !gone.has(keyOf(a, b))),
+    cells: body.cells.filter(isWhole),
+    faces: body.faces.filter(isWhole),
+  };
+}

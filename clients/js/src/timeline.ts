@@ -1,0 +1,163 @@
+import type { Pose } from "./pose.ts";
+import { blendRotors, rotorLength } from "./rotor.ts";
+
+/** The poses of the moving bodies at one tick, in columns by ascending id. */
+export interface Frame {
+  tick: number;
+  ids: ArrayLike<number>;
+  positions: ArrayLike<number>;
+  rotors: ArrayLike<number>;
+  /** The positions of each soft body's nodes, by its id. */
+  nodes: ReadonlyMap<number, ArrayLike<number>>;
+}
+
+export interface Motion {
+  position: number[];
+  velocity: number[];
+}
+
+/** Playback trails the newest frame by this many gaps between frames, so one may come late. */
+const DELAY_IN_GAPS = 2;
+/** Seconds. Further behind than this, playback jumps instead of catching up. */
+const MAX_LAG = 0.5;
+/** Seconds in which playback makes up most of its distance from the delay that it aims for. */
+const STEERING_TIME = 0.4;
+/** Bounds the memory of a hidden tab, which receives frames but plays none. */
+const MAX_FRAMES = 32;
+/** Seconds. An older frame says nothing of the way to a new one. */
+const MAX_AGE = 2;
+
+function areEqual(a: ArrayLike<number>, b: ArrayLike<number> = []): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+function lookAlike(a: Frame, b: Frame): boolean {
+  return (
+    areEqual(a.positions, b.positions) &&
+    areEqual(a.rotors, b.rotors) &&
+    areEqual(a.ids, b.ids) &&
+    [...a.nodes].every(([id, positions]) => areEqual(positions, b.nodes.get(id)))
+  );
+}
+
+/** A body's position in a frame, found by bisection. */
+function positionIn({ ids, positions }: Frame, id: number, n: number): number[] | undefined {
+  let row = 0;
+  for (let end = ids.length; row < end; ) {
+    const middle = (row + end) >> 1;
+    if (ids[middle] < id) row = middle + 1;
+    else end = middle;
+  }
+  if (ids[row] !== id) return undefined;
+  return Array.from({ length: n }, (_, axis) => positions[row * n + axis]);
+}
+
+/** Plays snapshots back a little late and at an even pace, however unevenly they arrive. */
+export class Timeline {
+  private frames: Frame[] = [];
+  private playhead = 0;
+  /** The tick from which all frames look alike, as in a world that is paused or asleep. */
+  private stillSince = 0;
+  private showsStill = false;
+
+  constructor(
+    private readonly dimension: number,
+    private readonly tickRate: number,
+  ) {}
+
+  /** The tick being shown, with a fraction. */
+  get tick(): number | undefined {
+    return this.frames.length > 0 ? this.playhead : undefined;
+  }
+
+  push(frame: Frame): void {
+    const newest = this.frames.at(-1);
+    if (!newest || !lookAlike(frame, newest)) {
+      this.stillSince = frame.tick;
+      this.showsStill = false;
+    }
+    const oldest = frame.tick - MAX_AGE * this.tickRate;
+    const kept = this.frames.filter(({ tick }) => tick < frame.tick && tick >= oldest);
+    this.frames = kept.slice(1 - MAX_FRAMES);
+    this.frames.push(frame);
+  }
+
+  /** Moves on by this much real time. False if there is nothing new to show. */
+  advance(seconds: number, paused: boolean): boolean {
+    const { frames, showsStill } = this;
+    if (frames.length === 0) return false;
+    const newest = frames[frames.length - 1].tick;
+    const wanted = paused ? newest : this.steer(seconds, newest);
+    this.playhead = Math.min(Math.max(wanted, frames[0].tick), newest);
+    while (frames.length > 2 && frames[1].tick <= this.playhead) frames.shift();
+    this.showsStill = this.playhead >= this.stillSince;
+    return !showsStill;
+  }
+
+  motionOf(id: number): Motion | undefined {
+    const [before, newest = before] = this.frames.slice(-2);
+    const position = newest && positionIn(newest, id, this.dimension);
+    if (!position) return undefined;
+    const start = positionIn(before, id, this.dimension) ?? position;
+    const rate = this.tickRate / Math.max(1, newest.tick - before.tick);
+    return { position, velocity: position.map((end, axis) => (end - start[axis]) * rate) };
+  }
+
+  private steer(seconds: number, newest: number): number {
+    const maxLag = MAX_LAG * this.tickRate;
+    const gap = (newest - this.frames[0].tick) / Math.max(1, this.frames.length - 1);
+    const aim = newest - Math.min(DELAY_IN_GAPS * gap, Math.max(maxLag, 1));
+    const coasted = this.playhead + seconds * this.tickRate;
+    if (aim - coasted > maxLag) return aim;
+    const steered = coasted + (aim - coasted) * (1 - Math.exp(-seconds / STEERING_TIME));
+    // At no less than half speed, so that the last frame is reached when no more come.
+    return Math.max(steered, (this.playhead + coasted) / 2);
+  }
+
+  /** The frames on both sides of the playhead, and how far it is between them. */
+  private bracket(): [Frame, Frame, number] {
+    const [earlier, later = earlier] = this.frames;
+    const span = later.tick - earlier.tick;
+    return [earlier, later, span > 0 ? (this.playhead - earlier.tick) / span : 1];
+  }
+
+  /** Writes the nodes of these soft bodies as they are at the playhead. */
+  sampleNodes(bodies: ReadonlyMap<number, { positions: Float64Array }>): void {
+    const [earlier, later, fraction] = this.bracket();
+    for (const [id, to] of later.nodes) {
+      const out = bodies.get(id)?.positions;
+      if (out?.length !== to.length) continue;
+      const known = earlier.nodes.get(id);
+      const from = known?.length === to.length ? known : to;
+      for (let i = 0; i < out.length; i++) out[i] = from[i] + (to[i] - from[i]) * fraction;
+    }
+  }
+
+  /** Writes the poses of these bodies as they are at the playhead. */
+  sample(bodies: ReadonlyMap<number, { pose: Pose }>): void {
+    const [earlier, later, fraction] = this.bracket();
+    const n = this.dimension;
+    const from = { rotors: earlier.rotors, start: 0 };
+    const to = { rotors: later.rotors, start: 0 };
+
+    for (let row = 0, earlierRow = 0; row < later.ids.length; row++) {
+      const id = later.ids[row];
+      const pose = bodies.get(id)?.pose;
+      if (!pose) continue;
+      while (earlierRow < earlier.ids.length && earlier.ids[earlierRow] < id) earlierRow++;
+      const isNew = earlier.ids[earlierRow] !== id;
+      const source = isNew ? later : earlier;
+      const sourceRow = isNew ? row : earlierRow;
+      for (let axis = 0; axis < n; axis++) {
+        const start = source.positions[sourceRow * n + axis];
+        pose.position[axis] = start + (later.positions[row * n + axis] - start) * fraction;
+      }
+      from.rotors = source.rotors;
+      from.start = sourceRow * rotorLength(n);
+      to.start = row * rotorLength(n);
+      blendRotors(n, from, to, fraction, pose.orientation);
+    }
+  }
+}

@@ -1,0 +1,181 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  type Body,
+  Body_Kind,
+  type Changes,
+  type Geometry,
+  type Joint,
+  type Scene,
+  SceneSchema,
+  type Snapshot,
+  type SoftBody,
+  type Welcome,
+} from "#proto/index.js";
+import { makePose, type Pose, padded } from "./pose.ts";
+import { changed, torn } from "./soft-body.ts";
+import { DEFAULT_NAME, LayerTable, MaterialTable } from "./tables.ts";
+import { type Motion, Timeline } from "./timeline.ts";
+
+interface Member<Definition> {
+  readonly id: number;
+  /** As the server last described it. The fields beside this one are what is current. */
+  readonly definition: Definition;
+  layer: string;
+}
+
+export interface WorldBody extends Member<Body> {
+  /** Where `World.advance` has brought it. */
+  readonly pose: Pose;
+  /** The vertices, edges and facets of its hulls and polytopes, if it has any. */
+  readonly geometry?: Geometry;
+}
+
+export interface WorldSoftBody extends Member<SoftBody> {
+  /** n numbers a node, where `World.advance` has brought them. */
+  readonly positions: Float64Array;
+}
+
+export function isDynamic({ definition }: WorldBody): boolean {
+  return (definition.kind ?? Body_Kind.DYNAMIC) === Body_Kind.DYNAMIC;
+}
+
+export function isStatic({ definition }: WorldBody): boolean {
+  return definition.kind === Body_Kind.STATIC;
+}
+
+/** A client's copy of a world: made from a Welcome, kept current by Changes and Snapshots. */
+export class World {
+  /** What the daemon calls it. */
+  readonly name: string;
+  /** As it was at the Welcome. */
+  readonly scene: Scene;
+  readonly dimension: number;
+  readonly tickRate: number;
+  readonly bodies = new Map<number, WorldBody>();
+  readonly softBodies = new Map<number, WorldSoftBody>();
+  readonly joints = new Map<number, Joint>();
+  readonly layers = new LayerTable();
+  readonly materials = new MaterialTable();
+  paused: boolean;
+  /** Below 1 in slow motion. */
+  speed: number;
+  /** The newest tick that the client has heard of. */
+  tick: number;
+  /** Counts the Changes so far, for whoever keeps something that is worked out from the bodies. */
+  revision = 0;
+  private readonly timeline: Timeline;
+  /** Snapshots from before a body became static must not move it. */
+  private readonly moving = new Map<number, WorldBody>();
+
+  constructor({
+    scene = create(SceneSchema),
+    world,
+    paused,
+    tick,
+    speed = 1,
+    geometries,
+  }: Welcome) {
+    this.name = world;
+    this.scene = scene;
+    this.dimension = scene.dimension || 3;
+    this.tickRate = scene.tickRate || 60;
+    this.paused = paused;
+    this.speed = speed;
+    this.tick = Number(tick);
+    this.timeline = new Timeline(this.dimension, this.tickRate);
+    this.layers.update(scene.layers, scene.layerRules);
+    this.materials.update(scene.materials, scene.materialPairs);
+    this.putBodies(scene.bodies, geometries);
+    for (const body of scene.softBodies) this.putSoftBody(body);
+    for (const joint of scene.joints) this.joints.set(joint.id, joint);
+  }
+
+  /** The tick that the poses show, with a fraction. It trails `tick`. */
+  get shownTick(): number {
+    return this.timeline.tick ?? this.tick;
+  }
+
+  /** The first body of this name. */
+  find(name: string): WorldBody | undefined {
+    for (const body of this.bodies.values()) {
+      if (body.definition.name === name) return body;
+    }
+    return undefined;
+  }
+
+  /** Where the newest snapshot has a moving body, and its mean velocity since the one before. */
+  motionOf(id: number): Motion | undefined {
+    return this.timeline.motionOf(id);
+  }
+
+  /** Moves the poses on by this much real time. False if they are as they were. */
+  advance(seconds: number): boolean {
+    if (!this.timeline.advance(seconds * this.speed, this.paused)) return false;
+    this.timeline.sample(this.moving);
+    this.timeline.sampleNodes(this.softBodies);
+    return true;
+  }
+
+  applyChanges(changes: Changes): void {
+    this.revision++;
+    this.layers.update(changes.addedLayers, changes.layerRules);
+    this.materials.update(changes.materials, changes.materialPairs);
+    this.putBodies([...changes.added, ...changes.changed], changes.geometries);
+    for (const body of changes.addedSoft) this.putSoftBody(body);
+    for (const change of changes.changedSoft)
+      this.reviseSoftBody(change.id, (old) => changed(old, change));
+    for (const { body, nodes } of changes.tears)
+      this.reviseSoftBody(body, (old) => torn(old, nodes));
+    for (const { body: id, layer } of changes.layers) {
+      const body = this.bodies.get(id) ?? this.softBodies.get(id);
+      if (body) body.layer = layer || DEFAULT_NAME;
+    }
+    for (const joint of changes.joints) this.joints.set(joint.id, joint);
+    for (const id of changes.removedJoints) this.joints.delete(id);
+    for (const id of changes.removed) {
+      this.bodies.delete(id);
+      this.moving.delete(id);
+      this.softBodies.delete(id);
+    }
+    this.paused = changes.paused ?? this.paused;
+    this.speed = changes.speed ?? this.speed;
+    this.tick = Math.max(this.tick, Number(changes.tick));
+  }
+
+  applySnapshot({ tick, ids, positions, rotors, softBodies }: Snapshot): void {
+    const nodes = new Map(softBodies.map((body) => [body.id, body.positions]));
+    this.tick = Math.max(this.tick, Number(tick));
+    this.timeline.push({ tick: Number(tick), ids, positions, rotors, nodes });
+  }
+
+  private putBodies(bodies: Body[], geometries: Geometry[]): void {
+    const byBody = new Map(
+      geometries.flatMap((each) => each.bodies.map((id) => [id, each] as const)),
+    );
+    for (const body of bodies) this.putBody(body, byBody.get(body.id));
+  }
+
+  private putBody(definition: Body, geometry?: Geometry): void {
+    const { id, position, rotor, layer } = definition;
+    const pose = makePose(this.dimension, position, rotor);
+    const body = { id, definition, pose, geometry, layer: layer || DEFAULT_NAME };
+    this.bodies.set(id, body);
+    if (isStatic(body)) this.moving.delete(id);
+    else this.moving.set(id, body);
+  }
+
+  private reviseSoftBody(id: number, revise: (definition: SoftBody) => SoftBody): void {
+    const body = this.softBodies.get(id);
+    if (!body) return;
+    const definition = revise({ ...body.definition, layer: body.layer });
+    this.softBodies.set(id, { ...body, definition, layer: definition.layer });
+  }
+
+  private putSoftBody(definition: SoftBody): void {
+    const { id, nodes, layer } = definition;
+    const positions = Float64Array.from(
+      nodes.flatMap(({ position }) => [...padded(position, this.dimension)]),
+    );
+    this.softBodies.set(id, { id, definition, positions, layer: layer || DEFAULT_NAME });
+  }
+}

@@ -1,0 +1,43 @@
+// Usage: node scripts/screenshots.mjs [FOLDER [SCENE ...]]
+// Takes the pictures in docs/ again. With a folder, puts one of every scene there instead, or of
+// those named.
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { launchChromium } from "../tests/browser/support.mjs";
+import { startDaemon } from "../tests/support/daemon.mjs";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const SMALL = { width: 900, height: 500 };
+const FOR_DOCS = [
+  { file: "demo", scene: "demo", ticks: 40, size: { width: 1280, height: 720 } },
+  { file: "guide-flatland", scene: "flatland", ticks: 60 },
+  { file: "guide-corner-first", scene: "corner-first", ticks: 0 },
+  { file: "guide-projection", scene: "tesseract", ticks: 30 },
+];
+
+const [folder, ...named] = process.argv.slice(2);
+const scenes =
+  named.length > 0
+    ? named
+    : readdirSync(join(ROOT, "scenes")).map((file) => basename(file, ".json"));
+const shots = folder
+  ? scenes.map((scene) => ({ file: scene, scene, ticks: Number(process.env.TICKS ?? 150) }))
+  : FOR_DOCS;
+
+const [daemon, browser] = await Promise.all([startDaemon({}, "--paused"), launchChromium()]);
+const [script, page] = [await daemon.connect({ json: true }), await browser.newPage()];
+page.on("pageerror", (error) => console.error(error));
+await page.goto(daemon.url);
+for (const { file, scene: id, ticks, size = SMALL } of shots) {
+  const scene = JSON.parse(readFileSync(join(ROOT, "scenes", `${id}.json`), "utf8"));
+  await page.setViewportSize(size);
+  const { error } = await script.request({ reset: { scene } });
+  if (error) throw new Error(`${id}: ${error.message}`);
+  await page.getByRole("heading", { name: scene.name, exact: true }).waitFor();
+  await script.command({ step: { ticks } });
+  await sleep(1000);
+  await page.screenshot({ path: join(folder ?? join(ROOT, "docs"), `${file}.png`) });
+}
+await Promise.all([browser.close(), daemon.stop()]);

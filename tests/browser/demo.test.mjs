@@ -1,0 +1,103 @@
+// A newcomer's first minutes, with a friend on a phone.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import {
+  assertAccessible,
+  click,
+  drag,
+  GREEN,
+  hold,
+  PHONE,
+  pair,
+  panel,
+  press,
+  RED,
+  seeHue,
+  swipe,
+  useRig,
+  waitForStatus,
+} from "./support.mjs";
+
+const DEMO = JSON.parse(readFileSync(new URL("../../scenes/demo.json", import.meta.url)));
+const TESSERACT_HUE = 9;
+const rig = useRig();
+let opening;
+const openPhone = () => (opening ??= rig.open(PHONE));
+
+test("a newcomer kicks the tesseract and drops it through the platform, and all see it", async () => {
+  const { page, script } = await rig.load(DEMO);
+  const phone = await openPhone();
+  const platformHeight = (await rig.body("platform")).position[1];
+  const inTheAir = await seeHue(page, TESSERACT_HUE);
+  await script.command({ step: { ticks: 240 } });
+  await page.getByText(DEMO.description).filter({ visible: true }).waitFor();
+
+  const onPlatform = await seeHue(page, TESSERACT_HUE, ({ y }) => y > inTheAir.y + 15);
+  await press(page, "Flick");
+  await drag(page, onPlatform, 0, -30);
+  await rig.body("tesseract", ({ velocity }) => velocity[1] > 1);
+  await script.command({ step: { ticks: 120 } });
+  assert.ok((await rig.body("tesseract")).position[1] > platformHeight, "it lands there again");
+
+  await press(page, "Grab");
+  await click(page, TESSERACT_HUE);
+  const before = await seeHue(phone, TESSERACT_HUE);
+  await phone.touchscreen.tap(before.x, before.y);
+  await page.getByLabel("Layer", { exact: true }).selectOption("ghost");
+  await phone.getByText("Passes through platform.").waitFor();
+  assert.equal(await phone.getByLabel("Layer", { exact: true }).inputValue(), "ghost");
+
+  await press(page, "Resume");
+  await rig.body("tesseract", ({ position }) => position[1] < platformHeight / 2);
+  await script.command({ pause: { paused: true } });
+  await waitForStatus(page, "Paused");
+  await seeHue(page, TESSERACT_HUE, ({ y }) => y > onPlatform.y + 40);
+  await seeHue(phone, TESSERACT_HUE, ({ y }) => y > before.y + 20);
+});
+
+test("two browsers see each other's names on what they hold, and each other's throws", async () => {
+  const { page, script } = await rig.load(pair(4));
+  const phone = await openPhone();
+  const name = "<i>Ada</i>";
+  await panel(page, "Worlds");
+  await page.getByLabel("Your name").fill(name);
+  await panel(page);
+  await hold(page, await seeHue(page, RED), 0, 10);
+  await phone.locator("#tags").getByText(name).waitFor();
+  await page.mouse.up();
+  await phone.locator("#tags").getByText(name).waitFor({ state: "detached" });
+
+  for (const [thrower, device, watcher, hue, body] of [
+    [page, "mouse", phone, RED, "ball"],
+    [phone, "touch", page, GREEN, "box"],
+  ]) {
+    await swipe(thrower, await seeHue(thrower, hue), 0, -16, device);
+    const { velocity } = await rig.body(body, ({ velocity }) => velocity[1] > 1);
+    assert.ok(Math.abs(velocity[0]) < velocity[1] / 4, "it flies the way that it was thrown");
+    const before = await seeHue(watcher, hue);
+    await script.command({ step: { ticks: 20 } });
+    await seeHue(watcher, hue, ({ y }) => y < before.y - 25);
+  }
+});
+
+test("every panel passes axe-core and fits the screen, on a desktop and on a phone", async () => {
+  const { page } = await rig.load({ ...DEMO, name: "Panels" });
+  for (const viewer of [page, await openPhone()]) {
+    await viewer.getByRole("heading", { name: "Panels" }).waitFor();
+    await viewer.locator("#view").press("n");
+    for (const name of [undefined, "Worlds", "Add", "View", "Layers", "Stats", "Help"]) {
+      await panel(viewer, name);
+      if (name === "Worlds") await viewer.getByRole("button", { name: /Flatland/ }).waitFor();
+      await assertAccessible(viewer);
+      const { width, height } = viewer.viewportSize();
+      for (const part of await viewer
+        .locator("header > *, .panel")
+        .filter({ visible: true })
+        .all()) {
+        const box = await part.boundingBox();
+        assert.ok(box.x >= 0 && box.x + box.width <= width && box.y + box.height <= height, name);
+      }
+    }
+  }
+});

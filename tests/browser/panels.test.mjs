@@ -1,0 +1,142 @@
+// Layers, materials, and the ways of understanding a world.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  click,
+  eventually,
+  GREEN,
+  isGone,
+  isThere,
+  MAGENTA,
+  pair,
+  panel,
+  press,
+  RED,
+  seeHue,
+  useRig,
+} from "./support.mjs";
+
+const rig = useRig();
+/** Of the second colour of the palette. */
+const SKY_BLUE = 205;
+
+test("the layer table is edited live, from both ends", async () => {
+  const { page, script } = await rig.load(pair(2));
+  const name = "<b>orb</b> & co";
+  await panel(page, "Layers");
+  await page.getByLabel("Name of a new layer").fill(name);
+  await press(page, "Add the layer");
+  const rule = page.getByLabel(`${name} collides with default`);
+  await rule.uncheck();
+  await eventually(
+    () => rig.scene(),
+    ({ layerRules }) => layerRules?.length === 1 && !layerRules[0].collide,
+  );
+  await script.command({ setLayerRule: { a: "default", b: name, collide: true } });
+  await eventually(() => rule.isChecked(), Boolean);
+  assert.equal(await page.locator("#layer-table td.pair").count(), 3);
+  assert.equal(await page.locator("#tables b").count(), 0);
+});
+
+test("a layer can be hidden and coloured by, and found among a thousand", async () => {
+  const layers = Array.from({ length: 1000 }, (_, k) => `team${k}`);
+  const { page } = await rig.load({ ...pair(2, { layer: "team0" }), layers });
+  await panel(page, "Layers");
+  await page.getByLabel("Show team0").uncheck();
+  await seeHue(page, RED, isGone);
+  await page.getByLabel("Show team0").check();
+  const ball = await seeHue(page, RED);
+  await page.getByLabel("Find layers").fill("default team999");
+  await page.getByLabel("team999 collides with default").waitFor();
+
+  await panel(page, "View");
+  await page.getByLabel("Colour by").selectOption("layer");
+  await seeHue(page, SKY_BLUE, ({ x }) => Math.abs(x - ball.x) < 3);
+});
+
+test("the material table sets materials and pairs, and a body takes one", async () => {
+  const { page } = await rig.load(pair(2));
+  const type = async (label, text) => {
+    await page.getByLabel(label).fill(text);
+    await page.keyboard.press("Enter");
+  };
+  await click(page, GREEN);
+  await panel(page, "Layers");
+  await type("Name of a new material", "rubber");
+  await type("friction of rubber", "2");
+  await page
+    .getByLabel("friction between rubber and default")
+    .and(page.getByPlaceholder("1", { exact: true }))
+    .waitFor();
+  await type("restitution between rubber and default", "0.75");
+  await page.getByLabel("Material", { exact: true }).selectOption("rubber");
+  const scene = await eventually(
+    () => rig.scene(),
+    ({ bodies }) => bodies[1].material === "rubber",
+  );
+  assert.equal(scene.materials.find(({ name }) => name === "rubber").friction, 2);
+  assert.deepEqual(
+    scene.materialPairs.map(({ friction, restitution }) => [friction, restitution]),
+    [[undefined, 0.75]],
+  );
+});
+
+test("a refusal is shown in the server's words, and the table goes back to the truth", async () => {
+  const { page, script } = await rig.load(pair(2));
+  await panel(page, "Layers");
+  const field = page.getByLabel("restitution of default");
+  await field.fill("7");
+  await field.blur();
+  const { error } = await script.request({ setMaterial: { name: "default", restitution: 7 } });
+  await page
+    .getByRole("alert")
+    .getByText(`Could not change the material: ${error.message}`)
+    .waitFor();
+  assert.equal(await field.inputValue(), "0");
+});
+
+test("the inspector shows the rotor and the spin plane by plane, and sets a spin", async () => {
+  const box = { rotation: [0, 0, Math.PI / 2], spin: [0, 0, 0, 0, 1.5], velocity: [1, 0, 0, -2] };
+  const { page } = await rig.load(pair(4, {}, box));
+  await click(page, GREEN);
+  for (const text of ["0.71 − 0.71 yz", "1.00, 0.00, 0.00, -2.00", "box · 6.554 kg · id 2"]) {
+    await page.getByText(text).waitFor();
+  }
+  assert.equal(await page.getByLabel("yw in radians a second").inputValue(), "1.50");
+  await page.getByLabel("Spin in xz").fill("-3");
+  await rig.body(
+    "box",
+    ({ spin }) => spin.map((rate) => rate.toFixed(2)).join() === "0.00,-3.00,0.00,0.00,1.50,0.00",
+  );
+});
+
+test("the statistics have the energy, its plot, the tick time and the bandwidth", async () => {
+  const { page } = await rig.load(pair(3, { mass: 4, velocity: [0, 0.5] }), { paused: false });
+  await panel(page, "Stats");
+  await page.locator("#kinetic").getByText("0.5 J").waitFor();
+  await seeHue(page, 205, ({ width }) => width > 10, { selector: "#energy", minAlpha: 100 });
+  for (const id of ["#tick-time", "#bandwidth"]) {
+    await eventually(
+      () => page.locator(id).textContent(),
+      (text) => Number.parseFloat(text) > 0,
+    );
+  }
+});
+
+test("overlays show a velocity and a contact", async () => {
+  const ARROW = 143;
+  const { page, script } = await rig.load(pair(2, { velocity: [0, 6] }));
+  await script.command({ spawn: { position: [2, -1.1], ball: { radius: 0.3 }, color: "#ffffff" } });
+  await panel(page, "View");
+  await page.getByLabel("Velocities").check();
+  await script.command({ step: { ticks: 1 } });
+  const [arrow, ball] = [await seeHue(page, ARROW, isThere), await seeHue(page, RED)];
+  assert.ok(Math.abs(arrow.x - ball.x) < 3 && arrow.y < ball.y - ball.width / 4);
+
+  await page.getByLabel("Contacts").check();
+  const [contact, box] = [
+    await seeHue(page, MAGENTA, ({ area }) => area > 20),
+    await seeHue(page, GREEN),
+  ];
+  assert.ok(Math.hypot(contact.x - box.x, contact.y - box.y - box.width / 2) < 6);
+});

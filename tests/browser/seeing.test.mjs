@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  click,
+  drag,
+  eventually,
+  GREEN,
+  isGone,
+  isThere,
+  pair,
+  panel,
+  press,
+  RED,
+  seeHue,
+  useRig,
+} from "./support.mjs";
+
+const rig = useRig();
+const near = (actual, expected, share = 0.08) => Math.abs(actual / expected - 1) < share;
+const areaNear =
+  (expected) =>
+  ({ area }) =>
+    near(area, expected);
+const TRANSLUCENT = { minAlpha: 15, spread: 25 };
+
+for (const dimension of [2, 3, 4, 5, 6]) {
+  test(`${dimension}D: bodies are drawn, and each further axis slices them`, async () => {
+    const { page } = await rig.load(pair(dimension));
+    const ball = await seeHue(page, RED);
+    assert.ok((await seeHue(page, GREEN)).x > ball.x + 100);
+    const sliders = await page.getByRole("slider").all();
+    assert.equal(sliders.length, Math.max(0, dimension - 3));
+    for (const [index, slider] of sliders.entries()) {
+      await slider.fill("0.5");
+      await seeHue(page, RED, areaNear(ball.area * (1 - 0.25 * (index + 1))));
+    }
+  });
+}
+
+test("a 2D world is flat, and pans and zooms", async () => {
+  const { page } = await rig.load(pair(2));
+  const [ball, box] = [await seeHue(page, RED), await seeHue(page, GREEN)];
+  assert.ok(near(ball.area / box.area, Math.PI / 1.6 ** 2, 0.03));
+  await drag(page, { x: 480, y: 480 }, 30, -40);
+  await seeHue(page, RED, ({ x, y }) => Math.hypot(x - ball.x - 30, y - ball.y + 40) < 2);
+  await page.mouse.wheel(0, 600);
+  await seeHue(page, RED, ({ area }) => area < 0.8 * ball.area);
+});
+
+test("a 3D world has a 2D slice, in which a ball is a disc that shrinks", async () => {
+  const { page } = await rig.load(pair(3));
+  await panel(page, "View");
+  await page.getByLabel("2D slice", { exact: true }).check();
+  await page.getByText("A 2D slice of a 3D world").waitFor();
+  const { area } = await seeHue(page, RED);
+  await page.getByLabel("z in metres").fill("0.6");
+  await seeHue(page, RED, areaNear(0.64 * area));
+});
+
+test("a drag beside the bodies turns the camera and touches nothing", async () => {
+  const { page, script } = await rig.load(pair(3));
+  const { hash } = await script.state();
+  await drag(page, { x: 200, y: 500 }, 250, 0);
+  await seeHue(page, RED, ({ x }) => x > page.viewportSize().width / 2 + 50);
+  assert.equal((await script.state()).hash, hash);
+});
+
+test("turning the slice from x to w finds a body that lies along w", async () => {
+  const { page } = await rig.load(pair(4, { position: [0, 0, 0, 2.5] }, { position: [0] }));
+  await seeHue(page, RED, isGone);
+  await panel(page, "View");
+  await page.getByLabel("Turn in xw").fill("90");
+  await press(page, "Frame the world");
+  await eventually(
+    async () => [await seeHue(page, RED), await seeHue(page, GREEN + 30)],
+    ([ball, box]) => ball.x > box.x + 100,
+  );
+  await press(page, "Straighten the slice");
+  await seeHue(page, RED, isGone);
+});
+
+test("a body beside the slice is a ghost, a bar in the strip, and a wireframe in projection", async () => {
+  const { page } = await rig.load(pair(4, { position: [-2, 0, 0, 1.2] }));
+  const strip = { selector: ".strip canvas", minAlpha: 50 };
+  const [red, green] = [
+    await seeHue(page, RED, isThere, strip),
+    await seeHue(page, GREEN, isThere, strip),
+  ];
+  assert.ok(
+    near(red.width / green.width, 1 / 0.8) && near((red.x - green.x) / green.width, 1.2 / 1.6),
+  );
+
+  await seeHue(page, RED, isGone);
+  const ghost = await seeHue(page, RED + 15, ({ area }) => area > 5000, TRANSLUCENT);
+  await panel(page, "View");
+  await page.getByLabel("Ghosts").uncheck();
+  await seeHue(page, RED + 15, isGone, TRANSLUCENT);
+  await page.getByLabel("Projection").check();
+  const wires = await seeHue(page, RED + 15, isThere, TRANSLUCENT);
+  assert.ok(wires.area < ghost.area / 3 && Math.abs(wires.x - ghost.x) < 30);
+});
+
+test("the colours of cells show that a box has turned from x to w", async () => {
+  const [GOLD, X_RED] = [45, 0];
+  const { page, script } = await rig.load({
+    ...pair(4, { color: "#ffffff" }, { position: [0, 2] }),
+    view: "color=cell",
+  });
+  await seeHue(page, X_RED);
+  await seeHue(page, GOLD, isGone);
+  await script.command({ changeBody: { id: 2, rotation: [0, 0, 0, -Math.PI / 2] } });
+  await seeHue(page, GOLD);
+  await seeHue(page, X_RED, isGone);
+});
+
+test("a body throws a shadow on the ground", async () => {
+  const scene = pair(3, { position: [-2, 1.5] }, { position: [2, 0.8] });
+  scene.bodies.push({ kind: "STATIC", halfSpace: {}, color: "#ffffff" });
+  const { page, script } = await rig.load(scene);
+  const darkGround = () =>
+    page.evaluate(() => {
+      const { width, height } = document.querySelector("#view");
+      const context = new OffscreenCanvas(width, height).getContext("2d");
+      context.drawImage(document.querySelector("#view"), 0, 0);
+      const pixels = new Uint32Array(context.getImageData(0, 0, width / 2, height).data.buffer);
+      const isDarkGrey = (pixel) =>
+        pixel >>> 24 > 200 &&
+        (pixel & 255) < 200 &&
+        ((pixel >> 8) & 255) > 130 &&
+        (pixel & 255) > 130;
+      return pixels.filter(isDarkGrey).length;
+    });
+  const shaded = await eventually(darkGround, (count) => count > 1000);
+  await script.command({ remove: { body: 1 } });
+  await eventually(darkGround, (count) => count < shaded / 4);
+});
+
+test("the camera and the slice follow a body", async () => {
+  const { page, script } = await rig.load(pair(4, { velocity: [-9, 3, 0, 6] }));
+  await click(page, RED);
+  await press(page, "Follow");
+  await script.command({ step: { ticks: 60 } });
+  await eventually(
+    () => page.getByLabel("w in metres").inputValue(),
+    (w) => near(Number(w), 6, 0.01),
+  );
+  await seeHue(page, RED, ({ x }) => Math.abs(x - page.viewportSize().width / 2) < 10);
+});
+
+test("a thousand bodies take as many draw calls as two", async () => {
+  for (const dimension of [3, 4]) {
+    const counts = [];
+    for (const copies of [1, 500]) {
+      const { bodies, ...scene } = pair(dimension);
+      const moved = (k) => bodies.map((body) => ({ ...body, position: [body.position[0], 3 * k] }));
+      const { page } = await rig.load({
+        ...scene,
+        bodies: [...Array(copies).keys()].flatMap(moved),
+      });
+      counts.push(await page.evaluate(() => window.drawCalls));
+    }
+    assert.ok(counts[0] > 0);
+    assert.equal(counts[1], counts[0]);
+  }
+});

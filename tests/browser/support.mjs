@@ -1,0 +1,242 @@
+// Drives the system's Chromium as a person would: bodies are found by their colour on the screen.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, afterEach, before } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { startDaemon } from "../support/daemon.mjs";
+
+/** Only a failing test waits this long. */
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+/** Small, because a machine without a GPU draws every pixel in software. */
+export const DESKTOP = { viewport: { width: 960, height: 540 } };
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+/** Hues, in degrees. */
+export const [RED, YELLOW, GREEN, MAGENTA] = [0, 60, 120, 300];
+
+/** A red ball and, to its right, a green box, both weightless. */
+export function pair(dimension, ball = {}, box = {}) {
+  const bodies = [
+    { name: "ball", position: [-2], ball: { radius: 1 }, color: "#ff0000", ...ball },
+    { name: "box", position: [2], box: { halfExtents: [0.8] }, color: "#00ff00", ...box },
+  ];
+  return { dimension, gravity: [0], bodies };
+}
+
+export function launchChromium(...flags) {
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((directory) => join(directory, name)),
+  );
+  const executablePath = process.env.CHROMIUM || candidates.find((path) => existsSync(path));
+  assert.ok(
+    executablePath,
+    "there is no chromium on PATH: install it, or set CHROMIUM to its path",
+  );
+  // WebGL in software gives the same picture with and without a GPU.
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Runs in the page: keeps the picture readable, and counts the draw calls of the last one. */
+function instrument() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return getContext.call(this, kind, { ...options, preserveDrawingBuffer: true });
+  };
+  let calls = 0;
+  for (const name of [
+    "drawElements",
+    "drawArrays",
+    "drawElementsInstanced",
+    "drawArraysInstanced",
+  ]) {
+    const draw = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...args) {
+      if (calls++ === 0) queueMicrotask(() => ([window.drawCalls, calls] = [calls, 0]));
+      draw.apply(this, args);
+    };
+  }
+}
+
+/** A daemon, a script's client and a page, which the tests of a file share: each is slow to start. */
+class Rig {
+  errors = [];
+  #loads = 0;
+
+  async start(flags) {
+    [this.browser, this.daemon] = await Promise.all([
+      launchChromium(...flags),
+      startDaemon({}, "--paused"),
+    ]);
+    this.script = await this.daemon.connect();
+    this.page = await this.open();
+  }
+
+  /** Another browser, with nothing in common with the first. */
+  async open(options = DESKTOP, url = this.daemon.url) {
+    const page = await this.browser.newPage(options);
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.errors.push(error.stack));
+    page.on("console", (message) => {
+      // Chromium itself logs each attempt to reach a daemon or a world that is not there.
+      const isRetry = message.text().startsWith("WebSocket connection to");
+      if (message.type() === "error" && !isRetry) this.errors.push(message.text());
+    });
+    await page.addInitScript(instrument);
+    await page.goto(url);
+    return page;
+  }
+
+  /** Replaces the world, and waits until the page has drawn it. */
+  async load(scene, { paused = true } = {}) {
+    const name = scene.name ?? `Scene ${++this.#loads}`;
+    await this.script.command({ reset: { scene: { ...scene, name }, paused } });
+    await this.page.getByRole("heading", { name, exact: true }).waitFor();
+    await panel(this.page);
+    return this;
+  }
+
+  /** The state of a body, once it passes the test. */
+  body(name, test = () => true) {
+    const read = async () => (await this.script.state()).bodies?.find((body) => body.name === name);
+    return eventually(read, test);
+  }
+
+  async scene() {
+    return (await this.script.command({ getScene: {} })).scene;
+  }
+}
+
+/** An error in the console of any page fails the test in which it comes. */
+export function useRig(...flags) {
+  const rig = new Rig();
+  before(() => rig.start(flags));
+  afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
+  after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
+  return rig;
+}
+
+/** The first result of `read` that passes the test. */
+export async function eventually(read, test) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const value = await read();
+    if (test(value)) return value;
+    assert.ok(Date.now() < deadline, `${JSON.stringify(value)} never passed ${test}`);
+    await sleep(50);
+  }
+}
+
+export function waitForStatus(page, text) {
+  return page.getByRole("status").filter({ hasText: text }).waitFor();
+}
+
+export function press(page, name) {
+  return page.getByRole("button", { name, exact: true }).click();
+}
+
+/** Opens the panel of this name, or with no name shuts the one that is open. */
+export async function panel(page, name) {
+  const buttons = page.getByRole("navigation").getByRole("button", { name, expanded: !name });
+  if (await buttons.count()) await buttons.click();
+}
+
+/** Runs in the page. */
+function measureHue({ selector, hue, spread, minAlpha }) {
+  const canvas = document.querySelector(selector);
+  const context = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", {
+    willReadFrequently: true,
+  });
+  context.drawImage(canvas, 0, 0);
+  const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
+  const sum = { x: 0, y: 0, area: 0, left: Infinity, right: 0 };
+  for (let at = 0; at < data.length; at += 4) {
+    const [r, g, b] = [data[at], data[at + 1], data[at + 2]];
+    if (data[at + 3] < minAlpha || Math.max(r, g, b) - Math.min(r, g, b) <= 70) continue;
+    const angle = (Math.atan2(Math.sqrt(3) * (g - b), 2 * r - g - b) * 180) / Math.PI;
+    if (Math.abs(((angle - hue + 540) % 360) - 180) > spread) continue;
+    const x = (at / 4) % canvas.width;
+    sum.x += x;
+    sum.y += Math.floor(at / 4 / canvas.width);
+    sum.area++;
+    sum.left = Math.min(sum.left, x);
+    sum.right = Math.max(sum.right, x);
+  }
+  const { left, top } = canvas.getBoundingClientRect();
+  const { x, y, area } = sum;
+  return { x: left + x / area, y: top + y / area, area, width: sum.right - sum.left };
+}
+
+export const isThere = ({ area }) => area > 60;
+export const isGone = ({ area }) => area === 0;
+
+/** The middle, the width and the area of the opaque pixels of a hue, once they pass the test. */
+export function seeHue(page, hue, test = isThere, options = {}) {
+  const query = { selector: "#view", hue, spread: 7, minAlpha: 250, ...options };
+  return eventually(() => page.evaluate(measureHue, query), test);
+}
+
+export async function click(page, hue) {
+  const { x, y } = await seeHue(page, hue);
+  await page.mouse.click(x, y);
+}
+
+/** Leaves the button down. */
+export async function hold(page, { x, y }, right, down) {
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + right, y + down, { steps: 2 });
+}
+
+export async function drag(page, from, right, down) {
+  await hold(page, from, right, down);
+  await page.mouse.up();
+}
+
+/** A drag of a tenth of a second by the events' own times, however slow the machine is. */
+export async function swipe(page, { x, y }, right, down, device = "mouse") {
+  const session = await page.context().newCDPSession(page);
+  const started = Date.now() / 1000 - 0.1;
+  const send = (type, share) => {
+    const at = { x: x + share * right, y: y + share * down };
+    const timestamp = started + share / 10;
+    if (device === "mouse") {
+      const types = ["mousePressed", "mouseMoved", "mouseReleased"];
+      return session.send("Input.dispatchMouseEvent", {
+        type: types[type],
+        ...at,
+        timestamp,
+        button: "left",
+        clickCount: 1,
+      });
+    }
+    const types = ["touchStart", "touchMove", "touchEnd"];
+    return session.send("Input.dispatchTouchEvent", {
+      type: types[type],
+      touchPoints: type < 2 ? [at] : [],
+      timestamp,
+    });
+  };
+  for (const [type, share] of [
+    [0, 0],
+    [1, 0.5],
+    [1, 1],
+    [2, 1],
+  ])
+    await send(type, share);
+  await session.detach();
+}
+
+/** Fails on any of axe-core's findings that is serious or critical. */
+export async function assertAccessible(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations, passes } = await page.evaluate(() => window.axe.run());
+  assert.ok(passes.length > 5);
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`),
+    [],
+  );
+}

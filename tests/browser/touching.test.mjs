@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  click,
+  drag,
+  eventually,
+  GREEN,
+  hold,
+  isGone,
+  pair,
+  panel,
+  press,
+  RED,
+  seeHue,
+  useRig,
+} from "./support.mjs";
+
+const rig = useRig();
+
+test("a held body goes with the pointer against gravity, and falls when it is let go", async () => {
+  const scene = { ...pair(2), gravity: [0, -9.81] };
+  scene.bodies.push({ kind: "STATIC", position: [0, -1], halfSpace: {} });
+  const { page } = await rig.load(scene, { paused: false });
+  const ball = await seeHue(page, RED);
+  await hold(page, ball, 0, -ball.width / 2);
+  await rig.body(
+    "ball",
+    ({ position: [x, y], velocity }) => Math.hypot(x + 2, y - 1, ...velocity) < 0.3,
+  );
+  await page.mouse.up();
+  await rig.body("ball", ({ position }) => position[1] < 0.05);
+});
+
+test("the wheel carries a held body along w, and the slice with it", async () => {
+  const { page } = await rig.load(pair(4), { paused: false });
+  await hold(page, await seeHue(page, RED), 0, 0);
+  await page.mouse.wheel(0, -2500);
+  const w = await eventually(
+    async () => Number(await page.getByLabel("w in metres").inputValue()),
+    (w) => w > 1,
+  );
+  await rig.body("ball", ({ position }) => Math.abs(position[3] - w) < 0.05);
+  await page.mouse.up();
+  await seeHue(page, GREEN, isGone);
+});
+
+test("a flick gives a heavy body the speed of a light one, along w too", async () => {
+  const { page } = await rig.load(pair(4, { mass: 0.01 }, { density: 5000 }));
+  await page.keyboard.down("Shift");
+  for (const hue of [RED, GREEN]) await drag(page, await seeHue(page, hue), 0, -60);
+  await page.keyboard.up("Shift");
+  const box = await rig.body("box", ({ velocity }) => velocity[1] > 0.5);
+  assert.ok(Math.abs((await rig.body("ball")).velocity[1] / box.velocity[1] - 1) < 0.25);
+
+  await press(page, "Flick");
+  await hold(page, await seeHue(page, RED), 0, 0);
+  for (let k = 0; k < 5; k++) await page.keyboard.press("e");
+  await page.mouse.up();
+  await rig.body("ball", ({ velocity }) => velocity[3] > 0.2);
+});
+
+test("two drags with the spin tool make a double rotation", async () => {
+  const { page } = await rig.load(pair(4));
+  await press(page, "Spin");
+  const box = await seeHue(page, GREEN);
+  await drag(page, box, 80, 0);
+  await rig.body("box", ({ spin }) => Math.abs(spin[3] - 2) < 0.01);
+  await page.getByLabel("Plane of the spin").selectOption("yz");
+  await drag(page, box, -40, 0);
+  await rig.body(
+    "box",
+    ({ spin }) => spin.map((rate) => Math.round(100 * rate) / 100).join() === "0,0,-1,2,0,0",
+  );
+  await press(page, "Grab");
+});
+
+test("the keyboard alone selects, pushes, steps and deletes", async () => {
+  const { page, script } = await rig.load(pair(4));
+  await page.locator("#view").focus();
+  for (const key of ["n", "n", "ArrowUp", "Shift+ArrowRight", "."]) await page.keyboard.press(key);
+  await rig.body(
+    "box",
+    ({ position }) => position.map((x) => x.toFixed(2)).join() === "2.00,0.05,0.00,0.05",
+  );
+  await page.keyboard.press("Delete");
+  await seeHue(page, GREEN, isGone);
+  assert.deepEqual(
+    (await script.state()).bodies.map(({ name }) => name),
+    ["ball"],
+  );
+});
+
+test("shapes of the palette can be added, are drawn, and can be deleted", async () => {
+  for (const dimension of [2, 3, 4, 6]) {
+    const { page, script } = await rig.load({ dimension });
+    await panel(page, "Add");
+    await page.getByRole("button", { name: "Plank" }).waitFor();
+    const shapes = (await page.locator("#palette button").all()).slice(0, 3);
+    for (const shape of shapes) {
+      await shape.click();
+      // The first colour of the palette, in all the shades of its cells.
+      await seeHue(page, 12, undefined, { spread: 50 });
+      await script.command({ remove: { body: (await script.state()).bodies[0].id } });
+      await seeHue(page, 12, isGone, { spread: 50 });
+    }
+  }
+  const { page } = await rig.load(pair(3));
+  await click(page, RED);
+  await press(page, "Delete");
+  await rig.body("ball", (ball) => !ball);
+  await page.locator("#inspector").waitFor({ state: "hidden" });
+});

@@ -1,0 +1,200 @@
+// Worlds, time, files and links, and what happens when things break.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { connect } from "node:net";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { rotorwire, startDaemon } from "../support/daemon.mjs";
+import {
+  DESKTOP,
+  drag,
+  eventually,
+  GREEN,
+  isGone,
+  pair,
+  panel,
+  press,
+  RED,
+  seeHue,
+  useRig,
+  waitForStatus,
+  YELLOW,
+} from "./support.mjs";
+
+const rig = useRig();
+const titled = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor();
+const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
+
+async function dropFile(page, name, text) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
+  );
+  await page.dispatchEvent("#view", "drop", { dataTransfer });
+}
+
+/** Passes on what is under /lab/, and nothing else. */
+async function startProxy(t, port) {
+  const inner = ({ url }) => (url.startsWith("/lab/") ? url.slice("/lab".length) : "/outside");
+  const proxy = createServer((asked, answer) => {
+    const options = { host: "127.0.0.1", port, path: inner(asked), headers: asked.headers };
+    request(options, (got) => got.pipe(answer.writeHead(got.statusCode, got.headers))).end();
+  });
+  proxy.on("upgrade", (asked, socket) => {
+    const headers = Object.entries(asked.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    const upstream = connect(port, "127.0.0.1");
+    upstream.write(`GET ${inner(asked)} HTTP/1.1\r\n${headers.join("")}\r\n`);
+    for (const [from, to] of [
+      [socket, upstream],
+      [upstream, socket],
+    ])
+      from.on("error", () => to.destroy()).pipe(to);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close());
+  return `http://127.0.0.1:${proxy.address().port}/lab/`;
+}
+
+test("step, slow motion, resume and reset act on the daemon's world", async () => {
+  const { page, script } = await rig.load(pair(2, { velocity: [0, 0.1] }));
+  const tick = async () => Number((await script.state()).tick ?? 0);
+  await press(page, "Step one tick");
+  await eventually(tick, (now) => now === 1);
+  await page.getByLabel("Speed").selectOption("0.25");
+  await press(page, "Resume");
+  await waitForStatus(page, "Live");
+  assert.equal((await rig.daemon.connect()).welcome.speed, 0.25);
+  await eventually(tick, (now) => now > 3);
+  await press(page, "Pause");
+  await press(page, "Reset");
+  await eventually(tick, (now) => now === 0);
+  await script.command({ setSpeed: { speed: 1 } });
+});
+
+test("the gallery has twenty scenes in 2D to 6D, and opens one as a world beside the others", async () => {
+  const { page } = await rig.load({ ...pair(3), name: "Home" });
+  await panel(page, "Worlds");
+  const cards = await eventually(
+    () => page.locator("#gallery li").allTextContents(),
+    (all) => all.length >= 20,
+  );
+  for (const n of [2, 3, 4, 5, 6]) assert.ok(cards.some((text) => text.includes(` ${n}D `)));
+  await page.getByRole("button", { name: /^A tesseract, corner first/ }).click();
+  await titled(page, "A tesseract, corner first");
+  assert.equal(new URL(page.url()).search, "?world=corner-first");
+  assert.equal(await page.getByLabel("w in metres").inputValue(), "1.10");
+
+  await panel(page, "Worlds");
+  await page.getByRole("button", { name: /^default 3D 2 bodies/ }).click();
+  await titled(page, "Home");
+  await page.goBack();
+  await titled(page, "A tesseract, corner first");
+  await rig.script.command({ deleteWorld: { name: "corner-first" } });
+  await alerted(page, 'The world "corner-first" was deleted.');
+  await titled(page, "Home");
+});
+
+test("a dropped file opens as people type it, a wrong one is refused, and a download runs", async () => {
+  const { page } = await rig.load(pair(2));
+  await dropFile(page, "wrong.json", '{"bodies": [{"ball": {"radius": -1}}]}');
+  await alerted(page, /^Could not open wrong\.json: .*bodies\[0\]\.ball\.radius/);
+
+  const typed =
+    '\ufeff{ // mine\r\n "name": "<b>Mine</b>", "gravity": [0],\r\n "bodies": [{"box": {"half_extents": [0.1],}, "color": "#ffff00"}]}';
+  await dropFile(page, "My scène (1).json", typed);
+  await titled(page, "<b>Mine</b>");
+  await seeHue(page, YELLOW);
+  await panel(page, "Worlds");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, "Download this world"),
+  ]);
+  const run = rotorwire("run", await download.path(), "--ticks", "0");
+  assert.equal(run.status, 0, run.stderr);
+  assert.equal(JSON.parse(run.stdout).bodies[0].mass.toFixed(5), "0.00800");
+  await page.goBack();
+  await seeHue(page, RED);
+});
+
+test("a link shares the view, also through a proxy's sub-path, and nothing else is loaded", async (t) => {
+  const { page } = await rig.load(pair(4));
+  await drag(page, { x: 200, y: 100 }, 90, 20);
+  await page.getByLabel("w in metres").fill("0.9");
+  await page.waitForURL(/#w=0\.9&eye=/);
+  await seeHue(page, GREEN, isGone);
+  const ball = await seeHue(page, RED);
+
+  const proxied = await startProxy(t, rig.daemon.port);
+  const friend = await rig.open(DESKTOP, proxied + new URL(page.url()).hash);
+  await seeHue(
+    friend,
+    RED,
+    ({ x, y, area }) => Math.hypot(x - ball.x, y - ball.y, area / ball.area - 1) < 0.5,
+  );
+  await friend.goto(`${proxied}?world=flatland`);
+  await titled(friend, "Flatland");
+  const loaded = await friend.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
+  assert.ok(loaded.length >= 3 && loaded.every((url) => url.startsWith(proxied)), String(loaded));
+  await friend.goto(`${proxied}?world=nowhere`);
+  await alerted(friend, 'Could not open "nowhere": there is no world of that name');
+  await friend.close();
+});
+
+test("a hidden tab takes no snapshots, and comes back to the present", async () => {
+  const { page, script } = await rig.load(pair(2, { velocity: [0, 0.025] }));
+  const ball = await seeHue(page, RED);
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await setHidden(true);
+  // The page's commands are answered in order, so by then it has unsubscribed.
+  await press(page, "Step one tick");
+  await rig.body("ball", ({ position }) => position[1] > 0);
+  await script.command({ step: { ticks: 600 } });
+  await sleep(300);
+  assert.ok((await seeHue(page, RED)).y > ball.y - 2);
+  await setHidden(false);
+  await seeHue(page, RED, ({ y }) => Math.abs(ball.y - y - ball.width / 8) < 4);
+});
+
+test("the picture comes back after the WebGL context is lost", async () => {
+  const { page } = await rig.load(pair(3));
+  const { area } = await seeHue(page, GREEN);
+  const loser = await page.evaluateHandle(() =>
+    document.querySelector("#view").getContext("webgl2").getExtension("WEBGL_lose_context"),
+  );
+  await loser.evaluate((extension) => extension.loseContext());
+  await waitForStatus(page, "The graphics were reset");
+  await loser.evaluate((extension) => extension.restoreContext());
+  await waitForStatus(page, "Paused");
+  await seeHue(page, GREEN, (box) => box.area === area);
+});
+
+test("the viewer says when the daemon is gone, and makes its world again in the next one", async () => {
+  const { page } = await rig.load(pair(3));
+  await dropFile(
+    page,
+    "mine.json",
+    JSON.stringify({ ...pair(5, { color: "#ffff00" }), name: "Mine" }),
+  );
+  await titled(page, "Mine");
+  await page.getByLabel("v in metres").fill("0.5");
+  await rig.daemon.stop();
+  await waitForStatus(page, "No connection");
+
+  rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);
+  await waitForStatus(page, "Live");
+  await seeHue(page, YELLOW);
+  assert.equal(await page.getByLabel("v in metres").inputValue(), "0.50");
+  await press(page, "Pause");
+  await waitForStatus(page, "Paused");
+});

@@ -1,0 +1,81 @@
+// The scenes and the examples do what their names and the docs say.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { rotorwire, serve } from "../support/daemon.mjs";
+
+const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+function bodiesAfter(scene, ticks) {
+  const run = rotorwire("run", inRepository(`scenes/${scene}.json`), "--ticks", String(ticks));
+  assert.equal(run.status, 0, run.stderr);
+  return JSON.parse(run.stdout).bodies;
+}
+
+async function runExample(name, { port }) {
+  const args = [inRepository(`examples/${name}.mjs`), `127.0.0.1:${port}`];
+  return (await promisify(execFile)(process.execPath, args, { timeout: 60_000 })).stdout;
+}
+
+function assertHeights(bodies, heights) {
+  for (const [name, height] of Object.entries(heights)) {
+    const { position } = bodies.find((body) => body.name === name);
+    assert.ok(Math.abs(position[1] - height) < 0.05, `${name} is at ${position}, not ${height} up`);
+  }
+}
+
+test("after a minute the demo still tumbles, and its platform is still laid", () => {
+  const bodies = bodiesAfter("demo", 3600);
+  assert.equal(bodies.length, bodiesAfter("demo", 0).length);
+  assertHeights(bodies, { tesseract: 2.32 + 0.65, glome: 2.32 + 0.5 });
+  for (const name of ["tumbler", "top"]) {
+    assert.ok(Math.hypot(...bodies.find((body) => body.name === name).spin) > 0.3, name);
+  }
+});
+
+test("every scene has a name and a sentence for the gallery, and loses no body in ten seconds", () => {
+  for (const file of readdirSync(inRepository("scenes"))) {
+    const { name, description } = JSON.parse(readFileSync(inRepository(`scenes/${file}`), "utf8"));
+    assert.ok(name && description, `${file} needs a "name" and a "description"`);
+    const [before, after] = [0, 600].map((ticks) => bodiesAfter(file.replace(".json", ""), ticks));
+    assert.equal(after?.length, before?.length, file);
+  }
+});
+
+test("the stack stands", () => {
+  assertHeights(bodiesAfter("stack", 600), { "top box": 9.5 });
+});
+
+test("characters and orbs land on crates, and fall through each other", () => {
+  assertHeights(bodiesAfter("layers", 240), {
+    "character on a crate": 1.2 + 0.8,
+    "orb on a crate": 1.2 + 0.5,
+    "character through a character": 0.8,
+    "orb through a character": 0.5,
+    "orb through an orb": 0.5,
+  });
+});
+
+test("the example drops the tesseract through the platform", async (t) => {
+  const daemon = await serve(t, inRepository("scenes/demo.json"), "--paused");
+  const client = await daemon.connect();
+  await client.command({ step: { ticks: 120 } });
+  assert.equal(await runExample("drop", daemon), "a ghost at tick 120\n");
+  const { state } = await client.command({ step: { ticks: 240 } });
+  assertHeights(state.bodies, { tesseract: 0.65 });
+});
+
+test("the other examples find a throw's range in every dimension, and follow a body", async (t) => {
+  const daemon = await serve(t, inRepository("scenes/demo.json"));
+  const ranges = (await runExample("range", daemon)).match(/[\d.]+(?= m away)/g).map(Number);
+  assert.equal(ranges.length, 5);
+  ranges.forEach((range, index) => {
+    assert.ok(Math.abs(range - (20 / 9.81) * Math.sqrt(index + 1)) < 0.1, `${range} m`);
+  });
+  const lines = (await runExample("follow", daemon)).trim().split("\n");
+  assert.equal(lines.length, 30);
+  assert.ok(new Set(lines.map((line) => line.split(":")[1])).size > 1, "it moves");
+});

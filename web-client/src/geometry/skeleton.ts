@@ -1,0 +1,108 @@
+// Wireframes, and their projection into the slice.
+import { makePose, type Pose, planesOf } from "rotorwire";
+import type { Round } from "./cut-round.ts";
+import { edgesOf } from "./cut-simplices.ts";
+import { clamp, placeAll, Scratch } from "./linear.ts";
+import type { MeshBuffer, PackedColor } from "./mesh-buffer.ts";
+import type { Solid } from "./solid.ts";
+
+export interface Skeleton {
+  vertices: Float64Array;
+  /** Two vertices an edge. */
+  edges: Uint32Array;
+}
+
+const CIRCLE_STEPS = 32;
+/** The eye's distance from the slice along the hidden axes, in the body's radii. */
+const EYE_DISTANCE = 1.9;
+
+const skeletons = new WeakMap<Solid, Skeleton>();
+const scratch = new Scratch();
+
+/** A circle in each plane of the axes. Those through a capsule's core are drawn out along it. */
+function roundSkeleton({ thickness, halfLength }: Round, n: number): Skeleton {
+  const planes = planesOf(n);
+  const vertices = new Float64Array(planes.length * CIRCLE_STEPS * n);
+  const edges: number[] = [];
+  planes.forEach(([i, j], plane) => {
+    for (let step = 0, first = plane * CIRCLE_STEPS; step < CIRCLE_STEPS; step++) {
+      const angle = (2 * Math.PI * (step + 0.5)) / CIRCLE_STEPS;
+      const at = (first + step) * n;
+      vertices[at + i] = thickness * Math.cos(angle);
+      vertices[at + j] = thickness * Math.sin(angle);
+      vertices[at + 1] += Math.sign(vertices[at + 1]) * halfLength;
+      edges.push(first + step, first + ((step + 1) % CIRCLE_STEPS));
+    }
+  });
+  return { vertices, edges: Uint32Array.from(edges) };
+}
+
+function makeSkeleton(solid: Solid, n: number): Skeleton {
+  if (solid.kind === "polytope") return solid;
+  if (solid.kind === "round") return roundSkeleton(solid, n);
+  if (solid.kind === "shell") return { vertices: solid.vertices, edges: edgesOf(solid.faces) };
+  const [vertices, edges]: number[][] = [[], []];
+  for (const part of solid.parts) {
+    const own = skeletonOf(part.solid, n);
+    for (const end of own.edges) edges.push(vertices.length / n + end);
+    for (const x of placeAll(own.vertices, part.pose, own.vertices.slice())) vertices.push(x);
+  }
+  return { vertices: Float64Array.from(vertices), edges: Uint32Array.from(edges) };
+}
+
+export function skeletonOf(solid: Solid, n: number): Skeleton {
+  const skeleton = skeletons.get(solid) ?? makeSkeleton(solid, n);
+  skeletons.set(solid, skeleton);
+  return skeleton;
+}
+
+/** How far a point is beyond the slice, with the hidden axes taken together. */
+export function depthOf(points: Float64Array, start: number, n: number, shown: number): number {
+  let sum = 0;
+  for (let axis = shown; axis < n; axis++) sum += points[start + axis];
+  return n > shown ? sum / Math.sqrt(n - shown) : 0;
+}
+
+/** A colour for a point, by its depth in the body's radii: negative before the slice. */
+export type DepthPaint = (depth: number) => PackedColor;
+
+/**
+ * Adds a wireframe in perspective about the body's own centre, so that what is farther along the
+ * hidden axes is smaller. Points in the slice stay where they are while it is near the centre.
+ */
+export function project(
+  { vertices, edges }: Skeleton,
+  radius: number,
+  pose: Pose,
+  shown: number,
+  paint: DepthPaint,
+  out: MeshBuffer,
+): void {
+  const { position } = pose;
+  const n = position.length;
+  const points = placeAll(vertices, pose, scratch.take(vertices.length));
+  const centreDepth = depthOf(position, 0, n, shown) / radius;
+  // The eye keeps its distance from a body that is far from the slice.
+  const retreat = centreDepth - clamp(centreDepth, -0.25, 0.25);
+  const first = out.count;
+  for (let start = 0; start < vertices.length; start += n) {
+    const depth = depthOf(points, start, n, shown) / radius;
+    const scale = EYE_DISTANCE / (EYE_DISTANCE + depth - retreat);
+    const x = position[0] + (points[start] - position[0]) * scale;
+    const y = position[1] + (points[start + 1] - position[1]) * scale;
+    const z = shown > 2 ? position[2] + (points[start + 2] - position[2]) * scale : 0;
+    out.vertex(x, y, z, 0, paint(depth));
+  }
+  for (let at = 0; at < edges.length; at += 2) out.line(first + edges[at], first + edges[at + 1]);
+}
+
+/** For points that are in view coordinates already: projects them straight along the hidden axes. */
+export function flatten(
+  skeleton: Skeleton,
+  n: number,
+  shown: number,
+  color: PackedColor,
+  out: MeshBuffer,
+) {
+  project(skeleton, Infinity, makePose(n, [], []), shown, () => color, out);
+}

@@ -1,0 +1,80 @@
+// What is drawn over the world: the selection, velocities, contacts and joints.
+import { isStatic, type proto, type WorldBody } from "rotorwire";
+import { squareDepth } from "./geometry/linear.ts";
+import { drawJoints } from "./joint-marks.ts";
+import type { Probe } from "./probe.ts";
+import { ink, type Marks } from "./render/marks.ts";
+import { placeOf } from "./render/stage.ts";
+import type { WorldView } from "./render/world-view.ts";
+import type { Viewer } from "./viewer.ts";
+
+const SELECTION = ink("#ffffff", 0.7);
+const VELOCITY = ink("#7dffb0");
+const CONTACT = ink("#ff4df0");
+const DISTANT_CONTACT = ink("#ff4df0", 0.35);
+/** A velocity's arrow reaches to where the body will be after this many seconds. */
+const ARROW_SECONDS = 0.25;
+const MIN_SPEED = 0.05;
+/** More would hide the world. */
+const MAX_MARKS = 1500;
+
+/** It stays when the body leaves the slice, to say where it is. */
+export function ringAbout(body: WorldBody, view: WorldView, marks: Marks, color: number): void {
+  const { solid } = view.looks.of(body);
+  const centre = placeOf(view.slice.place(body.pose).position, view.slice.shown);
+  if (solid) marks.ring(centre, solid.radius, 1.5, color);
+}
+
+function drawVelocities(view: WorldView, hiddenLayers: readonly string[], marks: Marks): void {
+  const { world, slice, looks } = view;
+  let count = 0;
+  for (const body of world.bodies.values()) {
+    const { position } = slice.place(body.pose);
+    const isNear = squareDepth(position, slice.shown) < (looks.of(body).solid?.radius ?? 0) ** 2;
+    if (!isNear || isStatic(body) || hiddenLayers.includes(body.layer)) continue;
+    const velocity = world.motionOf(body.id)?.velocity;
+    if (!velocity || Math.hypot(...velocity) < MIN_SPEED) continue;
+    const along = placeOf(slice.directionToView(velocity), slice.shown).multiplyScalar(
+      ARROW_SECONDS,
+    );
+    marks.arrow(placeOf(position, slice.shown), along, 2, VELOCITY);
+    if (++count === MAX_MARKS) return;
+  }
+}
+
+/** Contacts seldom lie in a slice, so those beside it are projected into it, and drawn faintly. */
+function drawContacts(
+  { slice }: WorldView,
+  inspection: proto.Inspection,
+  length: number,
+  marks: Marks,
+) {
+  const { dimension: n, shown } = slice;
+  const points = slice.pointsToView(inspection.contactPoints.slice(0, n * MAX_MARKS));
+  for (let at = 0; at < points.length; at += n) {
+    const point = points.subarray(at, at + n);
+    const color = squareDepth(point, shown) < length * length ? CONTACT : DISTANT_CONTACT;
+    const normal = slice.directionToView(inspection.contactNormals.slice(at, at + n));
+    const from = placeOf(point, shown);
+    marks.dot(from, 7, color);
+    marks.line(from, placeOf(normal, shown).multiplyScalar(length).add(from), 1.5, color);
+  }
+}
+
+export function addOverlays(viewer: Viewer, probe: Probe): void {
+  let drawnContacts = "";
+  probe.read.listen(({ inspection }) => {
+    const contacts = inspection.contactPoints.join();
+    if (contacts !== drawnContacts) viewer.redraw();
+    drawnContacts = contacts;
+  });
+  viewer.drawing.listen(({ view, marks }) => {
+    const { overlays, hiddenLayers } = viewer.settings;
+    if (overlays.includes("velocities")) drawVelocities(view, hiddenLayers, marks);
+    if (overlays.includes("contacts") && probe.latest) {
+      drawContacts(view, probe.latest.inspection, viewer.stage.halfHeight() / 20, marks);
+    }
+    drawJoints(view, overlays.includes("joints"), marks);
+    if (viewer.selected) ringAbout(viewer.selected, view, marks, SELECTION);
+  });
+}

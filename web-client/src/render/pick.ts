@@ -1,0 +1,66 @@
+import { type Ray, Vector3 } from "three";
+import { MeshBuffer } from "../geometry/mesh-buffer.ts";
+import { cutSolid } from "../geometry/solid.ts";
+import { intoSlice } from "./ghosts.ts";
+import { placeOf } from "./stage.ts";
+import type { Style, WorldView } from "./world-view.ts";
+
+export interface Hit {
+  id: number;
+  /** In view coordinates. */
+  point: Vector3;
+  isGhost: boolean;
+}
+
+const buffer = new MeshBuffer();
+const [a, b, c, found] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
+
+/** How far along a ray the nearest of the triangles that `fill` adds is, or Infinity. */
+function distanceTo(ray: Ray, fill: (out: MeshBuffer) => void): number {
+  buffer.clear();
+  fill(buffer);
+  const { positions, triangles } = buffer;
+  let nearest = Infinity;
+  for (let at = 0; at < triangles.count; at += 3) {
+    a.fromArray(positions, 3 * triangles.array[at]);
+    b.fromArray(positions, 3 * triangles.array[at + 1]);
+    c.fromArray(positions, 3 * triangles.array[at + 2]);
+    if (!ray.intersectTriangle(a, b, c, false, found)) continue;
+    nearest = Math.min(nearest, found.distanceTo(ray.origin));
+  }
+  return nearest;
+}
+
+/** The nearest body on a ray, half-spaces aside. Failing that, the nearest ghost. */
+export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
+  const { world, slice, looks } = view;
+  const { shown } = slice;
+  const ghosts = new Set(view.ghosts.map(({ body }) => body));
+  const hits: { id: number; distance: number; isGhost: boolean }[] = [];
+  for (const body of world.bodies.values()) {
+    const { solid, dye, isStatic, isSensor } = looks.of(body);
+    if (!solid || style.hiddenLayers.includes(body.layer)) continue;
+    const pose = slice.place(body.pose);
+    if (ray.distanceToPoint(placeOf(pose.position, shown, found)) > solid.radius) continue;
+    const isWire = style.projection && !isStatic;
+    const cutAt = (at = pose) => distanceTo(ray, (out) => cutSolid(solid, at, shown, dye, out));
+    hits.push({
+      id: body.id,
+      distance: cutAt(isWire ? intoSlice(pose, shown) : pose),
+      isGhost: isSensor,
+    });
+    if (ghosts.has(body))
+      hits.push({ id: body.id, distance: cutAt(intoSlice(pose, shown)), isGhost: true });
+  }
+  for (const body of world.softBodies.values()) {
+    if (style.hiddenLayers.includes(body.layer)) continue;
+    const distance = distanceTo(ray, (out) => view.cutSoftBody(body, out));
+    hits.push({ id: body.id, distance, isGhost: false });
+  }
+  // In 2D all are equally far, and the last is drawn on top.
+  const [hit] = hits
+    .filter(({ distance }) => distance < Infinity)
+    .reverse()
+    .sort((x, y) => +x.isGhost - +y.isGhost || (shown === 2 ? 0 : x.distance - y.distance));
+  return hit && { id: hit.id, isGhost: hit.isGhost, point: ray.at(hit.distance, new Vector3()) };
+}

@@ -1,0 +1,29 @@
+import type { Marks } from "../render/marks.ts";
+import type { WorldView } from "../render/world-view.ts";
+import type { Session } from "../session.ts";
+
+/** A body and the pointer that was pressed on it. */
+export interface Grip {
+  readonly session: Session;
+  readonly view: WorldView;
+  readonly id: number;
+  /** In the world: where the press was, and where the body was then. */
+  readonly start: number[];
+  readonly origin: number[];
+  /** Where in the world the pointer is now. It moves with the slice, too. */
+  point(): number[];
+  /** How far it has gone to the right on the screen, in CSS pixels. */
+  pixelsRight(): number;
+}
+
+/** What a drag does to a body. Times are those of the page's events, in milliseconds. */
+export interface Gesture {
+  moved?(time: number): void;
+  mark?(marks: Marks): void;
+  release(time: number): void;
+  cancel(): void;
+}
+
+export function difference(a: ArrayLike<number>, b: ArrayLike<number>, scale = 1): number[] {
+  return Array.from(a, (value, axis) => (value - b[axis]) * scale);
+}

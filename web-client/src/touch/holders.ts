@@ -1,0 +1,72 @@
+// Who holds which body: told to the other clients, and shown as a ring with a name.
+import type { proto } from "rotorwire";
+import { ringAbout } from "../overlays.ts";
+import { paletteColor } from "../render/colors.ts";
+import { ink, type Marks } from "../render/marks.ts";
+import { placeOf } from "../render/stage.ts";
+import type { WorldView } from "../render/world-view.ts";
+import { nameOf } from "../session.ts";
+import { element, h } from "../ui/dom.ts";
+import type { Viewer } from "../viewer.ts";
+
+/** The text is the body's id, or 0 on letting go. */
+const TOPIC = "viewer.hold";
+
+export class Holders {
+  private readonly tags = element("tags", HTMLElement);
+  /** By the holder's id. */
+  private readonly holds = new Map<number, { body: number; tag: HTMLElement }>();
+  private own = 0;
+
+  constructor(private readonly viewer: Viewer) {
+    const { session } = viewer;
+    session.heard.listen((said) => this.hear(said));
+    let company = 0;
+    session.changed.listen(() => {
+      for (const holder of this.holds.keys()) {
+        if (!session.clients.has(holder) || !session.client.isConnected) this.forget(holder);
+      }
+      // A newcomer has not heard it yet.
+      if (session.clients.size > company && this.own) this.announce(this.own);
+      company = session.clients.size;
+    });
+    viewer.drawing.listen(({ view, marks }) => this.draw(view, marks));
+  }
+
+  /** The mark is a courtesy: if it cannot be sent, the grip goes on without it. */
+  announce(body: number): void {
+    this.own = body;
+    this.viewer.session.client.say({ topic: TOPIC, text: String(body) }).catch(() => {});
+  }
+
+  private hear({ sender, topic, text }: proto.Said): void {
+    if (topic !== TOPIC || !sender) return;
+    this.forget(sender.id);
+    if (!Number(text)) return;
+    const tag = h("span", { hidden: true }, nameOf(sender));
+    tag.style.background = paletteColor(sender.id);
+    this.tags.append(tag);
+    this.holds.set(sender.id, { body: Number(text), tag });
+  }
+
+  private forget(holder: number): void {
+    this.holds.get(holder)?.tag.remove();
+    this.holds.delete(holder);
+    this.viewer.redraw();
+  }
+
+  private draw(view: WorldView, marks: Marks): void {
+    const { stage } = this.viewer;
+    for (const [holder, { body: id, tag }] of this.holds) {
+      const body = view.world.bodies.get(id);
+      tag.hidden = true;
+      if (!body) continue;
+      ringAbout(body, view, marks, ink(paletteColor(holder)));
+      const top = placeOf(view.slice.place(body.pose).position, view.slice.shown);
+      top.y += view.looks.of(body).solid?.radius ?? 0;
+      const at = stage.toScreen(top);
+      tag.hidden = !at;
+      if (at) tag.style.translate = `calc(${at.x}px - 50%) calc(${at.y}px - 130%)`;
+    }
+  }
+}
