@@ -2,22 +2,22 @@
 
 #include "core/entry.h"
 
-static rw_rotor scale(rw_rotor r, float s)
+RW_INLINE rw_rotor scale(rw_rotor r, float s)
 {
-    for (int i = 0; i < RW_EVEN_BLADES; i++)
+    RW_EACH (i, RW_EVEN_BLADES)
         r.c[i] *= s;
     return r;
 }
 
-static float dot(rw_rotor a, rw_rotor b)
+RW_INLINE float dot(rw_rotor a, rw_rotor b)
 {
     float sum = 0;
-    for (int i = 0; i < RW_EVEN_BLADES; i++)
+    RW_EACH (i, RW_EVEN_BLADES)
         sum += a.c[i] * b.c[i];
     return sum;
 }
 
-static rw_rotor scalar_plus(float scalar, rw_bivector b)
+RW_INLINE rw_rotor scalar_plus(float scalar, rw_bivector b)
 {
     rw_rotor sum = {{scalar}};
     RW_EACH_PLANE (p)
@@ -122,7 +122,7 @@ rw_rotor rw_rotor_of_frame(rw_frame frame, rw_rotor near)
 
 static float distance(rw_rotor a, rw_rotor b)
 {
-    for (int i = 0; i < RW_EVEN_BLADES; i++)
+    RW_EACH (i, RW_EVEN_BLADES)
         a.c[i] -= b.c[i];
     return sqrtf(dot(a, a));
 }
@@ -151,6 +151,6 @@ void rw_write_rotor_of_angles(uint32_t dimension, const float *angles, float *ro
     rw_rotor r = rw_rotor_of_angles(rw_bivector_from(angles));
     if (RW_DIM >= 6) // each squaring doubles the error that renormalising cannot see
         r = rw_rotor_of_frame(rw_rotor_frame(r), r);
-    for (int i = 0; i < RW_EVEN_BLADES; i++)
+    RW_EACH (i, RW_EVEN_BLADES)
         rotor[i] = r.c[i] + 0.0f;
 }

@@ -3,10 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    CACHE_LINE = 64
-};
-
 static void *or_abort(void *memory)
 {
     if (!memory) {
@@ -23,8 +19,8 @@ void *rw_allocate(size_t size)
 
 void *rw_allocate_aligned(size_t size)
 {
-    size = (size / CACHE_LINE + 1) * CACHE_LINE;
-    return memset(or_abort(aligned_alloc(CACHE_LINE, size)), 0, size);
+    size = (size / RW_CACHE_LINE + 1) * RW_CACHE_LINE;
+    return memset(or_abort(aligned_alloc(RW_CACHE_LINE, size)), 0, size);
 }
 
 void *rw_reallocate(void *memory, size_t size)

@@ -9,6 +9,10 @@
 /// The index that stands for nothing.
 #define RW_NONE UINT32_MAX
 
+enum {
+    RW_CACHE_LINE = 64
+};
+
 /// Zeroed. Release all that these return with free.
 void *rw_allocate(size_t size);
 

@@ -5,6 +5,8 @@
 #include "dynamics/contact_solver.h"
 #include "dynamics/motion.h"
 
+#include "core/memory.h"
+
 /// The velocity that a unit of impulse gives, and its inverse. Both are 0 where nothing yields.
 typedef struct rw_yield {
     rw_real give, mass;
@@ -13,23 +15,23 @@ typedef struct rw_yield {
 typedef struct rw_point_response {
     rw_real mass;
     rw_real speed; ///< that a unit impulse here gives the anchors
-    rw_real lever; ///< the length of its offset
 } rw_point_response;
 
 /// How a block's contacts respond to impulses, for one tick.
 typedef struct rw_response {
     int count; ///< the most points in any lane
     bool plain, rolls, bouncy;
-    rw_vector inverse_mass[2];
-    rw_real inverse_moment[2];
+    rw_real inverse_mass[2], inverse_moment[2];
     rw_vector lean; ///< that a unit impulse at the anchors gives plain bodies
     rw_yield friction, twist;
+    rw_real lever; ///< against twisting: how far the load lies from the anchors, on average
     rw_point_response points[RW_MAX_POINTS];
 } rw_response;
 
 /// The rest of the response, for a block in which some body is not plain. A plain lane gets the
 /// same bits from it as without, so that the vector width decides nothing.
 typedef struct rw_coupling {
+    rw_vector inverse_mass[2];
     rw_inertia inverse_inertia[2];
     rw_yield rolling;               ///< for plain bodies it is as the twist
     rw_vector leans[RW_MAX_POINTS]; ///< that a unit impulse at each point gives
@@ -43,17 +45,38 @@ typedef struct rw_block {
     rw_response *response;
     rw_coupling *coupling;
     bool anchored;
+    bool plain; ///< as in the response
 } rw_block;
 
 RW_INLINE rw_block rw_block_at(const rw_contact_task *task, const rw_contact_set *set, size_t index)
 {
     char *couplings = set->couplings;
+    rw_response *response =
+        (rw_response *)((char *)set->responses + index * RW_RESPONSE_SIZE(set->points));
     return (rw_block){
         (rw_contact *)((char *)set->words + index * rw_contact_size(set->points)),
-        (rw_response *)((char *)set->responses + index * RW_RESPONSE_SIZE(set->points)),
+        response,
         couplings ? (rw_coupling *)(couplings + index * RW_COUPLING_SIZE(set->points)) : NULL,
         task->anchored,
+        response->plain,
     };
+}
+
+/// In a world that outgrows the cache, asks early for what the next blocks will need.
+RW_INLINE void rw_prefetch_after(const rw_contact_task *task, const rw_contact_set *set,
+                                 size_t index, size_t end)
+{
+    if (!task->large || index + 2 >= end)
+        return;
+    size_t size = rw_contact_size(set->points), response_size = RW_RESPONSE_SIZE(set->points);
+    const char *next = (const char *)set->words + (index + 1) * size;
+    for (size_t at = 0; at < size; at += RW_CACHE_LINE)
+        __builtin_prefetch(next + size + at);
+    for (size_t at = 0; at < response_size; at += RW_CACHE_LINE)
+        __builtin_prefetch((const char *)set->responses + (index + 2) * response_size + at);
+    for (int i = 0; i < 2 * RW_LANES; i++) // the slots of a, and then of b
+        __builtin_prefetch(task->movers +
+                           (size_t)((const uint32_t *)next)[i] * 2 * RW_MOTION_LENGTH);
 }
 
 /// Where each lane's body has its row.
@@ -122,7 +145,7 @@ RW_INLINE void rw_store_velocities(const rw_contact_task *task, const rw_block *
 
 RW_INLINE rw_bivector rw_spin_from(const rw_block *block, int side, rw_bivector impulse)
 {
-    if (RW_PLANES == 1 || block->response->plain)
+    if (block->plain)
         return rw_bivector_scale(impulse, block->response->inverse_moment[side]);
     return rw_inertia_apply(&block->coupling->inverse_inertia[side], impulse);
 }
@@ -135,11 +158,17 @@ RW_INLINE void rw_turn_couple(const rw_block *block, rw_couple *couple, rw_bivec
     couple->b.angular = rw_bivector_add(couple->b.angular, rw_spin_from(block, 1, on_b));
 }
 
+RW_INLINE rw_vector rw_velocity_from(const rw_block *block, int side, rw_vector impulse)
+{
+    if (block->plain)
+        return rw_scale(impulse, block->response->inverse_mass[side]);
+    return rw_stretch(impulse, block->coupling->inverse_mass[side]);
+}
+
 RW_INLINE void rw_shove_couple(const rw_block *block, rw_couple *couple, rw_vector impulse)
 {
-    const rw_vector *inverse_mass = block->response->inverse_mass;
-    couple->a.linear = rw_sub(couple->a.linear, rw_stretch(impulse, inverse_mass[0]));
-    couple->b.linear = rw_add(couple->b.linear, rw_stretch(impulse, inverse_mass[1]));
+    couple->a.linear = rw_sub(couple->a.linear, rw_velocity_from(block, 0, impulse));
+    couple->b.linear = rw_add(couple->b.linear, rw_velocity_from(block, 1, impulse));
 }
 
 RW_INLINE void rw_apply_at_anchors(const rw_block *block, rw_couple *couple, rw_vector impulse)
@@ -196,7 +225,7 @@ RW_INLINE void rw_press_point(const rw_block *block, int i, rw_real impulse, rw_
     const rw_contact_point *point = &block->contact->points[i];
     const rw_response *response = block->response;
     rw_vector lean =
-        response->plain ? rw_plain_lean(response, point->offset) : block->coupling->leans[i];
+        block->plain ? rw_plain_lean(response, point->offset) : block->coupling->leans[i];
     parting->speed += response->points[i].speed * impulse;
     parting->lean = rw_add_scaled(parting->lean, lean, impulse);
     rw_add_to_load(load, point, impulse);

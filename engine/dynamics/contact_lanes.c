@@ -57,7 +57,7 @@ RW_INLINE rw_bivector relative_spin(const rw_couple *couple)
 
 RW_INLINE rw_yield rolling_yield(const rw_block *block)
 {
-    return block->response->plain ? block->response->twist : block->coupling->rolling;
+    return block->plain ? block->response->twist : block->coupling->rolling;
 }
 
 RW_INLINE void relax(const rw_contact_task *task, const rw_block *block)
@@ -68,7 +68,7 @@ RW_INLINE void relax(const rw_contact_task *task, const rw_block *block)
     rw_couple couple = RW_LOAD_COUPLE(task, block, velocity);
     rw_parting parting = rw_parting_of(contact, &couple);
     rw_load load = {0};
-    rw_real zero = rw_splat(0), carried = zero, leverage = zero;
+    rw_real zero = rw_splat(0), carried = zero;
     for (int i = 0; i < response->count; i++) {
         rw_contact_point *point = &contact->points[i];
         rw_real speed = rw_parting_at(&parting, point);
@@ -80,15 +80,14 @@ RW_INLINE void relax(const rw_contact_task *task, const rw_block *block)
         }
         point->impulse += impulse;
         carried += point->impulse;
-        leverage += point->impulse * response->points[i].lever;
         rw_press_point(block, i, impulse, &parting, &load);
     }
     rw_apply_load(block, &couple, &load);
 
     if (RW_DIM > 2 && response->count > 1)
-        contact->twist_impulse =
-            resist(block, &couple, rw_bivector_reject(relative_spin(&couple), contact->normal),
-                   response->twist, contact->twist_impulse, contact->friction * leverage);
+        contact->twist_impulse = resist(
+            block, &couple, rw_bivector_reject(relative_spin(&couple), contact->normal),
+            response->twist, contact->twist_impulse, contact->friction * carried * response->lever);
     if (response->rolls)
         contact->rolling_impulse =
             resist(block, &couple, relative_spin(&couple), rolling_yield(block),
@@ -98,23 +97,38 @@ RW_INLINE void relax(const rw_contact_task *task, const rw_block *block)
     rw_store_velocities(task, block, &couple);
 }
 
-#define DEFINE_PASS(name, on_block)                                                                \
-    static void name(rw_contact_task *shared, const rw_contact_set *set, rw_range blocks)          \
-    {                                                                                              \
-        /* A copy, which no store to a body can change. */                                         \
-        const rw_contact_task task = {.movers = shared->movers,                                    \
-                                      .substep = shared->substep,                                  \
-                                      .softness = shared->softness,                                \
-                                      .anchored = shared->anchored};                               \
-        for (uint32_t index = blocks.begin; index < blocks.end; index++) {                         \
-            rw_block block = rw_block_at(&task, set, index);                                       \
-            on_block(&task, &block);                                                               \
-        }                                                                                          \
-    }
+typedef void block_work(const rw_contact_task *task, const rw_block *block);
 
-DEFINE_PASS(follow_contacts, follow)
-DEFINE_PASS(push_contacts, push)
-DEFINE_PASS(relax_contacts, relax)
+RW_INLINE void for_each_block(const rw_contact_task *shared, const rw_contact_set *set,
+                              rw_range blocks, block_work *work)
+{
+    // A copy, which no store to a body can change.
+    const rw_contact_task task = {.movers = shared->movers,
+                                  .substep = shared->substep,
+                                  .softness = shared->softness,
+                                  .anchored = shared->anchored,
+                                  .large = shared->large};
+    for (uint32_t index = blocks.begin; index < blocks.end; index++) {
+        rw_prefetch_after(&task, set, index, blocks.end);
+        rw_block block = rw_block_at(&task, set, index);
+        work(&task, &block);
+    }
+}
+
+static void follow_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
+{
+    for_each_block(task, set, blocks, follow);
+}
+
+static void push_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
+{
+    for_each_block(task, set, blocks, push);
+}
+
+static void relax_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
+{
+    for_each_block(task, set, blocks, relax);
+}
 
 const rw_contact_solver *RW_IN_LANES(rw_contact_solver)(void)
 {

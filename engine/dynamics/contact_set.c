@@ -25,6 +25,13 @@ RW_INLINE void copy_words(word *to, size_t to_stride, const word *from, size_t f
         to[i * to_stride] = from[i * from_stride];
 }
 
+void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index)
+{
+    const char *first = (const char *)lane_of(set, index);
+    for (size_t at = 0; at < set->lanes * rw_contact_size(set->points); at += RW_CACHE_LINE)
+        __builtin_prefetch(first + at, 1);
+}
+
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
 {
     copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_a_contact(set));
@@ -54,7 +61,7 @@ static void resize(rw_contact_set *set, uint32_t blocks)
 
 static uint32_t roomy_block_count(const rw_contact_set *set)
 {
-    return rw_block_count(set) + rw_block_count(set) / 8 + 1;
+    return rw_block_count(set) + rw_block_count(set) / 16 + 1;
 }
 
 uint32_t rw_contact_set_add(rw_contact_set *set, const rw_contact *contact)

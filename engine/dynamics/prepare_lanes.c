@@ -14,14 +14,16 @@ RW_INLINE rw_yield yield_of(rw_real give, rw_real least)
 }
 
 /// Returns the lanes in which the body is plain.
-RW_INLINE rw_mask read_mobility(const rw_contact_task *task, rw_response *response, int side,
-                                const rw_word *slots)
+RW_INLINE rw_mask read_mobility(const rw_contact_task *task, const rw_block *block, int side)
 {
+    const rw_word *slots = side ? &block->contact->b : &block->contact->a;
     rw_real row[RW_MOBILITY_LENGTH];
     rw_gather(row, rw_rows_at(task->mobilities, RW_MOBILITY_LENGTH, slots).of, RW_MOBILITY_LENGTH);
-    RW_EACH_AXIS (i)
-        response->inverse_mass[side].c[i] = row[i];
-    response->inverse_moment[side] = row[RW_DIM];
+    if (block->coupling)
+        RW_EACH_AXIS (i)
+            block->coupling->inverse_mass[side].c[i] = row[i];
+    block->response->inverse_mass[side] = row[0];
+    block->response->inverse_moment[side] = row[RW_DIM];
     return row[RW_DIM] >= 0;
 }
 
@@ -37,15 +39,15 @@ RW_INLINE void set_point_response(const rw_block *block, int i, const pressing *
     rw_vector offset = block->contact->points[i].offset;
     rw_real speed = at_anchors->parting.speed + rw_dot(at_anchors->parting.lean, offset);
     rw_real mass = yield_of(speed + rw_dot(lean, offset), at_anchors->least).mass;
-    block->response->points[i] = (rw_point_response){
-        rw_only_if(block->contact->count > (uint32_t)i, mass), speed, rw_length(offset)};
+    block->response->points[i] =
+        (rw_point_response){rw_only_if(block->contact->count > (uint32_t)i, mass), speed};
 }
 
 RW_INLINE pressing prepare_plain(const rw_block *block)
 {
     const rw_contact *contact = block->contact;
     rw_response *response = block->response;
-    rw_real give = response->inverse_mass[0].c[0] + response->inverse_mass[1].c[0];
+    rw_real give = response->inverse_mass[0] + response->inverse_mass[1];
     pressing at_anchors = {.parting.speed = give};
     RW_EACH (side, 2) {
         rw_vector anchor = side ? contact->anchor_b : contact->anchor_a;
@@ -136,7 +138,7 @@ static pressing prepare_coupled(const rw_contact_task *task, const rw_block *blo
         tipping = rw_tensor_add(tipping, own_tipping);
         give = rw_tensor_add(give, give_at(inverse, anchor));
         RW_EACH_AXIS (i)
-            RW_ENTRY(&give, i, i) += response->inverse_mass[side].c[i];
+            RW_ENTRY(&give, i, i) += block->coupling->inverse_mass[side].c[i];
         turning += rw_inertia_trace(inverse);
     }
 
@@ -154,9 +156,6 @@ static pressing prepare_coupled(const rw_contact_task *task, const rw_block *blo
     block->coupling->rolling = select_yield(plain, response->twist, yield_of(turning, rw_splat(0)));
     rw_yield twist = yield_of(turning - rw_tensor_trace(&tipping), LEAST_GIVE * turning);
     response->twist = select_yield(plain, response->twist, twist);
-    if (RW_PLANES == 1) // where a number is all that an inertia is
-        RW_EACH (side, 2)
-            response->inverse_moment[side] = block->coupling->inverse_inertia[side].c[0];
     return at_anchors;
 }
 
@@ -180,6 +179,19 @@ RW_INLINE void share_mass(rw_response *response, rw_real give)
         response->points[i].mass *= share;
 }
 
+/// By the loads of the last tick, or for a new contact evenly.
+RW_INLINE rw_real lever_of(const rw_block *block)
+{
+    rw_real sum = rw_splat(0), total = rw_splat(1e-36f);
+    for (int i = 0; i < block->response->count; i++) {
+        const rw_contact_point *point = &block->contact->points[i];
+        rw_real weight = point->impulse + 1e-9f * block->response->points[i].mass;
+        sum += weight * rw_length(point->offset);
+        total += weight;
+    }
+    return sum / total;
+}
+
 RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
 {
     const rw_contact *contact = block->contact;
@@ -200,15 +212,15 @@ RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
 void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
 {
     for (uint32_t index = blocks.begin; index < blocks.end; index++) {
+        rw_prefetch_after(task, set, index, blocks.end);
         rw_block block = rw_block_at(task, set, index);
         const rw_contact *contact = block.contact;
         rw_response *response = block.response;
-        rw_mask plain = read_mobility(task, response, 0, &contact->a) &
-                        read_mobility(task, response, 1, &contact->b);
+        rw_mask plain = read_mobility(task, &block, 0) & read_mobility(task, &block, 1);
         response->count = (int)set->points;
         while (response->count > 1 && !rw_any(contact->count >= (uint32_t)response->count))
             response->count--;
-        response->plain = !rw_any(~plain);
+        block.plain = response->plain = !rw_any(~plain);
         response->rolls = rw_any(contact->rolling_lever > 0);
         response->bouncy = rw_any(contact->restitution > 0);
 
@@ -219,8 +231,10 @@ void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_ra
                                    rw_plain_lean(response, contact->points[i].offset));
         else
             at_anchors = prepare_coupled(task, &block, plain, at_anchors);
-        if (RW_MAX_POINTS > 2 && response->count > 1)
+        if (RW_DIM > 2 && response->count > 1) {
             share_mass(response, at_anchors.parting.speed);
+            response->lever = lever_of(&block);
+        }
         warm_start(task, &block);
     }
 }

@@ -136,6 +136,8 @@ float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *
     if (!pair->solid)
         return inspect_sensor(pair, &a, &b, reuse, contact);
 
+    if (pair->touching)
+        rw_contact_set_prefetch(rw_set_of(&world->graph, pair->seat), pair->seat.index);
     float margin = a.body->skin + b.body->skin;
     float wide_margin = margin + a.drift->next_turn + b.drift->next_turn;
     rw_manifold manifold;

@@ -6,7 +6,8 @@
 
 enum {
     BODIES_A_SHARE = 256,
-    BLOCKS_A_SHARE = RW_DIM == 2 ? 8 : 2,
+    CONTACTS_A_SHARE = RW_DIM == 2 ? 32 : 16,
+    CACHED_RESPONSE_BYTES = 1 << 20,
 };
 
 typedef void body_work(const rw_world *world, uint32_t slot);
@@ -126,7 +127,7 @@ static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass p
             const rw_color *color = job->color = &world->graph.colors[anchored].items[i];
             uint32_t count = color->sets[0].count + color->sets[1].count;
             if (count > 0)
-                rw_workers_run(world->workers, count, BLOCKS_A_SHARE * 8, solve_share, job);
+                rw_workers_run(world->workers, count, CONTACTS_A_SHARE, solve_share, job);
         }
     }
 }
@@ -155,7 +156,7 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     size_t size = allot_responses(world, NULL);
     if (size > scratch->responses_size || 4 * size + (1 << 20) < scratch->responses_size) {
         free(scratch->responses);
-        scratch->responses_size = size + size / 8;
+        scratch->responses_size = size + size / 16;
         scratch->responses = rw_allocate_aligned(scratch->responses_size);
     }
     allot_responses(world, scratch->responses);
@@ -165,7 +166,7 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     float hertz = rw_min(RW_CONTACT_HERTZ, 1 / (RW_SUBSTEPS_A_PERIOD * h));
     *job = (contact_job){
         .task = {(float *)bodies->movers, (float *)bodies->ledgers, (float *)bodies->mobilities,
-                 (float *)bodies->inertias, .substep = h},
+                 (float *)bodies->inertias, .substep = h, .large = size > CACHED_RESPONSE_BYTES},
         .softness = {rw_softness_of(hertz, RW_CONTACT_DAMPING_RATIO, h),
                      rw_softness_of(2 * hertz, RW_CONTACT_DAMPING_RATIO, h)},
     };

@@ -7,7 +7,7 @@
 #include "world/sleep.h"
 
 enum {
-    WATCHES_A_SHARE = 128
+    WATCHES_A_BATCH = 128,
 };
 
 static bool is_still(const rw_world *world, const rw_watch *watch)
@@ -49,22 +49,48 @@ static void look_at(rw_world *world, rw_watch *watch, rw_notes *notes)
                              &finding->contact);
 }
 
-static void watch_share(void *context, rw_share share)
+/// Charges some watches for the last tick's motion, and lists those that are due for a look.
+static uint32_t find_due(rw_world *world, rw_range range, rw_watch **due)
 {
-    rw_world *world = context;
     const rw_drift *drifts = world->bodies.drifts;
     // With short ticks, a pair that is fast enough for a hit must still get a look in each.
     float caution = rw_max(1, RW_CONTACT_REUSE / (RW_HIT_SPEED * world->tick_time));
-    rw_range range = rw_range_of(share, world->pairs.watches.count);
+    uint32_t count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
-        rw_watch *watch = &world->pairs.watches.items[i];
+        rw_watch *watch = due[count] = &world->pairs.watches.items[i];
         const rw_drift *a = &drifts[watch->a], *b = &drifts[watch->b];
         float moved = rw_length(rw_sub(b->shift, a->shift)) + (a->turn + b->turn);
         float coming =
             rw_length(rw_sub(b->next_shift, a->next_shift)) + (a->next_turn + b->next_turn);
         watch->slack -= moved;
-        if (watch->slack <= caution * coming)
-            look_at(world, watch, &world->scratch->notes[share.index]);
+        count += watch->slack <= caution * coming;
+    }
+    return count;
+}
+
+static void prefetch_pair(const rw_world *world, const rw_watch *watch)
+{
+    __builtin_prefetch(&world->pairs.all.items[watch->pair]);
+    for (size_t at = 0; at < offsetof(rw_body, rotor) + RW_CACHE_LINE / 2; at += RW_CACHE_LINE) {
+        __builtin_prefetch((const char *)rw_body_at(world, watch->a) + at);
+        __builtin_prefetch((const char *)rw_body_at(world, watch->b) + at);
+    }
+}
+
+static void watch_share(void *context, rw_share share)
+{
+    rw_world *world = context;
+    // The shares take turns, since new pairs, which need the most looks, are at the end.
+    uint32_t total = world->pairs.watches.count, stride = share.of * WATCHES_A_BATCH;
+    for (uint32_t first = share.index * WATCHES_A_BATCH; first < total; first += stride) {
+        uint32_t end = total - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : total;
+        rw_watch *due[WATCHES_A_BATCH];
+        uint32_t count = find_due(world, (rw_range){first, end}, due);
+        for (uint32_t i = 0; i < count; i++) {
+            if (i + 1 < count)
+                prefetch_pair(world, due[i + 1]);
+            look_at(world, due[i], &world->scratch->notes[share.index]);
+        }
     }
 }
 
@@ -148,7 +174,7 @@ static void retire(rw_world *world, uint32_t index)
 
 void rw_update_contacts(rw_world *world)
 {
-    rw_workers_run(world->workers, world->pairs.watches.count, WATCHES_A_SHARE, watch_share, world);
+    rw_workers_run(world->workers, world->pairs.watches.count, WATCHES_A_BATCH, watch_share, world);
     act_on_findings(world);
     RW_EACH_NOTES (notes, world) {
         for (uint32_t i = 0; i < notes->idle_pairs.count; i++)
