@@ -80,10 +80,9 @@ static void prefetch_pair(const rw_world *world, const rw_watch *watch)
 static void watch_share(void *context, rw_share share)
 {
     rw_world *world = context;
-    // The shares take turns, since new pairs, which need the most looks, are at the end.
-    uint32_t total = world->pairs.watches.count, stride = share.of * WATCHES_A_BATCH;
-    for (uint32_t first = share.index * WATCHES_A_BATCH; first < total; first += stride) {
-        uint32_t end = total - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : total;
+    rw_range range = rw_range_of(share, world->pairs.watches.count);
+    for (uint32_t first = range.begin; first < range.end; first += WATCHES_A_BATCH) {
+        uint32_t end = range.end - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : range.end;
         rw_watch *due[WATCHES_A_BATCH];
         uint32_t count = find_due(world, (rw_range){first, end}, due);
         for (uint32_t i = 0; i < count; i++) {
