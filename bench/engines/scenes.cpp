@@ -229,9 +229,9 @@ Scene make_scene(const std::string &name)
         {"chains-2d", [] { return chains(2, 100, 20); }},
         {"chains-3d", [] { return chains(3, 100, 20); }},
         {"small-3d", [] { return lasting(3000, small()); }},
-        {"1k-3d", [] { return lasting(120, pyramids(3, 4, 6, 6)); }},
-        {"10k-3d", [] { return lasting(120, pyramids(3, 4, 19, 6)); }},
-        {"100k-3d", [] { return lasting(120, pyramids(3, 4, 58, 6)); }},
+        {"1k-3d", [] { return lasting(60, pyramids(3, 4, 6, 6)); }},
+        {"10k-3d", [] { return lasting(60, pyramids(3, 4, 19, 6)); }},
+        {"100k-3d", [] { return lasting(60, pyramids(3, 4, 58, 6)); }},
         {"awake-3d", [] { return lasting(3000, among_sleepers(0)); }},
         {"asleep-3d", [] { return lasting(3000, among_sleepers(317)); }},
     };
