@@ -4,6 +4,7 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 
 set(ROTORWIRE_DIMENSIONS 2 3 4 5 6)
 if(ROTORWIRE_HIGH_DIMENSIONS)
@@ -44,13 +45,14 @@ add_library(rotorwire_engine STATIC ${shared_sources} ${generated}/dispatch.c)
 add_library(rotorwire::engine ALIAS rotorwire_engine)
 target_include_directories(rotorwire_engine PUBLIC include)
 target_link_libraries(rotorwire_engine PRIVATE $<BUILD_INTERFACE:rotorwire_internals>
-                                               PkgConfig::xxhash Threads::Threads m)
+                                               PkgConfig::xxhash PkgConfig::qhull
+                                               Threads::Threads m)
 
 function(add_engine_objects name dimension)
   add_library(${name} OBJECT ${ARGN})
   target_compile_definitions(${name} PRIVATE RW_DIM=${dimension})
   target_include_directories(${name} PRIVATE ${generated}/${dimension}d)
-  target_link_libraries(${name} PRIVATE rotorwire_internals)
+  target_link_libraries(${name} PRIVATE rotorwire_internals PkgConfig::qhull)
   target_sources(rotorwire_engine PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 

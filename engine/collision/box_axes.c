@@ -18,9 +18,9 @@ typedef struct recipe {
 #include "box_axes_tables.h"
 
 #if RW_DIM <= 4 && !defined RW_KEEP_LOOPS // the tables are short enough to become code
-#define EACH_RECIPE(i, count) _Pragma("GCC unroll 128") for (int i = 0; (i) < (count); (i)++)
+#define EACH_RECIPE(i, count) _Pragma("GCC unroll 128") for (int(i) = 0; (i) < (count); (i)++)
 #else
-#define EACH_RECIPE(i, count) for (int i = 0; (i) < (count); (i)++)
+#define EACH_RECIPE(i, count) for (int(i) = 0; (i) < (count); (i)++)
 #endif
 
 /// The square of the shortest axis whose direction is more than rounding. Edges that are more

@@ -1,6 +1,7 @@
-#include "collision/boxes.h"
+#include "collision/cases.h"
 
 #include "collision/box_axes.h"
+#include "collision/convex_pair.h"
 #include "collision/patch.h"
 
 /// The pair as one of its boxes sees it, in that box's frame.
@@ -110,7 +111,8 @@ static float clip_facets(const view *v, rw_vector normal, float margin, float sl
     for (int c = 0; c < patch.count; c++) {
         if (patch.planes[c] & RW_MARGIN_CUT)
             continue;
-        float height = patch.corners[c].c[HEIGHT];
+        // The slack lets a slanted facet reach deeper than the box does.
+        float height = rw_max(patch.corners[c].c[HEIGHT], manifold->separation);
         rw_vector position = rw_add_scaled(origin, manifold->normal, 0.5f * height);
         RW_EACH (k, RW_DIM - 1)
             position = rw_add_scaled(position, axes[s.sides[k]], patch.corners[c].c[k]);

@@ -3,7 +3,6 @@
 #define RW_COLLISION_PATCH_H
 
 #include "collision/collide.h"
-#include "core/tuning.h"
 
 enum {
     /// More than two facets of boxes can make, up to 6D. Corners past it are left out.
@@ -20,12 +19,6 @@ typedef struct rw_patch {
     rw_vector corners[RW_MAX_CORNERS];
     uint64_t planes[RW_MAX_CORNERS]; ///< a bit for each
 } rw_patch;
-
-/// m. An overlap that is too small to matter between these two.
-RW_INLINE float rw_contact_tolerance(const rw_convex *a, const rw_convex *b)
-{
-    return rw_min(RW_SLOP, 0.01f * rw_min(a->inner_radius, b->inner_radius));
-}
 
 /// Starts a patch that is a point.
 RW_INLINE void rw_patch_start(rw_patch *patch, rw_vector corner)

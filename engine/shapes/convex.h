@@ -7,19 +7,32 @@
 
 typedef enum rw_convex_kind {
     RW_CONVEX_BALL,
+    RW_CONVEX_CAPSULE,
     RW_CONVEX_BOX,
+    RW_CONVEX_HULL,
+    RW_CONVEX_SIMPLEX, ///< of a mesh, so flat
     RW_CONVEX_HALF_SPACE,
 } rw_convex_kind;
 
-/// All that lies within `radius` of a core.
+typedef struct rw_hull rw_hull;
+typedef struct rw_mesh rw_mesh;
+
+/// All that lies within `radius` of a core. Only balls and capsules have a radius.
 typedef struct rw_convex {
     rw_convex_kind kind;
     float radius;
-    float
-        inner_radius; ///< of a ball that fits inside, about the origin; RW_ENDLESS for a half-space
+    /// Of a ball that fits inside, about the origin. It is the scale of what counts as a small
+    /// distance, so the pieces of ground, a half-space and a simplex, have RW_ENDLESS.
+    float inner_radius;
     union {
+        float half_length;      ///< of a capsule's core, along y
         rw_vector half_extents; ///< of a box
         rw_vector normal;       ///< of a half-space, of length 1
+        const rw_hull *hull;
+        struct {
+            const rw_mesh *mesh;
+            uint32_t simplex;
+        };
     };
 } rw_convex;
 
@@ -52,6 +65,16 @@ RW_INLINE rw_vector rw_box_clamp(rw_vector half_extents, rw_vector point)
     RW_EACH_AXIS (i)
         point.c[i] = rw_clamp(point.c[i], -half_extents.c[i], half_extents.c[i]);
     return point;
+}
+
+/// A point of the core that lies farthest in a direction, in its own frame. Not for a half-space.
+rw_vector rw_support(const rw_convex *convex, rw_vector direction);
+
+/// The same in the frame in which it has this pose.
+RW_INLINE rw_vector rw_posed_support(const rw_convex *convex, const rw_pose *pose,
+                                     rw_vector direction)
+{
+    return rw_to_world(pose, rw_support(convex, rw_unrotate(&pose->frame, direction)));
 }
 
 rw_bounds rw_convex_bounds(const rw_convex *convex, const rw_pose *pose);

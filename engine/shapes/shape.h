@@ -28,9 +28,13 @@ typedef struct rw_shape {
     /// The principal axes, a right-handed frame, and the inertia of 1 kg in each of their planes.
     rw_frame principal;
     rw_bivector moments;
+    rw_vector spread; ///< the mean square of each coordinate along them
     double volume;
-    rw_shape_def def; ///< as it was given; what it points to belongs to the shape
-    uint64_t hash;    ///< of the definition
+    rw_shape_def def;          ///< as it was given; what it points to belongs to the shape
+    uint64_t hash;             ///< of the definition
+    rw_hull *hull;             ///< of a hull or a polytope
+    rw_mesh *mesh;             ///< of a mesh or a height field
+    struct rw_shape **members; ///< of a compound: the shape of each part, and then NULL
     uint32_t users;
     uint32_t slot; ///< in the store
 } rw_shape;
@@ -48,5 +52,8 @@ rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape
 void rw_shapes_release(rw_shapes *shapes, rw_shape *shape);
 
 void rw_shapes_free(rw_shapes *shapes);
+
+/// NULL unless that part of the shape is a hull or a polytope.
+const rw_polyhedron *rw_shape_polyhedron(const rw_shape *shape, uint32_t part);
 
 #endif

@@ -74,7 +74,7 @@ bool failure_within_item(failure *why, const char *field, size_t index)
 /// A reason that starts with a verb has the place as its subject.
 static bool starts_with_verb(const char *reason)
 {
-    static const char *const verbs[] = {"must ", "has ", "is "};
+    static const char *const verbs[] = {"must ", "has ", "is ", "cannot be "};
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (strncmp(reason, verbs[i], strlen(verbs[i])) == 0)
             return true;

@@ -15,17 +15,6 @@ static void read_name(const char *given, const char **name)
         *name = given;
 }
 
-static bool read_orientation(converter *c, const msg_Body *body, rw_body_def *def)
-{
-    if (body->rotation.count == 0)
-        return read_rotor(c, "rotor", body->rotor, def->rotor);
-    if (body->rotor.count > 0)
-        return fail(c->why, FAILURE_INVALID, "give either \"rotation\" or \"rotor\", not both");
-    float angles[RW_MAX_PLANES] = {0};
-    return read_bivector(c, "rotation", body->rotation, angles) &&
-           engine_ok(c, rw_rotor_from_angles(c->dimension, angles, def->rotor, &c->error));
-}
-
 static bool read_positive(converter *c, const char *field, float value, float *out)
 {
     *out = value;
@@ -53,9 +42,9 @@ bool read_body_fields(converter *c, const msg_Body *body, rw_body_def *def)
     read_name(body->material, &def->material);
     return read_vector(c, "position", body->position, def->position) &&
            read_vector(c, "velocity", body->velocity, def->velocity) &&
-           read_orientation(c, body, def) && read_bivector(c, "spin", body->spin, def->spin) &&
-           read_mass(c, body, def) && read_color(c, body->color, &def->color) &&
-           read_body_options(c, body, def) &&
+           read_orientation(c, body->rotation, body->rotor, def->rotor) &&
+           read_bivector(c, "spin", body->spin, def->spin) && read_mass(c, body, def) &&
+           read_color(c, body->color, &def->color) && read_body_options(c, body, def) &&
            (!body->which_shape || read_shape(c, body, &def->shape));
 }
 

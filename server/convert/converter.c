@@ -58,9 +58,25 @@ bool read_rotor(converter *c, const char *field, float_list list, float *out)
                       list.count, c->dimension, length);
 }
 
-static float_list write_floats(converter *c, const float *values, size_t count)
+bool read_orientation(converter *c, float_list rotation, float_list rotor, float *out)
+{
+    if (rotation.count == 0)
+        return read_rotor(c, "rotor", rotor, out);
+    if (rotor.count > 0)
+        return fail(c->why, FAILURE_INVALID, "give either \"rotation\" or \"rotor\", not both");
+    float angles[RW_MAX_PLANES] = {0};
+    return read_bivector(c, "rotation", rotation, angles) &&
+           engine_ok(c, rw_rotor_from_angles(c->dimension, angles, out, &c->error));
+}
+
+float_list write_floats(converter *c, const float *values, size_t count)
 {
     return (float_list){arena_copy(c->memory, values, count * sizeof *values), count};
+}
+
+uint32_list write_integers(converter *c, const uint32_t *values, size_t count)
+{
+    return (uint32_list){arena_copy(c->memory, values, count * sizeof *values), count};
 }
 
 float_list write_vector(converter *c, const float *values)

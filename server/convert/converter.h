@@ -23,6 +23,11 @@ bool read_vector(converter *c, const char *field, float_list list, float *out);
 bool read_bivector(converter *c, const char *field, float_list list, float *out);
 bool read_rotor(converter *c, const char *field, float_list list, float *out);
 
+/// Reads a rotor from whichever of the two fields is given.
+bool read_orientation(converter *c, float_list rotation, float_list rotor, float *out);
+
+float_list write_floats(converter *c, const float *values, size_t count);
+uint32_list write_integers(converter *c, const uint32_t *values, size_t count);
 float_list write_vector(converter *c, const float *values);
 float_list write_bivector(converter *c, const float *values);
 float_list write_rotor(converter *c, const float *values);

@@ -6,8 +6,10 @@
 
 bool refuse_missing_shape(converter *c);
 
-/// The body must have one.
 bool read_shape(converter *c, const msg_Body *body, rw_shape_def *shape);
+
+/// Refuses a shape of `dimension` that has no meaning in the converter's, which is higher.
+bool check_shape_lifts(converter *c, const msg_Body *body, uint32_t dimension);
 
 void write_shape(converter *c, const rw_shape_def *shape, msg_Body *body);
 

@@ -1,6 +1,7 @@
 #include "host/audience.h"
 
 #include "codec/protobuf.h"
+#include "convert/geometry.h"
 #include "convert/state.h"
 
 typedef msg_ServerMessage composer(const audience *all, converter *c);
@@ -51,6 +52,7 @@ static msg_ServerMessage compose_welcome(const audience *all, converter *c)
     msg_ServerMessage message = compose_bare_welcome(all);
     message.welcome.has_scene = true;
     message.welcome.scene = world_describe(all->world, c);
+    write_welcome_geometries(c, all->world->physics, &message.welcome);
     return message;
 }
 
@@ -134,9 +136,13 @@ void audience_world_changed(audience *all, const msg_Changes *changes)
         return;
     broadcast news = {.message = SERVER_MESSAGE(changes, *changes)};
     news.message.changes.tick = rw_world_tick(all->world->physics);
+    arena memory = {0};
+    converter c = world_converter(all->world, &memory, NULL);
+    write_changed_geometries(&c, all->world->physics, &news.message.changes);
     EACH_GUEST(each, all)
     broadcast_to(&news, each);
     broadcast_end(&news);
+    arena_free(&memory);
 }
 
 void audience_world_replaced(audience *all)

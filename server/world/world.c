@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "convert/scene.h"
+#include "convert/shape.h"
 #include "world/commands.h"
 
 enum {
@@ -17,8 +18,11 @@ typedef struct numbered_entry {
 static bool apply(world *target, command_handler *handler, const msg_ClientMessage *message,
                   const char *list, size_t index, failure *why)
 {
-    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
-    return handler(&context, message) || failure_within_item(why, list, index);
+    arena memory = {0};
+    command_context context = {.world = target, .convert = world_converter(target, &memory, why)};
+    bool ok = handler(&context, message) || failure_within_item(why, list, index);
+    arena_free(&memory);
+    return ok;
 }
 
 /// Applies a member of ClientMessage's oneof, made from entry `index` of the scene's `list`.
@@ -143,9 +147,13 @@ static bool choose_dimension(const msg_Scene *scene, uint32_t wanted, converter 
     c->dimension = wanted ? wanted : own;
     if (!check_dimension(own, c->why))
         return false;
-    return c->dimension >= own ||
-           fail_field(c->why, "dimension", "is %u, and can be raised but not lowered to %u", own,
-                      wanted);
+    if (c->dimension < own)
+        return fail_field(c->why, "dimension", "is %u, and can be raised but not lowered to %u",
+                          own, wanted);
+    for (size_t i = 0; c->dimension > own && i < scene->bodies.count; i++)
+        if (!check_shape_lifts(c, &scene->bodies.items[i], own))
+            return failure_within_item(c->why, "bodies", i);
+    return true;
 }
 
 static bool load_text(char *kept, size_t limit, const char *field, const char *given, failure *why)

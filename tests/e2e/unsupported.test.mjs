@@ -11,7 +11,6 @@ test("a command that is not built says so", async (t) => {
     { save: {} },
     { restore: {} },
     { subscribe: { compact: true } },
-    { spawn: { capsule: { radius: 1 } } },
   ]) {
     await assertRefused(client, command, "INVALID", /^[\w.]+ is not supported/);
   }

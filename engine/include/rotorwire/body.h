@@ -77,6 +77,13 @@ rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse 
 /// Acts from the next tick, on existing contacts too.
 rw_status rw_world_set_body_layer(rw_world *world, uint32_t id, const char *layer, rw_error *error);
 
+/// The same for bodies of the same shape, and 0 if there is no such body.
+uint64_t rw_world_shape_hash(const rw_world *world, uint32_t id);
+
+/// The hull or polytope that a body is (part 0), or that a part of its compound is; otherwise NULL.
+/// It lasts while a body has the shape.
+const rw_polyhedron *rw_world_polyhedron(const rw_world *world, uint32_t id, uint32_t part);
+
 /// Writes every id in ascending order: rw_counts.bodies of them.
 void rw_world_read_ids(const rw_world *world, uint32_t *ids);
 

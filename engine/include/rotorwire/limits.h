@@ -21,6 +21,15 @@ enum {
     RW_MAX_THREADS = 64,
 };
 
+enum {
+    RW_MAX_HULL_POINTS = 100000, ///< that are given, inner ones too
+    RW_MAX_HULL_VERTICES = 1024,
+    RW_MAX_HULL_FACETS = 4096,
+    RW_MAX_PARTS = 1024,        ///< of a compound
+    RW_MAX_SIMPLICES = 1 << 20, ///< of a mesh or a height field
+    RW_MAX_MESH_POINTS = 1 << 22,
+};
+
 #define RW_MAX_COORDINATE 1e6f ///< m
 #define RW_DEFAULT_BOUND 1e5f  ///< m from the origin along each axis
 #define RW_MIN_SIZE 1e-3f      ///< m, a radius or a half extent

@@ -173,8 +173,8 @@ TEST(a_phase_is_a_cosine_and_a_sine)
     EACH_TRIAL (trial, TRIALS) {
         float angle = random_between(-1, 1) * (trial % 2 ? 1000 : 1);
         rw_phase phase = rw_phase_of(angle);
-        assert_near(phase.cos, cos(angle), 1e-6);
-        assert_near(phase.sin, sin(angle), 1e-6);
+        assert_near(phase.cos, cos((double)angle), 1e-6);
+        assert_near(phase.sin, sin((double)angle), 1e-6);
         int plane = (int)random_below(RW_PLANES);
         rw_bivector b = {0};
         b.c[plane] = -fmodf(angle, 3);

@@ -1,0 +1,29 @@
+/// Where a ray, or a piece that moves along a line, first meets a convex piece.
+#ifndef RW_COLLISION_CAST_H
+#define RW_COLLISION_CAST_H
+
+#include "shapes/convex.h"
+
+typedef struct rw_ray {
+    rw_vector origin;
+    rw_vector direction; ///< of length 1
+    float length;
+} rw_ray;
+
+typedef struct rw_impact {
+    float distance;   ///< along the way
+    rw_vector point;  ///< on the piece that was met
+    rw_vector normal; ///< out of it
+} rw_impact;
+
+/// A ray that starts inside a piece does not meet it.
+bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose,
+                 rw_impact *impact);
+
+/// Moves a piece that is turned as `frame` along a ray, until it is `skin` from the target. One
+/// that starts nearer meets it at distance 0, unless it moves along or away. The piece is no
+/// half-space.
+bool rw_cast_convex(const rw_convex *convex, const rw_frame *frame, const rw_ray *ray, float skin,
+                    const rw_convex *target, const rw_pose *pose, rw_impact *impact);
+
+#endif

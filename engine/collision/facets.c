@@ -1,0 +1,89 @@
+#include "collision/cases.h"
+
+#include "collision/difference.h"
+#include "collision/seams.h"
+
+/// The cosine of the steepest facet that is worth clipping against.
+static const float GRAZING = 0.05f;
+
+/// Moves a manifold of the swapped pair to this one.
+static void swap_back(rw_manifold *manifold, const rw_convex_pair *pair)
+{
+    rw_manifold_to_world(manifold, &pair->pose);
+    manifold->normal = rw_negate(manifold->normal);
+}
+
+/// Settles the two common cases without a search: a facet's plane parts the pieces widely, or b
+/// stands on that facet, with its lowest point over it and not sunk in far.
+static bool settle_by_facet(const rw_convex_pair *pair, const rw_footing *footing, float margin,
+                            rw_manifold *manifold)
+{
+    manifold->normal = footing->under.plane.normal;
+    manifold->separation = footing->separation;
+    manifold->count = 0;
+    if (footing->separation > margin)
+        return true;
+    float tolerance = rw_contact_tolerance(pair->a, pair->b);
+    return footing->separation + pair->b->radius > -2 * tolerance &&
+           rw_clip_footing(pair, footing, margin, manifold) <
+               footing->separation + 0.2f * tolerance;
+}
+
+/// Clips the facets at the two ends of a gap, against the one that looks more along it.
+static void clip_at_gap(const rw_convex_pair *pair, const rw_gap *gap, float margin,
+                        rw_manifold *manifold)
+{
+    rw_vector down = rw_negate(rw_unrotate(&pair->pose.frame, gap->normal));
+    rw_vector on_b =
+        rw_to_local(&pair->pose, rw_add_scaled(gap->point, gap->normal, gap->distance));
+    rw_facet_room room_a, room_b;
+    const rw_facet *of_a = rw_facet_at(pair->a, gap->point, gap->normal, &room_a);
+    const rw_facet *of_b = rw_facet_at(pair->b, on_b, down, &room_b);
+    float facing_a = rw_dot(of_a->plane.normal, gap->normal);
+    float facing_b = rw_dot(of_b->plane.normal, down), least = INFINITY;
+    if (facing_b > facing_a + GRAZING && facing_b > GRAZING) {
+        rw_convex_pair swapped = rw_pair_swapped(pair);
+        manifold->normal = down;
+        least = rw_clip_facets(&swapped, of_b, of_a, margin, manifold);
+        swap_back(manifold, pair);
+    } else if (facing_a > GRAZING && of_b->rank > 0) {
+        least = rw_clip_facets(pair, of_a, of_b, margin, manifold);
+    }
+    if (least > gap->distance + 0.2f * rw_contact_tolerance(pair->a, pair->b))
+        rw_manifold_add_gap(manifold, gap);
+}
+
+static void collide_pair(const rw_convex_pair *pair, float margin, rw_manifold *manifold)
+{
+    bool of_mesh = pair->a->kind == RW_CONVEX_SIMPLEX;
+    rw_footing footing = rw_find_footing(pair), other = {.separation = -INFINITY};
+    rw_convex_pair swapped = *pair;
+    if (footing.separation <= margin && pair->b->kind >= RW_CONVEX_BOX && !of_mesh) {
+        swapped = rw_pair_swapped(pair);
+        other = rw_find_footing(&swapped);
+    }
+    // The lean toward a keeps the choice from flickering between two facets that lie on each other.
+    if (other.separation > footing.separation + 0.1f * rw_contact_tolerance(pair->a, pair->b)) {
+        bool settled = settle_by_facet(&swapped, &other, margin, manifold);
+        swap_back(manifold, pair);
+        if (settled)
+            return;
+    } else if (settle_by_facet(pair, &footing, margin, manifold)) {
+        return;
+    }
+    rw_gap gap = rw_pair_gap(pair, manifold->normal, margin);
+    manifold->normal = gap.normal;
+    manifold->separation = gap.distance;
+    manifold->count = 0;
+    if (gap.distance <= margin &&
+        !(of_mesh && rw_smooth_seam(pair, &footing, &gap, margin, manifold)))
+        clip_at_gap(pair, &gap, margin, manifold);
+}
+
+void rw_collide_facets(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
+                       const rw_pose *pose_b, float margin, rw_manifold *manifold)
+{
+    rw_convex_pair pair = rw_pair_up(a, pose_a, b, pose_b);
+    collide_pair(&pair, margin, manifold);
+    rw_manifold_to_world(manifold, pose_a);
+}

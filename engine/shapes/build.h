@@ -1,0 +1,10 @@
+/// Making a shape's parts, and measuring it.
+#ifndef RW_SHAPES_BUILD_H
+#define RW_SHAPES_BUILD_H
+
+#include "shapes/shape.h"
+
+/// Fills in a zeroed shape from its checked `def`, and a compound's from its `members`.
+rw_status rw_build_shape(rw_shape *shape, rw_error *error);
+
+#endif

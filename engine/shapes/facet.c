@@ -1,0 +1,120 @@
+#include "shapes/facet.h"
+
+#include "shapes/hull.h"
+#include "shapes/mesh.h"
+#include "shapes/precise.h"
+
+/// Spans a facet of a box along one more axis.
+static void extend(rw_facet *facet, int axis, float half_extent)
+{
+    int side = 2 * facet->rank++, count = facet->corner_count;
+    for (int k = 0; k < count; k++) {
+        facet->corners[count + k] = facet->corners[k];
+        facet->corners[count + k].c[axis] = half_extent;
+        facet->corners[k].c[axis] = -half_extent;
+        facet->corner_sides[count + k] = facet->corner_sides[k] | 2U << side;
+        facet->corner_sides[k] |= 1U << side;
+    }
+    facet->corner_count *= 2;
+    facet->sides[facet->side_count++] = (rw_hyperplane){rw_negate(rw_axis(axis)), half_extent};
+    facet->sides[facet->side_count++] = (rw_hyperplane){rw_axis(axis), half_extent};
+}
+
+static rw_hyperplane box_plane(rw_vector half_extents, int axis, rw_vector toward)
+{
+    return (rw_hyperplane){rw_scale(rw_axis(axis), toward.c[axis] < 0 ? -1.0f : 1.0f),
+                           half_extents.c[axis]};
+}
+
+static void lay_out_box_facet(rw_facet *facet, rw_vector half_extents, rw_vector direction)
+{
+    int axis = rw_longest_axis(direction);
+    facet->plane = box_plane(half_extents, axis, direction);
+    facet->corners[0] = rw_scale(facet->plane.normal, facet->plane.offset);
+    for (int k = 0; k < RW_DIM - 1; k++)
+        extend(facet, k + (k >= axis), half_extents.c[k + (k >= axis)]);
+}
+
+static rw_hyperplane simplex_plane(const rw_convex *convex, rw_vector direction)
+{
+    rw_vector normal = convex->mesh->normals.items[convex->simplex];
+    if (rw_dot(normal, direction) < 0)
+        normal = rw_negate(normal);
+    return (rw_hyperplane){normal,
+                           rw_dot(normal, rw_simplex_corner(convex->mesh, convex->simplex, 0))};
+}
+
+static void lay_out_simplex(rw_facet *facet, const rw_convex *convex, rw_vector direction)
+{
+    facet->plane = simplex_plane(convex, direction);
+    facet->rank = RW_DIM - 1;
+    facet->corner_count = facet->side_count = RW_DIM;
+    rw_span span;
+    rw_span_simplex(convex->mesh, convex->simplex, &span);
+    for (int k = 0; k < RW_DIM; k++) {
+        facet->corners[k] = rw_simplex_corner(convex->mesh, convex->simplex, k);
+        facet->corner_sides[k] = ((1U << RW_DIM) - 1) ^ 1U << k;
+    }
+    for (int k = 0; k < RW_DIM; k++) { // side k lies opposite corner k
+        rw_vector normal = rw_negate(rw_normalize(rw_rounded(rw_span_gradient(&span, k))));
+        facet->sides[k] = (rw_hyperplane){normal, rw_dot(normal, facet->corners[k == 0])};
+    }
+}
+
+const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
+                            rw_facet_room *room)
+{
+    if (convex->kind == RW_CONVEX_HULL) {
+        // The highest plane under a spot just outside the point, which weighs the two demands.
+        rw_vector outside = rw_add_scaled(point, direction, 0.05f * convex->inner_radius);
+        return &convex->hull->facets[rw_highest_facet(convex->hull, outside)];
+    }
+    rw_facet *facet = &room->facet;
+    *facet = (rw_facet){.corner_count = 1,
+                        .corners = room->corners,
+                        .corner_sides = room->corner_sides,
+                        .sides = room->sides};
+    room->corners[0] = (rw_vector){0};
+    room->corner_sides[0] = 0;
+    if (convex->kind == RW_CONVEX_CAPSULE)
+        extend(facet, 1, convex->half_length);
+    else if (convex->kind == RW_CONVEX_BOX)
+        lay_out_box_facet(facet, convex->half_extents, direction);
+    else if (convex->kind == RW_CONVEX_SIMPLEX)
+        lay_out_simplex(facet, convex, direction);
+    return facet;
+}
+
+rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point)
+{
+    if (convex->kind == RW_CONVEX_HULL) {
+        uint32_t index = rw_highest_facet(convex->hull, point);
+        return (rw_facet_key){convex->hull->facets[index].plane, index};
+    }
+    if (convex->kind == RW_CONVEX_SIMPLEX) {
+        rw_vector corner = rw_simplex_corner(convex->mesh, convex->simplex, 0);
+        return (rw_facet_key){.plane = simplex_plane(convex, rw_sub(point, corner))};
+    }
+    rw_vector heights;
+    RW_EACH_AXIS (i)
+        heights.c[i] = fabsf(point.c[i]) - convex->half_extents.c[i];
+    int axis = 1; // up, where facets tie
+    RW_EACH_AXIS (i)
+        axis = heights.c[i] > heights.c[axis] ? i : axis;
+    return (rw_facet_key){.plane = box_plane(convex->half_extents, axis, point)};
+}
+
+const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key, rw_facet_room *room)
+{
+    return convex->kind == RW_CONVEX_HULL
+               ? &convex->hull->facets[key->index]
+               : rw_facet_at(convex, (rw_vector){0}, key->plane.normal, room);
+}
+
+bool rw_facet_covers(const rw_facet *facet, rw_vector point, float slack)
+{
+    for (int k = 0; k < facet->side_count; k++)
+        if (rw_height_over(&facet->sides[k], point) > slack)
+            return false;
+    return true;
+}

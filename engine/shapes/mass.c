@@ -1,0 +1,118 @@
+#include "shapes/mass.h"
+
+#include "algebra/dual.h"
+
+/// Relative to a shape's size, what is no more than the rounding of its points.
+static const double ROUNDING = 2e-6;
+
+static void add_square(rw_precise *matrix, rw_precise v, double weight)
+{
+    for (int i = 0; i < RW_DIM; i++)
+        matrix[i] = rw_precise_add(matrix[i], v, weight * v.c[i]);
+}
+
+void rw_mass_add_cone(rw_mass *mass, const rw_vector *corners)
+{
+    rw_vector edges[RW_DIM];
+    for (int k = 0; k < RW_DIM; k++)
+        edges[k] = rw_rounded(rw_precise_sub(rw_widened(corners[k]), mass->origin));
+    double volume = fabs(rw_signed_volume(edges));
+    for (int k = 2; k <= RW_DIM; k++)
+        volume /= k;
+    double weight = volume / ((RW_DIM + 1) * (RW_DIM + 2));
+    rw_precise sum = {0};
+    for (int k = 0; k < RW_DIM; k++) {
+        sum = rw_precise_add(sum, rw_widened(edges[k]), 1);
+        add_square(mass->second, rw_widened(edges[k]), weight);
+    }
+    add_square(mass->second, sum, weight);
+    mass->first = rw_precise_add(mass->first, sum, volume / (RW_DIM + 1));
+    mass->volume += volume;
+}
+
+void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose)
+{
+    rw_precise centre = rw_precise_sub(rw_widened(rw_to_world(pose, shape->centre)), mass->origin);
+    mass->volume += shape->volume;
+    mass->first = rw_precise_add(mass->first, centre, shape->volume);
+    add_square(mass->second, centre, shape->volume);
+    for (int i = 0; i < RW_DIM; i++)
+        add_square(mass->second, rw_widened(rw_rotate(&pose->frame, shape->principal.axes[i])),
+                   shape->volume * shape->spread.c[i]);
+}
+
+static void turn_pair(double *x, double *y, double c, double s)
+{
+    double turned = c * *x - s * *y;
+    *y = s * *x + c * *y;
+    *x = turned;
+}
+
+/// One of Jacobi's rotations, which clears entry (i, j). Returns false if that is clear already.
+static bool clear_entry(rw_precise *matrix, rw_precise *axes, int i, int j)
+{
+    double entry = matrix[i].c[j];
+    if (entry * entry <= ROUNDING * ROUNDING * matrix[i].c[i] * matrix[j].c[j] || entry == 0)
+        return false;
+    double cotangent = (matrix[j].c[j] - matrix[i].c[i]) / (2 * entry); // of twice the angle
+    double tangent = copysign(1, cotangent) / (fabs(cotangent) + sqrt(cotangent * cotangent + 1));
+    double c = 1 / sqrt(tangent * tangent + 1), s = tangent * c;
+    for (int k = 0; k < RW_DIM; k++) {
+        turn_pair(&matrix[i].c[k], &matrix[j].c[k], c, s);
+        turn_pair(&axes[i].c[k], &axes[j].c[k], c, s);
+    }
+    for (int k = 0; k < RW_DIM; k++)
+        turn_pair(&matrix[k].c[i], &matrix[k].c[j], c, s);
+    return true;
+}
+
+/// Diagonalises a symmetric matrix. Returns whether that took a turn.
+static bool find_principal_axes(rw_precise *matrix, rw_frame *frame)
+{
+    rw_precise axes[RW_DIM];
+    for (int i = 0; i < RW_DIM; i++)
+        axes[i] = rw_widened(rw_axis(i));
+    int sweeps = 0;
+    for (bool turned = true; turned && sweeps < 64; sweeps++) {
+        turned = false;
+        for (int p = 0; p < RW_PLANES; p++)
+            turned |= clear_entry(matrix, axes, rw_low_axis(p), rw_high_axis(p));
+    }
+    for (int i = 0; i < RW_DIM; i++)
+        frame->axes[i] = rw_rounded(axes[i]);
+    return sweeps > 1;
+}
+
+void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass)
+{
+    rw_precise offset = rw_precise_scale(mass->first, 1 / mass->volume), matrix[RW_DIM];
+    for (int i = 0; i < RW_DIM; i++)
+        matrix[i] = rw_precise_scale(mass->second[i], 1 / mass->volume);
+    add_square(matrix, offset, -1);
+    rw_precise centre = rw_precise_add(mass->origin, offset, 1);
+    for (int i = 0; i < RW_DIM; i++)
+        if (centre.c[i] * centre.c[i] < ROUNDING * ROUNDING * matrix[i].c[i])
+            centre.c[i] = 0;
+    shape->volume = mass->volume;
+    shape->centre = rw_rounded(centre);
+    shape->skewed = find_principal_axes(matrix, &shape->principal);
+    rw_vector spread;
+    for (int i = 0; i < RW_DIM; i++) {
+        // A turned needle's width is lost in the rounding of its length, and must stay positive.
+        spread.c[i] = (float)fmax(matrix[i].c[i], 0.01 * RW_MIN_SIZE * RW_MIN_SIZE);
+        for (int j = 0; j < i; j++)
+            if (fabsf(spread.c[i] - spread.c[j]) < ROUNDING * spread.c[j])
+                spread.c[i] = spread.c[j];
+    }
+    rw_shape_set_spread(shape, spread);
+}
+
+void rw_shape_set_spread(rw_shape *shape, rw_vector spread)
+{
+    shape->spread = spread;
+    shape->isotropic = true;
+    for (int p = 0; p < RW_PLANES; p++) {
+        shape->moments.c[p] = spread.c[rw_low_axis(p)] + spread.c[rw_high_axis(p)];
+        shape->isotropic &= shape->moments.c[p] == shape->moments.c[0];
+    }
+}

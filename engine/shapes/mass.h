@@ -1,0 +1,27 @@
+/// Adding up volumes and their moments.
+#ifndef RW_SHAPES_MASS_H
+#define RW_SHAPES_MASS_H
+
+#include "shapes/precise.h"
+#include "shapes/shape.h"
+
+/// The integrals of 1, x and x x^T over a solid, with x counted from `origin`, a spot near it.
+typedef struct rw_mass {
+    rw_precise origin;
+    double volume;
+    rw_precise first;
+    rw_precise second[RW_DIM];
+} rw_mass;
+
+/// Adds the simplex that has a corner at the mass's origin, and these n others.
+void rw_mass_add_cone(rw_mass *mass, const rw_vector *corners);
+
+void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose);
+
+/// Sets a shape's volume, centre, principal axes and moments.
+void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass);
+
+/// Sets the moments from the mean square of each coordinate along the principal axes.
+void rw_shape_set_spread(rw_shape *shape, rw_vector spread);
+
+#endif
