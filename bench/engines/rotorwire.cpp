@@ -39,6 +39,16 @@ class Rotorwire : public Engine
         check(rw_world_add_body(world, &def, nullptr, &error), error);
     }
 
+    void add(const Joint &joint)
+    {
+        rw_joint_def def = rw_default_joint_def(RW_POINT_JOINT);
+        def.base = (uint32_t)joint.a + 1;
+        def.body = (uint32_t)joint.b + 1;
+        const rw_joint_placement placement = {joint.anchor.data(), nullptr, nullptr, nullptr};
+        check(rw_world_place_joint(world, &placement, &def, &error), error);
+        check(rw_world_add_joint(world, &def, nullptr, &error), error);
+    }
+
   public:
     Rotorwire(const Scene &scene, int threads)
     {
@@ -51,6 +61,8 @@ class Rotorwire : public Engine
         check(rw_world_create(&def, &world, &error), error);
         for (const Body &body : scene.bodies)
             add(scene, body);
+        for (const Joint &joint : scene.joints)
+            add(joint);
     }
 
     ~Rotorwire() override
