@@ -28,6 +28,10 @@ static void open_node(const rw_world *world, rw_joint_node *node)
     node->yields = rw_yields(world, node->slot);
     node->velocity = node->slot == RW_NONE ? &world->joints->plan->stillness
                                            : &world->bodies.movers[node->slot].velocity;
+    node->moves = node->slot != RW_NONE && rw_is_awake(rw_body_at(world, node->slot));
+    node->touches = node->yields && rw_body_at(world, node->slot)->first_edge != RW_NONE;
+    node->diagonal = !node->yields || world->bodies.mobilities[node->slot].inverse_moment >= 0;
+    node->scales = (rw_motion){.c = {0}};
     node->linear_ease = node->angular_ease = 0;
     node->load = node->most_load = node->leverage = 0;
     node->spin_retention = 1;
@@ -61,6 +65,8 @@ static void weigh_node(const rw_world *world, rw_joint_node *node)
     for (int p = 0; p < RW_PLANES; p++)
         RW_EACH_PLANE (q)
             node->mobility[RW_DIM + p].angular.c[q] = steadiness * RW_ENTRY(inverse, p, q);
+    RW_EACH (i, RW_FREEDOMS)
+        node->scales.c[i] = node->mobility[i].c[i];
 }
 
 static void load_nodes(const rw_world *world, rw_joint_link *link)
@@ -103,9 +109,9 @@ static void prepare(const rw_world *world, const rw_group *group)
     RW_EACH_LINK (link, group->all) {
         link->bracing = bracing_of(link, world->substep_time);
         link->driving = false;
+        const rw_joint_settings *settings = &link->record->joint.settings;
+        link->breakable = settings->break_force < INFINITY || settings->break_torque < INFINITY;
         rw_write_rows(link, false, world->substep_time);
-        for (uint32_t i = 0; i < link->row_count; i++)
-            link->rows[i].total = 0;
     }
     EACH_TREE (tree, group)
         rw_factor_tree(tree);
@@ -134,9 +140,9 @@ static void measure(const rw_world *world, const rw_joint_link *link, bool mean)
     rw_motion sum = {.c = {0}};
     joint->motor_force = 0;
     for (const rw_row *row = link->rows; row < link->rows + link->row_count; row++) {
-        float force = rate * (mean ? row->total : *row->impulse);
+        float force = rate * (mean ? row->total : row->impulse);
         sum = rw_motion_add_scaled(sum, row->action[RW_BODY], force);
-        if (row->impulse == &joint->impulses[RW_MOTOR_PLACE])
+        if (row->place == RW_MOTOR_PLACE)
             joint->motor_force = force;
     }
     joint->force = sum.linear;
@@ -146,17 +152,31 @@ static void measure(const rw_world *world, const rw_joint_link *link, bool mean)
 static bool is_overloaded(const rw_world *world, const rw_joint_link *link)
 {
     const rw_joint *joint = &link->record->joint;
-    if (joint->settings.break_force == INFINITY && joint->settings.break_torque == INFINITY)
-        return false;
     measure(world, link, false);
     return rw_length(joint->force) > joint->settings.break_force ||
            rw_bivector_length(joint->torque) > joint->settings.break_torque;
 }
 
+/// The next push finds a tree's velocities anew, so relaxing can wait for the end of the tick,
+/// unless something acts on them before that or keeps what pushing gave.
+static bool must_relax(const rw_world *world, const rw_group *group)
+{
+    if (world->joints->plan->substeps_left == 0 || group->first_loose < group->all.end)
+        return true;
+    RW_EACH_LINK (link, group->all) {
+        if (link->breakable || link->nodes[0]->touches || link->nodes[1]->touches)
+            return true;
+        for (uint32_t i = link->bounded_from; i < link->row_count; i++)
+            if (link->rows[i].place == RW_LIMIT_PLACE && link->rows[i].impulse != 0)
+                return true;
+    }
+    return false;
+}
+
 static void relax(const rw_world *world, const rw_group *group)
 {
     EACH_NODE (node, group) {
-        if (node->slot == RW_NONE || !rw_is_awake(rw_body_at(world, node->slot)))
+        if (!node->moves)
             continue;
         const rw_motion *travel = &world->bodies.ledgers[node->slot].travel;
         node->shift = travel->linear;
@@ -165,14 +185,16 @@ static void relax(const rw_world *world, const rw_group *group)
     RW_EACH_LINK (link, group->all)
         if (!link->broken)
             rw_write_rows(link, true, world->substep_time);
+    bool relaxes = must_relax(world, group);
     EACH_TREE (tree, group) {
         rw_factor_tree(tree);
-        rw_solve_tree(tree, true, world->substep_time);
+        if (relaxes)
+            rw_solve_tree(tree, true, world->substep_time);
         bool broke = false;
         RW_EACH_LINK (link, tree) {
             for (uint32_t i = 0; i < link->row_count; i++)
-                link->rows[i].total += *link->rows[i].impulse;
-            if (link->broken || !is_overloaded(world, link))
+                link->rows[i].total += link->rows[i].impulse;
+            if (!link->breakable || link->broken || !is_overloaded(world, link))
                 continue;
             link->broken = broke = true;
             link->row_count = 0;
@@ -186,6 +208,11 @@ static void finish(const rw_world *world, const rw_group *group)
 {
     RW_EACH_LINK (link, group->all) {
         measure(world, link, true);
+        float *impulses = link->record->joint.impulses;
+        RW_EACH (place, RW_PLACES)
+            impulses[place] = 0;
+        for (uint32_t i = 0; i < link->row_count; i++)
+            impulses[link->rows[i].place] = link->rows[i].impulse;
         RW_EACH_SIDE (side)
             if (link->driving && link->nodes[side]->yields) // however slowly
                 rw_body_at(world, link->nodes[side]->slot)->resting = 0;
@@ -237,7 +264,11 @@ void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
         return;
     if (!world->joints->planned)
         rw_plan_joints(world);
-    rw_workers_run(world->workers, world->joints->plan->groups.count, GROUPS_A_SHARE, run_share,
+    rw_joint_plan *plan = world->joints->plan;
+    if (pass == RW_PREPARE_JOINTS)
+        plan->substeps_left = world->def.substeps;
+    plan->substeps_left -= pass == RW_PUSH_JOINTS;
+    rw_workers_run(world->workers, plan->groups.count, GROUPS_A_SHARE, run_share,
                    &(group_job){world, works[pass]});
     if (pass == RW_FINISH_JOINTS)
         remove_broken(world);

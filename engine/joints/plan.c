@@ -135,7 +135,8 @@ static void lay_out(const rw_world *world, rw_joint_plan *plan)
         rw_joint_link *link = &plan->links.items[i];
         *link = (rw_joint_link){rw_joint_at(world, drafts[i].index), .rows = rows,
                                 .loose = drafts[i].loose};
-        rows += most_rows(link->record->joint.kind);
+        link->kind = (uint8_t)link->record->joint.kind;
+        rows += most_rows(link->kind);
         if (i == 0 || drafts[i].key >> 32 != drafts[i - 1].key >> 32)
             *rw_append(&plan->groups) = (rw_group){{link, link}, link};
         rw_group *group = &plan->groups.items[plan->groups.count - 1];

@@ -11,8 +11,10 @@
 typedef struct rw_joint_node {
     uint32_t slot; ///< RW_NONE for the world
     bool yields;
-    rw_motion *velocity, *free;      ///< the body's, and its ledger's
-    rw_motion mobility[RW_FREEDOMS]; ///< its inverse mass and inertia, as columns
+    bool diagonal;              ///< its mobility is, and so `scales` says it all
+    bool moves, touches;        ///< it is awake; it is near enough to something to have a contact
+    rw_motion *velocity, *free; ///< the body's, and its ledger's
+    rw_motion scales;
     float linear_ease, angular_ease; ///< the same, roughly, as two numbers
     float spin_retention;            ///< in a substep
     float load, most_load, leverage; ///< N, N and N m: of its joints' forces
@@ -22,19 +24,21 @@ typedef struct rw_joint_node {
     rw_motion held[RW_FREEDOMS]; ///< its mobility, given the links so far
     rw_motion guess;             ///< its velocity, given the same
     rw_motion impulse;
+    rw_motion mobility[RW_FREEDOMS]; ///< its inverse mass and inertia, as columns
 } rw_joint_node;
 
 /// One way in which a link acts. It wants speed + bias + compliance impulse = 0, within its bounds.
 typedef struct rw_row {
     rw_motion action[2];   ///< of a unit impulse on each side. It also measures the row's speed.
     rw_motion response[2]; ///< to a unit impulse, given the rows before it
-    float *impulse;        ///< so far in this substep
+    float impulse;         ///< so far in this substep
     float biases[2];       ///< in pushing, and in relaxing
     float compliances[2];  ///< likewise; the first is the larger
     float mass;            ///< that it feels, given the rows before it
     float low, high;
     float change;         ///< of its impulse, as proposed
     float total;          ///< of its impulses in this tick
+    uint8_t place;        ///< of its impulse in the joint
     bool free;            ///< its impulse is solved for, and not held at a bound
     struct rw_row *rival; ///< acts in the same way, so the two cannot both be free
 } rw_row;
@@ -48,6 +52,9 @@ typedef struct rw_joint_link {
     uint32_t bounded_from;  ///< the rows before this have no bounds
     bool first[2], last[2]; ///< whether no earlier, or no later, link of its tree has the node
     bool keeps[2];          ///< whether no earlier link of its group has it
+    uint8_t kind;  ///< the joint's, like the next two, so that most substeps need not read it
+    bool governed; ///< it has a spring, a motor or a limit
+    bool breakable;
     bool loose, broken;
     bool driving;    ///< its motor is getting somewhere
     float bracing;   ///< kg, against a sideways flutter of a taut rod, rope or spring
@@ -79,6 +86,7 @@ struct rw_joint_plan {
     RW_ARRAY(rw_draft_link) draft_links;
     RW_ARRAY(rw_draft_node) draft_nodes;
     rw_indices node_of_slot;
+    uint32_t substeps_left;
     rw_motion stillness; ///< the velocity of the world
 };
 

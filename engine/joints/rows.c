@@ -6,6 +6,7 @@
 typedef struct writer {
     rw_joint_link *link;
     rw_joint *joint;
+    bool moved; ///< or else the tick has just begun
     rw_stance stance;
     rw_vector levers[2];
     /// The speed at which turning will part the anchors in the next substep, beyond what their
@@ -30,7 +31,11 @@ RW_INLINE rw_row *add_row(writer *out, int place, rw_vector axis, rw_bivector ba
     out->ease = rw_dot(axis, axis) * (base->linear_ease + body->linear_ease) +
                 rw_bivector_dot(base_plane, base_plane) * base->angular_ease +
                 rw_bivector_dot(body_plane, body_plane) * body->angular_ease;
-    row->impulse = &out->joint->impulses[place];
+    if (!out->moved) {
+        row->place = (uint8_t)place;
+        row->impulse = out->joint->impulses[place];
+        row->total = 0;
+    }
     row->compliances[0] = out->give * out->ease;
     row->compliances[1] = 0;
     row->free = true;
@@ -50,7 +55,7 @@ RW_INLINE rw_row *add_torque(writer *out, int place, rw_bivector plane)
 
 static rw_row *add_along(writer *out, int place, const rw_gauge *gauge)
 {
-    bool angular = out->joint->kind == RW_HINGE_JOINT || out->joint->kind == RW_POINT_JOINT;
+    bool angular = out->link->kind == RW_HINGE_JOINT || out->link->kind == RW_POINT_JOINT;
     return angular ? add_torque(out, place, gauge->plane) : add_force(out, place, gauge->axis);
 }
 
@@ -71,8 +76,8 @@ RW_INLINE void bound(rw_row *row, float low, float high)
     row->low = low;
     row->high = high;
     row->rival = NULL;
-    *row->impulse = rw_clamp(*row->impulse, low, high);
-    row->free = low < *row->impulse && *row->impulse < high;
+    row->impulse = rw_clamp(row->impulse, low, high);
+    row->free = low < row->impulse && row->impulse < high;
 }
 
 RW_INLINE void lock_axis(writer *out, int place, rw_vector axis)
@@ -102,7 +107,7 @@ static void lock_planes(writer *out, bool hinged)
 
 /// A spring pulls by its stretch at the start of a substep, which loses no energy. The stiffer it
 /// is for its bodies, the more it looks ahead, which is stable. In the end it is mended like a rod.
-static void make_spring(const writer *out, rw_row *row, float stretch, bool moved)
+static void make_spring(const writer *out, rw_row *row, float stretch)
 {
     float h = out->h, stiffness = out->joint->settings.stiffness;
     float foresight = rw_clamp(4 * h * h * stiffness * out->ease, 1e-4f, 1 / RW_JOINT_MENDING);
@@ -112,7 +117,7 @@ static void make_spring(const writer *out, rw_row *row, float stretch, bool move
     if (stiff)
         aim(row, rw_clamp(bias, -RW_MAX_MENDING_SPEED, RW_MAX_MENDING_SPEED), 0);
     else
-        aim(row, bias, moved ? row->biases[0] : 0);
+        aim(row, bias, out->moved ? row->biases[0] : 0);
     row->compliances[0] = compliance + (stiff ? out->give : RW_JOINT_GIVE) * out->ease;
     row->compliances[1] = stiff ? 0 : compliance;
 }
@@ -186,12 +191,12 @@ static bool is_limited(const rw_joint_settings *settings)
 }
 
 /// The spring, the motor and the limits.
-static void govern(writer *out, const rw_gauge *gauge, bool moved)
+static void govern(writer *out, const rw_gauge *gauge)
 {
     const rw_joint_settings *settings = &out->joint->settings;
     if (is_sprung(settings))
         make_spring(out, add_along(out, RW_SPRING_PLACE, gauge),
-                    gauge->position - rw_slack_position(out->joint), moved);
+                    gauge->position - rw_slack_position(out->joint));
     out->link->bounded_from = out->link->row_count;
     rw_row *motor = is_driven(settings) ? add_motor(out, gauge) : NULL;
     if (!is_limited(settings))
@@ -203,11 +208,11 @@ static void govern(writer *out, const rw_gauge *gauge, bool moved)
     limit->rival = motor;
     if (motor->free) {
         limit->free = false;
-        *limit->impulse = 0;
+        limit->impulse = 0;
     }
 }
 
-static void span_distance(writer *out, bool moved)
+static void span_distance(writer *out)
 {
     rw_joint_link *link = out->link;
     rw_gauge gauge = rw_gauge_of(out->joint, &out->stance, 0);
@@ -220,11 +225,11 @@ static void span_distance(writer *out, bool moved)
     out->swerve = rw_add_scaled(out->swerve, gauge.axis, 0.5f * turn * speed);
     if (link->bracing > 0)
         brace(out, gauge.axis);
-    if (out->joint->kind == RW_SPRING_JOINT) {
-        govern(out, &gauge, moved);
+    if (out->link->kind == RW_SPRING_JOINT) {
+        govern(out, &gauge);
     } else {
         float length = out->joint->settings.length;
-        bool rope = out->joint->kind == RW_ROPE_JOINT;
+        bool rope = out->link->kind == RW_ROPE_JOINT;
         link->bounded_from = link->row_count + !rope;
         add_limit(out, &gauge, rope ? -INFINITY : length, length);
     }
@@ -271,47 +276,49 @@ void rw_write_rows(rw_joint_link *link, bool moved, float substep)
     writer out;
     out.link = link;
     out.joint = joint;
+    out.moved = moved;
     out.stance = link->start;
     out.h = substep;
     out.rate = 1 / substep;
     out.give = link->loose ? RW_LOOSE_JOINT_GIVE : RW_JOINT_GIVE;
     out.mending = out.rate * (link->loose ? RW_LOOSE_JOINT_MENDING : RW_JOINT_MENDING);
-    bool governed = is_sprung(settings) || is_driven(settings) || is_limited(settings);
+    if (!moved)
+        link->governed = is_sprung(settings) || is_driven(settings) || is_limited(settings);
     if (moved)
         follow_nodes(&out.stance, link,
-                     joint->kind == RW_POINT_JOINT ? governed : joint->kind <= RW_WELD_JOINT);
-    out.levers[RW_BASE] = rw_base_lever(joint, &out.stance);
+                     link->kind == RW_POINT_JOINT ? link->governed : link->kind <= RW_WELD_JOINT);
+    out.levers[RW_BASE] = rw_base_lever(link->kind, &out.stance);
     out.levers[RW_BODY] = link->arm = out.stance.arms[RW_BODY];
     rw_bivector spins[2] = {link->nodes[0]->velocity->angular, link->nodes[1]->velocity->angular};
     out.swerve = rw_sub(swerve_at(out.levers[RW_BODY], spins[RW_BODY], substep),
                         swerve_at(out.levers[RW_BASE], spins[RW_BASE], substep));
     link->row_count = 0;
 
-    if (rw_spans_a_distance(joint->kind)) {
-        span_distance(&out, moved);
+    if (rw_spans_a_distance(link->kind)) {
+        span_distance(&out);
         return;
     }
-    if (joint->kind == RW_DRAG_JOINT) {
+    if (link->kind == RW_DRAG_JOINT) {
         for (int i = 0; i < RW_DIM; i++)
-            make_spring(&out, add_force(&out, i, rw_axis(i)), out.stance.gap.c[i], moved);
+            make_spring(&out, add_force(&out, i, rw_axis(i)), out.stance.gap.c[i]);
         link->bounded_from = link->row_count;
         return;
     }
-    if (joint->kind == RW_SLIDER_JOINT)
+    if (link->kind == RW_SLIDER_JOINT)
         slide(&out);
     else
         lock_anchors(&out);
-    if (joint->kind != RW_POINT_JOINT)
-        lock_planes(&out, joint->kind == RW_HINGE_JOINT);
+    if (link->kind != RW_POINT_JOINT)
+        lock_planes(&out, link->kind == RW_HINGE_JOINT);
     link->bounded_from = link->row_count;
-    if (joint->kind == RW_HINGE_JOINT && moved) {
+    if (link->kind == RW_HINGE_JOINT && moved) {
         const rw_vector *axes = out.stance.frames[RW_BASE].axes;
         joint->angle += substep * rw_bivector_dot(rw_bivector_sub(spins[RW_BODY], spins[RW_BASE]),
                                                   rw_wedge(axes[0], axes[1]));
     }
-    if (governed || (joint->kind == RW_HINGE_JOINT && !moved)) {
+    if (link->governed || (link->kind == RW_HINGE_JOINT && !moved)) {
         rw_gauge gauge = rw_gauge_of(joint, &out.stance, joint->angle);
-        joint->angle = joint->kind == RW_HINGE_JOINT ? gauge.position : 0;
-        govern(&out, &gauge, moved);
+        joint->angle = link->kind == RW_HINGE_JOINT ? gauge.position : 0;
+        govern(&out, &gauge);
     }
 }

@@ -28,10 +28,10 @@ rw_gauge rw_gauge_of(const rw_joint *joint, const rw_stance *stance, float near)
 
 /// The arm by which a force on the body's anchor acts back on the base. A slider's rail is part of
 /// the base, and so bears it wherever the body is.
-RW_INLINE rw_vector rw_base_lever(const rw_joint *joint, const rw_stance *stance)
+RW_INLINE rw_vector rw_base_lever(rw_joint_kind kind, const rw_stance *stance)
 {
-    return joint->kind == RW_SLIDER_JOINT ? rw_add(stance->arms[RW_BASE], stance->gap)
-                                          : stance->arms[RW_BASE];
+    return kind == RW_SLIDER_JOINT ? rw_add(stance->arms[RW_BASE], stance->gap)
+                                   : stance->arms[RW_BASE];
 }
 
 /// The position at which a joint's spring is slack.

@@ -53,18 +53,27 @@ RW_INLINE rw_motion image_of(const rw_motion *columns, const rw_motion *impulse)
     return image;
 }
 
+/// What an impulse does to a body by itself.
+RW_INLINE rw_motion response_of(const rw_joint_node *node, const rw_motion *impulse)
+{
+    if (!node->diagonal)
+        return image_of(node->mobility, impulse);
+    rw_motion response;
+    EACH_QUAD (q)
+        QUAD(&response, q) = QUAD(&node->scales, q) * QUAD(impulse, q);
+    return response;
+}
+
 static void factor_link(rw_joint_link *link)
 {
-    const rw_motion *mobilities[2];
-    RW_EACH_SIDE (side)
-        mobilities[side] =
-            link->first[side] ? link->nodes[side]->mobility : link->nodes[side]->held;
     EACH_ROW (row, link, 0) {
         if (!row->free)
             continue;
         rw_motion response[2];
         RW_EACH_SIDE (side)
-            response[side] = image_of(mobilities[side], &row->action[side]);
+            response[side] = link->first[side]
+                                 ? response_of(link->nodes[side], &row->action[side])
+                                 : image_of(link->nodes[side]->held, &row->action[side]);
         for (const rw_row *before = link->rows; before < row; before++)
             if (before->free)
                 add_to_both(response, before->response,
@@ -77,7 +86,8 @@ static void factor_link(rw_joint_link *link)
         if (link->last[side])
             continue;
         rw_motion held[RW_FREEDOMS];
-        memcpy(held, mobilities[side], sizeof held);
+        rw_joint_node *node = link->nodes[side];
+        memcpy(held, link->first[side] ? node->mobility : node->held, sizeof held);
         EACH_ROW (row, link, 0) {
             if (!row->free)
                 continue;
@@ -87,7 +97,7 @@ static void factor_link(rw_joint_link *link)
             RW_EACH (i, RW_FREEDOMS)
                 add_scaled(&held[i], &scaled, row->response[side].c[i]);
         }
-        memcpy(link->nodes[side]->held, held, sizeof held);
+        memcpy(node->held, held, sizeof held);
     }
 }
 
@@ -102,7 +112,7 @@ RW_INLINE void push_node(rw_joint_node *node, const rw_motion *impulse)
 {
     if (!node->yields)
         return;
-    rw_motion change = image_of(node->mobility, impulse);
+    rw_motion change = response_of(node, impulse);
     add_scaled(node->velocity, &change, 1);
     add_scaled(node->free, &change, 1);
 }
@@ -117,8 +127,8 @@ static void push_row(const rw_joint_link *link, const rw_row *row, float impulse
 
 static void set_impulse(const rw_joint_link *link, rw_row *row, float impulse)
 {
-    push_row(link, row, impulse - *row->impulse);
-    *row->impulse = impulse;
+    push_row(link, row, impulse - row->impulse);
+    row->impulse = impulse;
 }
 
 void rw_warm_tree(rw_joint_links tree)
@@ -126,9 +136,9 @@ void rw_warm_tree(rw_joint_links tree)
     RW_EACH_LINK (link, tree) {
         EACH_ROW (row, link, 0) {
             if (row->free && !link->loose)
-                *row->impulse = 0;
-            else if (*row->impulse != 0)
-                push_row(link, row, *row->impulse);
+                row->impulse = 0;
+            else if (row->impulse != 0)
+                push_row(link, row, row->impulse);
         }
     }
 }
@@ -137,7 +147,7 @@ void rw_warm_tree(rw_joint_links tree)
 RW_INLINE float excess_of(const rw_row *row, const rw_motion *velocities, bool relaxing)
 {
     return dot_both(row->action, velocities) +
-           (row->biases[relaxing] + row->compliances[relaxing] * *row->impulse);
+           (row->biases[relaxing] + row->compliances[relaxing] * row->impulse);
 }
 
 /// Finds the change of each free row's impulse, and their sum for each node.
@@ -178,7 +188,7 @@ static void accept(rw_joint_links tree)
     RW_EACH_LINK (link, tree) {
         EACH_ROW (row, link, 0)
             if (row->free)
-                *row->impulse += row->change;
+                row->impulse += row->change;
         RW_EACH_SIDE (side)
             if (link->first[side])
                 push_node(link->nodes[side], &link->nodes[side]->impulse);
@@ -194,11 +204,11 @@ static bool hold_rows(rw_joint_links tree, bool time_is_up)
         EACH_ROW (row, link, link->bounded_from) {
             if (!row->free)
                 continue;
-            float wanted = *row->impulse + row->change;
+            float wanted = row->impulse + row->change;
             bool passes = wanted < row->low || wanted > row->high;
             if (!passes && !time_is_up)
                 continue;
-            set_impulse(link, row, rw_clamp(passes ? wanted : *row->impulse, row->low, row->high));
+            set_impulse(link, row, rw_clamp(passes ? wanted : row->impulse, row->low, row->high));
             row->free = false;
             any = true;
         }
@@ -216,8 +226,8 @@ static bool free_rows(rw_joint_links tree, bool relaxing)
                 continue;
             rw_motion velocities[2] = {*link->nodes[0]->velocity, *link->nodes[1]->velocity};
             float excess = excess_of(row, velocities, relaxing);
-            row->free = (excess < -RW_JOINT_TOLERANCE && *row->impulse < row->high) ||
-                        (excess > RW_JOINT_TOLERANCE && *row->impulse > row->low);
+            row->free = (excess < -RW_JOINT_TOLERANCE && row->impulse < row->high) ||
+                        (excess > RW_JOINT_TOLERANCE && row->impulse > row->low);
             any |= row->free;
         }
     }
@@ -229,7 +239,7 @@ static void accept_drag(const rw_joint_link *link, float substep)
 {
     double square = 0;
     EACH_ROW (row, link, 0) {
-        row->change += *row->impulse;
+        row->change += row->impulse;
         square += (double)row->change * row->change;
     }
     double most = link->record->joint.settings.max_force * substep;
@@ -243,7 +253,7 @@ void rw_solve_tree(rw_joint_links tree, bool relaxing, float substep)
 {
     for (int round = 0;; round++) {
         propose(tree, relaxing);
-        if (tree.begin->record->joint.kind == RW_DRAG_JOINT) {
+        if (tree.begin->kind == RW_DRAG_JOINT) {
             accept_drag(tree.begin, substep);
             return;
         }
