@@ -169,8 +169,8 @@ static rw_row *add_motor(writer *out, const rw_gauge *gauge)
     aim(row, rw_dot(out->swerve, gauge->axis) - speed,
         -rw_clamp(settings->motor_speed, -rw_max(above, 0) * out->rate,
                   rw_max(below, 0) * out->rate));
-    bound(row, (settings->effort - settings->max_force) * out->h,
-          (settings->effort + settings->max_force) * out->h);
+    float most = RW_MAX_ACCELERATION / out->ease, effort = rw_clamp(settings->effort, -most, most);
+    bound(row, (effort - settings->max_force) * out->h, (effort + settings->max_force) * out->h);
     out->link->driving = row->free && speed != 0 && speed == settings->motor_speed;
     return row;
 }

@@ -6,8 +6,6 @@
 /// Lagrange Multipliers", but on inverse masses, which locked axes and static bodies also have.
 #include "joints/plan.h"
 
-#include <string.h>
-
 #include "joints/tuning.h"
 
 /// Sums are taken four floats abreast on every machine, so that they round alike.
@@ -64,6 +62,27 @@ RW_INLINE rw_motion response_of(const rw_joint_node *node, const rw_motion *impu
     return response;
 }
 
+/// Takes from a node's mobility what a link's rows forbid.
+static void hold_node(const rw_joint_link *link, int side)
+{
+    rw_joint_node *node = link->nodes[side];
+    const rw_motion *before = link->first[side] ? node->mobility : node->held;
+    EACH_QUAD (q) {
+        quad held[RW_FREEDOMS];
+        RW_EACH (i, RW_FREEDOMS)
+            held[i] = QUAD(&before[i], q);
+        EACH_ROW (row, link, 0) {
+            if (!row->free)
+                continue;
+            quad scaled = QUAD(&row->response[side], q) * row->mass;
+            RW_EACH (i, RW_FREEDOMS)
+                held[i] -= scaled * row->response[side].c[i];
+        }
+        RW_EACH (i, RW_FREEDOMS)
+            QUAD(&node->held[i], q) = held[i];
+    }
+}
+
 static void factor_link(rw_joint_link *link)
 {
     EACH_ROW (row, link, 0) {
@@ -82,23 +101,9 @@ static void factor_link(rw_joint_link *link)
             row->response[side] = response[side];
         row->mass = 1 / (rw_max(dot_both(row->action, response), 0) + row->compliances[0]);
     }
-    RW_EACH_SIDE (side) {
-        if (link->last[side])
-            continue;
-        rw_motion held[RW_FREEDOMS];
-        rw_joint_node *node = link->nodes[side];
-        memcpy(held, link->first[side] ? node->mobility : node->held, sizeof held);
-        EACH_ROW (row, link, 0) {
-            if (!row->free)
-                continue;
-            rw_motion scaled;
-            EACH_QUAD (q)
-                QUAD(&scaled, q) = QUAD(&row->response[side], q) * -row->mass;
-            RW_EACH (i, RW_FREEDOMS)
-                add_scaled(&held[i], &scaled, row->response[side].c[i]);
-        }
-        memcpy(node->held, held, sizeof held);
-    }
+    RW_EACH_SIDE (side)
+        if (!link->last[side])
+            hold_node(link, side);
 }
 
 void rw_factor_tree(rw_joint_links tree)

@@ -315,7 +315,54 @@ TEST(results_depend_on_neither_threads_nor_width_nor_storage)
         assert_int_equal(hash_of_tangles(n, 1, false, false), hash_of_tangles(n, 2, true, true));
 }
 
-RUN_TESTS(cmocka_unit_test(joined_bodies_sleep_and_wake_together),
+static float any_magnitude(float lowest_power, float highest_power)
+{
+    return powf(10, random_between(lowest_power, highest_power));
+}
+
+static rw_joint_def wild_joint(const rw_world *world, uint32_t n, uint32_t bodies)
+{
+    rw_joint_def def = rw_default_joint_def(random_below(RW_JOINT_KIND_COUNT));
+    def.body = 1 + random_below(bodies);
+    def.base = def.kind == RW_DRAG_JOINT ? 0 : (def.body + 1 + random_below(bodies)) % (bodies + 1);
+    float anchor[RW_MAX_DIMENSION], base_anchor[RW_MAX_DIMENSION];
+    fill_random(anchor, n, any_magnitude(-1, 1));
+    fill_random(base_anchor, n, any_magnitude(-1, 1));
+    def = PLACED(world, def.kind, def.body, def.base, .anchor = anchor, .base_anchor = base_anchor);
+    if (def.kind == RW_HINGE_JOINT || def.kind == RW_SLIDER_JOINT || def.kind == RW_SPRING_JOINT) {
+        def.settings.stiffness = random_below(2) * any_magnitude(-20, 23.9f);
+        def.settings.damping = random_below(2) * any_magnitude(-20, 23.9f);
+        def.settings.max_force = random_below(2) * any_magnitude(-20, 23.9f);
+        def.settings.motor_speed = random_between(-20, 20);
+        def.settings.upper = random_between(0.1f, 2);
+        def.settings.lower = random_between(-2, 0.1f);
+    }
+    return def;
+}
+
+/// Joints that are torn apart and contradict each other cannot all hold, but must not explode.
+TEST(impossible_joints_leave_a_world_sound)
+{
+    EACH_DIMENSION (n, 2) {
+        for (int trial = 0; trial < (n <= 3 ? 50 : 5); trial++) {
+            describe_case("%uD, trial %d", n, trial);
+            seed_random(1000 * n + trial);
+            rw_world *world = open_air(n);
+            for (int i = 0; i < 5; i++)
+                add_weighing(world, random_body(n, 0, 2), any_magnitude(-3, 3));
+            for (int i = 0; i < 7; i++)
+                join(world, wild_joint(world, n, 5));
+            step_seconds(world, 1);
+            assert_int_equal(joint_count(world), 7);
+            for (uint32_t id = 1; id <= 7; id++)
+                assert_below(length_of(state_of(world, id).force, n), 1e30);
+            rw_world_destroy(world);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(impossible_joints_leave_a_world_sound),
+          cmocka_unit_test(joined_bodies_sleep_and_wake_together),
           cmocka_unit_test(slow_motor_does_not_fall_asleep),
           cmocka_unit_test(body_follows_a_base_that_is_moved_or_changes_its_kind),
           cmocka_unit_test(joined_bodies_collide_only_if_asked_to),

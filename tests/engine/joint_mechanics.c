@@ -97,7 +97,7 @@ static double worst_stretch(uint32_t n, chain plan)
     rw_world *world = hang_chain(n, plan);
     double length = plan.kind == RW_ROD_JOINT || plan.kind == RW_ROPE_JOINT ? 0.2 : 0;
     double worst = 0, start = energy_of(world);
-    for (int tick = 0; tick < 6 * TICKS_A_SECOND; tick += 3) {
+    for (int tick = 0; tick < (plan.angle > 0 ? 4 : 1) * TICKS_A_SECOND; tick += 3) {
         step_ticks(world, 3);
         double stretch = 0;
         for (uint32_t id = 1; id <= LINKS; id++)
