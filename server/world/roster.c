@@ -19,17 +19,21 @@ static uint32_t *bucket_of(const roster *names, const char *name)
     return &names->buckets[hash % names->capacity];
 }
 
-void roster_note(roster *names, const char *name, uint32_t id)
+static void enter(roster *names, const char *name, uint32_t id)
 {
-    if (!names->buckets || !name || !name[0])
+    if (!name || !name[0])
         return;
-    if (names->count == names->capacity) { // building it anew also drops what is out of date
-        roster_free(names);
-        return;
-    }
     uint32_t *bucket = bucket_of(names, name);
     names->entries[++names->count] = (roster_entry){id, *bucket};
     *bucket = names->count;
+}
+
+void roster_note(roster *names, const char *name, uint32_t id)
+{
+    if (names->count < names->capacity)
+        enter(names, name, id);
+    else // building it anew also drops what is out of date
+        roster_free(names);
 }
 
 /// "" if there is no such body.
@@ -48,7 +52,7 @@ static void build(roster *names, const rw_world *bodies)
     uint32_t *ids = allocate(count * sizeof *ids);
     rw_world_read_ids(bodies, ids);
     for (uint32_t i = 0; i < count; i++)
-        roster_note(names, name_of(bodies, ids[i]), ids[i]);
+        enter(names, name_of(bodies, ids[i]), ids[i]);
     free(ids);
 }
 
