@@ -15,6 +15,11 @@ typedef int32_t rw_mask __attribute__((vector_size(4 * RW_LANES)));
 /// Four floats of one row in memory.
 typedef float rw_quad __attribute__((vector_size(16), aligned(4), may_alias));
 
+/// Gives a function a name of its own for each width.
+#define RW_IN_LANES__(name, lanes) name##_##lanes
+#define RW_IN_LANES_(name, lanes) RW_IN_LANES__(name, lanes)
+#define RW_IN_LANES(name) RW_IN_LANES_(name, RW_LANES)
+
 RW_INLINE rw_real rw_splat(float x)
 {
     return x - (rw_real){0};

@@ -98,6 +98,8 @@ bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose
     case RW_CONVEX_HALF_SPACE:
         pass_plane(&p, (rw_hyperplane){target->normal, 0});
         break;
+    case RW_CONVEX_CORNERS:
+        break;
     }
     if (!(p.enter >= 0 && p.enter <= p.leave))
         return false;

@@ -2,7 +2,7 @@
 #include "core/entry.h"
 
 #include "core/check.h"
-#include "rotorwire/body.h"
+#include "rotorwire/soft.h"
 
 uint32_t rw_highest_dimension(void)
 {
@@ -52,6 +52,20 @@ rw_body_def rw_default_body_def(void)
         .rotor = {1},
         .density = 1,
         .gravity_scale = 1,
+    };
+}
+
+rw_soft_def rw_default_soft_def(void)
+{
+    return (rw_soft_def){
+        .settings = {.color = RW_NO_COLOR,
+                     .stiffness = 1000,
+                     .damping = 0.1f,
+                     .node_radius = 0.02f,
+                     .volume_stiffness = 30,
+                     .rest_scale = 1},
+        .generator.shear = 1,
+        .rotor = {1},
     };
 }
 

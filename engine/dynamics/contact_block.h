@@ -263,10 +263,7 @@ RW_INLINE rw_vector rw_rub(const rw_block *block, rw_couple *couple, rw_vector s
     return sum;
 }
 
-/// Gives a pass a name of its own for each dimension and width.
-#define RW_IN_LANES__(name, lanes) name##_##lanes
-#define RW_IN_LANES_(name, lanes) RW_IN_LANES__(name, lanes)
-#define RW_IN_LANES(name) RW_IN_LANES_(name, RW_LANES)
+/// Each pass has a name of its own for each dimension and width.
 #define rw_prepare_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_prepare_contacts))
 #define rw_bounce_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_bounce_contacts))
 

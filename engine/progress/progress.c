@@ -45,6 +45,7 @@ static void tape_world(rw_tape *tape, rw_world *world)
     rw_tape_bodies(tape, world);
     rw_tape_pairs(tape, world);
     rw_tape_joints(tape, world);
+    rw_tape_soft_bodies(tape, world);
     tape_waiting_events(tape, &world->events);
 }
 

@@ -16,7 +16,9 @@ void rw_tape_bodies(rw_tape *tape, rw_world *world);
 
 void rw_tape_joints(rw_tape *tape, rw_world *world);
 
-/// After the bodies.
+/// These two come after the bodies.
+void rw_tape_soft_bodies(rw_tape *tape, rw_world *world);
+
 void rw_tape_pairs(rw_tape *tape, rw_world *world);
 
 #endif

@@ -14,6 +14,15 @@ static rw_vector simplex_support(const rw_mesh *mesh, uint32_t simplex, rw_vecto
     return best;
 }
 
+static rw_vector farthest_corner(const rw_vector *corners, int count, rw_vector direction)
+{
+    const rw_vector *farthest = corners;
+    for (int k = 1; k < count; k++)
+        if (rw_dot(rw_sub(corners[k], *farthest), direction) > 0)
+            farthest = &corners[k];
+    return *farthest;
+}
+
 rw_vector rw_support(const rw_convex *convex, rw_vector direction)
 {
     rw_vector point = {0};
@@ -29,6 +38,8 @@ rw_vector rw_support(const rw_convex *convex, rw_vector direction)
         return convex->hull->vertices[rw_farthest_vertex(convex->hull, direction)];
     case RW_CONVEX_SIMPLEX:
         return simplex_support(convex->mesh, convex->simplex, direction);
+    case RW_CONVEX_CORNERS:
+        return farthest_corner(convex->corners, convex->corner_count, direction);
     default:
         return point;
     }

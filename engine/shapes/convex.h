@@ -12,6 +12,7 @@ typedef enum rw_convex_kind {
     RW_CONVEX_HULL,
     RW_CONVEX_SIMPLEX, ///< of a mesh, so flat
     RW_CONVEX_HALF_SPACE,
+    RW_CONVEX_CORNERS, ///< a soft body's face or link, which has only rw_support
 } rw_convex_kind;
 
 typedef struct rw_hull rw_hull;
@@ -32,6 +33,10 @@ typedef struct rw_convex {
         struct {
             const rw_mesh *mesh;
             uint32_t simplex;
+        };
+        struct {
+            const rw_vector *corners;
+            int corner_count;
         };
     };
 } rw_convex;

@@ -3,6 +3,7 @@
 
 #include "core/tuning.h"
 #include "joints/hooks.h"
+#include "soft/hooks.h"
 
 enum {
     BODIES_A_SHARE = 256,
@@ -190,7 +191,8 @@ static void bounce(rw_world *world, contact_job *job)
 
 void rw_solve(rw_world *world)
 {
-    if (world->bodies.awake.count == 0)
+    bool soft = world->softs && rw_awake_soft_count(world) > 0;
+    if (world->bodies.awake.count == 0 && !soft)
         return;
     contact_job contacts;
     rw_run_on_joints(world, RW_PREPARE_JOINTS);
@@ -201,6 +203,8 @@ void rw_solve(rw_world *world)
             run_on_bodies(world, accelerate_bodies);
         if (world->tables.bouncy)
             bounce(world, &contacts);
+        if (soft)
+            rw_solve_soft_bodies(world);
         rw_run_on_joints(world, RW_PUSH_JOINTS);
         run_on_contacts(world, &contacts, RW_PUSH);
         run_on_bodies(world, step_bodies);

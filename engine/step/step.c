@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "soft/hooks.h"
 #include "world/sleep.h"
 
 static double seconds_now(void)
@@ -25,9 +26,13 @@ void rw_world_step(rw_world *world)
     world->tick++;
     run(world, RW_BROAD_PHASE, rw_find_pairs);
     run(world, RW_NARROW_PHASE, rw_update_contacts);
+    if (world->softs)
+        run(world, RW_NARROW_PHASE, rw_touch_soft_bodies);
     run(world, RW_SOLVER, rw_solve);
     run(world, RW_MOVING, rw_move_bodies);
     run(world, RW_SLEEPING, rw_sleep_rested_islands);
+    if (world->softs)
+        run(world, RW_MOVING, rw_settle_soft_bodies);
     world->events.published = world->events.list.count;
     world->last_stepped_id = world->last_id;
 }

@@ -4,16 +4,38 @@
 
 #include "core/check.h"
 
+rw_status rw_check_rotor(const float *given, rw_rotor *rotor, rw_error *error)
+{
+    memcpy(rotor->c, given, sizeof rotor->c);
+    if (!rw_rotor_mend(rotor))
+        return rw_fail(error, RW_INVALID, "rotor",
+                       "is not a rotation: it must be within 2%% of a product of unit vectors");
+    return RW_OK;
+}
+
+rw_status rw_check_color(rw_error *error, uint32_t color)
+{
+    if (color > 0xffffff && color != RW_NO_COLOR)
+        return rw_fail(error, RW_INVALID, "color", "must be 0xrrggbb, but is 0x%x", color);
+    return RW_OK;
+}
+
+rw_status rw_check_impulse(const rw_impulse *impulse, rw_error *error)
+{
+    const double most = 1e32;
+    RW_TRY(rw_check_length(error, "linear", impulse->linear, RW_DIM, most));
+    RW_TRY(rw_check_length(error, "angular", impulse->angular, RW_PLANES, most));
+    return rw_check_numbers(error, "point", impulse->point, impulse->at_point ? RW_DIM : 0,
+                            -RW_MAX_COORDINATE, RW_MAX_COORDINATE);
+}
+
 static rw_status check_motion(const rw_body_def *def, rw_rotor *rotor, rw_error *error)
 {
     RW_TRY(rw_check_numbers(error, "position", def->position, RW_DIM, -RW_MAX_COORDINATE,
                             RW_MAX_COORDINATE));
     RW_TRY(rw_check_length(error, "velocity", def->velocity, RW_DIM, RW_MAX_SPEED));
     RW_TRY(rw_check_length(error, "spin", def->spin, RW_PLANES, RW_MAX_SPIN));
-    memcpy(rotor->c, def->rotor, sizeof rotor->c);
-    if (!rw_rotor_mend(rotor))
-        return rw_fail(error, RW_INVALID, "rotor",
-                       "is not a rotation: it must be within 2%% of a product of unit vectors");
+    RW_TRY(rw_check_rotor(def->rotor, rotor, error));
     if (def->kind != RW_STATIC)
         return RW_OK;
     const char *unmoving = "must be zero for a static body; a kinematic one can move";
@@ -29,8 +51,7 @@ static rw_status check_settings(const rw_body_def *def, rw_error *error)
     if ((unsigned)def->kind > RW_KINEMATIC)
         return rw_fail(error, RW_INVALID, "kind", "must be dynamic, static or kinematic");
     RW_TRY(rw_check_name(error, "name", def->name));
-    if (def->color > 0xffffff && def->color != RW_NO_COLOR)
-        return rw_fail(error, RW_INVALID, "color", "must be 0xrrggbb, but is 0x%x", def->color);
+    RW_TRY(rw_check_color(error, def->color));
     RW_TRY(rw_check_number(error, "linear_damping", def->linear_damping, 0, RW_MAX_DAMPING));
     RW_TRY(rw_check_number(error, "angular_damping", def->angular_damping, 0, RW_MAX_DAMPING));
     RW_TRY(rw_check_number(error, "gravity_scale", def->gravity_scale, -RW_MAX_GRAVITY_SCALE,

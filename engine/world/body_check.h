@@ -15,6 +15,13 @@ typedef struct rw_checked_body {
 rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
                         rw_error *error);
 
+/// Writes the rotor with its small errors corrected.
+rw_status rw_check_rotor(const float *given, rw_rotor *rotor, rw_error *error);
+
+rw_status rw_check_color(rw_error *error, uint32_t color);
+
+rw_status rw_check_impulse(const rw_impulse *impulse, rw_error *error);
+
 /// Whether a moving body may have its centre of mass there. NaN may not.
 RW_INLINE bool rw_is_in_bounds(const rw_world *world, rw_vector centre)
 {

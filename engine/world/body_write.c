@@ -4,6 +4,7 @@
 #include "core/check.h"
 #include "core/tuning.h"
 #include "joints/hooks.h"
+#include "soft/hooks.h"
 #include "world/colliders.h"
 #include "world/layers.h"
 #include "world/sleep.h"
@@ -142,6 +143,8 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
     rw_body *body = rw_body_at(world, slot);
     rw_disturb(world, slot);
     rw_remove_joints_of(world, slot, false);
+    if (world->softs)
+        rw_detach_soft_from(world, body->id);
     rw_remove_colliders(world, slot);
     rw_set_awake(world, slot, false);
     world->bodies.static_count -= body->kind == RW_STATIC;
@@ -152,6 +155,8 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
 
 rw_status rw_world_remove_body(rw_world *world, uint32_t id, rw_error *error)
 {
+    if (rw_is_soft(world, id))
+        return rw_remove_soft(world, id);
     uint32_t slot;
     RW_TRY(rw_find_body(world, "id", id, &slot, error));
     rw_remove_body_at(world, slot);
@@ -170,6 +175,8 @@ static rw_status check_result(rw_error *error, const char *field, float length, 
 rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse *impulse,
                                  rw_error *error)
 {
+    if (rw_is_soft(world, id))
+        return rw_push_soft(world, id, impulse, error);
     uint32_t slot;
     RW_TRY(rw_find_body(world, "id", id, &slot, error));
     rw_body *body = rw_body_at(world, slot);
@@ -177,14 +184,10 @@ rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse 
         return rw_fail(error, RW_INVALID, "id",
                        "body %u is %s, and only a dynamic body takes an impulse", id,
                        body->kind == RW_STATIC ? "static" : "kinematic");
-    const double most = 1e32;
-    RW_TRY(rw_check_length(error, "linear", impulse->linear, RW_DIM, most));
-    RW_TRY(rw_check_length(error, "angular", impulse->angular, RW_PLANES, most));
+    RW_TRY(rw_check_impulse(impulse, error));
     rw_vector linear = rw_vector_from(impulse->linear);
     rw_bivector angular = rw_bivector_from(impulse->angular);
     if (impulse->at_point) {
-        RW_TRY(rw_check_numbers(error, "point", impulse->point, RW_DIM, -RW_MAX_COORDINATE,
-                                RW_MAX_COORDINATE));
         rw_vector arm = rw_sub(rw_vector_from(impulse->point), body->centre);
         angular = rw_bivector_add(angular, rw_wedge(arm, linear));
     }

@@ -1,6 +1,7 @@
 #include "world/colliders.h"
 
 #include "core/tuning.h"
+#include "soft/hooks.h"
 
 static rw_tree_kind tree_for(const rw_body *body)
 {
@@ -76,4 +77,6 @@ void rw_refit_colliders(rw_world *world, uint32_t slot)
         rw_forest_move(&world->forest, collider,
                        roomy_bounds(body, &world->bodies.drifts[slot],
                                     bounds_now(body, rw_part_of(world, collider))));
+    if (world->softs)
+        rw_wake_soft_near(world, slot);
 }

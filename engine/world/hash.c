@@ -3,6 +3,7 @@
 
 #include "core/hash.h"
 #include "joints/hooks.h"
+#include "soft/hooks.h"
 
 #define HASH_FLOATS(hash, object) rw_hash_floats(hash, &(object), sizeof(object))
 
@@ -77,6 +78,8 @@ uint64_t rw_world_hash(const rw_world *world)
     RW_EACH_LISTED (slot, &world->bodies.by_id)
         hash = hash_body(hash, world, slot);
     hash = rw_hash_joints(hash, world);
+    if (world->softs)
+        hash = rw_hash_soft_bodies(hash, world);
 
     uint64_t pairs = 0; // a sum, since they are in no order
     for (uint32_t i = 0; i < world->pairs.all.count; i++)

@@ -1,6 +1,7 @@
 #include "world/layers.h"
 
 #include "core/check.h"
+#include "soft/hooks.h"
 #include "world/colliders.h"
 #include "world/sleep.h"
 
@@ -20,6 +21,8 @@ void rw_drop_ignored_pairs(rw_world *world, uint32_t slot)
 
 rw_status rw_world_set_body_layer(rw_world *world, uint32_t id, const char *layer, rw_error *error)
 {
+    if (rw_is_soft(world, id))
+        return rw_set_soft_layer(world, id, layer, error);
     uint32_t slot, index;
     RW_TRY(rw_find_body(world, "id", id, &slot, error));
     RW_TRY(rw_names_find(&world->tables.layers, "layer", layer, &index, error));
@@ -44,6 +47,8 @@ rw_status rw_world_set_layer_rule(rw_world *world, const char *a, const char *b,
     if (collide == rw_layers_collide(&world->tables, index_a, index_b))
         return RW_OK;
     rw_tables_set_layer_rule(&world->tables, index_a, index_b, collide);
+    if (world->softs)
+        rw_wake_all_soft(world);
     // Every pair of the cell has a body on either layer, and "default" tends to be the fuller.
     uint32_t later = index_a > index_b ? index_a : index_b;
     RW_EACH_LISTED (slot, &world->bodies.by_id) {

@@ -2,10 +2,13 @@
 #include "world/sleep.h"
 
 #include "core/check.h"
+#include "soft/hooks.h"
 
 /// Renews the contacts of a material with another, or for RW_NONE with any.
 static void renew_contacts(rw_world *world, uint32_t material, uint32_t other)
 {
+    if (world->softs)
+        rw_wake_all_soft(world);
     RW_EACH_LISTED (slot, &world->bodies.by_id) {
         if (rw_body_at(world, slot)->material != material)
             continue;

@@ -1,23 +1,33 @@
-/// Sums and counts over a world.
+#include "world/measure.h"
+
 #include "joints/hooks.h"
+#include "soft/hooks.h"
+
+void rw_add_point_mass(const rw_world *world, rw_totals *totals, double mass, float gravity_scale,
+                       rw_vector position, rw_vector velocity)
+{
+    const float *x = position.c, *v = velocity.c;
+    for (int i = 0; i < RW_DIM; i++) {
+        totals->kinetic_energy += 0.5 * mass * v[i] * v[i];
+        totals->potential_energy -= mass * gravity_scale * world->def.gravity[i] * x[i];
+        totals->momentum[i] += mass * v[i];
+    }
+    for (int p = 0; p < RW_PLANES; p++) {
+        int i = rw_low_axis(p), j = rw_high_axis(p);
+        totals->angular_momentum[p] += mass * ((double)x[i] * v[j] - (double)x[j] * v[i]);
+    }
+}
 
 static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 {
     const rw_body *body = rw_body_at(world, slot);
     const rw_motion *velocity = &world->bodies.movers[slot].velocity;
     rw_bivector own = rw_angular_momentum(body, velocity->angular);
-    const float *x = body->centre.c, *v = velocity->linear.c;
     double mass = body->mass;
-    for (int i = 0; i < RW_DIM; i++) {
-        totals->kinetic_energy += 0.5 * mass * v[i] * v[i];
-        totals->potential_energy -= mass * body->gravity_scale * world->def.gravity[i] * x[i];
-        totals->momentum[i] += mass * v[i];
-    }
+    rw_add_point_mass(world, totals, mass, body->gravity_scale, body->centre, velocity->linear);
     for (int p = 0; p < RW_PLANES; p++) {
-        int i = rw_low_axis(p), j = rw_high_axis(p);
         totals->kinetic_energy += 0.5 * mass * own.c[p] * velocity->angular.c[p];
-        totals->angular_momentum[p] +=
-            mass * (own.c[p] + (double)x[i] * v[j] - (double)x[j] * v[i]);
+        totals->angular_momentum[p] += mass * own.c[p];
     }
 }
 
@@ -27,6 +37,8 @@ rw_totals rw_world_totals(const rw_world *world)
     RW_EACH_LISTED (slot, &world->bodies.by_id)
         if (rw_body_at(world, slot)->kind == RW_DYNAMIC)
             add_body(world, slot, &totals);
+    if (world->softs)
+        rw_add_soft_totals(world, &totals);
     return totals;
 }
 
@@ -36,6 +48,8 @@ rw_counts rw_world_counts(const rw_world *world)
         .bodies = world->bodies.by_id.size,
         .moving_bodies = world->bodies.by_id.size - world->bodies.static_count,
         .awake_bodies = world->bodies.awake.count,
+        .soft_bodies = world->softs ? rw_soft_count(world) : 0,
+        .awake_soft_bodies = world->softs ? rw_awake_soft_count(world) : 0,
         .pairs = rw_pool_size(&world->pairs.all),
         .contacts = world->pairs.contact_count,
         .refused_pairs = world->pairs.refused,

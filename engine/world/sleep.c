@@ -2,6 +2,7 @@
 
 #include "core/tuning.h"
 #include "joints/hooks.h"
+#include "soft/hooks.h"
 #include "world/colliders.h"
 
 void rw_set_awake(rw_world *world, uint32_t slot, bool awake)
@@ -78,6 +79,8 @@ void rw_disturb(rw_world *world, uint32_t slot)
 {
     rw_wake(world, slot);
     visit_neighbours(world, slot, rw_wake);
+    if (world->softs)
+        rw_wake_soft_near(world, slot);
     rw_replan_joints_of(world, slot);
     RW_EACH_EDGE (edge, world, slot)
         rw_watch_pair(world, edge / 2);

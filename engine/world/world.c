@@ -6,6 +6,7 @@
 #include "core/check.h"
 #include "core/entry.h"
 #include "joints/hooks.h"
+#include "soft/hooks.h"
 #include "step/scratch.h"
 #include "world/sleep.h"
 
@@ -43,6 +44,8 @@ void rw_free_world(uint32_t dimension, rw_world *world)
     rw_scratch_destroy(world->scratch);
     rw_event_log_free(&world->events);
     rw_joints_destroy(world->joints);
+    if (world->softs)
+        rw_softs_free(world->softs);
     rw_graph_free(&world->graph);
     rw_pairs_free(&world->pairs);
     rw_forest_free(&world->forest);
@@ -74,5 +77,7 @@ rw_status rw_world_set_gravity(rw_world *world, const float *gravity, rw_error *
     memmove(world->def.gravity, gravity, sizeof(rw_vector));
     RW_EACH_LISTED (slot, &world->bodies.by_id)
         rw_wake(world, slot);
+    if (world->softs)
+        rw_wake_all_soft(world);
     return RW_OK;
 }

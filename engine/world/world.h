@@ -14,6 +14,7 @@
 
 typedef struct rw_joints rw_joints;
 typedef struct rw_scratch rw_scratch;
+typedef struct rw_softs rw_softs;
 
 struct rw_world {
     rw_world_def def; ///< first, where the dispatch on the dimension looks for it
@@ -29,6 +30,7 @@ struct rw_world {
     rw_pairs pairs;
     rw_graph graph;
     rw_joints *joints; ///< NULL until the first is added
+    rw_softs *softs;   ///< likewise
     rw_event_log events;
 
     const rw_contact_solver *contact_solver;

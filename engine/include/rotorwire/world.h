@@ -31,7 +31,7 @@ typedef struct rw_world_def {
     bool profile;     ///< times the stages of each step
 } rw_world_def;
 
-/// Sums over the dynamic bodies.
+/// Sums over the dynamic and the soft bodies.
 typedef struct rw_totals {
     double kinetic_energy;
     double potential_energy; ///< of gravity, from the origin, and of springs
@@ -43,6 +43,8 @@ typedef struct rw_counts {
     uint32_t bodies;
     uint32_t moving_bodies; ///< those that are not static
     uint32_t awake_bodies;
+    uint32_t soft_bodies; ///< which the counts above leave out
+    uint32_t awake_soft_bodies;
     uint32_t pairs;         ///< of shapes near enough to be watched
     uint32_t contacts;      ///< pairs that touch
     uint32_t refused_pairs; ///< at least, in the last tick, for want of room

@@ -1,0 +1,80 @@
+#include "progress/sections.h"
+
+#include "soft/outline.h"
+
+static void tape_nodes(rw_tape *tape, rw_soft_state *state)
+{
+    RW_TAPE_FLOATS(tape, state->origin);
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        RW_TAPE_FLOATS(tape, state->particles[node].position);
+        RW_TAPE_FLOATS(tape, state->particles[node].velocity);
+        if (state->smoothed)
+            RW_TAPE_FLOATS(tape, state->smoothed[node]);
+    }
+}
+
+static void tape_footholds(rw_tape *tape, rw_soft_state *state)
+{
+    uint32_t count = rw_tape_word(tape, state->footholds.count);
+    for (uint32_t i = 0; i < count && !tape->fault; i++) {
+        rw_foothold hold = tape->source ? (rw_foothold){0} : state->footholds.items[i];
+        hold.body = rw_tape_word(tape, hold.body);
+        hold.part = rw_tape_word(tape, hold.part);
+        hold.count = rw_tape_word(tape, hold.count);
+        RW_TAPE_FLOATS(tape, hold.weights);
+        bool sound = hold.count > 0 && hold.count <= RW_DIM && hold.weights[0] > 0;
+        RW_EACH_AXIS (k) {
+            hold.nodes[k] = rw_tape_word(tape, hold.nodes[k]);
+            sound &= hold.nodes[k] < state->node_count;
+        }
+        if (rw_tape_require(tape, sound, RW_OTHER_WORLD) && tape->source)
+            *rw_append(&state->footholds) = hold;
+    }
+}
+
+static void tape_touches(rw_tape *tape, rw_touches *touches)
+{
+    uint32_t count = rw_tape_word(tape, touches->count);
+    for (uint32_t i = 0; i < count && !tape->fault; i++) {
+        rw_touch touch = tape->source ? (rw_touch){0} : touches->items[i];
+        touch.id = rw_tape_word(tape, touch.id);
+        touch.sensor = rw_tape_word(tape, touch.sensor) != 0;
+        if (tape->source)
+            *rw_append(touches) = touch;
+    }
+}
+
+static void tape_soft_body(rw_tape *tape, rw_world *world, rw_soft_body *body)
+{
+    rw_soft_state *state = &body->state;
+    rw_tape_expect(tape, state->id, RW_OTHER_WORLD);
+    rw_tape_expect(tape, state->model, RW_OTHER_WORLD);
+    rw_tape_expect(tape, state->node_count, RW_OTHER_WORLD);
+    bool awake = rw_tape_word(tape, state->awake);
+    uint32_t resting = rw_tape_word(tape, state->resting);
+    uint32_t recovering = rw_tape_word(tape, state->recovering);
+    tape_nodes(tape, state);
+    tape_footholds(tape, state);
+    tape_touches(tape, &state->touches);
+    if (!tape->source || tape->fault)
+        return;
+    state->awake = awake;
+    state->resting = resting;
+    state->recovering = recovering;
+    if (awake)
+        *rw_append(&world->softs->awake) = body;
+    rw_forest_transplant(&world->softs->forest, body->slot,
+                         awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+    rw_update_outline(world, body);
+}
+
+void rw_tape_soft_bodies(rw_tape *tape, rw_world *world)
+{
+    rw_softs *softs = world->softs;
+    if (!rw_tape_expect(tape, softs ? softs->by_id.size : 0, RW_OTHER_WORLD) || !softs)
+        return;
+    if (tape->source)
+        softs->awake.count = 0;
+    RW_EACH_LISTED (slot, &softs->by_id)
+        tape_soft_body(tape, world, softs->all.items[slot]);
+}

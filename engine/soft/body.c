@@ -1,0 +1,160 @@
+/// A soft body's life in a world.
+#include "soft/body.h"
+
+#include "soft/events.h"
+#include "soft/fabric.h"
+#include "soft/hooks.h"
+#include "soft/outline.h"
+#include "soft/wake.h"
+
+rw_soft_body *rw_soft_body_of(const rw_world *world, uint32_t id)
+{
+    uint32_t slot = world->softs ? rw_directory_find(&world->softs->by_id, id) : RW_NONE;
+    return slot == RW_NONE ? NULL : world->softs->all.items[slot];
+}
+
+bool rw_is_soft(const rw_world *world, uint32_t id)
+{
+    return rw_soft_body_of(world, id) != NULL;
+}
+
+size_t rw_soft_parts(const rw_soft_state *state)
+{
+    return (size_t)state->node_count + rw_link_count(state) + state->cell_volumes.count +
+           state->faces.count / RW_DIM;
+}
+
+void rw_allocate_nodes(rw_soft_state *state, uint32_t count)
+{
+    state->node_count = count;
+    state->particles = rw_allocate_aligned((count + 1) * sizeof *state->particles);
+    state->masses = rw_allocate(count * sizeof *state->masses);
+    state->rest_positions = rw_allocate(count * sizeof *state->rest_positions);
+    if (state->model == RW_MATRIX)
+        state->smoothed = rw_allocate(count * sizeof *state->smoothed);
+}
+
+void rw_soft_state_free(rw_soft_state *state)
+{
+    free((char *)state->settings.name);
+    free(state->particles);
+    free(state->smoothed);
+    free(state->masses);
+    free(state->rest_positions);
+    rw_symmetric_free(&state->rest_lengths);
+    free(state->links.items);
+    free(state->cells.items);
+    free(state->cell_volumes.items);
+    free(state->faces.items);
+    free(state->attachments.items);
+    free(state->footholds.items);
+    free(state->touches.items);
+}
+
+static rw_softs *softs_of(rw_world *world)
+{
+    if (world->softs)
+        return world->softs;
+    world->softs = rw_allocate(sizeof *world->softs);
+    world->softs->kernels = rw_soft_kernels_4();
+#ifdef RW_HAS_8_LANES
+    if (world->contact_solver->lanes == 8)
+        world->softs->kernels = rw_soft_kernels_8();
+#endif
+    return world->softs;
+}
+
+void rw_count_attachments(rw_softs *softs, const rw_soft_state *state, int change)
+{
+    for (uint32_t i = 0; i < state->attachments.count; i++)
+        rw_map_count(&softs->attachments_by_body, state->attachments.items[i].body, change);
+}
+
+rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
+{
+    rw_softs *softs = softs_of(world);
+    rw_soft_body *body = rw_allocate(sizeof *body);
+    body->state = *state;
+    body->slot = rw_pool_take(&softs->all);
+    body->probes = rw_allocate_aligned((state->node_count + 1) * sizeof *body->probes);
+    softs->all.items[body->slot] = body;
+    softs->parts += rw_soft_parts(state);
+    rw_directory_add(&softs->by_id, state->id, body->slot);
+    rw_count_attachments(softs, state, 1);
+    if (state->awake)
+        *rw_append(&softs->awake) = body;
+    rw_forest_add(&softs->forest, body->slot, state->awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+    rw_weave_links(body);
+    rw_weave_cells(body);
+    rw_build_surface(body);
+    rw_update_outline(world, body);
+    return body;
+}
+
+static void free_body(rw_soft_body *body)
+{
+    rw_soft_state_free(&body->state);
+    rw_fabric_free(&body->fabric);
+    rw_surface_free(&body->surface);
+    free(body->probes);
+    free(body->contacts.items);
+    free(body->tethers.items);
+    free(body);
+}
+
+void rw_remove_soft_body(rw_world *world, rw_soft_body *body)
+{
+    rw_softs *softs = world->softs;
+    rw_disturb_soft(world, body);
+    rw_close_touches(world, body);
+    uint32_t place = softs->awake.count - 1;
+    while (softs->awake.items[place] != body)
+        place--;
+    softs->awake.items[place] = rw_pop(&softs->awake);
+    softs->parts -= rw_soft_parts(&body->state);
+    rw_count_attachments(softs, &body->state, -1);
+    rw_forest_remove(&softs->forest, body->slot);
+    rw_directory_remove(&softs->by_id, body->state.id);
+    rw_pool_give(&softs->all, body->slot);
+    free_body(body);
+}
+
+rw_status rw_remove_soft(rw_world *world, uint32_t id)
+{
+    rw_remove_soft_body(world, rw_soft_body_of(world, id));
+    return RW_OK;
+}
+
+void rw_detach_soft_from(rw_world *world, uint32_t id)
+{
+    rw_softs *softs = world->softs;
+    if (rw_map_get(&softs->attachments_by_body, id) == RW_NONE)
+        return;
+    rw_map_remove(&softs->attachments_by_body, id);
+    RW_EACH_LISTED (slot, &softs->by_id) {
+        rw_soft_state *state = &softs->all.items[slot]->state;
+        uint32_t count = state->attachments.count;
+        RW_KEEP_IF(attachment, &state->attachments, attachment->body != id);
+        if (state->attachments.count < count)
+            rw_wake_soft(world, softs->all.items[slot]);
+    }
+}
+
+void rw_softs_free(rw_softs *softs)
+{
+    RW_EACH_LISTED (slot, &softs->by_id)
+        free_body(softs->all.items[slot]);
+    rw_pool_free(&softs->all);
+    rw_directory_free(&softs->by_id);
+    rw_forest_free(&softs->forest);
+    rw_map_free(&softs->attachments_by_body);
+    free(softs->awake.items);
+    free(softs->tears.items);
+    free(softs->groups.items);
+    free(softs->partners.items);
+    free(softs->partner_by_slot.items);
+    free(softs->neighbours.items);
+    free(softs->soundings.items);
+    free(softs->touches.items);
+    free(softs);
+}

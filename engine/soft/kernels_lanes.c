@@ -1,0 +1,212 @@
+/// XPBD is Macklin, Müller and Chentanez's, with one iteration a step as in their "Small Steps". It
+/// is written on velocities: a difference of float positions would lose momentum to rounding.
+#include "soft/kernels.h"
+
+#include <string.h>
+
+#include "soft/tuning.h"
+
+enum {
+    VELOCITY = RW_PARTICLE_ROW, ///< where that row begins in a particle
+    BLADES = 1 << RW_DIM,
+};
+
+typedef struct rows {
+    float *of[RW_LANES];
+} rows;
+
+/// A row of a particle.
+typedef struct weighted {
+    rw_vector vector;
+    rw_real weight;
+} weighted;
+
+RW_INLINE rw_real load(const float *values)
+{
+    rw_real lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+RW_INLINE rows rows_at(float *first, const uint32_t *offsets)
+{
+    rows at;
+    RW_EACH (lane, RW_LANES)
+        at.of[lane] = first + offsets[lane];
+    return at;
+}
+
+RW_INLINE weighted gather(float *first, const uint32_t *offsets)
+{
+    rw_real lanes[RW_PARTICLE_ROW];
+    rw_gather(lanes, rows_at(first, offsets).of, RW_PARTICLE_ROW);
+    weighted row = {.weight = lanes[RW_DIM]};
+    RW_EACH_AXIS (i)
+        row.vector.c[i] = lanes[i];
+    return row;
+}
+
+RW_INLINE void scatter(rw_vector vector, rows to)
+{
+    rw_real lanes[RW_PARTICLE_ROW] = {0};
+    RW_EACH_AXIS (i)
+        lanes[i] = vector.c[i];
+    rw_scatter(lanes, to.of, RW_PARTICLE_ROW);
+}
+
+/// The square of a link's length. Nodes that coincide are taken to lie along x.
+RW_INLINE rw_real square_of(rw_vector *span)
+{
+    const float least = 1e-7f;
+    rw_real square = rw_dot(*span, *span);
+    rw_mask coincident = square < 0.01f * least * least;
+    if (__builtin_expect(!rw_any(coincident), true))
+        return square;
+    span->c[0] = rw_select(coincident, rw_splat(least), span->c[0]);
+    return rw_dot(*span, *span);
+}
+
+#define EACH_PART(batch, lane, batches, count)                                                     \
+    for (__typeof__(*(batches)) *batch = (batches); (batch) < (batches) + (count); (batch)++)      \
+        for (int lane = 0; (lane) < RW_BATCH; (lane) += RW_LANES)
+
+static void solve_links(const rw_soft_task *shared)
+{
+    const rw_soft_task task = *shared; // which no store to a particle can change
+    float h = task.step, *velocities = task.particles + VELOCITY;
+    EACH_PART (links, lane, task.links, task.link_batches) {
+        const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
+        weighted a = gather(task.particles, at_a), b = gather(task.particles, at_b);
+        rw_vector velocity_a = gather(velocities, at_a).vector;
+        rw_vector velocity_b = gather(velocities, at_b).vector;
+        rw_vector parting = rw_sub(velocity_b, velocity_a);
+        rw_vector span = rw_add_scaled(rw_sub(b.vector, a.vector), parting, rw_splat(h));
+        rw_real square = square_of(&span), length = rw_sqrt(square);
+
+        rw_real spring = load(links->strength + lane) * (h * task.stiffness);
+        rw_real damper = load(links->critical + lane) * (h * task.damping);
+        rw_real stretch = length - load(links->rest_length + lane) * task.rest_scale;
+        rw_real yielding = 1 + (a.weight + b.weight) * (h * spring + damper);
+        rw_real pull =
+            (spring * stretch * length + damper * rw_dot(span, parting)) / (yielding * square);
+        scatter(rw_add_scaled(velocity_a, span, pull * a.weight), rows_at(velocities, at_a));
+        scatter(rw_sub(velocity_b, rw_scale(span, pull * b.weight)), rows_at(velocities, at_b));
+    }
+}
+
+static void sum_offsets(const rw_soft_task *shared)
+{
+    const rw_soft_task task = *shared;
+    float *forces = task.probes + VELOCITY;
+    EACH_PART (links, lane, task.links, task.link_batches) {
+        const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
+        rw_vector span = rw_sub(gather(task.probes, at_b).vector, gather(task.probes, at_a).vector);
+        rw_real length = rw_sqrt(square_of(&span));
+        rw_real stretch = length - load(links->rest_length + lane) * task.rest_scale;
+        rw_vector pull =
+            rw_scale(span, load(links->strength + lane) * task.stiffness * stretch / length);
+        rw_vector on_a = gather(forces, at_a).vector, on_b = gather(forces, at_b).vector;
+        scatter(rw_add(on_a, pull), rows_at(forces, at_a));
+        scatter(rw_sub(on_b, pull), rows_at(forces, at_b));
+    }
+}
+
+/// Visits the axes of each blade, upward or downward. The blade is a term of the outer product of
+/// the edges up to `edge`, in which `rest` is multiplied by that edge's part along the axis.
+#define EACH_TERM(upward, ...)                                                                     \
+    RW_EACH (high, BLADES / 4)                                                                     \
+        RW_EACH (low, 4)                                                                           \
+            RW_EACH_AXIS (axis) {                                                                  \
+                int blade = (upward) ? 4 * high + low : BLADES - 1 - (4 * high + low);             \
+                int rest = blade & ~(1 << axis), edge = __builtin_popcount(rest);                  \
+                float sign = __builtin_parity(rest >> axis) ? -1.0f : 1.0f;                        \
+                if (rest != blade) {                                                               \
+                    __VA_ARGS__                                                                    \
+                }                                                                                  \
+            }
+
+/// The outer product of n edges. Going back through its terms gives its gradient by each edge.
+RW_INLINE rw_real volume_of(const rw_vector *edges, rw_vector *gradients)
+{
+    const rw_real nothing = rw_splat(-0.0f); // the one zero whose addition the compiler may drop
+    rw_real blades[BLADES], by_blade[BLADES];
+    RW_EACH (high, BLADES / 4)
+        RW_EACH (low, 4)
+            blades[4 * high + low] = by_blade[4 * high + low] = nothing;
+    RW_EACH_AXIS (edge)
+        RW_EACH_AXIS (axis)
+            gradients[edge].c[axis] = nothing;
+    blades[0] = by_blade[BLADES - 1] = rw_splat(1);
+    EACH_TERM(true, blades[blade] += sign * (blades[rest] * edges[edge].c[axis]);)
+    EACH_TERM(false, gradients[edge].c[axis] += sign * (by_blade[blade] * blades[rest]);
+              by_blade[rest] += sign * (by_blade[blade] * edges[edge].c[axis]);)
+    return blades[BLADES - 1];
+}
+
+/// Cell after cell, so that the sums round alike at every width.
+RW_INLINE void push_corners(float *sums, const rw_cell_batch *cells, int first,
+                            const rw_vector *impulses)
+{
+    float rows_by_corner[RW_DIM + 1][RW_LANES][RW_PARTICLE_ROW];
+    RW_EACH (corner, RW_DIM + 1) {
+        rows to;
+        RW_EACH (lane, RW_LANES)
+            to.of[lane] = rows_by_corner[corner][lane];
+        scatter(impulses[corner], to);
+    }
+    for (int lane = 0; lane < RW_LANES; lane++) {
+        RW_EACH (corner, RW_DIM + 1) {
+            rw_quad *sum = (rw_quad *)(sums + cells->corners[corner][first + lane]);
+            RW_EACH (quad, RW_PARTICLE_ROW / 4)
+                sum[quad] += ((const rw_quad *)rows_by_corner[corner][lane])[quad];
+        }
+    }
+}
+
+/// A node can have thousands of cells, so these do not take turns. All act at once, and each gets
+/// a share of the node's mass, in the probe: Tonge, Benevolenski and Voroshilov's mass splitting.
+static uint32_t solve_cells(const rw_soft_task *shared)
+{
+    const rw_soft_task task = *shared;
+    float h = task.step;
+    rw_mask crushed = {0};
+    EACH_PART (cells, lane, task.cells, task.cell_batches) {
+        rw_real size = load(cells->size + lane) * task.rest_scale, shrink = 1 / size;
+        weighted corners[RW_DIM + 1];
+        rw_vector edges[RW_DIM], gradients[RW_DIM + 1];
+        RW_EACH (k, RW_DIM + 1)
+            corners[k] = gather(task.probes, cells->corners[k] + lane);
+        RW_EACH_AXIS (k)
+            edges[k] = rw_scale(rw_sub(corners[k + 1].vector, corners[0].vector), shrink);
+        rw_real volume = volume_of(edges, gradients + 1);
+        gradients[0] = rw_negate(gradients[1]);
+        RW_EACH (k, RW_DIM - 1)
+            gradients[0] = rw_sub(gradients[0], gradients[k + 2]);
+
+        // A cell that is all but a point has no slope to speak of, and must not take it for one.
+        rw_real give = rw_splat(-0.0f);
+        RW_EACH (k, RW_DIM + 1)
+            give += corners[k].weight * rw_max(rw_dot(gradients[k], gradients[k]), rw_splat(0.5f));
+        rw_real spring = rw_splat(h * task.cell_stiffness);
+        rw_real push = size * (1 - volume) * (spring / (1 + h * spring * give));
+        rw_mask finite = (give < 1e30f) & (push * push < 1e36f);
+        RW_EACH (k, RW_DIM + 1)
+            gradients[k] = rw_scale(gradients[k], push);
+        if (__builtin_expect(rw_any(~finite), false))
+            RW_EACH (k, RW_DIM + 1)
+                RW_EACH_AXIS (i)
+                    gradients[k].c[i] = rw_only_if(finite, gradients[k].c[i]);
+        push_corners(task.probes + VELOCITY, cells, lane, gradients);
+        crushed -= (volume < RW_CRUSHED_VOLUME) & (give > 0);
+    }
+    uint32_t count = 0;
+    RW_EACH (lane, RW_LANES)
+        count += crushed[lane];
+    return count;
+}
+
+const rw_soft_kernels *RW_IN_LANES(rw_soft_kernels)(void)
+{
+    static const rw_soft_kernels kernels = {solve_links, sum_offsets, solve_cells};
+    return &kernels;
+}

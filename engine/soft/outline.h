@@ -1,0 +1,24 @@
+/// Where a soft body is, and where it is going.
+#ifndef RW_SOFT_OUTLINE_H
+#define RW_SOFT_OUTLINE_H
+
+#include "soft/body.h"
+
+/// Toward zero.
+rw_vector rw_whole_metres(rw_vector point);
+
+/// Of the nodes' bounds, in the world.
+rw_vector rw_middle_of(const rw_soft_state *state);
+
+/// After any change to the nodes or the settings: moves the origin, the outline and the proxy.
+void rw_update_outline(rw_world *world, rw_soft_body *body);
+
+/// All that the body can touch in a tick, in the world.
+rw_bounds rw_reach_of(const rw_soft_body *body);
+
+RW_INLINE rw_bounds rw_bounds_move(rw_bounds bounds, rw_vector shift)
+{
+    return (rw_bounds){rw_add(bounds.low, shift), rw_add(bounds.high, shift)};
+}
+
+#endif

@@ -1,0 +1,193 @@
+/// Each group of soft bodies cuts a substep into steps of its own. The rigid bodies that it touches
+/// go through those as partners, and take what they were given back to the rigid solver.
+#include "soft/solve.h"
+
+#include "soft/hooks.h"
+#include "soft/recover.h"
+#include "soft/tuning.h"
+
+#define EACH_ROW_FLOAT(i) RW_EACH (i, RW_PARTICLE_ROW)
+
+static rw_soft_task task_of(rw_soft_body *body, float h)
+{
+    const rw_soft_settings *settings = &body->state.settings;
+    return (rw_soft_task){
+        .particles = (float *)body->state.particles,
+        .probes = (float *)body->probes,
+        .links = body->fabric.links.items,
+        .cells = body->fabric.cells.items,
+        .link_batches = body->fabric.links.count,
+        .cell_batches = body->fabric.cells.count,
+        .step = h,
+        .stiffness = settings->stiffness,
+        .rest_scale = settings->rest_scale,
+        .damping = settings->damping * sqrtf(settings->stiffness),
+        .cell_stiffness =
+            settings->stiffness * settings->volume_stiffness / (float)rw_cells_in_a_cube(),
+    };
+}
+
+/// Where a node will be after some time, at rest.
+RW_INLINE rw_particle ahead_of(const rw_particle *particle, float time)
+{
+    rw_particle probe = {.velocity_row = {0}};
+    EACH_ROW_FLOAT (i)
+        probe.position_row[i] = particle->position_row[i] + particle->velocity_row[i] * time;
+    return probe;
+}
+
+static void accelerate(const rw_world *world, rw_soft_state *state, float h)
+{
+    rw_particle gain = {.velocity_row = {0}};
+    gain.velocity = rw_scale(rw_vector_from(world->def.gravity), h);
+    float retention = 1 / (1 + h * state->settings.drag);
+    for (rw_particle *each = state->particles, *end = each + state->node_count; each < end; each++)
+        if (each->inverse_mass > 0)
+            EACH_ROW_FLOAT (i)
+                each->velocity_row[i] = each->velocity_row[i] * retention + gain.velocity_row[i];
+}
+
+/// Rounding would warm a stiff body that nothing damps, so it is carried over, as in Kahan's sum.
+static void advance_exactly(rw_soft_state *state, float h)
+{
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        rw_particle *particle = &state->particles[node];
+        rw_vector before = particle->position, *remainder = &state->smoothed[node].remainder;
+        rw_vector travel = rw_add_scaled(*remainder, particle->velocity, h);
+        particle->position = rw_add(before, travel);
+        *remainder = rw_sub(travel, rw_sub(particle->position, before));
+    }
+}
+
+static void advance(rw_soft_state *state, float h)
+{
+    for (rw_particle *each = state->particles, *end = each + state->node_count; each < end; each++)
+        EACH_ROW_FLOAT (i)
+            each->position_row[i] += each->velocity_row[i] * h;
+}
+
+/// Smoothing delays the force by h (1 - d) / d, which would make any vibration grow. Summing the
+/// offsets twice that far ahead makes it die down.
+static void pull_by_matrix(const rw_soft_kernels *kernels, rw_soft_body *body,
+                           const rw_soft_task *task)
+{
+    rw_soft_state *state = &body->state;
+    float d = state->settings.damping, lead = rw_min(2 * task->step * (1 - d) / d, RW_MATRIX_LEAD);
+    for (uint32_t node = 0; node < state->node_count; node++)
+        body->probes[node] = ahead_of(&state->particles[node], lead);
+    kernels->sum_offsets(task);
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        rw_particle *particle = &state->particles[node];
+        rw_vector *acceleration = &state->smoothed[node].acceleration;
+        rw_vector wanted = rw_scale(body->probes[node].velocity, particle->inverse_mass);
+        *acceleration = rw_add_scaled(*acceleration, rw_sub(wanted, *acceleration), d);
+        if (particle->inverse_mass > 0)
+            particle->velocity = rw_add_scaled(particle->velocity, *acceleration, task->step);
+    }
+}
+
+static uint32_t keep_volumes(const rw_soft_kernels *kernels, rw_soft_body *body,
+                             const rw_soft_task *task)
+{
+    rw_particle *particles = body->state.particles, *probes = body->probes;
+    for (uint32_t node = 0, count = body->state.node_count; node < count; node++) {
+        probes[node] = ahead_of(&particles[node], task->step);
+        probes[node].inverse_mass *= body->fabric.cells_at_node[node];
+    }
+    uint32_t crushed = kernels->solve_cells(task);
+    for (uint32_t node = 0, count = body->state.node_count; node < count; node++) {
+        rw_particle particle = particles[node];
+        EACH_ROW_FLOAT (i)
+            particle.velocity_row[i] += probes[node].velocity_row[i] * particle.inverse_mass;
+        particles[node] = particle;
+    }
+    return crushed;
+}
+
+uint32_t rw_count_crushed(const rw_world *world, rw_soft_body *body)
+{
+    rw_soft_task no_time = task_of(body, 0);
+    return keep_volumes(world->softs->kernels, body, &no_time);
+}
+
+static void solve_inside(const rw_world *world, rw_soft_body *body, float h)
+{
+    const rw_soft_kernels *kernels = world->softs->kernels;
+    rw_soft_task task = task_of(body, h);
+    bool pulls = body->state.recovering == 0;
+    if (!pulls)
+        rw_lead_to_shape(world, body);
+    else if (body->state.model == RW_MATRIX)
+        pull_by_matrix(kernels, body, &task);
+    accelerate(world, &body->state, h);
+    if (pulls && body->state.model == RW_XPBD)
+        kernels->solve_links(&task);
+    if (pulls && task.cell_batches > 0 && task.cell_stiffness > 0)
+        body->crushed = keep_volumes(kernels, body, &task);
+}
+
+/// What gravity and its contacts have just given a rigid body comes to its partner bit by bit.
+static void open_partner(const rw_world *world, rw_partner *partner, uint32_t steps)
+{
+    const rw_ledger *ledger = &world->bodies.ledgers[partner->slot];
+    rw_motion none = {.c = {0}}, before = rw_motion_add_scaled(ledger->free, ledger->gain, -1);
+    rw_motion gain = rw_motion_add_scaled(world->bodies.movers[partner->slot].velocity, before, -1);
+    partner->velocity = before;
+    partner->travel = ledger->travel;
+    partner->gain = rw_motion_add_scaled(none, gain, 1 / (float)steps);
+    partner->pushed = none;
+}
+
+/// The ledger gets it too, or it would count as the work of rigid contacts and be done again.
+static void close_partner(const rw_world *world, const rw_partner *partner)
+{
+    if (rw_body_at(world, partner->slot)->kind != RW_DYNAMIC)
+        return;
+    rw_motion *velocity = &world->bodies.movers[partner->slot].velocity;
+    rw_motion *unhindered = &world->bodies.ledgers[partner->slot].free;
+    *velocity = rw_motion_add_scaled(*velocity, partner->pushed, 1);
+    *unhindered = rw_motion_add_scaled(*unhindered, partner->pushed, 1);
+}
+
+static void take_step(const rw_world *world, const rw_soft_group *group, float h, int rounds)
+{
+    RW_EACH_PARTNER (partner, world->softs, group)
+        partner->velocity = rw_motion_add_scaled(partner->velocity, partner->gain, 1);
+    RW_EACH_MEMBER (body, group)
+        solve_inside(world, body, h);
+    RW_EACH_MEMBER (body, group)
+        rw_warm_grips(world, body);
+    for (bool shared = true; shared && rounds > 0; rounds--) {
+        shared = false;
+        RW_EACH_MEMBER (body, group)
+            shared |= rw_solve_grips(world, body, h);
+    }
+    RW_EACH_MEMBER (body, group)
+        (body->state.model == RW_MATRIX ? advance_exactly : advance)(&body->state, h);
+    RW_EACH_PARTNER (partner, world->softs, group)
+        partner->travel = rw_motion_add_scaled(partner->travel, partner->velocity, h);
+}
+
+static void solve_share(void *context, rw_share share)
+{
+    const rw_world *world = context;
+    const rw_softs *softs = world->softs;
+    rw_range range = rw_range_of(share, softs->groups.count);
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        rw_soft_group *group = &softs->groups.items[i];
+        RW_EACH_PARTNER (partner, softs, group)
+            open_partner(world, partner, group->steps);
+        for (uint32_t step = 0; step < group->steps; step++) {
+            take_step(world, group, world->substep_time / (float)group->steps,
+                      group->warm ? RW_GRIP_ROUNDS : RW_COLD_GRIP_ROUNDS);
+            group->warm = true;
+        }
+        RW_EACH_PARTNER (partner, softs, group)
+            close_partner(world, partner);
+    }
+}
+
+void rw_solve_soft_bodies(rw_world *world)
+{
+    rw_workers_run(world->workers, world->softs->groups.count, 1, solve_share, world);
+}

@@ -1,0 +1,193 @@
+#include "soft/body.h"
+
+#include <string.h>
+
+#include "algebra/dual.h"
+#include "core/hash.h"
+
+/// The same for any order of the face's nodes.
+static uint64_t face_key(const uint32_t *cell, int omitted, const uint64_t *node_keys)
+{
+    uint64_t key = 0;
+    RW_EACH (k, RW_DIM + 1)
+        key += k == omitted ? 0 : node_keys[cell[k]];
+    return key;
+}
+
+static rw_element face_of(const uint32_t *cell, int omitted, float volume)
+{
+    rw_element face = {.count = RW_DIM};
+    RW_EACH_AXIS (k)
+        face.nodes[k] = cell[k + (k >= omitted)];
+    rw_frame axes = rw_identity_frame();
+    float toward_last = rw_dual_of_wedge(axes.axes).c[RW_DIM - 1] * volume;
+    // The omitted node is inside, and would be last after this many swaps.
+    float inward = (RW_DIM - omitted) % 2 ? -toward_last : toward_last;
+    face.outward = (int8_t)RW_COMPARE(0, inward);
+    return face;
+}
+
+/// The faces that only one cell has.
+static void add_boundary(const rw_soft_state *state, rw_soft_surface *surface)
+{
+    uint64_t *node_keys = rw_allocate(state->node_count * sizeof *node_keys);
+    for (uint32_t node = 0; node < state->node_count; node++)
+        node_keys[node] = rw_hash_integer(0, node);
+    rw_map tally = {0};
+    for (uint32_t i = 0; i < state->cell_volumes.count; i++)
+        for (int omitted = 0; omitted <= RW_DIM; omitted++)
+            rw_map_count(&tally, face_key(rw_cell_at(state, i), omitted, node_keys), 1);
+    for (uint32_t i = 0; i < state->cell_volumes.count; i++)
+        for (int omitted = 0; omitted <= RW_DIM; omitted++)
+            if (rw_map_get(&tally, face_key(rw_cell_at(state, i), omitted, node_keys)) == 1)
+                *rw_append(&surface->elements) =
+                    face_of(rw_cell_at(state, i), omitted, state->cell_volumes.items[i]);
+    rw_map_free(&tally);
+    free(node_keys);
+}
+
+static void mark(bool *marks, const uint32_t *nodes, uint32_t count)
+{
+    for (uint32_t k = 0; k < count; k++)
+        marks[nodes[k]] = true;
+}
+
+/// Adds the links and the nodes that no face or cell covers.
+static void add_loose_parts(const rw_soft_state *state, rw_soft_surface *surface)
+{
+    bool *covered = rw_allocate(2 * (size_t)state->node_count),
+         *linked = covered + state->node_count;
+    mark(covered, state->cells.items, state->cells.count);
+    mark(covered, state->faces.items, state->faces.count);
+    for (uint32_t i = 0; i < state->links.count; i++) {
+        rw_soft_link link = state->links.items[i];
+        if (covered[link.a] && covered[link.b])
+            continue;
+        *rw_append(&surface->elements) = (rw_element){{link.a, link.b}, 2, .strand = true};
+        surface->has_strands = linked[link.a] = linked[link.b] = true;
+    }
+    for (uint32_t node = 0; node < state->node_count; node++)
+        if (!covered[node] && !linked[node])
+            *rw_append(&surface->elements) = (rw_element){{node}, .count = 1};
+    free(covered);
+}
+
+static void list_nodes(const rw_soft_state *state, rw_soft_surface *surface)
+{
+    bool *used = rw_allocate(state->node_count);
+    for (uint32_t i = 0; i < surface->elements.count; i++)
+        mark(used, surface->elements.items[i].nodes, surface->elements.items[i].count);
+    for (uint32_t node = 0; node < state->node_count; node++)
+        if (used[node])
+            *rw_append(&surface->nodes) = node;
+    free(used);
+}
+
+typedef struct bud {
+    rw_vector centre; ///< at rest
+    uint32_t element;
+} bud;
+
+/// Cuts across the longest axis, and counts the buds that it has moved to the lower side.
+static uint32_t halve(bud *buds, uint32_t count)
+{
+    rw_bounds range = {buds->centre, buds->centre};
+    for (const bud *each = buds; each < buds + count; each++)
+        range = rw_bounds_union(range, (rw_bounds){each->centre, each->centre});
+    int axis = rw_longest_axis(rw_sub(range.high, range.low));
+    float middle = 0.5f * (range.low.c[axis] + range.high.c[axis]);
+    bud *upper = buds;
+    for (bud *each = buds; each < buds + count; each++) {
+        if (each->centre.c[axis] < middle) {
+            bud lower = *each;
+            *each = *upper;
+            *upper++ = lower;
+        }
+    }
+    uint32_t below = (uint32_t)(upper - buds);
+    return 16 * below < count || 16 * (count - below) < count ? count / 2 : below;
+}
+
+static void grow(rw_soft_surface *surface, bud *buds, uint32_t count)
+{
+    rw_branch *branch = &surface->branches.items[surface->branches.count++];
+    branch->element = count == 1 ? buds->element : RW_NONE;
+    if (count > 1) {
+        uint32_t below = halve(buds, count);
+        grow(surface, buds, below);
+        grow(surface, buds + below, count - below);
+    }
+    branch->past = surface->branches.count;
+}
+
+/// Elements keep their neighbours as they move, so the tree is grown once, at rest.
+static void grow_tree(const rw_soft_state *state, rw_soft_surface *surface)
+{
+    uint32_t count = surface->elements.count;
+    bud *buds = rw_allocate(count * sizeof *buds);
+    for (uint32_t i = 0; i < count; i++) {
+        const rw_element *element = &surface->elements.items[i];
+        buds[i].element = i;
+        for (int k = 0; k < element->count; k++)
+            buds[i].centre = rw_add_scaled(buds[i].centre, state->rest_positions[element->nodes[k]],
+                                           1 / (float)element->count);
+    }
+    rw_reserve(&surface->branches, 2 * count);
+    if (count > 0)
+        grow(surface, buds, count);
+    free(buds);
+}
+
+void rw_build_surface(rw_soft_body *body)
+{
+    const rw_soft_state *state = &body->state;
+    rw_soft_surface *surface = &body->surface;
+    rw_surface_free(surface);
+    *surface = (rw_soft_surface){.solid = state->faces.count == 0 && state->cells.count > 0};
+    if (surface->solid)
+        add_boundary(state, surface);
+    for (uint32_t i = 0; i < state->faces.count; i += RW_DIM) {
+        rw_element *face = rw_append(&surface->elements);
+        *face = (rw_element){.count = RW_DIM};
+        memcpy(face->nodes, &state->faces.items[i], sizeof face->nodes);
+    }
+    add_loose_parts(state, surface);
+    list_nodes(state, surface);
+    grow_tree(state, surface);
+}
+
+RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node)
+{
+    const rw_particle *particle = &body->state.particles[node];
+    return rw_bounds_sweep(
+        (rw_bounds){particle->position, particle->position},
+        rw_sub(rw_scale(particle->velocity, body->outline.tick_time), body->outline.shift));
+}
+
+void rw_fit_surface(rw_soft_body *body)
+{
+    rw_soft_surface *surface = &body->surface;
+    if (surface->fitted)
+        return;
+    surface->fitted = true;
+    rw_branch *branches = surface->branches.items;
+    for (uint32_t i = surface->branches.count; i-- > 0;) {
+        if (branches[i].element == RW_NONE) {
+            const rw_branch *first = &branches[i + 1];
+            branches[i].bounds = rw_bounds_union(first->bounds, branches[first->past].bounds);
+            continue;
+        }
+        const rw_element *element = &surface->elements.items[branches[i].element];
+        rw_bounds bounds = way_of(body, element->nodes[0]);
+        for (int k = 1; k < element->count; k++)
+            bounds = rw_bounds_union(bounds, way_of(body, element->nodes[k]));
+        branches[i].bounds = bounds;
+    }
+}
+
+void rw_surface_free(rw_soft_surface *surface)
+{
+    free(surface->elements.items);
+    free(surface->nodes.items);
+    free(surface->branches.items);
+}

@@ -1,0 +1,116 @@
+#include "soft/wake.h"
+
+#include "broad/search.h"
+#include "soft/hooks.h"
+#include "soft/outline.h"
+#include "world/colliders.h"
+#include "world/sleep.h"
+
+void rw_wake_soft(rw_world *world, rw_soft_body *body)
+{
+    body->state.resting = 0;
+    if (body->state.awake)
+        return;
+    body->state.awake = true;
+    *rw_append(&world->softs->awake) = body;
+    rw_forest_transplant(&world->softs->forest, body->slot, RW_AWAKE_TREE);
+    rw_update_outline(world, body);
+}
+
+static void refresh_soft_forest(rw_softs *softs)
+{
+    if (softs->forest.moves == 0 && softs->forest.queue.count == 0)
+        return;
+    rw_forest_refresh(&softs->forest);
+    rw_forest_forget_moves(&softs->forest);
+}
+
+void rw_refresh_forests(rw_world *world)
+{
+    rw_forest_refresh(&world->forest);
+    refresh_soft_forest(world->softs);
+}
+
+static bool note_rigid(void *context, uint32_t collider)
+{
+    const rw_world *world = context;
+    const rw_collider *own = &world->colliders.items[collider];
+    const rw_body *body = rw_body_at(world, own->body);
+    uint64_t key = (uint64_t)(body->kind == RW_STATIC) << 63 | (uint64_t)body->id << 31 | own->part;
+    *rw_append(&world->softs->neighbours) = (rw_neighbour){key, collider};
+    return true;
+}
+
+static bool note_soft(void *context, uint32_t slot)
+{
+    rw_softs *softs = ((const rw_world *)context)->softs;
+    *rw_append(&softs->neighbours) = (rw_neighbour){softs->all.items[slot]->state.id, slot};
+    return true;
+}
+
+static int compare_neighbours(const void *a, const void *b)
+{
+    return RW_COMPARE(((const rw_neighbour *)a)->key, ((const rw_neighbour *)b)->key);
+}
+
+static void find_near(rw_world *world, const rw_forest *forest, rw_proxy_visitor *note,
+                      const rw_bounds *bounds, rw_tree_kind first, rw_tree_kind last)
+{
+    world->softs->neighbours.count = 0;
+    for (unsigned tree = first; tree <= last; tree++)
+        rw_search_bounds(&forest->trees[tree], bounds, note, world);
+    rw_sort(&world->softs->neighbours, compare_neighbours);
+}
+
+void rw_find_rigid_near(rw_world *world, rw_bounds bounds, rw_tree_kind first, rw_tree_kind last)
+{
+    find_near(world, &world->forest, note_rigid, &bounds, first, last);
+}
+
+void rw_find_soft_near(rw_world *world, rw_bounds bounds, rw_tree_kind first, rw_tree_kind last)
+{
+    find_near(world, &world->softs->forest, note_soft, &bounds, first, last);
+}
+
+static void wake_soft_within(rw_world *world, rw_bounds bounds)
+{
+    rw_softs *softs = world->softs;
+    if (softs->awake.count == softs->by_id.size)
+        return;
+    refresh_soft_forest(softs);
+    rw_find_soft_near(world, bounds, RW_SLEEPING_TREE, RW_SLEEPING_TREE);
+    for (uint32_t i = 0; i < softs->neighbours.count; i++)
+        rw_wake_soft(world, softs->all.items[softs->neighbours.items[i].proxy]);
+}
+
+void rw_wake_soft_near(rw_world *world, uint32_t slot)
+{
+    RW_EACH_COLLIDER (collider, world, slot)
+        wake_soft_within(world, world->forest.proxies.items[collider].bounds);
+}
+
+static void wake_rigid_of_id(rw_world *world, uint32_t id)
+{
+    uint32_t slot = rw_directory_find(&world->bodies.by_id, id);
+    if (slot != RW_NONE)
+        rw_wake(world, slot);
+}
+
+void rw_disturb_soft(rw_world *world, rw_soft_body *body)
+{
+    const rw_soft_state *state = &body->state;
+    rw_wake_soft(world, body);
+    wake_soft_within(world, rw_reach_of(body));
+    for (uint32_t i = 0; i < state->touches.count; i++)
+        wake_rigid_of_id(world, state->touches.items[i].id);
+    for (uint32_t i = 0; i < state->attachments.count; i++)
+        wake_rigid_of_id(world, state->attachments.items[i].body);
+}
+
+void rw_wake_all_soft(rw_world *world)
+{
+    RW_EACH_LISTED (slot, &world->softs->by_id) {
+        rw_disturb_soft(world, world->softs->all.items[slot]);
+        rw_update_outline(world, world->softs->all.items[slot]);
+    }
+}
