@@ -23,6 +23,8 @@ bool check_scene(const options *given)
     printf("%uD", settings->dimension);
     print_count(counts.bodies, "body", "bodies");
     printf(" (%u static)", counts.bodies - counts.moving_bodies);
+    if (counts.soft_bodies > 0)
+        print_count(counts.soft_bodies, "soft body", "soft bodies");
     uint32_t joints = rw_world_list_joints(checked.physics, 0, NULL);
     if (joints > 0)
         print_count(joints, "joint", "joints");

@@ -9,13 +9,13 @@ static_assert((int)msg_Body_Kind_DYNAMIC == RW_DYNAMIC && (int)msg_Body_Kind_STA
                   (int)msg_Body_Kind_KINEMATIC == RW_KINEMATIC,
               "a kind has the same number in a message and in the engine");
 
-static void read_name(const char *given, const char **name)
+void read_name(const char *given, const char **name)
 {
     if (given && given[0])
         *name = given;
 }
 
-static bool read_positive(converter *c, const char *field, float value, float *out)
+bool read_positive(converter *c, const char *field, float value, float *out)
 {
     *out = value;
     return value > 0 || fail_field(c->why, field, "must be positive, but is %g", (double)value);

@@ -4,6 +4,11 @@
 
 #include "convert/converter.h"
 
+/// Leaves the name as it is if none is given.
+void read_name(const char *given, const char **name);
+
+bool read_positive(converter *c, const char *field, float value, float *out);
+
 bool read_body(converter *c, const msg_Body *body, rw_body_def *def);
 
 /// Changes what the message gives, and leaves the rest of `def` as it is.

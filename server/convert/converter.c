@@ -69,6 +69,15 @@ bool read_orientation(converter *c, float_list rotation, float_list rotor, float
            engine_ok(c, rw_rotor_from_angles(c->dimension, angles, out, &c->error));
 }
 
+bool read_corner(converter *c, const char *field, float_list list, float *corner)
+{
+    float given[RW_MAX_DIMENSION] = {0};
+    if (!read_vector(c, field, list, given))
+        return false;
+    memcpy(corner, given, list.count * sizeof *given);
+    return true;
+}
+
 float_list write_floats(converter *c, const float *values, size_t count)
 {
     return (float_list){arena_copy(c->memory, values, count * sizeof *values), count};

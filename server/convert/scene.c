@@ -2,17 +2,8 @@
 
 #include "convert/body.h"
 #include "convert/joint.h"
+#include "convert/soft.h"
 #include "convert/tables.h"
-
-/// Unlike other vectors, a corner keeps its default along the axes that are left out.
-static bool read_corner(converter *c, const char *field, float_list list, float *corner)
-{
-    float given[RW_MAX_DIMENSION] = {0};
-    if (!read_vector(c, field, list, given))
-        return false;
-    memcpy(corner, given, list.count * sizeof *given);
-    return true;
-}
 
 bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def)
 {
@@ -53,6 +44,9 @@ msg_Scene write_scene(converter *c, const rw_world *world)
     msg_Body *bodies = LIST_EXTEND(scene.bodies, ids.count, c->memory);
     for (size_t i = 0; i < ids.count; i++)
         bodies[i] = write_body(c, world, ids.items[i]);
+    ids = write_soft_ids(c, world);
+    for (size_t i = 0; i < ids.count; i++)
+        *LIST_APPEND(scene.soft_bodies, c->memory) = write_soft_body(c, world, ids.items[i]);
     ids = write_joint_ids(c, world, 0);
     for (size_t i = 0; i < ids.count; i++)
         *LIST_APPEND(scene.joints, c->memory) = write_joint(c, world, ids.items[i]);

@@ -5,6 +5,7 @@
 
 #include "convert/body.h"
 #include "convert/joint.h"
+#include "convert/soft.h"
 
 static double_list write_doubles(converter *c, const double *values, size_t count)
 {
@@ -40,6 +41,9 @@ msg_State write_state(converter *c, const rw_world *world)
     msg_BodyState *bodies = LIST_EXTEND(state.bodies, ids.count, c->memory);
     for (size_t i = 0; i < ids.count; i++)
         bodies[i] = write_body_state(c, world, ids.items[i]);
+    ids = write_soft_ids(c, world);
+    for (size_t i = 0; i < ids.count; i++)
+        *LIST_APPEND(state.soft_bodies, c->memory) = write_soft_state(c, world, ids.items[i], true);
     ids = write_joint_ids(c, world, 0);
     for (size_t i = 0; i < ids.count; i++)
         *LIST_APPEND(state.joints, c->memory) = write_joint_state(c, world, ids.items[i]);
@@ -54,14 +58,20 @@ msg_Snapshot write_snapshot(converter *c, const rw_world *world)
     float *positions = LIST_EXTEND(snapshot.positions, count * c->dimension, c->memory);
     float *rotors = LIST_EXTEND(snapshot.rotors, count * rw_rotor_length(c->dimension), c->memory);
     rw_world_read_poses(world, ids, positions, rotors);
+    uint32_list soft = write_soft_ids(c, world);
+    msg_SoftBodyState *states = LIST_EXTEND(snapshot.soft_bodies, soft.count, c->memory);
+    for (size_t i = 0; i < soft.count; i++)
+        states[i] = write_soft_state(c, world, soft.items[i], false);
     return snapshot;
 }
 
 msg_Changes write_tick_changes(converter *c, const rw_world *world)
 {
     rw_events events = rw_world_events(world);
-    return (msg_Changes){
+    msg_Changes changes = {
         .removed = write_ids(c, events.escaped, events.escaped_count),
         .removed_joints = write_ids(c, events.lost_joints, events.lost_joint_count),
     };
+    write_tears(c, world, &changes);
+    return changes;
 }

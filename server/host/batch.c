@@ -53,7 +53,9 @@ static bool list_subjects(const command_context *context, const msg_Batch *batch
     for (size_t i = 0; i < batch->commands.count; i++) {
         const msg_ClientMessage *message = &batch->commands.items[i];
         const command *kind = command_for(message);
-        if (!kind->local)
+        bool attaches = message->which_command == msg_ClientMessage_change_soft_tag &&
+                        message->change_soft.attach.count > 0;
+        if (!kind->local || attaches)
             return false;
         const char *fields = (const char *)message;
         if (kind->subject)

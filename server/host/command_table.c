@@ -32,6 +32,9 @@ static const command commands[] = {
                              .joint = AT(change_joint)},
     COMMAND(remove_joint) = {.apply = apply_remove_joint, ON_JOINT(remove_joint)},
 
+    COMMAND(spawn_soft) = {.apply = apply_spawn_soft},
+    COMMAND(change_soft) = {.apply = apply_change_soft, ON_BODY(change_soft.id)},
+
     COMMAND(add_layer) = {.apply = apply_add_layer, .local = true},
     COMMAND(set_layer_rule) = {.apply = apply_set_layer_rule, .local = true},
     COMMAND(set_material) = {.apply = apply_set_material, .local = true},

@@ -25,6 +25,9 @@ command_handler apply_add_joint, apply_change_joint, apply_remove_joint;
 /// Removes the drag joints that the sender added.
 void release_held_joints(command_context *context);
 
+// soft_commands.c
+command_handler apply_spawn_soft, apply_change_soft;
+
 // table_commands.c
 command_handler apply_add_layer, apply_set_layer_rule, apply_set_material, apply_set_material_pair;
 

@@ -3,6 +3,7 @@
 #include "convert/body.h"
 #include "convert/joint.h"
 #include "convert/scene.h"
+#include "convert/soft.h"
 
 void cast_joint(cast *named, const world *real, uint32_t id, arena *memory)
 {
@@ -24,6 +25,12 @@ static msg_Scene write_excerpt(converter *c, const rw_world *real, const cast *n
         bool repeats = i > 0 && ids.items[i] == ids.items[i - 1];
         if (!repeats && rw_world_read_body(real, ids.items[i], &unused, NULL) == RW_OK)
             *LIST_APPEND(scene.bodies, c->memory) = write_body(c, real, ids.items[i]);
+        rw_soft_def soft;
+        if (!repeats && rw_world_read_soft_body(real, ids.items[i], &soft, NULL) == RW_OK) {
+            msg_SoftBody *written = LIST_APPEND(scene.soft_bodies, c->memory);
+            *written = write_soft_body(c, real, ids.items[i]);
+            written->attachments.count = 0; // which have no say in what is accepted
+        }
     }
     ids_sort(joints);
     for (size_t i = 0; i < joints.count; i++) {
@@ -33,7 +40,7 @@ static msg_Scene write_excerpt(converter *c, const rw_world *real, const cast *n
     return scene;
 }
 
-static void use_up_ids(world *made, const world *real)
+static void use_up_ids(world *made, const world *real, const msg_Scene *scene)
 {
     rw_body_def passer_by = rw_default_body_def();
     passer_by.id = real->last_id;
@@ -42,7 +49,7 @@ static void use_up_ids(world *made, const world *real)
                   rw_world_add_body(made->physics, &passer_by, NULL, NULL) == RW_OK;
     rw_joint_def tie = rw_default_joint_def(RW_POINT_JOINT);
     tie.id = real->last_joint_id;
-    tie.body = real->last_id; // which is there now, one way or the other
+    tie.body = scene->bodies.count > 0 ? scene->bodies.items[0].id : real->last_id;
     if (made->last_joint_id < real->last_joint_id &&
         rw_world_add_joint(made->physics, &tie, NULL, NULL) == RW_OK)
         rw_world_remove_joint(made->physics, tie.id, NULL);
@@ -60,7 +67,7 @@ bool world_stand_in(world *made, const world *real, const cast *named, failure *
         named ? write_excerpt(&c, real->physics, named) : write_scene(&c, real->physics);
     bool ok = world_load(made, &scene, (world_options){0}, why);
     if (ok)
-        use_up_ids(made, real);
+        use_up_ids(made, real, &scene);
     arena_free(&memory);
     return ok;
 }

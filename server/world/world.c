@@ -10,9 +10,20 @@ enum {
     DEFAULT_DIMENSION = 3,
 };
 
+/// Makes the command that adds one entry of a scene's list, and returns the entry's id.
+typedef uint32_t entry_reader(const msg_Scene *scene, size_t index, msg_ClientMessage *command);
+
+typedef struct numbered_list {
+    const char *name;
+    size_t count, limit;
+    entry_reader *read;
+    command_handler *add;
+} numbered_list;
+
 typedef struct numbered_entry {
     uint32_t id;
-    size_t index; ///< in the scene
+    const numbered_list *list;
+    size_t index; ///< in that
 } numbered_entry;
 
 static bool apply(world *target, command_handler *handler, const msg_ClientMessage *message,
@@ -72,25 +83,41 @@ static int compare_ids(const void *left, const void *right)
     const numbered_entry *b = right;
     if (a->id != b->id)
         return a->id - 1 < b->id - 1 ? -1 : 1;
+    if (a->list != b->list)
+        return a->list < b->list ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static bool check_id_is_new(const char *list, const numbered_entry *order, size_t at, failure *why)
+static bool check_id_is_new(const numbered_entry *order, size_t at, failure *why)
 {
     if (at == 0 || order[at].id == 0 || order[at].id != order[at - 1].id)
         return true;
-    fail_field(why, "id", "%u is already the id of %s[%zu]", order[at].id, list,
+    fail_field(why, "id", "%u is already the id of %s[%zu]", order[at].id, order[at - 1].list->name,
                order[at - 1].index);
-    return failure_within_item(why, list, order[at].index);
+    return failure_within_item(why, order[at].list->name, order[at].index);
 }
-
-/// Makes the command that adds one entry of a scene's list, and returns the entry's id.
-typedef uint32_t entry_reader(const msg_Scene *scene, size_t index, msg_ClientMessage *command);
 
 static uint32_t body_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
 {
     command->spawn = scene->bodies.items[index];
     return command->spawn.id;
+}
+
+/// Whether it is attached to a body that is added after it.
+static bool is_attached_late(const msg_SoftBody *body)
+{
+    bool late = false;
+    for (size_t i = 0; body->id != 0 && i < body->attachments.count; i++)
+        late |= body->attachments.items[i].body > body->id;
+    return late;
+}
+
+static uint32_t soft_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
+{
+    command->spawn_soft = scene->soft_bodies.items[index];
+    if (is_attached_late(&command->spawn_soft))
+        command->spawn_soft.attachments.count = 0;
+    return command->spawn_soft.id;
 }
 
 static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
@@ -99,39 +126,56 @@ static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMess
     return command->add_joint.id;
 }
 
-typedef struct numbered_list {
-    const char *name;
-    size_t count, limit;
-    entry_reader *read;
-    command_handler *add;
-} numbered_list;
-
-/// The engine takes ids in ascending order only.
-static bool load_numbered(world *target, const msg_Scene *scene, numbered_list list, failure *why)
+/// The lists share their ids, which the engine takes in ascending order only.
+static bool load_numbered(world *target, const msg_Scene *scene, const numbered_list *lists,
+                          size_t list_count, failure *why)
 {
-    if (!check_count(why, list.name, list.count, list.limit))
-        return false;
+    size_t count = 0;
+    for (const numbered_list *list = lists; list < lists + list_count; list++) {
+        if (!check_count(why, list->name, list->count, list->limit))
+            return false;
+        count += list->count;
+    }
     msg_ClientMessage command = {0};
-    numbered_entry *order = allocate(list.count * sizeof *order);
-    for (size_t i = 0; i < list.count; i++)
-        order[i] = (numbered_entry){list.read(scene, i, &command), i};
-    qsort(order, list.count, sizeof *order, compare_ids);
+    numbered_entry *order = allocate(count * sizeof *order), *next = order;
+    for (const numbered_list *list = lists; list < lists + list_count; list++) {
+        for (size_t i = 0; i < list->count; i++)
+            *next++ = (numbered_entry){list->read(scene, i, &command), list, i};
+    }
+    qsort(order, count, sizeof *order, compare_ids);
     bool ok = true;
-    for (size_t i = 0; ok && i < list.count; i++) {
-        list.read(scene, order[i].index, &command);
-        ok = check_id_is_new(list.name, order, i, why) &&
-             apply(target, list.add, &command, list.name, order[i].index, why);
+    for (size_t i = 0; ok && i < count; i++) {
+        const numbered_list *list = order[i].list;
+        list->read(scene, order[i].index, &command);
+        ok = check_id_is_new(order, i, why) &&
+             apply(target, list->add, &command, list->name, order[i].index, why);
     }
     free(order);
     return ok;
 }
 
+static bool attach_late(world *target, const msg_Scene *scene, failure *why)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->soft_bodies.count; i++) {
+        const msg_SoftBody *body = &scene->soft_bodies.items[i];
+        msg_ChangeSoftBody change = {.id = body->id,
+                                     .attach = {body->attachments.items, body->attachments.count}};
+        ok = !is_attached_late(body) || APPLY(target, change_soft, change, "softBodies", i, why);
+    }
+    return ok;
+}
+
 static bool load_bodies_and_joints(world *target, const msg_Scene *scene, failure *why)
 {
-    numbered_list bodies = {"bodies", scene->bodies.count, RW_MAX_BODIES, body_entry, apply_spawn};
+    const numbered_list bodies[] = {
+        {"bodies", scene->bodies.count, RW_MAX_BODIES, body_entry, apply_spawn},
+        {"softBodies", scene->soft_bodies.count, RW_MAX_BODIES, soft_entry, apply_spawn_soft},
+    };
     numbered_list joints = {"joints", scene->joints.count, RW_MAX_JOINTS, joint_entry,
                             apply_add_joint};
-    return load_numbered(target, scene, bodies, why) && load_numbered(target, scene, joints, why);
+    return load_numbered(target, scene, bodies, COUNT_OF(bodies), why) &&
+           attach_late(target, scene, why) && load_numbered(target, scene, &joints, 1, why);
 }
 
 bool check_dimension(uint32_t dimension, failure *why)
@@ -189,8 +233,7 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
     *loaded = (world){.speed = 1};
     bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
               load_layers(loaded, scene, why) && load_materials(loaded, scene, why) &&
-              load_bodies_and_joints(loaded, scene, why) &&
-              (scene->soft_bodies.count == 0 || fail_unsupported(why, "softBodies"));
+              load_bodies_and_joints(loaded, scene, why);
     if (!ok)
         world_free(loaded);
     return ok;

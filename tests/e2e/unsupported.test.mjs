@@ -18,7 +18,6 @@ test("a command that is not built says so", async (t) => {
 
 test("a part of a scene or of the command line that is not built says so", () => {
   for (const args of [
-    ["check", scenePath({ softBodies: [{}] })],
     ["serve", scenePath({}), "--listen=127.0.0.1:0", "--data=worlds"],
     ["replay", "recording"],
   ]) {
