@@ -26,3 +26,6 @@ if(ROTORWIRE_PEERS)
   target_include_directories(bench_box2d_3 SYSTEM PRIVATE ${ROTORWIRE_PEERS}/include)
   target_include_directories(bench_box3d SYSTEM PRIVATE ${ROTORWIRE_PEERS}/include)
 endif()
+
+add_executable(bench_soft_bodies soft-bodies.cpp)
+target_link_libraries(bench_soft_bodies PRIVATE rotorwire::engine PkgConfig::bullet)
