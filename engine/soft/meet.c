@@ -34,7 +34,7 @@ RW_INLINE rw_vector shift_of(const rw_soft_body *body, uint32_t node)
 
 rw_meeting rw_meet(const rw_soft_body *body, const rw_element *element, const rw_visitor *visitor)
 {
-    rw_vector corners[RW_DIM], shifts[RW_DIM];
+    rw_vector corners[RW_DIM] = {0}, shifts[RW_DIM];
     rw_convex simplex = rw_simplex_of(corners, element->count, 0);
     rw_convex_pair pair = {&simplex, visitor->convex, visitor->pose};
     rw_meeting meeting = {.element = element};

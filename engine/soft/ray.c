@@ -28,7 +28,7 @@ static bool crosses(const rw_ray *ray, rw_bounds bounds)
 static bool cast_at_element(const rw_ray *ray, const rw_soft_body *body, const rw_element *element,
                             rw_impact *impact)
 {
-    rw_vector corners[RW_DIM];
+    rw_vector corners[RW_DIM] = {0};
     for (int k = 0; k < element->count; k++)
         corners[k] = body->state.particles[element->nodes[k]].position;
     rw_convex simplex = rw_simplex_of(corners, element->count, body->outline.skin);
