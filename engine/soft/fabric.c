@@ -49,6 +49,8 @@ static uint32_t color_links(rw_soft_body *body, rw_soft_link *links, uint32_t co
         places[color] = fabric->links.count * RW_BATCH;
         fabric->links.count += (size + RW_BATCH - 1) / RW_BATCH;
         rw_reserve(&fabric->links, fabric->links.count);
+        for (uint32_t i = places[color] / RW_BATCH; i < fabric->links.count; i++)
+            fabric->links.items[i].alike = fabric->links.count - i;
         for (; size % RW_BATCH != 0; size++)
             put_link(&fabric->links.items[fabric->links.count - 1], size % RW_BATCH, &body->state,
                      filler);

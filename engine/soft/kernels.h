@@ -14,6 +14,7 @@ typedef struct rw_link_batch {
     uint32_t a[RW_BATCH], b[RW_BATCH];
     float rest_length[RW_BATCH], strength[RW_BATCH];
     float critical[RW_BATCH]; ///< the critical damping at a stiffness of 1
+    uint32_t alike;           ///< how many batches from this one on share no node with each other
 } rw_link_batch;
 
 /// Cells, which may share nodes, wound so that their volumes are positive.

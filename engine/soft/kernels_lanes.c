@@ -9,6 +9,7 @@
 enum {
     VELOCITY = RW_PARTICLE_ROW, ///< where that row begins in a particle
     BLADES = 1 << RW_DIM,
+    BATCHES_AT_ONCE = 8,
 };
 
 typedef struct rows {
@@ -54,11 +55,10 @@ RW_INLINE void scatter(rw_vector vector, rows to)
     rw_scatter(lanes, to.of, RW_PARTICLE_ROW);
 }
 
-/// The square of a link's length. Nodes that coincide are taken to lie along x.
-RW_INLINE rw_real square_of(rw_vector *span)
+/// Nodes that coincide are taken to lie along x. Takes and returns the square of the span.
+RW_INLINE rw_real part_coincident(rw_vector *span, rw_real square)
 {
     const float least = 1e-7f;
-    rw_real square = rw_dot(*span, *span);
     rw_mask coincident = square < 0.01f * least * least;
     if (__builtin_expect(!rw_any(coincident), true))
         return square;
@@ -70,27 +70,67 @@ RW_INLINE rw_real square_of(rw_vector *span)
     for (__typeof__(*(batches)) *batch = (batches); (batch) < (batches) + (count); (batch)++)      \
         for (int lane = 0; (lane) < RW_BATCH; (lane) += RW_LANES)
 
+/// Links on their way through solve_links.
+typedef struct strain {
+    rw_vector span, velocity_a, velocity_b;
+    rw_real give_a, give_b, square, parting, pull;
+} strain;
+
+RW_INLINE void measure(const rw_soft_task *task, const rw_link_batch *links, int lane, strain *out)
+{
+    const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
+    weighted a = gather(task->particles, at_a), b = gather(task->particles, at_b);
+    rw_vector span = rw_sub(b.vector, a.vector);
+    out->give_a = a.weight;
+    out->give_b = b.weight;
+    rw_vector velocity_a = out->velocity_a = gather(task->particles + VELOCITY, at_a).vector;
+    rw_vector velocity_b = out->velocity_b = gather(task->particles + VELOCITY, at_b).vector;
+    rw_vector parting = rw_sub(velocity_b, velocity_a);
+    span = rw_add_scaled(span, parting, rw_splat(task->step));
+    out->span = span;
+    out->square = rw_dot(span, span);
+    out->parting = rw_dot(span, parting);
+}
+
+RW_INLINE void find_pull(const rw_soft_task *task, const rw_link_batch *links, int lane,
+                         strain *link)
+{
+    float h = task->step;
+    rw_real square = part_coincident(&link->span, link->square), length = rw_sqrt(square);
+    rw_real spring = load(links->strength + lane) * (h * task->stiffness);
+    rw_real damper = load(links->critical + lane) * (h * task->damping);
+    rw_real stretch = length - load(links->rest_length + lane) * task->rest_scale;
+    rw_real yielding = 1 + (link->give_a + link->give_b) * (h * spring + damper);
+    link->pull = (spring * stretch * length + damper * link->parting) / (yielding * square);
+}
+
+RW_INLINE void pull(const rw_soft_task *task, const rw_link_batch *links, int lane,
+                    const strain *link)
+{
+    float *velocities = task->particles + VELOCITY;
+    scatter(rw_add_scaled(link->velocity_a, link->span, link->pull * link->give_a),
+            rows_at(velocities, links->a + lane));
+    scatter(rw_sub(link->velocity_b, rw_scale(link->span, link->pull * link->give_b)),
+            rows_at(velocities, links->b + lane));
+}
+
+/// One link is a long chain of steps that wait for each other, so several take each step together.
 static void solve_links(const rw_soft_task *shared)
 {
     const rw_soft_task task = *shared; // which no store to a particle can change
-    float h = task.step, *velocities = task.particles + VELOCITY;
-    EACH_PART (links, lane, task.links, task.link_batches) {
-        const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
-        weighted a = gather(task.particles, at_a), b = gather(task.particles, at_b);
-        rw_vector velocity_a = gather(velocities, at_a).vector;
-        rw_vector velocity_b = gather(velocities, at_b).vector;
-        rw_vector parting = rw_sub(velocity_b, velocity_a);
-        rw_vector span = rw_add_scaled(rw_sub(b.vector, a.vector), parting, rw_splat(h));
-        rw_real square = square_of(&span), length = rw_sqrt(square);
-
-        rw_real spring = load(links->strength + lane) * (h * task.stiffness);
-        rw_real damper = load(links->critical + lane) * (h * task.damping);
-        rw_real stretch = length - load(links->rest_length + lane) * task.rest_scale;
-        rw_real yielding = 1 + (a.weight + b.weight) * (h * spring + damper);
-        rw_real pull =
-            (spring * stretch * length + damper * rw_dot(span, parting)) / (yielding * square);
-        scatter(rw_add_scaled(velocity_a, span, pull * a.weight), rows_at(velocities, at_a));
-        scatter(rw_sub(velocity_b, rw_scale(span, pull * b.weight)), rows_at(velocities, at_b));
+    strain strains[BATCHES_AT_ONCE * RW_BATCH / RW_LANES], *next;
+    const rw_link_batch *first = task.links;
+    for (uint32_t count, left = task.link_batches; left > 0; first += count, left -= count) {
+        count = first->alike < BATCHES_AT_ONCE ? first->alike : BATCHES_AT_ONCE;
+        next = strains;
+        EACH_PART (links, lane, first, count)
+            measure(&task, links, lane, next++);
+        next = strains;
+        EACH_PART (links, lane, first, count)
+            find_pull(&task, links, lane, next++);
+        next = strains;
+        EACH_PART (links, lane, first, count)
+            pull(&task, links, lane, next++);
     }
 }
 
@@ -101,7 +141,7 @@ static void sum_offsets(const rw_soft_task *shared)
     EACH_PART (links, lane, task.links, task.link_batches) {
         const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
         rw_vector span = rw_sub(gather(task.probes, at_b).vector, gather(task.probes, at_a).vector);
-        rw_real length = rw_sqrt(square_of(&span));
+        rw_real length = rw_sqrt(part_coincident(&span, rw_dot(span, span)));
         rw_real stretch = length - load(links->rest_length + lane) * task.rest_scale;
         rw_vector pull =
             rw_scale(span, load(links->strength + lane) * task.stiffness * stretch / length);
