@@ -194,7 +194,7 @@ void compare(const Scene &scene, int iterations, int runs)
 {
     Result limit = run_bullet(scene, iterations);
     uint32_t substeps = 2;
-    for (; substeps < RW_MAX_SUBSTEPS; substeps += 2) {
+    for (; substeps < RW_MAX_SUBSTEPS; substeps += 1 + substeps / 8) {
         Result ours = run_ours(scene, substeps);
         if (ours.mean <= limit.mean && ours.worst <= limit.worst)
             break;
