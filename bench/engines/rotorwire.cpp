@@ -23,7 +23,7 @@ class Rotorwire : public Engine
 
     void add(const Scene &scene, const Body &body)
     {
-        (void)scene;
+        std::vector<float> corners;
         rw_body_def def = rw_default_body_def();
         def.kind = body.fixed ? RW_STATIC : RW_DYNAMIC;
         def.density = body.density;
@@ -32,6 +32,11 @@ class Rotorwire : public Engine
         std::copy(body.position.begin(), body.position.end(), def.position);
         if (body.shape == Body::BALL) {
             def.shape.ball.radius = body.half[0];
+        } else if (body.shape == Body::HULL) {
+            for (const Point &corner : scene.hulls[body.hull])
+                corners.insert(corners.end(), corner.begin(), corner.begin() + scene.dimension);
+            def.shape.kind = RW_HULL;
+            def.shape.hull = {corners.data(), (uint32_t)scene.hulls[body.hull].size()};
         } else {
             def.shape.kind = RW_BOX;
             std::copy(body.half.begin(), body.half.end(), def.shape.box.half_extents);

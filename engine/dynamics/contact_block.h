@@ -50,13 +50,13 @@ typedef struct rw_block {
 
 RW_INLINE rw_block rw_block_at(const rw_contact_task *task, const rw_contact_set *set, size_t index)
 {
-    char *couplings = set->couplings;
+    size_t coupling_size = task->coupled ? RW_COUPLING_SIZE(set->points) : 0;
     rw_response *response =
         (rw_response *)((char *)set->responses + index * RW_RESPONSE_SIZE(set->points));
     return (rw_block){
         (rw_contact *)((char *)set->words + index * rw_contact_size(set->points)),
         response,
-        couplings ? (rw_coupling *)(couplings + index * RW_COUPLING_SIZE(set->points)) : NULL,
+        (rw_coupling *)((char *)set->couplings + index * coupling_size),
         task->anchored,
         response->plain,
     };

@@ -107,6 +107,7 @@ RW_INLINE void for_each_block(const rw_contact_task *shared, const rw_contact_se
                                   .substep = shared->substep,
                                   .softness = shared->softness,
                                   .anchored = shared->anchored,
+                                  .coupled = shared->coupled,
                                   .large = shared->large};
     for (uint32_t index = blocks.begin; index < blocks.end; index++) {
         rw_prefetch_after(&task, set, index, blocks.end);

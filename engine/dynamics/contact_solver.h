@@ -15,6 +15,7 @@ typedef struct rw_contact_task {
     float substep;        ///< s
     rw_softness softness; ///< of the contacts at hand
     bool anchored;        ///< their body a does not yield
+    bool coupled;         ///< some body of the world is not plain, so blocks have couplings
     bool large;           ///< the world's contacts do not fit into a processor's cache
     atomic_bool bounced;
 } rw_contact_task;

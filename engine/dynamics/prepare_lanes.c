@@ -19,7 +19,7 @@ RW_INLINE rw_mask read_mobility(const rw_contact_task *task, const rw_block *blo
     const rw_word *slots = side ? &block->contact->b : &block->contact->a;
     rw_real row[RW_MOBILITY_LENGTH];
     rw_gather(row, rw_rows_at(task->mobilities, RW_MOBILITY_LENGTH, slots).of, RW_MOBILITY_LENGTH);
-    if (block->coupling)
+    if (task->coupled)
         RW_EACH_AXIS (i)
             block->coupling->inverse_mass[side].c[i] = row[i];
     block->response->inverse_mass[side] = row[0];
@@ -52,12 +52,13 @@ RW_INLINE pressing prepare_plain(const rw_block *block)
     RW_EACH (side, 2) {
         rw_vector anchor = side ? contact->anchor_b : contact->anchor_a;
         rw_vector aside = rw_reject(anchor, contact->normal);
-        rw_real height = rw_dot(anchor, contact->normal), moment = response->inverse_moment[side];
+        rw_real moment = response->inverse_moment[side];
         at_anchors.parting.lean = rw_add_scaled(at_anchors.parting.lean, aside, moment);
         at_anchors.parting.speed += moment * rw_dot(aside, aside);
         // Friction has one mass, that of its lightest direction. From 3D on, one lies across the
         // whole anchor.
-        give += moment * (RW_DIM == 2 ? height * height : rw_dot(anchor, anchor));
+        rw_vector lever = RW_DIM == 2 ? rw_sub(anchor, aside) : anchor;
+        give += moment * rw_dot(lever, lever);
     }
     response->lean = at_anchors.parting.lean;
     response->friction = yield_of(give, rw_splat(0));

@@ -60,8 +60,10 @@ static void read_pair(rw_tape *tape, rw_world *world, const rw_indices *collider
 {
     uint32_t first = rw_tape_word(tape, 0), second = rw_tape_word(tape, 0);
     uint32_t flags = rw_tape_word(tape, 0);
-    if (!rw_tape_require(tape, first < colliders->count && second < colliders->count, BAD_PAIR))
+    if (first >= colliders->count || second >= colliders->count) {
+        rw_tape_require(tape, false, BAD_PAIR);
         return;
+    }
     uint32_t a = colliders->items[first], b = colliders->items[second];
     if (!rw_tape_require(tape, rw_is_new_pair(world, a, b), BAD_PAIR))
         return;

@@ -144,7 +144,7 @@ static size_t allot_responses(rw_world *world, char *memory)
             set->responses = memory ? memory + size : NULL;
             size += rw_block_count(set) * solver->response_sizes[i % 2];
             bool coupled = world->bodies.coupled_count > 0;
-            set->couplings = memory && coupled ? memory + size : NULL;
+            set->couplings = memory ? memory + size : NULL;
             size += coupled ? rw_block_count(set) * solver->coupling_sizes[i % 2] : 0;
         }
     }
@@ -167,7 +167,8 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     float hertz = rw_min(RW_CONTACT_HERTZ, 1 / (RW_SUBSTEPS_A_PERIOD * h));
     *job = (contact_job){
         .task = {(float *)bodies->movers, (float *)bodies->ledgers, (float *)bodies->mobilities,
-                 (float *)bodies->inertias, .substep = h, .large = size > CACHED_RESPONSE_BYTES},
+                 (float *)bodies->inertias, .substep = h, .coupled = bodies->coupled_count > 0,
+                 .large = size > CACHED_RESPONSE_BYTES},
         .softness = {rw_softness_of(hertz, RW_CONTACT_DAMPING_RATIO, h),
                      rw_softness_of(2 * hertz, RW_CONTACT_DAMPING_RATIO, h)},
     };

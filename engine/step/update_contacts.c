@@ -83,7 +83,7 @@ static void watch_share(void *context, rw_share share)
     rw_range range = rw_range_of(share, world->pairs.watches.count);
     for (uint32_t first = range.begin; first < range.end; first += WATCHES_A_BATCH) {
         uint32_t end = range.end - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : range.end;
-        rw_watch *due[WATCHES_A_BATCH];
+        rw_watch *due[WATCHES_A_BATCH] = {0};
         uint32_t count = find_due(world, (rw_range){first, end}, due);
         for (uint32_t i = 0; i < count; i++) {
             if (i + 1 < count)

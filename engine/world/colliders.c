@@ -66,7 +66,7 @@ bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bo
     // A body that has slowed down would otherwise keep the pairs of its flight.
     float ahead = RW_BOX_LOOKAHEAD * rw_length(drift->next_shift);
     rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_BOX_SKINS * body->skin + ahead);
-    return !(rw_bounds_contain(proxy, &needed) & rw_bounds_contain(&most, proxy));
+    return !rw_bounds_contain(proxy, &needed) || !rw_bounds_contain(&most, proxy);
 }
 
 void rw_refit_colliders(rw_world *world, uint32_t slot)
