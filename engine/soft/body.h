@@ -14,7 +14,7 @@
     do {                                                                                           \
         uint32_t kept = 0;                                                                         \
         for (uint32_t at = 0; at < (array)->count; at++) {                                         \
-            __typeof__((array)->items) item = &(array)->items[at];                                 \
+            __typeof__((array)->items)(item) = &(array)->items[at];                                \
             if (condition)                                                                         \
                 (array)->items[kept++] = *(item);                                                  \
         }                                                                                          \

@@ -132,11 +132,13 @@ float rw_cell_size(float volume)
     int exponent;
     (void)frexp(product, &exponent);
     double root = ldexp(1, exponent > 0 ? (exponent + RW_DIM - 1) / RW_DIM : exponent / RW_DIM);
-    for (double step = root; step > 1e-5 * root; root -= step) {
+    for (bool settled = false; !settled;) {
         double power = 1;
         RW_EACH (i, RW_DIM - 1)
             power *= root;
-        step = (root - product / power) / RW_DIM;
+        double step = (root - product / power) / RW_DIM;
+        root -= step;
+        settled = !(step > 1e-5 * root);
     }
     return (float)root;
 }

@@ -10,7 +10,7 @@ void rw_weigh_corners(const rw_vector *corners, int count, rw_vector point, floa
 {
     rw_span span;
     span.count = 0;
-    int spanned[RW_DIM];
+    int spanned[RW_DIM] = {0};
     for (int k = 1; k < count; k++) {
         weights[k] = 0;
         spanned[span.count] = k;
