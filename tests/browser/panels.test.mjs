@@ -123,7 +123,7 @@ test("the statistics have the energy, its plot, the tick time and the bandwidth"
   }
 });
 
-test("overlays show a velocity and a contact", async () => {
+test("overlays show a velocity, a contact and a joint", async () => {
   const ARROW = 143;
   const { page, script } = await rig.load(pair(2, { velocity: [0, 6] }));
   await script.command({ spawn: { position: [2, -1.1], ball: { radius: 0.3 }, color: "#ffffff" } });
@@ -139,4 +139,9 @@ test("overlays show a velocity and a contact", async () => {
     await seeHue(page, GREEN),
   ];
   assert.ok(Math.hypot(contact.x - box.x, contact.y - box.y - box.width / 2) < 6);
+
+  await script.command({ addJoint: { body: 2, anchor: [2, 0.8] } });
+  await page.getByLabel("Joints").check();
+  const anchor = await seeHue(page, 50, ({ area }) => area > 20, { spread: 3 });
+  assert.ok(Math.hypot(anchor.x - box.x, anchor.y - box.y + box.width / 2) < 6);
 });

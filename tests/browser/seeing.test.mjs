@@ -80,7 +80,7 @@ test("turning the slice from x to w finds a body that lies along w", async () =>
 });
 
 test("a body beside the slice is a ghost, a bar in the strip, and a wireframe in projection", async () => {
-  const { page } = await rig.load(pair(4, { position: [-2, 0, 0, 1.2] }));
+  const { page, script } = await rig.load(pair(4, { position: [-2, 0, 0, 1.2] }));
   const strip = { selector: ".strip canvas", minAlpha: 50 };
   const [red, green] = [
     await seeHue(page, RED, isThere, strip),
@@ -95,9 +95,10 @@ test("a body beside the slice is a ghost, a bar in the strip, and a wireframe in
   await panel(page, "View");
   await page.getByLabel("Ghosts").uncheck();
   await seeHue(page, RED + 15, isGone, TRANSLUCENT);
+  await script.command({ remove: { body: 2 } });
   await page.getByLabel("Projection").check();
-  const wires = await seeHue(page, RED + 15, isThere, TRANSLUCENT);
-  assert.ok(wires.area < ghost.area / 3 && Math.abs(wires.x - ghost.x) < 30);
+  const isWire = ({ x, area }) => area < ghost.area / 3 && Math.abs(x - ghost.x) < 30;
+  await seeHue(page, RED + 15, isWire, TRANSLUCENT);
 });
 
 test("the colours of cells show that a box has turned from x to w", async () => {

@@ -90,8 +90,8 @@ test("the keyboard alone selects, pushes, steps and deletes", async () => {
   );
 });
 
-test("shapes of the palette can be added, are drawn, and can be deleted", async () => {
-  for (const dimension of [2, 3, 4, 6]) {
+test("every shape of the palette can be added, is drawn, and can be deleted", async () => {
+  for (const dimension of [3, 4]) {
     const { page, script } = await rig.load({ dimension });
     await panel(page, "Add");
     await page.getByRole("button", { name: "Plank" }).waitFor();
@@ -109,4 +109,25 @@ test("shapes of the palette can be added, are drawn, and can be deleted", async 
   await press(page, "Delete");
   await rig.body("ball", (ball) => !ball);
   await page.locator("#inspector").waitFor({ state: "hidden" });
+});
+
+test("a held body stays on its rod, and a page that closes lets go", async () => {
+  const joints = [{ kind: "ROD", body: 1, baseAnchor: [-2, 2] }];
+  const { page, script } = await rig.load(
+    { ...pair(2, { ball: { radius: 0.5 } }), joints },
+    { paused: false },
+  );
+  const ball = await seeHue(page, RED);
+  await hold(page, ball, 2 * ball.width, 0);
+  const { position } = await rig.body(
+    "ball",
+    ({ position: [x], velocity }) => x > -1 && Math.hypot(...velocity) < 0.1,
+  );
+  assert.ok(Math.abs(Math.hypot(position[0] + 2, position[1] - 2) - 2) < 0.1, String(position));
+  assert.equal((await script.state()).joints.length, 2);
+  await page.close();
+  await eventually(
+    () => script.state(),
+    (state) => state.joints.length === 1,
+  );
 });

@@ -148,7 +148,10 @@ test("a link shares the view, also through a proxy's sub-path, and nothing else 
 });
 
 test("a hidden tab takes no snapshots, and comes back to the present", async () => {
-  const { page, script } = await rig.load(pair(2, { velocity: [0, 0.025] }));
+  const { page, script } = await rig.load({
+    ...pair(2, { velocity: [0, 0.025] }),
+    allowSleep: false,
+  });
   const ball = await seeHue(page, RED);
   const setHidden = (value) =>
     page.evaluate((value) => {

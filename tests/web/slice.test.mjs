@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { Vector3 } from "three";
 import { cutByClipping, cutByEdges } from "../../web-client/src/geometry/cut-polytope.ts";
 import { makeRound } from "../../web-client/src/geometry/cut-round.ts";
-import { extentOf } from "../../web-client/src/geometry/extent.ts";
+import { mostOf, unionOf } from "../../web-client/src/geometry/extent.ts";
 import { MeshBuffer } from "../../web-client/src/geometry/mesh-buffer.ts";
 import { makeBox, makePolytope } from "../../web-client/src/geometry/polytope.ts";
 import { project } from "../../web-client/src/geometry/skeleton.ts";
@@ -272,5 +272,8 @@ test("a world's extent leaves out a runaway ball and a huge ground", () => {
       [-2, 0],
     ],
   ];
-  assertNear(extentOf([...[-4, -2, 2, 4, 9000].map(ball), plank, ground], 2).flat(), [-5, 5, 0, 6]);
+  assertNear(
+    unionOf(mostOf([...[-4, -2, 2, 4, 9000].map(ball), plank, ground], 2)).flat(),
+    [-5, 5, 0, 6],
+  );
 });

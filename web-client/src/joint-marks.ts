@@ -36,23 +36,23 @@ function drawSpring(from: Vector3, to: Vector3, color: number, marks: Marks): vo
     marks.line(pointAt(bend), pointAt(bend + 1), 1.5, color);
 }
 
-/** Rods, ropes and springs are always drawn. The overlay adds every joint's anchors and levers. */
-export function drawJoints(view: WorldView, withAnchors: boolean, marks: Marks): void {
+/** Rods, ropes and springs are always drawn. `overlay` gets every joint's anchors and levers. */
+export function drawJoints(view: WorldView, cords: Marks, overlay?: Marks): void {
   const { shown } = view.slice;
   let count = 0;
   for (const { kind, body, base, onBody, onBase } of view.world.joints.values()) {
     const isCord = kind === ROD || kind === ROPE || kind === SPRING;
-    if (kind === DRAG || !(isCord || withAnchors)) continue;
+    if (kind === DRAG || !(isCord || overlay)) continue;
     if (++count > MAX_JOINTS) return;
     const ends = [endOf(view, body, onBody), endOf(view, base, onBase)];
     const [from, to] = ends.map(({ anchor }) => placeOf(anchor, shown));
     const isNear = ends.some(({ anchor }) => squareDepth(anchor, shown) < CORD_REACH ** 2);
     const color = isNear ? CORD : DISTANT_CORD;
-    if (kind === SPRING) drawSpring(from, to, color, marks);
-    else if (isCord) marks.line(from, to, kind === ROD ? 2.5 : 1.5, color);
-    for (const { anchor, centre } of withAnchors ? ends : []) {
-      marks.line(placeOf(centre, shown), placeOf(anchor, shown), 1.5, LEVER);
-      marks.dot(placeOf(anchor, shown), 8, JOINT);
+    if (kind === SPRING) drawSpring(from, to, color, cords);
+    else if (isCord) cords.line(from, to, kind === ROD ? 2.5 : 1.5, color);
+    for (const { anchor, centre } of ends) {
+      overlay?.line(placeOf(centre, shown), placeOf(anchor, shown), 1.5, LEVER);
+      overlay?.dot(placeOf(anchor, shown), 8, JOINT);
     }
   }
 }

@@ -68,13 +68,13 @@ export function addOverlays(viewer: Viewer, probe: Probe): void {
     if (contacts !== drawnContacts) viewer.redraw();
     drawnContacts = contacts;
   });
-  viewer.drawing.listen(({ view, marks }) => {
+  viewer.drawing.listen(({ view, marks, cords }) => {
     const { overlays, hiddenLayers } = viewer.settings;
     if (overlays.includes("velocities")) drawVelocities(view, hiddenLayers, marks);
     if (overlays.includes("contacts") && probe.latest) {
       drawContacts(view, probe.latest.inspection, viewer.stage.halfHeight() / 20, marks);
     }
-    drawJoints(view, overlays.includes("joints"), marks);
+    drawJoints(view, cords, overlays.includes("joints") ? marks : undefined);
     if (viewer.selected) ringAbout(viewer.selected, view, marks, SELECTION);
   });
 }

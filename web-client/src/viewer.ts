@@ -17,7 +17,7 @@ export class Viewer {
   /** At most once a frame: something that the controls show may be out of date. */
   readonly refreshed = new Emitter<WorldView>();
   /** A picture is being made, and may be marked. */
-  readonly drawing = new Emitter<{ view: WorldView; marks: Marks }>();
+  readonly drawing = new Emitter<{ view: WorldView; marks: Marks; cords: Marks }>();
   /** Undefined until the first world has come. */
   view?: WorldView;
   settings: Settings = parseViewpoint("", 3).settings;
@@ -25,7 +25,8 @@ export class Viewer {
   selectedId = 0;
   /** What the last picture took of the page's own time. */
   frameMs = 0;
-  private readonly marks = new Marks();
+  private readonly marks = new Marks("marks");
+  private readonly cords = new Marks("cords");
   private needsPicture = true;
   private needsRefresh = true;
   private lastFrameAt = 0;
@@ -35,7 +36,7 @@ export class Viewer {
     readonly session: Session,
   ) {
     this.stage = new Stage(canvas, this.redraw);
-    this.stage.scene.add(this.marks.object);
+    this.stage.scene.add(this.marks.object, this.cords.object);
     session.welcomed.listen((world) => this.open(world));
     session.changed.listen(this.refresh);
     requestAnimationFrame(this.onFrame);
@@ -83,7 +84,7 @@ export class Viewer {
   }
 
   frameWorld(): void {
-    if (this.view) this.stage.frame(this.view.measure());
+    if (this.view) this.stage.frame(this.view.boxesToFrame());
     this.set({ followed: 0 });
   }
 
@@ -112,14 +113,14 @@ export class Viewer {
     this.settings = settings;
     slice.offset.fill(0);
     slice.turn(angles);
-    const extent = this.view.measure();
+    const hiddenSpans = slice.cuts ? this.view.measure().whole : [];
     for (let axis = shown; axis < world.dimension; axis++) {
-      const [low, high] = extent[axis];
+      const [low, high] = hiddenSpans[axis];
       slice.offset[axis] = offsets[axis] ?? (low <= 0 && high >= 0 ? 0 : (low + high) / 2);
     }
     this.stage.setFlat(shown === 2);
     if (camera) this.stage.look(new Vector3(...camera.eye), new Vector3(...camera.at));
-    else this.stage.frame(extent);
+    else this.stage.frame(this.view.boxesToFrame());
     this.refresh();
   }
 
@@ -147,7 +148,7 @@ export class Viewer {
   private readonly onFrame = (now: number): void => {
     requestAnimationFrame(this.onFrame);
     const started = performance.now();
-    const { view, stage, marks } = this;
+    const { view, stage, marks, cords } = this;
     const hasMoved = view?.world.advance((now - this.lastFrameAt) / 1000);
     this.lastFrameAt = now;
     if (!view || !(hasMoved || this.needsPicture)) return;
@@ -159,9 +160,9 @@ export class Viewer {
     this.needsRefresh = false;
     if (needsRefresh) this.refreshed.emit(view);
     view.update(this.settings, stage.surroundings());
-    marks.begin(stage);
-    this.drawing.emit({ view, marks });
-    marks.finish();
+    for (const each of [marks, cords]) each.begin(stage);
+    this.drawing.emit({ view, marks, cords });
+    for (const each of [marks, cords]) each.finish();
     this.frameMs = performance.now() - started;
     stage.render();
   };

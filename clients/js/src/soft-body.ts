@@ -20,9 +20,9 @@ export function changed(body: SoftBody, change: ChangeSoftBody): SoftBody {
   return { ...body, ...Object.fromEntries(given.filter(([, value]) => (value ?? "") !== "")) };
 }
 
-/** A body without links has one between every two nodes. */
-function linksOf({ links, nodes }: SoftBody): SoftBody_Link[] {
-  if (links.length > 0) return links;
+/** A body that is not sparse, and has no links, has one between every two nodes. */
+function linksOf({ links, nodes, sparse }: SoftBody): SoftBody_Link[] {
+  if (sparse || links.length > 0) return links;
   return nodes.flatMap((_, b) =>
     Array.from({ length: b }, (_, a) => create(SoftBody_LinkSchema, { a, b })),
   );
@@ -36,6 +36,7 @@ export function torn(body: SoftBody, pairs: number[]): SoftBody {
     nodes.every((a) => nodes.every((b) => !gone.has(keyOf(a, b))));
   return {
     ...body,
+    sparse: true,
     restLengths: [],
     links: linksOf(body).filter(({ a, b }) => !gone.has(keyOf(a, b))),
     cells: body.cells.filter(isWhole),

@@ -31,15 +31,18 @@ function withoutOutliers(things: Extent[]): Extent[] {
   return things.filter((_, index) => reaches[index] <= limit);
 }
 
-/** Where most of these things are: what the camera and the sliders should cover. */
-export function extentOf(things: Extent[], dimension: number): Extent {
-  if (things.length === 0) return Array.from({ length: dimension }, () => [-2, 2]);
-  return withoutOutliers(things).reduce((whole, thing) =>
-    whole.map(([low, high], axis) => [
-      Math.min(low, thing[axis][0]),
-      Math.max(high, thing[axis][1]),
-    ]),
-  );
+/** Where most of these things are, or with none a room for some. */
+export function mostOf(things: Extent[], dimension: number): Extent[] {
+  if (things.length > 0) return withoutOutliers(things);
+  return [Array.from({ length: dimension }, () => [-2, 2])];
+}
+
+/** The box that holds all these. */
+export function unionOf(things: Extent[]): Extent {
+  return things[0].map((_, axis) => [
+    things.reduce((least, thing) => Math.min(least, thing[axis][0]), Infinity),
+    things.reduce((most, thing) => Math.max(most, thing[axis][1]), -Infinity),
+  ]);
 }
 
 /** Takes in a half-space that is the floor, or a wall across a hidden axis, unless it is far away. */

@@ -121,8 +121,8 @@ export function normalOf(shape: Shape, n: number): Float64Array | undefined {
   return normal.map((part) => part / length);
 }
 
-function linksOf({ links, nodes: { length } }: proto.SoftBody): Uint32Array {
-  if (links.length > 0) return Uint32Array.from(links.flatMap(({ a, b }) => [a, b]));
+function linksOf({ links, sparse, nodes: { length } }: proto.SoftBody): Uint32Array {
+  if (sparse || links.length > 0) return Uint32Array.from(links.flatMap(({ a, b }) => [a, b]));
   const nodes = Uint32Array.from({ length }, (_, node) => node);
   if (length <= MAX_FULLY_LINKED) return edgesOf({ size: length, vertices: nodes });
   return Uint32Array.from([...nodes.subarray(1)].flatMap((node) => [node - 1, node]));

@@ -42,6 +42,8 @@ function cached<Value>(cache: Map<string, Value>, key: string, make: () => Value
 export class Looks {
   private readonly rigid = new WeakMap<WorldBody, Look>();
   private readonly soft = new WeakMap<WorldSoftBody, SoftLook>();
+  /** By a soft body's links, which only a tear replaces. */
+  private readonly fabrics = new WeakMap<object, Fabric>();
   private readonly solids = new Map<string, Solid | undefined>();
   private listed?: { revision: number; looks: Look[] };
   private readonly dyes = new Map<string, Dye>();
@@ -72,7 +74,9 @@ export class Looks {
   ofSoft(body: WorldSoftBody): SoftLook {
     let look = this.soft.get(body);
     if (look?.layer !== body.layer) {
-      const fabric = look?.fabric ?? fabricOf(body.definition, this.world.dimension);
+      const { links } = body.definition;
+      const fabric = this.fabrics.get(links) ?? fabricOf(body.definition, this.world.dimension);
+      this.fabrics.set(links, fabric);
       look = { layer: body.layer, fabric, dye: this.dye(this.colorOf(body), "plain") };
       this.soft.set(body, look);
     }

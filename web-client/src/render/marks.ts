@@ -1,4 +1,4 @@
-import { Color, Vector3 } from "three";
+import { Color, type Group, Vector3 } from "three";
 import type { PackedColor } from "../geometry/mesh-buffer.ts";
 import { Batch } from "./batch.ts";
 import { pack } from "./colors.ts";
@@ -12,15 +12,21 @@ export function ink(css: string, alpha = 1): PackedColor {
   return pack(new Color(css), alpha);
 }
 
-/** Arrows, rings and dots over the picture, in one draw call. Widths are in CSS pixels. */
+/** Arrows, rings and dots in the picture, in one draw call. Widths are in CSS pixels. */
 export class Marks {
-  private readonly batch = new Batch({ faces: materialsFor(3).marks, order: 10 });
-  readonly object = this.batch.object;
+  readonly object: Group;
+  private readonly batch: Batch;
   private readonly right = new Vector3();
   private readonly up = new Vector3();
   private readonly back = new Vector3();
   /** Metres. */
   private pixel = 1;
+
+  /** Bodies hide the cords that are behind them, and no other marks. */
+  constructor(kind: "cords" | "marks") {
+    this.batch = new Batch({ faces: materialsFor(3)[kind], order: kind === "cords" ? 9 : 10 });
+    this.object = this.batch.object;
+  }
 
   begin(stage: Stage): void {
     this.batch.buffer.clear();

@@ -167,6 +167,7 @@ function makeMaterials(isFlat: boolean) {
     ),
     ghosts: patched(new MeshBasicMaterial(veiled), GLASSY),
     wires: new LineBasicMaterial(veiled),
+    cords: new MeshBasicMaterial(veiled),
     marks: new MeshBasicMaterial({ ...veiled, depthTest: false }),
   };
 }

@@ -14,6 +14,7 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Extent } from "../geometry/extent.ts";
+import { fit } from "./fit.ts";
 import type { Surroundings } from "./ground.ts";
 
 const FIELD_OF_VIEW = 36;
@@ -21,12 +22,8 @@ const SLOPE = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const TO_CAMERA = new Vector3(0.36, 0.42, 1).normalize();
 const TO_FLAT_CAMERA = new Vector3(0, 0, 1);
 const TO_SUN = new Vector3(-0.35, 1, 0.6).normalize();
-/** Metres: a lone small body is not blown up to fill the screen. */
-const MIN_FRAMED_RADIUS = 0.5;
 /** How much of the screen's width and height a framed world fills. */
-const FILL = new Vector2(0.88, 0.8);
-/** Of its height in 3D, where the corners of the box about a world are mostly empty. */
-const DEEP_FILL = 0.95;
+const FILL = new Vector2(0.86, 0.78);
 
 /** Where a point in view coordinates is drawn. */
 export function placeOf(position: ArrayLike<number>, shown: number, out = new Vector3()): Vector3 {
@@ -74,23 +71,18 @@ export class Stage {
     controls.touches.ONE = isFlat ? TOUCH.PAN : TOUCH.ROTATE;
   }
 
-  /** Comes as near as it can with all the corners of a box in view. */
-  frame([xs, ys, zs = [0, 0]]: Extent): void {
+  /** Comes as near as it can with all these boxes in view. */
+  frame(boxes: Extent[]): void {
     this.resize();
-    const depths = this.isFlat ? [0] : zs;
-    const corners = xs.flatMap((x) => ys.flatMap((y) => depths.map((z) => new Vector3(x, y, z))));
-    const centre = corners[0].clone().lerp(corners[corners.length - 1], 0.5);
-    const back = this.isFlat ? TO_FLAT_CAMERA : TO_CAMERA;
-    const right = new Vector3(0, 1, 0).cross(back).normalize();
-    const up = back.clone().cross(right);
-    const distances = corners.map((corner) => {
-      const arm = corner.clone().sub(centre);
-      const across = Math.abs(arm.dot(right)) / (FILL.x * this.camera.aspect);
-      const margin = this.isFlat ? FILL.y : DEEP_FILL;
-      return arm.dot(back) + Math.max(across, Math.abs(arm.dot(up)) / margin) / SLOPE;
-    });
-    const distance = Math.max(...distances, MIN_FRAMED_RADIUS / SLOPE);
-    this.look(centre.clone().addScaledVector(back, distance), centre);
+    const corners = boxes.flatMap(([xs, ys, zs]) =>
+      xs.flatMap((x) =>
+        ys.flatMap((y) => (this.isFlat ? [0] : zs).map((z) => new Vector3(x, y, z))),
+      ),
+    );
+    const slopes = FILL.clone().multiplyScalar(SLOPE);
+    slopes.x *= this.camera.aspect;
+    const { from, at } = fit(corners, this.isFlat ? TO_FLAT_CAMERA : TO_CAMERA, slopes);
+    this.look(from, at);
   }
 
   look(from: Vector3, at: Vector3): void {

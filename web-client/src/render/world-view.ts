@@ -1,7 +1,7 @@
-import type { Pose, World, WorldSoftBody } from "rotorwire";
+import { type Pose, padded, type World, type WorldSoftBody } from "rotorwire";
 import { Group } from "three";
 import { cutSimplices } from "../geometry/cut-simplices.ts";
-import { type Extent, extentOf, extentOfPoints, reachOut } from "../geometry/extent.ts";
+import { type Extent, extentOfPoints, mostOf, reachOut, unionOf } from "../geometry/extent.ts";
 import { squareDepth } from "../geometry/linear.ts";
 import type { MeshBuffer } from "../geometry/mesh-buffer.ts";
 import { flatten, project, skeletonOf } from "../geometry/skeleton.ts";
@@ -27,13 +27,15 @@ export interface Style {
 
 /** Metres. A link of a soft body has no thickness to cut, and shows while it is this near. */
 const LINK_REACH = 0.05;
+/** More bodies than this fill their common box well enough. */
+const MAX_FRAMED_BOXES = 1000;
 
 /** Turns a world into triangles and lines, in as many draw calls for one body as for a million. */
 export class WorldView {
   readonly object = new Group();
   readonly slice: Slice;
-  /** Where most of the world was when the view was made. */
-  readonly extent: Extent;
+  /** The height of the world's underside when the view was made. */
+  private readonly floor: number;
   looks: Looks;
   /** Those of the last picture. */
   ghosts: Ghost[] = [];
@@ -48,7 +50,7 @@ export class WorldView {
     const materials = materialsFor(shown);
     this.slice = new Slice(world.dimension, shown);
     this.looks = new Looks(world, "body");
-    this.extent = this.measure();
+    this.floor = this.measure().whole[1][0];
     this.batches = {
       grid: new Batch({ faces: materials.grid, order: 0 }),
       ground:
@@ -69,23 +71,35 @@ export class WorldView {
     this.object.add(...this.parts().map((part) => part.object));
   }
 
-  /** Where most of the world is now, in view coordinates. */
-  measure(): Extent {
+  /** Where most of the world is now, in view coordinates: a box for each body, and one about all. */
+  measure(): { boxes: Extent[]; whole: Extent } {
     const { world, slice } = this;
     const things: Extent[] = [];
-    for (const body of world.bodies.values()) {
-      const { solid } = this.looks.of(body);
+    for (const { body, solid } of this.looks.all()) {
       const pose = slice.place(body.pose);
       if (solid) things.push(Array.from(pose.position, (_, axis) => spanOf(solid, pose, axis)));
     }
     for (const { positions } of world.softBodies.values()) {
       things.push(extentOfPoints(slice.pointsToView(positions), world.dimension));
     }
-    const extent = extentOf(things, world.dimension);
-    for (const { body, normal } of this.looks.all()) {
-      if (normal) reachOut(extent, normal, slice.place(body.pose), slice.shown);
+    const boxes = mostOf(things, world.dimension);
+    for (const { base, onBase, holder } of world.joints.values()) {
+      const anchor = slice.pointsToView(padded(onBase?.position ?? [], world.dimension));
+      if (!base && !holder) boxes.push(extentOfPoints(anchor, world.dimension));
     }
-    return extent;
+    const whole = unionOf(boxes);
+    for (const { body, normal } of this.looks.all()) {
+      if (normal) reachOut(whole, normal, slice.place(body.pose), slice.shown);
+    }
+    return { boxes, whole };
+  }
+
+  /** What the camera should take in: each body, and the way down from it to the floor. */
+  boxesToFrame(): Extent[] {
+    const { boxes, whole } = this.measure();
+    if (boxes.length > MAX_FRAMED_BOXES) return [whole];
+    const falls = this.world.scene.gravity.some((pull) => pull !== 0);
+    return boxes.map(([xs, ys, ...rest]) => [xs, falls ? [whole[1][0], ys[1]] : ys, ...rest]);
   }
 
   update(style: Style, surroundings: Surroundings): void {
@@ -109,7 +123,7 @@ export class WorldView {
     this.ghosts = drawGhosts(this.ghosts, slice, batches.glass.buffer);
     if (slice.shown === 2) ground.drawFilled(batches.ground.buffer);
     else ground.drawRoom(batches.ground.buffer);
-    ground.drawGrid(this.extent[1][0] - surroundings.reach / 1000, batches.grid.buffer);
+    ground.drawGrid(this.floor - surroundings.reach / 1000, batches.grid.buffer);
     for (const part of this.parts()) part.finish();
   }
 

@@ -7,9 +7,10 @@ export interface Grip {
   readonly session: Session;
   readonly view: WorldView;
   readonly id: number;
-  /** In the world: where the press was, and where the body was then. */
+  /** In the world: where the press was, and the body's pose then. */
   readonly start: number[];
   readonly origin: number[];
+  readonly orientation: number[];
   /** Where in the world the pointer is now. It moves with the slice, too. */
   point(): number[];
   /** How far it has gone to the right on the screen, in CSS pixels. */

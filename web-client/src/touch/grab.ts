@@ -1,20 +1,47 @@
+import type { Client } from "rotorwire";
 import { difference, type Gesture, type Grip } from "./gesture.ts";
-import { limited, Servo } from "./servo.ts";
+import { Pacer } from "./pacer.ts";
 
 /** A throw has the hand's mean velocity over about this long. */
 const SWING_MS = 100;
+/** m/s. */
+const MAX_SPEED = 40;
 
-/** The body goes with the pointer, and keeps the pointer's velocity when it is let go. */
+/**
+ * A door or a wheel is held where it was pressed. A free body is held by its origin, or it would
+ * swing out of the slice when it is carried along w.
+ */
+function holdFor({ view, id, start, origin, orientation }: Grip) {
+  const arm = difference(start, origin);
+  const none = arm.map(() => 0);
+  const joints = [...view.world.joints.values()];
+  if (!joints.some(({ body, base, holder }) => !holder && (body === id || base === id))) {
+    return { anchor: none, lead: arm };
+  }
+  const along = (own: number) =>
+    arm.reduce((sum, part, axis) => sum + part * orientation[own * arm.length + axis], 0);
+  return { anchor: arm.map((_, own) => along(own)), lead: none };
+}
+
+/**
+ * A drag joint pulls the body after the pointer, so that it still collides and its own joints hold.
+ * It keeps the pointer's velocity when it is let go.
+ */
 export class Grab implements Gesture {
-  private readonly servo: Servo;
-  private trail: { time: number; point: number[] }[];
+  private readonly pacer: Pacer;
+  private readonly trail: { time: number; point: number[] }[];
+  /** Where the joint holds the body, in its frame, and the way from there to the pointer. */
+  private readonly hold: { anchor: number[]; lead: number[] };
+  private joint?: number;
+  private sentTarget = "";
 
   constructor(
     private readonly grip: Grip,
     time: number,
   ) {
+    this.hold = holdFor(grip);
     this.trail = [{ time, point: grip.start }];
-    this.servo = new Servo(grip, () => ({ position: this.target(), spin: [0] }));
+    this.pacer = new Pacer(grip, "hold the body", (client) => this.pull(client));
   }
 
   moved(time: number): void {
@@ -25,17 +52,43 @@ export class Grab implements Gesture {
   release(time: number): void {
     this.moved(time);
     const [from] = this.trail;
-    const seconds = Math.max(time - from.time, SWING_MS / 4) / 1000;
-    const velocity = limited(difference(this.grip.point(), from.point, 1 / seconds));
-    const position = this.grip.view.world.paused ? this.target() : undefined;
-    this.servo.stop({ velocity, position });
+    const point = this.grip.point();
+    const swing = difference(point, from.point, 1000 / Math.max(time - from.time, SWING_MS / 4));
+    const scale = Math.min(1, MAX_SPEED / Math.hypot(...swing));
+    const velocity = swing.map((speed) => speed * scale);
+    const change = { id: this.grip.id, velocity, position: this.placeAt(point) };
+    this.pacer.finish((client) => Promise.all([this.untie(client), client.changeBody(change)]));
   }
 
   cancel(): void {
-    this.servo.stop();
+    this.pacer.finish((client) => this.untie(client));
   }
 
-  private target(): number[] {
-    return difference(this.grip.point(), difference(this.grip.start, this.grip.origin));
+  private async pull(client: Client): Promise<void> {
+    const { id } = this.grip;
+    const point = this.grip.point();
+    const target = difference(point, this.hold.lead);
+    if (target.join() === this.sentTarget) return;
+    this.sentTarget = target.join();
+    const position = this.placeAt(point);
+    const placed = position && client.changeBody({ id, position });
+    const pulled = this.joint
+      ? client.changeJoint({ id: this.joint, target })
+      : client
+          .addJoint({ kind: "DRAG", body: id, onBody: { position: this.hold.anchor }, target })
+          .then((joint) => {
+            this.joint = joint;
+          });
+    await Promise.all([placed, pulled]);
+  }
+
+  /** Nothing pulls in a paused world, so there the body is put in its place. */
+  private placeAt(point: number[]): number[] | undefined {
+    const { view, start, origin } = this.grip;
+    return view.world.paused ? difference(point, difference(start, origin)) : undefined;
+  }
+
+  private async untie(client: Client): Promise<void> {
+    if (this.joint && client.world.joints.has(this.joint)) await client.removeJoint(this.joint);
   }
 }

@@ -89,6 +89,7 @@ export class Hand {
     const facing = stage.camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(facing, point);
     const start = view.slice.pointToWorld(point.toArray());
+    const { position = start, orientation = [] } = view.world.bodies.get(id)?.pose ?? {};
     const pointer = () =>
       stage.rayThrough(press.last).intersectPlane(plane, new Vector3()) ?? point;
     return {
@@ -96,7 +97,8 @@ export class Hand {
       view,
       id,
       start,
-      origin: [...(view.world.bodies.get(id)?.pose.position ?? start)],
+      origin: [...position],
+      orientation: [...orientation],
       point: () => view.slice.pointToWorld(pointer().toArray()),
       pixelsRight: () => press.last.clientX - press.first.clientX,
     };
@@ -105,7 +107,7 @@ export class Hand {
   private begin(press: Press): void {
     const { grip, first } = press;
     if (!grip || press.gesture) return;
-    // A soft body has no one velocity to steer.
+    // A drag joint takes only rigid bodies.
     const flicks = first.shiftKey || this.tool === "flick" || !grip.view.world.bodies.has(grip.id);
     if (flicks) press.gesture = new Flick(grip);
     else if (this.tool === "spin") press.gesture = new Spin(grip, this.plane);

@@ -1,36 +1,35 @@
+import type { Client } from "rotorwire";
 import type { Gesture, Grip } from "./gesture.ts";
-import { Servo } from "./servo.ts";
+import { Pacer } from "./pacer.ts";
 
 const PIXELS_FOR_A_RADIAN_A_SECOND = 40;
 
-/** Holds the body in its place while a sideways drag sets its spin in one plane. */
+/** Keeps the body still while a sideways drag sets its spin in one plane. */
 export class Spin implements Gesture {
-  private readonly servo: Servo;
+  private readonly pacer: Pacer;
   /** What it had in the other planes stays, so that two drags make a double rotation. */
-  private readonly before: Promise<unknown>;
-  private spin?: number[];
+  private before?: number[];
 
   constructor(
     private readonly grip: Grip,
     private readonly plane: number,
   ) {
-    this.before = grip.session.attempt("spin the body", async (client) => {
-      this.spin = (await client.inspect({ body: grip.id })).body?.spin;
-    });
-    this.servo = new Servo(grip, () => ({ position: grip.origin, spin: this.wanted() }));
+    this.pacer = new Pacer(grip, "spin the body", (client) => this.turn(client));
   }
 
-  async release(): Promise<void> {
-    await this.before;
-    this.servo.stop({ spin: this.wanted() });
+  release(): void {
+    this.pacer.finish((client) => this.turn(client));
   }
 
   cancel(): void {
-    this.servo.stop(this.spin && { spin: this.spin });
+    this.pacer.finish((client) => client.changeBody({ id: this.grip.id, spin: this.before }));
   }
 
-  private wanted(): number[] | undefined {
+  private async turn(client: Client): Promise<void> {
+    const { id } = this.grip;
+    this.before ??= (await client.inspect({ body: id })).body?.spin;
     const rate = this.grip.pixelsRight() / PIXELS_FOR_A_RADIAN_A_SECOND;
-    return this.spin?.map((old, plane) => (plane === this.plane ? rate : old));
+    const spin = this.before?.map((old, plane) => (plane === this.plane ? rate : old));
+    await client.changeBody({ id, spin, velocity: [0] });
   }
 }

@@ -117,7 +117,7 @@ export function addSliceStrip(viewer: Viewer): void {
   const draw = (view: WorldView) => {
     const { angles, offset, cuts } = view.slice;
     if (cuts && angles.join() !== coveredAngles) {
-      const extent = view.measure();
+      const extent = view.measure().whole;
       for (const row of rows)
         row.cover(extent[row.axis].map((end) => end + offset[row.axis]) as Span);
     }

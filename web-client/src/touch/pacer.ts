@@ -1,0 +1,43 @@
+import type { Client } from "rotorwire";
+import type { Grip } from "./gesture.ts";
+
+type Act = (client: Client) => Promise<unknown>;
+
+const PERIOD_MS = 1000 / 60;
+
+/** Sends a gesture's commands over and over, each once the last is answered, so that none queue up. */
+export class Pacer {
+  private readonly timer = setInterval(() => this.beat(), PERIOD_MS);
+  private pending?: Promise<unknown>;
+  private hasFailed = false;
+
+  constructor(
+    private readonly grip: Grip,
+    private readonly purpose: string,
+    private readonly step: Act,
+  ) {
+    this.beat();
+  }
+
+  /** Ends with these commands, after those that are under way. */
+  async finish(last: Act): Promise<void> {
+    clearInterval(this.timer);
+    await this.pending;
+    await this.send(last);
+  }
+
+  private beat(): void {
+    if (this.hasFailed) return;
+    this.pending ??= this.send(this.step).then(() => {
+      this.pending = undefined;
+    });
+  }
+
+  /** After a reset the same ids mean other things, and a body that is gone needs nothing more. */
+  private async send(act: Act): Promise<void> {
+    const { session, view, id } = this.grip;
+    const { client } = session;
+    if (!client.isConnected || client.world !== view.world || !view.world.bodies.has(id)) return;
+    if (!(await session.attempt(this.purpose, act))) this.hasFailed = true;
+  }
+}
