@@ -67,8 +67,8 @@ RW_INLINE rw_real part_coincident(rw_vector *span, rw_real square)
 }
 
 #define EACH_PART(batch, lane, batches, count)                                                     \
-    for (__typeof__(*(batches)) *batch = (batches); (batch) < (batches) + (count); (batch)++)      \
-        for (int lane = 0; (lane) < RW_BATCH; (lane) += RW_LANES)
+    for (__typeof__(*(batches)) *(batch) = (batches); (batch) < (batches) + (count); (batch)++)    \
+        for (int(lane) = 0; (lane) < RW_BATCH; (lane) += RW_LANES)
 
 /// Links on their way through solve_links.
 typedef struct strain {
