@@ -29,3 +29,7 @@ endif()
 
 add_executable(bench_soft_bodies soft-bodies.cpp)
 target_link_libraries(bench_soft_bodies PRIVATE rotorwire::engine PkgConfig::bullet)
+
+if(ROTORWIRE_SERVER)
+  add_subdirectory(stream)
+endif()

@@ -13,7 +13,8 @@ add_custom_command(
   VERBATIM)
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c convert/*.c world/*.c host/*.c net/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c convert/*.c world/*.c stream/*.c
+     host/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(server PUBLIC messages rotorwire::engine PkgConfig::LIBUV

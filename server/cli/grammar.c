@@ -8,6 +8,7 @@
 #include "cli/actions.h"
 #include "codec/number.h"
 #include "host/guest.h"
+#include "net/daemon.h"
 
 enum {
     SERVE = 1 << 0,
@@ -67,6 +68,11 @@ static bool parse_rate(const char *value, void *member, failure *why)
     return parse_range(value, 0, RW_MAX_TICK_RATE, member, why);
 }
 
+static bool parse_peer_timeout(const char *value, void *member, failure *why)
+{
+    return parse_range(value, 0, MAX_PEER_TIMEOUT, member, why);
+}
+
 static bool parse_count(const char *value, void *member, failure *why)
 {
     return parse_unsigned(span_of(value), member) ||
@@ -111,6 +117,8 @@ const flag flags[] = {
     {"--listen", "HOST:PORT", SERVE, parse_listen, SETS(address),
      "default 127.0.0.1:8080; port 0 picks a free one"},
     {"--paused", NULL, SERVE, SETS(paused), "start paused, to be stepped by a client"},
+    {"--peer-timeout", "SECONDS", SERVE, parse_peer_timeout, SETS(peer_timeout),
+     "drop a client that answers no ping for this long; default 60, 0 for never"},
     {"--data", "DIR", SERVE, parse_text, SETS(data)},
     {"--ticks", "N", RUN, parse_count, SETS(ticks), "how many to run; 0 prints the state as loaded",
      .needed_by = RUN},

@@ -4,6 +4,7 @@
 #include "cli/actions.h"
 #include "cli/grammar.h"
 #include "host/directory.h"
+#include "net/daemon.h"
 
 static bool refuse_flag(const subcommand *chosen, span name, failure *why)
 {
@@ -108,6 +109,7 @@ bool options_parse(options *parsed, int count, char **arguments, failure *why)
 {
     *parsed = (options){
         .address = {"127.0.0.1", 8080},
+        .peer_timeout = DEFAULT_PEER_TIMEOUT,
         .world = DEFAULT_WORLD,
         .rate = DEFAULT_SNAPSHOT_RATE,
     };

@@ -16,7 +16,8 @@ typedef struct options {
     const char *operands[MAX_OPERANDS];
 
     world_options load;
-    authority address; ///< to listen on, or to connect to
+    authority address;     ///< to listen on, or to connect to
+    uint32_t peer_timeout; ///< seconds
     bool paused;
     const char *data;
     uint64_t ticks;

@@ -33,5 +33,6 @@ bool serve_scene(const options *given)
     if (!load(given, &served))
         return false;
     served.world.paused = given->paused;
-    return daemon_serve(served, given->address, announce, &why) || report("rotorwire", &why);
+    return daemon_serve(served, given->address, given->peer_timeout, announce, &why) ||
+           report("rotorwire", &why);
 }

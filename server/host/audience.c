@@ -83,6 +83,7 @@ static void welcome(audience *all, guest *hearer)
 {
     if (hearer->gone)
         return;
+    all->has_described |= !hearer->quiet;
     if (hearer->quiet)
         send_to(hearer, compose_bare_welcome(all), hearer->encoding);
     else
@@ -100,6 +101,7 @@ void audience_destroy(audience *all)
 {
     for (guest *next, *freed = TAILQ_FIRST(&all->guests); freed; freed = next) {
         next = TAILQ_NEXT(freed, link);
+        lineup_drop(&all->lineup, freed);
         guest_free(freed);
     }
     drop_cache(all);
@@ -113,8 +115,14 @@ void audience_admit(audience *all, guest *newcomer)
     welcome(all, newcomer);
 }
 
+bool audience_is_crowded(const audience *all, const guest *newcomer)
+{
+    return all->has_described && !newcomer->quiet && !all->welcomes[newcomer->encoding];
+}
+
 void audience_dismiss(audience *all, guest *leaver)
 {
+    lineup_drop(&all->lineup, leaver);
     TAILQ_REMOVE(&all->guests, leaver, link);
     all->count--;
 }
@@ -147,6 +155,7 @@ void audience_world_changed(audience *all, const msg_Changes *changes)
 
 void audience_world_replaced(audience *all)
 {
+    lineup_restart(&all->lineup);
     drop_cache(all);
     EACH_GUEST(each, all)
     welcome(all, each);
@@ -189,9 +198,10 @@ bool audience_wants_snapshots(const audience *all)
 
 void audience_send_snapshots(audience *all, const metronome *clock)
 {
+    lineup_send(&all->lineup, all->world, clock);
     EACH_GUEST(each, all)
     {
-        if (metronome_strikes(clock, each->subscription.snapshot_rate))
+        if (!each->seat.channel && metronome_strikes(clock, each->subscription.snapshot_rate))
             mailbox_post_snapshot(&each->mailbox,
                                   cached(all, all->snapshots, each->encoding, compose_snapshot));
     }

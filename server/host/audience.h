@@ -31,6 +31,8 @@ typedef struct audience {
     uint32_t last_id;
     frame *welcomes[ENCODING_COUNT]; ///< kept until the world changes, like the snapshots
     frame *snapshots[ENCODING_COUNT];
+    lineup lineup;
+    bool has_described; ///< the world in a Welcome, since the last beat
 } audience;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
@@ -45,6 +47,9 @@ void audience_destroy(audience *all);
 
 /// Sends the Welcome. From then on the guest hears of every change.
 void audience_admit(audience *all, guest *newcomer);
+
+/// Whether the guest's Welcome would be the second to be composed since the last beat.
+bool audience_is_crowded(const audience *all, const guest *newcomer);
 
 void audience_dismiss(audience *all, guest *leaver);
 

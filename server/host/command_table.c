@@ -53,7 +53,7 @@ static const command commands[] = {
     COMMAND(get_scene) = {.serve = serve_get_scene},
     COMMAND(inspect) = {.serve = serve_inspect},
     COMMAND(subscribe) = {.serve = serve_subscribe},
-    // It paces the compact stream alone.
+    // guest_submit takes all but one that is padded to a large size.
     COMMAND(ack) = {.serve = serve_nothing, .goes_unanswered = true},
 
     COMMAND(reset) = {.serve = serve_reset, .ends_step = true},

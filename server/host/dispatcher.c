@@ -39,8 +39,16 @@ static void mark_unavailable(request *refused, const char *reason)
     request_refuse(refused, &why);
 }
 
-/// Goes on with what the guest was waiting for, and puts what was held back at the head of the
-/// queue.
+/// Puts what was held back at the head of the queue.
+static void release_held(dispatcher *self)
+{
+    for (request *each = STAILQ_FIRST(&self->held); each; each = STAILQ_NEXT(each, link))
+        each->sender->held = false;
+    STAILQ_CONCAT(&self->held, &self->pending);
+    STAILQ_CONCAT(&self->pending, &self->held);
+}
+
+/// Goes on with what the guest was waiting for.
 static void end_wait(dispatcher *self, guest *waiter)
 {
     request *awaited = waiter->awaited;
@@ -53,10 +61,7 @@ static void end_wait(dispatcher *self, guest *waiter)
     } else {
         answer(self, awaited, (msg_Reply){0});
     }
-    for (request *each = STAILQ_FIRST(&self->held); each; each = STAILQ_NEXT(each, link))
-        each->sender->held = false;
-    STAILQ_CONCAT(&self->held, &self->pending);
-    STAILQ_CONCAT(&self->pending, &self->held);
+    release_held(self);
 }
 
 static void break_off_step(dispatcher *self, const char *reason)
@@ -164,6 +169,22 @@ static bool must_wait(const dispatcher *self, const request *asked)
             (self->step && command_for(&asked->message)->waits_for_step));
 }
 
+static bool waits_at_door(dispatcher *self, const request *asked)
+{
+    bool waits =
+        asked->kind == REQUEST_JOIN && audience_is_crowded(&self->stage->audience, asked->sender);
+    self->door_is_shut |= waits;
+    return waits;
+}
+
+void dispatcher_open_door(dispatcher *self)
+{
+    self->stage->audience.has_described = false;
+    if (self->door_is_shut)
+        release_held(self);
+    self->door_is_shut = false;
+}
+
 void dispatcher_collect(dispatcher *self)
 {
     if (!inbox_collect(self->inbox, &self->pending) || self->deleted)
@@ -181,7 +202,7 @@ bool dispatcher_has_work(const dispatcher *self)
 void dispatcher_work(dispatcher *self)
 {
     request *next = request_queue_take(&self->pending);
-    if (next && must_wait(self, next)) {
+    if (next && (must_wait(self, next) || waits_at_door(self, next))) {
         next->sender->held = true;
         STAILQ_INSERT_TAIL(&self->held, next, link);
     } else if (next) {

@@ -14,6 +14,7 @@ typedef struct dispatcher {
     request *step;             ///< the command that ticks are being run for, or NULL
     uint32_t ticks_owed;
     bool deleted;
+    bool door_is_shut; ///< newcomers are held until dispatcher_open_door
 } dispatcher;
 
 void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct directory *worlds,
@@ -29,6 +30,10 @@ bool dispatcher_has_work(const dispatcher *self);
 
 /// Serves the next request, or runs the next tick of a step, or both.
 void dispatcher_work(dispatcher *self);
+
+/// Describing a world takes about as long as a tick, and every command outdates the description. So
+/// while a world runs, newcomers that would need a second one between two beats wait for this call.
+void dispatcher_open_door(dispatcher *self);
 
 /// For a deleted world with no work left. Returns whether all have gone.
 bool dispatcher_send_guests_away(dispatcher *self);

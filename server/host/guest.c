@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell)
+guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
 {
     guest *newcomer = allocate(sizeof *newcomer);
-    newcomer->world = world;
+    newcomer->world = door;
     newcomer->encoding = hello->encoding;
     newcomer->quiet = hello->quiet;
     memcpy(newcomer->name, hello->name, sizeof newcomer->name);
     newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
     mailbox_init(&newcomer->mailbox, bell);
-    inbox_post(world, request_create(REQUEST_JOIN, newcomer));
+    inbox_post(door, request_create(REQUEST_JOIN, newcomer));
     return newcomer;
 }
 
@@ -24,6 +24,12 @@ void guest_submit(guest *sender, buffer bytes, encoding format)
     asked->reply_encoding = sender->encoding == ENCODING_JSON ? ENCODING_JSON : format;
     if (!large)
         request_decode(asked);
+    if (asked->message.which_command == msg_ClientMessage_ack_tag) {
+        // A thousand spectators send these all the time, and none is worth waking the world for.
+        sender->read_until = asked->message.ack + (asked->message.ack < UINT64_MAX);
+        request_free(asked);
+        return;
+    }
     asked->size = asked->bytes.size + asked->memory.size;
     sender->unanswered++;
     sender->unanswered_size += asked->size;
@@ -39,6 +45,13 @@ void guest_leave(guest *leaver)
 {
     leaver->gone = true;
     inbox_post(leaver->world, request_create(REQUEST_LEAVE, leaver));
+}
+
+bool guest_take_ack(guest *sender, uint64_t *tick)
+{
+    uint64_t read_until = sender->read_until ? atomic_exchange(&sender->read_until, 0) : 0;
+    *tick = read_until - 1;
+    return read_until > 0;
 }
 
 void guest_settle(request *answered)

@@ -3,6 +3,7 @@
 #define SERVER_HOST_GUEST_H
 
 #include "convert/events.h"
+#include "host/channel.h"
 #include "host/inbox.h"
 #include "host/mailbox.h"
 
@@ -29,24 +30,26 @@ typedef struct subscription {
 typedef struct guest {
     inbox *world;
     encoding encoding;
+    bool quiet;
     mailbox mailbox;
     atomic_size_t unanswered;
     atomic_size_t unanswered_size;
     atomic_bool gone;
+    _Atomic uint64_t read_until; ///< the tick after that of its newest ack, or 0 once taken
 
     // The rest is for the world's thread alone.
     TAILQ_ENTRY(guest) link;
     uint32_t id;
     char name[MAX_CLIENT_NAME_BYTES + 1];
-    bool quiet;
     subscription subscription;
+    seat seat;
     uint64_t talked_until; ///< how far ahead its messages have used up their allowance
     request *awaited;      ///< a step or an errand of its own that is under way
     bool held;             ///< some of its requests wait, so all later ones must
 } guest;
 
 /// The guest's mailbox gets a Welcome, then all that follows it.
-guest *guest_join(inbox *world, const introduction *hello, uv_async_t *bell);
+guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell);
 
 /// Takes over a message's bytes and queues it. The answer comes to the guest's mailbox.
 void guest_submit(guest *sender, buffer bytes, encoding format);
@@ -58,6 +61,9 @@ bool guest_is_busy(const guest *sender);
 void guest_leave(guest *leaver);
 
 // For the world's side.
+
+/// Whether an `ack` has come since the last call.
+bool guest_take_ack(guest *sender, uint64_t *tick);
 
 /// Frees a command that has been answered, which makes room for the guest's next.
 void guest_settle(request *answered);

@@ -42,12 +42,14 @@ static void note_lost_time(host *running, uint64_t lost, uint64_t now)
 static void beat(host *running, uint64_t now)
 {
     const world *played = &running->stage.show.world;
+    uint64_t lateness = now - metronome_deadline(&running->clock);
     uint64_t lost = metronome_beat(&running->clock, now);
     if (!played->paused && !running->dispatcher.step) {
         note_lost_time(running, lost, now);
         running->tick_earned += played->speed;
         if (running->tick_earned >= 1) {
             running->tick_earned -= 1;
+            stage_note_lateness(&running->stage, lateness);
             stage_tick(&running->stage);
         }
     }
@@ -64,8 +66,20 @@ static void keep_time(host *running)
         running->clock = metronome_start(rate, now);
     running->clock_runs = !running->dispatcher.deleted &&
                           (!played->paused || audience_wants_snapshots(&running->stage.audience));
-    if (running->clock_runs && now >= metronome_deadline(&running->clock))
+    bool is_due = running->clock_runs && now >= metronome_deadline(&running->clock);
+    if (is_due)
         beat(running, now);
+    if (is_due || !running->clock_runs || played->paused)
+        dispatcher_open_door(&running->dispatcher);
+}
+
+/// A tick that falls due cuts the turn short. One that is overdue does not, or a world that cannot
+/// keep up would serve one request a tick.
+static uint64_t end_of_turn(const host *running)
+{
+    uint64_t now = uv_hrtime();
+    uint64_t due = running->clock_runs ? metronome_deadline(&running->clock) : 0;
+    return due > now && due < now + TURN_LENGTH ? due : now + TURN_LENGTH;
 }
 
 static uint64_t take_turn(void *context)
@@ -73,7 +87,7 @@ static uint64_t take_turn(void *context)
     host *running = context;
     dispatcher *requests = &running->dispatcher;
     dispatcher_collect(requests);
-    uint64_t end = uv_hrtime() + TURN_LENGTH;
+    uint64_t end = end_of_turn(running);
     do
         dispatcher_work(requests);
     while (dispatcher_has_work(requests) && uv_hrtime() < end);

@@ -5,6 +5,7 @@
 typedef struct letter {
     TAILQ_ENTRY(letter) link;
     frame *content;
+    bool is_paced;
 } letter;
 
 static size_t weight(const frame *content)
@@ -25,6 +26,8 @@ static frame *remove_letter(mailbox *box, letter *removed)
     frame *content = removed->content;
     if (removed == box->snapshot)
         box->snapshot = NULL;
+    else if (removed->is_paced)
+        box->paced--;
     else
         box->size -= weight(content);
     if (box->size == 0)
@@ -92,6 +95,17 @@ void mailbox_post_snapshot(mailbox *box, frame *snapshot)
     box->snapshot = add_letter(box, snapshot);
     uv_mutex_unlock(&box->lock);
     frame_release(stale);
+    mailbox_ring(box);
+}
+
+void mailbox_post_paced(mailbox *box, frame *paced)
+{
+    if (box->state != MAILBOX_OPEN)
+        return;
+    uv_mutex_lock(&box->lock);
+    add_letter(box, paced)->is_paced = true;
+    box->paced++;
+    uv_mutex_unlock(&box->lock);
     mailbox_ring(box);
 }
 

@@ -15,6 +15,7 @@ enum {
     /// The largest frame does not count, so that a world of any size can be sent.
     MAILBOX_LIMIT = 64 << 20,
     MAILBOX_FRAME_OVERHEAD = 128, ///< what a frame counts for beyond its bytes
+    MAILBOX_PACED_LIMIT = 8,      ///< frames, which their sender keeps to
 };
 
 /// Unless it is open, the mailbox takes no more, and its client is to be closed.
@@ -28,8 +29,9 @@ typedef struct mailbox {
     uv_mutex_t lock;
     TAILQ_HEAD(, letter) letters;
     struct letter *snapshot; ///< one of the letters, or NULL
-    size_t size;             ///< of all but the snapshot
+    size_t size;             ///< of all but the snapshot and the paced frames
     size_t largest;          ///< since the size was last 0
+    atomic_uint paced;       ///< how many of the letters are
     _Atomic mailbox_state state;
     atomic_bool has_news;
     uv_async_t *bell;
@@ -40,9 +42,17 @@ void mailbox_init(mailbox *box, uv_async_t *bell);
 
 void mailbox_destroy(mailbox *box);
 
-/// These two take a reference of their own.
+/// These take a reference of their own.
 void mailbox_post(mailbox *box, frame *reliable);
 void mailbox_post_snapshot(mailbox *box, frame *snapshot);
+
+/// For the compact stream, whose frames depend on each other and cannot be dropped.
+void mailbox_post_paced(mailbox *box, frame *paced);
+
+static inline uint32_t mailbox_paced_count(const mailbox *box)
+{
+    return box->paced;
+}
 
 /// What is in the mailbox is still sent.
 void mailbox_close(mailbox *box, mailbox_state reason);

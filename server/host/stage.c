@@ -163,6 +163,14 @@ void stage_reply(stage *self, request *answered, msg_Reply reply)
     send_to(answered->sender, SERVER_MESSAGE(reply, reply), answered->reply_encoding);
 }
 
+void stage_note_lateness(stage *self, uint64_t lateness)
+{
+    int rank = 0;
+    while (rank < LATENESS_CLASSES - 1 && lateness >= MILLISECOND / 8 << rank)
+        rank++;
+    self->placard.tick_lateness[rank]++;
+}
+
 void stage_publish(stage *self)
 {
     const world *played = &self->show.world;
@@ -188,6 +196,8 @@ msg_WorldInfo stage_describe(stage *self, arena *memory)
     msg_WorldInfo info = self->placard.info;
     info.scene_name = arena_copy_text(memory, self->placard.scene_name);
     uv_mutex_unlock(&self->placard.lock);
+    for (size_t i = 0; i < LATENESS_CLASSES; i++)
+        *LIST_APPEND(info.tick_lateness, memory) = self->placard.tick_lateness[i];
     info.name = arena_copy_text(memory, self->name);
     return info;
 }

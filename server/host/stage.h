@@ -8,6 +8,7 @@
 
 enum {
     MAX_WORLD_NAME_BYTES = 64,
+    LATENESS_CLASSES = 9, ///< of WorldInfo.tick_lateness
 };
 
 /// A world that is ready to be served, and how to make it again.
@@ -27,6 +28,7 @@ void production_free(production *freed);
 typedef struct placard {
     uv_mutex_t lock;
     msg_WorldInfo info;
+    atomic_uint tick_lateness[LATENESS_CLASSES]; ///< needs no lock
     char scene_name[RW_MAX_NAME_BYTES + 1];
 } placard;
 
@@ -63,6 +65,9 @@ void stage_conclude(stage *self, appointment *done, msg_Reply reply, const failu
 
 /// Answers a command, with the refusal that it holds or else with `reply`.
 void stage_reply(stage *self, request *answered, msg_Reply reply);
+
+/// Counts a tick that began this many nanoseconds after it was due.
+void stage_note_lateness(stage *self, uint64_t lateness);
 
 /// Brings what stage_describe tells up to date.
 void stage_publish(stage *self);

@@ -27,11 +27,14 @@ bool serve_subscribe(call *asked, const msg_ClientMessage *message)
         .snapshot_rate = wish->has_rate ? wish->rate : DEFAULT_SNAPSHOT_RATE,
         .presence = wish->presence,
     };
-    if (wish->compact)
-        return fail_unsupported(asked->why, "compact");
     if (wish->has_events &&
         !read_event_filter(&asked->context.convert, &wish->events, &wanted.events))
         return failure_within(asked->why, "events");
+    if (!lineup_tune(&asked->stage->audience.lineup, asked->context.world, asked->sender, wish,
+                     asked->why)) {
+        event_filter_free(&wanted.events);
+        return false;
+    }
     subscription *current = &asked->sender->subscription;
     if (wanted.presence && !current->presence)
         presence_list(&asked->stage->audience, asked->sender);

@@ -4,7 +4,7 @@
 
 enum {
     DRAIN_SECONDS = 60, ///< for a client that is being closed to read the reason
-    WRITES_A_TURN = 256,
+    WRITES_A_TURN = 64,
     CLOSE_WORLD_DELETED = 4404,
 };
 
@@ -70,6 +70,7 @@ static void throttle(connection *client)
 
 int connection_on_receive(connection *client, span piece)
 {
+    client->silent_rounds = 0;
     bool complete = lws_is_final_fragment(client->socket);
     if (client->discarding || client->phase != CONNECTION_OPEN) {
         client->discarding = !complete;
@@ -111,8 +112,7 @@ static bool write_frames(connection *client)
     do {
         if (!write_fragment(client))
             return false;
-    } while (client->outgoing && client->sent == 0 && ++writes < WRITES_A_TURN &&
-             !lws_send_pipe_choked(client->socket));
+    } while (client->outgoing && ++writes < WRITES_A_TURN && !lws_send_pipe_choked(client->socket));
     if (client->outgoing || client->phase == CONNECTION_DRAINING)
         lws_callback_on_writable(client->socket);
     return true;
@@ -122,6 +122,12 @@ int connection_on_writable(connection *client)
 {
     if (!client->guest || client->phase > CONNECTION_DRAINING)
         return 0;
+    if (client->owes_ping) {
+        client->owes_ping = false;
+        lws_callback_on_writable(client->socket);
+        // Not empty, since libwebsockets does not report an empty pong.
+        return hub_write(client->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
+    }
     if (!client->outgoing)
         client->outgoing = mailbox_take(&client->guest->mailbox);
     if (client->outgoing)
@@ -140,6 +146,25 @@ static void close_with_reason(connection *client)
     client->phase = CONNECTION_CLOSING;
     set_close_reason(client->socket, client->guest->mailbox.state);
     lws_set_timeout(client->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+}
+
+void connection_on_pong(connection *client)
+{
+    client->silent_rounds = 0;
+}
+
+void connection_check_pulse(connection *client)
+{
+    if (client->phase != CONNECTION_OPEN || client->throttled) { // nothing is being read from it
+        client->silent_rounds = 0;
+    } else if (++client->silent_rounds > PULSE_ROUNDS && !client->guest->quiet) {
+        // A quiet client is a script, which may not read for hours. If its machine has gone, the
+        // pings go unacknowledged and TCP ends the connection.
+        lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+    } else if (client->silent_rounds > 1) {
+        client->owes_ping = true;
+        lws_callback_on_writable(client->socket);
+    }
 }
 
 void connection_attend(connection *client)

@@ -18,6 +18,8 @@ typedef struct server {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     uv_timer_t farewell;
+    uv_timer_t pulse;
+    uint32_t peer_timeout;
     listener listener;
     struct lws_context *context;
     hub hub;
@@ -44,6 +46,9 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
         return connection_on_open(&state->connection, socket);
     case LWS_CALLBACK_RECEIVE:
         return connection_on_receive(&state->connection, (span){in, size});
+    case LWS_CALLBACK_RECEIVE_PONG:
+        connection_on_pong(&state->connection);
+        return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return connection_on_writable(&state->connection);
     case LWS_CALLBACK_CLOSED:
@@ -64,6 +69,15 @@ static void on_bell(uv_async_t *bell)
     }
     if (self->hub.stopping && TAILQ_EMPTY(&self->hub.connections))
         uv_stop(&self->loop);
+}
+
+static void on_pulse(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    for (connection *next, *client = TAILQ_FIRST(&self->hub.connections); client; client = next) {
+        next = TAILQ_NEXT(client, link);
+        connection_check_pulse(client);
+    }
 }
 
 static void on_farewell_over(uv_timer_t *timer)
@@ -91,6 +105,10 @@ static void open_loop(server *self)
     TAILQ_INIT(&self->hub.connections);
     uv_async_init(&self->loop, &self->hub.bell, on_bell);
     uv_timer_init(&self->loop, &self->farewell);
+    uv_timer_init(&self->loop, &self->pulse);
+    uint64_t round_ms = UINT64_C(1000) * self->peer_timeout / PULSE_ROUNDS;
+    if (round_ms > 0)
+        uv_timer_start(&self->pulse, on_pulse, round_ms, round_ms);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
@@ -107,6 +125,7 @@ static bool start_websockets(server *self, failure *why)
          .tx_packet_size = LWS_PRE + WRITE_SIZE},
         {0},
     };
+    static const lws_retry_bo_t no_pings_of_its_own = {0};
     void *loops[] = {&self->loop};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
@@ -117,6 +136,7 @@ static bool start_websockets(server *self, failure *why)
         .pcontext = &self->context,
         .user = &self->hub,
         .max_http_header_data = MAX_HEADER_SIZE,
+        .retry_and_idle_policy = &no_pings_of_its_own,
         .uid = -1,
         .gid = -1,
     };
@@ -135,6 +155,7 @@ static void close_loop(server *self)
     uv_close((uv_handle_t *)&self->listener.socket, NULL);
     uv_close((uv_handle_t *)&self->hub.bell, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
+    uv_close((uv_handle_t *)&self->pulse, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     if (self->context)
@@ -162,10 +183,11 @@ static bool run(server *self, production taken, authority address,
     return ok;
 }
 
-bool daemon_serve(production taken, authority address, void (*on_ready)(const authority *),
-                  failure *why)
+bool daemon_serve(production taken, authority address, uint32_t peer_timeout,
+                  void (*on_ready)(const authority *), failure *why)
 {
     server *self = allocate(sizeof *self);
+    self->peer_timeout = peer_timeout;
     self->hub.worlds = directory_create();
     bool ok = self->hub.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {

@@ -8,7 +8,7 @@
 
 enum {
     /// The most that goes to libwebsockets at once, and so the most that it buffers for a client.
-    WRITE_SIZE = 256 << 10,
+    WRITE_SIZE = 20 << 10,
 };
 
 typedef struct hub {

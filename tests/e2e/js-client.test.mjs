@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, RotorwireError } from "rotorwire";
 import { serve, startDaemon } from "../support/daemon.mjs";
+import { assertNear } from "./support.mjs";
 
 const DRIFT = {
   dimension: 4,
@@ -36,7 +37,7 @@ test("commands give their results, and the world's copy keeps up with another cl
   assert.deepEqual(bodies[0].velocity, [0, 2, 0, 6]);
   await watcher.next("snapshot", (snapshot) => snapshot.tick === 30n);
   watcher.world.advance(0);
-  assert.deepEqual([...watcher.world.find("ball").pose.position], bodies[0].position);
+  assertNear([...watcher.world.find("ball").pose.position], bodies[0].position, 0.5 / 512);
   assert.equal((await client.request("pause", { paused: true })).tick, 30n);
 });
 

@@ -7,3 +7,5 @@ foreach(source IN LISTS sources)
   target_link_libraries(test_server_${name} PRIVATE server PkgConfig::cmocka)
   add_test(NAME server_${name} COMMAND test_server_${name})
 endforeach()
+
+target_compile_definitions(test_server_compact PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")

@@ -56,6 +56,21 @@ test("snapshots that come up to 40 ms late play at an even pace, under 0.2 s beh
   }
 });
 
+test("the delay adapts: it is short on a steady line, and hides 150 ms of jitter", () => {
+  for (const [maxLateness, mostBehind] of [
+    [0, 5],
+    [9, 18],
+  ]) {
+    const timeline = new Timeline(2, TICK_RATE);
+    let before = 0;
+    for (const now of play(timeline, maxLateness)) {
+      if (now > 120) assertNear(timeline.tick - before, 1, 0.2);
+      before = timeline.tick;
+    }
+    assert.ok(600 - before <= mostBehind + 1, `${600 - before} ticks behind`);
+  }
+});
+
 test("when snapshots stop, playback ends on the last one and has nothing more to show", () => {
   const timeline = new Timeline(2, TICK_RATE);
   for (const tick of [0, 3, 6]) timeline.push(frameAt(tick));

@@ -1,13 +1,17 @@
-import { fromJsonString, toBinary } from "@bufbuild/protobuf";
+import { create, fromJsonString, toBinary } from "@bufbuild/protobuf";
 import {
   ClientMessageSchema,
   Error_Code,
   type Reply,
   type ServerMessage,
   ServerMessageSchema,
+  type Snapshot,
+  SoftBodyStateSchema,
 } from "#proto/index.js";
 import { type AddressOptions, socketUrl } from "./address.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
+import { CompactDecoder, wantsAck } from "./compact/decoder.ts";
+import { CompactError } from "./compact/reader.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { type ErrorCode, RotorwireError } from "./errors.ts";
 import { Link } from "./link.ts";
@@ -55,6 +59,8 @@ export class Client extends WithCommands {
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
   private readonly waiting = new Map<number, Waiting>();
   private readonly standing = new Map<CommandName, Argument<CommandName> | undefined>();
+  private readonly decoder = new CompactDecoder();
+  private subscriptionsUnderWay = 0;
   private current?: World;
   private state: "connecting" | "open" | "closed" = "connecting";
   private lastSeq = 0;
@@ -62,6 +68,7 @@ export class Client extends WithCommands {
   constructor(address: string | URL, options: ClientOptions = {}) {
     super();
     this.url = socketUrl(address, options);
+    if (!this.url.searchParams.has("quiet")) this.standing.set("subscribe", {});
     this.link = new Link(this.url, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, {
       received: (frame) => this.receive(frame),
       probe: () => this.probe(),
@@ -114,12 +121,17 @@ export class Client extends WithCommands {
     name: Name,
     argument?: Argument<Name>,
   ): Promise<Reply> {
-    const reply = await this.exchange((seq) =>
-      toBinary(
-        ClientMessageSchema,
-        fromPlain(ClientMessageSchema, { seq, [name]: argument ?? {} }),
-      ),
-    );
+    const subscriptions = name === "subscribe" ? 1 : 0;
+    const fields = subscriptions ? { compact: true, ...(argument as object) } : (argument ?? {});
+    this.subscriptionsUnderWay += subscriptions;
+    let reply: Reply;
+    try {
+      reply = await this.exchange((seq) =>
+        toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { seq, [name]: fields })),
+      );
+    } finally {
+      this.subscriptionsUnderWay -= subscriptions;
+    }
     if (STANDING_COMMANDS.includes(name)) this.standing.set(name, argument);
     return reply;
   }
@@ -157,6 +169,7 @@ export class Client extends WithCommands {
       this.current = new World(message.value);
       if (!this.isConnected) this.resume();
     } else if (message.case === "snapshot") {
+      if (message.value.compact.length > 0 && !this.expand(message.value)) return;
       this.world.applySnapshot(message.value);
     } else if (message.case === "changes") {
       this.world.applyChanges(message.value);
@@ -164,9 +177,36 @@ export class Client extends WithCommands {
     this.emit(message.case, message.value);
   }
 
+  /** Fills in a compact snapshot's columns. If it is refused, asks for a key frame instead. */
+  private expand(snapshot: Snapshot): boolean {
+    const { tick, compact } = snapshot;
+    try {
+      const { softBodies, ...columns } = this.decoder.read(tick, compact);
+      Object.assign(snapshot, columns);
+      snapshot.softBodies = softBodies.map((body) =>
+        Object.assign(create(SoftBodyStateSchema), body),
+      );
+    } catch (error) {
+      if (!(error instanceof CompactError)) throw error;
+      if (this.subscriptionsUnderWay > 0) return false;
+      // If the world has changed so that the subscription no longer holds, it is time to start over.
+      this.request("subscribe", this.standing.get("subscribe") as Argument<"subscribe">).catch(
+        () => this.isConnected && this.link.drop(error.message),
+      );
+      return false;
+    }
+    if (wantsAck(compact)) {
+      const command = { case: "ack", value: tick } as const;
+      this.link.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
+    }
+    return true;
+  }
+
   private resume(): void {
     this.state = "open";
-    for (const [name, argument] of this.standing) this.request(name, argument).catch(() => {});
+    for (const name of STANDING_COMMANDS.filter((each) => this.standing.has(each))) {
+      this.request(name, this.standing.get(name)).catch(() => {});
+    }
   }
 
   /** A long step may hold up every answer, so silence proves nothing to a client of no snapshots. */

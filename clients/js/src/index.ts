@@ -8,6 +8,8 @@ export {
   type Disconnection,
 } from "./client.ts";
 export type { Argument, CommandName, Commands, Result } from "./commands.ts";
+export { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
+export { CompactError } from "./compact/reader.ts";
 export { decodeServerMessage } from "./decode.ts";
 export { RotorwireError } from "./errors.ts";
 export type { Plain } from "./plain.ts";

@@ -76,7 +76,8 @@ export class Link {
     if (this.silentRounds > 3) this.drop("the server does not answer");
   }
 
-  private drop(reason: string, code?: number): void {
+  /** Breaks the connection, to be made again. */
+  drop(reason: string, code?: number): void {
     const socket = this.release();
     if (socket?.terminate) socket.terminate();
     else socket?.close();

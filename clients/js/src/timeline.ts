@@ -1,3 +1,4 @@
+import { MAX_DELAY, ServerClock } from "./clock.ts";
 import type { Pose } from "./pose.ts";
 import { blendRotors, rotorLength } from "./rotor.ts";
 
@@ -16,12 +17,10 @@ export interface Motion {
   velocity: number[];
 }
 
-/** Playback trails the newest frame by this many gaps between frames, so one may come late. */
-const DELAY_IN_GAPS = 2;
-/** Seconds. Further behind than this, playback jumps instead of catching up. */
-const MAX_LAG = 0.5;
 /** Seconds in which playback makes up most of its distance from the delay that it aims for. */
-const STEERING_TIME = 0.4;
+const STEERING_TIME = 0.7;
+/** The most by which playback runs faster or slower than real time. */
+const MAX_STEERING = 0.5;
 /** Bounds the memory of a hidden tab, which receives frames but plays none. */
 const MAX_FRAMES = 32;
 /** Seconds. An older frame says nothing of the way to a new one. */
@@ -61,11 +60,14 @@ export class Timeline {
   /** The tick from which all frames look alike, as in a world that is paused or asleep. */
   private stillSince = 0;
   private showsStill = false;
+  private readonly clock: ServerClock;
 
   constructor(
     private readonly dimension: number,
     private readonly tickRate: number,
-  ) {}
+  ) {
+    this.clock = new ServerClock(tickRate);
+  }
 
   /** The tick being shown, with a fraction. */
   get tick(): number | undefined {
@@ -79,6 +81,7 @@ export class Timeline {
       this.showsStill = false;
     }
     const oldest = frame.tick - MAX_AGE * this.tickRate;
+    if (newest && newest.tick < oldest) this.clock.forget();
     const kept = this.frames.filter(({ tick }) => tick < frame.tick && tick >= oldest);
     this.frames = kept.slice(1 - MAX_FRAMES);
     this.frames.push(frame);
@@ -89,11 +92,18 @@ export class Timeline {
     const { frames, showsStill } = this;
     if (frames.length === 0) return false;
     const newest = frames[frames.length - 1].tick;
+    if (paused) this.clock.forget();
     const wanted = paused ? newest : this.steer(seconds, newest);
     this.playhead = Math.min(Math.max(wanted, frames[0].tick), newest);
     while (frames.length > 2 && frames[1].tick <= this.playhead) frames.shift();
     this.showsStill = this.playhead >= this.stillSince;
     return !showsStill;
+  }
+
+  /** Whether the newest frame has this body. */
+  holds(id: number): boolean {
+    const newest = this.frames.at(-1);
+    return !!newest && (newest.nodes.has(id) || !!positionIn(newest, id, this.dimension));
   }
 
   motionOf(id: number): Motion | undefined {
@@ -106,14 +116,16 @@ export class Timeline {
   }
 
   private steer(seconds: number, newest: number): number {
-    const maxLag = MAX_LAG * this.tickRate;
+    const { clock, tickRate } = this;
+    clock.advance(seconds, newest);
     const gap = (newest - this.frames[0].tick) / Math.max(1, this.frames.length - 1);
-    const aim = newest - Math.min(DELAY_IN_GAPS * gap, Math.max(maxLag, 1));
-    const coasted = this.playhead + seconds * this.tickRate;
-    if (aim - coasted > maxLag) return aim;
-    const steered = coasted + (aim - coasted) * (1 - Math.exp(-seconds / STEERING_TIME));
-    // At no less than half speed, so that the last frame is reached when no more come.
-    return Math.max(steered, (this.playhead + coasted) / 2);
+    const aim = clock.tick - clock.delay(gap);
+    const ticks = seconds * tickRate;
+    const lag = aim - this.playhead - ticks;
+    if (lag > MAX_DELAY * tickRate) return aim;
+    const correction = lag * (1 - Math.exp(-seconds / STEERING_TIME));
+    const most = MAX_STEERING * ticks;
+    return this.playhead + ticks + Math.max(-most, Math.min(correction, most));
   }
 
   /** The frames on both sides of the playhead, and how far it is between them. */

@@ -108,6 +108,11 @@ export class World {
     return this.timeline.motionOf(id);
   }
 
+  /** False for a moving body that the subscription's `interest` leaves out: its pose is stale. */
+  isInView(id: number): boolean {
+    return (this.bodies.has(id) && !this.moving.has(id)) || this.timeline.holds(id);
+  }
+
   /** Moves the poses on by this much real time. False if they are as they were. */
   advance(seconds: number): boolean {
     if (!this.timeline.advance(seconds * this.speed, this.paused)) return false;

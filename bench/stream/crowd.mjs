@@ -1,0 +1,114 @@
+// The load generator: spectators join the cubes scene all at once, while players send commands.
+// Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30]
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { setPriority } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "rotorwire";
+import { startDaemon } from "../../tests/support/daemon.mjs";
+import { cubes } from "./scenes.mjs";
+import { drive, processorSeconds, quantile, readOptions, verdict } from "./support.mjs";
+
+const RATE = 20;
+const COMMAND_RATE = 30;
+/** Milliseconds: the upper ends of the classes of WorldInfo.tick_lateness. */
+const LATENESS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, Infinity];
+/** Metres that a command moves its player's marker: a step of the default grid. */
+const STRIDE = 1 / 512;
+
+const options = readOptions({ spectators: 1000, players: 32, seconds: 30 });
+
+/** Each command moves the player's own marker on, so that its snapshots tell which have shown. */
+class Player {
+  sentAt = [];
+  replies = 0;
+  delays = [];
+
+  async join(daemon, index) {
+    this.client = await connect(daemon.url);
+    this.place = (count) => [count * STRIDE, 10, 2 * index];
+    const marker = { kind: "KINEMATIC", position: this.place(0), ball: { radius: 0.2 } };
+    this.id = await this.client.spawn(marker);
+    this.client.on("snapshot", ({ ids, positions }) => {
+      const shown = Math.round(positions[3 * ids.lastIndexOf(this.id)] / STRIDE);
+      const { delays, sentAt } = this;
+      while (delays.length < shown) delays.push(performance.now() - sentAt[delays.length]);
+    });
+    return this;
+  }
+
+  async play(seconds) {
+    const start = performance.now() + (1000 * Math.random()) / COMMAND_RATE;
+    for (let count = 1; count <= seconds * COMMAND_RATE; count++) {
+      await sleep(Math.max(0, start + (1000 * count) / COMMAND_RATE - performance.now()));
+      this.sentAt.push(performance.now());
+      const change = this.client.changeBody({ id: this.id, position: this.place(count) });
+      change.then(() => this.replies++, console.error);
+    }
+  }
+}
+
+async function lateTicks(client) {
+  return (await client.listWorlds()).worlds[0].tickLateness;
+}
+
+function describeLateness(before, after) {
+  const counts = after.map((count, i) => count - before[i]);
+  const bounds = counts.flatMap((count, i) => Array(count).fill(LATENESS[i]));
+  const [median, p99, worst] = [0.5, 0.99, 1].map((share) => quantile(bounds, share));
+  const late = bounds.filter((bound) => bound > 2).length;
+  const text = `median < ${median} ms, 99th percentile < ${p99} ms, worst < ${worst} ms`;
+  return [p99 <= 2, `${text}; ${late} of ${bounds.length} ticks are 2 ms late or more`];
+}
+
+async function ask(child, question) {
+  child.send(question);
+  return (await once(child, "message"))[0];
+}
+
+const daemon = await startDaemon(cubes());
+const driver = await drive(daemon);
+const players = await Promise.all(
+  Array.from({ length: options.players }, (_, index) => new Player().join(daemon, index)),
+);
+// The spectators stand for other machines, so they give way to the daemon and the players.
+const stands = fork(new URL("stands.mjs", import.meta.url));
+setPriority(stands.pid, 19);
+await sleep(1000);
+
+const atStart = await lateTicks(driver);
+const playing = Promise.all(players.map((player) => player.play(options.seconds)));
+const joinSeconds = await ask(stands, {
+  url: daemon.socketUrl,
+  count: options.spectators,
+  rate: RATE,
+});
+const afterJoining = await lateTicks(driver);
+const processorBefore = processorSeconds(daemon.process.pid);
+await playing;
+const seen = await ask(stands, {});
+const load = (processorSeconds(daemon.process.pid) - processorBefore) / seen.seconds;
+const atEnd = await lateTicks(driver);
+await sleep(1000);
+
+const sum = (of) => players.reduce((total, player) => total + of(player), 0);
+const [sent, replies] = [sum((each) => each.sentAt.length), sum((each) => each.replies)];
+const delays = players.flatMap((player) => player.delays);
+const [median, p99, worst] = [0.5, 0.99, 1].map((share) => quantile(delays, share)?.toFixed(1));
+console.log(`${options.spectators} spectators, ${options.players} players, ${options.seconds} s
+all spectators had a snapshot after ${joinSeconds.toFixed(2)} s
+ticks meanwhile: ${describeLateness(atStart, afterJoining)[1]}
+each then took ${seen.kilobits.toFixed(1)} kbit/s, and ${seen.keyFrames} key frames went to stragglers
+the daemon used ${(100 * load).toFixed(0)}% of a core`);
+const [punctual, lateness] = describeLateness(atStart, atEnd);
+verdict(punctual, `ticks, joining included: ${lateness}`);
+verdict(seen.leastRate >= 0.98 * RATE, `the slowest got ${seen.leastRate.toFixed(2)} a second`);
+verdict(
+  delays.length === sent && p99 <= 2000 / RATE,
+  `commands showed after ${median} ms (median), ${p99} ms (99th percentile), ${worst} ms (worst)`,
+);
+verdict(replies === sent, `${replies} replies to ${sent} commands`);
+
+stands.kill();
+for (const client of [driver, ...players.map((player) => player.client)]) client.close();
+await daemon.stop();

@@ -1,0 +1,107 @@
+// What the streaming benchmarks share: options, figures from /proc, and cheap clients.
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { connect, wantsAck } from "rotorwire";
+import WebSocket from "ws";
+import { ClientMessageSchema, ServerMessageSchema, SnapshotSchema } from "#proto/protocol_pb.js";
+import { PLAYER, steer } from "./scenes.mjs";
+
+/** Each default is an option of the same type. */
+export function readOptions(defaults) {
+  const options = Object.fromEntries(Object.keys(defaults).map((key) => [key, { type: "string" }]));
+  const given = Object.entries(parseArgs({ options }).values).map(([name, text]) => {
+    const value = defaults[name].constructor(text);
+    if (Number.isNaN(value)) throw new Error(`--${name} must be a number, but is "${text}"`);
+    return [name, value];
+  });
+  return { ...defaults, ...Object.fromEntries(given) };
+}
+
+export function program(name) {
+  return fileURLToPath(new URL(`../../build/bench/stream/${name}`, import.meta.url));
+}
+
+export function quantile(values, share) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted[Math.min(Math.floor(share * sorted.length), sorted.length - 1)];
+}
+
+/** Prints a line, and makes the benchmark fail unless it holds. */
+export function verdict(holds, text) {
+  console.log(`${holds ? "holds" : "FAILS"}  ${text}`);
+  if (!holds) process.exitCode = 1;
+}
+
+/** Of all its threads, in the kernel too. */
+export function processorSeconds(pid) {
+  const read = (task) => readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8");
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, t) => sum + parseInt(read(t), 10), 0) / 1e9;
+}
+
+/** Resident memory that no file backs: the heap and the stacks. */
+export function heapKilobytes(pid) {
+  return Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+}
+
+/** Subscribes to the compact stream, and acknowledges and counts its frames without decoding. */
+export class Spectator {
+  frames = 0;
+  keyFrames = 0;
+  bytes = 0;
+  tick = 0n;
+
+  constructor(url, rate) {
+    this.socket = new WebSocket(url, { perMessageDeflate: false });
+    this.socket.on("open", () => this.#send({ case: "subscribe", value: { rate, compact: true } }));
+    this.socket.on("message", (data) => this.#receive(data));
+    this.watching = once(this.socket, "frame");
+  }
+
+  #receive(data) {
+    const reader = new BinaryReader(data);
+    if (reader.tag()[0] !== ServerMessageSchema.field.snapshot.number) return;
+    reader.uint32();
+    let [number] = reader.tag();
+    if (number === SnapshotSchema.field.tick.number) {
+      this.tick = reader.uint64();
+      [number] = reader.tag();
+    }
+    if (number !== SnapshotSchema.field.compact.number) return;
+    const compact = reader.bytes();
+    this.frames++;
+    this.keyFrames += compact[0] & 1;
+    this.bytes += data.length + (data.length < 126 ? 2 : 4);
+    if (wantsAck(compact)) this.#send({ case: "ack", value: this.tick });
+    this.socket.emit("frame");
+  }
+
+  #send(command) {
+    this.socket.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
+  }
+}
+
+export async function spectators(daemon, count, rate) {
+  const all = Array.from({ length: count }, () => new Spectator(daemon.socketUrl, rate));
+  await Promise.all(all.map(({ watching }) => watching));
+  return all;
+}
+
+/** Drives the player of the cubes scene around its circle, until the client is closed. */
+export async function drive(daemon) {
+  const client = await connect(daemon.url, { quiet: true });
+  const mass = 1.5 ** 3;
+  await client.subscribe({ rate: 30, interest: { bodies: [PLAYER] } });
+  let start;
+  client.on("snapshot", ({ tick }) => {
+    start ??= tick;
+    const { position, velocity } = client.world.motionOf(PLAYER);
+    // Half of the correction, since what it sees is a snapshot old.
+    const linear = steer(Number(tick - start) / 60, mass / 2, position, velocity);
+    client.impulse({ body: PLAYER, linear }).catch(() => {});
+  });
+  return client;
+}

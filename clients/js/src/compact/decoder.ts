@@ -1,0 +1,189 @@
+// The frames of the compact stream, as docs/compact-format.md specifies them.
+import { rotorLength } from "../rotor.ts";
+import { type Grid, MotionReader, type TrackedBody } from "./motion.ts";
+import {
+  AMOUNT,
+  CHANCE_BITS,
+  CompactError,
+  EVEN,
+  evenChances,
+  expect,
+  ID,
+  IDLE,
+  INDEX,
+  KEPT,
+  LEARNT,
+  MOVES,
+  NODES,
+  Reader,
+  SKIP,
+} from "./reader.ts";
+
+/** What a plain snapshot holds. */
+export interface Columns {
+  ids: Uint32Array;
+  positions: Float64Array;
+  rotors: Float64Array;
+  softBodies: { id: number; positions: Float64Array }[];
+}
+
+interface Stream {
+  grid: Grid;
+  sequence: number;
+  chances: Uint16Array;
+  bodies: TrackedBody[];
+}
+
+const VERSION = 1;
+const FLAG_KEY = 1;
+const FLAG_ACK = 2;
+const CHECK_SIZE = 4;
+const COLD = 8;
+const MAX_ID = 2 ** 32 - 1;
+const MAX_NODES = 2 ** 20;
+const MAX_STEPS = 2 ** 20;
+const MAX_SEQUENCE = 2 ** 47;
+
+const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
+  let crc = byte;
+  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  return crc;
+});
+
+function checkOf(tick: bigint, sequence: number, bytes: Uint8Array): number {
+  let crc = -1;
+  const add = (byte: number) => {
+    crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ byte) & 0xff];
+  };
+  for (const word of [Number(BigInt.asUintN(32, tick)), sequence]) {
+    for (let shift = 0; shift < 32; shift += 8) add(word >>> shift);
+  }
+  for (const byte of bytes) add(byte);
+  return ~crc >>> 0;
+}
+
+/** Reads an amount, and then yields that many ids with their counts of nodes. */
+function* identities(bits: Reader): Generator<[number, number]> {
+  for (let left = bits.count(AMOUNT, MAX_ID), id = 0; left > 0; left--) {
+    id += 1 + bits.count(ID, MAX_ID - id - 1);
+    yield [id, bits.count(NODES, MAX_NODES)];
+  }
+}
+
+function readKey(payload: Uint8Array, old?: Stream): Stream {
+  const bits = new Reader(payload, evenChances());
+  const [dimension, positionSteps, rotorSteps, sequence, since] = [
+    8,
+    MAX_STEPS,
+    MAX_STEPS,
+    MAX_SEQUENCE,
+    MAX_SEQUENCE,
+  ].map((most) => bits.count(AMOUNT, most));
+  const grid = { dimension, positionSteps, rotorSteps };
+  expect(dimension >= 2 && positionSteps > 0 && rotorSteps > 0);
+  if (since > 0) {
+    expect(old && since <= old.sequence && JSON.stringify(grid) === JSON.stringify(old.grid));
+  }
+  const chances = evenChances().map(() => (bits.bit(LEARNT) ? bits.raw(CHANCE_BITS) : EVEN));
+  const known = new Map(old?.bodies.map((body) => [body.id, body]));
+  const motion = new MotionReader(bits, grid);
+  const bodies = Array.from(identities(bits), ([id, nodes]) => {
+    if (since > 0 && bits.bit(KEPT)) {
+      const kept = known.get(id);
+      expect(kept?.nodes === nodes);
+      return kept;
+    }
+    const body = motion.place(id, nodes, bits.count(IDLE, COLD));
+    if (body.idle === 0) motion.history(body);
+    return body;
+  });
+  bits.finish();
+  return { grid, sequence, chances, bodies };
+}
+
+function readRemovals(bits: Reader, bodies: TrackedBody[]): TrackedBody[] {
+  const removed = new Set<number>();
+  for (let left = bits.count(AMOUNT, bodies.length), index = -1; left > 0; left--) {
+    index += 1 + bits.count(INDEX, bodies.length - index - 2);
+    removed.add(index);
+  }
+  return removed.size > 0 ? bodies.filter((_, index) => !removed.has(index)) : bodies;
+}
+
+function readMoves(bits: Reader, motion: MotionReader, bodies: TrackedBody[]): void {
+  let skip = bits.count(SKIP, bodies.length);
+  for (const body of bodies) {
+    if (body.idle === COLD) {
+      if (skip === 0 || --skip > 0) continue;
+      motion.move(body);
+      skip = bits.count(SKIP, bodies.length);
+    } else if (bits.bit(MOVES + body.idle)) {
+      motion.move(body);
+    } else if (body.idle++ === 0) {
+      body.history.fill(0);
+    }
+  }
+  expect(skip === 0);
+}
+
+function readDelta(payload: Uint8Array, { grid, sequence, chances, bodies }: Stream): Stream {
+  const bits = new Reader(payload, chances);
+  const motion = new MotionReader(bits, grid);
+  let next = readRemovals(bits, bodies);
+  readMoves(bits, motion, next);
+  const added = Array.from(identities(bits), ([id, nodes]) => motion.place(id, nodes, 1));
+  if (added.length > 0) {
+    next = next.concat(added).sort((a, b) => a.id - b.id);
+    expect(next.every(({ id }, index) => id !== next[index + 1]?.id));
+  }
+  bits.finish();
+  return { grid, sequence: sequence + 1, chances, bodies: next };
+}
+
+function columnsOf({ grid, bodies }: Stream): Columns {
+  const { dimension: n, positionSteps, rotorSteps } = grid;
+  const rigid = bodies.filter(({ nodes }) => nodes === 0);
+  const length = rotorLength(n);
+  const ids = new Uint32Array(rigid.length);
+  const positions = new Float64Array(rigid.length * n);
+  const rotors = new Float64Array(rigid.length * length);
+  rigid.forEach(({ id, values }, row) => {
+    ids[row] = id;
+    for (let i = 0; i < n; i++) positions[row * n + i] = values[i] / positionSteps;
+    for (let i = 0; i < length; i++) rotors[row * length + i] = values[n + i] / rotorSteps;
+  });
+  const softBodies = bodies
+    .filter(({ nodes }) => nodes > 0)
+    .map(({ id, values }) => ({ id, positions: values.map((value) => value / positionSteps) }));
+  return { ids, positions, rotors, softBodies };
+}
+
+/** Whether the frame's reader is to send an `ack`. */
+export function wantsAck(frame: Uint8Array): boolean {
+  return (frame[0] & FLAG_ACK) !== 0;
+}
+
+/** Takes the `compact` bytes of a connection's snapshots, in order. */
+export class CompactDecoder {
+  private stream?: Stream;
+
+  /** Throws a CompactError for a frame that it refuses, and then for all but a whole key frame. */
+  read(tick: bigint, frame: Uint8Array): Columns {
+    const old = this.stream;
+    this.stream = undefined;
+    if (frame.length < 2 + CHECK_SIZE) throw new CompactError("is cut short");
+    if (frame[0] >> 4 !== VERSION) {
+      throw new CompactError("has a version that this decoder does not know");
+    }
+    const base = frame[0] & FLAG_KEY ? undefined : old;
+    if (!base && !(frame[0] & FLAG_KEY)) throw new CompactError("needs a key frame before it");
+    const size = frame.length - CHECK_SIZE;
+    const check = new DataView(frame.buffer, frame.byteOffset).getUint32(size, true);
+    if (check !== checkOf(tick, base ? base.sequence + 1 : 0, frame.subarray(0, size))) {
+      throw new CompactError("is corrupt or out of order");
+    }
+    const payload = frame.subarray(1, size);
+    this.stream = base ? readDelta(payload, base) : readKey(payload, old);
+    return columnsOf(this.stream);
+  }
+}

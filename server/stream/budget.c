@@ -1,0 +1,64 @@
+#include "stream/budget.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SAVED_SECONDS 0.25 ///< the most that can be saved up for a burst
+#define EMPTY_FRAME_BITS 160
+#define SOCKET_HEADER_SIZE 4
+#define NEAR 2.0F        ///< m: at this distance a body gathers urgency at half the pace
+#define MAX_FARNESS 31.F ///< in multiples of that
+#define NOTICEABLE                                                                                 \
+    0.02F ///< m: a body that is this far from where it is shown gathers it twice as fast
+#define MAX_HASTE 15.F ///< in multiples of that
+
+bool budget_earn(budget *funds, uint32_t frames_per_second)
+{
+    double income = (double)funds->bits_per_second / frames_per_second;
+    funds->credit = fmin(funds->credit, SAVED_SECONDS * funds->bits_per_second) + income;
+    return funds->credit > EMPTY_FRAME_BITS;
+}
+
+static float pace_of(const grid *on, const tracked_body *body, const interest *wanted)
+{
+    float farness = interest_distance(wanted, on->dimension, body->goal) / NEAR;
+    float haste = body_drift(on, body) / NOTICEABLE;
+    return (1 + fminf(haste, MAX_HASTE)) / (1 + fminf(farness, MAX_FARNESS));
+}
+
+static int most_urgent_first(const void *a, const void *b)
+{
+    const tracked_body *first = *(tracked_body *const *)a;
+    const tracked_body *second = *(tracked_body *const *)b;
+    if (first->urgency != second->urgency)
+        return first->urgency > second->urgency ? -1 : 1;
+    return first->id < second->id ? -1 : 1;
+}
+
+void budget_ration(const budget *funds, compact_stream *stream, const interest *wanted,
+                   arena *memory)
+{
+    tracked_body **waiting = arena_allocate(memory, (stream->count + 1) * sizeof(tracked_body *));
+    size_t count = 0;
+    for (size_t i = 0; i < stream->count; i++) {
+        tracked_body *body = &stream->bodies[i];
+        if (body->moves) {
+            body->urgency += pace_of(&stream->grid, body, wanted);
+            waiting[count++] = body;
+        }
+    }
+    qsort(waiting, count, sizeof(tracked_body *), most_urgent_first);
+    // The first goes even if it is too large, or it never would.
+    double left = funds->credit - EMPTY_FRAME_BITS;
+    for (size_t i = 0; i < count; i++) {
+        left -= left >= 0 ? body_move_cost(&stream->grid, waiting[i]) : 0;
+        waiting[i]->moves = i == 0 || left >= 0;
+        if (waiting[i]->moves)
+            waiting[i]->urgency = 0;
+    }
+}
+
+void budget_spend(budget *funds, size_t size)
+{
+    funds->credit -= 8.0 * (double)(size + SOCKET_HEADER_SIZE);
+}
