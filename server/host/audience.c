@@ -147,8 +147,10 @@ void audience_world_changed(audience *all, const msg_Changes *changes)
     arena memory = {0};
     converter c = world_converter(all->world, &memory, NULL);
     write_changed_geometries(&c, all->world->physics, &news.message.changes);
+    mailbox_begin_round();
     EACH_GUEST(each, all)
     broadcast_to(&news, each);
+    mailbox_end_round();
     broadcast_end(&news);
     arena_free(&memory);
 }
@@ -198,6 +200,7 @@ bool audience_wants_snapshots(const audience *all)
 
 void audience_send_snapshots(audience *all, const metronome *clock)
 {
+    mailbox_begin_round();
     lineup_send(&all->lineup, all->world, clock);
     EACH_GUEST(each, all)
     {
@@ -205,4 +208,5 @@ void audience_send_snapshots(audience *all, const metronome *clock)
             mailbox_post_snapshot(&each->mailbox,
                                   cached(all, all->snapshots, each->encoding, compose_snapshot));
     }
+    mailbox_end_round();
 }

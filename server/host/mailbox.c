@@ -8,6 +8,11 @@ typedef struct letter {
     bool is_paced;
 } letter;
 
+static _Thread_local struct {
+    bool is_under_way;
+    uv_async_t *owed;
+} round_of_post;
+
 static size_t weight(const frame *content)
 {
     return content->bytes.size + MAILBOX_FRAME_OVERHEAD;
@@ -60,8 +65,25 @@ void mailbox_destroy(mailbox *box)
 
 void mailbox_ring(mailbox *box)
 {
-    if (!atomic_exchange(&box->has_news, true) && box->bell)
+    if (atomic_exchange(&box->has_news, true) || !box->bell)
+        return;
+    if (round_of_post.is_under_way && !round_of_post.owed)
+        round_of_post.owed = box->bell;
+    if (box->bell != round_of_post.owed)
         uv_async_send(box->bell);
+}
+
+void mailbox_begin_round(void)
+{
+    round_of_post.is_under_way = true;
+}
+
+void mailbox_end_round(void)
+{
+    if (round_of_post.owed)
+        uv_async_send(round_of_post.owed);
+    round_of_post.is_under_way = false;
+    round_of_post.owed = NULL;
 }
 
 bool mailbox_take_news(mailbox *box)

@@ -60,6 +60,11 @@ void mailbox_close(mailbox *box, mailbox_state reason);
 /// Makes the reader look at this client, with or without a new frame.
 void mailbox_ring(mailbox *box);
 
+/// Between these two, the calling thread's rings are saved up and sound once, at the end. The
+/// reader looks at every mailbox when it wakes, so it should not wake for each of a thousand.
+void mailbox_begin_round(void);
+void mailbox_end_round(void);
+
 /// Whether it has rung since the last call.
 bool mailbox_take_news(mailbox *box);
 

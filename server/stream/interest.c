@@ -157,7 +157,7 @@ static bool reaches_into(const slab *region, uint32_t dimension, const pose *bod
 }
 
 static bool takes_in(const interest *wanted, uint32_t dimension, const pose *body,
-                     rw_outline outline)
+                     rw_body_outline outline)
 {
     if (wanted->bodies.count > 0) {
         bool is_named = ids_hold(wanted->bodies, body->id);

@@ -2,26 +2,20 @@
 
 #include "convert/state.h"
 
-static rw_outline soft_outline(const rw_world *world, uint32_t id)
-{
-    (void)world;
-    (void)id;
-    return (rw_outline){0};
-}
-
 view view_read(converter *c, const rw_world *world)
 {
     msg_Snapshot plain = write_snapshot(c, world);
     size_t n = c->dimension;
     size_t count = plain.ids.count + plain.soft_bodies.count;
-    rw_outline *rigid_outlines = arena_allocate(c->memory, plain.ids.count * sizeof(rw_outline));
+    rw_body_outline *rigid_outlines =
+        arena_allocate(c->memory, plain.ids.count * sizeof(rw_body_outline));
     rw_world_read_outlines(world, rigid_outlines);
     view seen = {
         .world = world,
         .dimension = c->dimension,
         .tick = plain.tick,
         .poses = {arena_allocate(c->memory, count * sizeof(pose)), count},
-        .outlines = arena_allocate(c->memory, count * sizeof(rw_outline)),
+        .outlines = arena_allocate(c->memory, count * sizeof(rw_body_outline)),
     };
     for (size_t i = 0, row = 0; i < count; i++) {
         const msg_SoftBodyState *soft =
@@ -29,7 +23,7 @@ view view_read(converter *c, const rw_world *world)
         if (soft && (row == plain.ids.count || soft->id < plain.ids.items[row])) {
             seen.poses.items[i] = (pose){soft->id, (uint32_t)(soft->positions.count / n),
                                          soft->positions.items, NULL};
-            seen.outlines[i] = soft_outline(world, soft->id);
+            seen.outlines[i] = rw_world_soft_outline(world, soft->id);
         } else {
             seen.poses.items[i] = (pose){plain.ids.items[row], 0, &plain.positions.items[row * n],
                                          &plain.rotors.items[row * rw_rotor_length(c->dimension)]};

@@ -9,8 +9,8 @@ typedef struct view {
     const rw_world *world;
     uint32_t dimension;
     uint64_t tick;
-    pose_list poses;      ///< rigid and soft, by ascending id
-    rw_outline *outlines; ///< one a pose; a soft body's reach is that of each node
+    pose_list poses;           ///< rigid and soft, by ascending id
+    rw_body_outline *outlines; ///< one a pose; a soft body's reach is that of each node
 } view;
 
 /// It lives in the converter's memory, until the world changes.

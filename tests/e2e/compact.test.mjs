@@ -98,6 +98,27 @@ test("interest follows layers, bodies, a ball about a body, and a slab", async (
   for (const [i, client] of clients.entries()) assert.deepEqual(await idsSeen(client), cases[i][2]);
 });
 
+test("a soft body's nodes are within half a step, and interest takes it whole", async (t) => {
+  const sheet = { cloth: { halfExtents: [1], counts: [5] }, position: [0, 4], pinned: [0, 4] };
+  const scene = { ...floating(1), gravity: [0, -10], layers: ["silk"] };
+  const daemon = await serve(
+    t,
+    { ...scene, softBodies: [{ ...sheet, layer: "silk" }] },
+    "--paused",
+  );
+  const byLayer = await watch(daemon, { interest: { layers: ["silk"] } });
+  const byCorner = await watch(daemon, { interest: { centre: [-1, 4, -1], radius: 0.1 } });
+  await byLayer.command({ spawn: ball({ position: [9] }) });
+  for (let round = 0; round < 3; round++) {
+    const [truth] = (await step(byLayer, 7)).softBodies;
+    for (const client of [byLayer, byCorner]) {
+      const { ids, softBodies } = await present(client);
+      assert.deepEqual([ids.length, softBodies.length, softBodies[0].id], [0, 1, truth.id]);
+      assertNear([...softBodies[0].positions], truth.positions, 0.501 / 512);
+    }
+  }
+});
+
 test("a budget is kept, near and fast bodies come first, and none starves", async (t) => {
   const scene = floating(200);
   scene.bodies.forEach((body, i) => {
@@ -194,7 +215,11 @@ test("a world has 256 different streams, and any number of clients can share one
 test("clients that join a busy world at once each get it as it then is", async (t) => {
   const daemon = await serve(t, floating(1));
   const actor = await daemon.connect({ query: { quiet: true } });
-  const joining = Array.from({ length: 40 }, () => daemon.connect());
+  const joining = Array.from({ length: 40 }, async () => {
+    const client = await daemon.connect({ json: true });
+    await client.command({ subscribe: { rate: 0 } });
+    return client;
+  });
   for (let i = 1; i < 40; i++) await actor.command({ spawn: ball({ position: [2 * i] }) });
   for (const client of await Promise.all(joining)) {
     await client.state();

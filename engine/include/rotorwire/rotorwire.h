@@ -17,6 +17,7 @@
 #include "rotorwire/events.h"
 #include "rotorwire/joint.h"
 #include "rotorwire/limits.h"
+#include "rotorwire/outline.h"
 #include "rotorwire/progress.h"
 #include "rotorwire/shape.h"
 #include "rotorwire/soft.h"
