@@ -1,5 +1,7 @@
 #include "net/connection.h"
 
+#include <poll.h>
+
 #include "net/handshake.h"
 
 enum {
@@ -167,6 +169,15 @@ void connection_check_pulse(connection *client)
     }
 }
 
+/// Has libwebsockets call WRITEABLE now if the socket has room. Waiting for the loop to say so
+/// takes changes to the epoll set that cost as much as the write. It may free the connection.
+static void write_if_there_is_room(struct lws *socket)
+{
+    struct lws_pollfd ready = {lws_get_socket_fd(socket), POLLOUT, 0};
+    if (poll(&ready, 1, 0) == 1 && ready.revents == POLLOUT)
+        lws_service_fd(lws_get_context(socket), &ready);
+}
+
 void connection_attend(connection *client)
 {
     if (client->phase == CONNECTION_DRAINED) {
@@ -183,6 +194,10 @@ void connection_attend(connection *client)
         client->phase = CONNECTION_DRAINING;
         lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, DRAIN_SECONDS);
     }
+    // What was received while it was throttled is only taken up after an event of the loop's.
+    bool is_routine = client->phase == CONNECTION_OPEN && !client->throttled;
     throttle(client);
     lws_callback_on_writable(client->socket);
+    if (is_routine)
+        write_if_there_is_room(client->socket);
 }
