@@ -1,5 +1,5 @@
 // The load generator: spectators join the cubes scene all at once, while players send commands.
-// Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30]
+// Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30] [--nice 19]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { setPriority } from "node:os";
@@ -16,7 +16,7 @@ const LATENESS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, Infinity];
 /** Metres that a command moves its player's marker: a step of the default grid. */
 const STRIDE = 1 / 512;
 
-const options = readOptions({ spectators: 1000, players: 32, seconds: 30 });
+const options = readOptions({ spectators: 1000, players: 32, seconds: 30, nice: 19 });
 
 /** Each command moves the player's own marker on, so that its snapshots tell which have shown. */
 class Player {
@@ -37,9 +37,9 @@ class Player {
     return this;
   }
 
-  async play(seconds) {
+  async play(signal) {
     const start = performance.now() + (1000 * Math.random()) / COMMAND_RATE;
-    for (let count = 1; count <= seconds * COMMAND_RATE; count++) {
+    for (let count = 1; !signal.aborted; count++) {
       await sleep(Math.max(0, start + (1000 * count) / COMMAND_RATE - performance.now()));
       this.sentAt.push(performance.now());
       const change = this.client.changeBody({ id: this.id, position: this.place(count) });
@@ -73,11 +73,12 @@ const players = await Promise.all(
 );
 // The spectators stand for other machines, so they give way to the daemon and the players.
 const stands = fork(new URL("stands.mjs", import.meta.url));
-setPriority(stands.pid, 19);
+setPriority(stands.pid, options.nice);
 await sleep(1000);
 
 const atStart = await lateTicks(driver);
-const playing = Promise.all(players.map((player) => player.play(options.seconds)));
+const whistle = new AbortController();
+const playing = Promise.all(players.map((player) => player.play(whistle.signal)));
 const joinSeconds = await ask(stands, {
   url: daemon.socketUrl,
   count: options.spectators,
@@ -85,6 +86,8 @@ const joinSeconds = await ask(stands, {
 });
 const afterJoining = await lateTicks(driver);
 const processorBefore = processorSeconds(daemon.process.pid);
+await sleep(1000 * options.seconds);
+whistle.abort();
 await playing;
 const seen = await ask(stands, {});
 const load = (processorSeconds(daemon.process.pid) - processorBefore) / seen.seconds;
