@@ -52,6 +52,7 @@ rw_body_def rw_default_body_def(void)
         .rotor = {1},
         .density = 1,
         .gravity_scale = 1,
+        .character = {.step_height = 0.3f, .max_slope = 0.8f, .push_mass = 50},
     };
 }
 

@@ -125,6 +125,14 @@ static bool read_part_rotor(const rw_part_def *part, rw_rotor *rotor)
     return rw_rotor_mend(rotor);
 }
 
+rw_status rw_check_part_rotor(const rw_part_def *part, rw_error *error)
+{
+    rw_rotor rotor;
+    return read_part_rotor(part, &rotor)
+               ? RW_OK
+               : rw_fail(error, RW_INVALID, "rotor", "must be a rotation, to within 2%%");
+}
+
 rw_pose rw_pose_of_part_def(const rw_part_def *part)
 {
     rw_rotor rotor;
@@ -139,10 +147,9 @@ static rw_status check_part(checker *c, const rw_part_def *part)
         return rw_fail(c->error, RW_INVALID, "shape",
                        "must be a ball, a box, a capsule, a hull or a polytope");
     RW_TRY(check_numbers(c, "position", part->position, RW_DIM, -RW_MAX_SIZE, RW_MAX_SIZE));
-    rw_rotor rotor;
-    if (!read_part_rotor(part, &rotor))
-        return rw_fail(c->error, RW_INVALID, "rotor", "must be a rotation, to within 2%%");
-    c->hash = rw_hash_floats(c->hash, &rotor, sizeof rotor);
+    RW_TRY(rw_check_part_rotor(part, c->error));
+    rw_pose pose = rw_pose_of_part_def(part);
+    c->hash = rw_hash_floats(c->hash, &pose.frame, sizeof pose.frame);
     return rw_check_shape_def(&part->shape, &c->hash, c->error);
 }
 

@@ -14,6 +14,8 @@ rw_status rw_check_shape_def(const rw_shape_def *def, uint64_t *hash, rw_error *
 /// Puts "compound.parts[part]." before the field of a failure, and is its status.
 rw_status rw_blame_part(rw_status status, uint32_t part, rw_error *error);
 
+rw_status rw_check_part_rotor(const rw_part_def *part, rw_error *error);
+
 /// The pose of a part that has been checked.
 rw_pose rw_pose_of_part_def(const rw_part_def *part);
 

@@ -24,6 +24,7 @@ void rw_world_step(rw_world *world)
 {
     rw_begin_tick_events(&world->events);
     world->tick++;
+    run(world, RW_MOVING, rw_steer_characters);
     run(world, RW_BROAD_PHASE, rw_find_pairs);
     run(world, RW_NARROW_PHASE, rw_update_contacts);
     if (world->softs)

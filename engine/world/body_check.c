@@ -116,6 +116,7 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
                         rw_error *error)
 {
     RW_TRY(check_settings(def, error));
+    RW_TRY(rw_check_character(def, error));
     RW_TRY(check_motion(def, &checked->rotor, error));
     RW_TRY(rw_names_find(&world->tables.layers, "layer", def->layer, &checked->layer, error));
     RW_TRY(rw_names_find(&world->tables.materials, "material", def->material, &checked->material,

@@ -39,6 +39,7 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
         .gravity_scale = body->gravity_scale,
         .locked_axes = body->locked_axes,
         .locked_planes = body->locked_planes,
+        .character = rw_roster_read(&world->characters, id),
     };
     rw_vector_write(body->pose.origin, def->position);
     write_rotor(&body->rotor, def->rotor);

@@ -76,6 +76,7 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
     else if (!same_momentum)
         body->momentum = rw_angular_momentum(body, velocity->angular);
     rw_update_mobility(&world->bodies, slot);
+    rw_roster_write(&world->characters, body->id, &def->character);
 }
 
 static bool is_moving(const rw_world *world, uint32_t slot)
@@ -145,6 +146,7 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
     rw_remove_joints_of(world, slot, false);
     if (world->softs)
         rw_detach_soft_from(world, body->id);
+    rw_roster_write(&world->characters, body->id, &(rw_character){0});
     rw_remove_colliders(world, slot);
     rw_set_awake(world, slot, false);
     world->bodies.static_count -= body->kind == RW_STATIC;

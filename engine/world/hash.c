@@ -80,6 +80,7 @@ uint64_t rw_world_hash(const rw_world *world)
     hash = rw_hash_joints(hash, world);
     if (world->softs)
         hash = rw_hash_soft_bodies(hash, world);
+    hash = rw_roster_hash(hash, &world->characters);
 
     uint64_t pairs = 0; // a sum, since they are in no order
     for (uint32_t i = 0; i < world->pairs.all.count; i++)

@@ -46,6 +46,7 @@ void rw_free_world(uint32_t dimension, rw_world *world)
     rw_joints_destroy(world->joints);
     if (world->softs)
         rw_softs_free(world->softs);
+    free(world->characters.items);
     rw_graph_free(&world->graph);
     rw_pairs_free(&world->pairs);
     rw_forest_free(&world->forest);

@@ -3,6 +3,7 @@
 #define RW_WORLD_WORLD_H
 
 #include "broad/forest.h"
+#include "characters/roster.h"
 #include "dynamics/contact_solver.h"
 #include "dynamics/graph.h"
 #include "world/body.h"
@@ -31,6 +32,7 @@ struct rw_world {
     rw_graph graph;
     rw_joints *joints; ///< NULL until the first is added
     rw_softs *softs;   ///< likewise
+    rw_roster characters;
     rw_event_log events;
 
     const rw_contact_solver *contact_solver;

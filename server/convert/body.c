@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "convert/body_options.h"
+#include "convert/character.h"
 #include "convert/shape.h"
 
 static_assert((int)msg_Body_Kind_DYNAMIC == RW_DYNAMIC && (int)msg_Body_Kind_STATIC == RW_STATIC &&
@@ -45,7 +46,7 @@ bool read_body_fields(converter *c, const msg_Body *body, rw_body_def *def)
            read_orientation(c, body->rotation, body->rotor, def->rotor) &&
            read_bivector(c, "spin", body->spin, def->spin) && read_mass(c, body, def) &&
            read_color(c, body->color, &def->color) && read_body_options(c, body, def) &&
-           (!body->which_shape || read_shape(c, body, &def->shape));
+           read_character(c, body, def) && (!body->which_shape || read_shape(c, body, &def->shape));
 }
 
 bool read_body(converter *c, const msg_Body *body, rw_body_def *def)
@@ -84,6 +85,7 @@ msg_Body write_body(converter *c, const rw_world *world, uint32_t id)
     };
     write_shape(c, &def.shape, &body);
     write_body_options(c, &def, &body);
+    write_character(c, &def.character, &body);
     return body;
 }
 
@@ -100,6 +102,7 @@ msg_BodyState write_body_state(converter *c, const rw_world *world, uint32_t id)
         .spin = write_bivector(c, def.spin),
         .mass = def.mass,
         .asleep = def.asleep,
+        .grounded = def.character.grounded,
         .layer = name_or_default(def.layer),
     };
 }

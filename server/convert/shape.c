@@ -41,7 +41,7 @@ bool refuse_missing_shape(converter *c)
                 "has no shape; give it one such as a ball, a box, a capsule, a hull or a polytope");
 }
 
-static bool read_part(converter *c, const msg_Part *part, rw_part_def *def)
+bool read_part(converter *c, const msg_Part *part, rw_part_def *def)
 {
     msg_Body body = {0};
     COPY_CONVEX(&body, part);

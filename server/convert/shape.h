@@ -8,6 +8,8 @@ bool refuse_missing_shape(converter *c);
 
 bool read_shape(converter *c, const msg_Body *body, rw_shape_def *shape);
 
+bool read_part(converter *c, const msg_Part *part, rw_part_def *def);
+
 /// Refuses a shape of `dimension` that has no meaning in the converter's, which is higher.
 bool check_shape_lifts(converter *c, const msg_Body *body, uint32_t dimension);
 

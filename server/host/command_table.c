@@ -52,6 +52,10 @@ static const command commands[] = {
     COMMAND(get_state) = {.serve = serve_nothing, .tells_state = true},
     COMMAND(get_scene) = {.serve = serve_get_scene},
     COMMAND(inspect) = {.serve = serve_inspect},
+    COMMAND(ray_cast) = {.serve = serve_ray_cast},
+    COMMAND(ray_casts) = {.serve = serve_ray_casts},
+    COMMAND(shape_cast) = {.serve = serve_shape_cast},
+    COMMAND(overlap) = {.serve = serve_overlap},
     COMMAND(subscribe) = {.serve = serve_subscribe},
     // guest_submit takes all but one that is padded to a large size.
     COMMAND(ack) = {.serve = serve_nothing, .goes_unanswered = true},

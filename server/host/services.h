@@ -30,6 +30,9 @@ service serve_step, serve_batch, serve_schedule, serve_cancel;
 // view_services.c
 service serve_get_scene, serve_subscribe;
 
+// query_services.c
+service serve_ray_cast, serve_ray_casts, serve_shape_cast, serve_overlap;
+
 // inspection.c
 service serve_inspect;
 

@@ -48,12 +48,16 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
 }
 
 /// Whether a change gives only what scripts set many times a second, which is not worth announcing.
-static bool is_only_motion(msg_Body change)
+static bool is_only_motion(msg_Body change, bool of_character)
 {
     change.id = 0;
     change.position = change.velocity = change.rotation = change.rotor = change.spin =
         change.force = change.torque = (float_list){0};
     change.has_asleep = false;
+    change.character.walk = (float_list){0};
+    change.character.jump = 0;
+    if (of_character && protobuf_is_empty(&msg_Character_schema, &change.character))
+        change.has_character = false;
     return protobuf_is_empty(&msg_Body_schema, &change);
 }
 
@@ -74,6 +78,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     rw_body_def def;
     if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)))
         return false;
+    bool was_character = def.character.enabled;
     def.asleep = false;
     if (change->has_kind && change->kind == msg_Body_Kind_STATIC)
         bring_to_rest(&def);
@@ -81,7 +86,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
         !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     roster_note(&context->world->names, change->name, change->id);
-    if (def.kind == RW_STATIC || !is_only_motion(*change))
+    if (def.kind == RW_STATIC || !is_only_motion(*change, was_character))
         ANNOUNCE(context, changed, write_body(c, physics, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
     if (span_of(change->layer).size > 0)

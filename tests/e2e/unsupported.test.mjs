@@ -6,7 +6,7 @@ import { assertRefused } from "./support.mjs";
 
 test("a command that is not built says so", async (t) => {
   const client = await (await serve(t, {})).connect();
-  for (const command of [{ rayCast: { direction: [1] } }, { save: {} }, { restore: {} }]) {
+  for (const command of [{ save: {} }, { restore: {} }]) {
     await assertRefused(client, command, "INVALID", /^[\w.]+ is not supported/);
   }
 });

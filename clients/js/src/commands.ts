@@ -22,6 +22,9 @@ interface KnownResults {
   listWorlds: AnswerIn<"worlds">;
   inspect: AnswerIn<"inspection">;
   rayCast: AnswerIn<"hit"> | undefined;
+  rayCasts: AnswerIn<"hits">;
+  shapeCast: AnswerIn<"hit"> | undefined;
+  overlap: AnswerIn<"overlaps">;
   save: AnswerIn<"checkpoint">;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ROTORWIRE_BODY_H
 #define ROTORWIRE_BODY_H
 
+#include "rotorwire/character.h"
 #include "rotorwire/shape.h"
 #include "rotorwire/world.h"
 
@@ -42,6 +43,7 @@ typedef struct rw_body_def {
     uint32_t locked_planes; ///< bit p keeps the body from turning in world plane p
     float force[RW_MAX_DIMENSION]; ///< N, at the centre of mass, until it is changed
     float torque[RW_MAX_PLANES];   ///< N m, in the world frame, until it is changed
+    rw_character character;
 } rw_body_def;
 
 typedef struct rw_impulse {

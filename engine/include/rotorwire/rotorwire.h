@@ -19,6 +19,7 @@
 #include "rotorwire/limits.h"
 #include "rotorwire/outline.h"
 #include "rotorwire/progress.h"
+#include "rotorwire/query.h"
 #include "rotorwire/shape.h"
 #include "rotorwire/soft.h"
 #include "rotorwire/tables.h"

@@ -1,0 +1,230 @@
+#include "characters/stride.h"
+
+#include "collision/distance.h"
+#include "query/probe.h"
+
+/// m. A character keeps this far from everything, so that its casts start in the clear.
+static const float CLEARANCE = 0.005f;
+
+/// It stands on a floor that is within this many clearances.
+static const float REACH = 1.3f;
+
+typedef struct mover {
+    const rw_world *world;
+    const rw_character *def;
+    rw_probe probe; ///< its ray starts where the character has got to
+    rw_sieve sieve;
+    rw_vector up;
+    float least_rise; ///< of the normal of a floor
+    rw_stride stride;
+} mover;
+
+/// Something within reach of the character.
+typedef struct touch {
+    uint32_t slot, id; ///< the id is 0 for nothing
+    float score;
+    rw_gap gap;
+} touch;
+
+/// What it stands on, and what it is deepest in.
+typedef struct surroundings {
+    const mover *m;
+    touch floor, deepest;
+} surroundings;
+
+static rw_vector *place(mover *m)
+{
+    return &m->probe.ray.origin;
+}
+
+/// On the edge of a step the normal is steep, so a ray looks at the surface just behind the edge.
+static bool is_floor(const mover *m, const rw_obstacle *obstacle, const rw_gap *gap)
+{
+    float rise = rw_dot(gap->normal, m->up), nudge = m->probe.skin;
+    if (rise >= m->least_rise || rise < 0.05f)
+        return rise >= m->least_rise;
+    rw_vector behind =
+        rw_add_scaled(gap->point, rw_normalize(rw_reject(gap->normal, m->up)), -0.2f * nudge);
+    rw_ray ray = {rw_add_scaled(behind, m->up, nudge), rw_negate(m->up), 2 * nudge};
+    rw_impact impact;
+    return rw_cast_ray(&ray, obstacle->convex, &obstacle->pose, &impact) &&
+           rw_dot(impact.normal, m->up) >= m->least_rise;
+}
+
+/// Breaks ties by values alone, since obstacles come in no fixed order.
+static void keep_better(touch *best, const rw_obstacle *obstacle, rw_gap gap, float score)
+{
+    int order = best->id == 0 ? 1 : RW_COMPARE(score, best->score);
+    order = order ? order : RW_COMPARE(best->id, obstacle->id);
+    for (int i = 0; i < 2 * RW_DIM && order == 0; i++)
+        order = i < RW_DIM ? RW_COMPARE(gap.point.c[i], best->gap.point.c[i])
+                           : RW_COMPARE(gap.normal.c[i - RW_DIM], best->gap.normal.c[i - RW_DIM]);
+    if (order > 0)
+        *best = (touch){obstacle->slot, obstacle->id, score, gap};
+}
+
+static void feel(void *context, const rw_obstacle *obstacle)
+{
+    surroundings *around = context;
+    const rw_probe *probe = &around->m->probe;
+    float reach = REACH * probe->skin;
+    rw_gap gap = rw_gap_between(obstacle->convex, &obstacle->pose, probe->convex,
+                                &(rw_pose){.frame = probe->frame}, reach);
+    if (gap.distance > reach)
+        return;
+    bool floor = is_floor(around->m, obstacle, &gap);
+    gap.point = rw_add(gap.point, probe->ray.origin);
+    keep_better(&around->deepest, obstacle, gap, -gap.distance);
+    if (floor)
+        keep_better(&around->floor, obstacle, gap, -gap.distance);
+}
+
+static surroundings look_around(const mover *m)
+{
+    surroundings around = {.m = m};
+    rw_probe wide = m->probe;
+    wide.skin *= REACH;
+    rw_visit_near(m->world, &wide, &m->sieve, feel, &around);
+    return around;
+}
+
+/// Moves in a straight line as far as it can. The id of what it returns is 0 if that was all the
+/// way.
+static rw_encounter advance(mover *m, rw_vector shift)
+{
+    rw_ray *ray = &m->probe.ray;
+    rw_encounter met = {0};
+    ray->length = rw_length(shift);
+    if (ray->length < 1e-6f)
+        return met;
+    ray->direction = rw_scale(shift, 1 / ray->length);
+    rw_cast_probe(m->world, &m->probe, &m->sieve, &met);
+    ray->origin =
+        rw_add_scaled(ray->origin, ray->direction, met.id ? met.impact.distance : ray->length);
+    return met;
+}
+
+static void note_shove(mover *m, const rw_encounter *met, rw_vector normal)
+{
+    const rw_body *body = rw_body_at(m->world, met->slot);
+    float speed = rw_dot(rw_vector_from(m->def->walk), normal);
+    if (body->kind != RW_DYNAMIC || body->mass > m->def->push_mass || speed >= 0)
+        return;
+    for (rw_shove *shove = m->stride.shoves; shove < m->stride.shoves + RW_DIM; shove++) {
+        if (shove->id == 0 || shove->id == met->id) {
+            *shove = (rw_shove){met->id, rw_scale(normal, speed)};
+            return;
+        }
+    }
+}
+
+/// Moves, and goes on along what it meets. When it walks, what is too steep counts as upright, so
+/// that it is not climbed; otherwise a floor ends a fall.
+static void slide(mover *m, rw_vector shift, bool walking)
+{
+    rw_vector walls[RW_DIM + 2];
+    for (int count = 0; count < RW_DIM + 2;) {
+        rw_encounter met = advance(m, shift);
+        if (met.id == 0 || (!walking && rw_dot(shift, m->up) < 0 && look_around(m).floor.id != 0))
+            return;
+        rw_vector normal = met.impact.normal;
+        if (walking && rw_dot(normal, m->up) < m->least_rise) {
+            normal = rw_normalize(rw_reject(normal, m->up));
+            note_shove(m, &met, normal);
+        }
+        walls[count++] = normal;
+        shift = rw_scale(shift, 1 - met.impact.distance / m->probe.ray.length);
+        for (int k = 0; k < 8 * count; k++) // projecting in turn finds the way along a crease
+            shift = rw_add_scaled(shift, walls[k % count],
+                                  -1.001f * rw_min(rw_dot(shift, walls[k % count]), 0));
+    }
+}
+
+/// Goes down onto a floor, if there is one within that depth, and returns what it then stands on.
+static touch alight(mover *m, float depth)
+{
+    rw_vector start = *place(m);
+    advance(m, rw_scale(m->up, -depth));
+    touch floor = look_around(m).floor;
+    if (floor.id == 0)
+        *place(m) = start;
+    return floor;
+}
+
+/// Walks straight on, or if that is blocked, up and over.
+static void walk_on_ground(mover *m, rw_vector shift, const touch *floor)
+{
+    mover stepping = *m;
+    rw_vector start = *place(m);
+    slide(m, shift, true);
+    float progress = rw_dot(rw_sub(*place(m), start), shift), whole = rw_dot(shift, shift);
+    float height = m->def->step_height;
+    if (progress < 0.99f * whole && height > 0) {
+        advance(&stepping, rw_scale(m->up, height));
+        slide(&stepping, shift, true);
+        touch step = alight(&stepping, rw_dot(rw_sub(*place(&stepping), start), m->up));
+        if (step.id != 0 &&
+            rw_dot(rw_sub(step.gap.point, floor->gap.point), m->up) <= height + m->probe.skin &&
+            rw_dot(rw_sub(*place(&stepping), start), shift) > progress + 0.005f * whole)
+            *m = stepping;
+    }
+    m->stride.grounded = alight(m, height + REACH * m->probe.skin).id != 0;
+}
+
+/// Leaves what has moved into it, and returns what it then stands on.
+static touch get_clear(mover *m)
+{
+    surroundings around = look_around(m);
+    for (int round = 0; round < RW_DIM + 2; round++) {
+        rw_gap gap = around.deepest.gap;
+        if (around.deepest.id == 0 || gap.distance > 0.5f * m->probe.skin)
+            break;
+        *place(m) = rw_add_scaled(*place(m), gap.normal, m->probe.skin - gap.distance);
+        around = look_around(m);
+    }
+    return around.floor;
+}
+
+rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_character *def)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    const rw_convex *convex = &body->shape->parts->convex;
+    rw_vector gravity = rw_vector_from(world->def.gravity);
+    mover m = {
+        .world = world,
+        .def = def,
+        .probe = {convex,
+                  body->pose.frame,
+                  {.origin = body->centre},
+                  rw_min(CLEARANCE, 0.05f * convex->radius)},
+        .sieve = {.as_layer = body->layer, .ignored = {body->id}},
+        .up = rw_normalize(rw_negate(gravity)),
+        .least_rise = rw_phase_of(def->max_slope).cos - 1e-4f,
+    };
+    float dt = world->tick_time, fall = rw_length(gravity) * body->gravity_scale * dt;
+    rw_vector shift = rw_scale(rw_reject(rw_vector_from(def->walk), m.up), dt);
+    float climb = rw_dot(world->bodies.movers[slot].velocity.linear, m.up) - fall;
+    touch floor = get_clear(&m);
+    if (climb > 0 && floor.gap.distance > 1.1f * m.probe.skin) // a jump has only just begun
+        floor.id = 0;
+    if (floor.id != 0 && def->jump == 0) {
+        walk_on_ground(&m, shift, &floor);
+    } else {
+        slide(&m, shift, true);
+        slide(&m, rw_scale(m.up, (floor.id != 0 ? def->jump - 0.5f * fall : climb) * dt), false);
+        m.stride.grounded = look_around(&m).floor.id != 0;
+    }
+    if (floor.id != 0) { // the floor moves in the same tick, and so is not in the way
+        rw_vector arm = rw_sub(floor.gap.point, rw_body_at(world, floor.slot)->centre);
+        const rw_motion *motion = &world->bodies.movers[floor.slot].velocity;
+        // Taken halfway through the turn, so that it does not spiral off a turntable.
+        arm = rw_add_scaled(arm, rw_contract(arm, motion->angular), 0.5f * dt);
+        m.sieve.ignored[1] = floor.id;
+        slide(&m, rw_scale(rw_velocity_at(motion, arm), dt), true);
+    }
+    rw_vector way = rw_sub(*place(&m), body->centre);
+    float distance = rw_length(way);
+    if (distance > 0.004f * m.probe.skin) // less is the rounding of a character that stands still
+        m.stride.velocity = rw_scale(way, rw_min(1 / dt, RW_MAX_SPEED / distance));
+    return m.stride;
+}

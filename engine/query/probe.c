@@ -1,0 +1,129 @@
+#include "query/probe.h"
+
+#include "broad/search.h"
+
+typedef struct search {
+    const rw_world *world;
+    const rw_probe *probe;
+    const rw_sieve *sieve;
+    rw_bounds bounds; ///< of the probe where it starts
+    rw_vector pace;   ///< of a cast: how far it goes for each metre along an axis
+    rw_encounter *first;
+    rw_obstacle_visitor *visit;
+    void *context;
+} search;
+
+static bool sees(const search *s, uint32_t collider, rw_obstacle *obstacle)
+{
+    const rw_sieve *sieve = s->sieve;
+    const rw_collider *own = &s->world->colliders.items[collider];
+    const rw_body *body = rw_body_at(s->world, own->body);
+    if (body->id == sieve->ignored[0] || body->id == sieve->ignored[1] ||
+        (body->sensor && !sieve->sensors) ||
+        (sieve->layers && !(sieve->layers[body->layer / 64] >> body->layer % 64 & 1)) ||
+        (sieve->as_layer != RW_NONE &&
+         !rw_layers_collide(&s->world->tables, sieve->as_layer, body->layer)))
+        return false;
+    const rw_part *part = &body->shape->parts[own->part];
+    *obstacle = (rw_obstacle){own->body, body->id, own->part, &part->convex,
+                              rw_part_pose(body, part, s->probe->ray.origin)};
+    return true;
+}
+
+static search start(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve)
+{
+    rw_bounds bounds = {probe->ray.origin, probe->ray.origin};
+    if (probe->convex)
+        bounds = rw_convex_bounds(probe->convex, &(rw_pose){probe->ray.origin, probe->frame});
+    return (search){.world = world,
+                    .probe = probe,
+                    .sieve = sieve,
+                    .bounds = rw_bounds_widen(bounds, probe->skin)};
+}
+
+static bool comes_before(const rw_encounter *a, const rw_encounter *b)
+{
+    if (b->id == 0 || a->impact.distance != b->impact.distance)
+        return b->id == 0 || a->impact.distance < b->impact.distance;
+    return a->id != b->id ? a->id < b->id : a->part < b->part;
+}
+
+static void cast_at(const search *s, uint32_t collider)
+{
+    rw_obstacle obstacle;
+    if (!sees(s, collider, &obstacle))
+        return;
+    const rw_probe *probe = s->probe;
+    rw_ray ray = {.direction = probe->ray.direction, .length = probe->ray.length};
+    rw_encounter met = {.slot = obstacle.slot, .id = obstacle.id, .part = obstacle.part};
+    bool hit = probe->convex ? rw_cast_convex(probe->convex, &probe->frame, &ray, probe->skin,
+                                              obstacle.convex, &obstacle.pose, &met.impact)
+                             : rw_cast_ray(&ray, obstacle.convex, &obstacle.pose, &met.impact);
+    if (hit && comes_before(&met, s->first)) {
+        met.impact.point = rw_add(met.impact.point, probe->ray.origin);
+        *s->first = met;
+    }
+}
+
+/// How far the probe goes before its bounds meet these, or INFINITY.
+static float entry_into(const search *s, const rw_bounds *bounds)
+{
+    float enter = 0, leave = INFINITY;
+    RW_EACH_AXIS (i) {
+        float low = (bounds->low.c[i] - s->bounds.high.c[i]) * s->pace.c[i];
+        float high = (bounds->high.c[i] - s->bounds.low.c[i]) * s->pace.c[i];
+        enter = rw_max(enter, rw_min(low, high));
+        leave = rw_min(leave, rw_max(low, high));
+    }
+    return enter <= leave * 1.000001f ? enter : INFINITY;
+}
+
+static void cast_below(const search *s, const rw_node *nodes, const rw_node *node, float entry)
+{
+    // With room for rounding, so that both of two equally near bodies are seen.
+    if (entry > 1.00001f * (s->first->id ? s->first->impact.distance : s->probe->ray.length))
+        return;
+    if (node->height == 0) {
+        cast_at(s, node->proxy);
+        return;
+    }
+    const rw_node *children[] = {&nodes[node->children[0]], &nodes[node->children[1]]};
+    float entries[] = {entry_into(s, &children[0]->bounds), entry_into(s, &children[1]->bounds)};
+    int nearer = entries[1] < entries[0];
+    cast_below(s, nodes, children[nearer], entries[nearer]);
+    cast_below(s, nodes, children[!nearer], entries[!nearer]);
+}
+
+void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
+                   rw_encounter *first)
+{
+    search s = start(world, probe, sieve);
+    s.first = first;
+    RW_EACH_AXIS (i)
+        s.pace.c[i] = rw_clamp(1 / probe->ray.direction.c[i], -1e25f, 1e25f);
+    for (const rw_tree *tree = world->forest.trees; tree < world->forest.trees + RW_TREE_COUNT;
+         tree++) {
+        const rw_node *root = rw_tree_root(tree);
+        if (root)
+            cast_below(&s, tree->nodes.items, root, entry_into(&s, &root->bounds));
+    }
+}
+
+static bool pass_on(void *context, uint32_t collider)
+{
+    const search *s = context;
+    rw_obstacle obstacle;
+    if (sees(s, collider, &obstacle))
+        s->visit(s->context, &obstacle);
+    return true;
+}
+
+void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
+                   rw_obstacle_visitor *visit, void *context)
+{
+    search s = start(world, probe, sieve);
+    s.visit = visit;
+    s.context = context;
+    for (int tree = 0; tree < RW_TREE_COUNT; tree++)
+        rw_search_bounds(&world->forest.trees[tree], &s.bounds, pass_on, &s);
+}
