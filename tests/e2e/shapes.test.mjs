@@ -96,7 +96,10 @@ test("a bad shape is refused with its place and cause", async (t) => {
   for (const [spawn, message] of [
     [{ capsule: { halfLength: 1 } }, /capsule\.radius must be positive/],
     [{ hull: {} }, /hull\.points must not be empty/],
-    [{ hull: { points: [[0], [1], [0, 1], [1, 1]] } }, /hull\.points must not lie flat.* 2 of the 3/],
+    [
+      { hull: { points: [[0], [1], [0, 1], [1, 1]] } },
+      /hull\.points must not lie flat.* 2 of the 3/,
+    ],
     [{ hull: { points: [[0], [1, 2, 3, 4]] } }, /hull\.points\[1\] has 4 numbers/],
     [{ polytope: { name: "24-cell", edge: 1 } }, /"24-cell" in 3D.*icosahedron/],
     [{ compound: { parts: [ball(), {}] } }, /compound\.parts\[1\] has no shape/],
