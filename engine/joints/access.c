@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/check.h"
+#include "rotorwire/probe.h"
 
 static rw_status find_joint(const rw_world *world, uint32_t id, uint32_t *index, rw_error *error)
 {
@@ -85,20 +86,35 @@ rw_status rw_world_add_joint(rw_world *world, const rw_joint_def *def, uint32_t 
     return RW_OK;
 }
 
-rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_error *error)
+/// Finds the joint `def->id`, and writes what it would become to `joint`.
+static rw_status take_change(const rw_world *world, const rw_joint_def *def, uint32_t *index,
+                             rw_joint *joint, rw_error *error)
 {
-    uint32_t index;
-    RW_TRY(find_joint(world, def->id, &index, error));
-    rw_joint_record *record = rw_joint_at(world, index);
-    rw_joint joint = record->joint;
-    const char *changed = def->kind != joint.kind              ? "kind"
-                          : def->body != joint.bodies[RW_BODY] ? "body"
-                          : def->base != joint.bodies[RW_BASE] ? "base"
-                                                               : NULL;
+    RW_TRY(find_joint(world, def->id, index, error));
+    *joint = rw_joint_at(world, *index)->joint;
+    const char *changed = def->kind != joint->kind              ? "kind"
+                          : def->body != joint->bodies[RW_BODY] ? "body"
+                          : def->base != joint->bodies[RW_BASE] ? "base"
+                                                                : NULL;
     if (changed)
         return rw_fail(error, RW_INVALID, changed,
                        "cannot change: remove the joint and add another");
-    RW_TRY(take_def(world, def, &joint, error));
+    return take_def(world, def, joint, error);
+}
+
+rw_status rw_world_check_joint(const rw_world *world, const rw_joint_def *def, rw_error *error)
+{
+    uint32_t index;
+    rw_joint joint;
+    return take_change(world, def, &index, &joint, error);
+}
+
+rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_error *error)
+{
+    uint32_t index;
+    rw_joint joint;
+    RW_TRY(take_change(world, def, &index, &joint, error));
+    rw_joint_record *record = rw_joint_at(world, index);
     rw_replace_joint(world, index, &joint);
     if (def->name != record->name) {
         char *name = rw_copy_text(def->name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/check.h"
+#include "rotorwire/probe.h"
 
 rw_status rw_check_rotor(const float *given, rw_rotor *rotor, rw_error *error)
 {
@@ -126,4 +127,14 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
     if (status != RW_OK)
         rw_shapes_release(&world->shapes, checked->shape);
     return status;
+}
+
+rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error *error)
+{
+    uint32_t slot;
+    rw_checked_body checked;
+    RW_TRY(rw_find_body(world, "id", def->id, &slot, error));
+    RW_TRY(rw_check_body(world, def, &checked, error));
+    rw_shapes_release(&world->shapes, checked.shape);
+    return RW_OK;
 }

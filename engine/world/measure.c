@@ -18,6 +18,9 @@ void rw_add_point_mass(const rw_world *world, rw_totals *totals, double mass, fl
     }
 }
 
+#include "core/check.h"
+#include "rotorwire/probe.h"
+
 static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 {
     const rw_body *body = rw_body_at(world, slot);
@@ -54,4 +57,34 @@ rw_counts rw_world_counts(const rw_world *world)
         .contacts = world->pairs.contact_count,
         .refused_pairs = world->pairs.refused,
     };
+}
+
+/// What a contact gave its body b in the last substep.
+static rw_vector impulse_of(const rw_contact *contact)
+{
+    float pressed = 0;
+    for (uint32_t i = 0; i < contact->count; i++)
+        pressed += contact->points[i].impulse;
+    return rw_add_scaled(contact->friction_impulse, contact->normal, pressed);
+}
+
+rw_status rw_world_read_contact_force(const rw_world *world, uint32_t id, float *force,
+                                      rw_error *error)
+{
+    uint32_t slot;
+    RW_TRY(rw_find_body(world, "id", id, &slot, error));
+    double sum[RW_DIM] = {0}; // wide, so that the order of the pairs does not show in a float
+    RW_EACH_EDGE (edge, world, slot) {
+        const rw_pair *pair = rw_pair_at(world, edge / 2);
+        if (!rw_has_contact(pair))
+            continue;
+        rw_contact contact;
+        rw_read_contact(world, pair, &contact);
+        rw_vector impulse = impulse_of(&contact);
+        for (int i = 0; i < RW_DIM; i++)
+            sum[i] += contact.b == slot ? impulse.c[i] : -impulse.c[i];
+    }
+    for (int i = 0; i < RW_DIM; i++)
+        force[i] = (float)(sum[i] / world->substep_time);
+    return RW_OK;
 }

@@ -18,6 +18,7 @@
 #include "rotorwire/joint.h"
 #include "rotorwire/limits.h"
 #include "rotorwire/outline.h"
+#include "rotorwire/probe.h"
 #include "rotorwire/progress.h"
 #include "rotorwire/query.h"
 #include "rotorwire/shape.h"
