@@ -2,6 +2,7 @@
 
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -13,12 +14,12 @@ add_custom_command(
   VERBATIM)
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c convert/*.c world/*.c stream/*.c
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c world/*.c stream/*.c
      host/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(server PUBLIC messages rotorwire::engine PkgConfig::LIBUV
-                                    PkgConfig::LIBWEBSOCKETS m)
+                                    PkgConfig::LIBWEBSOCKETS PkgConfig::XXHASH m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rotorwire ${cli_sources} ${embedded})

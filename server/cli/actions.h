@@ -3,14 +3,18 @@
 #define SERVER_CLI_ACTIONS_H
 
 #include "cli/options.h"
+#include "host/stage.h"
 
 typedef bool action(const options *given);
 
-action serve_scene, run_scene, check_scene, send_command, watch_world;
-action print_help, print_version, refuse_subcommand;
+action serve_scene, run_scene, replay_recording, check_scene, send_command, watch_world;
+action print_help, print_version;
 
 /// Prints "SUBJECT: place: reason" on the standard error. Returns false.
 bool report(const char *subject, const failure *why);
+
+/// Takes the world over, and serves it until a signal comes.
+bool serve_production(production served, authority address, uint32_t peer_timeout);
 
 /// Prints a message as one line of JSON.
 void print_message(const message_schema *schema, const void *message);

@@ -38,9 +38,3 @@ bool print_version(const options *given)
     puts("rotorwire " ROTORWIRE_VERSION);
     return true;
 }
-
-bool refuse_subcommand(const options *given)
-{
-    failure why;
-    return fail_unsupported(&why, given->subcommand->name) || report("rotorwire", &why);
-}

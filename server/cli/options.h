@@ -20,6 +20,8 @@ typedef struct options {
     uint32_t peer_timeout; ///< seconds
     bool paused;
     const char *data;
+    const char *record;
+    authority replay_address; ///< has no host unless a replay is to be served
     uint64_t ticks;
     const char *trace;
 

@@ -4,6 +4,7 @@
 
 #include "cli/input.h"
 #include "net/daemon.h"
+#include "store/recording.h"
 
 static void announce(const authority *address)
 {
@@ -24,6 +25,12 @@ static bool load(const options *given, production *loaded)
     return ok || report(given->operands[0], &why);
 }
 
+bool serve_production(production served, authority address, uint32_t peer_timeout)
+{
+    failure why;
+    return daemon_serve(served, address, peer_timeout, announce, &why) || report("rotorwire", &why);
+}
+
 bool serve_scene(const options *given)
 {
     production served = {0};
@@ -33,6 +40,8 @@ bool serve_scene(const options *given)
     if (!load(given, &served))
         return false;
     served.world.paused = given->paused;
-    return daemon_serve(served, given->address, given->peer_timeout, announce, &why) ||
-           report("rotorwire", &why);
+    if (!given->record || recording_claim(given->record, &served.recording, &why))
+        return serve_production(served, given->address, given->peer_timeout);
+    production_free(&served);
+    return report(given->record, &why);
 }

@@ -1,5 +1,7 @@
 #include "host/command_table.h"
 
+#include "host/lockstep.h"
+
 static bool serve_nothing(call *asked, const msg_ClientMessage *message)
 {
     (void)asked;
@@ -41,13 +43,14 @@ static const command commands[] = {
     COMMAND(set_material_pair) = {.apply = apply_set_material_pair, .local = true},
 
     COMMAND(set_gravity) = {.apply = apply_set_gravity, .local = true},
-    COMMAND(pause) = {.apply = apply_pause, .local = true},
-    COMMAND(set_speed) = {.apply = apply_set_speed, .local = true},
+    COMMAND(pause) = {.apply = apply_pause, .local = true, .sets_pace = true},
+    COMMAND(set_speed) = {.apply = apply_set_speed, .local = true, .sets_pace = true},
 
     COMMAND(step) = {.serve = serve_step, .tells_state = true, .waits_for_step = true},
-    COMMAND(batch) = {.serve = serve_batch},
-    COMMAND(schedule) = {.serve = serve_schedule},
-    COMMAND(cancel) = {.serve = serve_cancel},
+    COMMAND(lockstep) = {.launch = lockstep_start, .is_errand = true},
+    COMMAND(batch) = {.serve = serve_batch, .decides_future = true},
+    COMMAND(schedule) = {.serve = serve_schedule, .decides_future = true},
+    COMMAND(cancel) = {.serve = serve_cancel, .decides_future = true},
 
     COMMAND(get_state) = {.serve = serve_nothing, .tells_state = true},
     COMMAND(get_scene) = {.serve = serve_get_scene},
@@ -61,6 +64,9 @@ static const command commands[] = {
     COMMAND(ack) = {.serve = serve_nothing, .goes_unanswered = true},
 
     COMMAND(reset) = {.serve = serve_reset, .ends_step = true},
+    COMMAND(save) = {.serve = serve_save},
+    COMMAND(restore) = {.serve = serve_restore, .ends_step = true},
+    COMMAND(fork) = {.serve = serve_fork},
     COMMAND(create_world) = {.serve = serve_create_world, .is_errand = true},
     COMMAND(list_worlds) = {.serve = serve_list_worlds},
     COMMAND(delete_world) = {.serve = serve_delete_world},
@@ -73,7 +79,8 @@ const command *command_for(const msg_ClientMessage *message)
 {
     static const command unknown = {.serve = refuse};
     size_t tag = message->which_command;
-    bool known = tag < COUNT_OF(commands) && (commands[tag].apply || commands[tag].serve);
+    bool known = tag < COUNT_OF(commands) &&
+                 (commands[tag].apply || commands[tag].serve || commands[tag].launch);
     return known ? &commands[tag] : &unknown;
 }
 

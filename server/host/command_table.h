@@ -5,9 +5,11 @@
 #include "host/services.h"
 
 typedef struct command {
-    /// One of these two. A command that needs only the world can be batched and scheduled.
+    /// One of these three. A command that needs only the world can be batched and scheduled.
     command_handler *apply;
     service *serve;
+    /// For an errand that goes on in tasks of its own, which end with errand_finish.
+    void (*launch)(pool *threads, struct directory *worlds, request *asked);
 
     /// Whether it is accepted depends on no more than the settings, the layers and materials, the
     /// next ids and its subjects. Otherwise a batch that holds it is rehearsed on a copy of the
@@ -17,6 +19,8 @@ typedef struct command {
     size_t joint_id; ///< the same for a joint's id
     size_t joint;    ///< the same for a Joint, whose bodies count as subjects
 
+    bool decides_future;  ///< like all that have `apply`
+    bool sets_pace;       ///< and no more, so a replay takes it too
     bool tells_state;     ///< its reply holds the State, once the ticks owed have passed
     bool waits_for_step;  ///< of another guest
     bool ends_step;       ///< of another guest
@@ -27,6 +31,18 @@ typedef struct command {
 /// Never NULL: a message with no command, or one that is not supported, gets a service that says
 /// so.
 const command *command_for(const msg_ClientMessage *message);
+
+static inline bool command_is_recorded(const command *kind)
+{
+    return kind->apply || kind->decides_future;
+}
+
+/// Not for a command that is launched.
+static inline bool command_perform(const command *kind, call *asked,
+                                   const msg_ClientMessage *message)
+{
+    return kind->apply ? kind->apply(&asked->context, message) : kind->serve(asked, message);
+}
 
 /// The command's key in JSON, or "" if the message holds none.
 const char *command_name(const msg_ClientMessage *message);

@@ -139,6 +139,44 @@ bool directory_has(directory *worlds, const char *name)
     return found;
 }
 
+/// A script's worlds mostly come in the order of their names, so the next place is tried first.
+static host *find_after(const directory *worlds, const char *name, size_t *place)
+{
+    bool follows =
+        ++*place < worlds->count && strcmp(name, host_stage(worlds->hosts[*place])->name) == 0;
+    return follows ? worlds->hosts[*place] : find(worlds, name, place);
+}
+
+static void refuse_loan(string_list names, host *const *borrowed, size_t index, failure *why)
+{
+    size_t first = 0;
+    while (borrowed[first] != borrowed[index])
+        first++;
+    if (!borrowed[index])
+        fail(why, FAILURE_NOT_FOUND, "no world \"%s\"",
+             excerpt_of(span_of(names.items[index])).text);
+    else if (first < index)
+        fail(why, FAILURE_INVALID, "is the same as worlds[%zu]", first);
+    else
+        fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
+    failure_within_item(why, "worlds", index);
+}
+
+size_t directory_borrow(directory *worlds, string_list names, host **borrowed, failure *why)
+{
+    size_t count = 0;
+    uv_mutex_lock(&worlds->lock);
+    for (size_t place = 0; count < names.count; count++) {
+        borrowed[count] = find_after(worlds, names.items[count], &place);
+        if (!borrowed[count] || !host_borrow(borrowed[count]))
+            break;
+    }
+    uv_mutex_unlock(&worlds->lock);
+    if (count < names.count)
+        refuse_loan(names, borrowed, count, why);
+    return count;
+}
+
 guest *directory_join(directory *worlds, const char *name, const introduction *hello,
                       uv_async_t *bell)
 {

@@ -11,6 +11,7 @@ enum {
 };
 
 typedef struct directory directory;
+struct host;
 
 /// NULL if the system gives no threads.
 directory *directory_create(void);
@@ -31,6 +32,9 @@ bool directory_add(directory *worlds, const char *name, production taken, failur
 bool directory_delete(directory *worlds, const char *name, failure *why);
 
 bool directory_has(directory *worlds, const char *name);
+
+/// Borrows the named worlds in turn, as with host_borrow, until one fails. Returns how many it has.
+size_t directory_borrow(directory *worlds, string_list names, struct host **borrowed, failure *why);
 
 /// NULL if there is no such world.
 guest *directory_join(directory *worlds, const char *name, const introduction *hello,

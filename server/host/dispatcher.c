@@ -3,7 +3,9 @@
 #include "convert/state.h"
 #include "host/command_table.h"
 #include "host/errand.h"
+#include "host/playback.h"
 #include "host/presence.h"
+#include "host/recorder.h"
 
 static const char world_deleted[] = "the world was deleted";
 
@@ -59,7 +61,7 @@ static void end_wait(dispatcher *self, guest *waiter)
         awaited->kind = REQUEST_COMMAND;
         STAILQ_INSERT_HEAD(&self->held, awaited, link);
     } else {
-        answer(self, awaited, (msg_Reply){0});
+        answer(self, awaited, awaited->reply);
     }
     release_held(self);
 }
@@ -97,8 +99,11 @@ static void perform(dispatcher *self, request *asked, const command *kind)
                     .sender = asked->sender->id},
         .changed_world = kind->apply != NULL,
     };
-    bool ok = kind->apply ? kind->apply(&current.context, &asked->message)
-                          : kind->serve(&current, &asked->message);
+    bool ok = self->stage->playback && command_is_recorded(kind) && !kind->sets_pace
+                  ? refuse_in_replay(&why)
+                  : command_perform(kind, &current, &asked->message);
+    if (ok && command_is_recorded(kind))
+        record_command(self->stage, &asked->message, asked->sender->id);
     if (current.changed_world)
         audience_world_changed(&self->stage->audience, &changes);
     if (!ok) {
@@ -154,7 +159,8 @@ static void serve(dispatcher *self, request *asked)
         break;
     case REQUEST_LEAVE:
         audience_dismiss(all, asked->sender);
-        stage_let_go(self->stage, asked->sender->id);
+        if (!self->stage->playback)
+            stage_let_go(self->stage, asked->sender->id);
         presence_tell_left(all, asked->sender);
         guest_free(asked->sender);
         break;
@@ -162,11 +168,21 @@ static void serve(dispatcher *self, request *asked)
     request_free(asked);
 }
 
-static bool must_wait(const dispatcher *self, const request *asked)
+static bool may_change_world(const request *asked)
 {
-    return asked->kind != REQUEST_ERRAND_DONE &&
-           (asked->sender->held || asked->sender->awaited ||
-            (self->step && command_for(&asked->message)->waits_for_step));
+    const command *kind = command_for(&asked->message);
+    return asked->kind == REQUEST_LEAVE || command_is_recorded(kind) || kind->waits_for_step ||
+           kind->ends_step;
+}
+
+static bool must_wait(dispatcher *self, const request *asked)
+{
+    if (asked->kind == REQUEST_ERRAND_DONE)
+        return false;
+    if (self->lent && may_change_world(asked))
+        return self->awaits_return = true;
+    return asked->sender->held || asked->sender->awaited ||
+           (self->step && command_for(&asked->message)->waits_for_step);
 }
 
 static bool waits_at_door(dispatcher *self, const request *asked)
@@ -187,6 +203,10 @@ void dispatcher_open_door(dispatcher *self)
 
 void dispatcher_collect(dispatcher *self)
 {
+    if (self->awaits_return && !self->lent) {
+        self->awaits_return = false;
+        release_held(self);
+    }
     if (!inbox_collect(self->inbox, &self->pending) || self->deleted)
         return;
     self->deleted = true;
@@ -219,7 +239,7 @@ bool dispatcher_send_guests_away(dispatcher *self)
         if (!each->awaited)
             mailbox_close(&each->mailbox, MAILBOX_WORLD_DELETED);
     }
-    return self->stage->audience.count == 0;
+    return self->stage->audience.count == 0 && !self->lent;
 }
 
 void dispatcher_destroy(dispatcher *self)

@@ -10,9 +10,11 @@ typedef struct dispatcher {
     struct directory *worlds;
     pool *threads;
     struct request_queue pending;
-    struct request_queue held; ///< until a step or an errand has ended
+    struct request_queue held; ///< until a step, an errand or a loan has ended
     request *step;             ///< the command that ticks are being run for, or NULL
     uint32_t ticks_owed;
+    atomic_bool lent;   ///< to a lockstep, so that nothing else may change the world
+    bool awaits_return; ///< something was held for that reason
     bool deleted;
     bool door_is_shut; ///< newcomers are held until dispatcher_open_door
 } dispatcher;

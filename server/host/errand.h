@@ -11,4 +11,7 @@ struct directory;
 /// the refusal, if there is one.
 void errand_start(pool *threads, struct directory *worlds, request *asked);
 
+/// Hands the request back to its sender's world.
+void errand_finish(request *asked);
+
 #endif

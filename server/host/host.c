@@ -5,13 +5,13 @@
 
 #include "host/dispatcher.h"
 
-/// How long a turn goes on taking up new work, before the clock and other worlds get theirs.
-#define TURN_LENGTH (2 * MILLISECOND)
 #define WARNING_INTERVAL (10 * SECOND)
 /// How long a world counts as overloaded after it last lost time.
 #define OVERLOAD_MEMORY (2 * SECOND)
 
 struct host {
+    uv_mutex_t floor; ///< held for a turn, or by a borrower
+    uv_mutex_t queue; ///< held while waiting for the floor, so that neither keeps the other out
     inbox inbox;
     stage stage;
     dispatcher dispatcher;
@@ -44,7 +44,7 @@ static void beat(host *running, uint64_t now)
     const world *played = &running->stage.show.world;
     uint64_t lateness = now - metronome_deadline(&running->clock);
     uint64_t lost = metronome_beat(&running->clock, now);
-    if (!played->paused && !running->dispatcher.step) {
+    if (!played->paused && !running->dispatcher.step && !running->dispatcher.lent) {
         note_lost_time(running, lost, now);
         running->tick_earned += played->speed;
         if (running->tick_earned >= 1) {
@@ -82,9 +82,8 @@ static uint64_t end_of_turn(const host *running)
     return due > now && due < now + TURN_LENGTH ? due : now + TURN_LENGTH;
 }
 
-static uint64_t take_turn(void *context)
+static uint64_t use_turn(host *running)
 {
-    host *running = context;
     dispatcher *requests = &running->dispatcher;
     dispatcher_collect(requests);
     uint64_t end = end_of_turn(running);
@@ -100,12 +99,23 @@ static uint64_t take_turn(void *context)
     return running->clock_runs ? metronome_deadline(&running->clock) : WHEN_WOKEN;
 }
 
+static uint64_t take_turn(void *context)
+{
+    host *running = context;
+    host_enter(running);
+    uint64_t next = use_turn(running);
+    host_leave(running);
+    return next;
+}
+
 static void release(void *context)
 {
     host *freed = context;
     dispatcher_destroy(&freed->dispatcher);
     stage_destroy(&freed->stage);
     inbox_destroy(&freed->inbox);
+    uv_mutex_destroy(&freed->floor);
+    uv_mutex_destroy(&freed->queue);
     free(freed);
 }
 
@@ -114,6 +124,8 @@ host *host_start(pool *threads, struct directory *worlds, const char *name, prod
     static const task_type hosting = {take_turn, release};
     host *started = allocate(sizeof *started);
     task *turns = pool_add(threads, &hosting, started);
+    uv_mutex_init(&started->floor);
+    uv_mutex_init(&started->queue);
     inbox_init(&started->inbox, turns);
     stage_init(&started->stage, name, taken);
     dispatcher_init(&started->dispatcher, &started->stage, &started->inbox, worlds, threads);
@@ -129,4 +141,37 @@ stage *host_stage(host *running)
 inbox *host_inbox(host *running)
 {
     return &running->inbox;
+}
+
+bool host_borrow(host *running)
+{
+    return !atomic_exchange(&running->dispatcher.lent, true);
+}
+
+void host_give_back(host *borrowed)
+{
+    dispatcher *requests = &borrowed->dispatcher;
+    host_enter(borrowed);
+    requests->lent = false;
+    if (requests->awaits_return || requests->deleted)
+        task_wake(borrowed->inbox.reader);
+    host_leave(borrowed);
+}
+
+stage *host_enter(host *borrowed)
+{
+    uv_mutex_lock(&borrowed->queue);
+    uv_mutex_lock(&borrowed->floor);
+    uv_mutex_unlock(&borrowed->queue);
+    return &borrowed->stage;
+}
+
+void host_leave(host *borrowed)
+{
+    uv_mutex_unlock(&borrowed->floor);
+}
+
+bool host_is_stepping(const host *entered)
+{
+    return entered->dispatcher.step != NULL;
 }

@@ -4,6 +4,9 @@
 
 #include "host/stage.h"
 
+/// How long a turn goes on taking up new work, before the clock and other worlds get theirs.
+#define TURN_LENGTH (2 * MILLISECOND)
+
 typedef struct host host;
 struct directory;
 
@@ -14,5 +17,17 @@ host *host_start(pool *threads, struct directory *worlds, const char *name, prod
 stage *host_stage(host *running);
 
 inbox *host_inbox(host *running);
+
+/// Fails if the world is lent already. Until it is given back, it lasts even if it is deleted, and
+/// commands that would change it wait.
+bool host_borrow(host *running);
+void host_give_back(host *borrowed);
+
+/// Between these two the borrower has the stage to itself. They wait for a turn that is under way.
+stage *host_enter(host *borrowed);
+void host_leave(host *borrowed);
+
+/// Whether a guest's `step` is under way. Only for one who has entered.
+bool host_is_stepping(const host *entered);
 
 #endif

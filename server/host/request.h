@@ -33,6 +33,7 @@ typedef struct request {
     /// Why it is refused, or NULL. An unreadable message too goes by way of the world, to be
     /// answered in its turn.
     const failure *refusal;
+    msg_Reply reply; ///< of an errand
     arena memory;
 } request;
 

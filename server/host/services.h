@@ -14,7 +14,7 @@ typedef struct call {
     struct directory *worlds;
     failure *why;
     stage *stage;
-    guest *sender;
+    guest *sender; ///< NULL in a replay
     encoding reply_encoding;
     command_context context;
     bool changed_world;
@@ -38,6 +38,9 @@ service serve_inspect;
 
 // world_services.c
 service serve_reset, serve_create_world, serve_list_worlds, serve_delete_world;
+
+// checkpoint_services.c
+service serve_save, serve_restore, serve_fork;
 
 // presence.c
 service serve_set_name, serve_say;

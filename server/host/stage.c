@@ -6,6 +6,8 @@
 #include "codec/protobuf.h"
 #include "convert/state.h"
 #include "host/batch.h"
+#include "host/playback.h"
+#include "host/recorder.h"
 
 bool production_load(production *loaded, const msg_Scene *scene, world_options options,
                      failure *why)
@@ -17,23 +19,53 @@ bool production_load(production *loaded, const msg_Scene *scene, world_options o
     return true;
 }
 
+bool production_load_again(const production *original, world *loaded, failure *why)
+{
+    arena memory = {0};
+    msg_Scene scene;
+    bool ok = protobuf_decode(&msg_Scene_schema, buffer_span(&original->scene), &scene, &memory,
+                              SIZE_MAX, why) &&
+              world_load(loaded, &scene, original->options, why);
+    arena_free(&memory);
+    return ok;
+}
+
 void production_free(production *freed)
 {
     world_free(&freed->world);
     buffer_free(&freed->scene);
+    agenda_free(&freed->plans);
+    if (freed->recording)
+        fclose(freed->recording);
+}
+
+/// The stage's agenda is empty. It gives out no id twice, since senders may still hold old ones.
+static void take_over(stage *self, production taken)
+{
+    uint32_t last_id = self->agenda.last_id;
+    agenda_free(&self->agenda);
+    self->agenda = taken.plans;
+    if (self->agenda.last_id < last_id)
+        self->agenda.last_id = last_id;
+    self->show = (production){.world = taken.world, .scene = taken.scene, .options = taken.options};
 }
 
 void stage_init(stage *self, const char *name, production taken)
 {
-    *self = (stage){.show = taken};
+    *self = (stage){.recording = taken.recording, .playback = taken.playback};
+    take_over(self, taken);
     snprintf(self->name, sizeof self->name, "%s", name);
     audience_init(&self->audience, &self->show.world, self->name);
     uv_mutex_init(&self->placard.lock);
+    record_start(self);
+    if (self->playback)
+        playback_start(self);
     stage_publish(self);
 }
 
 void stage_destroy(stage *self)
 {
+    record_end(self);
     audience_destroy(&self->audience);
     agenda_free(&self->agenda);
     production_free(&self->show);
@@ -42,10 +74,23 @@ void stage_destroy(stage *self)
 
 void stage_replace(stage *self, production taken)
 {
+    uint64_t tick = rw_world_tick(self->show.world.physics);
+    record_hash(self);
     stage_drop_agenda(self, "the world was reset");
     production_free(&self->show);
-    self->show = taken;
+    take_over(self, taken);
+    record_checkpoint(self, tick);
     audience_world_replaced(&self->audience);
+}
+
+void stage_restart(stage *self, world *fresh)
+{
+    production again = {.world = *fresh, .scene = self->show.scene, .options = self->show.options};
+    again.world.paused = self->show.world.paused;
+    again.world.speed = self->show.world.speed;
+    *fresh = (world){0};
+    self->show.scene = (buffer){0};
+    stage_replace(self, again);
 }
 
 static void note_tick_time(stage *self, float seconds)
@@ -57,6 +102,10 @@ static void note_tick_time(stage *self, float seconds)
 void stage_tick(stage *self)
 {
     world *played = &self->show.world;
+    if (self->playback && self->playback->finished) {
+        playback_continue(self);
+        return;
+    }
     uint64_t started = uv_hrtime();
     rw_world_step(played->physics);
     note_tick_time(self, (float)(uv_hrtime() - started) / SECOND);
@@ -66,6 +115,8 @@ void stage_tick(stage *self)
     audience_world_changed(&self->audience, &changes);
     arena_free(&memory);
     audience_send_events(&self->audience);
+    if (rw_world_tick(played->physics) % TICKS_BETWEEN_HASHES == 0)
+        record_hash(self);
     stage_apply_due(self);
 }
 
@@ -79,13 +130,16 @@ void stage_let_go(stage *self, uint32_t guest_id)
         .changes = &changes,
         .sender = guest_id,
     });
-    if (changes.removed_joints.count > 0)
+    if (changes.removed_joints.count > 0) {
+        record_left(self, guest_id);
         audience_world_changed(&self->audience, &changes);
+    }
     arena_free(&memory);
 }
 
-static void keep_appointment(stage *self, appointment *due)
+void stage_keep_appointment(stage *self, appointment *due)
 {
+    record_due(self, due->id);
     arena memory = {0};
     failure why;
     msg_Batch batch;
@@ -100,7 +154,8 @@ static void keep_appointment(stage *self, appointment *due)
                               SIZE_MAX, &why) &&
               batch_apply(&context, &batch);
     audience_world_changed(&self->audience, &changes);
-    if (changes.joints.count > 0 && !audience_find(&self->audience, context.sender))
+    bool from_guest = context.sender != 0 && !self->playback;
+    if (from_guest && changes.joints.count > 0 && !audience_find(&self->audience, context.sender))
         stage_let_go(self, context.sender);
     if (!ok)
         failure_within(&why, "schedule");
@@ -110,9 +165,13 @@ static void keep_appointment(stage *self, appointment *due)
 
 void stage_apply_due(stage *self)
 {
+    if (self->playback) {
+        playback_continue(self);
+        return;
+    }
     uint64_t tick = rw_world_tick(self->show.world.physics);
     for (appointment *due; (due = agenda_take_due(&self->agenda, tick));)
-        keep_appointment(self, due);
+        stage_keep_appointment(self, due);
 }
 
 void stage_drop_agenda(stage *self, const char *reason)
@@ -148,7 +207,7 @@ void stage_conclude(stage *self, appointment *done, msg_Reply reply, const failu
 {
     failure_text sentence;
     guest *sender = audience_find(&self->audience, done->sender.guest_id);
-    if (sender)
+    if (sender && !self->playback)
         send_to(sender,
                 SERVER_MESSAGE(outcome, stamp(self, reply, done->sender.seq, refusal, &sentence)),
                 done->sender.encoding);

@@ -3,6 +3,8 @@
 #ifndef SERVER_HOST_STAGE_H
 #define SERVER_HOST_STAGE_H
 
+#include <stdio.h>
+
 #include "host/agenda.h"
 #include "host/audience.h"
 
@@ -16,11 +18,18 @@ typedef struct production {
     world world;
     buffer scene; ///< as protobuf
     world_options options;
+    // A stage moves these three to itself.
+    agenda plans;
+    FILE *recording;           ///< from recording_claim, or NULL
+    struct playback *playback; ///< borrowed, or NULL
 } production;
 
 /// The caller ends with production_free, unless this fails or a stage takes the production over.
 bool production_load(production *loaded, const msg_Scene *scene, world_options options,
                      failure *why);
+
+/// Makes the world of its scene once more.
+bool production_load_again(const production *original, world *loaded, failure *why);
 
 void production_free(production *freed);
 
@@ -37,6 +46,8 @@ typedef struct stage {
     production show;
     audience audience;
     agenda agenda;
+    FILE *recording;           ///< NULL unless it is recorded
+    struct playback *playback; ///< NULL unless it is a replay
     bool overloaded;
     float tick_seconds; ///< how long a step takes, averaged over the last few
     placard placard;
@@ -49,10 +60,16 @@ void stage_destroy(stage *self);
 /// Puts another world in this one's place, and drops what was scheduled.
 void stage_replace(stage *self, production taken);
 
+/// The same, but keeps the scene and the pace. It leaves `fresh` empty.
+void stage_restart(stage *self, world *fresh);
+
 /// Advances the world by a tick, tells of what happened, and applies what has fallen due.
 void stage_tick(stage *self);
 
 void stage_apply_due(stage *self);
+
+/// Applies what has been taken from the agenda, and frees it.
+void stage_keep_appointment(stage *self, appointment *due);
 
 /// Removes the drag joints of a guest that has left.
 void stage_let_go(stage *self, uint32_t guest_id);

@@ -35,7 +35,7 @@ bool serve_schedule(call *asked, const msg_ClientMessage *message)
         return fail_field(asked->why, "tick", "is %" PRIu64 ", but the world is at tick %" PRIu64,
                           tick, now);
     msg_Batch batch = {.commands = {plan->commands.items, plan->commands.count}};
-    return_address sender = {asked->sender->id, message->seq, asked->reply_encoding};
+    return_address sender = {asked->context.sender, message->seq, asked->reply_encoding};
     msg_Reply *reply = &asked->context.reply;
     reply->which_result = msg_Reply_id_tag;
     return batch_check(&batch, asked->why) &&

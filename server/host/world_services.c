@@ -2,35 +2,36 @@
 #include "host/services.h"
 
 #include "codec/json.h"
-#include "codec/protobuf.h"
 #include "host/directory.h"
+#include "host/playback.h"
 
-static bool load_again(const production *original, production *loaded, converter *c)
+static bool replace_scene(stage *target, const msg_Scene *scene, bool paused, failure *why)
 {
-    msg_Scene scene;
-    return protobuf_decode(&msg_Scene_schema, buffer_span(&original->scene), &scene, c->memory,
-                           SIZE_MAX, c->why) &&
-           production_load(loaded, &scene, original->options, c->why);
-}
-
-static bool load_instead(const production *original, const msg_Scene *scene, production *loaded,
-                         failure *why)
-{
-    world_options options = {.threads = original->options.threads};
-    return production_load(loaded, scene, options, why) || failure_within(why, "scene");
+    production fresh;
+    if (!production_load(&fresh, scene, (world_options){.threads = target->show.options.threads},
+                         why))
+        return failure_within(why, "scene");
+    fresh.world.paused = paused;
+    fresh.world.speed = target->show.world.speed;
+    stage_replace(target, fresh);
+    return true;
 }
 
 bool serve_reset(call *asked, const msg_ClientMessage *message)
 {
     const msg_Reset *reset = &message->reset;
-    const production *current = &asked->stage->show;
-    production fresh;
-    if (!(reset->has_scene ? load_instead(current, &reset->scene, &fresh, asked->why)
-                           : load_again(current, &fresh, &asked->context.convert)))
+    stage *target = asked->stage;
+    bool paused = reset->has_paused ? reset->paused : target->show.world.paused;
+    if (target->playback)
+        return reset->has_scene ? refuse_in_replay(asked->why)
+                                : playback_rewind(target, paused, asked->why);
+    if (reset->has_scene)
+        return replace_scene(target, &reset->scene, paused, asked->why);
+    world fresh;
+    if (!production_load_again(&target->show, &fresh, asked->why))
         return false;
-    fresh.world.paused = reset->has_paused ? reset->paused : current->world.paused;
-    fresh.world.speed = current->world.speed;
-    stage_replace(asked->stage, fresh);
+    target->show.world.paused = paused;
+    stage_restart(target, &fresh);
     return true;
 }
 

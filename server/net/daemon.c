@@ -171,9 +171,13 @@ static bool run(server *self, production taken, authority address,
 {
     open_loop(self);
     self->hub.loopback_only = authority_is_loopback(&address);
-    bool ok = directory_add(self->hub.worlds, DEFAULT_WORLD, taken, why);
-    ok = listener_open(&self->listener, &self->loop, &address, why) && ok &&
-         start_websockets(self, why);
+    // The world comes last, so that a daemon that cannot start overwrites no recording.
+    bool ok =
+        listener_open(&self->listener, &self->loop, &address, why) && start_websockets(self, why);
+    if (ok)
+        ok = directory_add(self->hub.worlds, DEFAULT_WORLD, taken, why);
+    else
+        production_free(&taken);
     if (ok) {
         on_ready(&address);
         uv_run(&self->loop, UV_RUN_DEFAULT);

@@ -86,7 +86,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
         !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     roster_note(&context->world->names, change->name, change->id);
-    if (def.kind == RW_STATIC || !is_only_motion(*change, was_character))
+    if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
         ANNOUNCE(context, changed, write_body(c, physics, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
     if (span_of(change->layer).size > 0)

@@ -74,7 +74,7 @@ bool apply_change_joint(command_context *context, const msg_ClientMessage *messa
         def.kind = (rw_joint_kind)change->kind;
     if (!engine_ok(c, rw_world_write_joint(physics, &def, &c->error)))
         return false;
-    if (!is_only_drive(*change))
+    if (context->changes && !is_only_drive(*change))
         ANNOUNCE(context, joints, write_joint(c, physics, change->id));
     return true;
 }

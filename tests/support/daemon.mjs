@@ -207,9 +207,17 @@ export class Daemon {
  * @param {string | Json} scene a path, or a scene
  * @param {string[]} args
  */
-export async function startDaemon(scene, ...args) {
+export function startDaemon(scene, ...args) {
   const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const daemon = new Daemon(["serve", scenePath(scene), ...listen, ...args]);
+  return startProgram(["serve", scenePath(scene), ...listen, ...args]);
+}
+
+/**
+ * Runs the program until it says where it listens. The caller stops it.
+ * @param {string[]} args
+ */
+export async function startProgram(args) {
+  const daemon = new Daemon(args);
   for await (const line of createInterface({ input: daemon.process.stdout })) {
     const ready = /^listening on (http:\/\/.+:(\d+))$/.exec(line);
     if (!ready) continue;

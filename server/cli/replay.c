@@ -1,0 +1,43 @@
+#include "cli/actions.h"
+
+#include "cli/headless.h"
+#include "host/playback.h"
+
+static bool step(void *context)
+{
+    stage *played = context;
+    if (played->playback->finished)
+        return false;
+    stage_tick(played);
+    return true;
+}
+
+static bool replay_to_end(const options *given, production first)
+{
+    stage played;
+    stage_init(&played, "", first);
+    headless run = {&played.show.world, "recording", first.playback->ticks, step, &played};
+    bool ok = run_headless(given, run) && !played.playback->diverged;
+    stage_destroy(&played);
+    return ok;
+}
+
+bool replay_recording(const options *given)
+{
+    bool serves = given->replay_address.host[0] != '\0';
+    playback reel;
+    production first;
+    failure why;
+    if (serves && given->trace) {
+        fail(&why, FAILURE_INVALID, "give either --listen or --trace, not both");
+        return report("rotorwire", &why);
+    }
+    if (!playback_open(&reel, given->operands[0], given->load.threads, &first, &why))
+        return report(given->operands[0], &why);
+    first.world.paused = given->paused;
+    first.world.speed = 1;
+    bool ok = serves ? serve_production(first, given->replay_address, given->peer_timeout)
+                     : replay_to_end(given, first);
+    playback_close(&reel);
+    return ok;
+}

@@ -1,0 +1,148 @@
+#include "host/checkpoint.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "codec/protobuf.h"
+#include "host/batch.h"
+#include "store/seal.h"
+
+static int compare_ids(const void *left, const void *right)
+{
+    const msg_SavedSchedule *a = left;
+    const msg_SavedSchedule *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void save_schedules(const agenda *plans, msg_SavedWorld *saved, arena *memory)
+{
+    size_t count = plans->waiting.count;
+    saved->last_schedule_id = plans->last_id;
+    if (count == 0)
+        return;
+    msg_SavedSchedule *schedules = LIST_EXTEND(saved->schedules, count, memory);
+    for (size_t i = 0; i < count; i++) {
+        const appointment *each = (const appointment *)plans->waiting.nodes[i];
+        schedules[i] = (msg_SavedSchedule){each->id, each->node.key, {each->batch, each->size}};
+    }
+    qsort(schedules, count, sizeof *schedules, compare_ids);
+}
+
+static msg_SavedWorld save(const stage *source, arena *memory)
+{
+    const world *played = &source->show.world;
+    converter c = world_converter(played, memory, NULL);
+    size_t size = 0;
+    void *progress = rw_world_save_progress(played->physics, &size);
+    msg_SavedWorld saved = {
+        .has_scene = true,
+        .scene = world_describe(played, &c),
+        .progress = {arena_copy(memory, progress, size), size},
+        .hash = rw_world_hash(played->physics),
+        .paused = played->paused,
+        .speed = played->speed,
+        .last_id = played->last_id,
+        .last_joint_id = played->last_joint_id,
+        .origin = buffer_span(&source->show.scene),
+        .origin_dimension = source->show.options.dimension,
+    };
+    free(progress);
+    save_schedules(&source->agenda, &saved, memory);
+    return saved;
+}
+
+/// Whoever sent it is not among the new world's guests, so nobody gets its outcome.
+static bool load_schedule(agenda *plans, const msg_SavedSchedule *saved, failure *why)
+{
+    if (saved->id <= plans->last_id)
+        return fail_field(why, "id", "must be above the one before it");
+    arena memory = {0};
+    msg_Batch batch;
+    uint32_t id = 0;
+    plans->last_id = saved->id - 1;
+    bool ok =
+        protobuf_decode(&msg_Batch_schema, saved->batch, &batch, &memory, MAX_DECODED_SIZE, why) &&
+        batch_check(&batch, why) &&
+        agenda_add(plans, saved->tick, &batch, (return_address){0}, &id, why);
+    arena_free(&memory);
+    return ok;
+}
+
+static bool load_schedules(agenda *plans, const msg_SavedWorld *saved, failure *why)
+{
+    for (size_t i = 0; i < saved->schedules.count; i++) {
+        if (!load_schedule(plans, &saved->schedules.items[i], why))
+            return failure_within_item(why, "schedules", i);
+    }
+    if (saved->last_schedule_id > plans->last_id)
+        plans->last_id = saved->last_schedule_id;
+    return true;
+}
+
+static bool load_progress(world *target, const msg_SavedWorld *saved, failure *why)
+{
+    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
+    converter *c = &context.convert;
+    target->paused = saved->paused;
+    target->last_id = saved->last_id;
+    target->last_joint_id = saved->last_joint_id;
+    return apply_set_speed(&context, &(msg_ClientMessage){.set_speed = {saved->speed}}) &&
+           engine_ok(c, rw_world_load_progress(target->physics, saved->progress.data,
+                                               saved->progress.size, &c->error));
+}
+
+static bool load(production *loaded, const msg_SavedWorld *saved, uint32_t threads, failure *why)
+{
+    *loaded = (production){.options = {.dimension = saved->origin_dimension, .threads = threads}};
+    if (saved->origin_dimension && !check_dimension(saved->origin_dimension, why))
+        return false;
+    if (!world_load(&loaded->world, &saved->scene, (world_options){.threads = threads}, why))
+        return failure_within(why, "scene");
+    buffer_append(&loaded->scene, saved->origin.data, saved->origin.size);
+    if (load_progress(&loaded->world, saved, why) && load_schedules(&loaded->plans, saved, why))
+        return true;
+    production_free(loaded);
+    return false;
+}
+
+/// Frees the production if it fails.
+static bool check_hash(production *loaded, uint64_t saved_hash, failure *why)
+{
+    uint64_t hash = rw_world_hash(loaded->world.physics);
+    if (hash == saved_hash)
+        return true;
+    production_free(loaded);
+    return fail(why, FAILURE_INVALID,
+                "the world has the hash %016" PRIx64 ", but was saved with %016" PRIx64, hash,
+                saved_hash);
+}
+
+void checkpoint_save(const stage *source, buffer *out)
+{
+    arena memory = {0};
+    msg_SavedWorld saved = save(source, &memory);
+    seal_checkpoint(&saved, out);
+    arena_free(&memory);
+}
+
+bool checkpoint_load(production *loaded, span checkpoint, uint32_t threads, failure *why)
+{
+    arena memory = {0};
+    msg_SavedWorld saved;
+    const char *version = NULL;
+    // Another version of the engine may hash the same world differently.
+    bool ok = unseal_checkpoint(checkpoint, &saved, &version, &memory, why) &&
+              load(loaded, &saved, threads, why) &&
+              (strcmp(version, ROTORWIRE_VERSION) != 0 || check_hash(loaded, saved.hash, why));
+    arena_free(&memory);
+    return ok || failure_within(why, "checkpoint");
+}
+
+bool production_copy(production *copy, const stage *source, failure *why)
+{
+    arena memory = {0};
+    msg_SavedWorld saved = save(source, &memory);
+    bool ok = load(copy, &saved, 0, why) && check_hash(copy, saved.hash, why);
+    arena_free(&memory);
+    return ok;
+}

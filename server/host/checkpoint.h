@@ -1,0 +1,14 @@
+/// Saving a stage with all that decides its future, and making a production of that again.
+#ifndef SERVER_HOST_CHECKPOINT_H
+#define SERVER_HOST_CHECKPOINT_H
+
+#include "host/stage.h"
+
+/// Appends a Checkpoint.
+void checkpoint_save(const stage *source, buffer *out);
+
+/// These two give what production_load does. `threads` may be 0 for one.
+bool checkpoint_load(production *loaded, span checkpoint, uint32_t threads, failure *why);
+bool production_copy(production *copy, const stage *source, failure *why);
+
+#endif

@@ -1,0 +1,45 @@
+/// The commands that save a world, and bring it back here or elsewhere.
+#include "host/services.h"
+
+#include "host/checkpoint.h"
+#include "host/directory.h"
+#include "host/playback.h"
+
+bool serve_save(call *asked, const msg_ClientMessage *message)
+{
+    (void)message;
+    command_context *context = &asked->context;
+    buffer bytes = {0};
+    checkpoint_save(asked->stage, &bytes);
+    context->reply.which_result = msg_Reply_checkpoint_tag;
+    context->reply.checkpoint =
+        (span){arena_copy(context->convert.memory, bytes.data, bytes.size), bytes.size};
+    buffer_free(&bytes);
+    return true;
+}
+
+bool serve_restore(call *asked, const msg_ClientMessage *message)
+{
+    const production *current = &asked->stage->show;
+    production restored;
+    if (asked->stage->playback)
+        return refuse_in_replay(asked->why);
+    if (!checkpoint_load(&restored, message->restore.checkpoint, current->options.threads,
+                         asked->why))
+        return false;
+    restored.world.paused |= current->world.paused;
+    stage_replace(asked->stage, restored);
+    return true;
+}
+
+bool serve_fork(call *asked, const msg_ClientMessage *message)
+{
+    const char *name = span_of(message->fork.name).data;
+    production copy;
+    if (!directory_has_room_for(asked->worlds, name, asked->why) ||
+        !production_copy(&copy, asked->stage, asked->why))
+        return false;
+    if (message->fork.has_paused)
+        copy.world.paused = message->fork.paused;
+    return directory_add(asked->worlds, name, copy, asked->why);
+}

@@ -1,0 +1,240 @@
+#include "host/playback.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+
+#include "host/checkpoint.h"
+#include "host/command_table.h"
+#include "store/recording.h"
+#include "store/seal.h"
+
+static reading read_next(playback *reel, failure *why)
+{
+    arena_free(&reel->memory);
+    return recording_read(reel->file, &reel->next, &reel->memory, why);
+}
+
+static bool read_first(playback *reel, failure *why)
+{
+    if (!recording_rewind(reel->file, why))
+        return false;
+    reading result = read_next(reel, why);
+    if (result == READ_NOTHING)
+        return fail(why, FAILURE_INVALID, "the recording is cut short inside its first checkpoint");
+    return result == READ_RECORD &&
+           (reel->next.which_entry == msg_Record_checkpoint_tag ||
+            fail(why, FAILURE_INVALID, "the recording does not start with a checkpoint"));
+}
+
+static bool note_version(playback *reel, failure *why)
+{
+    msg_SavedWorld saved;
+    const char *version = NULL;
+    if (!unseal_checkpoint(reel->next.checkpoint, &saved, &version, &reel->memory, why))
+        return failure_within(why, "checkpoint");
+    reel->engine_version = excerpt_of(span_of(version));
+    return true;
+}
+
+/// Reads on from the first record to the last, so that damage is found before anything is played.
+static bool survey(playback *reel, failure *why)
+{
+    for (;;) {
+        uint64_t before = reel->next.tick;
+        bool replaced = reel->next.which_entry == msg_Record_checkpoint_tag;
+        reading result = read_next(reel, why);
+        if (result != READ_RECORD)
+            return result == READ_NOTHING;
+        if (!replaced && reel->next.tick < before)
+            return fail(why, FAILURE_INVALID, "the recording goes back in time at tick %" PRIu64,
+                        before);
+        reel->ticks += reel->next.tick > before ? reel->next.tick - before : 0;
+    }
+}
+
+bool playback_open(playback *reel, const char *path, uint32_t threads, production *first,
+                   failure *why)
+{
+    *reel = (playback){.path = path, .file = fopen(path, "rb")};
+    if (!reel->file)
+        return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
+    if (read_first(reel, why) && note_version(reel, why) && survey(reel, why) &&
+        read_first(reel, why) && checkpoint_load(first, reel->next.checkpoint, threads, why)) {
+        first->playback = reel;
+        return true;
+    }
+    playback_close(reel);
+    return false;
+}
+
+void playback_close(playback *reel)
+{
+    fclose(reel->file);
+    arena_free(&reel->memory);
+}
+
+static void warn(const playback *reel, const failure *what)
+{
+    char path[PATH_MAX];
+    copy_printable(path, sizeof path, span_of(reel->path));
+    fprintf(stderr, "%s: %s\n", path, failure_describe(what).text);
+}
+
+/// Only the first difference is told, since the others follow from it.
+static void diverge(playback *reel, const failure *sign)
+{
+    failure what;
+    fail(&what, FAILURE_INVALID,
+         "the replay diverges between ticks %" PRIu64 " and %" PRIu64
+         ": %s (recorded by version %s, replayed by " ROTORWIRE_VERSION ")",
+         reel->last_match, reel->next.tick, failure_describe(sign).text, reel->engine_version.text);
+    if (!reel->diverged)
+        warn(reel, &what);
+    reel->diverged = true;
+}
+
+static bool play_checkpoint(stage *self, span checkpoint, failure *why)
+{
+    production loaded;
+    if (!checkpoint_load(&loaded, checkpoint, self->show.options.threads, why))
+        return false;
+    loaded.world.paused = self->show.world.paused;
+    loaded.world.speed = self->show.world.speed;
+    self->agenda.last_id = 0; // so that the recorded one counts
+    stage_replace(self, loaded);
+    self->playback->last_match = rw_world_tick(self->show.world.physics);
+    return true;
+}
+
+static bool play_command(stage *self, const msg_Record *record, failure *why)
+{
+    const command *kind = command_for(&record->command);
+    if (!command_is_recorded(kind))
+        return fail(why, FAILURE_INVALID, "it holds a command that this version cannot play");
+    world *played = &self->show.world;
+    msg_Changes changes = {0};
+    call again = {
+        .why = why,
+        .stage = self,
+        .context = {.world = played,
+                    .convert = world_converter(played, &self->playback->memory, why),
+                    .changes = &changes,
+                    .sender = record->sender},
+    };
+    bool ok = command_perform(kind, &again, &record->command);
+    audience_world_changed(&self->audience, &changes);
+    return ok || failure_within(why, command_name(&record->command));
+}
+
+static bool play_due(stage *self, uint32_t id, failure *why)
+{
+    appointment *due = agenda_take(&self->agenda, id);
+    if (due)
+        stage_keep_appointment(self, due);
+    return due || fail(why, FAILURE_INVALID, "no schedule %u is waiting", id);
+}
+
+static bool check_hash(stage *self, uint64_t recorded, failure *why)
+{
+    uint64_t hash = rw_world_hash(self->show.world.physics);
+    if (hash != recorded)
+        return fail(why, FAILURE_INVALID, "the hash is %016" PRIx64 ", but was %016" PRIx64, hash,
+                    recorded);
+    self->playback->last_match = rw_world_tick(self->show.world.physics);
+    return true;
+}
+
+static bool play(stage *self, const msg_Record *record, failure *why)
+{
+    switch (record->which_entry) {
+    case msg_Record_checkpoint_tag:
+        return play_checkpoint(self, record->checkpoint, why);
+    case msg_Record_command_tag:
+        return play_command(self, record, why);
+    case msg_Record_due_tag:
+        return play_due(self, record->due, why);
+    case msg_Record_left_tag:
+        stage_let_go(self, record->left);
+        return true;
+    case msg_Record_hash_tag:
+        return check_hash(self, record->hash, why);
+    case msg_Record_end_tag:
+        return check_hash(self, record->end, why);
+    default:
+        return fail(why, FAILURE_INVALID, "it holds a record that this version does not know");
+    }
+}
+
+/// Reads the record after the one that was played, or finishes.
+static void move_on(playback *reel, uint64_t tick)
+{
+    failure why;
+    if (reel->next.which_entry == msg_Record_end_tag) {
+        reel->finished = true;
+        return;
+    }
+    reading result = read_next(reel, &why);
+    if (result == READ_RECORD)
+        return;
+    if (result == READ_NOTHING)
+        fail(&why, FAILURE_INVALID, "the recording is torn, and was replayed up to tick %" PRIu64,
+             tick);
+    warn(reel, &why);
+    reel->diverged |= result == READ_FAILED;
+    reel->finished = true;
+}
+
+/// Pausing and slow motion are the audience's to choose, whatever the recording did.
+static void set_pace(stage *self, bool paused, float speed)
+{
+    world *played = &self->show.world;
+    msg_Changes changes = {.has_paused = played->paused != paused,
+                           .paused = paused,
+                           .has_speed = played->speed != speed,
+                           .speed = speed};
+    played->paused = paused;
+    played->speed = speed;
+    audience_world_changed(&self->audience, &changes);
+}
+
+void playback_continue(stage *self)
+{
+    playback *reel = self->playback;
+    const world *played = &self->show.world;
+    bool paused = played->paused;
+    float speed = played->speed;
+    failure sign;
+    while (!reel->finished && reel->next.tick <= rw_world_tick(played->physics)) {
+        if (!play(self, &reel->next, &sign))
+            diverge(reel, &sign);
+        move_on(reel, rw_world_tick(played->physics));
+    }
+    set_pace(self, paused || reel->finished, speed);
+}
+
+void playback_start(stage *self)
+{
+    playback *reel = self->playback;
+    reel->finished = reel->diverged = false;
+    reel->last_match = rw_world_tick(self->show.world.physics);
+    move_on(reel, reel->last_match);
+    playback_continue(self);
+}
+
+bool playback_rewind(stage *self, bool paused, failure *why)
+{
+    playback *reel = self->playback;
+    set_pace(self, paused, self->show.world.speed);
+    if (!read_first(reel, why) || !play_checkpoint(self, reel->next.checkpoint, why)) {
+        reel->finished = true; // the file has changed since it was opened
+        return false;
+    }
+    playback_start(self);
+    return true;
+}
+
+bool refuse_in_replay(failure *why)
+{
+    return fail(why, FAILURE_FORBIDDEN, "the world is a replay; fork it to change it");
+}

@@ -1,0 +1,38 @@
+/// Makes a stage do again what a recording says. The stage ticks, and the playback does the rest.
+#ifndef SERVER_HOST_PLAYBACK_H
+#define SERVER_HOST_PLAYBACK_H
+
+#include "base/text.h"
+#include "host/stage.h"
+
+typedef struct playback {
+    const char *path; ///< for its warnings on the standard error
+    FILE *file;
+    excerpt engine_version; ///< that made it
+    uint64_t ticks;         ///< in all
+    msg_Record next;
+    arena memory;        ///< of `next`
+    uint64_t last_match; ///< the last tick at which the world was known to be as recorded
+    bool finished;
+    bool diverged;
+} playback;
+
+/// Checks the whole file, and loads the world at its start. The caller ends with playback_close,
+/// unless this fails.
+bool playback_open(playback *reel, const char *path, uint32_t threads, production *first,
+                   failure *why);
+
+void playback_close(playback *reel);
+
+/// For a stage that has just taken over the first world.
+void playback_start(stage *self);
+
+/// Plays the records of the tick at which the world stands. At the end it pauses the world.
+void playback_continue(stage *self);
+
+bool playback_rewind(stage *self, bool paused, failure *why);
+
+/// Says that a replay cannot be changed. Returns false.
+bool refuse_in_replay(failure *why);
+
+#endif

@@ -1,0 +1,52 @@
+#include "store/seal.h"
+
+#include <xxhash.h>
+
+#include "codec/protobuf.h"
+
+enum {
+    /// Once decoded, lists may take this many times their bytes, and this much more. A body is the
+    /// worst case, at some 30 bytes for a struct of under 1,000.
+    GROWTH = 40,
+    ALLOWANCE = 256 << 20,
+};
+
+static uint64_t checksum_of(const msg_Checkpoint *sealed)
+{
+    span version = span_of(sealed->engine_version);
+    uint64_t seed = XXH3_64bits_withSeed(version.data, version.size, sealed->format);
+    return XXH3_64bits_withSeed(sealed->world.data, sealed->world.size, seed);
+}
+
+void seal_checkpoint(const msg_SavedWorld *saved, buffer *out)
+{
+    buffer content = {0};
+    protobuf_encode(&msg_SavedWorld_schema, saved, &content);
+    msg_Checkpoint sealed = {
+        .format = CHECKPOINT_FORMAT,
+        .engine_version = ROTORWIRE_VERSION,
+        .world = buffer_span(&content),
+    };
+    sealed.checksum = checksum_of(&sealed);
+    protobuf_encode(&msg_Checkpoint_schema, &sealed, out);
+    buffer_free(&content);
+}
+
+bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_version,
+                       arena *memory, failure *why)
+{
+    msg_Checkpoint sealed;
+    if (bytes.size == 0)
+        return fail(why, FAILURE_INVALID, "is empty");
+    if (!protobuf_decode(&msg_Checkpoint_schema, bytes, &sealed, memory, 0, why) ||
+        sealed.format == 0)
+        return fail(why, FAILURE_INVALID, "is cut short or damaged, or is no checkpoint");
+    if (sealed.format > CHECKPOINT_FORMAT)
+        return fail(why, FAILURE_INVALID, "has the format %u, but this version reads only up to %d",
+                    sealed.format, CHECKPOINT_FORMAT);
+    if (sealed.checksum != checksum_of(&sealed))
+        return fail(why, FAILURE_INVALID, "is cut short or damaged: its checksum is wrong");
+    *engine_version = span_of(sealed.engine_version).data;
+    return protobuf_decode(&msg_SavedWorld_schema, sealed.world, saved, memory,
+                           ALLOWANCE + GROWTH * sealed.world.size, why);
+}
