@@ -12,6 +12,10 @@ endfunction()
 
 add_engine_bench(rotorwire rotorwire::engine)
 
+find_package(Threads REQUIRED)
+add_executable(bench_poles lockstep/poles.c)
+target_link_libraries(bench_poles PRIVATE rotorwire::engine Threads::Threads m)
+
 pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet)
 add_engine_bench(bullet PkgConfig::bullet)
 
@@ -20,7 +24,6 @@ add_engine_bench(box2d_2 ${system_box2d})
 
 set(ROTORWIRE_PEERS "" CACHE PATH "Where Box2D 3 and Box3D are installed, if they are")
 if(ROTORWIRE_PEERS)
-  find_package(Threads REQUIRED)
   add_engine_bench(box2d_3 ${ROTORWIRE_PEERS}/lib/libbox2d.a Threads::Threads)
   add_engine_bench(box3d ${ROTORWIRE_PEERS}/lib/libbox3d.a Threads::Threads)
   target_include_directories(bench_box2d_3 SYSTEM PRIVATE ${ROTORWIRE_PEERS}/include)

@@ -1,0 +1,14 @@
+"""The Python client of rotorwire. The Gymnasium environments are in rotorwire.gym."""
+from . import proto
+from .arrays import Observation, State
+from .client import Client, connect
+from .daemon import Daemon
+from .errors import (Disconnected, Error, Forbidden, Invalid, LimitExceeded, NotFound, Refused,
+                     Timeout, Unavailable)
+from .lockstep import Resets, Worlds
+
+__all__ = [
+    "Client", "Daemon", "Disconnected", "Error", "Forbidden", "Invalid", "LimitExceeded",
+    "NotFound", "Observation", "Refused", "Resets", "State", "Timeout", "Unavailable", "Worlds",
+    "connect", "proto",
+]

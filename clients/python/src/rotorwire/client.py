@@ -1,0 +1,233 @@
+"""A client of one world. Each method sends a command, and waits for its reply."""
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import proto
+from .arrays import State
+from .connection import Connection, deadline_in
+from .errors import Timeout, checked
+from .messages import Fields, build
+
+DEFAULT_ADDRESS = "127.0.0.1:8080"
+DEFAULT_TIMEOUT = 30.0
+MAX_UNREAD = 100_000
+
+Command = proto.ClientMessage | Fields
+SceneLike = proto.Scene | Fields | str | os.PathLike[str]
+
+
+def scene_fields(scene: SceneLike | None) -> Fields:
+    """The fields of a CreateWorld. The server reads a file's text as it reads any scene file."""
+    if not isinstance(scene, (str, os.PathLike)):
+        return {"scene": scene}
+    content = Path(scene).read_bytes()
+    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return {"scene_text": content.decode("utf-16" if is_wide else "utf-8")}
+
+
+class Client:
+    """For one thread at a time. `timeout` is in seconds, None for ever, and may be changed."""
+
+    def __init__(self, address: str = DEFAULT_ADDRESS, world: str = "default", *, name: str = "",
+                 timeout: float | None = DEFAULT_TIMEOUT) -> None:
+        self.address = address
+        self.world = world
+        self.timeout = timeout
+        self._seq = 0
+        self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
+        query = {"world": world, "quiet": "true"} | ({"name": name} if name else {})
+        self._connection = Connection(address, query, timeout)
+        try:
+            self.welcome = self._connection.receive(deadline_in(timeout)).welcome
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def connect(self, world: str, *, name: str = "") -> "Client":
+        """Another client of the same daemon."""
+        return Client(self.address, world, name=name, timeout=self.timeout)
+
+    def request(self, command: Command | None = None, /, **fields: Any) -> proto.Reply:
+        """Any command of the protocol: request(impulse={"body": 2, "linear": [0, 5]})."""
+        message = build(proto.ClientMessage, fields if command is None else command)
+        return self.request_encoded(message.SerializeToString())
+
+    def request_encoded(self, command: bytes) -> proto.Reply:
+        """The same for the bytes of a ClientMessage."""
+        deadline = deadline_in(self.timeout)
+        self._seq = self._seq % 0xffffffff + 1
+        self._connection.send(command + proto.ClientMessage(seq=self._seq).SerializeToString(),
+                              deadline)
+        try:
+            while deadline is None or time.monotonic() < deadline:
+                message = self._connection.receive(deadline)
+                if message.reply.seq == self._seq:
+                    return checked(message.reply)
+                self._keep(message)
+        except Timeout:
+            pass
+        raise Timeout(f"no reply came in {self.timeout} s")
+
+    def _keep(self, message: proto.ServerMessage) -> None:
+        """Drops late replies, and a snapshot that is followed by a newer one."""
+        if message.HasField("reply"):
+            return
+        if message.HasField("snapshot") and self._unread and self._unread[-1].HasField("snapshot"):
+            self._unread.pop()
+        self._unread.append(message)
+
+    def receive(self, timeout: float | None = None) -> proto.ServerMessage:
+        """The next message that is not a reply. Without a timeout, the client's own holds."""
+        deadline = deadline_in(self.timeout if timeout is None else timeout)
+        while not self._unread:
+            self._keep(self._connection.receive(deadline))
+        return self._unread.popleft()
+
+    def messages(self, seconds: float | None = None) -> Iterator[proto.ServerMessage]:
+        """Those that have come, then those that come for so long, or for ever."""
+        deadline = deadline_in(seconds)
+        while True:
+            while self._unread:
+                yield self._unread.popleft()
+            if deadline is not None and time.monotonic() > deadline:
+                return
+            try:
+                self._keep(self._connection.receive(deadline))
+            except Timeout:
+                return
+
+    # Bodies and joints. The keywords are the fields of a Body or a Joint.
+
+    def spawn(self, **body: Any) -> int:
+        return self.request(spawn=body).id
+
+    def change_body(self, body: int, **fields: Any) -> None:
+        self.request(change_body={**fields, "id": body})
+
+    def remove(self, body: int) -> None:
+        self.request(remove={"body": body})
+
+    def impulse(self, body: int, linear: ArrayLike | None = None, *,
+                point: ArrayLike | None = None, angular: ArrayLike | None = None) -> None:
+        self.request(impulse={"body": body, "linear": linear, "point": point, "angular": angular})
+
+    def add_joint(self, **joint: Any) -> int:
+        return self.request(add_joint=joint).id
+
+    def change_joint(self, joint: int, **fields: Any) -> None:
+        self.request(change_joint={**fields, "id": joint})
+
+    def remove_joint(self, joint: int) -> None:
+        self.request(remove_joint=joint)
+
+    # Layers, materials and gravity.
+
+    def add_layer(self, name: str) -> None:
+        self.request(add_layer=name)
+
+    def set_layer(self, body: int, layer: str) -> None:
+        self.request(set_layer={"body": body, "layer": layer})
+
+    def set_layer_rule(self, a: str, b: str, collide: bool) -> None:
+        self.request(set_layer_rule={"a": a, "b": b, "collide": collide})
+
+    def set_material(self, name: str, **fields: Any) -> None:
+        self.request(set_material={**fields, "name": name})
+
+    def set_material_pair(self, a: str, b: str, **fields: Any) -> None:
+        self.request(set_material_pair={**fields, "a": a, "b": b})
+
+    def set_gravity(self, gravity: ArrayLike) -> None:
+        self.request(set_gravity={"gravity": gravity})
+
+    # Time.
+
+    def pause(self) -> None:
+        self.request(pause={"paused": True})
+
+    def resume(self) -> None:
+        self.request(pause={"paused": False})
+
+    def set_speed(self, speed: float) -> None:
+        self.request(set_speed={"speed": speed})
+
+    def step(self, ticks: int = 1) -> State:
+        return State(self.request(step={"ticks": ticks}).state)
+
+    def batch(self, commands: Iterable[Command]) -> list[proto.Reply]:
+        """Applies all of the commands between the same two ticks, or none."""
+        return list(self.request(batch={"commands": list(commands)}).batch.replies)
+
+    def schedule(self, commands: Iterable[Command], *, tick: int | None = None,
+                 delay: int | None = None) -> int:
+        """A batch for later. Its `outcome` comes as a message."""
+        return self.request(schedule={"commands": list(commands), "tick": tick, "delay": delay}).id
+
+    def cancel(self, schedule: int) -> None:
+        self.request(cancel=schedule)
+
+    # The world as a whole.
+
+    def state(self) -> State:
+        return State(self.request(get_state={}).state)
+
+    def scene(self) -> proto.Scene:
+        return self.request(get_scene={}).scene
+
+    def save(self) -> bytes:
+        return self.request(save={}).checkpoint
+
+    def restore(self, checkpoint: bytes) -> None:
+        self.request(restore={"checkpoint": checkpoint})
+
+    def reset(self, scene: proto.Scene | Fields | None = None, *,
+              paused: bool | None = None) -> None:
+        self.request(reset={"scene": scene, "paused": paused})
+
+    # The daemon's worlds. `connect` gives a client of a new one.
+
+    def create_world(self, name: str, scene: SceneLike | None = None, *,
+                     dimension: int | None = None, paused: bool = False) -> None:
+        self.request(create_world={"name": name, "dimension": dimension, "paused": paused,
+                                   **scene_fields(scene)})
+
+    def fork(self, name: str, *, paused: bool | None = None) -> None:
+        self.request(fork={"name": name, "paused": paused})
+
+    def list_worlds(self) -> list[proto.WorldInfo]:
+        return list(self.request(list_worlds={}).worlds.worlds)
+
+    def delete_world(self, name: str) -> None:
+        self.request(delete_world={"name": name})
+
+    # Listening and talking.
+
+    def subscribe(self, *, rate: int = 0, events: bool | Fields = False,
+                  presence: bool = False) -> None:
+        """Replaces the subscription. `rate` is snapshots a second, and `events` may be a filter."""
+        wanted = {} if events is True else None if events is False else events
+        self.request(subscribe={"rate": rate, "events": wanted, "presence": presence})
+
+    def set_name(self, name: str) -> None:
+        self.request(set_name=name)
+
+    def say(self, topic: str, text: str = "", *, data: bytes = b"", to: Sequence[int] = ()) -> None:
+        self.request(say={"topic": topic, "text": text, "data": data, "to": to})
+
+
+connect = Client

@@ -1,0 +1,58 @@
+"""What can go wrong."""
+from . import proto
+
+
+class Error(Exception):
+    """The base of all of this package's own exceptions."""
+
+
+class Disconnected(Error, ConnectionError):
+    """There is no connection, or no longer. `code` is the WebSocket's close code, if one came."""
+
+    def __init__(self, message: str, code: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Timeout(Error, TimeoutError):
+    """Nothing came in time. A command may still take effect, and the client can be used further."""
+
+
+class Refused(Error):
+    """The server refused a command, and nothing has changed."""
+
+
+class Invalid(Refused, ValueError):
+    pass
+
+
+class NotFound(Refused, LookupError):
+    pass
+
+
+class Forbidden(Refused):
+    pass
+
+
+class LimitExceeded(Refused):
+    pass
+
+
+class Unavailable(Refused):
+    pass
+
+
+_REFUSALS: dict[object, type[Refused]] = {
+    proto.Error.INVALID: Invalid,
+    proto.Error.NOT_FOUND: NotFound,
+    proto.Error.FORBIDDEN: Forbidden,
+    proto.Error.LIMIT: LimitExceeded,
+    proto.Error.UNAVAILABLE: Unavailable,
+}
+
+
+def checked(reply: proto.Reply) -> proto.Reply:
+    """Raise the error that a reply holds, if it holds one."""
+    if reply.HasField("error"):
+        raise _REFUSALS.get(reply.error.code, Refused)(reply.error.message)
+    return reply

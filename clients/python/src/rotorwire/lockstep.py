@@ -1,0 +1,125 @@
+"""Many paused worlds that act, step and are observed in one request."""
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import packed, proto
+from .arrays import Observation
+from .client import Client, SceneLike, scene_fields
+from .errors import Error, Invalid, NotFound
+from .messages import build
+
+
+@dataclass
+class Resets:
+    """Worlds that go back to their scene, and what some of their bodies are then given.
+
+    `worlds` are ascending indices, or a mask. Each array is indexed by reset world, then by body.
+    """
+
+    worlds: ArrayLike
+    bodies: Sequence[int] = ()
+    positions: ArrayLike | None = None
+    rotations: ArrayLike | None = None
+    rotors: ArrayLike | None = None
+    velocities: ArrayLike | None = None
+    spins: ArrayLike | None = None
+    masses: ArrayLike | None = None
+
+
+def _encode_columns(head: Any, worlds: int, columns: Mapping[str, ArrayLike | None]) -> bytes:
+    """A message's bytes, with columns of floats added. The server checks their whole lengths."""
+    parts = [head.SerializeToString()]
+    for name, values in columns.items():
+        if values is None:
+            continue
+        if np.shape(values)[:1] != (worlds,):
+            raise Invalid(f"{name} needs a row for each of {worlds} worlds, but has the shape "
+                          f"{np.shape(values)}")
+        parts.append(packed.floats(head.DESCRIPTOR.fields_by_name[name].number, values))
+    return b"".join(parts)
+
+
+def _encode_resets(resets: Resets) -> bytes:
+    columns = dict(vars(resets))
+    chosen = np.asarray(columns.pop("worlds"))
+    worlds = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+    head = build(proto.Resets, {"worlds": worlds, "bodies": columns.pop("bodies")})
+    return _encode_columns(head, len(worlds), columns)
+
+
+class Worlds:
+    """Existing worlds by name, or with `create` new ones.
+
+    Each step observes the state of `bodies` and of `joints`, and the contact force on `contacts`.
+    """
+
+    def __init__(self, client: Client, names: Sequence[str], *, bodies: Sequence[int] = (),
+                 joints: Sequence[int] = (), contacts: Sequence[int] = (),
+                 hashes: bool = False) -> None:
+        self.client = client
+        self.names = list(names)
+        self._created: list[str] = []
+        observe = {"bodies": bodies, "joints": joints, "contacts": contacts, "hashes": hashes}
+        self._constant_part = build(
+            proto.Lockstep, {"worlds": self.names, "observe": observe}).SerializeToString()
+
+    @classmethod
+    def create(cls, client: Client, scene: SceneLike, count: int, *, prefix: str | None = None,
+               dimension: int | None = None, **observed: Any) -> "Worlds":
+        """Paused worlds named PREFIX-0000 and so on, which `close` deletes."""
+        prefix = prefix or uuid.uuid4().hex[:8]
+        worlds = cls(client, [f"{prefix}-{index:04}" for index in range(count)], **observed)
+        command = build(proto.ClientMessage, {
+            "create_world": {"paused": True, "dimension": dimension, **scene_fields(scene)}})
+        try:
+            for name in worlds.names:
+                command.create_world.name = name
+                client.request(command)
+                worlds._created.append(name)
+        except Error:
+            with suppress(Error):
+                worlds.close()
+            raise
+        return worlds
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def step(self, ticks: int = 1, *, bodies: Sequence[int] = (), forces: ArrayLike | None = None,
+             torques: ArrayLike | None = None, joints: Sequence[int] = (),
+             efforts: ArrayLike | None = None, motor_speeds: ArrayLike | None = None,
+             resets: Resets | None = None) -> Observation:
+        """Acts and steps, or for the worlds in `resets` starts anew. All of it happens, or none.
+
+        `forces` and `torques` are indexed by world, then by `bodies`. `efforts` and `motor_speeds`
+        are indexed by world, then by `joints`. Each lasts until it is changed.
+        """
+        actions = _encode_columns(
+            build(proto.Actions, {"bodies": bodies, "joints": joints}), len(self),
+            {"forces": forces, "torques": torques, "efforts": efforts,
+             "motor_speeds": motor_speeds})
+        schema = proto.Lockstep.DESCRIPTOR.fields_by_name
+        orders = [self._constant_part, build(proto.Lockstep, {"ticks": ticks}).SerializeToString(),
+                  packed.delimited(schema["actions"].number, actions)]
+        if resets:
+            orders.append(packed.delimited(schema["resets"].number, _encode_resets(resets)))
+        command = packed.delimited(proto.ClientMessage.DESCRIPTOR.fields_by_name["lockstep"].number,
+                                   b"".join(orders))
+        return Observation(self.client.request_encoded(command).observation, len(self))
+
+    def close(self) -> None:
+        while self._created:
+            with suppress(NotFound):
+                self.client.delete_world(self._created.pop())
+
+    def __enter__(self) -> "Worlds":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,65 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import rotorwire
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "clients/python/examples"
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, text=True, timeout=600,
+                          stdout=subprocess.PIPE).stdout
+
+
+@pytest.mark.parametrize("n", [2, 4])
+def test_the_pole_is_learnt(n):
+    assert f"balanced in {n}D" in run(EXAMPLES / "learn_pole.py", f"--dimension={n}")
+
+
+@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```",
+                                            (ROOT / "docs/python.md").read_text(), re.S),
+                         ids=lambda code: code.splitlines()[0])
+def test_the_documented_code_runs(code):
+    if "gymnasium" in code:
+        pytest.importorskip("gymnasium", reason="Gymnasium is not installed")
+    run("-c", code)
+
+
+def scores(player):
+    for message in player.messages(120):
+        if message.said.topic == "score":
+            yield json.loads(message.said.text)
+
+
+def test_the_referee_gives_out_bodies_and_keeps_the_score():
+    referee = subprocess.Popen([sys.executable, EXAMPLES / "referee.py", "--listen=127.0.0.1:0"],
+                               stdout=subprocess.PIPE, text=True)
+    try:
+        address = referee.stdout.readline().split()[-1]
+        with rotorwire.connect(address) as ann, rotorwire.connect(address, name="Bob") as bob:
+            ann.subscribe(presence=True)
+            ann.set_name("Ann")
+            bodies = {}
+            for row in scores(ann):
+                bodies[row["name"]] = row["body"]
+                if len(bodies) == 2:
+                    break
+            ann.batch({"change_body": {"id": bodies[name], "position": [x, 0.5], "velocity": [0]}}
+                      for name, x in [("Ann", 2.5), ("Bob", 3.6)])
+            bob.say("push", "nan 0 1")
+            bob.say("push", "sideways")
+            ann.say("push", "1 0 0")
+            winner = next(row for row in scores(ann) if row["score"] > 0)
+            assert (winner["name"], winner["score"]) == ("Ann", 1)
+            bob.close()
+            assert any(bodies["Bob"] in message.changes.removed for message in ann.messages(120))
+    finally:
+        referee.send_signal(signal.SIGINT)
+        assert "the game is over" in referee.communicate(timeout=60)[0]

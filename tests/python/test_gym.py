@@ -1,0 +1,42 @@
+import warnings
+
+import numpy as np
+import pytest
+
+gymnasium = pytest.importorskip("gymnasium", reason="Gymnasium is not installed")
+env_checker = pytest.importorskip("gymnasium.utils.env_checker")
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 5, 6])
+@pytest.mark.parametrize("task", ["Pole", "Reach"])
+def test_check_env_passes_without_a_warning(daemon, task, n):
+    name = f"rotorwire.gym:rotorwire/{task}-v0"
+    with gymnasium.make(name, dimension=n, address=daemon.address) as env:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", UserWarning)
+            env_checker.check_env(env.unwrapped)
+
+
+def test_an_env_starts_and_stops_its_own_daemon_and_truncates():
+    with gymnasium.make("rotorwire.gym:rotorwire/Reach-v0") as env:
+        env.reset(seed=0)
+        truncated = [env.step(np.zeros(2, np.float32))[3] for _ in range(100)]
+    assert truncated == [False] * 99 + [True]
+    assert env.unwrapped.episodes.daemon.process.returncode == 0
+
+
+def test_a_vector_env_resets_on_the_step_after_the_end(daemon):
+    def play(seed):
+        envs = gymnasium.make_vec("rotorwire.gym:rotorwire/Pole-v0", 16, dimension=4,
+                                  address=daemon.address)
+        envs.action_space.seed(0)
+        assert envs.reset(seed=seed)[0] in envs.observation_space
+        steps = [envs.step(envs.action_space.sample())[:3] for _ in range(80)]
+        envs.close()
+        return map(np.array, zip(*steps))
+
+    observations, rewards, terminated = play(5)
+    assert terminated.sum() > 16
+    assert np.array_equal(rewards[1:] == 0, terminated[:-1])
+    assert np.abs(observations[1:][terminated[:-1]]).max() <= 0.05
+    assert np.array_equal(observations, next(play(5)))
