@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any, Iterator
 
-from google.protobuf import descriptor_pb2  # type: ignore
+from google.protobuf import descriptor_pb2
 
 Field = descriptor_pb2.FieldDescriptorProto
 PACKAGE = "rotorwire.v1"

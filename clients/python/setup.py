@@ -2,7 +2,7 @@
 import runpy
 from pathlib import Path
 
-from setuptools import setup  # type: ignore
+from setuptools import setup
 
 GENERATOR = Path(__file__).with_name("generate.py")
 if GENERATOR.exists():

@@ -102,8 +102,10 @@ static void perform(dispatcher *self, request *asked, const command *kind)
     bool ok = self->stage->playback && command_is_recorded(kind) && !kind->sets_pace
                   ? refuse_in_replay(&why)
                   : command_perform(kind, &current, &asked->message);
-    if (ok && command_is_recorded(kind))
+    if (ok && command_is_recorded(kind)) {
+        played->cleared = (clearance){0};
         record_command(self->stage, &asked->message, asked->sender->id);
+    }
     if (current.changed_world)
         audience_world_changed(&self->stage->audience, &changes);
     if (!ok) {

@@ -151,11 +151,9 @@ bool host_borrow(host *running)
 void host_give_back(host *borrowed)
 {
     dispatcher *requests = &borrowed->dispatcher;
-    host_enter(borrowed);
     requests->lent = false;
     if (requests->awaits_return || requests->deleted)
         task_wake(borrowed->inbox.reader);
-    host_leave(borrowed);
 }
 
 stage *host_enter(host *borrowed)

@@ -21,13 +21,16 @@ inbox *host_inbox(host *running);
 /// Fails if the world is lent already. Until it is given back, it lasts even if it is deleted, and
 /// commands that would change it wait.
 bool host_borrow(host *running);
-void host_give_back(host *borrowed);
 
 /// Between these two the borrower has the stage to itself. They wait for a turn that is under way.
 stage *host_enter(host *borrowed);
 void host_leave(host *borrowed);
 
-/// Whether a guest's `step` is under way. Only for one who has entered.
+// These two are for one who has entered.
+
+void host_give_back(host *borrowed);
+
+/// Whether a guest's `step` is under way.
 bool host_is_stepping(const host *entered);
 
 #endif

@@ -36,6 +36,7 @@ struct lockstep {
     host **hosts;
     world *fresh; ///< one for each reset, until a stage takes it over
     size_t fresh_count;
+    uint64_t actions_kind;
     observer observer;
     atomic_size_t checking, playing, alive; ///< how many shares still are
     atomic_bool refused;
@@ -65,10 +66,20 @@ static void go_to_next(share *part)
     part->ticks_done = 0;
 }
 
-static bool check_world(share *part, const host *borrowed, const stage *scene, failure *why)
+static bool prepare_reset(const share *part, stage *scene, failure *why)
+{
+    world *fresh = &part->whole->fresh[part->next_reset];
+    if (!production_load_again(&scene->show, fresh, why))
+        return false;
+    if (fresh->dimension != scene->show.world.dimension)
+        return fail(why, FAILURE_INVALID, "has a scene of another dimension than its own");
+    return resets_apply(fresh, &part->whole->orders->resets, part->next_reset, why);
+}
+
+static bool check_world(share *part, const host *borrowed, stage *scene, failure *why)
 {
     const lockstep *whole = part->whole;
-    const world *played = &scene->show.world;
+    world *played = &scene->show.world;
     uint32_t dimension = whole->observer.seen.dimension;
     if (scene->playback)
         return refuse_in_replay(why);
@@ -76,18 +87,13 @@ static bool check_world(share *part, const host *borrowed, const stage *scene, f
         return fail(why, FAILURE_INVALID, "is running; pause it first");
     if (host_is_stepping(borrowed))
         return fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
-    bool reset = is_to_be_reset(part);
-    if (reset) {
-        played = &whole->fresh[part->next_reset];
-        if (!production_load_again(&scene->show, &whole->fresh[part->next_reset], why))
-            return false;
-    }
-    if (rw_world_settings(played->physics)->dimension != dimension)
+    if (played->dimension != dimension)
         return fail(why, FAILURE_INVALID, "has the dimension %u, but the first world has %u",
-                    rw_world_settings(played->physics)->dimension, dimension);
-    return reset ? resets_apply(&whole->fresh[part->next_reset], &whole->orders->resets,
-                                part->next_reset, why)
-                 : actions_check(played, &whole->orders->actions, part->next, why);
+                    played->dimension, dimension);
+    if (is_to_be_reset(part))
+        return prepare_reset(part, scene, why);
+    return actions_check(played, &whole->orders->actions, whole->actions_kind, part->next,
+                         whole->orders->worlds.count, why);
 }
 
 /// A share stops at its own first refusal and at no other's, so the one that is told is always that
@@ -148,9 +154,11 @@ static void play_next(share *part, uint64_t deadline)
     if (done)
         observer_look(&whole->observer, scene->show.world.physics, part->next);
     stage_publish(scene);
-    host_leave(borrowed);
-    if (done)
+    if (done) {
+        host_give_back(borrowed);
         go_to_next(part);
+    }
+    host_leave(borrowed);
 }
 
 static void hand_back(request *asked, const failure *refusal)
@@ -165,8 +173,11 @@ static void hand_back(request *asked, const failure *refusal)
 
 static void give_back(host **hosts, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        host_enter(hosts[i]);
         host_give_back(hosts[i]);
+        host_leave(hosts[i]);
+    }
 }
 
 static void conclude(lockstep *whole)
@@ -177,7 +188,8 @@ static void conclude(lockstep *whole)
         refusal = whole->shares[i].refused ? &whole->shares[i].why : refusal;
     asked->reply.which_result = msg_Reply_observation_tag;
     asked->reply.observation = observer_finish(&whole->observer, &asked->memory);
-    give_back(whole->hosts, whole->orders->worlds.count);
+    if (refusal)
+        give_back(whole->hosts, whole->orders->worlds.count);
     hand_back(asked, refusal);
 }
 
@@ -245,6 +257,7 @@ static void share_out(pool *threads, request *asked, host **hosts, uint32_t dime
     whole->asked = asked;
     whole->orders = orders;
     whole->hosts = hosts;
+    whole->actions_kind = actions_kind(&orders->actions);
     whole->fresh_count = orders->resets.worlds.count;
     whole->fresh = allocate(whole->fresh_count * sizeof(world));
     whole->observer = observer_make(orders, dimension, &asked->memory);

@@ -9,6 +9,10 @@
 #include "host/playback.h"
 #include "host/recorder.h"
 
+enum {
+    MAX_KEPT_DECODED = 64 << 10,
+};
+
 bool production_load(production *loaded, const msg_Scene *scene, world_options options,
                      failure *why)
 {
@@ -19,14 +23,23 @@ bool production_load(production *loaded, const msg_Scene *scene, world_options o
     return true;
 }
 
-bool production_load_again(const production *original, world *loaded, failure *why)
+static void forget_decoded(production *kept)
 {
-    arena memory = {0};
-    msg_Scene scene;
-    bool ok = protobuf_decode(&msg_Scene_schema, buffer_span(&original->scene), &scene, &memory,
-                              SIZE_MAX, why) &&
-              world_load(loaded, &scene, original->options, why);
-    arena_free(&memory);
+    arena_free(&kept->memory);
+    kept->decoded = NULL;
+}
+
+bool production_load_again(production *original, world *loaded, failure *why)
+{
+    bool ok = true;
+    if (!original->decoded) {
+        original->decoded = arena_allocate(&original->memory, sizeof *original->decoded);
+        ok = protobuf_decode(&msg_Scene_schema, buffer_span(&original->scene), original->decoded,
+                             &original->memory, SIZE_MAX, why);
+    }
+    ok = ok && world_load(loaded, original->decoded, original->options, why);
+    if (!ok || original->memory.size > MAX_KEPT_DECODED)
+        forget_decoded(original);
     return ok;
 }
 
@@ -34,6 +47,7 @@ void production_free(production *freed)
 {
     world_free(&freed->world);
     buffer_free(&freed->scene);
+    forget_decoded(freed);
     agenda_free(&freed->plans);
     if (freed->recording)
         fclose(freed->recording);
@@ -47,7 +61,10 @@ static void take_over(stage *self, production taken)
     self->agenda = taken.plans;
     if (self->agenda.last_id < last_id)
         self->agenda.last_id = last_id;
-    self->show = (production){.world = taken.world, .scene = taken.scene, .options = taken.options};
+    self->show = taken;
+    self->show.plans = (agenda){0};
+    self->show.recording = NULL;
+    self->show.playback = NULL;
 }
 
 void stage_init(stage *self, const char *name, production taken)
@@ -85,11 +102,12 @@ void stage_replace(stage *self, production taken)
 
 void stage_restart(stage *self, world *fresh)
 {
-    production again = {.world = *fresh, .scene = self->show.scene, .options = self->show.options};
+    production again = self->show;
+    again.world = *fresh;
     again.world.paused = self->show.world.paused;
     again.world.speed = self->show.world.speed;
     *fresh = (world){0};
-    self->show.scene = (buffer){0};
+    self->show = (production){.world = self->show.world};
     stage_replace(self, again);
 }
 
@@ -112,6 +130,8 @@ void stage_tick(stage *self)
     arena memory = {0};
     converter c = world_converter(played, &memory, NULL);
     msg_Changes changes = write_tick_changes(&c, played->physics);
+    if (changes.removed.count + changes.removed_joints.count > 0)
+        played->cleared = (clearance){0};
     audience_world_changed(&self->audience, &changes);
     arena_free(&memory);
     audience_send_events(&self->audience);
@@ -131,6 +151,7 @@ void stage_let_go(stage *self, uint32_t guest_id)
         .sender = guest_id,
     });
     if (changes.removed_joints.count > 0) {
+        self->show.world.cleared = (clearance){0};
         record_left(self, guest_id);
         audience_world_changed(&self->audience, &changes);
     }
@@ -140,6 +161,7 @@ void stage_let_go(stage *self, uint32_t guest_id)
 void stage_keep_appointment(stage *self, appointment *due)
 {
     record_due(self, due->id);
+    self->show.world.cleared = (clearance){0};
     arena memory = {0};
     failure why;
     msg_Batch batch;

@@ -16,7 +16,9 @@ enum {
 /// A world that is ready to be served, and how to make it again.
 typedef struct production {
     world world;
-    buffer scene; ///< as protobuf
+    buffer scene;       ///< as protobuf
+    msg_Scene *decoded; ///< kept after a reset if it is small, since more are likely to come
+    arena memory;       ///< of that
     world_options options;
     // A stage moves these three to itself.
     agenda plans;
@@ -29,7 +31,7 @@ bool production_load(production *loaded, const msg_Scene *scene, world_options o
                      failure *why);
 
 /// Makes the world of its scene once more.
-bool production_load_again(const production *original, world *loaded, failure *why);
+bool production_load_again(production *original, world *loaded, failure *why);
 
 void production_free(production *freed);
 

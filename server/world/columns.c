@@ -1,6 +1,12 @@
 #include "world/columns.h"
 
+#include <math.h>
+#include <xxhash.h>
+
 #include "convert/body.h"
+
+/// A clearance is tried for actions this many times larger than those at hand.
+#define HEADROOM 8.0f
 
 static bool check_column(const char *field, float_list column, size_t worlds, uint32_list ids,
                          size_t width, failure *why)
@@ -128,7 +134,7 @@ static bool check_joint_action(converter *c, const rw_world *physics, msg_Joint 
     return engine_ok(c, rw_world_check_joint(physics, &def, &c->error));
 }
 
-bool actions_check(const world *target, const msg_Actions *actions, size_t place, failure *why)
+static bool check_each(const world *target, const msg_Actions *actions, size_t place, failure *why)
 {
     converter c = world_converter(target, NULL, why);
     for (size_t i = 0; i < actions->bodies.count; i++) {
@@ -139,6 +145,65 @@ bool actions_check(const world *target, const msg_Actions *actions, size_t place
         if (!check_joint_action(&c, target->physics, joint_action(actions, place, i)))
             return failure_within_item(why, "actions.joints", i);
     }
+    return true;
+}
+
+#define COLUMNS_OF(actions)                                                                        \
+    {                                                                                              \
+        &(actions)->forces, &(actions)->torques, &(actions)->efforts, &(actions)->motor_speeds     \
+    }
+
+uint64_t actions_kind(const msg_Actions *actions)
+{
+    const float_list *columns[] = COLUMNS_OF(actions);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        hash = 2 * hash + (columns[i]->count > 0);
+    hash =
+        XXH3_64bits_withSeed(actions->bodies.items, actions->bodies.count * sizeof(uint32_t), hash);
+    return XXH3_64bits_withSeed(actions->joints.items, actions->joints.count * sizeof(uint32_t),
+                                hash);
+}
+
+static float largest_action(const msg_Actions *actions, size_t place, size_t worlds)
+{
+    const float_list *columns[] = COLUMNS_OF(actions);
+    float largest = 0;
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        size_t width = columns[i]->count / worlds;
+        for (size_t at = place * width; at < (place + 1) * width; at++)
+            largest = fmaxf(largest, fabsf(columns[i]->items[at]));
+    }
+    return largest;
+}
+
+/// The engine limits only an action's size, so one with every number at the bound stands for all.
+static bool accepts_all_within(const world *target, msg_Actions trial, size_t worlds, float bound)
+{
+    float_list *columns[] = COLUMNS_OF(&trial);
+    arena memory = {0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        size_t width = columns[i]->count / worlds;
+        *columns[i] = (float_list){0};
+        for (size_t at = 0; at < width; at++)
+            *LIST_APPEND(*columns[i], &memory) = bound;
+    }
+    failure unused;
+    bool accepted = check_each(target, &trial, 0, &unused);
+    arena_free(&memory);
+    return accepted;
+}
+
+bool actions_check(world *target, const msg_Actions *actions, uint64_t kind, size_t place,
+                   size_t worlds, failure *why)
+{
+    float largest = largest_action(actions, place, worlds);
+    if (target->cleared.kind == kind && largest < target->cleared.bound)
+        return true;
+    float bound = HEADROOM * fmaxf(largest, 1);
+    if (!accepts_all_within(target, *actions, worlds, bound))
+        return check_each(target, actions, place, why);
+    target->cleared = (clearance){kind, bound};
     return true;
 }
 

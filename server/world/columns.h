@@ -12,8 +12,13 @@ enum {
 /// the resets, and the size of the answer.
 bool columns_check(const msg_Lockstep *orders, uint32_t dimension, failure *why);
 
-/// Whether the commands that action_at gives for this world will be accepted. It changes nothing.
-bool actions_check(const world *target, const msg_Actions *actions, size_t place, failure *why);
+/// A hash of the ids and of which columns there are.
+uint64_t actions_kind(const msg_Actions *actions);
+
+/// Whether the commands that action_at gives for this world will be accepted. It changes only the
+/// world's clearance, with which the next checks need not bring the world into the cache.
+bool actions_check(world *target, const msg_Actions *actions, uint64_t kind, size_t place,
+                   size_t worlds, failure *why);
 
 size_t action_count(const msg_Actions *actions);
 

@@ -223,6 +223,7 @@ static bool create_physics(world *target, const msg_Scene *scene, world_options 
     rw_world_def def;
     if (!choose_dimension(scene, options.dimension, &c) || !read_settings(&c, scene, &def))
         return false;
+    target->dimension = def.dimension;
     def.threads = options.threads ? options.threads : 1;
     def.profile = options.profile;
     return engine_ok(&c, rw_world_create(&def, &target->physics, &c.error));

@@ -16,8 +16,17 @@ typedef struct world_options {
     bool profile;
 } world_options;
 
+/// Which lockstep actions a world is known to accept. All zeros says nothing, and whatever else
+/// changes or removes a body or a joint must set it so.
+typedef struct clearance {
+    uint64_t kind; ///< from actions_kind
+    float bound;   ///< on every number
+} clearance;
+
 typedef struct world {
     rw_world *physics;
+    uint32_t dimension;
+    clearance cleared;
     char scene_name[RW_MAX_NAME_BYTES + 1];
     char description[MAX_NOTE_BYTES + 1];
     char view[MAX_NOTE_BYTES + 1];
@@ -43,8 +52,7 @@ msg_Scene world_describe(const world *source, converter *c);
 /// `why` may be NULL for writing.
 static inline converter world_converter(const world *source, arena *memory, failure *why)
 {
-    uint32_t dimension = rw_world_settings(source->physics)->dimension;
-    return (converter){.dimension = dimension, .memory = memory, .why = why};
+    return (converter){.dimension = source->dimension, .memory = memory, .why = why};
 }
 
 #endif

@@ -138,6 +138,33 @@ test("a refused lockstep changes no world", async (t) => {
   assert.deepEqual(await hashes(), before);
 });
 
+test("actions that were accepted once are checked again when the world has changed", async (t) => {
+  const { client, worlds, visit, lockstep } = await withWorlds(
+    t,
+    { ...rail(2), bounds: { max: [3] } },
+    1,
+  );
+  const world = await visit("w0");
+  const orders = { worlds, actions: { bodies: [2], forces: [5, 0] } };
+  const lighten = { changeBody: { id: 2, mass: 1e-6, force: [0] } };
+  for (const [change, code] of [
+    [() => world.command(lighten), "INVALID"],
+    [
+      () =>
+        world
+          .command({ schedule: { delay: 2, commands: [lighten] } })
+          .then(() => lockstep({ ...orders, ticks: 2 })),
+      "INVALID",
+    ],
+    [() => lockstep({ ...orders, ticks: 120 }), "NOT_FOUND"],
+  ]) {
+    await lockstep({ resets: { worlds: [0] } });
+    await lockstep(orders);
+    await change();
+    await assertRefused(client, { lockstep: orders }, code, /actions.bodies\[0\]/);
+  }
+});
+
 test("a long lockstep lets others look, holds their changes, and ends with its sender", async (t) => {
   const scene = { ...floating(400), allowSleep: false };
   const { client, worlds, visit } = await withWorlds(t, scene, 2);

@@ -86,7 +86,9 @@ class Connection:
             reason = content[2:].decode(errors="replace")
             raise self._end(f"the server closed the connection: {reason}",
                             int.from_bytes(content[:2], "big") or None)
-        return proto.ServerMessage.FromString(content)
+        message = proto.ServerMessage()
+        message.ParseFromString(content)
+        return message
 
     def close(self) -> None:
         self._end("the client has been closed")

@@ -20,9 +20,10 @@ def build(kind: type[M], fields: M | Fields) -> M:
         return fields
     arguments = _arguments(kind.DESCRIPTOR, fields, "")
     try:
-        return kind(**arguments)
+        message: M = kind(**arguments)
     except (TypeError, ValueError) as error:
         raise Invalid(f"{kind.DESCRIPTOR.name}: {error}") from None
+    return message
 
 
 def _arguments(schema: Any, fields: Fields, place: str) -> dict[str, Any]:
