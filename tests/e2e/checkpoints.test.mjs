@@ -15,9 +15,11 @@ for (const dimension of [2, 3, 4, 5, 6]) {
     const original = await daemon.connect();
     await step(original, 20);
     await original.command({ remove: { body: 11 } });
+    await original.command({ addJoint: { kind: "DRAG", body: 10, target: [4, 6] } });
     await original.command({ schedule: { tick: 300, commands: [{ spawn: ball() }] } });
     const saved = await step(original, 60);
     assert.ok(saved.kineticEnergy > 1 && saved.bodies.some((body) => body.asleep));
+    assert.deepEqual([saved.joints.length, saved.softBodies.length], [4, 1]);
     const checkpoint = await save(original);
     await original.command({ fork: { name: "twin" } });
 
@@ -29,7 +31,7 @@ for (const dimension of [2, 3, 4, 5, 6]) {
 
     const twin = await daemon.connect({ query: { world: "twin" } });
     const ends = await Promise.all([original, restored, twin].map((each) => step(each, 1000)));
-    assert.ok(bodyOf(ends[0], 16), "the schedule was kept");
+    assert.ok(bodyOf(ends[0], 17), "the schedule was kept");
     assert.deepEqual(ends[1], ends[0]);
     assert.deepEqual(ends[2], ends[0]);
   });
@@ -43,7 +45,7 @@ test("a restore brings back the next ids, and the scene for a reset", async (t) 
   const restored = await paused(t, floating(30, 4));
   await restored.command({ restore: { checkpoint: await save(source) } });
   await restored.command({ cancel: id });
-  const taken = { batch: { commands: [{ addLayer: "new" }, { spawn: ball({ id: 16 }) }] } };
+  const taken = { batch: { commands: [{ addLayer: "new" }, { spawn: ball({ id: 17 }) }] } };
   await assertRefused(restored, taken, "INVALID", /commands\[1\].spawn.id/);
   assert.equal(await spawn(restored), await spawn(source));
   await restored.command({ reset: {} });

@@ -1,7 +1,7 @@
 // A scene in which all that a checkpoint must hold is in play.
 import { ball, box, ground } from "./support.mjs";
 
-/** Boxes that topple under a chain, beside a sleeping ball. */
+/** Boxes that topple under a chain and onto a jelly, beside a sleeping ball. */
 export function pile(dimension = 3) {
   const boxes = Array.from({ length: 10 }, (_, i) =>
     box({ position: [0.33 * i, 0.6 + 1.1 * i], spin: [i % 3] }),
@@ -14,5 +14,6 @@ export function pile(dimension = 3) {
     anchor: [link.position[0] - 0.6, 5],
   }));
   const sleeper = ball({ position: [-20, 0.5] });
-  return { dimension, bodies: [ground, ...boxes, ...links, sleeper], joints };
+  const softBodies = [{ block: { halfExtents: [0.5], counts: [2] }, position: [2, 1.2], mass: 3 }];
+  return { dimension, bodies: [ground, ...boxes, ...links, sleeper], joints, softBodies };
 }

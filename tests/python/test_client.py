@@ -57,6 +57,13 @@ def test_each_method_reaches_its_command(world):
     assert world.state().positions.shape == (0, 5)
 
 
+def test_a_soft_body_comes_as_an_array_of_nodes(world):
+    rope = world.spawn_soft(rope={"from": [0, 5], "to": [0, 3], "count": 3}, pinned=[0])
+    world.change_soft(rope, rest_scale=0.5, drag=5)
+    np.testing.assert_allclose(world.step(300).nodes(rope), [[0, 5, 0], [0, 4.5, 0], [0, 4, 0]],
+                               atol=0.02)
+
+
 def test_refusals_are_exceptions_that_name_the_cause(world):
     with pytest.raises(rotorwire.NotFound, match="remove.body: no body 9"):
         world.remove(9)

@@ -49,6 +49,13 @@ class State:
                 return row
         raise NotFound(f"no body {body!r}")
 
+    def nodes(self, soft_body: int | str) -> Floats:
+        """The positions of the nodes of the soft body with this id or name."""
+        for each in self.message.soft_bodies:
+            if soft_body in (each.id, each.name):
+                return np.array(each.positions[:], np.float32).reshape(-1, self.dimension)
+        raise NotFound(f"no soft body {soft_body!r}")
+
     def __repr__(self) -> str:
         return f"<State at tick {self.tick}: {len(self.ids)} bodies, hash {self.hash}>"
 

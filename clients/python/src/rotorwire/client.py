@@ -111,7 +111,7 @@ class Client:
             except Timeout:
                 return
 
-    # Bodies and joints. The keywords are the fields of a Body or a Joint.
+    # Bodies and joints. The keywords are the fields of the command's message.
 
     def spawn(self, **body: Any) -> int:
         return self.request(spawn=body).id
@@ -134,6 +134,12 @@ class Client:
 
     def remove_joint(self, joint: int) -> None:
         self.request(remove_joint=joint)
+
+    def spawn_soft(self, **soft_body: Any) -> int:
+        return self.request(spawn_soft=soft_body).id
+
+    def change_soft(self, soft_body: int, **fields: Any) -> None:
+        self.request(change_soft={**fields, "id": soft_body})
 
     # Layers, materials and gravity.
 
