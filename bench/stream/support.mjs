@@ -96,12 +96,18 @@ export async function drive(daemon) {
   const mass = 1.5 ** 3;
   await client.subscribe({ rate: 30, interest: { bodies: [PLAYER] } });
   let start;
+  let pushedAt = -1;
   client.on("snapshot", ({ tick }) => {
     start ??= tick;
+    // Until a snapshot shows the last push, another would correct the same error twice.
+    if (Number(tick) < pushedAt + 2) return;
+    pushedAt = Infinity;
     const { position, velocity } = client.world.motionOf(PLAYER);
-    // Half of the correction, since what it sees is a snapshot old.
-    const linear = steer(Number(tick - start) / 60, mass / 2, position, velocity);
-    client.impulse({ body: PLAYER, linear }).catch(() => {});
+    const linear = steer(Number(tick - start) / 60, mass, position, velocity);
+    const note = (reply) => {
+      pushedAt = Number(reply.tick);
+    };
+    client.request("impulse", { body: PLAYER, linear }).then(note, () => {});
   });
   return client;
 }
