@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import proto
 from .arrays import State
+from .compact import BadFrame, Decoder, wants_ack
 from .connection import Connection, deadline_in
 from .errors import Timeout, checked
 from .messages import Fields, build
@@ -40,6 +41,9 @@ class Client:
         self.world = world
         self.timeout = timeout
         self._seq = 0
+        self._decoder = Decoder()
+        self._subscription = proto.Subscribe()
+        self._is_subscribing = False
         self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
         query = {"world": world, "quiet": "true"} | ({"name": name} if name else {})
         self._connection = Connection(address, query, timeout)
@@ -65,7 +69,15 @@ class Client:
     def request(self, command: Command | None = None, /, **fields: Any) -> proto.Reply:
         """Any command of the protocol: request(impulse={"body": 2, "linear": [0, 5]})."""
         message = build(proto.ClientMessage, fields if command is None else command)
-        return self.request_encoded(message.SerializeToString())
+        if not message.HasField("subscribe"):
+            return self.request_encoded(message.SerializeToString())
+        self._is_subscribing = True
+        try:
+            reply = self.request_encoded(message.SerializeToString())
+        finally:
+            self._is_subscribing = False
+        self._subscription = message.subscribe
+        return reply
 
     def request_encoded(self, command: bytes) -> proto.Reply:
         """The same for the bytes of a ClientMessage."""
@@ -86,10 +98,31 @@ class Client:
     def _keep(self, message: proto.ServerMessage) -> None:
         """Drops late replies, and a snapshot that is followed by a newer one."""
         if message.HasField("reply"):
+            if message.reply.seq == 0:  # to the subscription that _expand has sent again
+                self._is_subscribing = False
+                checked(message.reply)
+            return
+        if message.snapshot.compact and not self._expand(message.snapshot):
             return
         if message.HasField("snapshot") and self._unread and self._unread[-1].HasField("snapshot"):
             self._unread.pop()
         self._unread.append(message)
+
+    def _expand(self, snapshot: proto.Snapshot) -> bool:
+        """Fills in a compact snapshot's columns. If it is refused, asks for a key frame instead."""
+        try:
+            self._decoder.expand(snapshot)
+        except BadFrame:
+            if not self._is_subscribing:
+                self._is_subscribing = True
+                self._tell(proto.ClientMessage(subscribe=self._subscription))
+            return False
+        if wants_ack(snapshot.compact):
+            self._tell(proto.ClientMessage(ack=snapshot.tick))
+        return True
+
+    def _tell(self, message: proto.ClientMessage) -> None:
+        self._connection.send(message.SerializeToString(), deadline_in(self.timeout))
 
     def receive(self, timeout: float | None = None) -> proto.ServerMessage:
         """The next message that is not a reply. Without a timeout, the client's own holds."""
@@ -224,10 +257,14 @@ class Client:
     # Listening and talking.
 
     def subscribe(self, *, rate: int = 0, events: bool | Fields = False,
-                  presence: bool = False) -> None:
-        """Replaces the subscription. `rate` is snapshots a second, and `events` may be a filter."""
+                  presence: bool = False, compact: bool = True, **stream: Any) -> None:
+        """Replaces the subscription. `rate` is snapshots a second, and `events` may be a filter.
+
+        `stream` takes steps_per_metre, rotor_bits, interest and bits_per_second.
+        """
         wanted = {} if events is True else None if events is False else events
-        self.request(subscribe={"rate": rate, "events": wanted, "presence": presence})
+        self.request(subscribe={"rate": rate, "events": wanted, "presence": presence,
+                                "compact": compact, **stream})
 
     def set_name(self, name: str) -> None:
         self.request(set_name=name)
