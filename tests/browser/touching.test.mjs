@@ -111,6 +111,20 @@ test("every shape of the palette can be added, is drawn, and can be deleted", as
   await page.locator("#inspector").waitFor({ state: "hidden" });
 });
 
+test("a jelly is cut by the slice, and is flicked and inspected", async () => {
+  const jelly = { name: "jelly", block: { halfExtents: [1], counts: [2] }, color: "#ff0000" };
+  const { page, script } = await rig.load({ dimension: 4, gravity: [0], softBodies: [jelly] });
+  await drag(page, await seeHue(page, RED), 0, -60);
+  await eventually(
+    () => script.state(),
+    ({ softBodies }) => softBodies[0].velocities[1] > 0.5,
+  );
+  await click(page, RED);
+  await page.getByText("soft body · 1 kg").waitFor();
+  await page.getByLabel("w in metres").fill("1.1");
+  await seeHue(page, RED, isGone);
+});
+
 test("a held body stays on its rod, and a page that closes lets go", async () => {
   const joints = [{ kind: "ROD", body: 1, baseAnchor: [-2, 2] }];
   const { page, script } = await rig.load(

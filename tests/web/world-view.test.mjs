@@ -110,13 +110,49 @@ for (const n of [2, 3, 4, 5, 6]) {
   });
 }
 
-test("a rope is drawn where it runs in the slice", () => {
+test("the normals of a soft cube all point outward on its outer side", () => {
+  const { buffer } = draw(viewOf({ dimension: 3, softBodies: [softCube(3)] })).batches.sections;
+  const normals = new Int8Array(buffer.normals.buffer);
+  const outwardness = pointsOf(buffer).map((point, vertex) =>
+    new Vector3()
+      .fromArray(normals, 4 * vertex)
+      .normalize()
+      .dot(point.subScalar(0.5).normalize()),
+  );
+  const side = Math.sign(outwardness[0]);
+  outwardness.forEach((cosine, vertex) => {
+    assert.ok(cosine * side * (-1) ** vertex > 0.9, `${cosine} at vertex ${vertex}`);
+  });
+});
+
+test("a tear takes a soft body's link, and the faces that had it", () => {
+  const nodes = [
+    [0, 0],
+    [1, 0],
+    [1, 1],
+    [0, 1],
+  ].map((position) => ({ position }));
+  const faces = [{ nodes: [0, 1, 2] }, { nodes: [0, 2, 3] }];
+  const view = viewOf({ dimension: 3, softBodies: [{ id: 1, nodes, faces }] });
+  assertNear(areaOf(draw(view).batches.sections.buffer), 2);
+  const changes = { tears: [{ body: 1, nodes: [3, 0] }], changedSoft: [{ id: 1, name: "rag" }] };
+  view.world.applyChanges(fromJson(proto.ChangesSchema, changes));
+  assertNear(areaOf(draw(view).batches.sections.buffer), 1);
+  const { links, name } = view.world.softBodies.get(1).definition;
+  assert.deepEqual([links.length, name], [5, "rag"]);
+});
+
+test("a rope is drawn where it runs in the slice, and can be picked", () => {
   const nodes = [0, 0, 0, 1].map((w, x) => ({ position: [x, 0, 0, w] }));
   const links = [0, 1, 2].map((a) => ({ a, b: a + 1 }));
   const view = viewOf({ dimension: 4, softBodies: [{ id: 1, nodes, links }] });
   view.update({ ...PLAIN, ghosts: false }, { centre: new Vector3(), reach: 10 });
   const { array, count } = view.batches.wires.buffer.lines;
   assert.deepEqual([...array.subarray(0, count)], [0, 1, 1, 2]);
+  assert.deepEqual(
+    [0.1, 2].map((z) => hitFromAbove(view, 0.5, z)?.id),
+    [1, undefined],
+  );
 });
 
 test("bodies that come and go in 3D leave no triangles behind", () => {

@@ -1,6 +1,7 @@
 // Cross-sections of what is made of simplices: soft bodies and terrain.
-import { type MeshBuffer, type PackedColor, packNormal } from "./mesh-buffer.ts";
+import type { MeshBuffer, PackedColor } from "./mesh-buffer.ts";
 import { Polygon } from "./polygon.ts";
+import { addSheet, areaVector } from "./sheet.ts";
 
 /** Simplices of the same size, as `size` vertex numbers each. */
 export interface Simplices {
@@ -72,13 +73,6 @@ function* sectionsOf(
   }
 }
 
-/** Twice the area of a triangle, along its normal. */
-function areaVector(a: ArrayLike<number>, b: ArrayLike<number>, c: ArrayLike<number>): number[] {
-  const [ux, uy, uz] = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
-  const [vx, vy, vz] = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
-  return [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx];
-}
-
 /** Of the largest triangle on the first corner, since corners may coincide. */
 function normalOf(corners: Corner[]): number[] | undefined {
   let [best, most]: [number[] | undefined, number] = [undefined, 0];
@@ -97,51 +91,6 @@ function addPolygon(corners: Corner[], normal: number[], color: PackedColor, out
   for (const { point } of corners) polygon.add(point[0], point[1], point[2] ?? 0);
   polygon.order(TOLERANCE);
   out.face(polygon, NO_SHIFT, color, false);
-}
-
-/** Triangles in either winding, as a sheet with two sides that is shaded smoothly. */
-function addSheet(
-  vertices: Uint32Array,
-  points: Float64Array,
-  color: PackedColor,
-  out: MeshBuffer,
-) {
-  const normals = new Float64Array(points.length);
-  const areas = new Float64Array(vertices.length);
-  /** Whether a triangle faces the way of one of its vertices' normals. */
-  const agrees = (first: number, at: number) =>
-    areas[first] * normals[at] +
-      areas[first + 1] * normals[at + 1] +
-      areas[first + 2] * normals[at + 2] >=
-    0;
-  const pointAt = (k: number) => [0, 1, 2].map((axis) => points[3 * vertices[k] + axis]);
-  for (let first = 0; first < vertices.length; first += 3) {
-    areas.set(areaVector(pointAt(first), pointAt(first + 1), pointAt(first + 2)), first);
-    for (let k = first; k < first + 3; k++) {
-      const at = 3 * vertices[k];
-      const sign = agrees(first, at) ? 1 : -1;
-      for (let axis = 0; axis < 3; axis++) normals[at + axis] += sign * areas[first + axis];
-    }
-  }
-  // Each point gives two vertices, with opposite normals.
-  const base = out.count;
-  for (let at = 0; at < points.length; at += 3) {
-    const length = Math.hypot(normals[at], normals[at + 1], normals[at + 2]) || 1;
-    for (const scale of [1 / length, -1 / length]) {
-      const normal = packNormal(
-        normals[at] * scale,
-        normals[at + 1] * scale,
-        normals[at + 2] * scale,
-      );
-      out.vertex(points[at], points[at + 1], points[at + 2], normal, color);
-    }
-  }
-  for (let first = 0; first < vertices.length; first += 3) {
-    const front = (k: number) => 2 * vertices[k] + (agrees(first, 3 * vertices[k]) ? 0 : 1);
-    const [a, b, c] = [front(first), front(first + 1), front(first + 2)];
-    out.triangle(base + a, base + b, base + c);
-    out.triangle(base + (c ^ 1), base + (b ^ 1), base + (a ^ 1));
-  }
 }
 
 /**

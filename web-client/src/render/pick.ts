@@ -1,3 +1,4 @@
+import type { WorldSoftBody } from "rotorwire";
 import { type Ray, Vector3 } from "three";
 import { MeshBuffer } from "../geometry/mesh-buffer.ts";
 import { cutSolid } from "../geometry/solid.ts";
@@ -11,6 +12,9 @@ export interface Hit {
   point: Vector3;
   isGhost: boolean;
 }
+
+/** Radians: a line is hit within about eight pixels. */
+const LINE_REACH = 0.008;
 
 const buffer = new MeshBuffer();
 const [a, b, c, found] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
@@ -27,6 +31,22 @@ function distanceTo(ray: Ray, fill: (out: MeshBuffer) => void): number {
     c.fromArray(positions, 3 * triangles.array[at + 2]);
     if (!ray.intersectTriangle(a, b, c, false, found)) continue;
     nearest = Math.min(nearest, found.distanceTo(ray.origin));
+  }
+  return nearest;
+}
+
+/** Of a soft body that is drawn as lines: how far along a ray it passes one, or Infinity. */
+function distanceToLinks({ slice, looks }: WorldView, body: WorldSoftBody, ray: Ray): number {
+  const { faces, edges } = looks.ofSoft(body).fabric;
+  if (faces.size > 2 && faces.vertices.length > 0) return Infinity;
+  const points = slice.pointsToView(body.positions);
+  const nodeAt = (end: number, out: Vector3) =>
+    placeOf(points.subarray(edges[end] * slice.dimension), slice.shown, out);
+  let nearest = Infinity;
+  for (let end = 0; end < edges.length; end += 2) {
+    const miss = Math.sqrt(ray.distanceSqToSegment(nodeAt(end, a), nodeAt(end + 1, b), found));
+    const distance = found.distanceTo(ray.origin);
+    if (miss < LINE_REACH * distance) nearest = Math.min(nearest, distance);
   }
   return nearest;
 }
@@ -55,7 +75,11 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
   for (const body of world.softBodies.values()) {
     if (style.hiddenLayers.includes(body.layer)) continue;
     const distance = distanceTo(ray, (out) => view.cutSoftBody(body, out));
-    hits.push({ id: body.id, distance, isGhost: false });
+    hits.push({
+      id: body.id,
+      distance: Math.min(distance, distanceToLinks(view, body, ray)),
+      isGhost: false,
+    });
   }
   // In 2D all are equally far, and the last is drawn on top.
   const [hit] = hits
