@@ -15,7 +15,6 @@ export type Shades = Int32Array | PackedColor;
 
 const polygon = new Polygon();
 const shift = new Float64Array(3);
-const own = new Float64Array(4);
 const turnedScratch = new Scratch();
 const planeScratch = new Scratch();
 
@@ -83,22 +82,23 @@ export function cutByClipping(polytope: Polytope, pose: Pose, shades: Shades, ou
   }
 }
 
-/** How far along w each vertex of a 4D polytope is from the slice. */
-function heightsOf(
+/** The vertices of a 4D polytope: x, y and z from the body's own, and w from the slice. */
+function turnVertices(
   { vertices, radius }: Polytope,
   { orientation: m, position }: Pose,
 ): Float64Array {
-  const heights = turnedScratch.take(vertices.length / 4);
+  const points = turnedScratch.take(vertices.length);
   const tolerance = TOLERANCE * radius;
-  let lowest = Infinity;
+  let anyBelow = false;
   for (let at = 0; at < vertices.length; at += 4) {
-    const height = position[3] + rowTimes(m, 3, vertices, at);
-    heights[at >> 2] = Math.abs(height) > tolerance ? height : 0;
-    lowest = Math.min(lowest, heights[at >> 2]);
+    for (let row = 0; row < 4; row++) points[at + row] = rowTimes(m, row, vertices, at);
+    const height = position[3] + points[at + 3];
+    points[at + 3] = Math.abs(height) > tolerance ? height : 0;
+    anyBelow ||= height < -tolerance;
   }
   // A vertex in the slice counts as above it, unless that would leave nothing below.
-  for (let at = 0; lowest === 0 && at < vertices.length; at += 4) heights[at >> 2] *= -1;
-  return heights;
+  for (let at = 3; !anyBelow && at < vertices.length; at += 4) points[at] *= -1;
+  return points;
 }
 
 /** One coordinate of a 4D vector once it is turned by the matrix m. */
@@ -113,17 +113,19 @@ function rowTimes(m: Float64Array, row: number, vectors: Float64Array, at: numbe
 
 /** For each edge: x, y and z where it crosses the slice, and 1 if it does at all. */
 function crossingsOf(polytope: Polytope, pose: Pose): Float64Array {
-  const { vertices, edges } = polytope;
-  const heights = heightsOf(polytope, pose);
+  const { edges } = polytope;
+  const points = turnVertices(polytope, pose);
   const crossings = planeScratch.take(2 * edges.length);
   for (let end = 0, at = 0; end < edges.length; end += 2, at += 4) {
     const a = edges[end];
     const b = edges[end + 1];
     crossings[at + 3] = 0;
-    if (heights[a] < 0 === heights[b] < 0) continue;
-    const t = heights[a] / (heights[a] - heights[b]);
-    for (let i = 0; i < 4; i++) own[i] = (1 - t) * vertices[4 * a + i] + t * vertices[4 * b + i];
-    for (let row = 0; row < 3; row++) crossings[at + row] = rowTimes(pose.orientation, row, own, 0);
+    if (points[4 * a + 3] < 0 === points[4 * b + 3] < 0) continue;
+    const t = points[4 * a + 3] / (points[4 * a + 3] - points[4 * b + 3]);
+    for (let axis = 0; axis < 3; axis++) {
+      const start = points[4 * a + axis];
+      crossings[at + axis] = start + t * (points[4 * b + axis] - start);
+    }
     crossings[at + 3] = 1;
   }
   return crossings;
@@ -135,13 +137,7 @@ export function cutByEdges(polytope: Polytope, pose: Pose, shades: Shades, out: 
   const m = pose.orientation;
   const crossings = crossingsOf(polytope, pose);
   for (let facet = 0, at = 0; facet < facetEdges.length; facet++, at += 4) {
-    const edges = facetEdges[facet];
-    polygon.count = 0;
-    for (let k = 0; k < edges.length; k++) {
-      const edge = 4 * edges[k];
-      if (crossings[edge + 3])
-        polygon.add(crossings[edge], crossings[edge + 1], crossings[edge + 2]);
-    }
+    polygon.gather(crossings, facetEdges[facet]);
     if (polygon.count < 3) continue;
     polygon.setNormal(
       rowTimes(m, 0, normals, at),

@@ -30,11 +30,27 @@ export class Polygon {
   }
 
   add(x: number, y: number, z: number): void {
-    this.makeRoom();
+    this.makeRoom(this.count + 1);
     const at = 3 * this.count++;
     this.corners[at] = x;
     this.corners[at + 1] = y;
     this.corners[at + 2] = z;
+  }
+
+  /** Takes as its corners those of the listed points (x, y, z, flag) whose flag is 1 and not 0. */
+  gather(points: Float64Array, listed: Uint32Array): void {
+    this.makeRoom(listed.length);
+    const { corners } = this;
+    let count = 0;
+    // Every point is written and only some are kept, since a branch here could not be predicted.
+    for (let k = 0; k < listed.length; k++) {
+      const at = 4 * listed[k];
+      corners[3 * count] = points[at];
+      corners[3 * count + 1] = points[at + 1];
+      corners[3 * count + 2] = points[at + 2];
+      count += points[at + 3] | 0;
+    }
+    this.count = count;
   }
 
   /** Becomes a square that covers the plane normal . p = offset, within `reach` of the origin. */
@@ -57,7 +73,7 @@ export class Polygon {
    * `tolerance` of that plane, and is then left alone.
    */
   clip(x: number, y: number, z: number, offset: number, tolerance: number): boolean {
-    this.makeRoom();
+    this.makeRoom(this.count + 1);
     const { corners, keys: heights } = this;
     let anyInside = false;
     let anyOutside = false;
@@ -119,10 +135,9 @@ export class Polygon {
     }
   }
 
-  /** For one corner more. */
-  private makeRoom(): void {
-    if (this.count < this.keys.length) return;
-    const { corners, count } = this;
+  private makeRoom(count: number): void {
+    if (count <= this.keys.length) return;
+    const { corners } = this;
     this.corners = new Float64Array(6 * count);
     this.corners.set(corners);
     this.spare = new Float64Array(6 * count);
