@@ -6,6 +6,7 @@ import {
   assertAccessible,
   click,
   drag,
+  eventually,
   GREEN,
   hold,
   PHONE,
@@ -42,8 +43,14 @@ test("a newcomer kicks the tesseract and drops it through the platform, and all 
 
   await press(page, "Grab");
   await click(page, TESSERACT_HUE);
-  const before = await seeHue(phone, TESSERACT_HUE);
-  await phone.touchscreen.tap(before.x, before.y);
+  // A slow phone may still be showing an earlier tick.
+  const tap = async () => {
+    const seen = await seeHue(phone, TESSERACT_HUE);
+    await phone.touchscreen.tap(seen.x, seen.y);
+    await phone.evaluate(() => new Promise(requestAnimationFrame));
+    return { ...seen, name: await phone.locator("#body-name").textContent() };
+  };
+  const before = await eventually(tap, ({ name }) => name === "tesseract");
   await page.getByLabel("Layer", { exact: true }).selectOption("ghost");
   await phone.getByText("Passes through platform.").waitFor();
   assert.equal(await phone.getByLabel("Layer", { exact: true }).inputValue(), "ghost");
@@ -72,12 +79,13 @@ test("two browsers see each other's names on what they hold, and each other's th
     [page, "mouse", phone, RED, "ball"],
     [phone, "touch", page, GREEN, "box"],
   ]) {
-    await swipe(thrower, await seeHue(thrower, hue), 0, -16, device);
+    const seen = await seeHue(thrower, hue);
+    await swipe(thrower, seen, 0, -seen.width / 7, device);
     const { velocity } = await rig.body(body, ({ velocity }) => velocity[1] > 1);
     assert.ok(Math.abs(velocity[0]) < velocity[1] / 4, "it flies the way that it was thrown");
     const before = await seeHue(watcher, hue);
     await script.command({ step: { ticks: 20 } });
-    await seeHue(watcher, hue, ({ y }) => y < before.y - 25);
+    await seeHue(watcher, hue, ({ y }) => y < before.y - before.width / 5);
   }
 });
 
