@@ -95,7 +95,7 @@ test("every shape of the palette can be added, is drawn, and can be deleted", as
     const { page, script } = await rig.load({ dimension });
     await panel(page, "Add");
     await page.getByRole("button", { name: "Plank" }).waitFor();
-    const shapes = (await page.locator("#palette button").all()).slice(0, 3);
+    const shapes = await page.locator("#palette button").all();
     for (const shape of shapes) {
       await shape.click();
       // The first colour of the palette, in all the shades of its cells.
