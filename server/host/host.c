@@ -87,9 +87,14 @@ static uint64_t use_turn(host *running)
     dispatcher *requests = &running->dispatcher;
     dispatcher_collect(requests);
     uint64_t end = end_of_turn(running);
-    do
+    do {
+        const audience *all = &running->stage.audience;
+        bool had_described = all->has_described;
         dispatcher_work(requests);
-    while (dispatcher_has_work(requests) && uv_hrtime() < end);
+        // A Welcome can use up the turn, and the next tick outdates it: let others share it first.
+        if (all->has_described && !had_described)
+            end = end_of_turn(running);
+    } while (dispatcher_has_work(requests) && uv_hrtime() < end);
     keep_time(running);
     stage_publish(&running->stage);
     if (dispatcher_has_work(requests))

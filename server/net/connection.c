@@ -173,8 +173,9 @@ void connection_check_pulse(connection *client)
 /// takes changes to the epoll set that cost as much as the write. It may free the connection.
 static void write_if_there_is_room(struct lws *socket)
 {
-    struct lws_pollfd ready = {lws_get_socket_fd(socket), POLLOUT, 0};
-    if (poll(&ready, 1, 0) == 1 && ready.revents == POLLOUT)
+    // It reads too: asking for the callback made libuv forget the socket's events of this round.
+    struct lws_pollfd ready = {lws_get_socket_fd(socket), POLLIN | POLLOUT, 0};
+    if (poll(&ready, 1, 0) == 1 && (ready.revents & ~POLLIN) == POLLOUT)
         lws_service_fd(lws_get_context(socket), &ready);
 }
 
@@ -198,6 +199,6 @@ void connection_attend(connection *client)
     bool is_routine = client->phase == CONNECTION_OPEN && !client->throttled;
     throttle(client);
     lws_callback_on_writable(client->socket);
-    if (is_routine)
+    if (is_routine && !client->throttled)
         write_if_there_is_room(client->socket);
 }
