@@ -1,6 +1,8 @@
 #include "query/probe.h"
 
 #include "broad/search.h"
+#include "soft/ray.h"
+#include "soft/wake.h"
 
 typedef struct search {
     const rw_world *world;
@@ -13,16 +15,20 @@ typedef struct search {
     void *context;
 } search;
 
+static bool admits(const rw_world *world, const rw_sieve *sieve, uint32_t id, uint32_t layer)
+{
+    return id != sieve->ignored[0] && id != sieve->ignored[1] &&
+           (!sieve->layers || sieve->layers[layer / 64] >> layer % 64 & 1) &&
+           (sieve->as_layer == RW_NONE ||
+            rw_layers_collide(&world->tables, sieve->as_layer, layer));
+}
+
 static bool sees(const search *s, uint32_t collider, rw_obstacle *obstacle)
 {
     const rw_sieve *sieve = s->sieve;
     const rw_collider *own = &s->world->colliders.items[collider];
     const rw_body *body = rw_body_at(s->world, own->body);
-    if (body->id == sieve->ignored[0] || body->id == sieve->ignored[1] ||
-        (body->sensor && !sieve->sensors) ||
-        (sieve->layers && !(sieve->layers[body->layer / 64] >> body->layer % 64 & 1)) ||
-        (sieve->as_layer != RW_NONE &&
-         !rw_layers_collide(&s->world->tables, sieve->as_layer, body->layer)))
+    if (!admits(s->world, sieve, body->id, body->layer) || (body->sensor && !sieve->sensors))
         return false;
     const rw_part *part = &body->shape->parts[own->part];
     *obstacle = (rw_obstacle){own->body, body->id, own->part, &part->convex,
@@ -106,6 +112,23 @@ void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve 
         const rw_node *root = rw_tree_root(tree);
         if (root)
             cast_below(&s, tree->nodes.items, root, entry_into(&s, &root->bounds));
+    }
+}
+
+void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_sieve *sieve,
+                            rw_encounter *first)
+{
+    rw_vector way = rw_scale(ray->direction, first->id ? first->impact.distance : ray->length);
+    rw_refresh_forests(world);
+    rw_find_soft_near(world, rw_bounds_sweep((rw_bounds){ray->origin, ray->origin}, way),
+                      RW_SLEEPING_TREE, RW_AWAKE_TREE);
+    const rw_softs *softs = world->softs;
+    for (uint32_t i = 0; i < softs->neighbours.count; i++) {
+        rw_soft_body *body = softs->all.items[softs->neighbours.items[i].proxy];
+        rw_encounter met = {.slot = RW_NONE, .id = body->state.id};
+        if (admits(world, sieve, met.id, body->state.layer) &&
+            rw_cast_ray_at_soft(ray, body, &met.impact) && comes_before(&met, first))
+            *first = met;
     }
 }
 

@@ -38,6 +38,10 @@ typedef struct rw_encounter {
 void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
                    rw_encounter *first);
 
+/// The same for a ray and the soft bodies, of which the world has some. Their slot is RW_NONE.
+void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_sieve *sieve,
+                            rw_encounter *first);
+
 typedef void rw_obstacle_visitor(void *context, const rw_obstacle *obstacle);
 
 /// Visits, in no fixed order, at least all that is within the skin of a piece where it starts.

@@ -47,7 +47,7 @@ static rw_status check_way(const float *direction, float max_distance, rw_ray *r
 static rw_hit hit_of(const rw_world *world, const rw_encounter *met)
 {
     rw_hit hit = {.body = met->id, .distance = met->impact.distance + 0.0f};
-    if (met->id != 0 && rw_body_at(world, met->slot)->shape->members)
+    if (met->id != 0 && met->slot != RW_NONE && rw_body_at(world, met->slot)->shape->members)
         hit.part = met->part;
     rw_vector_write(met->impact.point, hit.point);
     rw_vector_write(met->impact.normal, hit.normal);
@@ -65,6 +65,8 @@ rw_status rw_world_cast_rays(rw_world *world, const rw_ray_def *rays, uint32_t c
         RW_TRY(check_way(rays[k].direction, rays[k].max_distance, &probe.ray, error));
         rw_encounter first = {0};
         rw_cast_probe(world, &probe, &checked.sieve, &first);
+        if (world->softs)
+            rw_cast_at_soft_bodies(world, &probe.ray, &checked.sieve, &first);
         hits[k] = hit_of(world, &first);
     }
     return RW_OK;

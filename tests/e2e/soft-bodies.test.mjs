@@ -172,3 +172,13 @@ test("the scene that is read back goes on as the world does", async (t) => {
     assertNear(copy.softBodies[i].positions, original.softBodies[i].positions, 2e-3);
   }
 });
+
+test("a ray hits a cloth between its nodes, before the ground", async (t) => {
+  const cloth = { cloth: { halfExtents: [1], counts: [2] }, position: [0, 2] };
+  const client = await paused(t, { bodies: [ground], softBodies: [cloth] });
+  const down = async (x) =>
+    (await client.command({ rayCast: { origin: [x, 5, 0.1], direction: [0, -1] } })).hit;
+  const [over, beside] = [await down(0.3), await down(1.1)];
+  assert.deepEqual([over.body, beside.body], [2, 1]);
+  assertNear(over.distance, 2.98, 1e-4);
+});
