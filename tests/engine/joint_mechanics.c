@@ -109,7 +109,7 @@ static double worst_stretch(uint32_t n, chain plan)
     return 100 * worst / (LINKS * 0.2);
 }
 
-TEST(chain_of_fifty_links_hardly_stretches)
+LONG_TEST(chain_of_fifty_links_hardly_stretches)
 {
     const rw_joint_kind kinds[] = {RW_POINT_JOINT, RW_ROD_JOINT, RW_ROPE_JOINT, RW_HINGE_JOINT};
     EACH_DIMENSION (n, 2) {
@@ -379,7 +379,7 @@ TEST(top_precesses)
     rw_world_destroy(world);
 }
 
-TEST(cart_drives_as_fast_as_its_wheels_turn)
+LONG_TEST(cart_drives_as_fast_as_its_wheels_turn)
 {
     EACH_DIMENSION (n, 2) {
         rw_world *world = world_with_ground(n);

@@ -1,7 +1,7 @@
 /// Motion that mechanics can predict.
 #include "support/worlds.h"
 
-TEST(tower_of_ten_boxes_stands_for_a_minute)
+LONG_TEST(tower_of_ten_boxes_stands_for_a_minute)
 {
     EACH_DIMENSION (n, 2) {
         rw_world *world = sleepless_world_with_ground(n);

@@ -135,7 +135,7 @@ static void fly_freely(uint32_t n, rw_soft_model model, float stiffness, float d
     rw_world_destroy(world);
 }
 
-TEST(a_free_body_keeps_its_momentum_and_gains_no_energy)
+LONG_TEST(a_free_body_keeps_its_momentum_and_gains_no_energy)
 {
     const float dampings[] = {0.1f, 0.5f, 1};
     seed_random(4);
@@ -162,7 +162,7 @@ TEST(a_body_far_from_the_origin_behaves_as_one_at_it)
     assert_near(sags[1], sags[0], 1e-6);
 }
 
-TEST(xpbd_is_stable_at_any_setting)
+LONG_TEST(xpbd_is_stable_at_any_setting)
 {
     seed_random(9);
     for (int round = 0; round < 60; round++) {
@@ -209,7 +209,7 @@ TEST(coincident_nodes_and_impossible_distances_stay_finite)
     }
 }
 
-TEST(a_matrix_of_1024_nodes_takes_the_shape_that_it_describes)
+LONG_TEST(a_matrix_of_1024_nodes_takes_the_shape_that_it_describes)
 {
     const size_t count = 1024;
     rw_soft_node *nodes = calloc(count, sizeof *nodes);
@@ -293,7 +293,7 @@ TEST(a_jelly_recovers_from_being_mirrored_or_crushed)
     }
 }
 
-TEST(a_jelly_recovers_from_having_some_nodes_pushed_through_it)
+LONG_TEST(a_jelly_recovers_from_having_some_nodes_pushed_through_it)
 {
     seed_random(5);
     for (uint32_t round = 0; round < 30; round++) {

@@ -10,7 +10,7 @@ static rw_soft_def jelly_at(uint32_t n, float y)
     return def;
 }
 
-TEST(a_dropped_jelly_comes_to_rest_with_its_volume)
+LONG_TEST(a_dropped_jelly_comes_to_rest_with_its_volume)
 {
     DIMENSIONS (n, 2, 5) {
         for (int way = 0; way < (n < 5 ? 3 : 1); way++) {
@@ -31,7 +31,7 @@ TEST(a_dropped_jelly_comes_to_rest_with_its_volume)
     }
 }
 
-TEST(a_jelly_carries_a_box)
+LONG_TEST(a_jelly_carries_a_box)
 {
     const float masses[] = {5, 0.05f, 20};
     DIMENSIONS (n, 2, 5) {
@@ -52,7 +52,7 @@ TEST(a_jelly_carries_a_box)
     }
 }
 
-TEST(a_jelly_stacks_on_another)
+LONG_TEST(a_jelly_stacks_on_another)
 {
     DIMENSIONS (n, 2, 5) {
         for (int shifted = n / 5; shifted < 2; shifted++) {

@@ -315,7 +315,7 @@ static uint64_t hash_of_heap(rw_world_def settings, bool churn)
     return hash;
 }
 
-TEST(the_width_the_threads_and_the_storage_order_change_no_bit)
+LONG_TEST(the_width_the_threads_and_the_storage_order_change_no_bit)
 {
     EACH_DIMENSION (n, 2) {
         rw_world_def def = rw_default_world_def(n);

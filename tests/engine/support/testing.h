@@ -13,6 +13,24 @@
 /// Declares a test, which needs no state.
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED 1
+#else
+#define IS_SANITIZED 0
+#endif
+
+/// A test that simulates for long, over code that shorter tests reach too. Under the sanitizers it
+/// would take minutes, so it runs only without them.
+#define LONG_TEST(name)                                                                            \
+    static void name##_in_full(void);                                                              \
+    TEST(name)                                                                                     \
+    {                                                                                              \
+        if (IS_SANITIZED)                                                                          \
+            skip();                                                                                \
+        name##_in_full();                                                                          \
+    }                                                                                              \
+    static void name##_in_full(void)
+
 /// Runs the cmocka_unit_test(...) items that it is given.
 #define RUN_TESTS(...)                                                                             \
     int main(void)                                                                                 \
