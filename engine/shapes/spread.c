@@ -37,6 +37,7 @@ static void take_extremes(choice *c, int first, rw_vector direction)
 {
     rw_vector offsets[RW_MAX_HULL_VERTICES];
     float scores[RW_MAX_HULL_VERTICES];
+    scores[0] = 0;
     for (int k = 0; k < c->count; k++)
         offsets[k] = rw_sub(c->points[k], c->points[first]);
     for (int round = 0; round < RW_DIM - 1; round++) {

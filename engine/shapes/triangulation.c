@@ -36,9 +36,10 @@ static rw_status check_thickness(const rw_precise *points, uint32_t count, float
             }
         }
         if (height < least || !rw_span_add(&span, points[farthest]))
-            return rw_fail(error, RW_INVALID, "hull.points",
-                           "must not lie flat, but span only %d of the %d dimensions, to within %.3g m",
-                           span.count, RW_DIM, least);
+            return rw_fail(
+                error, RW_INVALID, "hull.points",
+                "must not lie flat, but span only %d of the %d dimensions, to within %.3g m",
+                span.count, RW_DIM, least);
         least = fmax(least, 1e-5 * height);
         *thickness = (float)(2 * height);
     }

@@ -50,14 +50,15 @@ static void look_at(rw_world *world, rw_watch *watch, rw_notes *notes)
 }
 
 /// Charges some watches for the last tick's motion, and lists those that are due for a look.
-static uint32_t find_due(rw_world *world, rw_range range, rw_watch **due)
+static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
 {
     const rw_drift *drifts = world->bodies.drifts;
     // With short ticks, a pair that is fast enough for a hit must still get a look in each.
     float caution = rw_max(1, RW_CONTACT_REUSE / (RW_HIT_SPEED * world->tick_time));
     uint32_t count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
-        rw_watch *watch = due[count] = &world->pairs.watches.items[i];
+        rw_watch *watch = &world->pairs.watches.items[i];
+        due[count] = i;
         const rw_drift *a = &drifts[watch->a], *b = &drifts[watch->b];
         float moved = rw_length(rw_sub(b->shift, a->shift)) + (a->turn + b->turn);
         float coming =
@@ -83,12 +84,13 @@ static void watch_share(void *context, rw_share share)
     rw_range range = rw_range_of(share, world->pairs.watches.count);
     for (uint32_t first = range.begin; first < range.end; first += WATCHES_A_BATCH) {
         uint32_t end = range.end - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : range.end;
-        rw_watch *due[WATCHES_A_BATCH] = {0};
+        uint32_t due[WATCHES_A_BATCH] = {0};
         uint32_t count = find_due(world, (rw_range){first, end}, due);
         for (uint32_t i = 0; i < count; i++) {
             if (i + 1 < count)
-                prefetch_pair(world, due[i + 1]);
-            look_at(world, due[i], &world->scratch->notes[share.index]);
+                prefetch_pair(world, &world->pairs.watches.items[due[i + 1]]);
+            look_at(world, &world->pairs.watches.items[due[i]],
+                    &world->scratch->notes[share.index]);
         }
     }
 }

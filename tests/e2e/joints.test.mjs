@@ -62,7 +62,7 @@ test("a bad joint in a scene is refused with its place and its cause", () => {
     [{ kind: "weld", body: 1, motorSpeed: 1 }, /motorSpeed is not for a weld/],
     [{ kind: "rope", body: 1 }, /baseAnchor is missing/],
     [{ body: 1, anchor: ["NaN"] }, /anchor\[0\].*finite/],
-    [{ body: 1, anchor: [1], onBody: {} }, /onBody: cannot be given together/],
+    [{ body: 1, anchor: [1], onBody: {} }, /onBody cannot be given together/],
   ]) {
     const result = rotorwire("check", scenePath({ bodies, joints: [{ id: 4, body: 3 }, joint] }));
     assert.equal(result.status, 1);

@@ -373,8 +373,8 @@ TEST(top_precesses)
     join(world, PLACED(world, RW_POINT_JOINT, id, 0, .anchor = AT(0)));
     step_seconds(world, 5);
     top = body_of(world, id);
-    assert_near(fabs(atan2(top.position[2], top.position[0])), 5 * 0.1 * GRAVITY / (90 * 0.08 / 3),
-                0.1);
+    assert_near(fabsf(atan2f(top.position[2], top.position[0])),
+                5 * 0.1 * GRAVITY / (90 * 0.08 / 3), 0.1);
     assert_near(top.position[1], 0, 0.005);
     rw_world_destroy(world);
 }

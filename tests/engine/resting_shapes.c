@@ -30,7 +30,8 @@ static rw_shape_def cube_hull(uint32_t n, float centre)
 static rw_body_def level_field(uint32_t n, uint32_t cells)
 {
     static float heights[4096];
-    rw_body_def def = body_with((rw_shape_def){RW_HEIGHT_FIELD, .height_field.heights = heights}, 0);
+    rw_body_def def =
+        body_with((rw_shape_def){RW_HEIGHT_FIELD, .height_field.heights = heights}, 0);
     def.kind = RW_STATIC;
     for (uint32_t k = 0; k < n - 1; k++) {
         def.shape.height_field.counts[k] = k == 0 ? cells + 1 : n < 5 ? 4 : 2;

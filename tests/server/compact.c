@@ -326,7 +326,10 @@ TEST(it_passes_the_test_vectors)
     while (fgets(line, sizeof line, file)) {
         char *rest = strchr(line, ' ');
         if (line[0] == 'b') {
-            assert_true(row < decoder.count);
+            if (row >= decoder.count) {
+                fail_msg("frame %d has too few bodies", frames);
+                break;
+            }
             const tracked_body *body = &decoder.bodies[row++];
             assert_int_equal(body->id, next_word(&rest));
             assert_int_equal(body->nodes, next_word(&rest));
