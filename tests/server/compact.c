@@ -326,10 +326,9 @@ TEST(it_passes_the_test_vectors)
     while (fgets(line, sizeof line, file)) {
         char *rest = strchr(line, ' ');
         if (line[0] == 'b') {
-            if (row >= decoder.count) {
-                fail_msg("frame %d has too few bodies", frames);
+            assert_true(row < decoder.count);
+            if (!decoder.bodies)
                 break;
-            }
             const tracked_body *body = &decoder.bodies[row++];
             assert_int_equal(body->id, next_word(&rest));
             assert_int_equal(body->nodes, next_word(&rest));
