@@ -1,5 +1,8 @@
 /// Bounces, as Newton's impulses at the moment of impact. They are outside the warm start, and each
 /// pass hands a blow on to the next body, as in a cradle.
+#if RW_DIM > 4 && !defined(RW_KEEP_LOOPS)
+#define RW_KEEP_LOOPS // bounces are too rare to repay unrolling there
+#endif
 #include "dynamics/contact_block.h"
 
 #include "core/tuning.h"

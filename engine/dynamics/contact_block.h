@@ -20,7 +20,8 @@ typedef struct rw_point_response {
 /// How a block's contacts respond to impulses, for one tick.
 typedef struct rw_response {
     int count; ///< the most points in any lane
-    bool plain, rolls, bouncy;
+    uint8_t plain; ///< no bool, since preparing finds it with whatever the scratch last held
+    bool rolls, bouncy;
     rw_real inverse_mass[2], inverse_moment[2];
     rw_vector lean; ///< that a unit impulse at the anchors gives plain bodies
     rw_yield friction, twist;
