@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 
-set(ROTORWIRE_DIMENSIONS 2 3 4 5 6)
+set(ROTORWIRE_DIMENSIONS 2 3 4 5 6 CACHE STRING "The dimensions to build, from 2 up with no gap")
 if(ROTORWIRE_HIGH_DIMENSIONS)
   list(APPEND ROTORWIRE_DIMENSIONS 7 8)
 endif()

@@ -221,7 +221,7 @@ void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_ra
         response->count = (int)set->points;
         while (response->count > 1 && !rw_any(contact->count >= (uint32_t)response->count))
             response->count--;
-        block.plain = response->plain = !rw_any(~plain);
+        response->plain = block.plain = !rw_any(~plain);
         response->rolls = rw_any(contact->rolling_lever > 0);
         response->bouncy = rw_any(contact->restitution > 0);
 

@@ -23,7 +23,7 @@ static uint64_t hash_of_mayhem(uint32_t n, uint32_t threads, bool portable)
 
 TEST(hash_is_the_same_for_any_threads_and_vector_width)
 {
-    EACH_DIMENSION (n, 2) {
+    for (uint32_t n = 2; n <= rw_highest_dimension(); n++) {
         uint64_t hash = hash_of_mayhem(n, 1, false);
         assert_int_equal(hash_of_mayhem(n, 1, true), hash);
         assert_int_equal(hash_of_mayhem(n, 2, false), hash);
@@ -34,7 +34,7 @@ TEST(hash_is_the_same_for_any_threads_and_vector_width)
 
 TEST(hash_sees_the_last_bit_and_the_tables)
 {
-    EACH_DIMENSION (n, 2) {
+    for (uint32_t n = 2; n <= rw_highest_dimension(); n++) {
         uint64_t hashes[6];
         for (int variant = 0; variant < 6; variant++) {
             rw_world *world = world_with_ground(n);
