@@ -40,7 +40,9 @@ def scores(player):
 
 def test_the_referee_gives_out_bodies_and_keeps_the_score():
     referee = subprocess.Popen([sys.executable, EXAMPLES / "referee.py", "--listen=127.0.0.1:0"],
-                               stdout=subprocess.PIPE, text=True)
+                               stdout=subprocess.PIPE, text=True,
+                               # A shell's background jobs inherit an ignored SIGINT.
+                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     try:
         address = referee.stdout.readline().split()[-1]
         with rotorwire.connect(address) as ann, rotorwire.connect(address, name="Bob") as bob:
