@@ -19,7 +19,7 @@ typedef struct rw_point_response {
 
 /// How a block's contacts respond to impulses, for one tick.
 typedef struct rw_response {
-    int count; ///< the most points in any lane
+    int count;     ///< the most points in any lane
     uint8_t plain; ///< no bool, since preparing finds it with whatever the scratch last held
     bool rolls, bouncy;
     rw_real inverse_mass[2], inverse_moment[2];

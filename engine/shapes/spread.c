@@ -36,8 +36,7 @@ static int index_of_greatest(const float *values, int count)
 static void take_extremes(choice *c, int first, rw_vector direction)
 {
     rw_vector offsets[RW_MAX_HULL_VERTICES];
-    float scores[RW_MAX_HULL_VERTICES];
-    scores[0] = 0;
+    float scores[RW_MAX_HULL_VERTICES] = {0};
     for (int k = 0; k < c->count; k++)
         offsets[k] = rw_sub(c->points[k], c->points[first]);
     for (int round = 0; round < RW_DIM - 1; round++) {
@@ -63,7 +62,7 @@ int rw_choose_spread(const rw_vector *points, int count, rw_vector normal, int f
 {
     if (first < 0 || first >= count)
         return 0;
-    float room[RW_MAX_HULL_VERTICES];
+    float room[RW_MAX_HULL_VERTICES] = {0};
     for (int k = 0; k < count; k++)
         room[k] = INFINITY;
     choice c = {.points = points, .count = count, .wanted = wanted, .chosen = chosen, .room = room};
