@@ -151,6 +151,5 @@ void rw_write_rotor_of_angles(uint32_t dimension, const float *angles, float *ro
     rw_rotor r = rw_rotor_of_angles(rw_bivector_from(angles));
     if (RW_DIM >= 6) // each squaring doubles the error that renormalising cannot see
         r = rw_rotor_of_frame(rw_rotor_frame(r), r);
-    RW_EACH (i, RW_EVEN_BLADES)
-        rotor[i] = r.c[i] + 0.0f;
+    rw_rotor_write(&r, rotor);
 }

@@ -17,6 +17,13 @@ RW_INLINE int rw_blade_of_plane(int plane)
     return (1 << rw_low_axis(plane) | 1 << rw_high_axis(plane)) >> 1;
 }
 
+/// Writes no negative zero.
+RW_INLINE void rw_rotor_write(const rw_rotor *r, float *values)
+{
+    RW_EACH (i, RW_EVEN_BLADES)
+        values[i] = r->c[i] + 0.0f;
+}
+
 // The build writes out these four, with tools/products.py.
 
 /// The geometric product: the turn b, and then the turn a.

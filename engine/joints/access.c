@@ -152,8 +152,7 @@ rw_status rw_world_read_joint(const rw_world *world, uint32_t id, rw_joint_def *
     RW_EACH_SIDE (side) {
         rw_mount *mount = side == RW_BODY ? &def->on_body : &def->on_base;
         rw_vector_write(joint->anchors[side], mount->position);
-        for (int i = 0; i < RW_EVEN_BLADES; i++)
-            mount->rotor[i] = joint->rotors[side].c[i] + 0.0f;
+        rw_rotor_write(&joint->rotors[side], mount->rotor);
     }
     return RW_OK;
 }

@@ -56,14 +56,6 @@ RW_INLINE int rw_longest_axis(rw_vector v)
     return axis;
 }
 
-/// How far a box reaches from its centre along a direction of its own frame.
-RW_INLINE float rw_box_reach(rw_vector half_extents, rw_vector direction)
-{
-    RW_EACH_AXIS (i)
-        direction.c[i] = fabsf(direction.c[i]);
-    return rw_dot(half_extents, direction);
-}
-
 /// The point of a box that is nearest to a point, both in the box's frame.
 RW_INLINE rw_vector rw_box_clamp(rw_vector half_extents, rw_vector point)
 {

@@ -10,12 +10,6 @@ rw_status rw_find_body(const rw_world *world, const char *field, uint32_t id, ui
     return *slot != RW_NONE ? RW_OK : rw_fail(error, RW_NOT_FOUND, field, "no body %u", id);
 }
 
-static void write_rotor(const rw_rotor *rotor, float *values)
-{
-    RW_EACH (i, RW_EVEN_BLADES)
-        values[i] = rotor->c[i] + 0.0f;
-}
-
 rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *def, rw_error *error)
 {
     uint32_t slot;
@@ -42,7 +36,7 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
         .character = rw_roster_read(&world->characters, id),
     };
     rw_vector_write(body->pose.origin, def->position);
-    write_rotor(&body->rotor, def->rotor);
+    rw_rotor_write(&body->rotor, def->rotor);
     rw_vector_write(world->bodies.movers[slot].velocity.linear, def->velocity);
     rw_bivector_write(world->bodies.movers[slot].velocity.angular, def->spin);
     rw_vector_write(body->force, def->force);
@@ -64,7 +58,7 @@ void rw_world_read_poses(const rw_world *world, uint32_t *ids, float *positions,
             continue;
         ids[row] = body->id;
         rw_vector_write(body->pose.origin, &positions[row * RW_DIM]);
-        write_rotor(&body->rotor, &rotors[row * RW_EVEN_BLADES]);
+        rw_rotor_write(&body->rotor, &rotors[row * RW_EVEN_BLADES]);
         row++;
     }
 }
