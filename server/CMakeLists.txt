@@ -3,6 +3,8 @@
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -15,11 +17,12 @@ add_custom_command(
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c world/*.c stream/*.c
-     host/*.c net/*.c)
+     host/*.c access/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(server PUBLIC messages rotorwire::engine PkgConfig::LIBUV
-                                    PkgConfig::LIBWEBSOCKETS PkgConfig::XXHASH m)
+target_link_libraries(
+  server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
+                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rotorwire ${cli_sources} ${embedded})

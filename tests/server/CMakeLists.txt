@@ -5,7 +5,7 @@ foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(test_server_${name} ${source})
   target_link_libraries(test_server_${name} PRIVATE server PkgConfig::cmocka)
+  target_compile_definitions(test_server_${name}
+                             PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   add_test(NAME server_${name} COMMAND test_server_${name})
 endforeach()
-
-target_compile_definitions(test_server_compact PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
