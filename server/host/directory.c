@@ -7,6 +7,7 @@
 #include "host/host.h"
 
 struct directory {
+    host_settings settings;
     pool *threads;
     uv_mutex_t lock;
     size_t count;
@@ -22,11 +23,36 @@ static size_t thread_count(void)
 
 directory *directory_create(void)
 {
+    host_settings settings = default_host_settings();
+    return directory_open(&settings);
+}
+
+bool directory_start(directory *worlds, production first, failure *why)
+{
+    return directory_add(worlds, DEFAULT_WORLD, first, why);
+}
+
+bool directory_is_ready(directory *worlds, failure *why)
+{
+    return !worlds->settings.store || fail_unsupported(why, "--data");
+}
+
+host_figures directory_measure(directory *worlds)
+{
+    uv_mutex_lock(&worlds->lock);
+    host_figures figures = {.worlds = worlds->count};
+    uv_mutex_unlock(&worlds->lock);
+    return figures;
+}
+
+directory *directory_open(const host_settings *settings)
+{
     pool *threads = pool_start(thread_count());
     if (!threads)
         return NULL;
     directory *worlds = allocate(sizeof *worlds);
     worlds->threads = threads;
+    worlds->settings = *settings;
     uv_mutex_init(&worlds->lock);
     return worlds;
 }

@@ -2,6 +2,8 @@
 #ifndef SERVER_HOST_DIRECTORY_H
 #define SERVER_HOST_DIRECTORY_H
 
+#include "host/meters.h"
+#include "host/settings.h"
 #include "host/stage.h"
 
 #define DEFAULT_WORLD "default"
@@ -14,7 +16,19 @@ typedef struct directory directory;
 struct host;
 
 /// NULL if the system gives no threads.
+directory *directory_open(const host_settings *settings);
+
+/// With the default settings.
 directory *directory_create(void);
+
+/// Starts serving every world of the store, and `first` as "default" unless the store has that. It
+/// takes `first` over, also if it fails. If that is paused, so are the store's worlds.
+bool directory_start(directory *worlds, production first, failure *why);
+
+/// Whether changes can be accepted.
+bool directory_is_ready(directory *worlds, failure *why);
+
+host_figures directory_measure(directory *worlds);
 
 /// Waits for the turns under way. After it no world ticks or posts to a mailbox.
 void directory_stop(directory *worlds);

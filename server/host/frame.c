@@ -5,6 +5,8 @@
 #include "codec/json.h"
 #include "codec/protobuf.h"
 
+static atomic_size_t total_size;
+
 frame *frame_encode(const msg_ServerMessage *message, encoding format)
 {
     buffer bytes = {0};
@@ -12,6 +14,12 @@ frame *frame_encode(const msg_ServerMessage *message, encoding format)
         json_encode(&msg_ServerMessage_schema, message, &bytes);
     else
         protobuf_encode(&msg_ServerMessage_schema, message, &bytes);
+    return frame_adopt(bytes, format);
+}
+
+frame *frame_adopt(buffer bytes, encoding format)
+{
+    total_size += bytes.size;
     frame *encoded = allocate(sizeof *encoded);
     atomic_init(&encoded->references, 1);
     encoded->encoding = format;
@@ -28,7 +36,13 @@ frame *frame_retain(frame *shared)
 void frame_release(frame *shared)
 {
     if (shared && atomic_fetch_sub(&shared->references, 1) == 1) {
+        total_size -= shared->bytes.size;
         buffer_free(&shared->bytes);
         free(shared);
     }
+}
+
+size_t frame_total_size(void)
+{
+    return total_size;
 }

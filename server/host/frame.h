@@ -21,9 +21,15 @@ typedef struct frame {
 /// The caller holds the one reference.
 frame *frame_encode(const msg_ServerMessage *message, encoding format);
 
+/// The same, for bytes that are encoded already. It takes them over.
+frame *frame_adopt(buffer bytes, encoding format);
+
 frame *frame_retain(frame *shared);
 
 /// Takes NULL too.
 void frame_release(frame *shared);
+
+/// The bytes of all frames of the process.
+size_t frame_total_size(void);
 
 #endif

@@ -15,13 +15,28 @@ guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
     return newcomer;
 }
 
+static request *request_from(guest *sender, request_kind kind, encoding format)
+{
+    request *asked = request_create(kind, sender);
+    asked->format = format;
+    asked->reply_encoding = sender->encoding == ENCODING_JSON ? ENCODING_JSON : format;
+    return asked;
+}
+
+static void post(request *asked)
+{
+    guest *sender = asked->sender;
+    asked->size = asked->bytes.size + asked->memory.size;
+    sender->unanswered++;
+    sender->unanswered_size += asked->size;
+    inbox_post(sender->world, asked);
+}
+
 void guest_submit(guest *sender, buffer bytes, encoding format)
 {
     bool large = bytes.size > LARGE_MESSAGE_SIZE;
-    request *asked = request_create(large ? REQUEST_ENCODED : REQUEST_COMMAND, sender);
+    request *asked = request_from(sender, large ? REQUEST_ENCODED : REQUEST_COMMAND, format);
     asked->bytes = bytes;
-    asked->format = format;
-    asked->reply_encoding = sender->encoding == ENCODING_JSON ? ENCODING_JSON : format;
     if (!large)
         request_decode(asked);
     if (asked->message.which_command == msg_ClientMessage_ack_tag) {
@@ -30,10 +45,14 @@ void guest_submit(guest *sender, buffer bytes, encoding format)
         request_free(asked);
         return;
     }
-    asked->size = asked->bytes.size + asked->memory.size;
-    sender->unanswered++;
-    sender->unanswered_size += asked->size;
-    inbox_post(sender->world, asked);
+    post(asked);
+}
+
+void guest_refuse(guest *sender, span start, encoding format, const failure *why)
+{
+    request *asked = request_from(sender, REQUEST_COMMAND, format);
+    request_refuse_unread(asked, start, why);
+    post(asked);
 }
 
 bool guest_is_busy(const guest *sender)

@@ -10,12 +10,23 @@
 enum {
     DEFAULT_SNAPSHOT_RATE = 20,
     MAX_CLIENT_NAME_BYTES = 64,
+    MAX_IDENTITY_BYTES = 96,
     /// A guest with this many unanswered commands, or a largest message's worth, is busy.
     MAX_UNANSWERED = 256,
 };
 
-/// What a client says of itself as it connects.
+/// What a client has been granted.
+typedef struct rights {
+    msg_Role role;
+    bool confined; ///< to the world that it joins
+    /// Who it is, as the owner of bodies. A player without one is given one of its own, which
+    /// starts with "~".
+    char identity[MAX_IDENTITY_BYTES + 1];
+} rights;
+
+/// What is known of a client as it connects.
 typedef struct introduction {
+    rights rights;
     encoding encoding;
     bool quiet; ///< wants no scene in a Welcome, and no snapshots for a start
     char name[MAX_CLIENT_NAME_BYTES + 1];
@@ -53,6 +64,9 @@ guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell);
 
 /// Takes over a message's bytes and queues it. The answer comes to the guest's mailbox.
 void guest_submit(guest *sender, buffer bytes, encoding format);
+
+/// Answers, in its turn, a message that is not to be read. Its start is enough.
+void guest_refuse(guest *sender, span start, encoding format, const failure *why);
 
 /// Whether to read no more from the client for now. Its mailbox rings when that may have changed.
 bool guest_is_busy(const guest *sender);

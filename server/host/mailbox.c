@@ -139,6 +139,23 @@ void mailbox_close(mailbox *box, mailbox_state reason)
     mailbox_ring(box);
 }
 
+size_t mailbox_size(mailbox *box)
+{
+    uv_mutex_lock(&box->lock);
+    size_t size = box->size;
+    uv_mutex_unlock(&box->lock);
+    return size;
+}
+
+void mailbox_discard(mailbox *box)
+{
+    uv_mutex_lock(&box->lock);
+    box->state = MAILBOX_OVERFLOWED;
+    drop_all(box);
+    uv_mutex_unlock(&box->lock);
+    mailbox_ring(box);
+}
+
 frame *mailbox_take(mailbox *box)
 {
     uv_mutex_lock(&box->lock);

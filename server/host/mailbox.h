@@ -57,6 +57,12 @@ static inline uint32_t mailbox_paced_count(const mailbox *box)
 /// What is in the mailbox is still sent.
 void mailbox_close(mailbox *box, mailbox_state reason);
 
+/// Of the frames that cannot be dropped or withheld.
+size_t mailbox_size(mailbox *box);
+
+/// Drops all, as if it had overflowed.
+void mailbox_discard(mailbox *box);
+
 /// Makes the reader look at this client, with or without a new frame.
 void mailbox_ring(mailbox *box);
 

@@ -28,14 +28,18 @@ static uint32_t salvage_seq(span bytes, encoding format)
     return (format == ENCODING_JSON ? json_salvage_uint32 : protobuf_salvage_uint32)(bytes, seq);
 }
 
+void request_refuse_unread(request *refused, span start, const failure *why)
+{
+    refused->message = (msg_ClientMessage){.seq = salvage_seq(start, refused->format)};
+    request_refuse(refused, why);
+}
+
 void request_decode(request *encoded)
 {
     span bytes = buffer_span(&encoded->bytes);
     failure why;
-    if (!decode(encoded, bytes, encoded->format, &why)) {
-        encoded->message = (msg_ClientMessage){.seq = salvage_seq(bytes, encoded->format)};
-        request_refuse(encoded, &why);
-    }
+    if (!decode(encoded, bytes, encoded->format, &why))
+        request_refuse_unread(encoded, bytes, &why);
     buffer_free(&encoded->bytes);
 }
 

@@ -47,6 +47,9 @@ void request_decode(request *encoded);
 
 void request_refuse(request *refused, const failure *why);
 
+/// Keeps only the seq, if that is in the start of the message's bytes.
+void request_refuse_unread(request *refused, span start, const failure *why);
+
 void request_free(request *freed);
 
 /// Removes the first request. NULL if there is none.
