@@ -3,8 +3,7 @@
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
+pkg_check_modules(rotorwire_needs REQUIRED IMPORTED_TARGET libxxhash qhull_r)
 
 set(ROTORWIRE_DIMENSIONS 2 3 4 5 6 CACHE STRING "The dimensions to build, from 2 up with no gap")
 if(ROTORWIRE_HIGH_DIMENSIONS)
@@ -43,16 +42,16 @@ target_compile_options(rotorwire_internals INTERFACE -ffp-contract=off -fno-math
 
 add_library(rotorwire_engine STATIC ${shared_sources} ${generated}/dispatch.c)
 add_library(rotorwire::engine ALIAS rotorwire_engine)
-target_include_directories(rotorwire_engine PUBLIC include)
+set_target_properties(rotorwire_engine PROPERTIES EXPORT_NAME engine OUTPUT_NAME rotorwire)
+target_include_directories(rotorwire_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(rotorwire_engine PRIVATE $<BUILD_INTERFACE:rotorwire_internals>
-                                               PkgConfig::xxhash PkgConfig::qhull
-                                               Threads::Threads m)
+                                               PkgConfig::rotorwire_needs Threads::Threads m)
 
-function(add_engine_objects name dimension)
+function(rotorwire_add_objects name dimension)
   add_library(${name} OBJECT ${ARGN})
   target_compile_definitions(${name} PRIVATE RW_DIM=${dimension})
   target_include_directories(${name} PRIVATE ${generated}/${dimension}d)
-  target_link_libraries(${name} PRIVATE rotorwire_internals PkgConfig::qhull)
+  target_link_libraries(${name} PRIVATE rotorwire_internals PkgConfig::rotorwire_needs)
   target_sources(rotorwire_engine PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
@@ -72,11 +71,12 @@ foreach(dimension IN LISTS ROTORWIRE_DIMENSIONS)
     COMMAND Python3::Interpreter ${tools}/box_axes.py ${dimension} ${box_axes}
     DEPENDS ${tools}/products.py ${tools}/box_axes.py
     VERBATIM)
-  add_engine_objects(engine_${dimension}d ${dimension} ${dimension_sources} ${products} ${box_axes})
+  rotorwire_add_objects(rotorwire_${dimension}d ${dimension} ${dimension_sources} ${products}
+                        ${box_axes})
 
   foreach(lanes IN LISTS widths)
-    set(name engine_${dimension}d_${lanes}_lanes)
-    add_engine_objects(${name} ${dimension} ${lane_sources})
+    set(name rotorwire_${dimension}d_${lanes}_lanes)
+    rotorwire_add_objects(${name} ${dimension} ${lane_sources})
     target_compile_definitions(${name} PRIVATE RW_LANES=${lanes})
     target_compile_options(${name} PRIVATE $<$<EQUAL:${lanes},8>:-mavx2>)
   endforeach()
