@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(rotorwire VERSION 0.1.0 LANGUAGES C)
+project(rotorwire VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "physics server for any number of dimensions")
 
 option(ROTORWIRE_HIGH_DIMENSIONS "Also build the engine for 7D and 8D" OFF)
 option(ROTORWIRE_SERVER "Build the rotorwire program and its viewer" ${PROJECT_IS_TOP_LEVEL})
+option(ROTORWIRE_INSTALL "Take part in cmake --install, and make packages" ${PROJECT_IS_TOP_LEVEL})
 option(ROTORWIRE_TESTS "Build the tests" OFF)
 option(ROTORWIRE_BENCH "Build the benchmarks" OFF)
 option(ROTORWIRE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -14,14 +16,24 @@ endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${ROTORWIRE_WERROR}>:-Werror>)
 if(ROTORWIRE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   # Line numbers are all that the reports need, and more takes ten times as long to compile.
   add_compile_options(${sanitizers} -Og -g1 -fno-omit-frame-pointer)
-  add_link_options(${sanitizers})
+  # Where a newer kernel would load the program, older sanitizers keep their heap.
+  add_link_options(${sanitizers} -no-pie)
+endif()
+# The fuzzer needs to see which branches are taken. tests/fuzz has a cheaper way for GCC.
+if(ROTORWIRE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  set(clang_coverage ON)
+  add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table)
+  # This check also forbids NULL + 0, the end of an empty list, which GCC and the next C allow.
+  add_compile_options(-fno-sanitize=pointer-overflow)
 endif()
 
 # A new function renames nothing else, but the build cannot know that, and ccache can.
@@ -39,13 +51,21 @@ if(ROTORWIRE_TESTS)
   add_subdirectory(tests/engine)
 endif()
 if(ROTORWIRE_SERVER)
+  if(clang_coverage)
+    # Comparisons show the fuzzer what a parser expects. In the engine they would only slow it down.
+    add_compile_options(-fsanitize-coverage=trace-cmp)
+  endif()
   add_subdirectory(web-client)
   add_subdirectory(proto)
   add_subdirectory(server)
   if(ROTORWIRE_TESTS)
     add_subdirectory(tests/server)
+    add_subdirectory(tests/fuzz)
   endif()
 endif()
 if(ROTORWIRE_BENCH)
   add_subdirectory(bench)
+endif()
+if(ROTORWIRE_INSTALL)
+  add_subdirectory(packaging)
 endif()

@@ -1,0 +1,56 @@
+/// The target `commands`: a script in JSON.
+#include "codec/json.h"
+#include "fuzz.h"
+#include "mutate.h"
+#include "script.h"
+
+static void run(span input)
+{
+    arena memory = {0};
+    msg_Batch script;
+    failure why;
+    trial played;
+    if (json_decode(&msg_Batch_schema, input, &script, &memory, DECODING_BUDGET, &why) &&
+        script_begin(&played, &script, NULL)) {
+        script_play(&played, &script);
+        trial_tick(&played, 1);
+        trial_require_sound(&played);
+        trial_end(&played);
+    }
+    arena_free(&memory);
+}
+
+/// A seed that has gone stale would leave the fuzzer at the door.
+static void require_accepted(const msg_Batch *script)
+{
+    trial played;
+    REQUIRE(script_begin(&played, script, NULL), "a seed's world is refused");
+    size_t refused = script_play(&played, script);
+    REQUIRE(refused == 0, "%zu commands of a seed are refused", refused);
+    trial_end(&played);
+}
+
+static void sow_lifted(const msg_Batch *script)
+{
+    require_accepted(script);
+    msg_CreateWorld *wish = &script->commands.items[0].create_world;
+    uint32_t highest = wish->dimension ? wish->dimension : rw_highest_dimension();
+    for (wish->dimension = wish->scene.dimension; wish->dimension <= highest; wish->dimension++) {
+        buffer text = {0};
+        json_encode(&msg_Batch_schema, script, &text);
+        sow(buffer_span(&text));
+        buffer_free(&text);
+    }
+}
+
+static void seed(void)
+{
+    each_script(sow_lifted);
+}
+
+static bool mutate(span input, buffer *out)
+{
+    return mutate_json(&msg_Batch_schema, input, out);
+}
+
+const fuzz_target commands_target = {"commands", run, seed, .mutate = mutate};

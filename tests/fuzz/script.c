@@ -1,0 +1,112 @@
+#include "script.h"
+
+#include "fuzz.h"
+#include "host/command_table.h"
+#include "host/recorder.h"
+#include "world/columns.h"
+
+bool script_begin(trial *self, const msg_Batch *script, FILE *recording)
+{
+    if (script->commands.count == 0 ||
+        script->commands.items[0].which_command != msg_ClientMessage_create_world_tag)
+        return false;
+    const msg_CreateWorld *wish = &script->commands.items[0].create_world;
+    production loaded;
+    failure why;
+    if ((wish->dimension && !check_dimension(wish->dimension, &why)) ||
+        !production_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension},
+                         &why)) {
+        require_explained(&why);
+        return false;
+    }
+    loaded.world.paused = true;
+    loaded.recording = recording;
+    trial_begin(self, loaded);
+    return true;
+}
+
+/// As the dispatcher does it, but with no thread.
+static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
+{
+    const command *kind = command_for(message);
+    world *played = &self->stage.show.world;
+    arena memory = {0};
+    msg_Changes changes = {0};
+    call current = {
+        .why = why,
+        .stage = &self->stage,
+        .sender = self->guest,
+        .context = {.world = played,
+                    .convert = world_converter(played, &memory, why),
+                    .changes = &changes,
+                    .sender = self->guest->id},
+    };
+    bool ok = command_perform(kind, &current, message);
+    if (ok && command_is_recorded(kind)) {
+        played->cleared = (clearance){0};
+        record_command(&self->stage, message, self->guest->id);
+    }
+    audience_world_changed(&self->stage.audience, &changes);
+    if (ok) {
+        send_to(self->guest, SERVER_MESSAGE(reply, current.context.reply), ENCODING_PROTOBUF);
+        stage_apply_due(&self->stage);
+        trial_tick(self, current.ticks_owed);
+    }
+    arena_free(&memory);
+    return ok;
+}
+
+/// This world's part in a lockstep. Actions that pass the check must all be accepted.
+static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
+{
+    world *played = &self->stage.show.world;
+    const msg_Actions *actions = &orders->actions;
+    if (orders->worlds.count == 0)
+        return fail(why, FAILURE_INVALID, "names no world");
+    if (!columns_check(orders, played->dimension, why) ||
+        !actions_check(played, actions, actions_kind(actions), 0, orders->worlds.count, why))
+        return false;
+    for (size_t i = 0; i < action_count(actions); i++) {
+        msg_ClientMessage action = action_at(actions, played->dimension, 0, i);
+        REQUIRE(perform(self, &action, why), "a checked action is refused: %s",
+                failure_describe(why).text);
+    }
+    trial_tick(self, orders->ticks);
+    return true;
+}
+
+static bool obey(trial *self, const msg_ClientMessage *message, failure *why)
+{
+    switch (message->which_command) {
+    case msg_ClientMessage_lockstep_tag:
+        return take_part(self, &message->lockstep, why);
+    case msg_ClientMessage_save_tag:
+    case msg_ClientMessage_fork_tag:
+        trial_require_sound(self);
+        return true;
+    case msg_ClientMessage_create_world_tag:
+    case msg_ClientMessage_list_worlds_tag:
+    case msg_ClientMessage_delete_world_tag:
+        return fail(why, FAILURE_UNAVAILABLE, "there are no other worlds");
+    default:
+        return perform(self, message, why);
+    }
+}
+
+size_t script_play(trial *self, const msg_Batch *script)
+{
+    size_t refused = 0;
+    for (size_t i = 1; i < script->commands.count; i++) {
+        const msg_ClientMessage *message = &script->commands.items[i];
+        uint64_t before = trial_hash(self);
+        failure why;
+        if (!obey(self, message, &why)) {
+            refused++;
+            require_explained(&why);
+            REQUIRE(trial_hash(self) == before, "commands[%zu] changed the world, and said: %s", i,
+                    failure_describe(&why).text);
+        }
+        trial_read_mail(self);
+    }
+    return refused;
+}

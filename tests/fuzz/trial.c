@@ -1,0 +1,110 @@
+#include "trial.h"
+
+#include <inttypes.h>
+
+#include "codec/protobuf.h"
+#include "convert/state.h"
+#include "fuzz.h"
+#include "host/checkpoint.h"
+
+enum {
+    TICKS_A_TRIAL = 24,
+    TICKS_TO_COMPARE = 2,
+};
+
+static rw_world *physics_of(const trial *self)
+{
+    return self->stage.show.world.physics;
+}
+
+void trial_begin(trial *self, production taken)
+{
+    *self =
+        (trial){.clock = metronome_start(DEFAULT_SNAPSHOT_RATE, 0), .ticks_left = TICKS_A_TRIAL};
+    stage_init(&self->stage, "default", taken);
+    self->guest = allocate(sizeof *self->guest);
+    mailbox_init(&self->guest->mailbox, NULL);
+    audience_admit(&self->stage.audience, self->guest);
+}
+
+void trial_end(trial *self)
+{
+    trial_read_mail(self);
+    compact_free(&self->decoder);
+    stage_destroy(&self->stage);
+}
+
+uint64_t trial_hash(const trial *self)
+{
+    return rw_world_hash(physics_of(self));
+}
+
+void trial_tick(trial *self, uint32_t ticks)
+{
+    for (; ticks > 0 && self->ticks_left > 0; ticks--, self->ticks_left--) {
+        stage_tick(&self->stage);
+        metronome_beat(&self->clock, metronome_deadline(&self->clock));
+        audience_send_snapshots(&self->stage.audience, &self->clock);
+        trial_read_mail(self);
+    }
+}
+
+static void read_message(trial *self, span bytes)
+{
+    arena memory = {0};
+    msg_ServerMessage message;
+    failure why;
+    REQUIRE(protobuf_decode(&msg_ServerMessage_schema, bytes, &message, &memory, SIZE_MAX, &why),
+            "the server sent: %s", failure_describe(&why).text);
+    const msg_Snapshot *snapshot = &message.snapshot;
+    if (message.which_message == msg_ServerMessage_snapshot_tag && snapshot->compact.size > 0) {
+        REQUIRE(compact_read(&self->decoder, snapshot->tick, snapshot->compact, &why), "%s",
+                failure_describe(&why).text);
+        self->guest->read_until = snapshot->tick + 1;
+    }
+    arena_free(&memory);
+}
+
+void trial_read_mail(trial *self)
+{
+    for (frame *next; (next = mailbox_take(&self->guest->mailbox)); frame_release(next))
+        read_message(self, buffer_span(&next->bytes));
+}
+
+static void require_finite(trial *self)
+{
+    arena memory = {0};
+    converter c = world_converter(&self->stage.show.world, &memory, NULL);
+    msg_Reply reply = {.which_result = msg_Reply_state_tag,
+                       .state = write_state(&c, physics_of(self))};
+    send_to(self->guest, SERVER_MESSAGE(reply, reply), ENCODING_PROTOBUF);
+    trial_read_mail(self);
+    arena_free(&memory);
+}
+
+static void require_restorable(trial *self)
+{
+    buffer checkpoint = {0};
+    production restored;
+    failure why;
+    checkpoint_save(&self->stage, &checkpoint);
+    REQUIRE(checkpoint_load(&restored, buffer_span(&checkpoint), 0, &why),
+            "our own checkpoint is refused: %s", failure_describe(&why).text);
+    buffer_free(&checkpoint);
+    // What was scheduled by a guest that the twin lacks would have another outcome there.
+    bool comparable = self->stage.agenda.waiting.count == 0 && !self->stage.playback;
+    for (int i = 0; comparable && i < TICKS_TO_COMPARE; i++) {
+        stage_tick(&self->stage);
+        rw_world_step(restored.world.physics);
+        REQUIRE(rw_world_hash(restored.world.physics) == trial_hash(self),
+                "a restored world differs at tick %" PRIu64, rw_world_tick(physics_of(self)));
+    }
+    production_free(&restored);
+}
+
+void trial_require_sound(trial *self)
+{
+    require_finite(self);
+    require_restorable(self);
+    require_finite(self);
+}
