@@ -11,8 +11,7 @@ static void run(span input)
     failure why;
     trial played;
     if (json_decode(&msg_Batch_schema, input, &script, &memory, DECODING_BUDGET, &why) &&
-        script_begin(&played, &script, NULL)) {
-        script_play(&played, &script);
+        script_play(&played, &script)) {
         trial_tick(&played, 1);
         trial_require_sound(&played);
         trial_end(&played);
@@ -20,19 +19,11 @@ static void run(span input)
     arena_free(&memory);
 }
 
-/// A seed that has gone stale would leave the fuzzer at the door.
-static void require_accepted(const msg_Batch *script)
-{
-    trial played;
-    REQUIRE(script_begin(&played, script, NULL), "a seed's world is refused");
-    size_t refused = script_play(&played, script);
-    REQUIRE(refused == 0, "%zu commands of a seed are refused", refused);
-    trial_end(&played);
-}
-
 static void sow_lifted(const msg_Batch *script)
 {
-    require_accepted(script);
+    trial played;
+    script_play_seed(&played, script, NULL);
+    trial_end(&played);
     msg_CreateWorld *wish = &script->commands.items[0].create_world;
     uint32_t highest = wish->dimension ? wish->dimension : rw_highest_dimension();
     for (wish->dimension = wish->scene.dimension; wish->dimension <= highest; wish->dimension++) {

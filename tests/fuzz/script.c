@@ -5,20 +5,16 @@
 #include "host/recorder.h"
 #include "world/columns.h"
 
-bool script_begin(trial *self, const msg_Batch *script, FILE *recording)
+static bool begin(trial *self, const msg_Batch *script, FILE *recording, failure *why)
 {
     if (script->commands.count == 0 ||
         script->commands.items[0].which_command != msg_ClientMessage_create_world_tag)
-        return false;
+        return fail(why, FAILURE_INVALID, "the first command must be createWorld");
     const msg_CreateWorld *wish = &script->commands.items[0].create_world;
     production loaded;
-    failure why;
-    if ((wish->dimension && !check_dimension(wish->dimension, &why)) ||
-        !production_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension},
-                         &why)) {
-        require_explained(&why);
+    if ((wish->dimension && !check_dimension(wish->dimension, why)) ||
+        !production_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension}, why))
         return false;
-    }
     loaded.world.paused = true;
     loaded.recording = recording;
     trial_begin(self, loaded);
@@ -93,20 +89,30 @@ static bool obey(trial *self, const msg_ClientMessage *message, failure *why)
     }
 }
 
-size_t script_play(trial *self, const msg_Batch *script)
+bool script_play(trial *self, const msg_Batch *script)
 {
-    size_t refused = 0;
+    failure why;
+    if (!begin(self, script, NULL, &why)) {
+        require_explained(&why);
+        return false;
+    }
     for (size_t i = 1; i < script->commands.count; i++) {
-        const msg_ClientMessage *message = &script->commands.items[i];
         uint64_t before = trial_hash(self);
-        failure why;
-        if (!obey(self, message, &why)) {
-            refused++;
+        if (!obey(self, &script->commands.items[i], &why)) {
             require_explained(&why);
             REQUIRE(trial_hash(self) == before, "commands[%zu] changed the world, and said: %s", i,
                     failure_describe(&why).text);
         }
         trial_read_mail(self);
     }
-    return refused;
+    return true;
+}
+
+void script_play_seed(trial *self, const msg_Batch *script, FILE *recording)
+{
+    failure why;
+    REQUIRE(begin(self, script, recording, &why), "a seed: %s", failure_describe(&why).text);
+    for (size_t i = 1; i < script->commands.count; i++)
+        REQUIRE(obey(self, &script->commands.items[i], &why), "a seed's commands[%zu]: %s", i,
+                failure_describe(&why).text);
 }

@@ -4,10 +4,12 @@
 
 #include "trial.h"
 
-/// The caller ends with trial_end, unless this fails. `recording` may be NULL.
-bool script_begin(trial *self, const msg_Batch *script, FILE *recording);
+/// No command that is refused may change the world. The caller ends with trial_end, unless this
+/// fails because the world is refused.
+bool script_play(trial *self, const msg_Batch *script);
 
-/// Returns how many commands were refused. None of those may change the world.
-size_t script_play(trial *self, const msg_Batch *script);
+/// The same, but all must be accepted: a stale seed would leave the fuzzer at the door.
+/// `recording` may be NULL.
+void script_play_seed(trial *self, const msg_Batch *script, FILE *recording);
 
 #endif

@@ -55,8 +55,7 @@ static void sow_checkpoint(const msg_Batch *script)
 {
     trial played;
     buffer checkpoint = {0};
-    REQUIRE(script_begin(&played, script, NULL), "a seed's world is refused");
-    script_play(&played, script);
+    script_play_seed(&played, script, NULL);
     checkpoint_save(&played.stage, &checkpoint);
     sow(buffer_span(&checkpoint));
     buffer_free(&checkpoint);
@@ -100,8 +99,7 @@ static void sow_recording(const msg_Batch *script)
 {
     trial played;
     const char *path = as_file(span_of(""));
-    REQUIRE(script_begin(&played, script, fopen(path, "a+b")), "a seed's world is refused");
-    script_play(&played, script);
+    script_play_seed(&played, script, fopen(path, "a+b"));
     trial_end(&played);
     buffer content = {0};
     read_whole(path, &content);
