@@ -29,6 +29,13 @@ const shots = folder
 const [daemon, browser] = await Promise.all([startDaemon({}, "--paused"), launchChromium()]);
 const [script, page] = [await daemon.connect({ json: true }), await browser.newPage()];
 page.on("pageerror", (error) => console.error(error));
+// A viewer that cannot tell that it draws in software gives the picture that a GPU would.
+await page.addInitScript(() => {
+  const { getExtension } = WebGL2RenderingContext.prototype;
+  WebGL2RenderingContext.prototype.getExtension = function (name) {
+    return name === "WEBGL_debug_renderer_info" ? null : getExtension.call(this, name);
+  };
+});
 await page.goto(daemon.url);
 for (const { file, scene: id, ticks, size = SMALL } of shots) {
   const scene = JSON.parse(readFileSync(join(ROOT, "scenes", `${id}.json`), "utf8"));

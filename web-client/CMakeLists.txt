@@ -13,11 +13,12 @@ file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenes/*.json)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.ts style/*.css ${client}/src/*.ts)
 
 add_custom_command(
-  OUTPUT ${web}/viewer.js ${web}/viewer.css
+  OUTPUT ${web}/viewer.js ${web}/decoder.js ${web}/viewer.css
   COMMAND ${client}/generate-protobuf ${generated}
   # NODE_PATH lets generated code find its runtime from a build directory outside the source tree.
   COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${node_modules}
-          ${node_modules}/.bin/esbuild viewer=src/main.ts viewer=style/viewer.css --bundle --minify
+          ${node_modules}/.bin/esbuild viewer=src/main.ts viewer=style/viewer.css
+          decoder=src/stream/worker.ts --bundle --minify
           --format=esm --target=es2022 "--alias:#proto=${generated}" --log-level=warning
           --outdir=${web}
   DEPENDS ${sources} ${protos} ${client}/generate-protobuf ${PROJECT_SOURCE_DIR}/package-lock.json
@@ -31,7 +32,7 @@ add_custom_command(
   DEPENDS list-scenes.mjs ${scenes}
   VERBATIM)
 
-set(web_files ${web}/viewer.js ${web}/viewer.css ${web}/gallery.json)
+set(web_files ${web}/viewer.js ${web}/decoder.js ${web}/viewer.css ${web}/gallery.json)
 foreach(source ${CMAKE_CURRENT_SOURCE_DIR}/index.html ${CMAKE_CURRENT_SOURCE_DIR}/favicon.svg ${scenes})
   cmake_path(GET source FILENAME name)
   if(source IN_LIST scenes)

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { makePose } from "../../clients/js/src/pose.ts";
-import { blendRotors, wedge } from "../../clients/js/src/rotor.ts";
+import { blendRotors, blendSimpleRotors, wedge } from "../../clients/js/src/rotor.ts";
 import {
   assertNear,
   DIMENSIONS,
@@ -13,7 +13,13 @@ import {
 
 function blend(dimension, from, to, fraction) {
   const out = new Float64Array(dimension * dimension);
-  blendRotors(dimension, { rotors: from, start: 0 }, { rotors: to, start: 0 }, fraction, out);
+  const way = { from, fromAt: 0, to, toAt: 0, fraction };
+  blendRotors(dimension, way, out);
+  if (dimension <= 3) {
+    const fast = out.map(() => 0);
+    blendSimpleRotors(dimension, way, fast, 0);
+    assertNear(fast, out);
+  }
   return out;
 }
 

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Vector3 } from "three";
-import { cutByClipping, cutByEdges } from "../../web-client/src/geometry/cut-polytope.ts";
+import { PosePacker } from "../../clients/js/src/pose.ts";
+import { cutByEdges } from "../../web-client/src/geometry/cut-4d.ts";
+import { cutByClipping } from "../../web-client/src/geometry/cut-polytope.ts";
 import { makeRound } from "../../web-client/src/geometry/cut-round.ts";
 import { mostOf, unionOf } from "../../web-client/src/geometry/extent.ts";
 import { MeshBuffer } from "../../web-client/src/geometry/mesh-buffer.ts";
@@ -28,7 +30,7 @@ function poseOf(dimension, turns = [], position = []) {
 
 function cutWith(slice, solid, pose) {
   const mesh = new MeshBuffer();
-  cutSolid(solid, slice.place(pose), slice.shown, { color: 0 }, mesh);
+  cutSolid(solid, slice.place(new PosePacker().pack(pose)), slice.shown, { color: 0 }, mesh);
   return mesh;
 }
 
@@ -181,9 +183,10 @@ for (const n of [4, 5, 6]) {
 }
 
 test("the fast way for 4D gives the faces of the general one", () => {
-  const random = seededRandom(5);
-  for (let trial = 0; trial < 100; trial++) {
-    const solid = trial % 2 ? TESSERACT : orthoplex(4);
+  const [random, sixteenCell] = [seededRandom(5), orthoplex(4)];
+  for (let trial = 0; trial < 600; trial++) {
+    // Most trials follow a plan that was learnt from another pose, and from a box of another size.
+    const solid = trial % 2 ? makeBox([0, 1, 2, 3].map(() => 0.6 + 0.5 * random())) : sixteenCell;
     const pose = poseOf(4, randomTurns(4, random), [1, 2, 3, 0.7 * random()]);
     const [fast, general] = [cutByEdges, cutByClipping].map((method) => {
       const mesh = new MeshBuffer();

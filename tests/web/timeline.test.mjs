@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { makePose } from "../../clients/js/src/pose.ts";
+import { makePose, PosePacker } from "../../clients/js/src/pose.ts";
 import { Timeline } from "../../clients/js/src/timeline.ts";
 import { assertNear, matrixOfTurns, rotorOfTurns, seededRandom } from "./support.mjs";
 
@@ -15,8 +15,8 @@ function frameAt(tick, ids = [1]) {
 }
 
 function poseOf(timeline, wanted) {
-  const pose = makePose(2, [-1, -1], []);
-  timeline.sample(new Map([[wanted, { pose }]]));
+  const pose = new PosePacker().pack(makePose(2, [-1, -1], []));
+  timeline.sample((ids) => ids.map((id) => (id === wanted ? pose : undefined)));
   return pose;
 }
 

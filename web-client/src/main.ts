@@ -1,6 +1,7 @@
 import { keepViewInAddress } from "./address-bar.ts";
 import { addOverlays } from "./overlays.ts";
 import { Probe } from "./probe.ts";
+import { probeGraphics, type Quality } from "./render/graphics.ts";
 import { Session } from "./session.ts";
 import { Hand } from "./touch/hand.ts";
 import { addPalette } from "./ui/add-panel.ts";
@@ -17,14 +18,8 @@ import { addTablesPanel } from "./ui/tables-panel.ts";
 import { addWorldsPanel } from "./ui/worlds-panel.ts";
 import { Viewer } from "./viewer.ts";
 
-function hasWebGl(): boolean {
-  const context = document.createElement("canvas").getContext("webgl2");
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return context !== null;
-}
-
-function start(): void {
-  const viewer = new Viewer(element("view", HTMLCanvasElement), new Session());
+function start(quality: Quality): void {
+  const viewer = new Viewer(element("view", HTMLCanvasElement), quality, new Session());
   const hand = new Hand(viewer);
   const probe = new Probe(viewer);
   const panels = new Panels(viewer);
@@ -42,8 +37,9 @@ function start(): void {
   new Inspector(viewer, probe);
 }
 
-if (hasWebGl()) {
-  start();
+const quality = probeGraphics();
+if (quality) {
+  start(quality);
 } else {
   element("viewer", HTMLElement).hidden = true;
   element("no-webgl", HTMLElement).hidden = false;

@@ -8,11 +8,9 @@ import {
 } from "rotorwire";
 import { Emitter } from "./emitter.ts";
 import { fetchScene } from "./gallery.ts";
+import { isLarge, snapshotRateFor } from "./stream/load.ts";
+import { WorkerDecoder } from "./stream/worker-decoder.ts";
 
-const SNAPSHOT_RATE = 30;
-/** Above this many bodies, fewer snapshots leave more time to draw them. */
-const LARGE_WORLD = 2000;
-const LARGE_WORLD_RATE = 20;
 const NAME_KEY = "rotorwire.name";
 
 /** A browser may be set to refuse storage. The name then lasts as long as the page. */
@@ -37,6 +35,7 @@ export class Session {
   readonly welcomed = new Emitter<World>();
   /** The world's bodies or tables, its clients, or the state of the connection. */
   readonly changed = new Emitter();
+  readonly snapshotCame = new Emitter();
   readonly heard = new Emitter<proto.Said>();
   /** A sentence for the user. */
   readonly failed = new Emitter<string>();
@@ -50,6 +49,7 @@ export class Session {
   /** The scene files that were opened here, so that their worlds can outlast a restart. */
   private readonly files = new Map<string, string>();
   private isRecovering = false;
+  private worker?: WorkerDecoder;
 
   constructor() {
     addEventListener("popstate", () => this.followAddress());
@@ -120,7 +120,10 @@ export class Session {
   }
 
   private connect(): Client {
-    const client = new Client(location.href, { name: this.userName });
+    const client = new Client(location.href, {
+      name: this.userName,
+      decoderFor: (world) => this.decoderFor(world),
+    });
     client.on("welcome", () => {
       this.trouble = undefined;
       this.subscribe();
@@ -128,16 +131,23 @@ export class Session {
       this.changed.emit();
     });
     client.on("changes", () => this.changed.emit());
+    client.on("snapshot", () => this.snapshotCame.emit());
     client.on("presence", (presence) => this.meet(presence));
     client.on("said", (said) => this.heard.emit(said));
     client.on("disconnect", (disconnection) => this.lose(disconnection));
     return client;
   }
 
+  private decoderFor(world: World): WorkerDecoder | undefined {
+    if (!isLarge(world)) return undefined;
+    this.worker ??= new WorkerDecoder();
+    return this.worker;
+  }
+
   /** A hidden tab takes no snapshots. A broken connection subscribes again when it is back. */
   private subscribe(): void {
     if (!this.client.isConnected) return;
-    const rate = this.client.world.bodies.size > LARGE_WORLD ? LARGE_WORLD_RATE : SNAPSHOT_RATE;
+    const rate = snapshotRateFor(this.client.world);
     this.client.subscribe({ rate: document.hidden ? 0 : rate, presence: true }).catch(() => {});
   }
 

@@ -1,11 +1,15 @@
 import type { World, WorldBody } from "rotorwire";
 import { Vector3 } from "three";
 import { Emitter } from "./emitter.ts";
+import type { Quality } from "./render/graphics.ts";
 import { Marks } from "./render/marks.ts";
 import { placeOf, Stage } from "./render/stage.ts";
 import { WorldView } from "./render/world-view.ts";
 import type { Session } from "./session.ts";
 import { parseViewpoint, type Settings, type Viewpoint } from "./settings.ts";
+
+/** Playback measures the stream's jitter in each frame, so frames go on this long after a move. */
+const LINGER_MS = 600;
 
 /** The picture of a session's world, and how the user has chosen to look at it. */
 export class Viewer {
@@ -29,17 +33,22 @@ export class Viewer {
   private readonly cords = new Marks("cords");
   private needsPicture = true;
   private needsRefresh = true;
-  private lastFrameAt = 0;
+  private isFrameDue = false;
+  private playedUntil = 0;
+  private movedAt = -Infinity;
 
   constructor(
     canvas: HTMLCanvasElement,
+    quality: Quality,
     readonly session: Session,
   ) {
-    this.stage = new Stage(canvas, this.redraw);
+    this.stage = new Stage(canvas, quality, this.redraw);
     this.stage.scene.add(this.marks.object, this.cords.object);
     session.welcomed.listen((world) => this.open(world));
     session.changed.listen(this.refresh);
-    requestAnimationFrame(this.onFrame);
+    session.snapshotCame.listen(() => {
+      if (!this.isFrameDue && this.play(performance.now())) this.redraw();
+    });
   }
 
   get selected(): WorldBody | undefined {
@@ -48,11 +57,12 @@ export class Viewer {
 
   readonly redraw = (): void => {
     this.needsPicture = true;
+    this.askForFrame();
   };
 
   readonly refresh = (): void => {
-    this.needsPicture = true;
     this.needsRefresh = true;
+    this.redraw();
   };
 
   select(id: number): void {
@@ -144,14 +154,29 @@ export class Viewer {
     this.stage.shiftTo(placeOf(slice.pointsToView(point), slice.shown));
   }
 
-  /** Draws only when something has changed, so a world at rest costs nothing. */
+  private askForFrame(): void {
+    if (!this.isFrameDue) requestAnimationFrame(this.onFrame);
+    this.isFrameDue = true;
+  }
+
+  /** Brings the poses up to this time. False if none has moved. */
+  private play(now: number): boolean {
+    const seconds = Math.max(0, now - this.playedUntil) / 1000;
+    this.playedUntil = Math.max(now, this.playedUntil);
+    const hasMoved = this.view?.world.advance(seconds) ?? false;
+    if (hasMoved) this.movedAt = now;
+    return hasMoved;
+  }
+
+  /** Draws only when something has changed. A world at rest is not even asked for frames. */
   private readonly onFrame = (now: number): void => {
-    requestAnimationFrame(this.onFrame);
+    this.isFrameDue = false;
     const started = performance.now();
     const { view, stage, marks, cords } = this;
-    const hasMoved = view?.world.advance((now - this.lastFrameAt) / 1000);
-    this.lastFrameAt = now;
-    if (!view || !(hasMoved || this.needsPicture)) return;
+    const hasMoved = this.play(now);
+    if (!view) return;
+    if (!view.world.paused && now < this.movedAt + LINGER_MS) this.askForFrame();
+    if (!hasMoved && !this.needsPicture) return;
 
     const followed = view.world.bodies.get(this.settings.followed);
     if (followed) this.centreOn(followed.pose.position);

@@ -10,7 +10,7 @@ import {
 } from "#proto/index.js";
 import { type AddressOptions, socketUrl } from "./address.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
-import { CompactDecoder, wantsAck } from "./compact/decoder.ts";
+import { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { type ErrorCode, RotorwireError } from "./errors.ts";
@@ -23,6 +23,13 @@ export interface ClientOptions extends AddressOptions {
   reconnect?: boolean;
   /** After about this long without a word from the server, the connection counts as broken. */
   timeoutMs?: number;
+  /** What reads a world's compact frames, if not a `CompactDecoder` on this thread. */
+  decoderFor?(world: World): FrameDecoder | undefined;
+}
+
+/** Like `CompactDecoder`, but it may answer later, in the order of the frames. */
+export interface FrameDecoder {
+  read(tick: bigint, frame: Uint8Array): Columns | Promise<Columns>;
 }
 
 type Pushed = Exclude<ServerMessage["message"], { case: undefined | "reply" }>;
@@ -59,13 +66,16 @@ export class Client extends WithCommands {
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
   private readonly waiting = new Map<number, Waiting>();
   private readonly standing = new Map<CommandName, Argument<CommandName> | undefined>();
-  private readonly decoder = new CompactDecoder();
+  private decoder: FrameDecoder = new CompactDecoder();
   private subscriptionsUnderWay = 0;
   private current?: World;
   private state: "connecting" | "open" | "closed" = "connecting";
   private lastSeq = 0;
 
-  constructor(address: string | URL, options: ClientOptions = {}) {
+  constructor(
+    address: string | URL,
+    private readonly options: ClientOptions = {},
+  ) {
     super();
     this.url = socketUrl(address, options);
     if (!this.url.searchParams.has("quiet")) this.standing.set("subscribe", {});
@@ -167,9 +177,13 @@ export class Client extends WithCommands {
     }
     if (message.case === "welcome") {
       this.current = new World(message.value);
+      this.decoder = this.options.decoderFor?.(this.current) ?? new CompactDecoder();
       if (!this.isConnected) this.resume();
     } else if (message.case === "snapshot") {
-      if (message.value.compact.length > 0 && !this.expand(message.value)) return;
+      if (message.value.compact.length > 0) {
+        this.decode(message.value);
+        return;
+      }
       this.world.applySnapshot(message.value);
     } else if (message.case === "changes") {
       this.world.applyChanges(message.value);
@@ -177,29 +191,47 @@ export class Client extends WithCommands {
     this.emit(message.case, message.value);
   }
 
-  /** Fills in a compact snapshot's columns. If it is refused, asks for a key frame instead. */
-  private expand(snapshot: Snapshot): boolean {
-    const { tick, compact } = snapshot;
+  private decode(snapshot: Snapshot): void {
+    const { world } = this;
+    let columns: Columns | Promise<Columns>;
     try {
-      const { softBodies, ...columns } = this.decoder.read(tick, compact);
-      Object.assign(snapshot, columns);
-      snapshot.softBodies = softBodies.map((body) =>
-        Object.assign(create(SoftBodyStateSchema), body),
-      );
+      columns = this.decoder.read(snapshot.tick, snapshot.compact);
     } catch (error) {
       if (!(error instanceof CompactError)) throw error;
-      if (this.subscriptionsUnderWay > 0) return false;
-      // If the world has changed so that the subscription no longer holds, it is time to start over.
-      this.request("subscribe", this.standing.get("subscribe") as Argument<"subscribe">).catch(
-        () => this.isConnected && this.link.drop(error.message),
-      );
-      return false;
+      this.askForKeyFrame(error);
+      return;
     }
-    if (wantsAck(compact)) {
-      const command = { case: "ack", value: tick } as const;
+    if (!(columns instanceof Promise)) {
+      this.expand(snapshot, columns);
+      return;
+    }
+    const isCurrent = () => this.isConnected && this.world === world;
+    columns.then(
+      (late) => isCurrent() && this.expand(snapshot, late),
+      (error) => isCurrent() && this.askForKeyFrame(error),
+    );
+  }
+
+  /** Goes on with a compact snapshot as if it had come with these columns. */
+  private expand(snapshot: Snapshot, { softBodies, ...columns }: Columns): void {
+    Object.assign(snapshot, columns);
+    snapshot.softBodies = softBodies.map((body) =>
+      Object.assign(create(SoftBodyStateSchema), body),
+    );
+    if (wantsAck(snapshot.compact)) {
+      const command = { case: "ack", value: snapshot.tick } as const;
       this.link.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
     }
-    return true;
+    this.world.applySnapshot(snapshot);
+    this.emit("snapshot", snapshot);
+  }
+
+  private askForKeyFrame(refusal: Error): void {
+    if (this.subscriptionsUnderWay > 0) return;
+    // If the world has changed so that the subscription no longer holds, it is time to start over.
+    this.request("subscribe", this.standing.get("subscribe") as Argument<"subscribe">).catch(
+      () => this.isConnected && this.link.drop(refusal.message),
+    );
   }
 
   private resume(): void {

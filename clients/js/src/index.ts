@@ -6,6 +6,7 @@ export {
   type ClientOptions,
   connect,
   type Disconnection,
+  type FrameDecoder,
 } from "./client.ts";
 export type { Argument, CommandName, Commands, Result } from "./commands.ts";
 export { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
@@ -13,7 +14,7 @@ export { CompactError } from "./compact/reader.ts";
 export { decodeServerMessage } from "./decode.ts";
 export { RotorwireError } from "./errors.ts";
 export type { Plain } from "./plain.ts";
-export { makePose, type Pose, padded } from "./pose.ts";
+export { makePose, type PackedPose, type Pose, PosePacker, padded } from "./pose.ts";
 export { evenBlades, planesOf, rotorLength, rotorToMatrix, wedge } from "./rotor.ts";
 export { sceneToText } from "./scene-text.ts";
 export { DEFAULT_NAME, LayerTable, MaterialTable, type Surface } from "./tables.ts";

@@ -1,10 +1,12 @@
 // Rotors as the protocol sends them: the 2^(n-1) even blades by ascending bit mask. A matrix here
 // is n x n by columns, so that column j is where axis j goes.
 
-/** Entry e of a rotor's matrix is the sum over a of signs[e, a] R[a] R[partners[e, a]]. */
+/** Entry e of a rotor's matrix is the sum of weights[t] R[lefts[t]] R[rights[t]], up to ends[e]. */
 interface SandwichTable {
-  partners: Uint8Array;
-  signs: Int8Array;
+  lefts: Uint8Array;
+  rights: Uint8Array;
+  weights: Float64Array;
+  ends: Uint16Array;
 }
 
 const tables: SandwichTable[] = [];
@@ -32,51 +34,42 @@ function productSign(left: number, right: number): number {
 }
 
 function sandwichTable(dimension: number): SandwichTable {
-  const partners: number[] = [];
-  const signs: number[] = [];
+  const [lefts, rights, weights, ends]: number[][] = [[], [], [], []];
   for (let entry = 0; entry < dimension * dimension; entry++) {
     const from = 1 << Math.floor(entry / dimension);
     const to = 1 << (entry % dimension);
     for (let index = 0; index < rotorLength(dimension); index++) {
       const left = evenBlade(index);
       const right = left ^ from ^ to;
+      // The term with the two blades exchanged is the same, so one counts for both.
+      if (right < left) continue;
       const reversal = gradeOf(right) & 2 ? -1 : 1;
-      partners.push(right >> 1);
-      signs.push(productSign(left, from) * productSign(left ^ from, right) * reversal);
+      const sign = productSign(left, from) * productSign(left ^ from, right) * reversal;
+      lefts.push(index);
+      rights.push(right >> 1);
+      weights.push(right > left ? 2 * sign : sign);
     }
+    ends.push(lefts.length);
   }
-  return { partners: Uint8Array.from(partners), signs: Int8Array.from(signs) };
+  return {
+    lefts: Uint8Array.from(lefts),
+    rights: Uint8Array.from(rights),
+    weights: Float64Array.from(weights),
+    ends: Uint16Array.from(ends),
+  };
 }
 
 /** Writes the matrix of x -> R x ~R. */
 export function rotorToMatrix(dimension: number, rotor: ArrayLike<number>, out: Float64Array) {
   tables[dimension] ??= sandwichTable(dimension);
-  const { partners, signs } = tables[dimension];
-  const length = rotorLength(dimension);
-  for (let entry = 0, term = 0; entry < dimension * dimension; entry++) {
+  const { lefts, rights, weights, ends } = tables[dimension];
+  for (let entry = 0, term = 0; entry < ends.length; entry++) {
     let sum = 0;
-    for (let a = 0; a < length; a++, term++) sum += signs[term] * rotor[a] * rotor[partners[term]];
+    for (const end = ends[entry]; term < end; term++) {
+      sum += weights[term] * rotor[lefts[term]] * rotor[rights[term]];
+    }
     out[entry] = sum;
   }
-}
-
-/** The fast way for 2D and 3D, where any even multivector is a rotor times a length. */
-function simpleRotorToMatrix(dimension: number, rotor: Float64Array, out: Float64Array): void {
-  const s = rotor[0];
-  const xy = rotor[1];
-  const xz = dimension > 2 ? rotor[2] : 0;
-  const yz = dimension > 2 ? rotor[3] : 0;
-  const k = 2 / (s * s + xy * xy + xz * xz + yz * yz);
-  out[0] = 1 - k * (xy * xy + xz * xz);
-  out[1] = -k * (s * xy + xz * yz);
-  out[dimension] = k * (s * xy - xz * yz);
-  out[dimension + 1] = 1 - k * (xy * xy + yz * yz);
-  if (dimension === 2) return;
-  out[2] = k * (xy * yz - s * xz);
-  out[5] = -k * (s * yz + xy * xz);
-  out[6] = k * (s * xz + xy * yz);
-  out[7] = k * (s * yz - xy * xz);
-  out[8] = 1 - k * (xz * xz + yz * yz);
 }
 
 /** Gram-Schmidt. False if the columns are too near to dependent to stand for a rotation. */
@@ -96,40 +89,58 @@ function orthonormalize(n: number, matrix: Float64Array): boolean {
   return true;
 }
 
-/** A column of rotors, and where in it one of them starts. */
-export interface RotorCursor {
-  rotors: ArrayLike<number>;
-  start: number;
+/** Two rotors, each in a column of many, and how far to go from the one to the other. */
+export interface RotorBlend {
+  from: ArrayLike<number>;
+  fromAt: number;
+  to: ArrayLike<number>;
+  toAt: number;
+  fraction: number;
 }
 
 /**
- * Writes the rotation matrix at `fraction` of the short way between two rotors. From 4D on a blend
- * of rotors is no rotor, even at length 1, so it is the matrix that gets corrected.
+ * Writes the rotation matrix on the short way between two rotors. From 4D on a blend of rotors is no
+ * rotor, even at length 1, so it is the matrix that gets corrected.
  */
-export function blendRotors(
-  dimension: number,
-  from: RotorCursor,
-  to: RotorCursor,
-  fraction: number,
-  out: Float64Array,
-): void {
+export function blendRotors(dimension: number, blend: RotorBlend, out: Float64Array): void {
+  const { from, fromAt, to, toAt, fraction } = blend;
   const length = rotorLength(dimension);
   let agreement = 0;
-  for (let a = 0; a < length; a++) {
-    agreement += from.rotors[from.start + a] * to.rotors[to.start + a];
-  }
+  for (let a = 0; a < length; a++) agreement += from[fromAt + a] * to[toAt + a];
   // R and -R are the same rotation.
   const weight = agreement < 0 ? -fraction : fraction;
   for (let a = 0; a < length; a++) {
-    blended[a] = (1 - fraction) * from.rotors[from.start + a] + weight * to.rotors[to.start + a];
-  }
-  if (dimension <= 3) {
-    simpleRotorToMatrix(dimension, blended, out);
-    return;
+    blended[a] = (1 - fraction) * from[fromAt + a] + weight * to[toAt + a];
   }
   rotorToMatrix(dimension, blended, out);
   // Half turns in two planes at once have no short way.
-  if (!orthonormalize(dimension, out) && fraction < 1) blendRotors(dimension, from, to, 1, out);
+  if (!orthonormalize(dimension, out) && fraction < 1) {
+    blendRotors(dimension, { ...blend, fraction: 1 }, out);
+  }
+}
+
+/** The fast way for 2D and 3D, where any even multivector is a rotor times a length. */
+export function blendSimpleRotors(n: number, blend: RotorBlend, out: Float64Array, at: number) {
+  const { from, fromAt: a, to, toAt: b, fraction } = blend;
+  let agreement = from[a] * to[b] + from[a + 1] * to[b + 1];
+  if (n > 2) agreement += from[a + 2] * to[b + 2] + from[a + 3] * to[b + 3];
+  const rest = 1 - fraction;
+  const weight = agreement < 0 ? -fraction : fraction;
+  const s = rest * from[a] + weight * to[b];
+  const xy = rest * from[a + 1] + weight * to[b + 1];
+  const xz = n > 2 ? rest * from[a + 2] + weight * to[b + 2] : 0;
+  const yz = n > 2 ? rest * from[a + 3] + weight * to[b + 3] : 0;
+  const k = 2 / (s * s + xy * xy + xz * xz + yz * yz);
+  out[at] = 1 - k * (xy * xy + xz * xz);
+  out[at + 1] = -k * (s * xy + xz * yz);
+  out[at + n] = k * (s * xy - xz * yz);
+  out[at + n + 1] = 1 - k * (xy * xy + yz * yz);
+  if (n === 2) return;
+  out[at + 2] = k * (xy * yz - s * xz);
+  out[at + 5] = -k * (s * yz + xy * xz);
+  out[at + 6] = k * (s * xz + xy * yz);
+  out[at + 7] = k * (s * yz - xy * xz);
+  out[at + 8] = 1 - k * (xz * xz + yz * yz);
 }
 
 /** The axes of each of a rotor's components: [], [0, 1], [0, 2], [1, 2], [0, 3], ... */

@@ -1,6 +1,6 @@
 import { MAX_DELAY, ServerClock } from "./clock.ts";
-import type { Pose } from "./pose.ts";
-import { blendRotors, rotorLength } from "./rotor.ts";
+import type { PackedPose } from "./pose.ts";
+import { blendRotors, blendSimpleRotors, type RotorBlend, rotorLength } from "./rotor.ts";
 
 /** The poses of the moving bodies at one tick, in columns by ascending id. */
 export interface Frame {
@@ -84,7 +84,8 @@ export class Timeline {
     if (newest && newest.tick < oldest) this.clock.forget();
     const kept = this.frames.filter(({ tick }) => tick < frame.tick && tick >= oldest);
     this.frames = kept.slice(1 - MAX_FRAMES);
-    this.frames.push(frame);
+    const hasSameIds = newest && areEqual(frame.ids, newest.ids);
+    this.frames.push(hasSameIds ? { ...frame, ids: newest.ids } : frame);
   }
 
   /** Moves on by this much real time. False if there is nothing new to show. */
@@ -147,29 +148,33 @@ export class Timeline {
     }
   }
 
-  /** Writes the poses of these bodies as they are at the playhead. */
-  sample(bodies: ReadonlyMap<number, { pose: Pose }>): void {
+  /** Writes the poses at the playhead. `posesOf` gets the same array while the ids stay the same. */
+  sample(posesOf: (ids: ArrayLike<number>) => (PackedPose | undefined)[]): void {
     const [earlier, later, fraction] = this.bracket();
+    const poses = posesOf(later.ids);
     const n = this.dimension;
-    const from = { rotors: earlier.rotors, start: 0 };
-    const to = { rotors: later.rotors, start: 0 };
+    const length = rotorLength(n);
+    const blend: RotorBlend = { from: [], fromAt: 0, to: later.rotors, toAt: 0, fraction };
+    const { ids: earlierIds } = earlier;
+    const { ids, positions } = later;
 
-    for (let row = 0, earlierRow = 0; row < later.ids.length; row++) {
-      const id = later.ids[row];
-      const pose = bodies.get(id)?.pose;
+    for (let row = 0, earlierRow = 0; row < poses.length; row++) {
+      const pose = poses[row];
       if (!pose) continue;
-      while (earlierRow < earlier.ids.length && earlier.ids[earlierRow] < id) earlierRow++;
-      const isNew = earlier.ids[earlierRow] !== id;
-      const source = isNew ? later : earlier;
-      const sourceRow = isNew ? row : earlierRow;
+      const { numbers, at } = pose;
+      while (earlierRow < earlierIds.length && earlierIds[earlierRow] < ids[row]) earlierRow++;
+      const isKnown = earlierRow < earlierIds.length && earlierIds[earlierRow] === ids[row];
+      const { positions: starts, rotors } = isKnown ? earlier : later;
+      const sourceRow = isKnown ? earlierRow : row;
       for (let axis = 0; axis < n; axis++) {
-        const start = source.positions[sourceRow * n + axis];
-        pose.position[axis] = start + (later.positions[row * n + axis] - start) * fraction;
+        const start = starts[sourceRow * n + axis];
+        numbers[at + axis] = start + (positions[row * n + axis] - start) * fraction;
       }
-      from.rotors = source.rotors;
-      from.start = sourceRow * rotorLength(n);
-      to.start = row * rotorLength(n);
-      blendRotors(n, from, to, fraction, pose.orientation);
+      blend.from = rotors;
+      blend.fromAt = sourceRow * length;
+      blend.toAt = row * length;
+      if (n <= 3) blendSimpleRotors(n, blend, numbers, at + n);
+      else blendRotors(n, blend, pose.orientation);
     }
   }
 }

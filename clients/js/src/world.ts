@@ -11,7 +11,7 @@ import {
   type SoftBody,
   type Welcome,
 } from "#proto/index.js";
-import { makePose, type Pose, padded } from "./pose.ts";
+import { makePose, type PackedPose, PosePacker, padded } from "./pose.ts";
 import { changed, torn } from "./soft-body.ts";
 import { DEFAULT_NAME, LayerTable, MaterialTable } from "./tables.ts";
 import { type Motion, Timeline } from "./timeline.ts";
@@ -25,7 +25,7 @@ interface Member<Definition> {
 
 export interface WorldBody extends Member<Body> {
   /** Where `World.advance` has brought it. */
-  readonly pose: Pose;
+  readonly pose: PackedPose;
   /** The vertices, edges and facets of its hulls and polytopes, if it has any. */
   readonly geometry?: Geometry;
 }
@@ -66,6 +66,9 @@ export class World {
   private readonly timeline: Timeline;
   /** Snapshots from before a body became static must not move it. */
   private readonly moving = new Map<number, WorldBody>();
+  private readonly packer = new PosePacker();
+  /** The poses that go with a snapshot's ids, which seldom change. */
+  private rows?: { ids: ArrayLike<number>; poses: (PackedPose | undefined)[] };
 
   constructor({
     scene = create(SceneSchema),
@@ -116,13 +119,14 @@ export class World {
   /** Moves the poses on by this much real time. False if they are as they were. */
   advance(seconds: number): boolean {
     if (!this.timeline.advance(seconds * this.speed, this.paused)) return false;
-    this.timeline.sample(this.moving);
+    this.timeline.sample((ids) => this.posesOf(ids));
     this.timeline.sampleNodes(this.softBodies);
     return true;
   }
 
   applyChanges(changes: Changes): void {
     this.revision++;
+    this.rows = undefined;
     this.layers.update(changes.addedLayers, changes.layerRules);
     this.materials.update(changes.materials, changes.materialPairs);
     this.putBodies([...changes.added, ...changes.changed], changes.geometries);
@@ -153,6 +157,13 @@ export class World {
     this.timeline.push({ tick: Number(tick), ids, positions, rotors, nodes });
   }
 
+  private posesOf(ids: ArrayLike<number>): (PackedPose | undefined)[] {
+    if (this.rows?.ids !== ids) {
+      this.rows = { ids, poses: Array.from(ids, (id) => this.moving.get(id)?.pose) };
+    }
+    return this.rows.poses;
+  }
+
   private putBodies(bodies: Body[], geometries: Geometry[]): void {
     const byBody = new Map(
       geometries.flatMap((each) => each.bodies.map((id) => [id, each] as const)),
@@ -162,7 +173,7 @@ export class World {
 
   private putBody(definition: Body, geometry?: Geometry): void {
     const { id, position, rotor, layer } = definition;
-    const pose = makePose(this.dimension, position, rotor);
+    const pose = this.packer.pack(makePose(this.dimension, position, rotor));
     const body = { id, definition, pose, geometry, layer: layer || DEFAULT_NAME };
     this.bodies.set(id, body);
     if (isStatic(body)) this.moving.delete(id);

@@ -1,17 +1,13 @@
 // The cross-section of a polytope has a face for each facet that the slice meets.
 import type { Pose } from "rotorwire";
+import { cutByEdges } from "./cut-4d.ts";
 import { Scratch, squareDepth, turnAll } from "./linear.ts";
 import type { MeshBuffer, PackedColor } from "./mesh-buffer.ts";
 import { Polygon } from "./polygon.ts";
-import type { Polytope } from "./polytope.ts";
+import { type Polytope, type Shades, TOLERANCE } from "./polytope.ts";
 
-/** As a share of the polytope's radius. */
-const TOLERANCE = 1e-7;
 /** A facet whose normal has less than this in the slice runs beside it. */
 export const MIN_SLANT = 1e-9;
-
-/** The colour of each facet, or one for all. */
-export type Shades = Int32Array | PackedColor;
 
 const polygon = new Polygon();
 const shift = new Float64Array(3);
@@ -78,73 +74,6 @@ export function cutByClipping(polytope: Polytope, pose: Pose, shades: Shades, ou
       if (isCoplanar && other < facet && slantOf(planes, 4 * other) >= MIN_SLANT) polygon.count = 0;
       if (polygon.count === 0) break;
     }
-    emit(pose, 3, shades, facet, out);
-  }
-}
-
-/** The vertices of a 4D polytope: x, y and z from the body's own, and w from the slice. */
-function turnVertices(
-  { vertices, radius }: Polytope,
-  { orientation: m, position }: Pose,
-): Float64Array {
-  const points = turnedScratch.take(vertices.length);
-  const tolerance = TOLERANCE * radius;
-  let anyBelow = false;
-  for (let at = 0; at < vertices.length; at += 4) {
-    for (let row = 0; row < 4; row++) points[at + row] = rowTimes(m, row, vertices, at);
-    const height = position[3] + points[at + 3];
-    points[at + 3] = Math.abs(height) > tolerance ? height : 0;
-    anyBelow ||= height < -tolerance;
-  }
-  // A vertex in the slice counts as above it, unless that would leave nothing below.
-  for (let at = 3; !anyBelow && at < vertices.length; at += 4) points[at] *= -1;
-  return points;
-}
-
-/** One coordinate of a 4D vector once it is turned by the matrix m. */
-function rowTimes(m: Float64Array, row: number, vectors: Float64Array, at: number): number {
-  return (
-    m[row] * vectors[at] +
-    m[row + 4] * vectors[at + 1] +
-    m[row + 8] * vectors[at + 2] +
-    m[row + 12] * vectors[at + 3]
-  );
-}
-
-/** For each edge: x, y and z where it crosses the slice, and 1 if it does at all. */
-function crossingsOf(polytope: Polytope, pose: Pose): Float64Array {
-  const { edges } = polytope;
-  const points = turnVertices(polytope, pose);
-  const crossings = planeScratch.take(2 * edges.length);
-  for (let end = 0, at = 0; end < edges.length; end += 2, at += 4) {
-    const a = edges[end];
-    const b = edges[end + 1];
-    crossings[at + 3] = 0;
-    if (points[4 * a + 3] < 0 === points[4 * b + 3] < 0) continue;
-    const t = points[4 * a + 3] / (points[4 * a + 3] - points[4 * b + 3]);
-    for (let axis = 0; axis < 3; axis++) {
-      const start = points[4 * a + axis];
-      crossings[at + axis] = start + t * (points[4 * b + axis] - start);
-    }
-    crossings[at + 3] = 1;
-  }
-  return crossings;
-}
-
-/** The fast way for 4D: a face's corners are where a facet's edges cross the slice. */
-export function cutByEdges(polytope: Polytope, pose: Pose, shades: Shades, out: MeshBuffer) {
-  const { normals, facetEdges, radius } = polytope;
-  const m = pose.orientation;
-  const crossings = crossingsOf(polytope, pose);
-  for (let facet = 0, at = 0; facet < facetEdges.length; facet++, at += 4) {
-    polygon.gather(crossings, facetEdges[facet]);
-    if (polygon.count < 3) continue;
-    polygon.setNormal(
-      rowTimes(m, 0, normals, at),
-      rowTimes(m, 1, normals, at),
-      rowTimes(m, 2, normals, at),
-    );
-    polygon.order(TOLERANCE * radius);
     emit(pose, 3, shades, facet, out);
   }
 }

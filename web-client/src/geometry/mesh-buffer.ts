@@ -95,17 +95,26 @@ export class MeshBuffer {
     const { corners, count, normal } = polygon;
     if (count < 3) return;
     const packed = packNormal(normal[0], normal[1], normal[2]);
+    const first = this.blankFace(count, packed, color, outlined);
+    const { positions } = this;
+    for (let at = 0, to = 3 * first; at < 3 * count; at += 3, to += 3) {
+      positions[to] = corners[at] + shift[0];
+      positions[to + 1] = corners[at + 1] + shift[1];
+      positions[to + 2] = corners[at + 2] + shift[2];
+    }
+  }
+
+  /** Adds a convex polygon, all but its `positions`, and returns the number of its first vertex. */
+  blankFace(count: number, normal: number, color: PackedColor, outlined = true): number {
     const first = this.extend(count);
-    const { positions, normals, colors } = this;
-    for (let corner = 0, vertex = first; corner < count; corner++, vertex++) {
-      positions[3 * vertex] = corners[3 * corner] + shift[0];
-      positions[3 * vertex + 1] = corners[3 * corner + 1] + shift[1];
-      positions[3 * vertex + 2] = corners[3 * corner + 2] + shift[2];
-      normals[vertex] = packed;
+    const { normals, colors } = this;
+    for (let vertex = first; vertex < first + count; vertex++) {
+      normals[vertex] = normal;
       colors[vertex] = color;
     }
     this.triangles.fan(first, count);
     if (outlined) this.lines.loop(first, count);
+    return first;
   }
 
   /** Makes room for more vertices, and returns the number of the first. */

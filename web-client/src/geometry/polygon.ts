@@ -106,6 +106,11 @@ export class Polygon {
     this.keep(end / 3);
   }
 
+  /** After `order`, the place that a corner had before, if none was dropped. */
+  originOf(corner: number): number {
+    return this.ranking[corner];
+  }
+
   /** As seen along the axis that the polygon faces most. */
   private rankByAngle(): void {
     const { corners, count, keys: angles, normal, ranking } = this;

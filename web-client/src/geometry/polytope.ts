@@ -1,4 +1,11 @@
 import { farthest } from "./linear.ts";
+import type { PackedColor } from "./mesh-buffer.ts";
+
+/** As a share of a polytope's radius. */
+export const TOLERANCE = 1e-7;
+
+/** The colour of each facet, or one for all. */
+export type Shades = Int32Array | PackedColor;
 
 /** A convex polytope: the points x with normal . x <= offset for every facet. */
 export interface Polytope {
@@ -15,6 +22,8 @@ export interface Polytope {
   facetEdges: Uint32Array[];
   /** For each facet, all the facets that bound it. */
   neighbours: Uint32Array[];
+  /** What `cutByEdges` has learnt of it. Boxes of any size share theirs. */
+  plans: Map<number, Uint16Array>;
 }
 
 export interface Facet {
@@ -62,6 +71,7 @@ export function makePolytope(
     offsets: Float64Array.from(facets, ({ offset }) => offset),
     facetEdges: facetEdges.map((list) => Uint32Array.from(list)),
     neighbours: neighboursOf(facets, facetsAt, n),
+    plans: new Map(),
   };
 }
 

@@ -1,4 +1,4 @@
-import { makePose, type Pose, planesOf } from "rotorwire";
+import { makePose, type PackedPose, PosePacker, planesOf } from "rotorwire";
 
 export const AXIS_NAMES = "xyzwvuts";
 
@@ -18,8 +18,7 @@ export class Slice {
   /** Column j is the direction of view axis j in the world. */
   private readonly basis: Float64Array;
   private isTurned = false;
-  private readonly turnedOrientation: Float64Array;
-  private readonly placed: { position: Float64Array; orientation: Float64Array };
+  private readonly placed: PackedPose;
 
   constructor(
     readonly dimension: number,
@@ -28,8 +27,7 @@ export class Slice {
     this.offset = new Float64Array(dimension);
     this.angles = new Float64Array(planesOf(dimension).length);
     this.basis = makePose(dimension, [], []).orientation;
-    this.placed = makePose(dimension, [], []);
-    this.turnedOrientation = this.placed.orientation;
+    this.placed = new PosePacker().pack(makePose(dimension, [], []));
   }
 
   /** False if the whole world is drawn. */
@@ -54,14 +52,17 @@ export class Slice {
   }
 
   /** A pose in view coordinates. The result holds until the next call. */
-  place(pose: Pose): Pose {
+  place(pose: PackedPose): PackedPose {
     if (!this.cuts) return pose;
-    const { placed, dimension: n } = this;
-    this.pointsToView(pose.position, placed.position);
-    placed.orientation = this.isTurned ? this.turnedOrientation : pose.orientation;
-    for (let start = 0; this.isTurned && start < n * n; start += n) {
-      this.turnToView(pose.orientation, start, placed.orientation);
+    const { placed, offset, dimension: n } = this;
+    const { numbers: from, at } = pose;
+    const { numbers } = placed;
+    if (this.isTurned) {
+      for (let k = 0; k <= n * n; k += n) this.turnToView(from, at + k, numbers, k);
+    } else {
+      for (let i = 0; i < n + n * n; i++) numbers[i] = from[at + i];
     }
+    for (let axis = this.shown; axis < n; axis++) numbers[axis] -= offset[axis];
     return placed;
   }
 
@@ -106,12 +107,17 @@ export class Slice {
     this.offset.set(this.directionToView(point).subarray(this.shown), this.shown);
   }
 
-  private turnToView(vectors: ArrayLike<number>, start: number, out: Float64Array): void {
+  private turnToView(
+    vectors: ArrayLike<number>,
+    start: number,
+    out: Float64Array,
+    at = start,
+  ): void {
     const { basis, dimension: n } = this;
     for (let j = 0; j < n; j++) {
       let sum = this.isTurned ? 0 : vectors[start + j];
       for (let i = 0; this.isTurned && i < n; i++) sum += basis[j * n + i] * vectors[start + i];
-      out[start + j] = sum;
+      out[at + j] = sum;
     }
   }
 }

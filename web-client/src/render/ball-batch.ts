@@ -1,4 +1,4 @@
-import type { Pose } from "rotorwire";
+import type { PackedPose } from "rotorwire";
 import {
   type BufferGeometry,
   CircleGeometry,
@@ -33,7 +33,7 @@ export class BallBatch {
 
   constructor(
     private readonly material: Material,
-    private readonly shown: number,
+    private readonly slice: { dimension: number; shown: number },
     private readonly order: number,
   ) {}
 
@@ -42,31 +42,33 @@ export class BallBatch {
   }
 
   /** `radius` is that of the cross-section, and the pose is in view coordinates. */
-  add({ position, orientation }: Pose, radius: number, color: Color): void {
+  add({ numbers, at }: PackedPose, radius: number, color: Color): void {
     if (16 * this.count === this.arrays[0].length) {
       this.arrays = this.arrays.map((array) => grown(array, 2 * array.length));
     }
-    const { arrays, shown } = this;
-    const n = position.length;
+    const { dimension: n, shown } = this.slice;
     const ball = this.count++;
-    const matrices = arrays[0];
-    for (let axis = 0; axis < 3; axis++) {
-      matrices[16 * ball + 5 * axis] = radius;
-      matrices[16 * ball + 12 + axis] = axis < shown ? position[axis] : 0;
-    }
-    matrices[16 * ball + 15] = 1;
-    arrays[1][3 * ball] = color.r;
-    arrays[1][3 * ball + 1] = color.g;
-    arrays[1][3 * ball + 2] = color.b;
-    for (let own = 0; own < 3; own++) {
-      const terms = arrays[2 + own];
-      // A 2D ball has no z of its own, and a constant stands in for it.
-      let constant = own < n ? 0 : 1;
-      for (let axis = 0; own < n && axis < n; axis++) {
-        if (axis < shown) terms[4 * ball + axis] = orientation[own * n + axis];
-        else constant -= (orientation[own * n + axis] * position[axis]) / radius;
-      }
-      terms[4 * ball + 3] = constant;
+    const matrices = this.arrays[0];
+    const colors = this.arrays[1];
+    const m = 16 * ball;
+    matrices[m] = matrices[m + 5] = matrices[m + 10] = radius;
+    matrices[m + 12] = numbers[at];
+    matrices[m + 13] = numbers[at + 1];
+    matrices[m + 14] = shown > 2 ? numbers[at + 2] : 0;
+    matrices[m + 15] = 1;
+    colors[3 * ball] = color.r;
+    colors[3 * ball + 1] = color.g;
+    colors[3 * ball + 2] = color.b;
+    // A 2D ball has no z of its own, and a constant stands in for it.
+    if (n === 2) this.arrays[4][4 * ball + 3] = 1;
+    for (let own = 0, column = at + n; own < 3 && own < n; own++, column += n) {
+      const terms = this.arrays[2 + own];
+      let depth = 0;
+      for (let axis = shown; axis < n; axis++) depth += numbers[column + axis] * numbers[at + axis];
+      terms[4 * ball] = numbers[column];
+      terms[4 * ball + 1] = numbers[column + 1];
+      terms[4 * ball + 2] = shown > 2 ? numbers[column + 2] : 0;
+      terms[4 * ball + 3] = -depth / radius;
     }
   }
 
@@ -85,7 +87,7 @@ export class BallBatch {
     this.dispose();
     this.attributes = this.arrays.map((array, k) => new InstancedBufferAttribute(array, SIZES[k]));
     const [instanceMatrix, instanceColor, ...axes] = this.attributes;
-    const geometry = shapeFor(this.shown, instanceMatrix.count);
+    const geometry = shapeFor(this.slice.shown, instanceMatrix.count);
     for (const [k, name] of BALL_AXES.entries()) geometry.setAttribute(name, axes[k]);
     this.mesh = Object.assign(new InstancedMesh(geometry, this.material, 0), {
       instanceMatrix,

@@ -1,4 +1,11 @@
-import { DEFAULT_NAME, isStatic, type World, type WorldBody, type WorldSoftBody } from "rotorwire";
+import {
+  DEFAULT_NAME,
+  isStatic,
+  type PackedPose,
+  type World,
+  type WorldBody,
+  type WorldSoftBody,
+} from "rotorwire";
 import { type Fabric, fabricOf, normalOf, solidOf } from "../geometry/shapes.ts";
 import type { Solid } from "../geometry/solid.ts";
 import { Dye, paletteColor, type Shading } from "./colors.ts";
@@ -9,11 +16,15 @@ export type Coloring = (typeof COLORINGS)[number];
 /** What is worked out once for a body, and again if its colour changes. */
 export interface Look {
   readonly body: WorldBody;
+  /** The body's, a step nearer. */
+  readonly pose: PackedPose;
   readonly layer: string;
   readonly dye: Dye;
   readonly isStatic: boolean;
   readonly isSensor: boolean;
   readonly solid?: Solid;
+  /** 0 for any other shape. */
+  readonly ballRadius: number;
   /** Of a half-space. */
   readonly normal?: Float64Array;
   /** Its place in a PosedBatch, which holds while that has the same `generation`. */
@@ -95,11 +106,13 @@ export class Looks {
     const solid = this.solidOf(body);
     return {
       body,
+      pose: body.pose,
       layer: body.layer,
       dye,
       isStatic: isFixed,
       isSensor: sensor,
       solid,
+      ballRadius: solid?.kind === "round" && solid.halfLength === 0 ? solid.radius : 0,
       normal,
       slot: 0,
       generation: 0,
@@ -108,7 +121,9 @@ export class Looks {
 
   private solidOf({ definition: { shape }, geometry }: WorldBody): Solid | undefined {
     const make = () => solidOf(shape, this.world.dimension, geometry);
-    const key = shape.case === "box" ? shape.value.halfExtents.join() : geometry?.hash;
+    let key = geometry?.hash;
+    if (shape.case === "box") key = shape.value.halfExtents.join();
+    if (shape.case === "ball") key = `ball ${shape.value.radius}`;
     return key ? cached(this.solids, key, make) : make();
   }
 

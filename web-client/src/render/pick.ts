@@ -1,4 +1,4 @@
-import type { WorldSoftBody } from "rotorwire";
+import type { Pose, WorldSoftBody } from "rotorwire";
 import { type Ray, Vector3 } from "three";
 import { MeshBuffer } from "../geometry/mesh-buffer.ts";
 import { cutSolid } from "../geometry/solid.ts";
@@ -63,7 +63,7 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
     const pose = slice.place(body.pose);
     if (ray.distanceToPoint(placeOf(pose.position, shown, found)) > solid.radius) continue;
     const isWire = style.projection && !isStatic;
-    const cutAt = (at = pose) => distanceTo(ray, (out) => cutSolid(solid, at, shown, dye, out));
+    const cutAt = (at: Pose) => distanceTo(ray, (out) => cutSolid(solid, at, shown, dye, out));
     hits.push({
       id: body.id,
       distance: cutAt(isWire ? intoSlice(pose, shown) : pose),

@@ -45,12 +45,15 @@ export class PosedBatch extends Batch {
     this.usedCount = 0;
   }
 
-  add(look: Look, solid: Solid, { position, orientation }: Pose): void {
+  add(look: Look, solid: Solid): void {
     if (look.generation !== this.generation) this.admit(look, solid);
     const { poses, dimension: n } = this;
-    for (let row = 0, at = FLOATS_A_SLOT * look.slot; row < n; row++, at += 4) {
-      for (let column = 0; column < n; column++) poses[at + column] = orientation[column * n + row];
-      poses[at + 3] = position[row];
+    const { numbers, at } = look.pose;
+    for (let row = 0, to = FLOATS_A_SLOT * look.slot; row < n; row++, to += 4) {
+      poses[to] = numbers[at + n + row];
+      poses[to + 1] = numbers[at + 2 * n + row];
+      poses[to + 2] = n > 2 ? numbers[at + 3 * n + row] : 0;
+      poses[to + 3] = numbers[at + row];
     }
     this.usedCount++;
   }

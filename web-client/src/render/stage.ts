@@ -15,6 +15,7 @@ import {
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Extent } from "../geometry/extent.ts";
 import { fit } from "./fit.ts";
+import type { Quality } from "./graphics.ts";
 import type { Surroundings } from "./ground.ts";
 
 const FIELD_OF_VIEW = 36;
@@ -41,12 +42,13 @@ export class Stage {
 
   constructor(
     readonly canvas: HTMLCanvasElement,
+    private readonly quality: Quality,
     invalidate: () => void,
   ) {
-    this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.renderer = new WebGLRenderer({ canvas, antialias: quality.antialias, alpha: true });
     this.renderer.shadowMap.enabled = true;
-    this.sun.shadow.mapSize.set(2048, 2048);
-    this.sun.shadow.radius = 2.5;
+    this.sun.shadow.mapSize.setScalar(quality.shadowMapSize);
+    this.sun.shadow.radius = Math.max(1, quality.shadowMapSize / 800);
     this.scene.add(this.sun, this.sun.target, new HemisphereLight("#e6edff", "#9a93b5", 1.7));
 
     this.controls = new OrbitControls(this.camera, canvas);
@@ -148,13 +150,13 @@ export class Stage {
     position.copy(target.position).addScaledVector(TO_SUN, 3 * radius);
     const bounds = { left: -radius, right: radius, bottom: -radius, top: radius };
     Object.assign(shadow.camera, bounds, { near: 0, far: 6 * radius }).updateProjectionMatrix();
-    shadow.normalBias = radius / 400;
+    shadow.normalBias = (5 * radius) / this.quality.shadowMapSize;
   }
 
   private resize(): void {
     const { clientWidth, clientHeight } = this.canvas;
     if (clientWidth === 0 || clientHeight === 0) return;
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.quality.maxPixelRatio));
     this.renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / clientHeight;
     this.camera.updateProjectionMatrix();

@@ -1,4 +1,4 @@
-import { type Pose, padded, type World, type WorldSoftBody } from "rotorwire";
+import { type PackedPose, padded, type World, type WorldSoftBody } from "rotorwire";
 import { Group } from "three";
 import { cutSimplices } from "../geometry/cut-simplices.ts";
 import { type Extent, extentOfPoints, mostOf, reachOut, unionOf } from "../geometry/extent.ts";
@@ -65,7 +65,7 @@ export class WorldView {
       { faces: materials.posedFaces, lines: materials.posedEdges, order: 2 },
       shown,
     );
-    this.balls = new BallBatch(materials.balls, shown, 4);
+    this.balls = new BallBatch(materials.balls, this.slice, 4);
     this.whole.faces.castShadow = true;
     this.batches.sections.faces.castShadow = true;
     this.object.add(...this.parts().map((part) => part.object));
@@ -111,10 +111,12 @@ export class WorldView {
     this.ghosts = [];
 
     const hidden = new Set(style.hiddenLayers);
+    const isPlain = !slice.cuts && !style.projection;
     const ground = new Ground(surroundings, slice.shown);
     for (const look of this.looks.all()) {
       if (hidden.size > 0 && hidden.has(look.layer)) continue;
-      if (look.solid) this.addBody(look, look.solid, style);
+      if (look.solid && isPlain && !look.isSensor) this.addWhole(look, look.solid);
+      else if (look.solid) this.addBody(look, look.solid, style);
       else if (look.normal) ground.add(look.normal, slice.place(look.body.pose), look.dye.color);
     }
     for (const body of world.softBodies.values()) {
@@ -146,10 +148,15 @@ export class WorldView {
     return [...Object.values(this.batches), this.whole, this.balls];
   }
 
+  private addWhole(look: Look, solid: Solid): void {
+    if (look.ballRadius > 0) this.balls.add(look.pose, look.ballRadius, look.dye.rgb);
+    else this.whole.add(look, solid);
+  }
+
   private addBody(look: Look, solid: Solid, style: Style): void {
     const { slice, batches } = this;
     const { body } = look;
-    const pose = slice.place(body.pose);
+    const pose = slice.place(look.pose);
     const { rgb } = look.dye;
     if (style.projection && !look.isStatic) {
       const skeleton = skeletonOf(solid, slice.dimension);
@@ -158,25 +165,23 @@ export class WorldView {
       cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.35) }, batches.glass.buffer);
     } else if (look.isSensor) {
       cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.8) }, batches.glass.buffer);
+    } else if (!slice.cuts) {
+      this.addWhole(look, solid);
     } else {
-      const isCut = this.addSolid(look, solid, pose);
-      if (!style.ghosts || !slice.cuts || look.isStatic) return;
+      const isCut = this.addSection(look, solid, pose);
+      if (!style.ghosts || look.isStatic) return;
       const strength = ghostStrength(solid, pose, slice.shown, isCut);
       if (strength > 0) this.ghosts.push({ body, solid, dye: look.dye, strength });
     }
   }
 
   /** False if the slice misses it. */
-  private addSolid(look: Look, solid: Solid, pose: Pose): boolean {
-    const { shown, cuts } = this.slice;
-    if (solid.kind === "round" && solid.halfLength === 0) {
-      const square = solid.radius * solid.radius - squareDepth(pose.position, shown);
+  private addSection(look: Look, solid: Solid, pose: PackedPose): boolean {
+    const { shown } = this.slice;
+    if (look.ballRadius > 0) {
+      const square = look.ballRadius ** 2 - squareDepth(pose.position, shown);
       if (square > 0) this.balls.add(pose, Math.sqrt(square), look.dye.rgb);
       return square > 0;
-    }
-    if (!cuts) {
-      this.whole.add(look, solid, pose);
-      return true;
     }
     const { buffer } = this.batches.sections;
     const before = buffer.count;

@@ -166,10 +166,12 @@ export class Hand {
   }
 
   private letGo(): void {
-    if (this.press?.gesture) this.holders.announce(0);
+    if (this.press?.gesture) {
+      this.holders.announce(0);
+      this.viewer.redraw();
+    }
     this.press = undefined;
     this.viewer.stage.controls.enabled = true;
     this.viewer.stage.canvas.classList.remove("holding");
-    this.viewer.redraw();
   }
 }

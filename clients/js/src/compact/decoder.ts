@@ -50,16 +50,17 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   return crc;
 });
 
+function crcAfter(before: number, bytes: Uint8Array): number {
+  let crc = before;
+  for (let i = 0; i < bytes.length; i++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[i]) & 0xff];
+  return crc;
+}
+
 function checkOf(tick: bigint, sequence: number, bytes: Uint8Array): number {
-  let crc = -1;
-  const add = (byte: number) => {
-    crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ byte) & 0xff];
-  };
-  for (const word of [Number(BigInt.asUintN(32, tick)), sequence]) {
-    for (let shift = 0; shift < 32; shift += 8) add(word >>> shift);
-  }
-  for (const byte of bytes) add(byte);
-  return ~crc >>> 0;
+  const prefix = new DataView(new ArrayBuffer(8));
+  prefix.setUint32(0, Number(BigInt.asUintN(32, tick)), true);
+  prefix.setUint32(4, sequence, true);
+  return ~crcAfter(crcAfter(-1, new Uint8Array(prefix.buffer)), bytes) >>> 0;
 }
 
 /** Reads an amount, and then yields that many ids with their counts of nodes. */
@@ -140,22 +141,31 @@ function readDelta(payload: Uint8Array, { grid, sequence, chances, bodies }: Str
   return { grid, sequence: sequence + 1, chances, bodies: next };
 }
 
-function columnsOf({ grid, bodies }: Stream): Columns {
+function fillRows({ ids, positions, rotors }: Columns, rigid: TrackedBody[], grid: Grid): void {
   const { dimension: n, positionSteps, rotorSteps } = grid;
-  const rigid = bodies.filter(({ nodes }) => nodes === 0);
   const length = rotorLength(n);
-  const ids = new Uint32Array(rigid.length);
-  const positions = new Float64Array(rigid.length * n);
-  const rotors = new Float64Array(rigid.length * length);
-  rigid.forEach(({ id, values }, row) => {
+  for (let row = 0; row < rigid.length; row++) {
+    const { id, values } = rigid[row];
     ids[row] = id;
     for (let i = 0; i < n; i++) positions[row * n + i] = values[i] / positionSteps;
     for (let i = 0; i < length; i++) rotors[row * length + i] = values[n + i] / rotorSteps;
-  });
-  const softBodies = bodies
-    .filter(({ nodes }) => nodes > 0)
-    .map(({ id, values }) => ({ id, positions: values.map((value) => value / positionSteps) }));
-  return { ids, positions, rotors, softBodies };
+  }
+}
+
+function columnsOf({ grid, bodies }: Stream): Columns {
+  const soft = bodies.filter(({ nodes }) => nodes > 0);
+  const rigid = soft.length > 0 ? bodies.filter(({ nodes }) => nodes === 0) : bodies;
+  const columns = {
+    ids: new Uint32Array(rigid.length),
+    positions: new Float64Array(rigid.length * grid.dimension),
+    rotors: new Float64Array(rigid.length * rotorLength(grid.dimension)),
+    softBodies: soft.map(({ id, values }) => ({
+      id,
+      positions: values.map((value) => value / grid.positionSteps),
+    })),
+  };
+  fillRows(columns, rigid, grid);
+  return columns;
 }
 
 /** Whether the frame's reader is to send an `ack`. */

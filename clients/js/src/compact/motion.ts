@@ -31,37 +31,59 @@ export interface TrackedBody {
   readonly history: Int32Array;
 }
 
-const [POSITION, ROTOR, NODE] = [0, 1, 2];
+/** The kinds of track are a position, a rotor component, and this. */
+const NODE = 2;
 const MAX_POSITION = 2 ** 40;
 const MAX_COMPONENT = 2 ** 21;
+const LIMITS = Float64Array.of(MAX_POSITION, MAX_COMPONENT, MAX_POSITION);
 const MAX_VELOCITY = 2 ** 30;
 const MAX_ACCELERATION = 32767;
 
-const clamp = (value: number, limit: number) => Math.max(-limit, Math.min(value, limit));
-const level = (size: number, top: number) => Math.min(32 - Math.clz32(size), top);
+// For 32-bit integers. They are short enough to be inlined always, and have no branch to mispredict.
+const sign = (x: number) => (x >> 31) | ((0 - x) >>> 31);
+const abs = (x: number) => (x ^ (x >> 31)) - (x >> 31);
+const below = (x: number) => x & (x >> 31);
+
+function clamp(value: number, limit: number): number {
+  return Math.max(-limit, Math.min(value, limit));
+}
 
 function checked(value: number, limit: number): number {
   expect(Math.abs(value) <= limit);
   return value;
 }
 
-function minmod(a: number, b: number): number {
-  if (a * b <= 0) return 0;
-  return Math.abs(a) < Math.abs(b) ? a : b;
-}
-
-function advance({ values, history }: TrackedBody, i: number, value: number): void {
-  const velocity = clamp(value - values[i], MAX_VELOCITY);
+/** Moves a track on, and its history with it. */
+function advance({ values, history }: TrackedBody, i: number, change: number, limit: number): void {
+  const value = values[i] + change;
+  let velocity = change;
+  let acceleration = change - history[3 * i];
+  if (Math.abs(acceleration) > MAX_ACCELERATION || Math.abs(change) > MAX_VELOCITY) {
+    velocity = clamp(change, MAX_VELOCITY);
+    acceleration = clamp(velocity - history[3 * i], MAX_ACCELERATION);
+  }
+  expect(Math.abs(value) <= limit);
   values[i] = value;
   history[3 * i + 2] = history[3 * i + 1];
-  history[3 * i + 1] = clamp(velocity - history[3 * i], MAX_ACCELERATION);
+  history[3 * i + 1] = acceleration;
   history[3 * i] = velocity;
+}
+
+/** The first of a rigid body's rotor tracks with the largest size. */
+function pivotOf(values: Float64Array, first: number): number {
+  let pivot = first;
+  for (let i = first, largest = -1; i < values.length; i++) {
+    const size = abs(values[i] | 0);
+    const isLarger = (largest - size) >> 31;
+    pivot ^= (pivot ^ i) & isLarger;
+    largest ^= (largest ^ size) & isLarger;
+  }
+  return pivot;
 }
 
 /** Reads the bodies of one frame. */
 export class MotionReader {
   private readonly lastPlaced: Float64Array;
-  private surprise = 0;
 
   constructor(
     private readonly bits: Reader,
@@ -90,49 +112,57 @@ export class MotionReader {
   }
 
   move(body: TrackedBody): void {
-    const n = this.grid.dimension;
-    this.surprise = 0;
-    for (let i = 0; i < n * (body.nodes || 1); i++) {
-      const witness = body.history[i < n ? 3 * i + 2 : 3 * (i - n) + 1];
-      this.track(body, i, body.nodes ? NODE : POSITION, witness);
+    if (body.nodes) {
+      this.predict(body, body.values.length);
+    } else {
+      const pivot = pivotOf(body.values, this.grid.dimension);
+      this.predict(body, pivot);
+      this.completeRotor(body, pivot);
     }
-    if (!body.nodes) this.rotor(body);
     body.idle = 0;
   }
 
-  private rotor(body: TrackedBody): void {
-    const { values, history } = body;
-    const first = this.grid.dimension;
-    let pivot = first;
-    for (let i = first; i < values.length; i++) {
-      if (Math.abs(values[i]) > Math.abs(values[pivot])) pivot = i;
+  /** Every track but the pivot. It is one loop, since calls here would cost a third of the time. */
+  private predict(body: TrackedBody, pivot: number): void {
+    const { bits } = this;
+    const { history, nodes } = body;
+    const n = this.grid.dimension;
+    const count = body.values.length - (nodes ? 0 : 1);
+    for (let k = 0, surprise = 0; k < count; k++) {
+      const i = k + +(k >= pivot);
+      const kind = nodes ? NODE : +(k >= n);
+      const velocity = history[3 * i];
+      const last = history[3 * i + 1];
+      const witness = history[nodes && k >= n ? 3 * (i - n) + 1 : 3 * i + 2];
+      // Whichever of the two is nearer to 0, and 0 if their signs differ.
+      const nearer = abs(witness) + below(abs(last) - abs(witness));
+      const acceleration = Math.imul(sign(sign(last) + sign(witness)), nearer);
+      const own = last - acceleration;
+      const other = witness - acceleration;
+      const past = 5 + below(27 - Math.clz32(abs(own) + abs(other)));
+      const present = 4 + below(28 - Math.clz32(surprise >> 1));
+      const moving = 2 * (sign(velocity) & 1) + (sign(own) & 1);
+      let miss = 0;
+      surprise -= surprise >> 2;
+      if (bits.bit(NONZERO + 120 * kind + 20 * past + 4 * present + moving)) {
+        const signs = 13 + 9 * sign(own) + 3 * sign(other) + sign(velocity);
+        const isNegative = bits.bit(NEGATIVE + 54 * kind + 27 * +(past > 2) + signs);
+        const size = bits.size(SIZE + COUNT_CHANCES * (10 * kind + past + present));
+        miss = size * (1 - 2 * isNegative);
+        surprise += Math.min(size, MAX_ACCELERATION);
+      }
+      advance(body, i, velocity + acceleration + miss, LIMITS[kind]);
     }
-    let square = this.grid.rotorSteps ** 2;
-    for (let i = first; i < values.length; i++) {
-      if (i === pivot) continue;
-      this.track(body, i, ROTOR, history[3 * i + 2]);
-      square -= values[i] * values[i];
-    }
-    const size = square > 0 ? Math.round(Math.sqrt(square)) : 0;
-    const expected = values[pivot] < 0 ? -size : size;
-    advance(body, pivot, checked(expected + this.bits.number(PIVOT), MAX_COMPONENT));
   }
 
-  private track(body: TrackedBody, i: number, kind: number, witness: number): void {
-    const velocity = body.history[3 * i];
-    const acceleration = minmod(body.history[3 * i + 1], witness);
-    const own = body.history[3 * i + 1] - acceleration;
-    const other = witness - acceleration;
-    const past = level(Math.abs(own) + Math.abs(other), 5);
-    const present = level(this.surprise >> 1, 4);
-    const signs = 13 + 9 * Math.sign(own) + 3 * Math.sign(other) + Math.sign(velocity);
-    const miss = this.bits.signed(
-      NONZERO + 120 * kind + 20 * past + 4 * present + (velocity ? 2 : 0) + (own ? 1 : 0),
-      NEGATIVE + 54 * kind + (past > 2 ? 27 : 0) + signs,
-      SIZE + COUNT_CHANCES * (10 * kind + past + present),
-    );
-    this.surprise += Math.min(Math.abs(miss), MAX_ACCELERATION) - (this.surprise >> 2);
-    const value = body.values[i] + velocity + acceleration + miss;
-    advance(body, i, checked(value, kind === ROTOR ? MAX_COMPONENT : MAX_POSITION));
+  /** The pivot is what the rotor's length leaves for it. */
+  private completeRotor(body: TrackedBody, pivot: number): void {
+    const { dimension: first, rotorSteps } = this.grid;
+    const { values } = body;
+    let square = rotorSteps * rotorSteps + values[pivot] * values[pivot];
+    for (let i = first; i < values.length; i++) square -= values[i] * values[i];
+    const size = square > 0 ? Math.floor(Math.sqrt(square) + 0.5) : 0;
+    const expected = Math.imul((values[pivot] >> 31) | 1, size);
+    advance(body, pivot, expected - (values[pivot] | 0) + this.bits.number(PIVOT), MAX_COMPONENT);
   }
 }

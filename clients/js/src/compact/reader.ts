@@ -23,8 +23,6 @@ export const CHANCE_COUNT = 1306;
 
 export const CHANCE_BITS = 12;
 export const EVEN = 2048;
-const CERTAIN = 4096;
-const LEARNING_SHIFT = 5;
 const MAX_EXPONENT = 47;
 const IMPLIED_ZEROS = 3;
 
@@ -45,11 +43,13 @@ export function evenChances(): Uint16Array {
   return new Uint16Array(CHANCE_COUNT).fill(EVEN);
 }
 
+/**
+ * The hottest code of a client. It keeps to 32-bit integers, and chooses by masks where a branch
+ * could not be predicted: a bit that is worth coding is a surprise.
+ */
 export class Reader {
-  // These three hold unsigned numbers as signed ones, which engines keep in registers.
-  private low = 0;
-  private high = -1;
-  private window = 0;
+  /** `low`, `high` and `window`. As fields, numbers of 32 bits would be boxed. */
+  private readonly range = Int32Array.of(0, -1, 0);
   private taken = 0;
 
   constructor(
@@ -63,56 +63,65 @@ export class Reader {
     expect(this.taken === this.bytes.length + IMPLIED_ZEROS);
   }
 
-  bit(at: number): boolean {
-    const chance = this.chances[at];
+  /** 0 or 1. */
+  bit(at: number): number {
+    const { chances } = this;
+    const chance = chances[at];
     const bit = this.decide(chance);
-    this.chances[at] += bit ? (CERTAIN - chance) >> LEARNING_SHIFT : -(chance >> LEARNING_SHIFT);
+    // A 32nd of the way to 4096 or to 0. The 31 makes a step down round toward zero too.
+    chances[at] = chance + ((31 + (-bit & 4065) - chance) >> 5);
     return bit;
   }
 
   raw(count: number): number {
     let value = 0;
-    for (let i = 0; i < count; i++) value = 2 * value + Number(this.decide(EVEN));
+    for (let i = 0; i < count; i++) value = 2 * value + this.decide(EVEN);
     return value;
   }
 
   count(at: number, most: number): number {
-    let exponent = 0;
-    let power = 1;
-    while (this.bit(at + Math.min(exponent, COUNT_CHANCES - 1))) {
-      expect(++exponent <= MAX_EXPONENT);
-      power *= 2;
-    }
-    const count = power + this.raw(exponent) - 1;
+    const count = this.size(at) - 1;
     expect(count <= most);
     return count;
   }
 
-  signed(nonzero: number, negative: number, size: number): number {
-    if (!this.bit(nonzero)) return 0;
-    return (this.bit(negative) ? -1 : 1) * (1 + this.count(size, 2 ** MAX_EXPONENT));
-  }
-
   number(at: number): number {
-    return this.signed(at, at + 1, at + 2);
+    return this.bit(at) ? (1 - 2 * this.bit(at + 1)) * this.size(at + 2) : 0;
   }
 
-  private decide(chance: number): boolean {
-    const middle = (this.low + Math.floor((((this.high - this.low) >>> 0) * chance) / CERTAIN)) | 0;
-    const bit = this.window >>> 0 <= middle >>> 0;
-    if (bit) this.high = middle;
-    else this.low = (middle + 1) | 0;
-    while ((this.low ^ this.high) >>> 24 === 0) {
-      this.low <<= 8;
-      this.high = (this.high << 8) | 0xff;
-      this.takeByte();
-    }
+  /** A count plus 1. */
+  size(at: number): number {
+    let exponent = 0;
+    while (this.bit(at + Math.min(exponent, COUNT_CHANCES - 1))) expect(++exponent <= MAX_EXPONENT);
+    let size = 1;
+    for (; exponent > 0; exponent--) size = 2 * size + this.decide(EVEN);
+    return size;
+  }
+
+  private decide(chance: number): number {
+    const { range } = this;
+    const low = range[0];
+    const width = (range[1] - low) | 0;
+    const part = (Math.imul(width >>> 12, chance) + (Math.imul(width & 4095, chance) >> 12)) | 0;
+    const bit = +((range[2] - low) >>> 0 <= part >>> 0);
+    range[0] = low + ((part + 1) & (bit - 1));
+    range[1] = low + (width ^ ((width ^ part) & -bit));
+    if ((range[0] ^ range[1]) >>> 24 === 0) this.shift();
     return bit;
   }
 
+  private shift(): void {
+    const { range } = this;
+    do {
+      range[0] <<= 8;
+      range[1] = (range[1] << 8) | 0xff;
+      this.takeByte();
+    } while ((range[0] ^ range[1]) >>> 24 === 0);
+  }
+
   private takeByte(): void {
-    const { bytes, taken } = this;
-    this.window = (this.window << 8) | (taken < bytes.length ? bytes[taken] : 0);
+    const { bytes, taken, range } = this;
+    range[2] = (range[2] << 8) | (taken < bytes.length ? bytes[taken] : 0);
     expect(++this.taken <= bytes.length + IMPLIED_ZEROS);
   }
 }
