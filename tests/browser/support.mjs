@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { after, afterEach, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -26,7 +25,9 @@ export function pair(dimension, ball = {}, box = {}) {
 }
 
 export function launchChromium(...flags) {
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+  // The headless shell is the same browser without its windows, and takes much less time.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const candidates = names.flatMap((name) =>
     process.env.PATH.split(delimiter).map((directory) => join(directory, name)),
   );
   const executablePath = process.env.CHROMIUM || candidates.find((path) => existsSync(path));
@@ -36,6 +37,8 @@ export function launchChromium(...flags) {
   );
   // WebGL in software gives the same picture with and without a GPU.
   const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags];
+  // The page around the canvas is far quicker without an emulated GPU.
+  args.push("--disable-gpu-compositing", "--disable-gpu-rasterization");
   return chromium.launch({ executablePath, args });
 }
 
@@ -60,14 +63,14 @@ function instrument() {
   }
 }
 
-/** A daemon, a script's client and a page, which the tests of a file share: each is slow to start. */
+/** A daemon, a script's client and a page, which all tests share: each is slow to start. */
 class Rig {
   errors = [];
   #loads = 0;
 
-  async start(flags) {
+  async start() {
     [this.browser, this.daemon] = await Promise.all([
-      launchChromium(...flags),
+      launchChromium(),
       startDaemon({}, "--paused"),
     ]);
     this.script = await this.daemon.connect();
@@ -75,8 +78,8 @@ class Rig {
   }
 
   /** Another browser, with nothing in common with the first. */
-  async open(options = DESKTOP, url = this.daemon.url) {
-    const page = await this.browser.newPage(options);
+  async open(options = DESKTOP, url = this.daemon.url, browser = this.browser) {
+    const page = await browser.newPage(options);
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.errors.push(error.stack));
     page.on("console", (message) => {
@@ -109,14 +112,7 @@ class Rig {
   }
 }
 
-/** An error in the console of any page fails the test in which it comes. */
-export function useRig(...flags) {
-  const rig = new Rig();
-  before(() => rig.start(flags));
-  afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
-  after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
-  return rig;
-}
+export const rig = new Rig();
 
 /** The first result of `read` that passes the test. */
 export async function eventually(read, test) {
@@ -125,7 +121,7 @@ export async function eventually(read, test) {
     const value = await read();
     if (test(value)) return value;
     assert.ok(Date.now() < deadline, `${JSON.stringify(value)} never passed ${test}`);
-    await sleep(50);
+    await sleep(20);
   }
 }
 

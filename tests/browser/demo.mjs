@@ -14,15 +14,14 @@ import {
   panel,
   press,
   RED,
+  rig,
   seeHue,
   swipe,
-  useRig,
   waitForStatus,
 } from "./support.mjs";
 
 const DEMO = JSON.parse(readFileSync(new URL("../../scenes/demo.json", import.meta.url)));
 const TESSERACT_HUE = 9;
-const rig = useRig();
 let opening;
 const openPhone = () => (opening ??= rig.open(PHONE));
 
@@ -108,4 +107,6 @@ test("every panel passes axe-core and fits the screen, on a desktop and on a pho
       }
     }
   }
+  await (await openPhone()).close();
+  await page.keyboard.press("Escape");
 });

@@ -11,11 +11,9 @@ import {
   panel,
   press,
   RED,
+  rig,
   seeHue,
-  useRig,
 } from "./support.mjs";
-
-const rig = useRig();
 
 test("a held body goes with the pointer against gravity, and falls when it is let go", async () => {
   const scene = { ...pair(2), gravity: [0, -9.81] };
@@ -125,7 +123,7 @@ test("a jelly is cut by the slice, and is flicked and inspected", async () => {
   await seeHue(page, RED, isGone);
 });
 
-test("a held body stays on its rod, and a page that closes lets go", async () => {
+test("a held body stays on its rod, and a page that is left lets go", async () => {
   const joints = [{ kind: "ROD", body: 1, baseAnchor: [-2, 2] }];
   const { page, script } = await rig.load(
     { ...pair(2, { ball: { radius: 0.5 } }), joints },
@@ -139,7 +137,7 @@ test("a held body stays on its rod, and a page that closes lets go", async () =>
   );
   assert.ok(Math.abs(Math.hypot(position[0] + 2, position[1] - 2) - 2) < 0.1, String(position));
   assert.equal((await script.state()).joints.length, 2);
-  await page.close();
+  await page.reload();
   await eventually(
     () => script.state(),
     (state) => state.joints.length === 1,

@@ -12,11 +12,10 @@ import {
   panel,
   press,
   RED,
+  rig,
   seeHue,
-  useRig,
 } from "./support.mjs";
 
-const rig = useRig();
 /** Of the second colour of the palette. */
 const SKY_BLUE = 205;
 

@@ -11,11 +11,10 @@ import {
   panel,
   press,
   RED,
+  rig,
   seeHue,
-  useRig,
 } from "./support.mjs";
 
-const rig = useRig();
 const near = (actual, expected, share = 0.08) => Math.abs(actual / expected - 1) < share;
 const areaNear =
   (expected) =>

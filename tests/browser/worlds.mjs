@@ -12,17 +12,17 @@ import {
   eventually,
   GREEN,
   isGone,
+  launchChromium,
   pair,
   panel,
   press,
   RED,
+  rig,
   seeHue,
-  useRig,
   waitForStatus,
   YELLOW,
 } from "./support.mjs";
 
-const rig = useRig();
 const titled = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor();
 const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
 
@@ -180,6 +180,14 @@ test("the picture comes back after the WebGL context is lost", async () => {
   await loser.evaluate((extension) => extension.restoreContext());
   await waitForStatus(page, "Paused");
   await seeHue(page, GREEN, (box) => box.area === area);
+});
+
+test("without WebGL the page says so, and shows no dead controls", async (t) => {
+  const browser = await launchChromium("--disable-3d-apis");
+  t.after(() => browser.close());
+  const page = await rig.open(DESKTOP, rig.daemon.url, browser);
+  await page.getByRole("alert").filter({ hasText: "needs WebGL 2" }).waitFor();
+  assert.equal(await page.getByRole("button").count(), 0);
 });
 
 test("the viewer says when the daemon is gone, and makes its world again in the next one", async () => {

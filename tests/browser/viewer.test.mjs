@@ -1,0 +1,14 @@
+// All the browser tests, in one process so that they share a browser, a daemon and a page.
+// `node --test --test-name-pattern=TEXT tests/browser/viewer.test.mjs` runs some of them.
+import assert from "node:assert/strict";
+import { after, afterEach, before } from "node:test";
+import { rig } from "./support.mjs";
+
+before(() => rig.start());
+// An error in the console of any page fails the test in which it comes.
+afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
+after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
+
+for (const topic of ["seeing", "touching", "panels", "demo", "worlds"]) {
+  await import(`./${topic}.mjs`);
+}
