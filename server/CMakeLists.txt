@@ -5,6 +5,7 @@ pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -22,7 +23,7 @@ add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
-                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL m)
+                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rotorwire ${cli_sources} ${embedded})

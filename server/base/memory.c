@@ -9,6 +9,19 @@ enum {
     LARGEST_BLOCK = 1 << 20,
 };
 
+/// AddressSanitizer sees an overflow within a block only if poisoned bytes follow each allocation.
+#ifndef __has_feature
+#define __has_feature(name) 0 // NOLINT(bugprone-reserved-identifier)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define GAP sizeof(double)
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP 0
+#endif
+
 typedef struct arena_block {
     struct arena_block *next;
     size_t size;
@@ -42,16 +55,18 @@ static void add_block(arena *memory, size_t needed)
     arena_block *block = allocate(sizeof *block + size);
     block->next = memory->blocks;
     block->size = size;
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
     *memory = (arena){.blocks = block, .size = memory->size + size};
 }
 
 void *arena_allocate(arena *memory, size_t size)
 {
-    size = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
-    if (!memory->blocks || memory->blocks->size - memory->used < size)
-        add_block(memory, size);
+    size_t taken = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double) + GAP;
+    if (!memory->blocks || memory->blocks->size - memory->used < taken)
+        add_block(memory, taken);
     void *result = memory->blocks->bytes + memory->used;
-    memory->used += size;
+    memory->used += taken;
+    ASAN_UNPOISON_MEMORY_REGION(result, size);
     return result;
 }
 

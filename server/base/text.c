@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -79,11 +80,50 @@ bool copy_printable(char *out, size_t capacity, span text)
     return text.size == 0;
 }
 
+static span trim(span text)
+{
+    while (text.size > 0 && isspace((unsigned char)text.data[0]))
+        text = (span){text.data + 1, text.size - 1};
+    while (text.size > 0 && isspace((unsigned char)text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+span take_first_item(span *list)
+{
+    const char *comma = memchr(list->data, ',', list->size);
+    span item = {list->data, comma ? (size_t)(comma - list->data) : list->size};
+    size_t taken = item.size + (comma != NULL);
+    *list = (span){list->data + taken, list->size - taken};
+    return trim(item);
+}
+
+span take_last_item(span *list)
+{
+    size_t start = list->size;
+    while (start > 0 && list->data[start - 1] != ',')
+        start--;
+    span item = {list->data + start, list->size - start};
+    list->size = start - (start > 0);
+    return trim(item);
+}
+
 excerpt excerpt_of(span text)
 {
     excerpt result;
     if (!copy_printable(result.text, sizeof result.text - strlen("..."), text))
         memcpy(result.text + strlen(result.text), "...", sizeof "...");
+    return result;
+}
+
+excerpt size_in_words(uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    for (; unit < 3 && bytes > 0 && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    excerpt result;
+    snprintf(result.text, sizeof result.text, "%" PRIu64 " %s", bytes, units[unit]);
     return result;
 }
 

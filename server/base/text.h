@@ -20,12 +20,19 @@ void utf8_append(buffer *out, uint32_t code_point);
 /// the result is safe on a terminal and in a log. Returns whether all of the text fitted.
 bool copy_printable(char *out, size_t capacity, span text);
 
+/// These take an item off a list with commas, without the spaces around it.
+span take_first_item(span *list);
+span take_last_item(span *list);
+
 typedef struct excerpt {
     char text[72];
 } excerpt;
 
 /// The printable start of a text, for a message: `fail(..., "no key %s", excerpt_of(key).text)`.
 excerpt excerpt_of(span text);
+
+/// As "16 MiB", in the largest unit that leaves no remainder.
+excerpt size_in_words(uint64_t bytes);
 
 /// How many slips of the keyboard lie between two words, ignoring case, '_' and '-'. Two letters
 /// swapped are one slip. SIZE_MAX if they are too unlike to be worth suggesting.

@@ -8,13 +8,14 @@
 typedef bool action(const options *given);
 
 action serve_scene, run_scene, replay_recording, check_scene, send_command, watch_world;
+action create_token, list_tokens, revoke_token, back_up_folder;
 action print_help, print_version;
 
 /// Prints "SUBJECT: place: reason" on the standard error. Returns false.
 bool report(const char *subject, const failure *why);
 
 /// Takes the world over, and serves it until a signal comes.
-bool serve_production(production served, authority address, uint32_t peer_timeout);
+bool serve_production(const options *given, production served);
 
 /// Prints a message as one line of JSON.
 void print_message(const message_schema *schema, const void *message);

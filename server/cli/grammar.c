@@ -1,149 +1,164 @@
 #include "cli/grammar.h"
 
 #include <assert.h>
-#include <inttypes.h>
-#include <stdio.h>
 
-#include "base/text.h"
 #include "cli/actions.h"
-#include "codec/number.h"
-#include "host/guest.h"
-#include "net/daemon.h"
-
-enum {
-    SERVE = 1 << 0,
-    RUN = 1 << 1,
-    CHECK = 1 << 2,
-    REPLAY = 1 << 3,
-    SEND = 1 << 4,
-    WATCH = 1 << 5,
-};
-
-static bool refuse_value(failure *why, const char *expectation, const char *value)
-{
-    return fail(why, FAILURE_INVALID, "must be %s, but is \"%s\"", expectation,
-                excerpt_of(span_of(value)).text);
-}
-
-static bool parse_listen(const char *value, void *member, failure *why)
-{
-    authority *parsed = member;
-    struct sockaddr_storage address;
-    if (!authority_parse(value, parsed) || parsed->port == NO_PORT)
-        return refuse_value(why, "HOST:PORT, as in 127.0.0.1:8080 or [::1]:0", value);
-    return authority_to_socket_address(parsed, &address) ||
-           refuse_value(why, "an IP address or localhost, and a port", value);
-}
-
-static bool parse_server(const char *value, void *member, failure *why)
-{
-    authority *parsed = member;
-    return (authority_parse_url(value, parsed) && parsed->port > 0) ||
-           refuse_value(why, "HOST:PORT or http://HOST:PORT", value);
-}
-
-static bool parse_range(const char *value, uint32_t least, uint32_t most, uint32_t *member,
-                        failure *why)
-{
-    uint64_t number = 0;
-    if (!parse_unsigned(span_of(value), &number) || number < least || number > most)
-        return fail(why, FAILURE_INVALID, "must be from %u to %u, but is \"%s\"", least, most,
-                    excerpt_of(span_of(value)).text);
-    *member = (uint32_t)number;
-    return true;
-}
-
-static bool parse_dimension(const char *value, void *member, failure *why)
-{
-    return parse_range(value, RW_MIN_DIMENSION, rw_highest_dimension(), member, why);
-}
-
-static bool parse_threads(const char *value, void *member, failure *why)
-{
-    return parse_range(value, 1, RW_MAX_THREADS, member, why);
-}
-
-static bool parse_rate(const char *value, void *member, failure *why)
-{
-    return parse_range(value, 0, RW_MAX_TICK_RATE, member, why);
-}
-
-static bool parse_peer_timeout(const char *value, void *member, failure *why)
-{
-    return parse_range(value, 0, MAX_PEER_TIMEOUT, member, why);
-}
-
-static bool parse_count(const char *value, void *member, failure *why)
-{
-    return parse_unsigned(span_of(value), member) ||
-           refuse_value(why, "a whole number that is not negative", value);
-}
-
-static bool parse_text(const char *value, void *member, failure *why)
-{
-    *(const char **)member = value;
-    return value[0] || fail(why, FAILURE_INVALID, "must not be empty");
-}
-
-static bool parse_name(const char *value, void *member, failure *why)
-{
-    return check_size(why, "", strlen(value), MAX_CLIENT_NAME_BYTES) &&
-           parse_text(value, member, why);
-}
-
-static bool parse_output_file(const char *value, void *member, failure *why)
-{
-    return strcmp(value, "-") != 0 ? parse_text(value, member, why)
-                                   : refuse_value(why, "a file's name", value);
-}
+#include "cli/values.h"
+#include "host/directory.h"
 
 const subcommand subcommands[] = {
-    {"serve", SERVE, serve_scene, " SCENE", "a scene file", 1,
+    {"serve", SERVE, serve_scene, " SCENE", "a scene file", 1, 1,
      "Runs a scene in real time, for browsers and scripts."},
-    {"run", RUN, run_scene, " SCENE", "a scene file", 1,
+    {"run", RUN, run_scene, " SCENE", "a scene file", 1, 1,
      "Steps a scene as fast as it can, and prints the final state as JSON."},
-    {"check", CHECK, check_scene, " SCENE", "a scene file", 1,
+    {"check", CHECK, check_scene, " SCENE", "a scene file", 1, 1,
      "Validates a scene, and prints a summary."},
-    {"send", SEND, send_command, " COMMAND [JSON]", "a command, such as getState", 2,
+    {"send", SEND, send_command, " COMMAND [JSON]", "a command, such as getState", 1, 2,
      "Sends one command, and prints the reply: rotorwire send step '{\"ticks\": 60}'"},
-    {"watch", WATCH, watch_world, "", NULL, 0, "Prints all that a world sends, as JSON lines."},
-    {"replay", REPLAY, replay_recording, " RECORDING", "a recording", 1,
+    {"watch", WATCH, watch_world, "", NULL, 0, 0, "Prints all that a world sends, as JSON lines."},
+    {"replay", REPLAY, replay_recording, " RECORDING", "a recording", 1, 1,
      "Replays a recording, verifies its hashes, and prints the final state as JSON."},
+    {"token create", TOKEN_CREATE, create_token, "", NULL, 0, 0,
+     "Makes a token, and prints it. It cannot be shown again."},
+    {"token list", TOKEN_OTHER, list_tokens, "", NULL, 0, 0, "Lists the tokens by their ids."},
+    {"token revoke", TOKEN_OTHER, revoke_token, " ID", "a token's id, or the token", 1, 1,
+     "Revokes a token for good, and so closes its connections."},
+    {"backup", BACKUP, back_up_folder, " DIR COPY", "a data folder, and a folder for the copy", 2,
+     2, "Copies a data folder's worlds and tokens to a new one, also while it is being served."},
     {0},
+};
+
+enum {
+    LISTENING = SERVE | REPLAY,
+    VISITING = SEND | WATCH,
+    TOKEN = TOKEN_CREATE | TOKEN_OTHER,
+    A_YEAR = 366 * 86400,
 };
 
 #define SETS(member) .offset = offsetof(options, member)
+#define RANGE(low, high) .least = (low), .most = (high)
+#define ANY_AMOUNT RANGE(1, INT32_MAX)
+#define MESSAGE_SIZE RANGE(1 << 10, MAX_MESSAGE_SIZE)
+#define MEMORY_SIZE RANGE(1 << 20, UINT64_C(1) << 44)
 
 const flag flags[] = {
-    {"--listen", "HOST:PORT", SERVE, parse_listen, SETS(address),
+    {"--listen", "HOST:PORT", SERVE, &a_listen_address, SETS(listen),
      "default 127.0.0.1:8080; port 0 picks a free one"},
-    {"--listen", "HOST:PORT", REPLAY, parse_listen, SETS(replay_address),
+    {"--listen", "HOST:PORT", REPLAY, &a_listen_address, SETS(listen),
      "serve it to the viewer in real time instead"},
-    {"--paused", NULL, SERVE | REPLAY, SETS(paused), "start paused, to be stepped by a client"},
-    {"--record", "FILE", SERVE, parse_output_file, SETS(record),
+    {"--config", "FILE", CONFIGURED, &a_text, SETS(config), "read serve's options from a file"},
+    {"--scene", "SCENE", SERVE, &a_text, SETS(scene)},
+    {"--data", "DIR", CONFIGURED, &a_text, SETS(data), "the folder that keeps worlds and tokens",
+     .needed_by = TOKEN},
+    {"--paused", NULL, LISTENING, &a_switch, SETS(paused),
+     "start paused, to be stepped by a client"},
+    {"--record", "FILE", SERVE, &an_output_file, SETS(record),
      "write down the world \"default\", for replay"},
-    {"--peer-timeout", "SECONDS", SERVE, parse_peer_timeout, SETS(peer_timeout),
-     "drop a client that answers no ping for this long; default 60, 0 for never"},
-    {"--data", "DIR", SERVE, parse_text, SETS(data)},
-    {"--ticks", "N", RUN, parse_count, SETS(ticks), "how many to run; 0 prints the state as loaded",
+    {"--ticks", "N", RUN, &a_count, SETS(ticks), "how many to run; 0 prints the state as loaded",
      .needed_by = RUN},
-    {"--dimension", "N", SERVE | RUN | CHECK, parse_dimension, SETS(load.dimension),
+    {"--dimension", "N", SERVE | RUN | CHECK, &a_dimension, SETS(load.dimension),
      "lift the scene to N dimensions"},
-    {"--threads", "K", SERVE | RUN | REPLAY, parse_threads, SETS(load.threads),
-     "share each tick among K threads; the result is the same"},
-    {"--trace", "FILE.csv", RUN | REPLAY, parse_output_file, SETS(trace),
+    {"--threads", "K", SERVE | RUN | REPLAY, &a_number, SETS(load.threads),
+     "share each tick among K threads; the result is the same", RANGE(1, RW_MAX_THREADS)},
+    {"--trace", "FILE.csv", RUN | REPLAY, &an_output_file, SETS(trace),
      "write every moving body at every tick"},
-    {"--profile", NULL, RUN, SETS(load.profile), "print the time of each stage on stderr"},
-    {"--server", "ADDRESS", SEND | WATCH, parse_server, SETS(address),
-     "as serve printed it; default 127.0.0.1:8080"},
-    {"--world", "NAME", SEND | WATCH, parse_text, SETS(world), "default: the world \"default\""},
-    {"--name", "NAME", SEND | WATCH, parse_name, SETS(name), "how other clients see this one"},
-    {"--scene", "SCENE", SEND, parse_text, SETS(scene), "the scene of a createWorld or a reset"},
-    {"--rate", "N", WATCH, parse_rate, SETS(rate), "snapshots a second; default 20, 0 for none"},
-    {"--events", NULL, WATCH, SETS(events), "also contacts and sensors"},
-    {"--presence", NULL, WATCH, SETS(presence), "also who comes and goes, and what they say"},
-    {"--count", "N", WATCH, parse_count, SETS(count), "stop after N lines"},
+    {"--profile", NULL, RUN, &a_switch, SETS(load.profile),
+     "print the time of each stage on stderr"},
+    {"--checkpoint-interval", "SECONDS", SERVE, &a_duration, SETS(worlds.checkpoint_interval),
+     "between a stored world's checkpoints", RANGE(1, A_YEAR)},
+    {"--reset-every", "SECONDS", SERVE, &a_duration, SETS(worlds.reset_every),
+     "reset worlds on a schedule", RANGE(0, A_YEAR)},
+    {"--reset-when-idle", "SECONDS", SERVE, &a_duration, SETS(worlds.reset_when_idle),
+     "reset worlds this long after their last change", RANGE(0, A_YEAR)},
+
+    // Access
+    {"--share", NULL, LISTENING, &a_switch, SETS(share),
+     "listen on the local network, and print a link for each role"},
+    {"--anonymous", "ROLE", LISTENING, &a_choice, SETS(anonymous),
+     "of visitors without a token: none, viewer, player or admin", .choices = role_names},
+    {"--allow-origin", "LIST", LISTENING, &some_origins, SETS(net.origins),
+     "other sites whose pages may connect, or *"},
+    {"--allow-host", "LIST", LISTENING, &some_hosts, SETS(net.hosts),
+     "other names under which it is reached, or *"},
+    {"--trusted-proxy", "LIST", LISTENING, &some_networks, SETS(net.proxies),
+     "addresses or ranges whose X-Forwarded-For is believed"},
+    {"--tls-cert", "FILE", LISTENING, &a_text, SETS(net.certificate),
+     "serve HTTPS with this PEM chain; SIGHUP reads it again"},
+    {"--tls-key", "FILE", LISTENING, &a_text, SETS(net.key), "and with this key"},
+
+    // Limits
+    {"--max-connections", "N", SERVE, &a_number, SETS(net.max_connections), "clients in all",
+     RANGE(1, MAX_SOCKETS)},
+    {"--max-connections-per-address", "N", SERVE, &a_number, SETS(net.max_connections_per_address),
+     "clients from one address", RANGE(1, MAX_SOCKETS)},
+    {"--max-handshakes", "N", SERVE, &a_number, SETS(net.max_handshakes),
+     "handshakes and downloads under way", RANGE(1, MAX_SOCKETS)},
+    {"--max-handshakes-per-address", "N", SERVE, &a_number, SETS(net.max_handshakes_per_address),
+     "of those, from one address", RANGE(1, MAX_SOCKETS)},
+    {"--handshake-timeout", "SECONDS", SERVE, &a_duration, SETS(net.handshake_timeout),
+     "for TLS and the headers together", RANGE(1, MAX_HANDSHAKE_TIMEOUT)},
+    {"--peer-timeout", "SECONDS", SERVE, &a_duration, SETS(net.peer_timeout),
+     "drop a client that answers no ping; 0 for never", RANGE(0, MAX_PEER_TIMEOUT)},
+    {"--command-rate", "N", SERVE, &a_number, SETS(net.command_rate),
+     "a second, for a viewer or a player; 0 for any", RANGE(0, 1000000)},
+    {"--max-viewer-message", "SIZE", SERVE, &a_size, SETS(net.max_message[msg_Role_VIEWER]),
+     "the largest message from a viewer", MESSAGE_SIZE},
+    {"--max-player-message", "SIZE", SERVE, &a_size, SETS(net.max_message[msg_Role_PLAYER]),
+     "the largest message from a player", MESSAGE_SIZE},
+    {"--max-admin-message", "SIZE", SERVE, &a_size, SETS(net.max_message[msg_Role_ADMIN]),
+     "the largest message from an admin", MESSAGE_SIZE},
+    {"--max-buffered", "SIZE", SERVE, &a_size, SETS(net.max_buffered),
+     "of all clients' waiting messages", MEMORY_SIZE},
+    {"--max-memory", "MIB", SERVE, &a_size_in_mib, SETS(worlds.max_memory_mib),
+     "of the process, past which worlds cannot grow", MEMORY_SIZE},
+    {"--max-worlds", "N", SERVE, &a_number, SETS(worlds.max_worlds), "worlds in all",
+     RANGE(1, MAX_WORLDS)},
+    {"--max-bodies", "N", SERVE, &a_number, SETS(worlds.limits.bodies), "in a world", ANY_AMOUNT},
+    {"--max-joints", "N", SERVE, &a_number, SETS(worlds.limits.joints), "in a world", ANY_AMOUNT},
+    {"--max-contacts", "N", SERVE, &a_number, SETS(worlds.limits.contacts), "in a world",
+     ANY_AMOUNT},
+    {"--max-soft-nodes", "N", SERVE, &a_number, SETS(worlds.limits.soft_nodes), "in a world",
+     ANY_AMOUNT},
+    {"--max-schedules", "N", SERVE, &a_number, SETS(worlds.limits.schedules),
+     "that wait in a world", ANY_AMOUNT},
+    {"--max-hull-points", "N", SERVE, &a_number, SETS(worlds.limits.hull_points),
+     "of one body or query", ANY_AMOUNT},
+
+    // Watching over it
+    {"--metrics-role", "ROLE", SERVE, &a_choice, SETS(net.metrics_role),
+     "the least that may read /metrics; default admin, none for anyone", .choices = role_names},
+    {"--log-level", "LEVEL", SERVE, &a_choice, SETS(log_level),
+     "debug, info, warning or error; default warning", .choices = log_level_names},
+    {"--log-format", "FORMAT", SERVE, &a_choice, SETS(log_format), "text or json; default text",
+     .choices = log_format_names},
+
+    {"--role", "ROLE", TOKEN_CREATE, &a_choice, SETS(role), "viewer, player or admin",
+     .least = msg_Role_VIEWER, .choices = role_names, .needed_by = TOKEN_CREATE},
+    {"--world", "NAME", TOKEN_CREATE, &a_text, SETS(world), "the only world that it opens",
+     .most = MAX_WORLD_NAME_BYTES},
+    {"--label", "TEXT", TOKEN_CREATE, &a_text, SETS(label), "whom or what it is for",
+     .most = MAX_TOKEN_LABEL_BYTES},
+
+    {"--server", "ADDRESS", VISITING, &a_server_address, SETS(server),
+     "as serve printed it, or wss://HOST; default 127.0.0.1:8080", .in_environment = true},
+    {"--token", "TOKEN", VISITING, &a_secret, SETS(token),
+     "better given as ROTORWIRE_TOKEN, which other users cannot see", .most = 100,
+     .in_environment = true},
+    {"--ca", "FILE", VISITING, &a_text, SETS(authorities),
+     "certificates to trust instead of the system's", .in_environment = true},
+    {"--world", "NAME", VISITING, &a_text, SETS(world), "default: the token's, or \"default\""},
+    {"--name", "NAME", VISITING, &a_text, SETS(name), "how other clients see this one",
+     .most = MAX_CLIENT_NAME_BYTES},
+    {"--scene", "SCENE", SEND, &a_text, SETS(scene), "the scene of a createWorld or a reset"},
+    {"--rate", "N", WATCH, &a_number, SETS(rate), "snapshots a second; 0 for none",
+     RANGE(0, RW_MAX_TICK_RATE)},
+    {"--events", NULL, WATCH, &a_switch, SETS(events), "also contacts and sensors"},
+    {"--presence", NULL, WATCH, &a_switch, SETS(presence),
+     "also who comes and goes, and what they say"},
+    {"--count", "N", WATCH, &a_count, SETS(count), "stop after N lines"},
     {0},
 };
 
-static_assert(COUNT_OF(flags) <= MAX_FLAGS, "the parser keeps a bit for each flag");
+static_assert(COUNT_OF(flags) <= MAX_FLAGS, "a flag_set has a place for each flag");
+static_assert(sizeof(msg_Role) == sizeof(unsigned) && sizeof(log_level) == sizeof(unsigned),
+              "a choice is stored as an unsigned");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "cli/actions.h"
 #include "codec/json.h"
 
@@ -14,10 +15,10 @@ enum {
     READ_SIZE = 1 << 16,
 };
 
-static bool refuse_size(failure *why)
+static bool refuse_size(size_t limit, failure *why)
 {
-    return fail(why, FAILURE_LIMIT, "the file is larger than the limit of %d MiB",
-                MAX_SCENE_SIZE >> 20);
+    return fail(why, FAILURE_LIMIT, "the file is larger than the limit of %s",
+                size_in_words(limit).text);
 }
 
 static bool cannot_read(failure *why)
@@ -25,30 +26,30 @@ static bool cannot_read(failure *why)
     return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
 }
 
-static bool read_stream(FILE *file, buffer *content, failure *why)
+static bool read_stream(FILE *file, size_t limit, buffer *content, failure *why)
 {
     struct stat status;
-    if (fstat(fileno(file), &status) == 0 && status.st_size > MAX_SCENE_SIZE)
-        return refuse_size(why);
+    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)limit)
+        return refuse_size(limit, why);
     while (!feof(file)) {
         char *room = buffer_reserve(content, READ_SIZE);
         content->size += fread(room, 1, READ_SIZE, file);
         if (ferror(file))
             return cannot_read(why);
-        if (content->size > MAX_SCENE_SIZE)
-            return refuse_size(why);
+        if (content->size > limit)
+            return refuse_size(limit, why);
     }
     return true;
 }
 
-static bool read_file(const char *path, buffer *content, failure *why)
+static bool read_file(const char *path, size_t limit, buffer *content, failure *why)
 {
     if (strcmp(path, "-") == 0)
-        return read_stream(stdin, content, why);
+        return read_stream(stdin, limit, content, why);
     FILE *file = fopen(path, "rb");
     if (!file)
         return cannot_read(why);
-    bool ok = read_stream(file, content, why);
+    bool ok = read_stream(file, limit, content, why);
     fclose(file);
     return ok;
 }
@@ -85,9 +86,14 @@ static bool convert_to_utf8(buffer *content, failure *why)
     return ok || fail(why, FAILURE_INVALID, "the file is not text in UTF-8 or UTF-16");
 }
 
+bool read_any_text_file(const char *path, size_t limit, buffer *content, failure *why)
+{
+    return read_file(path, limit, content, why) && convert_to_utf8(content, why);
+}
+
 bool read_text_file(const char *path, buffer *content, failure *why)
 {
-    return read_file(path, content, why) && convert_to_utf8(content, why) &&
+    return read_any_text_file(path, MAX_SCENE_SIZE, content, why) &&
            (content->size > 0 || fail(why, FAILURE_INVALID, "the file is empty"));
 }
 

@@ -5,6 +5,9 @@
 #include "cli/options.h"
 
 /// Appends the file's text, as UTF-8, to an empty buffer.
+bool read_any_text_file(const char *path, size_t limit, buffer *content, failure *why);
+
+/// The same for JSON, which can be large but not empty.
 bool read_text_file(const char *path, buffer *content, failure *why);
 
 bool read_scene_file(const char *path, msg_Scene *scene, arena *memory, failure *why);

@@ -43,7 +43,10 @@ int main(int count, char **arguments)
     if (!options_parse(&given, count, arguments, &why)) {
         report("rotorwire", &why);
         fputs("For usage, run: rotorwire --help\n", stderr);
+        options_free(&given);
         return EXIT_USAGE;
     }
-    return given.action(&given) && flush_output() ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool ok = given.action(&given) && flush_output();
+    options_free(&given);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

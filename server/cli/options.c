@@ -3,34 +3,38 @@
 #include "base/text.h"
 #include "cli/actions.h"
 #include "cli/grammar.h"
-#include "host/directory.h"
-#include "net/daemon.h"
+#include "cli/presets.h"
+#include "host/guest.h"
 
 static bool refuse_flag(const subcommand *chosen, span name, failure *why)
 {
+    const flag *nearest = NULL;
+    size_t fewest = SIZE_MAX;
     for (const flag *each = flags; each->name; each++) {
-        if ((each->taken_by & chosen->bit) && typo_distance(name, each->name) < SIZE_MAX)
-            return fail(why, FAILURE_INVALID, "%s has no option %s; did you mean %s?", chosen->name,
-                        excerpt_of(name).text, each->name);
+        size_t slips = typo_distance(name, each->name);
+        if ((each->taken_by & chosen->bit) && slips < fewest) {
+            nearest = each;
+            fewest = slips;
+        }
     }
+    if (nearest)
+        return fail(why, FAILURE_INVALID, "%s has no option %s; did you mean %s?", chosen->name,
+                    excerpt_of(name).text, nearest->name);
     return fail(why, FAILURE_INVALID, "%s has no option %s", chosen->name, excerpt_of(name).text);
 }
 
 static bool set_flag(options *parsed, const flag *given, const char *value, failure *why)
 {
-    void *member = (char *)parsed + given->offset;
     if (!value != !given->value_name)
         return fail(why, FAILURE_INVALID, "%s %s", given->name,
                     value ? "takes no value" : "needs a value");
-    if (value)
-        return given->parse(value, member, why) || failure_within(why, given->name);
-    *(bool *)member = true;
-    return true;
+    return flag_parse(given, value ? value : "true", parsed, why) ||
+           failure_within(why, given->name);
 }
 
 /// Reads `--name`, `--name=value` or `--name value`, and leaves `*at` on the last word that it
 /// took.
-static bool parse_flag(options *parsed, char ***at, uint64_t *seen, failure *why)
+static bool parse_flag(options *parsed, char ***at, flag_set *seen, failure *why)
 {
     span name = {**at, strcspn(**at, "=")};
     const char *value = name.data[name.size] ? name.data + name.size + 1 : NULL;
@@ -39,28 +43,44 @@ static bool parse_flag(options *parsed, char ***at, uint64_t *seen, failure *why
             continue;
         if (each->value_name && !value && (*at)[1] && strncmp((*at)[1], "--", 2) != 0)
             value = *++*at;
-        *seen |= UINT64_C(1) << (each - flags);
+        seen->has[each - flags] = true;
         return set_flag(parsed, each, value, why);
     }
     return refuse_flag(parsed->subcommand, name, why);
 }
 
-static bool check_complete(const options *parsed, uint64_t seen, failure *why)
+/// Fills in what follows from several flags together.
+static void settle(options *parsed, const flag_set *seen)
+{
+    if (parsed->subcommand->bit == SERVE && !parsed->operands[0])
+        parsed->operands[0] = parsed->scene;
+    if (parsed->share && !parsed->listen.host[0])
+        parsed->listen = (authority){"0.0.0.0", parsed->net.address.port};
+    if (parsed->listen.host[0])
+        parsed->net.address = parsed->listen;
+    for (const flag *each = flags; each->name; each++) {
+        if (each->offset == offsetof(options, anonymous))
+            parsed->names_anonymous = seen->has[each - flags];
+    }
+}
+
+static bool check_complete(const options *parsed, const flag_set *seen, failure *why)
 {
     const subcommand *chosen = parsed->subcommand;
-    if (chosen->needs && !parsed->operands[0])
+    if (chosen->least_operands > 0 && !parsed->operands[chosen->least_operands - 1])
         return fail(why, FAILURE_INVALID, "%s needs %s", chosen->name, chosen->needs);
     for (const flag *each = flags; each->name; each++) {
-        if ((each->needed_by & chosen->bit) && !(seen >> (each - flags) & 1))
+        if ((each->needed_by & chosen->bit) && !seen->has[each - flags])
             return fail(why, FAILURE_INVALID, "%s needs %s %s", chosen->name, each->name,
                         each->value_name);
     }
-    return true;
+    return !parsed->net.certificate == !parsed->net.key ||
+           fail(why, FAILURE_INVALID, "give both --tls-cert and --tls-key, or neither");
 }
 
 static bool parse_words(options *parsed, char **words, failure *why)
 {
-    uint64_t seen = 0;
+    flag_set seen = {0};
     size_t operands = 0;
     bool flags_ended = false;
     for (char **at = words; *at; at++) {
@@ -76,7 +96,10 @@ static bool parse_words(options *parsed, char **words, failure *why)
                         excerpt_of(span_of(*at)).text, parsed->subcommand->name);
         }
     }
-    return check_complete(parsed, seen, why);
+    if (!presets_apply(parsed, &seen, why))
+        return false;
+    settle(parsed, &seen);
+    return check_complete(parsed, &seen, why);
 }
 
 static bool has_word(char **words, const char *word)
@@ -96,7 +119,9 @@ static bool refuse_first_word(const char *word, failure *why)
         if (each->help)
             buffer_printf(&names, "%s%s", names.size ? ", " : "", each->name);
     }
-    if (word)
+    if (word && strcmp(word, "token") == 0)
+        fail(why, FAILURE_INVALID, "token needs create, list or revoke");
+    else if (word)
         fail(why, FAILURE_INVALID, "no command \"%s\" (the commands are %s)",
              excerpt_of(span_of(word)).text, names.data);
     else
@@ -105,21 +130,39 @@ static bool refuse_first_word(const char *word, failure *why)
     return false;
 }
 
-bool options_parse(options *parsed, int count, char **arguments, failure *why)
+static const subcommand *find_subcommand(char **words, char ***rest)
 {
-    *parsed = (options){
-        .address = {"127.0.0.1", 8080},
-        .peer_timeout = DEFAULT_PEER_TIMEOUT,
-        .world = DEFAULT_WORLD,
+    for (const subcommand *each = subcommands; each->name; each++) {
+        span first = {each->name, strcspn(each->name, " ")};
+        const char *second = each->name[first.size] ? each->name + first.size + 1 : NULL;
+        if (span_is(first, words[0]) && (!second || span_is(span_of(words[1]), second))) {
+            *rest = words + (second ? 2 : 1);
+            return each;
+        }
+    }
+    return NULL;
+}
+
+options default_options(void)
+{
+    net_settings net = default_net_settings();
+    return (options){
+        .net = net,
+        .worlds = default_host_settings(),
+        .log_level = LOG_LEVEL_WARNING,
+        .server = {.server = net.address, .folder = "/"},
         .rate = DEFAULT_SNAPSHOT_RATE,
     };
+}
+
+bool options_parse(options *parsed, int count, char **arguments, failure *why)
+{
+    *parsed = default_options();
     if (count < 2)
         return refuse_first_word(NULL, why);
     char **words = arguments + 1;
-    for (const subcommand *each = subcommands; each->name; each++) {
-        if (strcmp(words[0], each->name) == 0)
-            parsed->subcommand = each;
-    }
+    char **rest = NULL;
+    parsed->subcommand = find_subcommand(words, &rest);
     if (has_word(words, "--help") || has_word(words, "-h") || strcmp(words[0], "help") == 0)
         parsed->action = print_help;
     else if (has_word(words, "--version"))
@@ -129,5 +172,10 @@ bool options_parse(options *parsed, int count, char **arguments, failure *why)
     if (!parsed->subcommand)
         return refuse_first_word(words[0], why);
     parsed->action = parsed->subcommand->action;
-    return parse_words(parsed, words + 1, why);
+    return parse_words(parsed, rest, why);
+}
+
+void options_free(options *parsed)
+{
+    arena_free(&parsed->memory);
 }

@@ -1,8 +1,11 @@
-/// The command line.
+/// What the command line, the environment and the config file ask for.
 #ifndef SERVER_CLI_OPTIONS_H
 #define SERVER_CLI_OPTIONS_H
 
-#include "net/address.h"
+#include "access/token.h"
+#include "base/log.h"
+#include "host/settings.h"
+#include "net/settings.h"
 #include "world/world.h"
 
 enum {
@@ -16,15 +19,28 @@ typedef struct options {
     const char *operands[MAX_OPERANDS];
 
     world_options load;
-    authority address;     ///< to listen on, or to connect to
-    uint32_t peer_timeout; ///< seconds
     bool paused;
-    const char *data;
     const char *record;
-    authority replay_address; ///< has no host unless a replay is to be served
     uint64_t ticks;
     const char *trace;
 
+    const char *config;
+    const char *data;
+    authority listen; ///< has no host unless it was given; `net` has the address to use
+    net_settings net;
+    host_settings worlds;
+    bool share;
+    bool names_anonymous;
+    msg_Role anonymous;
+    log_level log_level;
+    log_format log_format;
+
+    msg_Role role;
+    const char *label;
+
+    url server;
+    const char *token;
+    const char *authorities;
     const char *world;
     const char *name;
     const char *scene;
@@ -32,8 +48,15 @@ typedef struct options {
     bool events;
     bool presence;
     uint64_t count; ///< 0 for no end
+
+    arena memory; ///< of the config file's texts
 } options;
 
+options default_options(void);
+
+/// The caller ends with options_free, also if it fails.
 bool options_parse(options *parsed, int count, char **arguments, failure *why);
+
+void options_free(options *parsed);
 
 #endif

@@ -24,7 +24,7 @@ static bool replay_to_end(const options *given, production first)
 
 bool replay_recording(const options *given)
 {
-    bool serves = given->replay_address.host[0] != '\0';
+    bool serves = given->listen.host[0] != '\0';
     playback reel;
     production first;
     failure why;
@@ -36,8 +36,7 @@ bool replay_recording(const options *given)
         return report(given->operands[0], &why);
     first.world.paused = given->paused;
     first.world.speed = 1;
-    bool ok = serves ? serve_production(first, given->replay_address, given->peer_timeout)
-                     : replay_to_end(given, first);
+    bool ok = serves ? serve_production(given, first) : replay_to_end(given, first);
     playback_close(&reel);
     return ok;
 }

@@ -2,16 +2,73 @@
 
 #include <stdio.h>
 
+#include "access/token_file.h"
 #include "cli/input.h"
+#include "cli/invitations.h"
 #include "net/daemon.h"
+#include "store/folder.h"
 #include "store/recording.h"
 
-static void announce(const authority *address)
+typedef struct announcement {
+    const options *given;
+    invitations links;
+} announcement;
+
+static void announce(void *context, const authority *address)
 {
-    if (!authority_is_loopback(address))
-        fputs("rotorwire: anyone who can reach this address can change the worlds\n", stderr);
-    printf("listening on http://%s\n", authority_format(address).text);
+    const announcement *told = context;
+    const options *given = told->given;
+    const char *scheme = given->net.certificate ? "https" : "http";
+    if (given->anonymous == msg_Role_ADMIN && net_settings_are_open(&given->net))
+        log_warning(NULL, "anyone who can reach this server is an admin of every world");
+    printf("listening on %s://%s\n", scheme, authority_format(address).text);
+    if (given->share)
+        invitations_print(&told->links, scheme, *address);
     fflush(stdout);
+}
+
+/// A daemon that others can reach must have been told whom to let in.
+static bool make_keyring(const options *given, keyring *keys, invitations *links)
+{
+    failure why;
+    bool is_open = net_settings_are_open(&given->net);
+    bool has_rule = given->names_anonymous || given->share;
+    *keys = (keyring){.store = given->data ? token_file_open(given->data) : NULL,
+                      .anonymous = given->anonymous,
+                      .trusts_local = !is_open && !has_rule};
+    if (!keyring_load(keys, &why))
+        return report(given->data, &why);
+    if (is_open && !has_rule && keys->stored.count == 0) {
+        fail(&why, FAILURE_INVALID,
+             "others could reach this server, so say who may come in: use --share for invitation "
+             "links, --data with a folder that has tokens (see rotorwire token create), or "
+             "--anonymous viewer, player or admin");
+        return report("rotorwire", &why);
+    }
+    return !given->share || invitations_make(links, keys, &why) || report("rotorwire", &why);
+}
+
+static bool open_store(const options *given, store **opened)
+{
+    failure why;
+    *opened = given->data ? folder_open(given->data, &why) : NULL;
+    return !given->data || *opened || report(given->data, &why);
+}
+
+bool serve_production(const options *given, production served)
+{
+    keyring keys;
+    announcement told = {.given = given};
+    daemon_plan plan = {given->net, given->worlds, given->data, &keys, announce, &told};
+    failure why;
+    bool ok = make_keyring(given, &keys, &told.links) && open_store(given, &plan.worlds.store);
+    if (ok)
+        ok = daemon_serve(&plan, served, &why) || report("rotorwire", &why);
+    else
+        production_free(&served);
+    store_close(plan.worlds.store);
+    keyring_free(&keys);
+    return ok;
 }
 
 static bool load(const options *given, production *loaded)
@@ -25,23 +82,16 @@ static bool load(const options *given, production *loaded)
     return ok || report(given->operands[0], &why);
 }
 
-bool serve_production(production served, authority address, uint32_t peer_timeout)
-{
-    failure why;
-    return daemon_serve(served, address, peer_timeout, announce, &why) || report("rotorwire", &why);
-}
-
 bool serve_scene(const options *given)
 {
     production served = {0};
     failure why;
-    if (given->data)
-        return fail_unsupported(&why, "--data") || report("rotorwire", &why);
+    log_configure(given->log_level, given->log_format);
     if (!load(given, &served))
         return false;
     served.world.paused = given->paused;
     if (!given->record || recording_claim(given->record, &served.recording, &why))
-        return serve_production(served, given->address, given->peer_timeout);
+        return serve_production(given, served);
     production_free(&served);
     return report(given->record, &why);
 }

@@ -5,10 +5,12 @@
 bool visit_server(const options *given, client_visit visit)
 {
     failure why;
-    visit.server = given->address;
+    visit.address = given->server;
+    visit.token = given->token;
+    visit.authorities = given->authorities;
     visit.world = given->world;
     visit.name = given->name;
-    return client_run(&visit, &why) || report(authority_format(&given->address).text, &why);
+    return client_run(&visit, &why) || report(authority_format(&given->server.server).text, &why);
 }
 
 bool report_unless_done(const msg_Reply *reply)

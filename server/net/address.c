@@ -32,17 +32,40 @@ bool authority_parse(const char *text, authority *parsed)
     return parse_port(host + length + bracketed, &parsed->port);
 }
 
-static const char *after_prefix(const char *text, const char *prefix)
+static bool skip_prefix(const char **text, const char *prefix)
 {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
+    bool has_it = strncasecmp(*text, prefix, strlen(prefix)) == 0;
+    *text += has_it ? strlen(prefix) : 0;
+    return has_it;
 }
 
-bool authority_parse_url(const char *text, authority *parsed)
+static bool parse_folder(const char *path, url *parsed)
 {
-    text = after_prefix(after_prefix(text, "http://"), "ws://");
+    size_t length = strcspn(path, "?#");
+    while (length > 0 && path[length - 1] != '/')
+        length--;
+    for (size_t i = 0; i < length; i++) {
+        if (!isgraph((unsigned char)path[i]))
+            return false;
+    }
+    snprintf(parsed->folder, sizeof parsed->folder, "%.*s", length ? (int)length : 1,
+             length ? path : "/");
+    return length < sizeof parsed->folder;
+}
+
+bool url_parse(const char *text, url *parsed)
+{
+    parsed->secure = skip_prefix(&text, "https://") || skip_prefix(&text, "wss://");
+    bool has_scheme =
+        parsed->secure || skip_prefix(&text, "http://") || skip_prefix(&text, "ws://");
     authority_text bare;
-    snprintf(bare.text, sizeof bare.text, "%.*s", (int)strcspn(text, "/"), text);
-    return authority_parse(bare.text, parsed);
+    size_t length = strcspn(text, "/?#");
+    snprintf(bare.text, sizeof bare.text, "%.*s", (int)length, text);
+    if (length >= sizeof bare.text || !authority_parse(bare.text, &parsed->server))
+        return false;
+    if (has_scheme && parsed->server.port == NO_PORT)
+        parsed->server.port = parsed->secure ? 443 : 80;
+    return parse_folder(text + length, parsed);
 }
 
 authority_text authority_format(const authority *source)
@@ -71,6 +94,27 @@ bool authority_is_loopback(const authority *source)
     return ntohl(((struct sockaddr_in *)&address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+bool origin_parse(const char *text, authority_text *spelled)
+{
+    url page;
+    bool is_web = strncasecmp(text, "http://", 7) == 0 || strncasecmp(text, "https://", 8) == 0;
+    if (!is_web || !url_parse(text, &page) || strcmp(page.folder, "/") != 0 ||
+        strchr(page.server.host, '*'))
+        return false;
+    return (size_t)snprintf(spelled->text, sizeof spelled->text, "%s://%s",
+                            page.secure ? "https" : "http",
+                            authority_format(&page.server).text) < sizeof spelled->text;
+}
+
+bool names_contain(const name_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i].text, name) == 0 || strcmp(list->items[i].text, "*") == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool is_own_name(const char *host)
 {
     char name[UV_MAXHOSTNAMESIZE];
@@ -97,12 +141,12 @@ static bool is_usual_loopback_name(const char *host)
 
 bool origin_is_allowed(const char *origin_header, const char *host_header)
 {
-    static const char scheme[] = "http://";
     authority page;
     authority named;
-    if (strncasecmp(origin_header, scheme, strlen(scheme)) != 0 ||
-        !authority_parse(origin_header + strlen(scheme), &page) ||
-        !authority_parse(host_header, &named) || page.port != named.port)
+    // Either scheme will do, since a proxy may have taken the TLS off.
+    if (!(skip_prefix(&origin_header, "http://") || skip_prefix(&origin_header, "https://")) ||
+        !authority_parse(origin_header, &page) || !authority_parse(host_header, &named) ||
+        page.port != named.port)
         return false;
     return strcmp(page.host, named.host) == 0 ||
            (is_usual_loopback_name(page.host) && is_usual_loopback_name(named.host));

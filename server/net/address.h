@@ -3,10 +3,12 @@
 #define SERVER_NET_ADDRESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/socket.h>
 
 enum {
     NO_PORT = -1,
+    MAX_NAMES = 32,
 };
 
 typedef struct authority {
@@ -17,11 +19,18 @@ typedef struct authority {
 /// Reads HOST, HOST:PORT, [IPV6] or [IPV6]:PORT.
 bool authority_parse(const char *text, authority *parsed);
 
-/// Also takes http:// or ws:// before it, and a path after it.
-bool authority_parse_url(const char *text, authority *parsed);
+typedef struct url {
+    authority server;
+    bool secure;
+    char folder[256]; ///< the path up to its last slash, under which a proxy may have the daemon
+} url;
+
+/// Also takes http://, https://, ws:// or wss:// before an authority, and a path after it. A scheme
+/// brings its usual port.
+bool url_parse(const char *text, url *parsed);
 
 typedef struct authority_text {
-    char text[272];
+    char text[280];
 } authority_text;
 
 authority_text authority_format(const authority *source);
@@ -30,6 +39,18 @@ authority_text authority_format(const authority *source);
 bool authority_to_socket_address(const authority *source, struct sockaddr_storage *address);
 
 bool authority_is_loopback(const authority *source);
+
+/// Reads a page's origin, and spells it so that equal ones are equal texts.
+bool origin_parse(const char *text, authority_text *spelled);
+
+/// Hosts, or origins as origin_parse spells them.
+typedef struct name_list {
+    authority_text items[MAX_NAMES];
+    size_t count;
+} name_list;
+
+/// The entry "*" stands for every name.
+bool names_contain(const name_list *list, const char *name);
 
 /// Whether a Host header names this machine in a way that no other site's DNS can.
 bool host_is_allowed(const char *host_header, bool loopback_only);

@@ -1,18 +1,19 @@
 #include "net/client.h"
 
 #include <ctype.h>
-#include <libwebsockets.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "codec/protobuf.h"
+#include "net/handshake.h"
 
 typedef struct client {
     const client_visit *visit;
     failure *why;
     buffer incoming;
     bool sent;
+    bool welcomed;
     bool ended;
     bool satisfied;
 } client;
@@ -26,16 +27,57 @@ static int give_up(client *self, const char *what, span detail)
     return -1;
 }
 
+static const char *cannot_connect(const client *self)
+{
+    return self->visit->address.secure ? "cannot connect; is rotorwire serving there, with TLS?"
+                                       : "cannot connect; is rotorwire serving there, without TLS?";
+}
+
 static int on_refused(client *self, struct lws *socket)
 {
-    switch (lws_http_client_http_response(socket)) {
-    case 0:
-        return give_up(self, "cannot connect; is rotorwire serving there?", span_of(""));
-    case HTTP_STATUS_NOT_FOUND:
+    unsigned status = lws_http_client_http_response(socket);
+    if (status == 0)
+        return give_up(self, cannot_connect(self), span_of(""));
+    char digits[16];
+    snprintf(digits, sizeof digits, "%u", status);
+    return give_up(self, "the server refused the connection with status ", span_of(digits));
+}
+
+static int on_closed_by_server(client *self, span payload)
+{
+    const unsigned char *bytes = (const unsigned char *)payload.data;
+    unsigned code = payload.size < 2 ? 0 : (unsigned)bytes[0] << 8 | bytes[1];
+    span reason = code ? (span){payload.data + 2, payload.size - 2} : span_of("");
+    if (self->welcomed)
+        return give_up(self, "closed: ", reason);
+    if (code == objections[OBJECTION_NO_WORLD].close_code && self->visit->world)
         return give_up(self, "there is no world ", span_of(self->visit->world));
-    default:
-        return give_up(self, "the server refused the connection", span_of(""));
-    }
+    if (code == objections[OBJECTION_TOKEN_NEEDED].close_code && !self->visit->token)
+        return give_up(self, "a token is needed: set ROTORWIRE_TOKEN, or give --token",
+                       span_of(""));
+    return give_up(self, "refused: ", reason);
+}
+
+/// Only notes the cause. libwebsockets refuses such a certificate itself.
+static void on_certificate(client *self, X509_STORE_CTX *check)
+{
+    int error = X509_STORE_CTX_get_error(check);
+    if (error != X509_V_OK)
+        give_up(self, "the server's certificate is not trusted (see --ca): ",
+                span_of(X509_verify_cert_error_string(error)));
+}
+
+static int add_token(const client *self, struct lws *socket, unsigned char **at, size_t room)
+{
+    if (!self->visit->token)
+        return 0;
+    buffer value = {0};
+    buffer_printf(&value, "Bearer %s", self->visit->token);
+    int status =
+        lws_add_http_header_by_token(socket, WSI_TOKEN_HTTP_AUTHORIZATION,
+                                     (unsigned char *)value.data, (int)value.size, at, *at + room);
+    buffer_free(&value);
+    return status;
 }
 
 static int on_writable(client *self, struct lws *socket)
@@ -57,6 +99,7 @@ static int on_receive(client *self, struct lws *socket, span piece)
 {
     if (self->ended)
         return -1;
+    self->welcomed = true;
     buffer_append(&self->incoming, piece.data, piece.size);
     if (!lws_is_final_fragment(socket))
         return 0;
@@ -74,9 +117,13 @@ static int on_receive(client *self, struct lws *socket, span piece)
 static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason, void *user,
                            void *in, size_t size)
 {
-    client *self = user;
-    size_t code_size = size < 2 ? size : 2;
+    client *self = lws_context_user(lws_get_context(socket));
     switch (reason) {
+    case LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION:
+        on_certificate(self, user);
+        return 0;
+    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+        return add_token(self, socket, in, size);
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
         return on_refused(self, socket);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
@@ -87,7 +134,7 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
     case LWS_CALLBACK_CLIENT_RECEIVE:
         return on_receive(self, socket, (span){in, size});
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        return give_up(self, "closed: ", (span){(const char *)in + code_size, size - code_size});
+        return on_closed_by_server(self, (span){in, size});
     case LWS_CALLBACK_CLIENT_CLOSED:
         return give_up(self, "the connection was lost", span_of(""));
     default:
@@ -106,33 +153,46 @@ static void converse(client *self, struct lws_context *context)
 {
     const client_visit *visit = self->visit;
     buffer path = {0};
-    append_parameter(&path, "/ws?world=", visit->world);
+    const authority *server = &visit->address.server;
+    buffer_append_text(&path, visit->address.folder);
+    append_parameter(&path, "ws?world=", visit->world);
     append_parameter(&path, "&name=", visit->name);
     buffer_printf(&path, "&quiet=%s", visit->quiet ? "true" : "false");
-    authority_text host = authority_format(&visit->server);
-    bool is_localhost = strcmp(visit->server.host, "localhost") == 0; // as --listen means it
+    authority_text host = authority_format(server);
+    bool is_localhost = strcmp(server->host, "localhost") == 0; // as --listen means it
     struct lws_client_connect_info destination = {
         .context = context,
-        .address = is_localhost ? "127.0.0.1" : visit->server.host,
-        .port = visit->server.port,
+        .address = is_localhost ? "127.0.0.1" : server->host,
+        .port = server->port,
         .path = path.data,
         .host = host.text,
-        .userdata = self,
+        .protocol = SUBPROTOCOL,
+        .alpn = "http/1.1",
+        // A redirection would take the token to another server.
+        .ssl_connection =
+            LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (visit->address.secure ? LCCSCF_USE_SSL : 0),
     };
     bool started = lws_client_connect_via_info(&destination) != NULL;
     while (started && !self->ended && lws_service(context, 0) >= 0)
         continue;
-    give_up(self, "cannot connect; is rotorwire serving there?", span_of(""));
+    give_up(self, cannot_connect(self), span_of(""));
     buffer_free(&path);
 }
 
 bool client_run(const client_visit *visit, failure *why)
 {
     static const struct lws_protocols protocols[] = {
-        {.name = "rotorwire", .callback = on_socket_event, .rx_buffer_size = 64 << 10},
+        {.name = SUBPROTOCOL, .callback = on_socket_event, .rx_buffer_size = 64 << 10},
         {0},
     };
+    client self = {.visit = visit, .why = why};
+    SSL_CTX *trust = visit->address.secure ? tls_client_context(visit->authorities, why) : NULL;
+    if (visit->address.secure && !trust)
+        return false;
     struct lws_context_creation_info info = {
+        .options = trust ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
+        .provided_client_ssl_ctx = trust,
+        .user = &self,
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = protocols,
         .fd_limit_per_thread = 8,
@@ -142,12 +202,14 @@ bool client_run(const client_visit *visit, failure *why)
     unsetenv("http_proxy"); // libwebsockets would use it even for this machine, ignoring no_proxy
     lws_set_log_level(0, NULL);
     struct lws_context *context = lws_create_context(&info);
-    if (!context)
-        return fail(why, FAILURE_UNAVAILABLE, "cannot start libwebsockets");
-    signal(SIGPIPE, SIG_DFL); // libwebsockets ignores it, and `watch | head` should end quietly
-    client self = {.visit = visit, .why = why};
-    converse(&self, context);
-    lws_context_destroy(context);
+    if (context) {
+        signal(SIGPIPE, SIG_DFL); // libwebsockets ignores it, and `watch | head` should end quietly
+        converse(&self, context);
+        lws_context_destroy(context);
+    } else {
+        fail(why, FAILURE_UNAVAILABLE, "cannot start libwebsockets");
+    }
+    SSL_CTX_free(trust);
     buffer_free(&self.incoming);
     return self.satisfied;
 }

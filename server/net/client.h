@@ -7,9 +7,11 @@
 #include "net/address.h"
 
 typedef struct client_visit {
-    authority server;
-    const char *world;
-    const char *name; ///< may be NULL
+    url address;
+    const char *world;       ///< NULL for the default, or the token's
+    const char *name;        ///< may be NULL
+    const char *token;       ///< may be NULL
+    const char *authorities; ///< a file of certificates to trust instead of the system's, or NULL
     bool quiet;
     const msg_ClientMessage *command; ///< sent at once
     /// Returns whether to stay for more.

@@ -2,66 +2,91 @@
 
 #include <poll.h>
 
-#include "net/handshake.h"
+#include "base/duration.h"
+#include "base/text.h"
+#include "net/lobby.h"
 
 enum {
     DRAIN_SECONDS = 60, ///< for a client that is being closed to read the reason
+    EXPEL_SECONDS = 5,  ///< for one that has nothing else to read
     WRITES_A_TURN = 64,
-    CLOSE_WORLD_DELETED = 4404,
+    BYTES_A_COMMAND = 4096, ///< a longer message counts as several, for the command rate
 };
 
-typedef struct farewell {
-    int code;
-    char reason[64];
-} farewell;
+/// How far a client may run ahead of the command rate.
+#define BURST SECOND
 
-static const farewell farewells[] = {
-    [MAILBOX_OPEN] = {LWS_CLOSE_STATUS_GOINGAWAY, "the server is shutting down"},
-    [MAILBOX_OVERFLOWED] = {LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                            "too slow: the queue of unread messages passed its limit"},
-    [MAILBOX_WORLD_DELETED] = {CLOSE_WORLD_DELETED, "the world was deleted"},
-};
-
-static void set_close_reason(struct lws *socket, mailbox_state cause)
+static void set_close_reason(struct lws *socket, objection cause)
 {
-    farewell chosen = farewells[cause];
-    lws_close_reason(socket, (enum lws_close_status)chosen.code, (unsigned char *)chosen.reason,
-                     strlen(chosen.reason));
+    const objection_wording *told = &objections[cause];
+    lws_close_reason(socket, (enum lws_close_status)told->close_code, (unsigned char *)told->reason,
+                     strlen(told->reason));
 }
 
 int connection_on_open(connection *client, struct lws *socket)
 {
     hub *shared = hub_of(socket);
-    socket_request wanted;
-    client->socket = socket;
-    if (!shared->stopping && !handshake_read_upgrade(socket, &wanted).status)
-        client->guest = directory_join(shared->worlds, wanted.world, &wanted.hello, &shared->bell);
-    if (!client->guest) { // the request was accepted a moment ago
-        set_close_reason(socket, shared->stopping ? MAILBOX_OPEN : MAILBOX_WORLD_DELETED);
+    caller *asking = caller_of(socket);
+    const socket_request *wanted = &asking->wanted;
+    guest *joined = asking->verdict ? NULL
+                                    : directory_join(shared->worlds, wanted->world, &wanted->hello,
+                                                     &shared->bell);
+    if (!joined) {
+        objection cause = asking->verdict ? asking->verdict : OBJECTION_WORLD_DELETED;
+        hub_note(shared, cause, &wanted->address);
+        set_close_reason(socket, cause);
+        client->phase = CONNECTION_CLOSING;
         return -1;
     }
+    *client = (connection){.socket = socket,
+                           .guest = joined,
+                           .address = wanted->address,
+                           .shown = wanted->shown,
+                           .role = wanted->hello.rights.role};
+    lobby_leave(shared, asking);
     TAILQ_INSERT_TAIL(&shared->connections, client, link);
+    census_add(&shared->clients, &client->address);
+    shared->traffic.connections++;
+    log_info(wanted->world, "%s joined as %s%s%s", ip_format(&client->address).text,
+             role_names[client->role], wanted->token.text[0] ? ", with token " : "",
+             wanted->token.text);
     return 0;
+}
+
+static void leave_world(connection *client)
+{
+    if (client->guest)
+        guest_leave(client->guest);
+    buffer_free(&client->incoming);
+    frame_release(client->outgoing);
+    client->guest = NULL;
+    client->outgoing = NULL;
 }
 
 void connection_on_close(connection *client)
 {
-    if (!client->guest)
+    if (!client->socket)
         return;
     hub *shared = hub_of(client->socket);
     TAILQ_REMOVE(&shared->connections, client, link);
-    guest_leave(client->guest);
-    buffer_free(&client->incoming);
-    frame_release(client->outgoing);
-    *client = (connection){0};
+    census_remove(&shared->clients, &client->address);
+    log_debug(NULL, "%s left", ip_format(&client->address).text);
+    leave_world(client);
+    *client = (connection){.phase = CONNECTION_CLOSING};
     if (shared->stopping)
         uv_async_send(&shared->bell);
 }
 
-/// A client that sends faster than its world can answer is slowed down by TCP.
+static bool is_too_fast(const connection *client)
+{
+    return client->spent_until > 0 && client->spent_until > uv_hrtime() + BURST;
+}
+
+/// A client that sends faster than it may, or than its world can answer, is slowed down by TCP.
 static void throttle(connection *client)
 {
-    bool busy = client->phase == CONNECTION_OPEN && guest_is_busy(client->guest);
+    bool busy =
+        client->phase == CONNECTION_OPEN && (guest_is_busy(client->guest) || is_too_fast(client));
     if (busy != client->throttled)
         lws_rx_flow_control(client->socket, LWS_RXFLOW_REASON_APPLIES |
                                                 LWS_RXFLOW_REASON_USER_BOOL |
@@ -70,21 +95,51 @@ static void throttle(connection *client)
     client->throttled = busy;
 }
 
+static void charge(connection *client, uint64_t commands)
+{
+    hub *shared = hub_of(client->socket);
+    uint32_t rate = shared->settings.command_rate;
+    if (client->role == msg_Role_ADMIN || rate == 0 || commands == 0)
+        return;
+    uint64_t now = uv_hrtime();
+    uint64_t start = client->spent_until > now ? client->spent_until : now;
+    client->spent_until = start + commands * (SECOND / rate);
+    shared->traffic.slowdowns += start <= now + BURST && client->spent_until > now + BURST;
+}
+
+/// Hands a message to the world once it is whole, or its start once it has passed the limit.
+static void gather(connection *client, span piece, bool complete)
+{
+    hub *shared = hub_of(client->socket);
+    uint64_t limit = shared->settings.max_message[client->role];
+    if (client->message_size > limit)
+        return;
+    buffer_append(&client->incoming, piece.data, piece.size);
+    encoding format = lws_frame_is_binary(client->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
+    if (client->incoming.size > limit) {
+        failure why;
+        fail(&why, FAILURE_LIMIT, "the message is larger than the size limit of %s for %ss",
+             size_in_words(limit).text, role_names[client->role]);
+        guest_refuse(client->guest, buffer_span(&client->incoming), format, &why);
+        buffer_free(&client->incoming);
+        shared->traffic.large_messages++;
+    } else if (complete) {
+        guest_submit(client->guest, client->incoming, format);
+        client->incoming = (buffer){0};
+    }
+}
+
 int connection_on_receive(connection *client, span piece)
 {
+    if (client->phase != CONNECTION_OPEN)
+        return 0;
     client->silent_rounds = 0;
+    hub_of(client->socket)->traffic.received_bytes += piece.size;
     bool complete = lws_is_final_fragment(client->socket);
-    if (client->discarding || client->phase != CONNECTION_OPEN) {
-        client->discarding = !complete;
-        return 0;
-    }
-    buffer_append(&client->incoming, piece.data, piece.size);
-    if (!complete && client->incoming.size <= MAX_MESSAGE_SIZE)
-        return 0;
-    client->discarding = !complete;
-    encoding format = lws_frame_is_binary(client->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
-    guest_submit(client->guest, client->incoming, format);
-    client->incoming = (buffer){0};
+    uint64_t size = client->message_size + piece.size;
+    gather(client, piece, complete);
+    charge(client, complete + size / BYTES_A_COMMAND - client->message_size / BYTES_A_COMMAND);
+    client->message_size = complete ? 0 : size;
     throttle(client);
     return 0;
 }
@@ -122,7 +177,7 @@ static bool write_frames(connection *client)
 
 int connection_on_writable(connection *client)
 {
-    if (!client->guest || client->phase > CONNECTION_DRAINING)
+    if (!client->socket || client->phase > CONNECTION_DRAINING)
         return 0;
     if (client->owes_ping) {
         client->owes_ping = false;
@@ -130,7 +185,7 @@ int connection_on_writable(connection *client)
         // Not empty, since libwebsockets does not report an empty pong.
         return hub_write(client->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
     }
-    if (!client->outgoing)
+    if (!client->outgoing && client->guest)
         client->outgoing = mailbox_take(&client->guest->mailbox);
     if (client->outgoing)
         return write_frames(client) ? 0 : -1;
@@ -146,7 +201,7 @@ int connection_on_writable(connection *client)
 static void close_with_reason(connection *client)
 {
     client->phase = CONNECTION_CLOSING;
-    set_close_reason(client->socket, client->guest->mailbox.state);
+    set_close_reason(client->socket, client->farewell);
     lws_set_timeout(client->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 
@@ -162,6 +217,7 @@ void connection_check_pulse(connection *client)
     } else if (++client->silent_rounds > PULSE_ROUNDS && !client->guest->quiet) {
         // A quiet client is a script, which may not read for hours. If its machine has gone, the
         // pings go unacknowledged and TCP ends the connection.
+        hub_note(hub_of(client->socket), OBJECTION_SILENT, &client->address);
         lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
     } else if (client->silent_rounds > 1) {
         client->owes_ping = true;
@@ -179,8 +235,50 @@ static void write_if_there_is_room(struct lws *socket)
         lws_service_fd(lws_get_context(socket), &ready);
 }
 
+void connection_check_rate(connection *client)
+{
+    if (!client->throttled || client->spent_until == 0)
+        return;
+    throttle(client);
+    if (!client->throttled) // what it has already received is only taken up after an event
+        lws_cancel_service(lws_get_context(client->socket));
+}
+
+size_t connection_buffered(connection *client)
+{
+    if (!client->guest)
+        return 0;
+    return client->incoming.size + client->guest->unanswered_size +
+           mailbox_size(&client->guest->mailbox) +
+           (client->outgoing ? client->outgoing->bytes.size : 0);
+}
+
+static void begin_closing(connection *client, objection cause, int seconds)
+{
+    hub_note(hub_of(client->socket), cause, &client->address);
+    client->phase = CONNECTION_DRAINING;
+    client->farewell = cause;
+    lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, seconds);
+}
+
+void connection_expel(connection *client, objection cause)
+{
+    if (client->phase > CONNECTION_DRAINING || !client->guest)
+        return;
+    begin_closing(client, cause, EXPEL_SECONDS);
+    leave_world(client);
+    throttle(client);
+    lws_callback_on_writable(client->socket);
+    lws_cancel_service(lws_get_context(client->socket)); // timeouts start after an event too
+}
+
 void connection_attend(connection *client)
 {
+    static const objection farewells[] = {
+        [MAILBOX_OPEN] = OBJECTION_STOPPING,
+        [MAILBOX_OVERFLOWED] = OBJECTION_SLOW_READER,
+        [MAILBOX_WORLD_DELETED] = OBJECTION_WORLD_DELETED,
+    };
     if (client->phase == CONNECTION_DRAINED) {
         close_with_reason(client);
         return;
@@ -191,10 +289,9 @@ void connection_attend(connection *client)
     bool stopping = hub_of(client->socket)->stopping;
     if (!mailbox_take_news(box) && !stopping)
         return;
-    if (stopping || box->state != MAILBOX_OPEN) {
-        client->phase = CONNECTION_DRAINING;
-        lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, DRAIN_SECONDS);
-    }
+    mailbox_state state = box->state;
+    if (stopping || state != MAILBOX_OPEN)
+        begin_closing(client, farewells[state], DRAIN_SECONDS);
     // What was received while it was throttled is only taken up after an event of the loop's.
     bool is_routine = client->phase == CONNECTION_OPEN && !client->throttled;
     throttle(client);

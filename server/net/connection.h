@@ -2,7 +2,7 @@
 #ifndef SERVER_NET_CONNECTION_H
 #define SERVER_NET_CONNECTION_H
 
-#include "net/hub.h"
+#include "net/handshake.h"
 
 enum {
     PULSE_ROUNDS = 4,
@@ -18,11 +18,16 @@ typedef enum connection_phase {
 /// libwebsockets allocates it, zeroed.
 typedef struct connection {
     TAILQ_ENTRY(connection) link;
-    struct lws *socket;
-    guest *guest; ///< NULL unless the handshake was completed
+    struct lws *socket; ///< NULL unless it was let in
+    guest *guest;       ///< NULL once it has been expelled, too
+    ip_address address;
+    credential shown;
+    msg_Role role;
     connection_phase phase;
+    objection farewell; ///< why it is being closed
     buffer incoming;
-    bool discarding; ///< the rest of a message that is too large
+    uint64_t message_size; ///< so far, with what was discarded for passing the limit
+    uint64_t spent_until;  ///< how far ahead its messages have used up the command rate
     bool throttled;
     uint32_t silent_rounds; ///< of connection_check_pulse, since it last sent anything
     bool owes_ping;
@@ -42,6 +47,15 @@ void connection_on_pong(connection *client);
 /// Pings a client that has been silent for a round, and frees the connection of one that has been
 /// silent for more than PULSE_ROUNDS.
 void connection_check_pulse(connection *client);
+
+/// Takes up reading from a client that was too fast, if it has waited long enough.
+void connection_check_rate(connection *client);
+
+/// The bytes of its messages, in both directions, that wait in memory.
+size_t connection_buffered(connection *client);
+
+/// Takes the client out of its world at once, sends it nothing more, and closes it with the reason.
+void connection_expel(connection *client, objection cause);
 
 /// Acts on news in the mailbox, and on the daemon's stopping. It may free the connection.
 void connection_attend(connection *client);

@@ -1,15 +1,23 @@
 #include "net/daemon.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "net/connection.h"
 #include "net/http.h"
 #include "net/listener.h"
+#include "net/lobby.h"
+#include "net/supervisor.h"
+#include "net/sweep.h"
 
 enum {
     FAREWELL_MS = 500, ///< for clients to read their last replies and the reason for closing
     MAX_HEADER_SIZE = 32 << 10, ///< other programs on localhost can leave large cookies
+    /// A whole TLS record. If a read leaves part of one in OpenSSL just as its client is throttled,
+    /// libwebsockets 4.1 loops for ever.
+    TLS_READ_SIZE = 16 << 10,
 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
@@ -19,41 +27,43 @@ typedef struct server {
     uv_signal_t signals[COUNT_OF(stop_signals)];
     uv_timer_t farewell;
     uv_timer_t pulse;
-    uint32_t peer_timeout;
+    uv_timer_t sweep;
+    uv_signal_t hangup;
+    uint64_t judged_revision;
+    struct lws_protocols protocols[2];
     listener listener;
     struct lws_context *context;
     hub hub;
 } server;
 
-/// What libwebsockets keeps for each socket.
-typedef struct peer {
-    download download;
-    connection connection;
-} peer;
-
 static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason, void *user,
                            void *in, size_t size)
 {
-    peer *state = user;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        return http_on_request(socket, &state->download, in);
+        return http_on_request(socket, in);
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return state ? http_on_writable(socket, &state->download) : -1;
+        return http_on_writable(socket);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return http_on_upgrade(socket, in);
     case LWS_CALLBACK_ESTABLISHED:
-        return connection_on_open(&state->connection, socket);
+        return connection_on_open(user, socket);
     case LWS_CALLBACK_RECEIVE:
-        return connection_on_receive(&state->connection, (span){in, size});
+        return connection_on_receive(user, (span){in, size});
     case LWS_CALLBACK_RECEIVE_PONG:
-        connection_on_pong(&state->connection);
+        connection_on_pong(user);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return connection_on_writable(&state->connection);
+        return connection_on_writable(user);
     case LWS_CALLBACK_CLOSED:
-        if (state)
-            connection_on_close(&state->connection);
+        if (user)
+            connection_on_close(user);
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        lobby_on_destroy(socket);
+        return 0;
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
+        tls_present(user, &hub_of(socket)->identity);
         return 0;
     default:
         return 0;
@@ -80,6 +90,39 @@ static void on_pulse(uv_timer_t *timer)
     }
 }
 
+static void on_sweep(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    sweep(&self->hub, &self->judged_revision);
+}
+
+static bool load_identity(hub *shared, failure *why)
+{
+    const net_settings *settings = &shared->settings;
+    return !settings->certificate ||
+           tls_identity_load(&shared->identity, settings->certificate, settings->key, why);
+}
+
+static void on_hangup(uv_signal_t *handle, int number)
+{
+    (void)number;
+    hub *shared = &((server *)handle->loop->data)->hub;
+    failure why;
+    if (!load_identity(shared, &why))
+        log_error(NULL, "the old certificate stays in use: %s", failure_describe(&why).text);
+    else
+        log_info(NULL, "%s",
+                 shared->settings.certificate ? "the certificate was read again"
+                                              : "there is no certificate to read again");
+}
+
+/// On a terminal, SIGHUP means that its window was closed.
+static bool has_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
 static void on_farewell_over(uv_timer_t *timer)
 {
     uv_stop(timer->loop);
@@ -87,9 +130,10 @@ static void on_farewell_over(uv_timer_t *timer)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
     server *self = handle->loop->data;
     self->hub.stopping = true;
+    log_info(NULL, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    supervisor_notify("STOPPING=1");
     // With the default action back, a second signal ends even a tick that takes minutes.
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_signal_stop(&self->signals[i]);
@@ -102,36 +146,48 @@ static void on_signal(uv_signal_t *handle, int number)
 static void open_loop(server *self)
 {
     self->loop.data = self;
+    TAILQ_INIT(&self->hub.lobby);
     TAILQ_INIT(&self->hub.connections);
     uv_async_init(&self->loop, &self->hub.bell, on_bell);
     uv_timer_init(&self->loop, &self->farewell);
     uv_timer_init(&self->loop, &self->pulse);
-    uint64_t round_ms = UINT64_C(1000) * self->peer_timeout / PULSE_ROUNDS;
+    uv_timer_init(&self->loop, &self->sweep);
+    uv_timer_start(&self->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
+    uint64_t round_ms = UINT64_C(1000) * self->hub.settings.peer_timeout / PULSE_ROUNDS;
     if (round_ms > 0)
         uv_timer_start(&self->pulse, on_pulse, round_ms, round_ms);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
     }
+    uv_signal_init(&self->loop, &self->hangup);
+    if (self->hub.settings.certificate || !has_terminal())
+        uv_signal_start(&self->hangup, on_hangup, SIGHUP);
     signal(SIGPIPE, SIG_IGN);
 }
 
 static bool start_websockets(server *self, failure *why)
 {
-    static const struct lws_protocols protocols[] = {
-        {.name = "rotorwire",
-         .callback = on_socket_event,
-         .per_session_data_size = sizeof(peer),
-         .tx_packet_size = LWS_PRE + WRITE_SIZE},
-        {0},
-    };
+    bool secure = self->hub.settings.certificate != NULL;
+    uint64_t tls_options =
+        LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
+    unsigned after_ours = self->hub.settings.handshake_timeout + 5;
+    self->protocols[0] = (struct lws_protocols){.name = SUBPROTOCOL,
+                                                .callback = on_socket_event,
+                                                .per_session_data_size = sizeof(connection),
+                                                .rx_buffer_size = secure ? TLS_READ_SIZE : 0,
+                                                .tx_packet_size = LWS_PRE + WRITE_SIZE};
     static const lws_retry_bo_t no_pings_of_its_own = {0};
     void *loops[] = {&self->loop};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                   LWS_SERVER_OPTION_VALIDATE_UTF8,
+                   LWS_SERVER_OPTION_VALIDATE_UTF8 | (secure ? tls_options : 0),
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
-        .protocols = protocols,
+        .protocols = self->protocols,
+        .alpn = "http/1.1",
+        .pt_serv_buf_size = secure ? LWS_PRE + TLS_READ_SIZE : 0,
+        .timeout_secs = after_ours,
+        .timeout_secs_ah_idle = after_ours,
         .foreign_loops = loops,
         .pcontext = &self->context,
         .user = &self->hub,
@@ -156,6 +212,8 @@ static void close_loop(server *self)
     uv_close((uv_handle_t *)&self->hub.bell, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
     uv_close((uv_handle_t *)&self->pulse, NULL);
+    uv_close((uv_handle_t *)&self->sweep, NULL);
+    uv_close((uv_handle_t *)&self->hangup, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     if (self->context)
@@ -166,20 +224,30 @@ static void close_loop(server *self)
     uv_loop_close(&self->loop);
 }
 
-static bool run(server *self, production taken, authority address,
-                void (*on_ready)(const authority *), failure *why)
+static bool start_worlds(server *self, const daemon_plan *plan, production taken, failure *why)
+{
+    if (directory_start(self->hub.worlds, taken, why))
+        return true;
+    failure_text cause = failure_describe(why);
+    return plan->store_name && fail(why, why->kind, "%s: %s", plan->store_name, cause.text);
+}
+
+static bool run(server *self, const daemon_plan *plan, production taken, failure *why)
 {
     open_loop(self);
-    self->hub.loopback_only = authority_is_loopback(&address);
     // The world comes last, so that a daemon that cannot start overwrites no recording.
-    bool ok =
-        listener_open(&self->listener, &self->loop, &address, why) && start_websockets(self, why);
+    bool ok = listener_open(&self->listener, &self->loop, &self->hub, why) &&
+              load_identity(&self->hub, why) && start_websockets(self, why);
     if (ok)
-        ok = directory_add(self->hub.worlds, DEFAULT_WORLD, taken, why);
+        ok = start_worlds(self, plan, taken, why);
     else
         production_free(&taken);
     if (ok) {
-        on_ready(&address);
+        const authority *address = &self->hub.settings.address;
+        log_info(NULL, "version " ROTORWIRE_VERSION " is serving on %s",
+                 authority_format(address).text);
+        plan->on_ready(plan->context, address);
+        supervisor_notify("READY=1");
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
     directory_stop(self->hub.worlds);
@@ -187,21 +255,23 @@ static bool run(server *self, production taken, authority address,
     return ok;
 }
 
-bool daemon_serve(production taken, authority address, uint32_t peer_timeout,
-                  void (*on_ready)(const authority *), failure *why)
+bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
 {
     server *self = allocate(sizeof *self);
-    self->peer_timeout = peer_timeout;
-    self->hub.worlds = directory_create();
+    self->hub.settings = plan->net;
+    self->hub.keys = plan->keys;
+    net_settings_fit_descriptors(&self->hub.settings);
+    self->hub.worlds = directory_open(&plan->worlds);
     bool ok = self->hub.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {
-        ok = run(self, taken, address, on_ready, why);
+        ok = run(self, plan, taken, why);
     } else {
         fail(why, FAILURE_LIMIT, "the system has no thread or file descriptor to spare");
         production_free(&taken);
     }
     if (self->hub.worlds)
         directory_free(self->hub.worlds);
+    tls_identity_free(&self->hub.identity);
     free(self);
     return ok;
 }

@@ -2,18 +2,22 @@
 #ifndef SERVER_NET_DAEMON_H
 #define SERVER_NET_DAEMON_H
 
-#include "host/stage.h"
-#include "net/address.h"
+#include "access/keyring.h"
+#include "host/settings.h"
+#include "net/settings.h"
 
-enum {
-    DEFAULT_PEER_TIMEOUT = 60,
-    MAX_PEER_TIMEOUT = 86400,
-};
+typedef struct daemon_plan {
+    net_settings net;
+    host_settings worlds;
+    const char *store_name; ///< for messages, or NULL
+    keyring *keys;
+    /// Called with the port filled in, once clients can connect.
+    void (*on_ready)(void *context, const authority *address);
+    void *context;
+} daemon_plan;
 
-/// Takes over the world and serves it as "default" until SIGINT or SIGTERM. Calls `on_ready`, with
-/// the port filled in, once clients can connect. A client that is silent for `peer_timeout`
-/// seconds, in spite of pings, is dropped, unless that is 0.
-bool daemon_serve(production taken, authority address, uint32_t peer_timeout,
-                  void (*on_ready)(const authority *), failure *why);
+/// Takes over the world and serves it as "default", unless the store has that, until SIGINT or
+/// SIGTERM.
+bool daemon_serve(const daemon_plan *plan, production taken, failure *why);
 
 #endif

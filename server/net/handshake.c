@@ -1,6 +1,7 @@
 #include "net/handshake.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "net/address.h"
@@ -18,21 +19,113 @@ static header read_header(struct lws *socket, enum lws_token_indexes name)
     return value;
 }
 
-refusal handshake_check_host(struct lws *socket)
+static bool has_header(struct lws *socket, enum lws_token_indexes name)
 {
-    if (host_is_allowed(read_header(socket, WSI_TOKEN_HOST).text, hub_of(socket)->loopback_only))
-        return (refusal){0};
-    return (refusal){
-        HTTP_STATUS_FORBIDDEN,
-        "The Host header does not name this server. Use the address that it printed.\n"};
+    return lws_hdr_total_length(socket, name) > 0;
+}
+
+ip_address handshake_client_address(struct lws *socket, ip_address peer)
+{
+    // It is read whole, however long the client has made its own part.
+    buffer hops = {0};
+    int room = lws_hdr_total_length(socket, WSI_TOKEN_X_FORWARDED_FOR) + (int)sizeof(header);
+    char *text = buffer_reserve(&hops, (size_t)room);
+    if (lws_hdr_copy(socket, text, room, WSI_TOKEN_X_FORWARDED_FOR) > 0)
+        peer = forwarded_client(peer, span_of(text), &hub_of(socket)->settings.proxies);
+    buffer_free(&hops);
+    return peer;
+}
+
+objection handshake_check_host(struct lws *socket)
+{
+    const net_settings *settings = &hub_of(socket)->settings;
+    header host = read_header(socket, WSI_TOKEN_HOST);
+    authority named;
+    // With TLS, the browser itself refuses a name that is not the certificate's.
+    bool allowed =
+        settings->certificate ||
+        host_is_allowed(host.text, authority_is_loopback(&settings->address)) ||
+        (authority_parse(host.text, &named) && names_contain(&settings->hosts, named.host));
+    return allowed ? NO_OBJECTION : OBJECTION_HOST;
 }
 
 /// Browsers always send an Origin, so a request without one is not from a web page.
 static bool is_from_foreign_page(struct lws *socket)
 {
-    return lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) > 0 &&
-           !origin_is_allowed(read_header(socket, WSI_TOKEN_ORIGIN).text,
-                              read_header(socket, WSI_TOKEN_HOST).text);
+    header origin = read_header(socket, WSI_TOKEN_ORIGIN);
+    authority_text spelled;
+    return has_header(socket, WSI_TOKEN_ORIGIN) &&
+           !origin_is_allowed(origin.text, read_header(socket, WSI_TOKEN_HOST).text) &&
+           !names_contain(&hub_of(socket)->settings.origins,
+                          origin_parse(origin.text, &spelled) ? spelled.text : "");
+}
+
+static bool has_passed_a_proxy(struct lws *socket)
+{
+    static const char *const others[] = {"forwarded:", "x-forwarded-host:", "x-forwarded-proto:"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (lws_hdr_custom_length(socket, others[i], (int)strlen(others[i])) > 0)
+            return true;
+    }
+    return has_header(socket, WSI_TOKEN_X_FORWARDED_FOR) ||
+           has_header(socket, WSI_TOKEN_HTTP_X_REAL_IP) || has_header(socket, WSI_TOKEN_HTTP_VIA);
+}
+
+/// Finds the item of a header that starts with the prefix, and gives the rest of it.
+static bool find_item(const header *list, const char *prefix, span *rest)
+{
+    size_t length = strlen(prefix);
+    for (span items = span_of(list->text); items.size > 0;) {
+        span item = take_first_item(&items);
+        if (item.size >= length && strncasecmp(item.data, prefix, length) == 0) {
+            item = (span){item.data + length, item.size - length};
+            *rest = take_first_item(&item);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool handshake_offers_subprotocol(struct lws *socket)
+{
+    header offers = read_header(socket, WSI_TOKEN_PROTOCOL);
+    span rest;
+    return find_item(&offers, SUBPROTOCOL, &rest) && rest.size == 0;
+}
+
+static credential read_credential(struct lws *socket)
+{
+    header authorization = read_header(socket, WSI_TOKEN_HTTP_AUTHORIZATION);
+    header offers = read_header(socket, WSI_TOKEN_PROTOCOL);
+    credential shown = {
+        .is_local = host_is_allowed(read_header(socket, WSI_TOKEN_HOST).text, true) &&
+                    !has_passed_a_proxy(socket),
+    };
+    span secret;
+    shown.has_token =
+        find_item(&offers, "token.", &secret) || find_item(&authorization, "Bearer ", &secret);
+    if (shown.has_token)
+        shown.digest = token_digest_of(secret);
+    return shown;
+}
+
+static objection judge(keyring *keys, const credential *shown, grant *granted)
+{
+    keyring_refresh(keys); // for a token that was made or revoked a moment ago
+    return objection_to(keyring_judge(keys, shown, granted));
+}
+
+objection handshake_check_metrics_reader(struct lws *socket)
+{
+    hub *shared = hub_of(socket);
+    credential shown = read_credential(socket);
+    grant granted;
+    if (shared->settings.metrics_role == msg_Role_NO_ROLE)
+        return NO_OBJECTION;
+    objection verdict = judge(shared->keys, &shown, &granted);
+    if (!verdict && (granted.role < shared->settings.metrics_role || granted.world[0]))
+        return OBJECTION_METRICS_ROLE;
+    return verdict;
 }
 
 /// NULL if the parameter has another name, or no value.
@@ -41,8 +134,6 @@ static const char *value_of(const char *parameter, const char *prefix)
     size_t length = strlen(prefix);
     return strncmp(parameter, prefix, length) == 0 && parameter[length] ? parameter + length : NULL;
 }
-
-static const refusal no_such_world = {HTTP_STATUS_NOT_FOUND, "There is no world of that name.\n"};
 
 static bool copy_whole(char *out, size_t capacity, const char *text)
 {
@@ -56,53 +147,99 @@ static bool read_choice(const char *value, const char *no, const char *yes, bool
     return *choice || strcmp(value, no) == 0;
 }
 
-static refusal read_parameter(const char *parameter, socket_request *wanted)
+static objection read_parameter(const char *parameter, socket_request *wanted)
 {
     introduction *hello = &wanted->hello;
     const char *value = value_of(parameter, "world=");
     if (value && !copy_whole(wanted->world, sizeof wanted->world, value))
-        return no_such_world;
+        return OBJECTION_NO_WORLD;
     value = value_of(parameter, "name=");
     if (value && !copy_whole(hello->name, sizeof hello->name, value))
-        return (refusal){HTTP_STATUS_BAD_REQUEST, "The name must be at most 64 bytes of UTF-8.\n"};
+        return OBJECTION_NAME;
     value = value_of(parameter, "quiet=");
     if (value && !read_choice(value, "false", "true", &hello->quiet))
-        return (refusal){HTTP_STATUS_BAD_REQUEST, "quiet must be true or false.\n"};
+        return OBJECTION_QUIET;
     value = value_of(parameter, "format=");
     bool json = hello->encoding == ENCODING_JSON;
     if (value && !read_choice(value, "protobuf", "json", &json))
-        return (refusal){HTTP_STATUS_BAD_REQUEST, "The format must be json or protobuf.\n"};
+        return OBJECTION_FORMAT;
     hello->encoding = json ? ENCODING_JSON : ENCODING_PROTOBUF;
-    return (refusal){0};
+    return NO_OBJECTION;
 }
 
-static refusal read_query(struct lws *socket, socket_request *wanted)
+static objection read_query(struct lws *socket, socket_request *wanted)
 {
-    refusal verdict = {0};
-    for (int i = 0; !verdict.status; i++) {
+    objection verdict = NO_OBJECTION;
+    for (int i = 0; !verdict; i++) {
         header parameter;
         if (lws_hdr_fragment_length(socket, WSI_TOKEN_HTTP_URI_ARGS, i) == 0)
             break;
         if (lws_hdr_copy_fragment(socket, parameter.text, sizeof parameter.text,
                                   WSI_TOKEN_HTTP_URI_ARGS, i) < 0)
-            return (refusal){HTTP_STATUS_REQ_URI_TOO_LONG, "A query parameter is too long.\n"};
+            return OBJECTION_LONG_QUERY;
         verdict = read_parameter(parameter.text, wanted);
     }
     return verdict;
 }
 
-refusal handshake_read_upgrade(struct lws *socket, socket_request *wanted)
+/// A player's bodies belong to its token. Those who share an invitation, or have none, can send a
+/// secret of their own, to be the same owner again when they reconnect.
+static void name_owner(struct lws *socket, const token_id *stored, rights *player)
 {
-    *wanted = (socket_request){.world = DEFAULT_WORLD};
-    refusal verdict = handshake_check_host(socket);
-    if (verdict.status)
+    header offers = read_header(socket, WSI_TOKEN_PROTOCOL);
+    span secret;
+    if (stored->text[0]) {
+        copy_whole(player->identity, sizeof player->identity, stored->text);
+    } else if (find_item(&offers, "owner.", &secret)) {
+        token_digest digest = token_digest_of(secret);
+        snprintf(player->identity, sizeof player->identity, "~%s", token_id_of(&digest).text);
+    }
+}
+
+/// It comes before the look for the world, so that strangers learn no names.
+static objection grant_rights(struct lws *socket, socket_request *wanted)
+{
+    hub *shared = hub_of(socket);
+    grant granted;
+    objection verdict = judge(shared->keys, &wanted->shown, &granted);
+    if (verdict)
         return verdict;
+    rights *given = &wanted->hello.rights;
+    *given = (rights){.role = granted.role, .confined = granted.world[0] != '\0'};
+    wanted->token = granted.token;
+    if (granted.role == msg_Role_PLAYER)
+        name_owner(socket, &granted.token, given);
+    if (!wanted->world[0])
+        copy_whole(wanted->world, sizeof wanted->world,
+                   given->confined ? granted.world : DEFAULT_WORLD);
+    if (given->confined && strcmp(wanted->world, granted.world) != 0)
+        return OBJECTION_OTHER_WORLD;
+    return directory_has(shared->worlds, wanted->world) ? NO_OBJECTION : OBJECTION_NO_WORLD;
+}
+
+static objection check_room(const hub *shared, const ip_address *address)
+{
+    if (shared->stopping)
+        return OBJECTION_STOPPING;
+    if (census_count(&shared->clients, address) >= shared->settings.max_connections_per_address &&
+        !ip_is_localhost(address))
+        return OBJECTION_ADDRESS_FULL;
+    return shared->clients.total >= shared->settings.max_connections ? OBJECTION_FULL
+                                                                     : NO_OBJECTION;
+}
+
+objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted)
+{
+    *wanted = (socket_request){.shown = read_credential(socket),
+                               .address = handshake_client_address(socket, peer)};
+    if (handshake_check_host(socket))
+        return OBJECTION_HOST;
     if (is_from_foreign_page(socket))
-        return (refusal){HTTP_STATUS_FORBIDDEN, "Pages of another Origin may not connect.\n"};
+        return OBJECTION_ORIGIN;
     if (strcmp(read_header(socket, WSI_TOKEN_GET_URI).text, "/ws") != 0)
-        return (refusal){HTTP_STATUS_NOT_FOUND, "The WebSocket is at /ws.\n"};
-    verdict = read_query(socket, wanted);
-    if (!verdict.status && !directory_has(hub_of(socket)->worlds, wanted->world))
-        return no_such_world;
-    return verdict;
+        return OBJECTION_PATH;
+    objection verdict = read_query(socket, wanted);
+    if (!verdict)
+        verdict = grant_rights(socket, wanted);
+    return verdict ? verdict : check_room(hub_of(socket), &wanted->address);
 }

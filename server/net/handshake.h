@@ -4,20 +4,28 @@
 
 #include "net/hub.h"
 
-/// A status of 0 lets the request in.
-typedef struct refusal {
-    unsigned status;
-    const char *explanation;
-} refusal;
+/// A client that offers it is told of a refusal by a close code, since a browser sees no status.
+#define SUBPROTOCOL "rotorwire"
 
 typedef struct socket_request {
     char world[MAX_WORLD_NAME_BYTES + 1];
     introduction hello;
+    credential shown;
+    token_id token;     ///< empty unless it is in the store
+    ip_address address; ///< of the client, also behind a trusted proxy
 } socket_request;
 
-refusal handshake_check_host(struct lws *socket);
+/// The peer's address, or the one that it forwards for if it is a trusted proxy.
+ip_address handshake_client_address(struct lws *socket, ip_address peer);
 
-/// Checks the Host, Origin, path and query of a request for a WebSocket.
-refusal handshake_read_upgrade(struct lws *socket, socket_request *wanted);
+objection handshake_check_host(struct lws *socket);
+
+objection handshake_check_metrics_reader(struct lws *socket);
+
+/// Checks the Host, Origin, path, query and token of a request for a WebSocket, and that there is
+/// room for it.
+objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted);
+
+bool handshake_offers_subprotocol(struct lws *socket);
 
 #endif

@@ -2,17 +2,28 @@
 
 #include <strings.h>
 
+#include "net/lobby.h"
+#include "net/metrics.h"
 #include "net/web_files.h"
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
 
 #define COMMON_HEADERS                                                                             \
     "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "           \
     "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "                    \
     "frame-ancestors 'none'\r\n"                                                                   \
     "X-Content-Type-Options: nosniff\r\n"                                                          \
+    "Cross-Origin-Resource-Policy: same-origin\r\n"                                                \
+    "Permissions-Policy: camera=(), microphone=(), geolocation=()\r\n"                             \
     "Referrer-Policy: no-referrer\r\n"                                                             \
     "Cache-Control: no-cache\r\n"                                                                  \
     "Allow: GET, HEAD\r\n"                                                                         \
     "Connection: close\r\n"
+
+enum {
+    TOO_MANY_REQUESTS = 429,
+    PATIENCE_SECONDS = 60, ///< with a download that makes no progress
+};
 
 static bool has_method(struct lws *socket, enum lws_token_indexes method)
 {
@@ -24,6 +35,8 @@ static const char *phrase_for(unsigned status)
     switch (status) {
     case HTTP_STATUS_OK:
         return "OK";
+    case HTTP_STATUS_UNAUTHORIZED:
+        return "Unauthorized";
     case HTTP_STATUS_FORBIDDEN:
         return "Forbidden";
     case HTTP_STATUS_NOT_FOUND:
@@ -32,6 +45,10 @@ static const char *phrase_for(unsigned status)
         return "Method Not Allowed";
     case HTTP_STATUS_REQ_URI_TOO_LONG:
         return "URI Too Long";
+    case TOO_MANY_REQUESTS:
+        return "Too Many Requests";
+    case HTTP_STATUS_SERVICE_UNAVAILABLE:
+        return "Service Unavailable";
     default:
         return "Bad Request";
     }
@@ -44,20 +61,64 @@ static bool write_head(struct lws *socket, unsigned status, const char *content_
     buffer head = {0};
     buffer_printf(&head,
                   "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n" COMMON_HEADERS
-                  "\r\n",
-                  status, phrase_for(status), content_type, size);
+                  "%s\r\n",
+                  status, phrase_for(status), content_type, size,
+                  status == HTTP_STATUS_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "");
     bool ok = hub_write(socket, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
     buffer_free(&head);
     return ok;
 }
 
-static int refuse(struct lws *socket, refusal verdict)
+static int answer_in_a_line(struct lws *socket, unsigned status, const char *text)
 {
-    size_t size = strlen(verdict.explanation);
-    if (write_head(socket, verdict.status, "text/plain; charset=utf-8", size) &&
+    buffer line = {0};
+    buffer_printf(&line, "%s\n", text);
+    if (write_head(socket, status, PLAIN_TEXT, line.size) &&
         !has_method(socket, WSI_TOKEN_HEAD_URI))
-        hub_write(socket, verdict.explanation, size, LWS_WRITE_HTTP_FINAL);
+        hub_write(socket, line.data, line.size, LWS_WRITE_HTTP_FINAL);
+    buffer_free(&line);
     return -1;
+}
+
+static int refuse(struct lws *socket, objection verdict)
+{
+    ip_address client = handshake_client_address(socket, caller_of(socket)->peer);
+    hub_note(hub_of(socket), verdict, &client);
+    return answer_in_a_line(socket, objections[verdict].status, objections[verdict].reason);
+}
+
+static int start_download(struct lws *socket, const char *content_type, span content)
+{
+    if (!write_head(socket, HTTP_STATUS_OK, content_type, content.size) ||
+        !has_method(socket, WSI_TOKEN_GET_URI))
+        return -1;
+    caller_of(socket)->download = content;
+    caller_of(socket)->deadline = 0;
+    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
+    lws_callback_on_writable(socket);
+    return 0;
+}
+
+/// Anyone may ask, so the cause, which the log has, stays out of the answer.
+static int answer_readiness(struct lws *socket)
+{
+    hub *shared = hub_of(socket);
+    failure why;
+    if (shared->stopping)
+        return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
+    if (!directory_is_ready(shared->worlds, &why))
+        return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");
+    return answer_in_a_line(socket, HTTP_STATUS_OK, "ready");
+}
+
+static int answer_metrics(struct lws *socket)
+{
+    objection verdict = handshake_check_metrics_reader(socket);
+    if (verdict)
+        return refuse(socket, verdict);
+    buffer *page = &caller_of(socket)->page;
+    metrics_write(hub_of(socket), page);
+    return start_download(socket, METRICS_CONTENT_TYPE, buffer_span(page));
 }
 
 static const web_file *find_file(const char *path)
@@ -71,35 +132,34 @@ static const web_file *find_file(const char *path)
     return NULL;
 }
 
-int http_on_request(struct lws *socket, download *state, const char *path)
+int http_on_request(struct lws *socket, const char *path)
 {
-    refusal verdict = handshake_check_host(socket);
-    if (verdict.status)
-        return refuse(socket, verdict);
-    bool wants_body = has_method(socket, WSI_TOKEN_GET_URI);
-    if (!wants_body && !has_method(socket, WSI_TOKEN_HEAD_URI))
-        return refuse(socket, (refusal){HTTP_STATUS_METHOD_NOT_ALLOWED, "Use GET or HEAD.\n"});
+    if (!has_method(socket, WSI_TOKEN_GET_URI) && !has_method(socket, WSI_TOKEN_HEAD_URI))
+        return refuse(socket, OBJECTION_METHOD);
+    // A load balancer's probes come under any name.
+    if (strcmp(path, "/healthz") == 0)
+        return answer_in_a_line(socket, HTTP_STATUS_OK, "ok");
+    if (strcmp(path, "/readyz") == 0)
+        return answer_readiness(socket);
+    if (handshake_check_host(socket))
+        return refuse(socket, OBJECTION_HOST);
+    if (strcmp(path, "/metrics") == 0)
+        return answer_metrics(socket);
     const web_file *file = find_file(path);
     if (!file)
-        return refuse(socket, (refusal){HTTP_STATUS_NOT_FOUND,
-                                        "The viewer is at /, and the WebSocket at /ws.\n"});
-    if (!write_head(socket, HTTP_STATUS_OK, file->content_type, file->size) || !wants_body)
-        return -1;
-    state->rest = (span){(const char *)file->bytes, file->size};
-    lws_callback_on_writable(socket);
-    return 0;
+        return refuse(socket, OBJECTION_PATH);
+    return start_download(socket, file->content_type,
+                          (span){(const char *)file->bytes, file->size});
 }
 
 /// It closes one call after the last write, when libwebsockets holds nothing back any more.
-int http_on_writable(struct lws *socket, download *state)
+int http_on_writable(struct lws *socket)
 {
-    enum {
-        PATIENCE_SECONDS = 60
-    };
-    size_t size = state->rest.size < WRITE_SIZE ? state->rest.size : WRITE_SIZE;
-    if (size == 0 || !hub_write(socket, state->rest.data, size, LWS_WRITE_HTTP))
+    span *rest = &caller_of(socket)->download;
+    size_t size = rest->size < WRITE_SIZE ? rest->size : WRITE_SIZE;
+    if (size == 0 || !hub_write(socket, rest->data, size, LWS_WRITE_HTTP))
         return -1;
-    state->rest = (span){state->rest.data + size, state->rest.size - size};
+    *rest = (span){rest->data + size, rest->size - size};
     lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
     lws_callback_on_writable(socket);
     return 0;
@@ -107,9 +167,12 @@ int http_on_writable(struct lws *socket, download *state)
 
 int http_on_upgrade(struct lws *socket, const char *protocol)
 {
-    socket_request wanted;
-    refusal verdict = strcasecmp(protocol, "websocket") == 0
-                          ? handshake_read_upgrade(socket, &wanted)
-                          : (refusal){HTTP_STATUS_BAD_REQUEST, "Use HTTP/1.1, or a WebSocket.\n"};
-    return verdict.status ? refuse(socket, verdict) : 0;
+    caller *asking = caller_of(socket);
+    asking->verdict = strcasecmp(protocol, "websocket") == 0
+                          ? handshake_read_upgrade(socket, asking->peer, &asking->wanted)
+                          : OBJECTION_UPGRADE;
+    if (!asking->verdict ||
+        (objections[asking->verdict].close_code && handshake_offers_subprotocol(socket)))
+        return 0;
+    return refuse(socket, asking->verdict);
 }

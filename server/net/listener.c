@@ -4,7 +4,7 @@
 #include <netinet/tcp.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "net/lobby.h"
 
 /// Keeps the kernel from holding megabytes of stale snapshots for a slow client.
 static void limit_unsent_bytes(int descriptor)
@@ -21,23 +21,31 @@ static void free_handle(uv_handle_t *handle)
 static void on_connection(uv_stream_t *stream, int status)
 {
     const listener *source = stream->data;
-    if (status < 0)
+    if (status < 0) // without a descriptor to spare, libuv has itself turned away all that waited
         return;
+    struct sockaddr_storage peer;
+    int size = sizeof peer;
     uv_tcp_t *accepted = allocate(sizeof *accepted);
     uv_tcp_init(stream->loop, accepted);
     int descriptor = -1;
     if (uv_accept(stream, (uv_stream_t *)accepted) == 0 && uv_tcp_nodelay(accepted, 1) == 0 &&
-        uv_fileno((uv_handle_t *)accepted, &descriptor) == 0)
+        uv_tcp_getpeername(accepted, (struct sockaddr *)&peer, &size) == 0 &&
+        uv_fileno((uv_handle_t *)accepted, &descriptor) == 0) {
         descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+        if (descriptor < 0)
+            hub_note(source->shared, OBJECTION_DESCRIPTORS, NULL);
+    }
     uv_close((uv_handle_t *)accepted, free_handle);
     if (descriptor >= 0) {
         limit_unsent_bytes(descriptor);
-        lws_adopt_socket_vhost(source->vhost, descriptor); // which closes it on failure
+        lobby_enter(source->shared, source->vhost, descriptor, ip_of_socket_address(&peer));
     }
 }
 
-bool listener_open(listener *opened, uv_loop_t *loop, authority *address, failure *why)
+bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why)
 {
+    authority *address = &shared->settings.address;
+    opened->shared = shared;
     uv_tcp_init(loop, &opened->socket);
     opened->socket.data = opened;
     struct sockaddr_storage storage;

@@ -3,18 +3,16 @@
 #ifndef SERVER_NET_LISTENER_H
 #define SERVER_NET_LISTENER_H
 
-#include <libwebsockets.h>
-#include <uv.h>
-
-#include "base/failure.h"
-#include "net/address.h"
+#include "net/hub.h"
 
 typedef struct listener {
     uv_tcp_t socket;
+    hub *shared;
     struct lws_vhost *vhost; ///< adopts what is accepted; to be set before the loop runs
 } listener;
 
-/// Sets a port of 0 to the one that was chosen. The caller closes the socket, also on failure.
-bool listener_open(listener *opened, uv_loop_t *loop, authority *address, failure *why);
+/// Sets a port of 0 in the settings to the one that was chosen. The caller closes the socket, also
+/// on failure.
+bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why);
 
 #endif

@@ -32,15 +32,39 @@ TEST(only_the_daemons_own_pages_are_allowed_origins)
     assert_false(origin_is_allowed("", "127.0.0.1:8080"));
 }
 
+static void assert_url(const char *text, const char *server, bool secure, const char *folder)
+{
+    url parsed;
+    assert_true(url_parse(text, &parsed));
+    assert_string_equal(authority_format(&parsed.server).text, server);
+    assert_int_equal(parsed.secure, secure);
+    assert_string_equal(parsed.folder, folder);
+}
+
 TEST(a_printed_address_can_be_pasted)
 {
-    authority parsed;
-    assert_true(authority_parse_url("http://[::1]:80/", &parsed));
-    assert_string_equal(authority_format(&parsed).text, "[::1]:80");
-    assert_true(authority_parse_url("ws://localhost:1/ws", &parsed));
-    assert_string_equal(authority_format(&parsed).text, "localhost:1");
-    assert_false(authority_parse_url("localhost:65536", &parsed));
-    assert_false(authority_parse_url("https://localhost:1", &parsed));
+    assert_url("http://[::1]:80/", "[::1]:80", false, "/");
+    assert_url("ws://localhost:1/ws", "localhost:1", false, "/");
+    assert_url("localhost:1", "localhost:1", false, "/");
+    assert_url("HTTPS://Example.org/lab/?world=a/b#c/d", "example.org:443", true, "/lab/");
+    assert_url("wss://example.org:8443/lab/ws", "example.org:8443", true, "/lab/");
+    url parsed;
+    assert_false(url_parse("localhost:65536", &parsed));
+    assert_false(url_parse("ftp://localhost:1", &parsed));
+    assert_false(url_parse("http://localhost/a\r\nb/", &parsed));
+}
+
+TEST(equal_origins_are_spelled_alike)
+{
+    authority_text spelled;
+    assert_true(origin_parse("HTTPS://Example.org/", &spelled));
+    assert_string_equal(spelled.text, "https://example.org:443");
+    assert_true(origin_parse("http://[::1]:5173", &spelled));
+    assert_string_equal(spelled.text, "http://[::1]:5173");
+    assert_false(origin_parse("null", &spelled));
+    assert_false(origin_parse("example.org", &spelled));
+    assert_false(origin_parse("https://*.example.org", &spelled));
+    assert_false(origin_parse("https://example.org/lab/", &spelled));
 }
 
 int main(void)
@@ -50,6 +74,7 @@ int main(void)
         cmocka_unit_test(an_open_daemon_answers_to_addresses_but_not_to_foreign_names),
         cmocka_unit_test(only_the_daemons_own_pages_are_allowed_origins),
         cmocka_unit_test(a_printed_address_can_be_pasted),
+        cmocka_unit_test(equal_origins_are_spelled_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,13 +4,18 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
 import WebSocket from "ws";
 import { ClientMessageSchema, ServerMessageSchema } from "#proto/protocol_pb.js";
 
 /** @typedef {Record<string, any>} Json A message as proto3 JSON. */
+
+/**
+ * @typedef {object} Launch
+ * @property {Record<string, string>} [env] variables to add
+ * @property {string[]} [under] a program that executes the daemon, such as prlimit
+ */
 
 export const binary =
   process.env.ROTORWIRE_BIN ?? fileURLToPath(new URL("../../build/rotorwire", import.meta.url));
@@ -49,6 +54,18 @@ export function scenePath(scene) {
  */
 export function rotorwire(...args) {
   return spawnSync(binary, args, { encoding: "utf8", maxBuffer: 2 ** 28, timeout: PATIENCE_MS });
+}
+
+/**
+ * Makes a token in a data folder, and gives its secret.
+ * @param {string} data
+ * @param {string} role
+ * @param {string[]} args
+ */
+export function createToken(data, role, ...args) {
+  const result = rotorwire("token", "create", "--data", data, "--role", role, ...args);
+  if (result.status !== 0) throw new Error(result.stderr);
+  return result.stdout.trim();
 }
 
 /** Keeps all that the daemon sends, as proto3 JSON whichever way it was encoded. */
@@ -152,14 +169,27 @@ export class Client {
 export class Daemon {
   url = "";
   port = 0;
+  stdout = "";
   stderr = "";
+  /** @type {Buffer | undefined} The certificate to trust, if it serves TLS. */
+  ca;
   /** @type {Client[]} */
   #clients = [];
 
-  /** @param {string[]} args */
-  constructor(args) {
-    this.process = spawn(binary, args, { stdio: ["ignore", "pipe", "pipe"] });
+  /**
+   * @param {string[]} args
+   * @param {Launch} [launch]
+   */
+  constructor(args, { env, under = [] } = {}) {
+    const [program, ...words] = [...under, binary, ...args];
+    this.process = spawn(program, words, {
+      stdio: ["ignore", "pipe", "pipe"],
+      env: { ...process.env, ...env },
+    });
     running.add(this.process);
+    this.process.stdout.on("data", (text) => {
+      this.stdout += text;
+    });
     this.process.stderr.on("data", (text) => {
       this.stderr += text;
     });
@@ -172,16 +202,30 @@ export class Daemon {
   }
 
   /**
-   * Connects a client, and waits for its Welcome.
-   * @param {{json?: boolean, headers?: Record<string, string>, query?: Json}} [options]
+   * Starts connecting a client. A token goes in a header, as from a script.
+   * @param {{json?: boolean, headers?: Record<string, string>, query?: Json, token?: string,
+   *   protocols?: string[], localAddress?: string}} [options]
    */
-  async connect({ json = false, headers, query = {} } = {}) {
+  open({ json = false, headers, query = {}, token, protocols, localAddress } = {}) {
     const parameters = new URLSearchParams(json ? { format: "json", ...query } : query);
-    const socket = new WebSocket(`${this.socketUrl}?${parameters}`, { headers });
+    const socket = new WebSocket(`${this.socketUrl}?${parameters}`, protocols, {
+      headers: token ? { authorization: `Bearer ${token}`, ...headers } : headers,
+      ca: this.ca,
+      localAddress,
+    });
     const client = new Client(socket, json);
     this.#clients.push(client);
+    return client;
+  }
+
+  /**
+   * Connects a client, and waits for its Welcome.
+   * @param {Parameters<Daemon["open"]>[0]} [options]
+   */
+  async connect(options) {
+    const client = this.open(options);
     const closed = client.closed.then(({ code }) => Promise.reject(new Error(`closed: ${code}`)));
-    const welcomed = Promise.all([client.next("welcome"), once(socket, "open")]);
+    const welcomed = Promise.all([client.next("welcome"), once(client.socket, "open")]);
     [client.welcome] = await Promise.race([welcomed, closed]);
     return client;
   }
@@ -215,18 +259,21 @@ export function startDaemon(scene, ...args) {
 /**
  * Runs the program until it says where it listens. The caller stops it.
  * @param {string[]} args
+ * @param {Launch} [launch]
  */
-export async function startProgram(args) {
-  const daemon = new Daemon(args);
-  for await (const line of createInterface({ input: daemon.process.stdout })) {
-    const ready = /^listening on (http:\/\/.+:(\d+))$/.exec(line);
-    if (!ready) continue;
-    daemon.url = ready[1];
-    daemon.port = Number(ready[2]);
-    return daemon;
-  }
-  await daemon.exited;
-  throw new Error(`the daemon did not start\n${daemon.stderr}`);
+export async function startProgram(args, launch) {
+  const daemon = new Daemon(args, launch);
+  const listening = new Promise((resolve) => {
+    daemon.process.stdout.on("data", () => {
+      const line = /^listening on (https?:\/\/.+:(\d+))\n/m.exec(daemon.stdout);
+      if (line) resolve(line);
+    });
+  });
+  const ready = await Promise.race([listening, daemon.exited.then(() => undefined)]);
+  if (!ready) throw new Error(`the daemon did not start\n${daemon.stderr}`);
+  daemon.url = ready[1];
+  daemon.port = Number(ready[2]);
+  return daemon;
 }
 
 /**

@@ -1,0 +1,86 @@
+#include "access/keyring.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+
+enum {
+    READS_BEFORE_COMPLAINT = 3, ///< since one may just have met a writer
+};
+
+/// Its timing gives away digests at most, from which no secret follows.
+static int by_digest(const void *a, const void *b)
+{
+    return memcmp(&((const token *)a)->digest, &((const token *)b)->digest, sizeof(token_digest));
+}
+
+bool keyring_load(keyring *ring, failure *why)
+{
+    token_list fresh = {0};
+    if (ring->store && !ring->store->type->read(ring->store, &fresh, why))
+        return false;
+    if (fresh.count > 0) {
+        qsort(fresh.items, fresh.count, sizeof(token), by_digest);
+        ring->trusts_local = false;
+    }
+    free(ring->stored.items);
+    ring->stored = fresh;
+    ring->revision++;
+    return true;
+}
+
+void keyring_free(keyring *ring)
+{
+    token_store_close(ring->store);
+    free(ring->stored.items);
+    *ring = (keyring){0};
+}
+
+bool keyring_invite(keyring *ring, msg_Role role, token_secret *secret, failure *why)
+{
+    ring->invitations[role] = (token){.role = role};
+    return token_mint(&ring->invitations[role], secret, why);
+}
+
+void keyring_refresh(keyring *ring)
+{
+    failure why;
+    if (!ring->store || !ring->store->type->has_changed(ring->store))
+        return;
+    if (keyring_load(ring, &why))
+        ring->failed_reads = 0;
+    else if (++ring->failed_reads == READS_BEFORE_COMPLAINT)
+        log_error(NULL, "the tokens stay as they were, for they cannot be read: %s",
+                  failure_describe(&why).text);
+}
+
+static standing judge_token(const keyring *ring, const token_digest *digest, grant *granted)
+{
+    token sought = {.digest = *digest};
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+        if (ring->invitations[role].role && by_digest(&sought, &ring->invitations[role]) == 0) {
+            *granted = (grant){.role = role};
+            return STANDING_GRANTED;
+        }
+    }
+    const token_list *stored = &ring->stored;
+    const token *found =
+        stored->count ? bsearch(&sought, stored->items, stored->count, sizeof sought, by_digest)
+                      : NULL;
+    if (!found || found->revoked)
+        return found ? STANDING_TOKEN_REVOKED : STANDING_TOKEN_UNKNOWN;
+    *granted = (grant){.role = found->role, .token = token_id_of(digest)};
+    memcpy(granted->world, found->world, sizeof granted->world);
+    return STANDING_GRANTED;
+}
+
+standing keyring_judge(const keyring *ring, const credential *shown, grant *granted)
+{
+    if (shown->has_token)
+        return judge_token(ring, &shown->digest, granted);
+    msg_Role role = ring->trusts_local && shown->is_local ? msg_Role_ADMIN : ring->anonymous;
+    if (role == msg_Role_NO_ROLE)
+        return STANDING_TOKEN_NEEDED;
+    *granted = (grant){.role = role};
+    return STANDING_GRANTED;
+}

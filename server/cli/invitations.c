@@ -1,0 +1,56 @@
+#include "cli/invitations.h"
+
+#include <stdio.h>
+
+#include "base/log.h"
+
+bool invitations_make(invitations *made, keyring *keys, failure *why)
+{
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+        if (!keyring_invite(keys, role, &made->secrets[role], why))
+            return false;
+    }
+    return true;
+}
+
+/// Bridges for containers and virtual machines, and tunnels, do not lead to the room.
+static bool is_virtual(const char *name)
+{
+    static const char *const prefixes[] = {"docker", "br-", "veth",  "virbr",
+                                           "lxc",    "lxd", "vmnet", "vboxnet",
+                                           "podman", "tun", "wg",    "tailscale"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void name_local_address(authority *address)
+{
+    uv_interface_address_t *all = NULL;
+    int count = 0;
+    const uv_interface_address_t *best = NULL;
+    uv_interface_addresses(&all, &count);
+    for (int i = 0; i < count; i++) {
+        if (!all[i].is_internal && all[i].address.address4.sin_family == AF_INET &&
+            (!best || (is_virtual(best->name) && !is_virtual(all[i].name))))
+            best = &all[i];
+    }
+    if (best) {
+        uv_ip4_name(&best->address.address4, address->host, sizeof address->host);
+    } else {
+        snprintf(address->host, sizeof address->host, "127.0.0.1");
+        log_warning(NULL, "this machine is on no network, so the links work only here");
+    }
+    uv_free_interface_addresses(all, count);
+}
+
+void invitations_print(const invitations *made, const char *scheme, authority listening)
+{
+    if (strcmp(listening.host, "0.0.0.0") == 0 || strcmp(listening.host, "::") == 0)
+        name_local_address(&listening);
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++)
+        printf("%s: %s://%s/#token=%s\n", role_names[role], scheme,
+               authority_format(&listening).text, made->secrets[role].text);
+}

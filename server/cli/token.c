@@ -1,0 +1,122 @@
+#include "cli/actions.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "access/token_file.h"
+#include "base/text.h"
+#include "host/directory.h"
+
+static bool describe_token(const options *given, token *made, failure *why)
+{
+    *made = (token){.role = given->role};
+    snprintf(made->world, sizeof made->world, "%s", span_of(given->world).data);
+    snprintf(made->label, sizeof made->label, "%s", span_of(given->label).data);
+    return utf8_is_valid(span_of(made->label)) || fail_field(why, "--label", "must be UTF-8");
+}
+
+bool create_token(const options *given)
+{
+    token made;
+    token_secret secret;
+    failure why;
+    if (!describe_token(given, &made, &why) || !token_mint(&made, &secret, &why))
+        return report("rotorwire", &why);
+    token_store *tokens = token_file_open(given->data);
+    bool ok = tokens->type->put(tokens, (token_list){&made, 1}, &why);
+    token_store_close(tokens);
+    if (!ok)
+        return report(given->data, &why);
+    puts(secret.text);
+    fprintf(stderr, "Its id is %s. The token itself cannot be shown again.\n",
+            token_id_of(&made.digest).text);
+    return true;
+}
+
+/// A mistyped folder must not pass for one without tokens.
+static bool read_tokens(const options *given, token_store *tokens, token_list *all, failure *why)
+{
+    *all = (token_list){0};
+    if (access(given->data, F_OK) != 0)
+        return fail(why, FAILURE_INVALID, "cannot open the folder: %s", strerror(errno));
+    return tokens->type->read(tokens, all, why);
+}
+
+static int by_age(const void *a, const void *b)
+{
+    const token *one = a;
+    const token *other = b;
+    return one->created != other->created
+               ? (one->created > other->created) * 2 - 1
+               : memcmp(&one->digest, &other->digest, sizeof one->digest);
+}
+
+static excerpt format_time(int64_t seconds)
+{
+    excerpt text = {"-"};
+    time_t moment = (time_t)seconds;
+    struct tm calendar;
+    if (seconds != 0 && gmtime_r(&moment, &calendar))
+        strftime(text.text, sizeof text.text, "%Y-%m-%dT%H:%M:%SZ", &calendar);
+    return text;
+}
+
+static void print_tokens(token_list all)
+{
+#define COLUMNS "%-12s  %-6s  %-12s  %-20s  %-20s  %s\n"
+    printf(COLUMNS, "ID", "ROLE", "WORLD", "CREATED", "REVOKED", "LABEL");
+    if (all.count > 0)
+        qsort(all.items, all.count, sizeof(token), by_age);
+    for (size_t i = 0; i < all.count; i++) {
+        const token *each = &all.items[i];
+        char label[4 * sizeof each->label + 1];
+        copy_printable(label, sizeof label, span_of(each->label));
+        printf(COLUMNS, token_id_of(&each->digest).text, role_names[each->role],
+               each->world[0] ? each->world : "*", format_time(each->created).text,
+               format_time(each->revoked).text, label);
+    }
+}
+
+bool list_tokens(const options *given)
+{
+    token_store *tokens = token_file_open(given->data);
+    token_list all;
+    failure why;
+    bool ok = read_tokens(given, tokens, &all, &why);
+    if (ok)
+        print_tokens(all);
+    free(all.items);
+    token_store_close(tokens);
+    return ok || report(given->data, &why);
+}
+
+/// The message does not repeat the name, which may be a mistyped secret.
+static bool revoke_named(token_store *tokens, token_list all, const char *name, failure *why)
+{
+    token_digest digest = token_digest_of(span_of(name));
+    for (size_t i = 0; i < all.count; i++) {
+        token *each = &all.items[i];
+        if (strcmp(name, token_id_of(&each->digest).text) != 0 &&
+            memcmp(&digest, &each->digest, sizeof digest) != 0)
+            continue;
+        if (each->revoked)
+            return true;
+        each->revoked = time(NULL);
+        return tokens->type->put(tokens, (token_list){each, 1}, why);
+    }
+    return fail(why, FAILURE_NOT_FOUND, "no such token; `rotorwire token list` shows their ids");
+}
+
+bool revoke_token(const options *given)
+{
+    token_store *tokens = token_file_open(given->data);
+    token_list all;
+    failure why;
+    bool ok = read_tokens(given, tokens, &all, &why) &&
+              revoke_named(tokens, all, given->operands[0], &why);
+    free(all.items);
+    token_store_close(tokens);
+    return ok || report(given->data, &why);
+}

@@ -1,0 +1,137 @@
+#include "net/metrics.h"
+
+#include <inttypes.h>
+
+#include "net/connection.h"
+
+#define PREFIX "rotorwire_"
+
+static void describe(buffer *out, const char *name, const char *type, const char *help)
+{
+    buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void write_gauge(buffer *out, const char *name, uint64_t value, const char *help)
+{
+    describe(out, name, "gauge", help);
+    buffer_printf(out, "%s %" PRIu64 "\n", name, value);
+}
+
+static void write_counter(buffer *out, const char *name, uint64_t value, const char *help)
+{
+    describe(out, name, "counter", help);
+    buffer_printf(out, "%s %" PRIu64 "\n", name, value);
+}
+
+static void write_labelled(buffer *out, const char *name, const char *key, const char *label,
+                           uint64_t value)
+{
+    buffer_printf(out, "%s{%s=\"%s\"} %" PRIu64 "\n", name, key, label, value);
+}
+
+static void write_histogram(buffer *out, const char *name, const histogram *times, const char *help)
+{
+    describe(out, name, "histogram", help);
+    uint64_t count = 0;
+    for (int rank = 0; rank < DURATION_CLASSES - 1; rank++) {
+        count += times->counts[rank];
+        buffer_printf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name,
+                      (double)duration_class_bound(rank) / SECOND, count);
+    }
+    count += times->counts[DURATION_CLASSES - 1];
+    buffer_printf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.9f\n%s_count %" PRIu64 "\n",
+                  name, count, name, (double)times->sum / SECOND, name, count);
+}
+
+static void write_worlds(buffer *out, const host_figures *now)
+{
+    static const char *const codes[FAILURE_KINDS] = {
+        [FAILURE_INVALID] = "invalid",         [FAILURE_NOT_FOUND] = "not_found",
+        [FAILURE_FORBIDDEN] = "forbidden",     [FAILURE_LIMIT] = "limit",
+        [FAILURE_UNAVAILABLE] = "unavailable",
+    };
+    write_gauge(out, PREFIX "worlds", now->worlds, "Worlds that are served.");
+    write_gauge(out, PREFIX "overloaded_worlds", now->overloaded_worlds,
+                "Worlds that cannot keep up with their tick rate.");
+    write_gauge(out, PREFIX "bodies", now->bodies, "Bodies in all worlds.");
+    write_histogram(out, PREFIX "tick_duration_seconds", &now->tick_time, "How long ticks took.");
+    write_histogram(out, PREFIX "tick_lateness_seconds", &now->tick_lateness,
+                    "How long after their deadlines ticks started.");
+    write_counter(out, PREFIX "commands_total", now->commands, "Commands that were answered.");
+    const char *refused = PREFIX "refused_commands_total";
+    describe(out, refused, "counter", "Commands that were answered with an error.");
+    for (size_t kind = 0; kind < FAILURE_KINDS; kind++)
+        write_labelled(out, refused, "code", codes[kind], now->refusals[kind]);
+    write_counter(out, PREFIX "dropped_snapshots_total", now->dropped_snapshots,
+                  "Snapshots that a newer one replaced before they were sent.");
+}
+
+static void write_store(buffer *out, const host_figures *now)
+{
+    write_histogram(out, PREFIX "commit_duration_seconds", &now->commit_time,
+                    "How long writes to the store took.");
+    write_counter(out, PREFIX "failed_commits_total", now->failed_commits,
+                  "Writes to the store that failed.");
+    write_counter(out, PREFIX "stored_bytes_total", now->stored_bytes,
+                  "Bytes of checkpoints and records that were written to the store.");
+}
+
+static void write_clients(buffer *out, const hub *shared)
+{
+    uint64_t by_role[msg_Role_ADMIN + 1] = {0};
+    const connection *client = NULL;
+    TAILQ_FOREACH(client, &shared->connections, link)
+    by_role[client->role]++;
+    describe(out, PREFIX "clients", "gauge", "WebSockets that are open.");
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++)
+        write_labelled(out, PREFIX "clients", "role", role_names[role], by_role[role]);
+    write_gauge(out, PREFIX "max_clients", shared->settings.max_connections,
+                "The limit on clients, as far as file descriptors allow.");
+    write_gauge(out, PREFIX "handshakes", shared->callers.total,
+                "Sockets that are not clients: handshakes and downloads.");
+}
+
+static void write_traffic(buffer *out, const traffic *counted)
+{
+    write_counter(out, PREFIX "connections_total", counted->connections, "Clients that came in.");
+    write_counter(out, PREFIX "received_bytes_total", counted->received_bytes,
+                  "Bytes of messages from clients.");
+    write_counter(out, PREFIX "sent_bytes_total", counted->sent_bytes,
+                  "Bytes of messages and pages that were sent.");
+    write_gauge(out, PREFIX "buffered_bytes", counted->buffered_bytes,
+                "Bytes of messages that wait in memory, in both directions.");
+    write_counter(out, PREFIX "oversized_messages_total", counted->large_messages,
+                  "Messages that passed their role's size limit.");
+    write_counter(out, PREFIX "slowdowns_total", counted->slowdowns,
+                  "Times that a client passed the command rate, and had to wait.");
+    const char *turned_away = PREFIX "turned_away_total";
+    describe(out, turned_away, "counter",
+             "Requests that were refused, and clients that were closed.");
+    for (objection each = NO_OBJECTION + 1; each < OBJECTION_COUNT; each++)
+        write_labelled(out, turned_away, "reason", objections[each].label,
+                       counted->objections.counts[each]);
+}
+
+static void write_process(buffer *out)
+{
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    write_gauge(out, "process_resident_memory_bytes", resident, "Resident memory size in bytes.");
+    describe(out, "process_cpu_seconds_total", "counter", "User and system processor time.");
+    buffer_printf(out, "process_cpu_seconds_total %.6f\n", (double)clock() / CLOCKS_PER_SEC);
+    describe(out, PREFIX "build_info", "gauge", "The program's version.");
+    write_labelled(out, PREFIX "build_info", "version", ROTORWIRE_VERSION, 1);
+}
+
+void metrics_write(hub *shared, buffer *out)
+{
+    host_figures now = directory_measure(shared->worlds);
+    write_worlds(out, &now);
+    write_store(out, &now);
+    write_clients(out, shared);
+    write_traffic(out, &shared->traffic);
+    write_process(out);
+    if (shared->identity.holder)
+        write_gauge(out, PREFIX "certificate_expiry_timestamp_seconds",
+                    (uint64_t)shared->identity.expiry, "When the TLS certificate expires.");
+}

@@ -1,0 +1,12 @@
+/// The daemon's figures in Prometheus's text format. No label comes from a client, so their number
+/// is fixed and they give no names away.
+#ifndef SERVER_NET_METRICS_H
+#define SERVER_NET_METRICS_H
+
+#include "net/hub.h"
+
+#define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+void metrics_write(hub *shared, buffer *out);
+
+#endif

@@ -1,0 +1,75 @@
+#include "net/objection.h"
+
+#include <inttypes.h>
+#include <uv.h>
+
+#include "base/duration.h"
+
+#define LOG_INTERVAL (10 * SECOND)
+
+#define DEBUG LOG_LEVEL_DEBUG
+#define INFO LOG_LEVEL_INFO
+#define WARNING LOG_LEVEL_WARNING
+
+const objection_wording objections[OBJECTION_COUNT] = {
+    [OBJECTION_HOST] = {"host", 403, 0, INFO,
+                        "the Host header does not name this server; use the address that it "
+                        "printed, or see --allow-host"},
+    [OBJECTION_ORIGIN] = {"origin", 403, 0, INFO,
+                          "pages of this Origin may not connect; see --allow-origin"},
+    [OBJECTION_PATH] = {"path", 404, 0, DEBUG, "the viewer is at /, and the WebSocket at /ws"},
+    [OBJECTION_METHOD] = {"method", 405, 0, DEBUG, "use GET or HEAD"},
+    [OBJECTION_UPGRADE] = {"upgrade", 400, 0, DEBUG, "use HTTP/1.1, or a WebSocket"},
+    [OBJECTION_LONG_QUERY] = {"long_query", 414, 0, DEBUG, "a query parameter is too long"},
+    [OBJECTION_NAME] = {"bad_name", 400, 0, DEBUG, "the name must be at most 64 bytes of UTF-8"},
+    [OBJECTION_QUIET] = {"bad_quiet", 400, 0, DEBUG, "quiet must be true or false"},
+    [OBJECTION_FORMAT] = {"bad_format", 400, 0, DEBUG, "the format must be json or protobuf"},
+    [OBJECTION_TOKEN_NEEDED] = {"token_needed", 401, 4401, INFO, "a token is needed"},
+    [OBJECTION_TOKEN_UNKNOWN] = {"token_unknown", 401, 4401, INFO, "the token is not known"},
+    [OBJECTION_TOKEN_REVOKED] = {"token_revoked", 401, 4401, INFO, "the token was revoked"},
+    [OBJECTION_OTHER_WORLD] = {"other_world", 403, 4403, INFO, "the token is for another world"},
+    [OBJECTION_METRICS_ROLE] = {"metrics_role", 403, 0, INFO,
+                                "the metrics need a token for all worlds, of the --metrics-role"},
+    [OBJECTION_NO_WORLD] = {"no_world", 404, 4404, DEBUG, "there is no world of that name"},
+    [OBJECTION_FULL] = {"connections", 503, 1013, WARNING,
+                        "the server has its limit of connections"},
+    [OBJECTION_ADDRESS_FULL] = {"connections_per_address", 429, 1013, WARNING,
+                                "this address has its limit of connections"},
+    [OBJECTION_HANDSHAKES] = {"handshakes", 0, 0, WARNING,
+                              "the server has its limit of handshakes"},
+    [OBJECTION_ADDRESS_HANDSHAKES] = {"handshakes_per_address", 0, 0, WARNING,
+                                      "this address has its limit of handshakes"},
+    [OBJECTION_SLOW_HANDSHAKE] = {"handshake_timeout", 0, 0, INFO, "the handshake took too long"},
+    [OBJECTION_DESCRIPTORS] = {"file_descriptors", 0, 0, WARNING,
+                               "the server has no file descriptor to spare"},
+    [OBJECTION_STOPPING] = {"stopping", 503, 1001, DEBUG, "the server is shutting down"},
+    [OBJECTION_WORLD_DELETED] = {"world_deleted", 0, 4404, DEBUG, "the world was deleted"},
+    [OBJECTION_SLOW_READER] = {"slow_reader", 0, 1008, INFO,
+                               "too slow: the queue of unread messages passed its limit"},
+    [OBJECTION_SILENT] = {"silent", 0, 0, INFO, "it answered no ping"},
+    [OBJECTION_BUFFERS] = {"buffers", 0, 1013, WARNING,
+                           "the server's buffers are full, and this client had the most in them"},
+};
+
+void objection_note(objection_record *record, objection raised, const ip_address *against)
+{
+    uint64_t count = ++record->counts[raised];
+    uint64_t now = uv_hrtime();
+    if (now < record->quiet_until[raised])
+        return;
+    record->quiet_until[raised] = now + LOG_INTERVAL;
+    ip_text who = against ? ip_format(against) : (ip_text){"a client"};
+    log_write(objections[raised].level, NULL, "turned %s away: %s (%" PRIu64 " so far)", who.text,
+              objections[raised].reason, count);
+}
+
+objection objection_to(standing judged)
+{
+    static const objection by_standing[] = {
+        [STANDING_GRANTED] = NO_OBJECTION,
+        [STANDING_TOKEN_NEEDED] = OBJECTION_TOKEN_NEEDED,
+        [STANDING_TOKEN_UNKNOWN] = OBJECTION_TOKEN_UNKNOWN,
+        [STANDING_TOKEN_REVOKED] = OBJECTION_TOKEN_REVOKED,
+    };
+    return by_standing[judged];
+}

@@ -1,0 +1,14 @@
+/// The checks that go over all sockets, ten times a second: time, tokens, rates and memory.
+#ifndef SERVER_NET_SWEEP_H
+#define SERVER_NET_SWEEP_H
+
+#include "net/hub.h"
+
+enum {
+    SWEEP_MS = 100,
+};
+
+/// `judged` is the keyring's revision that the clients were last held against.
+void sweep(hub *shared, uint64_t *judged);
+
+#endif
