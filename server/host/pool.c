@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <uv.h>
 
 #include "base/heap.h"
@@ -23,15 +24,41 @@ struct task {
     bool woken; ///< during this turn
 };
 
+/// Each sleeps on a condition of its own. One that is shared can lose a signal before glibc 2.41
+/// (its bug 25847), and cannot prefer the thread whose cache is still warm.
+typedef struct worker {
+    LIST_ENTRY(worker) link;
+    bool is_idle;
+    uv_cond_t roused;
+    uv_thread_t thread;
+    pool *owner;
+} worker;
+
 struct pool {
     uv_mutex_t lock;
-    uv_cond_t changed;
+    LIST_HEAD(, worker) idle; ///< the last to have worked comes first
     lane quick;
     lane slow;
     bool stopping;
     size_t thread_count;
-    uv_thread_t threads[];
+    worker workers[];
 };
+
+static void leave_idle(worker *idler)
+{
+    if (idler->is_idle)
+        LIST_REMOVE(idler, link);
+    idler->is_idle = false;
+}
+
+static void rouse_one(pool *threads)
+{
+    worker *idler = LIST_FIRST(&threads->idle);
+    if (!idler)
+        return;
+    leave_idle(idler);
+    uv_cond_signal(&idler->roused);
+}
 
 static void line_up(task *waiting, lane *queue, uint64_t deadline)
 {
@@ -72,7 +99,7 @@ static void give_turn(pool *threads, task *chosen)
     chosen->lane = NULL;
     chosen->woken = false;
     if (most_urgent(threads))
-        uv_cond_signal(&threads->changed); // another thread now watches the other deadlines
+        rouse_one(threads); // another thread now watches the other deadlines
     uv_mutex_unlock(&threads->lock);
 
     uint64_t start = thread_time();
@@ -90,32 +117,47 @@ static void give_turn(pool *threads, task *chosen)
                 chosen->woken || deadline < end ? end : deadline);
 }
 
+/// Until it is roused or, if there is a task, until that is due.
+static void idle(worker *self, const task *next, uint64_t now)
+{
+    pool *threads = self->owner;
+    self->is_idle = true;
+    LIST_INSERT_HEAD(&threads->idle, self, link);
+    if (next)
+        uv_cond_timedwait(&self->roused, &threads->lock, next->node.key - now);
+    else
+        uv_cond_wait(&self->roused, &threads->lock);
+    leave_idle(self);
+}
+
 static void work(void *context)
 {
-    pool *threads = context;
+    worker *self = context;
+    pool *threads = self->owner;
     uv_mutex_lock(&threads->lock);
     while (!threads->stopping) {
         task *next = most_urgent(threads);
         uint64_t now = uv_hrtime();
-        if (!next)
-            uv_cond_wait(&threads->changed, &threads->lock);
-        else if (next->node.key > now)
-            uv_cond_timedwait(&threads->changed, &threads->lock, next->node.key - now);
-        else
+        if (next && next->node.key <= now)
             give_turn(threads, next);
+        else
+            idle(self, next, now);
     }
     uv_mutex_unlock(&threads->lock);
 }
 
 pool *pool_start(size_t thread_count)
 {
-    pool *threads = allocate(sizeof *threads + thread_count * sizeof(uv_thread_t));
+    pool *threads = allocate(sizeof *threads + thread_count * sizeof(worker));
     uv_mutex_init(&threads->lock);
-    uv_cond_init(&threads->changed);
     threads->quick.free_threads = thread_count;
     threads->slow.free_threads = thread_count / 2;
     for (; threads->thread_count < thread_count; threads->thread_count++) {
-        if (uv_thread_create(&threads->threads[threads->thread_count], work, threads) != 0) {
+        worker *hired = &threads->workers[threads->thread_count];
+        hired->owner = threads;
+        uv_cond_init(&hired->roused);
+        if (uv_thread_create(&hired->thread, work, hired) != 0) {
+            uv_cond_destroy(&hired->roused);
             pool_free(threads);
             return NULL;
         }
@@ -142,7 +184,7 @@ void task_wake(task *woken)
     if (woken->lane && now < woken->node.key) {
         heap_remove(&woken->lane->waiting, &woken->node);
         line_up(woken, woken->lane, now);
-        uv_cond_signal(&threads->changed);
+        rouse_one(threads);
     }
     uv_mutex_unlock(&threads->lock);
 }
@@ -151,10 +193,14 @@ void pool_stop(pool *threads)
 {
     uv_mutex_lock(&threads->lock);
     threads->stopping = true;
-    uv_cond_broadcast(&threads->changed);
+    while (!LIST_EMPTY(&threads->idle))
+        rouse_one(threads);
     uv_mutex_unlock(&threads->lock);
-    while (threads->thread_count > 0)
-        uv_thread_join(&threads->threads[--threads->thread_count]);
+    while (threads->thread_count > 0) {
+        worker *last = &threads->workers[--threads->thread_count];
+        uv_thread_join(&last->thread);
+        uv_cond_destroy(&last->roused);
+    }
 }
 
 static void release_all(lane *queue)
@@ -169,7 +215,6 @@ void pool_free(pool *threads)
     pool_stop(threads);
     release_all(&threads->quick);
     release_all(&threads->slow);
-    uv_cond_destroy(&threads->changed);
     uv_mutex_destroy(&threads->lock);
     free(threads);
 }
