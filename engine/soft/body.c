@@ -79,6 +79,7 @@ rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
     body->probes = rw_allocate_aligned((state->node_count + 1) * sizeof *body->probes);
     softs->all.items[body->slot] = body;
     softs->parts += rw_soft_parts(state);
+    softs->nodes += state->node_count;
     rw_directory_add(&softs->by_id, state->id, body->slot);
     rw_count_attachments(softs, state, 1);
     if (state->awake)
@@ -112,6 +113,7 @@ void rw_remove_soft_body(rw_world *world, rw_soft_body *body)
         place--;
     softs->awake.items[place] = rw_pop(&softs->awake);
     softs->parts -= rw_soft_parts(&body->state);
+    softs->nodes -= body->state.node_count;
     rw_count_attachments(softs, &body->state, -1);
     rw_forest_remove(&softs->forest, body->slot);
     rw_directory_remove(&softs->by_id, body->state.id);

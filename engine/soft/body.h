@@ -145,7 +145,8 @@ struct rw_softs {
     rw_directory by_id;
     RW_ARRAY(rw_soft_body *) awake; ///< by ascending id while a tick is solved
     rw_forest forest;
-    size_t parts;               ///< as RW_MAX_SOFT_PARTS counts them
+    size_t parts; ///< as RW_MAX_SOFT_PARTS counts them
+    uint32_t nodes;
     rw_map attachments_by_body; ///< a tally by rigid id
     RW_ARRAY(rw_tear) tears;
     const rw_soft_kernels *kernels;

@@ -39,6 +39,8 @@ void rw_add_soft_totals(const rw_world *world, rw_totals *totals);
 
 uint32_t rw_soft_count(const rw_world *world);
 
+uint32_t rw_soft_node_count(const rw_world *world);
+
 void rw_softs_free(rw_softs *softs);
 
 #endif

@@ -1,4 +1,5 @@
 /// Reading soft bodies, and sums over them.
+#include "soft/fabric.h"
 #include "soft/hooks.h"
 
 #include "core/check.h"
@@ -80,6 +81,26 @@ rw_tears rw_world_tears(const rw_world *world)
 {
     const rw_softs *softs = world->softs;
     return softs ? (rw_tears){softs->tears.items, softs->tears.count} : (rw_tears){NULL, 0};
+}
+
+uint64_t rw_world_soft_work(const rw_world *world)
+{
+    uint64_t work = 0;
+    if (!world->softs)
+        return work;
+    RW_EACH_LISTED (slot, &world->softs->by_id) {
+        const rw_soft_body *body = world->softs->all.items[slot];
+        const rw_soft_state *state = &body->state;
+        uint64_t parts =
+            (uint64_t)state->node_count + rw_link_count(state) + state->cell_volumes.count;
+        work += parts * rw_steps_of(world, body) * world->def.substeps;
+    }
+    return work;
+}
+
+uint32_t rw_soft_node_count(const rw_world *world)
+{
+    return world->softs->nodes;
 }
 
 uint32_t rw_soft_count(const rw_world *world)

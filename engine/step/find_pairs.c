@@ -106,6 +106,8 @@ void rw_find_pairs(rw_world *world)
     // Some room is kept for static bodies, so that nothing falls through the ground.
     uint64_t limit =
         PAIRS_FOR_ANY_WORLD + (uint64_t)PAIRS_A_COLLIDER * rw_pool_size(&world->colliders);
+    if (world->pairs.limit > 0 && limit + limit / 4 > world->pairs.limit)
+        limit = (uint64_t)world->pairs.limit * 4 / 5;
     find_up_to(world, true, limit + limit / 4);
     find_up_to(world, false, limit);
     if (world->pairs.refused == 0) // or else the next tick tries again

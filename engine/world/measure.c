@@ -1,6 +1,8 @@
 #include "world/measure.h"
 
+#include "core/check.h"
 #include "joints/hooks.h"
+#include "rotorwire/probe.h"
 #include "soft/hooks.h"
 
 void rw_add_point_mass(const rw_world *world, rw_totals *totals, double mass, float gravity_scale,
@@ -17,9 +19,6 @@ void rw_add_point_mass(const rw_world *world, rw_totals *totals, double mass, fl
         totals->angular_momentum[p] += mass * ((double)x[i] * v[j] - (double)x[j] * v[i]);
     }
 }
-
-#include "core/check.h"
-#include "rotorwire/probe.h"
 
 static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 {
@@ -53,6 +52,7 @@ rw_counts rw_world_counts(const rw_world *world)
         .awake_bodies = world->bodies.awake.count,
         .soft_bodies = world->softs ? rw_soft_count(world) : 0,
         .awake_soft_bodies = world->softs ? rw_awake_soft_count(world) : 0,
+        .soft_nodes = world->softs ? rw_soft_node_count(world) : 0,
         .pairs = rw_pool_size(&world->pairs.all),
         .contacts = world->pairs.contact_count,
         .refused_pairs = world->pairs.refused,
@@ -87,4 +87,24 @@ rw_status rw_world_read_contact_force(const rw_world *world, uint32_t id, float 
     for (int i = 0; i < RW_DIM; i++)
         force[i] = (float)(sum[i] / world->substep_time);
     return RW_OK;
+}
+
+uint32_t rw_world_read_contacts(const rw_world *world, uint32_t room, float *points, float *normals)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < world->pairs.all.count && count < room; i++) {
+        const rw_pair *pair = rw_pair_at(world, i);
+        if (pair->colliders[0] == RW_NONE || !rw_has_contact(pair))
+            continue;
+        rw_contact contact;
+        rw_read_contact(world, pair, &contact);
+        // From b, which moves with it: a ball that rolls keeps its contact for a long way.
+        rw_vector point = rw_add(rw_body_at(world, contact.b)->centre, contact.anchor_b);
+        RW_EACH_AXIS (axis) {
+            points[count * RW_DIM + axis] = point.c[axis];
+            normals[count * RW_DIM + axis] = contact.normal.c[axis];
+        }
+        count++;
+    }
+    return count;
 }

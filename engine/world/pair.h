@@ -29,6 +29,7 @@ typedef struct rw_pairs {
     RW_ARRAY(rw_watch) watches;
     rw_map touches; ///< how many parts of two bodies touch, where one has several
     uint32_t contact_count;
+    uint32_t limit;   ///< or 0
     uint32_t refused; ///< in the last tick
 } rw_pairs;
 

@@ -72,6 +72,11 @@ rw_profile rw_world_profile(const rw_world *world)
     return world->profile;
 }
 
+void rw_world_limit_pairs(rw_world *world, uint32_t limit)
+{
+    world->pairs.limit = limit;
+}
+
 rw_status rw_world_set_gravity(rw_world *world, const float *gravity, rw_error *error)
 {
     RW_TRY(rw_check_length(error, "gravity", gravity, RW_DIM, RW_MAX_GRAVITY));

@@ -2,41 +2,19 @@
 #include "host/services.h"
 
 #include "convert/body.h"
-#include "convert/scene.h"
 
 enum {
-    MAX_BODIES_FOR_CONTACTS = 2000,
+    MAX_CONTACTS_SHOWN = 10000,
 };
 
-static void append_vector(converter *c, float_list *list, const float *vector)
+static void find_contacts(const rw_world *physics, converter *c, msg_Inspection *found)
 {
-    memcpy(LIST_EXTEND(*list, c->dimension, c->memory), vector, c->dimension * sizeof *vector);
-}
-
-/// The engine tells where two bodies touch when they begin to, and in a fresh copy of the world all
-/// that touch do so in the first tick.
-static bool find_contacts(const world *real, converter *c, msg_Inspection *found)
-{
-    if (rw_world_counts(real->physics).bodies > MAX_BODIES_FOR_CONTACTS)
-        return fail(c->why, FAILURE_LIMIT, "contacts are found in worlds of at most %d bodies",
-                    MAX_BODIES_FOR_CONTACTS);
-    msg_Scene scene = write_scene(c, real->physics);
-    scene.allow_sleep = false;
-    scene.substeps = 1;
-    world copy;
-    if (!world_load(&copy, &scene, (world_options){0}, c->why))
-        return false;
-    rw_world_step(copy.physics);
-    rw_events events = rw_world_events(copy.physics);
-    for (size_t i = 0; i < events.count; i++) {
-        const rw_event *event = &events.items[i];
-        if (event->kind == RW_CONTACT_BEGIN) {
-            append_vector(c, &found->contact_points, event->point);
-            append_vector(c, &found->contact_normals, event->normal);
-        }
-    }
-    world_free(&copy);
-    return true;
+    uint32_t count = found->contacts < MAX_CONTACTS_SHOWN ? found->contacts : MAX_CONTACTS_SHOWN;
+    if (count == 0)
+        return;
+    size_t floats = (size_t)count * c->dimension;
+    rw_world_read_contacts(physics, count, LIST_EXTEND(found->contact_points, floats, c->memory),
+                           LIST_EXTEND(found->contact_normals, floats, c->memory));
 }
 
 bool serve_inspect(call *asked, const msg_ClientMessage *message)
@@ -54,8 +32,8 @@ bool serve_inspect(call *asked, const msg_ClientMessage *message)
     };
     if (found.has_body)
         found.body = write_body_state(&context->convert, physics, message->inspect.body);
-    if (message->inspect.contacts && !find_contacts(context->world, &context->convert, &found))
-        return false;
+    if (message->inspect.contacts)
+        find_contacts(physics, &context->convert, &found);
     context->reply.which_result = msg_Reply_inspection_tag;
     context->reply.inspection = found;
     return true;

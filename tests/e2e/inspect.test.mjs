@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serve } from "../support/daemon.mjs";
-import { assertNear, assertRefused, ball, floating, ground, sceneOf, step } from "./support.mjs";
+import { assertNear, assertRefused, ball, ground, sceneOf, step } from "./support.mjs";
 
 async function inspect(client, wish) {
   return (await client.command({ inspect: wish })).inspection;
@@ -29,12 +29,16 @@ for (const dimension of [2, 3, 4, 5, 6]) {
   });
 }
 
-test("contacts are found for 2,000 bodies, and refused for more", async (t) => {
-  const client = await (await serve(t, floating(2000), "--paused")).connect();
-  await inspect(client, { contacts: true });
-  await client.command({ spawn: ball({ position: [-9] }) });
-  await assertRefused(client, { inspect: { contacts: true } }, "LIMIT", /at most 2000 bodies/);
-  await inspect(client, {});
+test("10,000 contacts are shown, and more are only counted", async (t) => {
+  const row = Array.from({ length: 10_000 }, (_, i) => ball({ position: [2 * i - 1e4, 0.5] }));
+  const scene = { dimension: 2, bounds: { min: [-2e4, -9], max: [2e4, 9] }, bodies: [ground, ...row] };
+  const client = await (await serve(t, scene, "--paused")).connect();
+  for (const contacts of [10_000, 10_001]) {
+    await client.command({ step: { ticks: 1 } });
+    const found = await inspect(client, { contacts: true });
+    assert.deepEqual([found.contacts, found.contactPoints.length], [contacts, 2 * 10_000]);
+    await client.command({ spawn: ball({ position: [contacts + 2, 0.5] }) });
+  }
 });
 
 test("a scene keeps its description and its view, up to their limit", async (t) => {

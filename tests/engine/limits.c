@@ -140,7 +140,45 @@ TEST(crowd_on_one_spot_gets_a_bounded_number_of_pairs)
     assert_int_equal(hashes[0], hashes[1]);
 }
 
+TEST(a_limit_on_pairs_holds_and_leaves_room_for_the_ground)
+{
+    EACH_DIMENSION (n, 2) {
+        rw_world *world = world_with_ground(n);
+        rw_world_limit_pairs(world, 200);
+        for (int i = 0; i < 30; i++)
+            add(world, ball_at(0, 0.5f, 0.5f));
+        rw_world_step(world);
+        assert_between(rw_world_counts(world).pairs, 30, 200);
+        assert_above(rw_world_counts(world).refused_pairs, 1);
+        rw_world_limit_pairs(world, 0);
+        rw_world_step(world);
+        assert_int_equal(rw_world_counts(world).pairs, 30 + 30 * 29 / 2);
+        rw_world_destroy(world);
+    }
+}
+
+TEST(soft_nodes_and_work_are_counted)
+{
+    rw_world *world = world_with_ground(2);
+    rw_soft_def rope = rw_default_soft_def();
+    rope.generator.kind = RW_ROPE;
+    rope.generator.counts[0] = 10;
+    rope.generator.to[0] = 1;
+    rope.mass = 1;
+    rope.settings.substeps = 8;
+    uint32_t id;
+    assert_ok(rw_world_add_soft_body(world, &rope, &id, NULL));
+    assert_ok(rw_world_read_soft_body(world, id, &rope, NULL));
+    assert_int_equal(rw_world_counts(world).soft_nodes, 10);
+    assert_int_equal(rw_world_soft_work(world), 8 * (10 + rope.link_count));
+    assert_ok(rw_world_remove_body(world, id, NULL));
+    assert_int_equal(rw_world_counts(world).soft_nodes + rw_world_soft_work(world), 0);
+    rw_world_destroy(world);
+}
+
 RUN_TESTS(cmocka_unit_test(bad_body_is_refused_by_name_and_changes_nothing),
           cmocka_unit_test(bad_impulse_is_refused),
           cmocka_unit_test(no_accepted_body_puts_a_nan_into_a_world),
-          cmocka_unit_test(crowd_on_one_spot_gets_a_bounded_number_of_pairs))
+          cmocka_unit_test(crowd_on_one_spot_gets_a_bounded_number_of_pairs),
+          cmocka_unit_test(a_limit_on_pairs_holds_and_leaves_room_for_the_ground),
+          cmocka_unit_test(soft_nodes_and_work_are_counted))

@@ -14,6 +14,11 @@ extern "C" {
 rw_status rw_world_read_contact_force(const rw_world *world, uint32_t id, float *force,
                                       rw_error *error);
 
+/// Writes n floats each for the middle and the normal of up to `room` of rw_counts.contacts, in no
+/// order, and returns for how many.
+uint32_t rw_world_read_contacts(const rw_world *world, uint32_t room, float *points,
+                                float *normals);
+
 /// Whether rw_world_write_body would accept `def`.
 rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error *error);
 

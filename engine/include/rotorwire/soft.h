@@ -200,6 +200,10 @@ void rw_world_read_soft_ids(const rw_world *world, uint32_t *ids);
 /// Those of the last tick.
 rw_tears rw_world_tears(const rw_world *world);
 
+/// A measure of what the soft bodies cost a tick while all are awake, contacts aside: the sum of
+/// their nodes, links and cells, each times its body's steps.
+uint64_t rw_world_soft_work(const rw_world *world);
+
 #ifdef __cplusplus
 }
 #endif

@@ -45,6 +45,7 @@ typedef struct rw_counts {
     uint32_t awake_bodies;
     uint32_t soft_bodies; ///< which the counts above leave out
     uint32_t awake_soft_bodies;
+    uint32_t soft_nodes;    ///< of all soft bodies
     uint32_t pairs;         ///< of shapes near enough to be watched
     uint32_t contacts;      ///< pairs that touch
     uint32_t refused_pairs; ///< at least, in the last tick, for want of room
@@ -97,6 +98,10 @@ uint64_t rw_world_tick(const rw_world *world);
 
 /// Wakes every body.
 rw_status rw_world_set_gravity(rw_world *world, const float *gravity, rw_error *error);
+
+/// Keeps rw_counts.pairs from growing past `limit`, as in a crowd; 0 lifts that. It decides the
+/// world's future, but is in neither its hash nor its progress.
+void rw_world_limit_pairs(rw_world *world, uint32_t limit);
 
 /// A hash of all that decides the world's future. Equal histories give equal hashes on any machine.
 uint64_t rw_world_hash(const rw_world *world);
