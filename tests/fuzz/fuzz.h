@@ -20,7 +20,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target protobuf_target, json_target, scene_target, commands_target,
-    checkpoint_target, recording_target, compact_target;
+    checkpoint_target, recording_target, compact_target, config_target, address_target;
 
 enum {
     DECODING_BUDGET = 16 << 20,

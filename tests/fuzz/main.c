@@ -11,8 +11,8 @@
 #include "fuzz.h"
 
 static const fuzz_target *const targets[] = {
-    &protobuf_target,   &json_target,      &scene_target,   &commands_target,
-    &checkpoint_target, &recording_target, &compact_target,
+    &protobuf_target,  &json_target,    &scene_target,  &commands_target, &checkpoint_target,
+    &recording_target, &compact_target, &config_target, &address_target,
 };
 
 static const fuzz_target *chosen;
