@@ -22,6 +22,11 @@ void log_configure(log_level least, log_format format)
     line_format = format;
 }
 
+log_format log_current_format(void)
+{
+    return line_format;
+}
+
 static void append_printable(buffer *line, const char *text)
 {
     char printable[LONGEST_MESSAGE];

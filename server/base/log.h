@@ -21,6 +21,8 @@ extern const char *const log_format_names[];
 /// Call it before any thread starts. Until then, warnings and errors are written, as text.
 void log_configure(log_level least, log_format format);
 
+log_format log_current_format(void);
+
 /// `world` names the world that the entry is about, or is NULL. Users' text needs no escaping.
 __attribute__((format(printf, 3, 4))) void log_write(log_level level, const char *world,
                                                      const char *format, ...);

@@ -110,7 +110,7 @@ const flag flags[] = {
     {"--max-buffered", "SIZE", SERVE, &a_size, SETS(net.max_buffered),
      "of all clients' waiting messages", MEMORY_SIZE},
     {"--max-memory", "MIB", SERVE, &a_size_in_mib, SETS(worlds.max_memory_mib),
-     "of the process, past which worlds cannot grow", MEMORY_SIZE},
+     "past which worlds cannot grow; default half of all", MEMORY_SIZE},
     {"--max-worlds", "N", SERVE, &a_number, SETS(worlds.max_worlds), "worlds in all",
      RANGE(1, MAX_WORLDS)},
     {"--max-bodies", "N", SERVE, &a_number, SETS(worlds.limits.bodies), "in a world", ANY_AMOUNT},

@@ -15,7 +15,10 @@ bool report(const char *subject, const failure *why)
 {
     char printable[PATH_MAX];
     copy_printable(printable, sizeof printable, span_of(subject));
-    fprintf(stderr, "%s: %s\n", printable, failure_describe(why).text);
+    if (log_current_format() == LOG_JSON)
+        log_error(NULL, "%s: %s", printable, failure_describe(why).text);
+    else
+        fprintf(stderr, "%s: %s\n", printable, failure_describe(why).text);
     return false;
 }
 

@@ -179,7 +179,7 @@ static bool parse_server(const flag *given, const char *value, void *member, fai
 static bool read_host(const char *text, authority_text *spelled)
 {
     authority parsed;
-    if (!authority_parse(text, &parsed) || parsed.port != NO_PORT || strpbrk(text, "*/ "))
+    if (!authority_parse(text, &parsed) || parsed.port != NO_PORT)
         return false;
     snprintf(spelled->text, sizeof spelled->text, "%s", parsed.host);
     return true;
@@ -240,18 +240,12 @@ static void show_size(const void *member, buffer *out)
     buffer_append_text(out, size_in_words(*(const uint64_t *)member).text);
 }
 
-static void show_size_in_mib(const void *member, buffer *out)
-{
-    if (*(const uint32_t *)member)
-        buffer_append_text(out, size_in_words(*(const uint32_t *)member * MIB).text);
-}
-
 const value_kind a_switch = {.parse = parse_switch};
 const value_kind a_number = {.parse = parse_number, .show = show_number};
 const value_kind a_duration = {.parse = parse_duration, .show = show_number};
 const value_kind a_dimension = {.parse = parse_dimension};
 const value_kind a_size = {.parse = parse_size, .show = show_size};
-const value_kind a_size_in_mib = {.parse = parse_size_in_mib, .show = show_size_in_mib};
+const value_kind a_size_in_mib = {.parse = parse_size_in_mib};
 const value_kind a_count = {.parse = parse_count};
 const value_kind a_choice = {.parse = parse_choice};
 const value_kind a_text = {.parse = parse_text};

@@ -23,8 +23,12 @@ bool authority_parse(const char *text, authority *parsed)
 {
     bool bracketed = text[0] == '[';
     const char *host = text + bracketed;
-    size_t length = strcspn(host, bracketed ? "]" : ":");
-    if (length == 0 || length >= sizeof parsed->host || (bracketed && host[length] != ']'))
+    size_t length = 0;
+    while (isalnum((unsigned char)host[length]) ||
+           (host[length] && strchr(bracketed ? "._-:%" : "._-", host[length])))
+        length++;
+    if (length == 0 || length >= sizeof parsed->host ||
+        (bracketed && (host[length] != ']' || !memchr(host, ':', length))))
         return false;
     for (size_t i = 0; i < length; i++)
         parsed->host[i] = (char)tolower((unsigned char)host[i]);
@@ -98,8 +102,7 @@ bool origin_parse(const char *text, authority_text *spelled)
 {
     url page;
     bool is_web = strncasecmp(text, "http://", 7) == 0 || strncasecmp(text, "https://", 8) == 0;
-    if (!is_web || !url_parse(text, &page) || strcmp(page.folder, "/") != 0 ||
-        strchr(page.server.host, '*'))
+    if (!is_web || !url_parse(text, &page) || strcmp(page.folder, "/") != 0)
         return false;
     return (size_t)snprintf(spelled->text, sizeof spelled->text, "%s://%s",
                             page.secure ? "https" : "http",

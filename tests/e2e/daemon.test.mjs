@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { request } from "node:http";
 import { test } from "node:test";
 import { rotorwire, scenePath, serve, startDaemon } from "../support/daemon.mjs";
-import { floating } from "./support.mjs";
-
-async function fetchFrom(daemon, path, options = {}) {
-  const [response] = await once(request(daemon.url + path, options).end(), "response");
-  const body = Buffer.concat(await response.toArray()).toString();
-  return { status: response.statusCode, headers: response.headers, body };
-}
+import { fetchFrom, floating } from "./support.mjs";
 
 test("the viewer is served from inside the program, under a content security policy", async (t) => {
   const daemon = await serve(t, {});
@@ -43,6 +35,27 @@ test("a foreign Origin or Host is refused", async (t) => {
   }
   assert.equal((await fetchFrom(daemon, "/", { headers: { host: foreign } })).status, 403);
   await daemon.connect({ headers: { origin: daemon.url, cookie: `a=${"b".repeat(8000)}` } });
+});
+
+test("the operator can allow other origins and hosts", async (t) => {
+  const origins = ["--allow-origin=https://A.example/, http://b.example:81", "--allow-origin"];
+  const rest = ["http://c.example", "--allow-host=lab.example", "--anonymous=viewer"];
+  const daemon = await serve(t, {}, ...origins, ...rest);
+  for (const origin of ["https://a.example", "http://b.example:81", "http://c.example"]) {
+    await daemon.connect({ headers: { origin } });
+  }
+  await daemon.connect({ headers: { host: "lab.example", origin: "https://lab.example" } });
+  for (const headers of [
+    { origin: "http://a.example" },
+    { origin: "https://a.example.other.example" },
+    { origin: "http://b.example" },
+    { origin: "null" },
+    { host: "other.lab.example" },
+  ]) {
+    await assert.rejects(daemon.connect({ headers }), /403/, JSON.stringify(headers));
+  }
+  const open = await serve(t, {}, "--allow-origin=*", "--anonymous=viewer");
+  await open.connect({ headers: { origin: "https://any.example" } });
 });
 
 test("a bad query is refused with a status", async (t) => {

@@ -1,5 +1,9 @@
 // Small scenes and checks that the end-to-end tests share.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { connect } from "node:net";
 import { rotorwire, scenePath } from "../support/daemon.mjs";
 
 export const ground = { kind: "STATIC", halfSpace: {} };
@@ -61,4 +65,48 @@ export async function eventually(attempt) {
     await new Promise((resolve) => setTimeout(resolve, 5));
   }
   assert.fail(`never: ${attempt}`);
+}
+
+export async function fetchFrom(daemon, path, options = {}) {
+  const asked = (daemon.ca ? https : http).request(daemon.url + path, {
+    ca: daemon.ca,
+    ...options,
+  });
+  const [response] = await once(asked.end(), "response");
+  const body = Buffer.concat(await response.toArray()).toString();
+  return { status: response.statusCode, headers: response.headers, body };
+}
+
+/** One sample of /metrics, by its name without the prefix and with its labels. */
+export async function metric(daemon, name) {
+  const { body } = await fetchFrom(daemon, "/metrics");
+  const line = body.split("\n").find((each) => each.startsWith(`rotorwire_${name} `));
+  assert.ok(line, `no ${name} in ${body}`);
+  return Number(line.split(" ")[1]);
+}
+
+export const turnedAway = (daemon, reason) =>
+  metric(daemon, `turned_away_total{reason="${reason}"}`);
+
+/** A bare TCP connection, with a promise of all that it gets until it is closed. */
+export async function dial(daemon, localAddress) {
+  const socket = connect({ host: "127.0.0.1", port: daemon.port, localAddress });
+  let text = "";
+  socket.on("data", (piece) => {
+    text += piece;
+  });
+  socket.on("error", () => {}); // "close" follows
+  const answer = new Promise((resolve) => socket.on("close", () => resolve(text)));
+  await once(socket, "connect");
+  return { socket, answer };
+}
+
+/** Sends the commands in one write, and waits for the last one's reply. */
+export async function sendAtOnce(client, count, command) {
+  const stream = client.socket._socket;
+  stream.cork();
+  for (let i = 1; i < count; i++) client.send(command);
+  const last = client.command(command);
+  stream.uncork();
+  await last;
 }

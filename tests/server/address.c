@@ -50,6 +50,8 @@ TEST(a_printed_address_can_be_pasted)
     assert_url("wss://example.org:8443/lab/ws", "example.org:8443", true, "/lab/");
     url parsed;
     assert_false(url_parse("localhost:65536", &parsed));
+    assert_false(url_parse("[[,,]:4", &parsed));
+    assert_false(url_parse("a\r\nb:4", &parsed));
     assert_false(url_parse("ftp://localhost:1", &parsed));
     assert_false(url_parse("http://localhost/a\r\nb/", &parsed));
 }
