@@ -1,13 +1,12 @@
 // The load generator: spectators join the cubes scene all at once, while players send commands.
-// Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30] [--nice 19]
-import { fork } from "node:child_process";
+// Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30]
+import { execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
-import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "rotorwire";
 import { startDaemon } from "../../tests/support/daemon.mjs";
 import { cubes } from "./scenes.mjs";
-import { drive, processorSeconds, quantile, readOptions, verdict } from "./support.mjs";
+import { drive, processorSeconds, quantile, readOptions, Spectator, verdict } from "./support.mjs";
 
 const RATE = 20;
 const COMMAND_RATE = 30;
@@ -16,25 +15,21 @@ const LATENESS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, Infinity];
 /** Metres that a command moves its player's marker: a step of the default grid. */
 const STRIDE = 1 / 512;
 
-const options = readOptions({ spectators: 1000, players: 32, seconds: 30, nice: 19 });
+const options = readOptions({ spectators: 1000, players: 32, seconds: 30 });
 
 /** Each command moves the player's own marker on, so that its snapshots tell which have shown. */
-class Player {
+class Player extends Spectator {
   sentAt = [];
   replies = 0;
-  delays = [];
+  arrivals = [];
 
-  async join(daemon, index) {
-    this.client = await connect(daemon.url);
-    this.place = (count) => [count * STRIDE, 10, 2 * index];
-    const marker = { kind: "KINEMATIC", position: this.place(0), ball: { radius: 0.2 } };
-    this.id = await this.client.spawn(marker);
-    this.client.on("snapshot", ({ ids, positions }) => {
-      const shown = Math.round(positions[3 * ids.lastIndexOf(this.id)] / STRIDE);
-      const { delays, sentAt } = this;
-      while (delays.length < shown) delays.push(performance.now() - sentAt[delays.length]);
+  constructor(url, marker) {
+    super(url, RATE);
+    this.marker = marker;
+    this.socket.on("frame", () => this.arrivals.push([this.tick, performance.now()]));
+    this.socket.on("reply", ({ seq, result }) => {
+      if (seq > 0 && result.case !== "error") this.replies++;
     });
-    return this;
   }
 
   async play(signal) {
@@ -42,10 +37,40 @@ class Player {
     for (let count = 1; !signal.aborted; count++) {
       await sleep(Math.max(0, start + (1000 * count) / COMMAND_RATE - performance.now()));
       this.sentAt.push(performance.now());
-      const change = this.client.changeBody({ id: this.id, position: this.place(count) });
-      change.then(() => this.replies++, console.error);
+      const value = { id: this.marker.id, position: placeOf(this.marker.index, count) };
+      this.send({ case: "changeBody", value }, count);
     }
   }
+
+  /** `shown` has, for each tick, how far each marker had come. */
+  delays(shown) {
+    const delays = [];
+    for (const [tick, time] of this.arrivals) {
+      const count = shown.get(tick)?.[this.marker.index] ?? 0;
+      while (delays.length < count) delays.push(time - this.sentAt[delays.length]);
+    }
+    return delays;
+  }
+}
+
+function placeOf(index, count) {
+  return [count * STRIDE, 10, 2 * index];
+}
+
+/** All get the same frames, so one client decodes them for all, and spares the daemon's cores. */
+async function placeMarkers(daemon) {
+  const client = await connect(daemon.url);
+  const markers = [];
+  for (let index = 0; index < options.players; index++) {
+    const marker = { kind: "KINEMATIC", position: placeOf(index, 0), ball: { radius: 0.2 } };
+    markers.push({ index, id: await client.spawn(marker) });
+  }
+  const shown = new Map();
+  client.on("snapshot", ({ tick, ids, positions }) => {
+    const countOf = ({ id }) => Math.round(positions[3 * ids.lastIndexOf(id)] / STRIDE);
+    shown.set(tick, markers.map(countOf));
+  });
+  return { judge: client, markers, shown };
 }
 
 async function lateTicks(client) {
@@ -68,12 +93,12 @@ async function ask(child, question) {
 
 const daemon = await startDaemon(cubes());
 const driver = await drive(daemon);
-const players = await Promise.all(
-  Array.from({ length: options.players }, (_, index) => new Player().join(daemon, index)),
-);
-// The spectators stand for other machines, so they give way to the daemon and the players.
+const { judge, markers, shown } = await placeMarkers(daemon);
+const players = markers.map((marker) => new Player(daemon.socketUrl, marker));
+await Promise.all(players.map(({ watching }) => watching));
+// The spectators stand for other machines, so they run only on a core that would be idle.
 const stands = fork(new URL("stands.mjs", import.meta.url));
-setPriority(stands.pid, options.nice);
+execFileSync("chrt", ["--idle", "--all-tasks", "--pid", "0", String(stands.pid)]);
 await sleep(1000);
 
 const atStart = await lateTicks(driver);
@@ -96,7 +121,7 @@ await sleep(1000);
 
 const sum = (of) => players.reduce((total, player) => total + of(player), 0);
 const [sent, replies] = [sum((each) => each.sentAt.length), sum((each) => each.replies)];
-const delays = players.flatMap((player) => player.delays);
+const delays = players.flatMap((player) => player.delays(shown));
 const [median, p99, worst] = [0.5, 0.99, 1].map((share) => quantile(delays, share)?.toFixed(1));
 console.log(`${options.spectators} spectators, ${options.players} players, ${options.seconds} s
 all spectators had a snapshot after ${joinSeconds.toFixed(2)} s
@@ -113,5 +138,5 @@ verdict(
 verdict(replies === sent, `${replies} replies to ${sent} commands`);
 
 stands.kill();
-for (const client of [driver, ...players.map((player) => player.client)]) client.close();
+for (const client of [driver, judge, ...players.map(({ socket }) => socket)]) client.close();
 await daemon.stop();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { create, toBinary } from "@bufbuild/protobuf";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { connect, wantsAck } from "rotorwire";
 import WebSocket from "ws";
@@ -56,14 +56,18 @@ export class Spectator {
 
   constructor(url, rate) {
     this.socket = new WebSocket(url, { perMessageDeflate: false });
-    this.socket.on("open", () => this.#send({ case: "subscribe", value: { rate, compact: true } }));
+    this.socket.on("open", () => this.send({ case: "subscribe", value: { rate, compact: true } }));
     this.socket.on("message", (data) => this.#receive(data));
     this.watching = once(this.socket, "frame");
   }
 
   #receive(data) {
     const reader = new BinaryReader(data);
-    if (reader.tag()[0] !== ServerMessageSchema.field.snapshot.number) return;
+    const [kind] = reader.tag();
+    if (kind === ServerMessageSchema.field.reply.number) {
+      this.socket.emit("reply", fromBinary(ServerMessageSchema, data).message.value);
+    }
+    if (kind !== ServerMessageSchema.field.snapshot.number) return;
     reader.uint32();
     let [number] = reader.tag();
     if (number === SnapshotSchema.field.tick.number) {
@@ -75,12 +79,12 @@ export class Spectator {
     this.frames++;
     this.keyFrames += compact[0] & 1;
     this.bytes += data.length + (data.length < 126 ? 2 : 4);
-    if (wantsAck(compact)) this.#send({ case: "ack", value: this.tick });
+    if (wantsAck(compact)) this.send({ case: "ack", value: this.tick });
     this.socket.emit("frame");
   }
 
-  #send(command) {
-    this.socket.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
+  send(command, seq = 0) {
+    this.socket.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { seq, command })));
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/heap.h"
 #include "base/memory.h"
+#include "host/punctuality.h"
 
 /// The tasks that wait for a turn, by their deadline.
 typedef struct lane {
@@ -134,6 +135,7 @@ static void work(void *context)
 {
     worker *self = context;
     pool *threads = self->owner;
+    ask_for_prompt_wakes();
     uv_mutex_lock(&threads->lock);
     while (!threads->stopping) {
         task *next = most_urgent(threads);
