@@ -8,8 +8,8 @@ enum {
 
 __attribute__((section("__libfuzzer_extra_counters"), used)) static uint8_t counters[COUNTERS];
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is GCC's
-__attribute__((no_sanitize("address", "undefined"))) void __sanitizer_cov_trace_pc(void)
+// NOLINTNEXTLINE(bugprone-reserved-identifier): GCC and the linker choose the name
+__attribute__((no_sanitize("address", "undefined"))) void __wrap___sanitizer_cov_trace_pc(void)
 {
     counters[(uintptr_t)__builtin_return_address(0) % COUNTERS]++;
 }

@@ -116,12 +116,12 @@ static void seed_recordings(void)
 static span_list split_records(span file, arena *memory)
 {
     span_list records = {0};
-    record_frame frame;
-    for (size_t at = strlen(FIRST_LINE); at + sizeof frame <= file.size; at += frame.size) {
-        memcpy(&frame, file.data + at, sizeof frame);
-        at += sizeof frame;
-        if (frame.size <= file.size - at)
-            *LIST_APPEND(records, memory) = (span){file.data + at, frame.size};
+    record_frame head;
+    for (size_t at = strlen(FIRST_LINE); at + sizeof head <= file.size; at += head.size) {
+        memcpy(&head, file.data + at, sizeof head);
+        at += sizeof head;
+        if (head.size <= file.size - at)
+            *LIST_APPEND(records, memory) = (span){file.data + at, head.size};
     }
     return records;
 }
@@ -129,8 +129,8 @@ static span_list split_records(span file, arena *memory)
 static void append_record(span record, buffer *out)
 {
     uint32_t size = (uint32_t)record.size;
-    record_frame frame = {size, ~size, XXH3_64bits(record.data, record.size)};
-    buffer_append(out, &frame, sizeof frame);
+    record_frame head = {size, ~size, XXH3_64bits(record.data, record.size)};
+    buffer_append(out, &head, sizeof head);
     buffer_append(out, record.data, record.size);
 }
 
