@@ -29,11 +29,11 @@ def test_the_pole_is_learnt(n):
 def test_the_documented_code_runs(code):
     if "gymnasium" in code:
         pytest.importorskip("gymnasium", reason="Gymnasium is not installed")
-    run("-c", code)
+    exec(code, {"__name__": "__main__"})
 
 
-def scores(player):
-    for message in player.messages(120):
+def scores(player, seconds=120):
+    for message in player.messages(seconds):
         if message.said.topic == "score":
             yield json.loads(message.said.text)
 
@@ -53,12 +53,16 @@ def test_the_referee_gives_out_bodies_and_keeps_the_score():
                 bodies[row["name"]] = row["body"]
                 if len(bodies) == 2:
                     break
+            ann.pause()
             ann.batch({"change_body": {"id": bodies[name], "position": [x, 0.5], "velocity": [0]}}
                       for name, x in [("Ann", 2.5), ("Bob", 3.6)])
             bob.say("push", "nan 0 1")
             bob.say("push", "sideways")
             ann.say("push", "1 0 0")
-            winner = next(row for row in scores(ann) if row["score"] > 0)
+            winner = None
+            while not winner:
+                assert ann.step(5).tick < 100_000
+                winner = next((row for row in scores(ann, 0) if row["score"] > 0), None)
             assert (winner["name"], winner["score"]) == ("Ann", 1)
             bob.close()
             assert any(bodies["Bob"] in message.changes.removed for message in ann.messages(120))

@@ -28,7 +28,8 @@ def checkout(tmp_path):
 def install_and_run_first_example(source, place):
     site = place / "site"
     run(sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps",
-        "--no-build-isolation", "--use-pep517", f"--target={site}", source, cwd=place)
+        "--no-compile", "--disable-pip-version-check", "--no-build-isolation", "--use-pep517",
+        f"--target={site}", source, cwd=place)
     assert (site / "rotorwire/py.typed").exists()
     assert (site / "rotorwire/proto/scene_pb2.pyi").exists()
     code = (ROOT / "clients/python/examples/first.py").read_text() + "print(rotorwire.__file__)"
@@ -38,8 +39,8 @@ def install_and_run_first_example(source, place):
 
 
 def test_it_installs_from_a_wheel_built_from_its_source_package(checkout, tmp_path):
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir=dist",
-        checkout / "clients/python", cwd=tmp_path)
+    run(sys.executable, "-m", "build", "--no-isolation", "--skip-dependency-check",
+        "--outdir=dist", checkout / "clients/python", cwd=tmp_path)
     shutil.rmtree(checkout)
     install_and_run_first_example(next(tmp_path.glob("dist/*.whl")), tmp_path)
 

@@ -41,8 +41,8 @@ def test_the_arm_follows_its_kinematics_to_the_target(daemon, n):
 
 @pytest.mark.parametrize("task", [Pole(3), Reach(4)], ids=["pole", "reach"])
 def test_equal_seeds_give_equal_episodes(daemon, task):
-    def play(seed):
-        actions = np.random.default_rng(9).uniform(-1, 1, (60, 80, task.action_size))
+    def play(seed, steps=60):
+        actions = np.random.default_rng(9).uniform(-1, 1, (steps, 80, task.action_size))
         with episodes_of(task, 80, daemon, seed) as episodes:
             history, ended = [episodes.reset()], None
             for action in actions:
@@ -50,5 +50,6 @@ def test_equal_seeds_give_equal_episodes(daemon, task):
                 history.append(observations)
         return np.array(history)
 
-    assert np.array_equal(play(1), play(1))
-    assert not np.array_equal(play(1), play(2))
+    first = play(1)
+    assert np.array_equal(first, play(1))
+    assert not np.array_equal(first[0], play(2, steps=0)[0])

@@ -1,4 +1,7 @@
-"""Learn to balance the pole with numpy alone: the cross-entropy method over linear policies."""
+"""Learn to balance the pole with numpy alone: the cross-entropy method over linear policies.
+
+No level axis differs from another, so a policy is the same four gains along each, in any dimension.
+"""
 import argparse
 import sys
 import time
@@ -10,8 +13,9 @@ from numpy.typing import NDArray
 from rotorwire.episodes import Episodes
 from rotorwire.tasks import Pole
 
-WORLDS = 128
-ELITE = 12
+WORLDS = 48
+ELITE = 6
+GAINS = 4  # on the cart's position and velocity, and the pole's direction and its rate
 GENERATIONS = 80
 SOLVED = 475  # of 500 steps, as a mean over new episodes
 
@@ -22,7 +26,8 @@ def play(episodes: Episodes, policies: NDArray[Any]) -> tuple[NDArray[Any], NDAr
     standing = np.ones(WORLDS, bool)
     steps, unrest = np.zeros((2, WORLDS))
     for _ in range(episodes.task.max_steps):
-        actions = np.einsum("wao,wo->wa", policies, observations) * standing[:, None]
+        actions = np.einsum("wg,wga->wa", policies, observations.reshape(WORLDS, GAINS, -1))
+        actions *= standing[:, None]
         observations, rewards, fallen = episodes.step(actions)
         steps += rewards * standing
         unrest += (observations ** 2).sum(axis=1) * standing
@@ -34,11 +39,11 @@ def play(episodes: Episodes, policies: NDArray[Any]) -> tuple[NDArray[Any], NDAr
 
 def learn(episodes: Episodes, random: np.random.Generator) -> bool:
     task = episodes.task
-    mean = np.zeros((task.action_size, len(task.observation_limits)))
+    mean = np.zeros(GAINS)
     spread = np.ones_like(mean)
     started = time.monotonic()
     for generation in range(1, GENERATIONS + 1):
-        policies = mean + spread * random.standard_normal((WORLDS, *mean.shape))
+        policies = mean + spread * random.standard_normal((WORLDS, GAINS))
         steps, unrest = play(episodes, policies)
         elite = np.lexsort((unrest, -steps))[:ELITE]
         mean = policies[elite].mean(axis=0)
