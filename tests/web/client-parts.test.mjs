@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { create, fromBinary, fromJson, fromJsonString, toBinary, toJson } from "@bufbuild/protobuf";
 import { decodeServerMessage, proto, sceneToText, socketUrl, World } from "rotorwire";
+import { tokenOf } from "../../clients/js/src/address.ts";
 import { fromPlain } from "../../clients/js/src/plain.ts";
 import { assertNear, seededRandom } from "./support.mjs";
 
@@ -11,18 +12,26 @@ const worldOf = (scene) => new World(fromJson(proto.WelcomeSchema, { scene }));
 const change = (world, changes) => world.applyChanges(fromJson(proto.ChangesSchema, changes));
 const snap = (world, snapshot) => world.applySnapshot(fromJson(proto.SnapshotSchema, snapshot));
 
-test("an address keeps its sub-path, security, world and token", () => {
+test("an address keeps its sub-path, security and world, and never has the token", () => {
   const sockets = {
     "127.0.0.1:8080": "ws://127.0.0.1:8080/ws",
     " localhost:81/lab/ ": "ws://localhost:81/lab/ws",
     "ws://[::1]:8080/ws?world=a": "ws://[::1]:8080/ws?world=a",
     "https://localhost/lab/index.html?world=a%26b&token=t&format=json#top":
-      "wss://localhost/lab/ws?world=a%26b&token=t",
+      "wss://localhost/lab/ws?world=a%26b",
   };
   for (const [address, socket] of Object.entries(sockets))
     assert.equal(socketUrl(address).href, socket);
   assert.equal(socketUrl("localhost?world=a", { world: "b" }).search, "?world=b");
   assert.throws(() => socketUrl("ftp://localhost"), /not an http, https, ws or wss address/);
+});
+
+test("a token comes from the options, or from an invitation link", () => {
+  assert.equal(tokenOf("http://localhost/?world=a#w=1&token=rw_1"), "rw_1");
+  assert.equal(tokenOf("localhost/?token=rw_2"), "rw_2");
+  assert.equal(tokenOf("localhost/#token=rw_1", { token: "rw_3\r\n" }), "rw_3");
+  assert.equal(tokenOf("localhost"), "");
+  assert.throws(() => tokenOf("localhost", { token: "rw_1, x" }), /^TypeError: a token has/);
 });
 
 test("a command is written as in a scene file, or with typed arrays", () => {

@@ -8,7 +8,8 @@ import {
   type Snapshot,
   SoftBodyStateSchema,
 } from "#proto/index.js";
-import { type AddressOptions, socketUrl } from "./address.ts";
+import { type AddressOptions, newOwnerSecret, socketUrl, tokenOf } from "./address.ts";
+import { CloseCode, isRefusal } from "./close-codes.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
 import { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
@@ -23,6 +24,13 @@ export interface ClientOptions extends AddressOptions {
   reconnect?: boolean;
   /** After about this long without a word from the server, the connection counts as broken. */
   timeoutMs?: number;
+  /**
+   * Players who share an invitation, or have none, are the same owner if this is the same. It is 32
+   * hexadecimal digits, by default new ones for each client.
+   */
+  ownerSecret?: string;
+  /** In Node: the certificates to trust in place of the usual ones, as the text of a PEM file. */
+  ca?: string | Uint8Array;
   /** What reads a world's compact frames, if not a `CompactDecoder` on this thread. */
   decoderFor?(world: World): FrameDecoder | undefined;
 }
@@ -37,7 +45,9 @@ type Pushed = Exclude<ServerMessage["message"], { case: undefined | "reply" }>;
 export interface Disconnection {
   /** May be "". */
   reason: string;
-  /** False if the client has given up: it was told not to reconnect, or its world was deleted. */
+  /** The WebSocket's close code, if there was one. */
+  code?: number;
+  /** False if the client has given up: it was told to, its token is refused, or its world deleted. */
   willRetry: boolean;
 }
 
@@ -54,8 +64,10 @@ interface Waiting {
 const DEFAULT_TIMEOUT_MS = 15_000;
 /** What a new connection has forgotten, and is told again. */
 const STANDING_COMMANDS: readonly CommandName[] = ["setName", "subscribe"];
-/** A WebSocket close code. */
-const WORLD_DELETED = 4404;
+
+function withCause(fault: string, cause: string): string {
+  return cause ? `${fault}: ${cause}` : fault;
+}
 
 /** A connection to one world. It starts to connect at once, and tries until it is closed. */
 export class Client extends WithCommands {
@@ -71,6 +83,8 @@ export class Client extends WithCommands {
   private current?: World;
   private state: "connecting" | "open" | "closed" = "connecting";
   private lastSeq = 0;
+  /** Why the last connection ended. */
+  private farewell = "";
 
   constructor(
     address: string | URL,
@@ -79,16 +93,12 @@ export class Client extends WithCommands {
     super();
     this.url = socketUrl(address, options);
     if (!this.url.searchParams.has("quiet")) this.standing.set("subscribe", {});
-    this.link = new Link(this.url, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, {
+    const { ca, ownerSecret = newOwnerSecret() } = options;
+    const destination = { url: this.url, token: tokenOf(address, options), ownerSecret, ca };
+    this.link = new Link(destination, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, {
       received: (frame) => this.receive(frame),
       probe: () => this.probe(),
-      lost: (reason, code) => {
-        this.state = "connecting";
-        this.abandon("the connection broke before the answer");
-        const willRetry = options.reconnect !== false && code !== WORLD_DELETED;
-        if (!willRetry) this.close();
-        this.emit("disconnect", { reason, willRetry });
-      },
+      lost: (reason, code) => this.lose(reason, code),
     });
   }
 
@@ -153,10 +163,24 @@ export class Client extends WithCommands {
     this.abandon("the client was closed before the answer");
   }
 
+  private lose(reason: string, code?: number): void {
+    // A world that is not there yet may come, as when a script makes it again after a restart.
+    const isDeleted = code === CloseCode.NOT_FOUND && this.isConnected;
+    const willRetry = this.options.reconnect !== false && !isDeleted && !isRefusal(code);
+    this.state = "connecting";
+    this.farewell = reason;
+    this.abandon(withCause("the connection broke before the answer", reason));
+    if (!willRetry) this.close();
+    this.emit("disconnect", { reason, code, willRetry });
+  }
+
   private exchange(encode: (seq: number) => Uint8Array<ArrayBuffer>): Promise<Reply> {
     return new Promise((resolve, reject) => {
       if (!this.isConnected) {
-        throw new RotorwireError("UNAVAILABLE", "there is no connection to the server");
+        throw new RotorwireError(
+          "UNAVAILABLE",
+          withCause("there is no connection to the server", this.farewell),
+        );
       }
       this.lastSeq = (this.lastSeq % 0xffffffff) + 1;
       this.link.send(encode(this.lastSeq));
@@ -236,6 +260,7 @@ export class Client extends WithCommands {
 
   private resume(): void {
     this.state = "open";
+    this.farewell = "";
     for (const name of STANDING_COMMANDS.filter((each) => this.standing.has(each))) {
       this.request(name, this.standing.get(name)).catch(() => {});
     }
@@ -295,6 +320,7 @@ export async function connect(
   client.close();
   const world = client.url.searchParams.get("world");
   const target = `${world ? `the world "${world}" at ` : ""}${client.url.host}`;
-  const cause = outcome.reason && `: ${outcome.reason}`;
-  throw new RotorwireError("UNAVAILABLE", `cannot connect to ${target}${cause}`);
+  const code = isRefusal(outcome.code) ? "FORBIDDEN" : "UNAVAILABLE";
+  const cause = `${outcome.reason}${outcome.code ? ` (close code ${outcome.code})` : ""}`;
+  throw new RotorwireError(code, withCause(`cannot connect to ${target}`, cause.trim()));
 }

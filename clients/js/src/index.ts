@@ -1,5 +1,5 @@
 export * as proto from "#proto/index.js";
-export { type AddressOptions, socketUrl } from "./address.ts";
+export { type AddressOptions, isToken, newOwnerSecret, socketUrl } from "./address.ts";
 export {
   Client,
   type ClientEvents,
@@ -8,6 +8,7 @@ export {
   type Disconnection,
   type FrameDecoder,
 } from "./client.ts";
+export { CloseCode } from "./close-codes.ts";
 export type { Argument, CommandName, Commands, Result } from "./commands.ts";
 export { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
 export { CompactError } from "./compact/reader.ts";

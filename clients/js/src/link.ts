@@ -1,4 +1,4 @@
-import { openSocket, type Socket } from "./socket.ts";
+import { type Destination, openSocket, type Socket } from "./socket.ts";
 
 export interface LinkListener {
   /** May throw if the frame makes no sense, which breaks the connection. */
@@ -23,7 +23,7 @@ export class Link {
   private silentRounds = 0;
 
   constructor(
-    private readonly url: URL,
+    private readonly destination: Destination,
     private readonly timeoutMs: number,
     private readonly listener: LinkListener,
   ) {
@@ -43,7 +43,7 @@ export class Link {
   private async open(): Promise<void> {
     let socket: Socket;
     try {
-      socket = await openSocket(this.url);
+      socket = await openSocket(this.destination);
     } catch (error) {
       return this.drop((error as Error).message);
     }

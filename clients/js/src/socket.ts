@@ -6,12 +6,21 @@ type SocketClass = new (url: URL, protocols?: string[], options?: object) => Soc
 
 const isNode = Boolean((globalThis as { process?: { versions?: object } }).process?.versions);
 
-export async function openSocket(url: URL): Promise<Socket> {
+export interface Destination {
+  url: URL;
+  token: string;
+  ownerSecret: string;
+  ca?: string | Uint8Array;
+}
+
+export async function openSocket({ url, token, ownerSecret, ca }: Destination): Promise<Socket> {
   // Not a literal, so that a bundler for browsers leaves it alone.
   const library = "ws";
   const Class: SocketClass = isNode ? (await import(library)).default : WebSocket;
+  // A browser can set no header but this one. Offering "rotorwire" gets a refusal with its reason.
+  const protocols = ["rotorwire", ...(token ? [`token.${token}`] : []), `owner.${ownerSecret}`];
   // A large world's Welcome passes the 100 MB that `ws` takes by default.
-  const socket = new Class(url, [], { maxPayload: 0 });
+  const socket = new Class(url, protocols, { maxPayload: 0, ca });
   socket.binaryType = "arraybuffer";
   return socket;
 }

@@ -5,12 +5,14 @@ import {
   type Changes,
   type Geometry,
   type Joint,
+  Role,
   type Scene,
   SceneSchema,
   type Snapshot,
   type SoftBody,
   type Welcome,
 } from "#proto/index.js";
+import type { CommandName } from "./commands.ts";
 import { makePose, type PackedPose, PosePacker, padded } from "./pose.ts";
 import { changed, torn } from "./soft-body.ts";
 import { DEFAULT_NAME, LayerTable, MaterialTable } from "./tables.ts";
@@ -51,6 +53,12 @@ export class World {
   readonly scene: Scene;
   readonly dimension: number;
   readonly tickRate: number;
+  /** What this client is. `may` and `mayTouch` say what follows from it. */
+  readonly role: "viewer" | "player" | "admin";
+  /** The `owner` of this client's bodies. */
+  readonly identity: string;
+  /** Whether this client's token is for this world alone. */
+  readonly isConfined: boolean;
   readonly bodies = new Map<number, WorldBody>();
   readonly softBodies = new Map<number, WorldSoftBody>();
   readonly joints = new Map<number, Joint>();
@@ -63,6 +71,7 @@ export class World {
   tick: number;
   /** Counts the Changes so far, for whoever keeps something that is worked out from the bodies. */
   revision = 0;
+  private readonly forbidden: ReadonlySet<string>;
   private readonly timeline: Timeline;
   /** Snapshots from before a body became static must not move it. */
   private readonly moving = new Map<number, WorldBody>();
@@ -77,7 +86,15 @@ export class World {
     tick,
     speed = 1,
     geometries,
+    role,
+    identity,
+    confined,
+    forbidden,
   }: Welcome) {
+    this.role = role === Role.VIEWER ? "viewer" : role === Role.PLAYER ? "player" : "admin";
+    this.identity = identity;
+    this.isConfined = confined;
+    this.forbidden = new Set(forbidden);
     this.name = world;
     this.scene = scene;
     this.dimension = scene.dimension || 3;
@@ -96,6 +113,19 @@ export class World {
   /** The tick that the poses show, with a fraction. It trails `tick`. */
   get shownTick(): number {
     return this.timeline.tick ?? this.tick;
+  }
+
+  /** Whether this client's role allows a command. */
+  may(command: CommandName): boolean {
+    return !this.forbidden.has(command);
+  }
+
+  /** Whether this client may act on a body: its role allows that, and nobody else owns it. */
+  mayTouch(id: number): boolean {
+    const body = this.bodies.get(id) ?? this.softBodies.get(id);
+    if (!body || !this.may("impulse")) return false;
+    const { owner } = body.definition;
+    return !owner || owner === this.identity || this.role === "admin";
   }
 
   /** The first body of this name. */

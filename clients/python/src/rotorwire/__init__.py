@@ -4,11 +4,11 @@ from .arrays import Observation, State
 from .client import Client, connect
 from .daemon import Daemon
 from .errors import (Disconnected, Error, Forbidden, Invalid, LimitExceeded, NotFound, Refused,
-                     Timeout, Unavailable)
+                     Timeout, Unauthorized, Unavailable)
 from .lockstep import Resets, Worlds
 
 __all__ = [
     "Client", "Daemon", "Disconnected", "Error", "Forbidden", "Invalid", "LimitExceeded",
-    "NotFound", "Observation", "Refused", "Resets", "State", "Timeout", "Unavailable", "Worlds",
-    "connect", "proto",
+    "NotFound", "Observation", "Refused", "Resets", "State", "Timeout", "Unauthorized",
+    "Unavailable", "Worlds", "connect", "proto",
 ]

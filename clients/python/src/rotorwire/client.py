@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import proto
 from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
-from .connection import Connection, deadline_in
+from .connection import Connection, Credentials, deadline_in, split_invitation
 from .errors import Timeout, checked
 from .messages import Fields, build
 
@@ -33,25 +33,33 @@ def scene_fields(scene: SceneLike | None) -> Fields:
 
 
 class Client:
-    """For one thread at a time. `timeout` is in seconds, None for ever, and may be changed."""
+    """For one thread at a time. `timeout` is in seconds, None for ever, and may be changed.
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, world: str = "default", *, name: str = "",
-                 timeout: float | None = DEFAULT_TIMEOUT) -> None:
-        self.address = address
-        self.world = world
+    `address` may be an invitation link, which has the token. Without a `world`, it is the link's,
+    the token's or "default". `ca` is a PEM file of certificates to trust in place of the system's.
+    """
+
+    def __init__(self, address: str = DEFAULT_ADDRESS, world: str | None = None, *, name: str = "",
+                 timeout: float | None = DEFAULT_TIMEOUT, token: str | None = None,
+                 ca: str | os.PathLike[str] | None = None) -> None:
+        self.address, linked_world, linked_token = split_invitation(address)
+        world = linked_world if world is None else world
+        self._credentials = Credentials(token or linked_token, ca)
         self.timeout = timeout
         self._seq = 0
         self._decoder = Decoder()
         self._subscription = proto.Subscribe()
         self._is_subscribing = False
         self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
-        query = {"world": world, "quiet": "true"} | ({"name": name} if name else {})
-        self._connection = Connection(address, query, timeout)
+        query = {"quiet": "true"} | ({"name": name} if name else {})
+        query |= {} if world is None else {"world": world}
+        self._connection = Connection(self.address, query, timeout, self._credentials)
         try:
-            self.welcome = self._connection.receive(deadline_in(timeout)).welcome
+            self.welcome = self._connection.welcome(world, deadline_in(timeout))
         except BaseException:
             self.close()
             raise
+        self.world: str = self.welcome.world
 
     def close(self) -> None:
         self._connection.close()
@@ -64,7 +72,8 @@ class Client:
 
     def connect(self, world: str, *, name: str = "") -> "Client":
         """Another client of the same daemon."""
-        return Client(self.address, world, name=name, timeout=self.timeout)
+        return Client(self.address, world, name=name, timeout=self.timeout,
+                      token=self._credentials.token, ca=self._credentials.ca)
 
     def request(self, command: Command | None = None, /, **fields: Any) -> proto.Reply:
         """Any command of the protocol: request(impulse={"body": 2, "linear": [0, 5]})."""

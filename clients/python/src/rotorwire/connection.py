@@ -1,67 +1,123 @@
 """A WebSocket that carries the protocol's messages, with no thread of its own."""
+import os
+import re
 import socket
 import ssl
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import websocket
 
 from . import proto
-from .errors import Disconnected, NotFound, Timeout
+from .errors import Disconnected, Invalid, NotFound, Timeout, Unauthorized
 
 _SECURE = {"http": False, "ws": False, "https": True, "wss": True}
+_UNAUTHORIZED = (4401, 4403)
+_NO_WORLD = 4404
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """What lets a client in, and the file of the certificates by which it trusts the server."""
+
+    token: str | None = field(default=None, repr=False)
+    ca: str | os.PathLike[str] | None = None
+
+
+def split_invitation(link: str) -> tuple[str, str | None, str | None]:
+    """The address alone, and the world and the token if the link has them."""
+    rest, _, fragment = link.strip().partition("#")
+    address, _, query = rest.partition("?")
+    fields = {key: values[0] for key, values in parse_qs(f"{fragment}&{query}").items()}
+    others = [part for part in query.split("&") if not re.match("(world|token)=|$", part)]
+    address += "?" + "&".join(others) if others else ""
+    return address, fields.get("world"), fields.get("token")
+
+
+def _subprotocols(token: str | None) -> list[str]:
+    """Offering "rotorwire" gets a refusal as a close frame, whose reason the library passes on."""
+    token = (token or "").strip()
+    if not re.fullmatch(r"\w{0,100}", token, re.ASCII):
+        raise Invalid("a token has at most 100 letters, digits and underscores, and nothing else")
+    return ["rotorwire", f"token.{token}"] if token else ["rotorwire"]
+
+
+def _trust_in(ca: str | os.PathLike[str] | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca and os.fspath(ca))
+    except OSError as error:
+        raise Invalid(f"cannot read certificates from {ca}: {error}") from None
 
 
 def deadline_in(seconds: float | None) -> float | None:
     return None if seconds is None else time.monotonic() + seconds
 
 
-def _open(address: str, query: Mapping[str, str], timeout: float | None) -> Any:
+def _open(address: str, query: Mapping[str, str], timeout: float | None,
+          credentials: Credentials) -> Any:
     url = urlsplit(address if "://" in address else f"http://{address}")
     if url.scheme not in _SECURE or not url.hostname:
         raise ValueError(f"the address must be HOST:PORT or http://HOST:PORT, but is {address!r}")
     secure = _SECURE[url.scheme]
+    subprotocols = _subprotocols(credentials.token)
+    trust = _trust_in(credentials.ca) if secure else None
     # A socket of our own, or the library would send even localhost through $http_proxy.
     stream = socket.create_connection((url.hostname, url.port or (443 if secure else 80)), timeout)
     try:
         stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if secure:
-            stream = ssl.create_default_context().wrap_socket(stream, server_hostname=url.hostname)
+        if trust:
+            stream = trust.wrap_socket(stream, server_hostname=url.hostname)
         path = url.path.rstrip("/").removesuffix("/ws") + "/ws"
         parameters = "&".join(filter(None, [url.query, urlencode(query)]))
         return websocket.create_connection(
             f"{'wss' if secure else 'ws'}://{url.netloc}{path}?{parameters}", timeout,
-            socket=stream, suppress_origin=True, redirect_limit=0)
+            socket=stream, subprotocols=subprotocols, suppress_origin=True, redirect_limit=0)
     except BaseException:
         stream.close()
         raise
 
 
 class Connection:
-    def __init__(self, address: str, query: Mapping[str, str], timeout: float | None) -> None:
+    def __init__(self, address: str, query: Mapping[str, str], timeout: float | None,
+                 credentials: Credentials) -> None:
+        self._address = address
         self._farewell: tuple[str, int | None] | None = None
         try:
-            self._socket = _open(address, query, timeout)
+            self._socket = _open(address, query, timeout, credentials)
         except (TimeoutError, websocket.WebSocketTimeoutException):
             raise Timeout(f"{address} did not answer in {timeout} s") from None
         except websocket.WebSocketBadStatusException as error:
-            if error.status_code == 404:
-                raise NotFound(f"{address} has no world \"{query['world']}\"") from None
             raise Disconnected(f"{address} refused with HTTP {error.status_code}") from None
         except (OSError, websocket.WebSocketException) as error:
             raise Disconnected(f"cannot connect to {address}: {error}") from None
+
+    def welcome(self, world: str | None, deadline: float | None) -> proto.Welcome:
+        """The first message, unless the server turns the client away."""
+        try:
+            return self.receive(deadline).welcome
+        except Disconnected as error:
+            if error.code == _NO_WORLD:
+                missing = f'"{world}"' if world else "for this token"
+                raise NotFound(f"{self._address} has no world {missing}") from None
+            raise
+
+    def _last_error(self) -> Disconnected:
+        assert self._farewell
+        kind = Unauthorized if self._farewell[1] in _UNAUTHORIZED else Disconnected
+        return kind(*self._farewell)
 
     def _end(self, reason: str, code: int | None = None) -> Disconnected:
         if not self._farewell:
             self._farewell = (reason, code)
             self._socket.shutdown()
-        return Disconnected(*self._farewell)
+        return self._last_error()
 
     def _wait_until(self, deadline: float | None) -> None:
         if self._farewell:
-            raise Disconnected(*self._farewell)
+            raise self._last_error()
         # A timeout of 0 would make the socket one that never blocks, which the library cannot take.
         left = None if deadline is None else max(deadline - time.monotonic(), 1e-6)
         self._socket.settimeout(left)

@@ -87,9 +87,10 @@ class Daemon:
         self._log.seek(0)
         return self._log.read().decode(errors="replace")
 
-    def connect(self, world: str = "default", *, name: str = "",
-                timeout: float | None = DEFAULT_TIMEOUT) -> Client:
-        client = Client(self.address, world, name=name, timeout=timeout)
+    def connect(self, world: str | None = None, *, name: str = "",
+                timeout: float | None = DEFAULT_TIMEOUT, token: str | None = None,
+                ca: str | os.PathLike[str] | None = None) -> Client:
+        client = Client(self.address, world, name=name, timeout=timeout, token=token, ca=ca)
         weakref.finalize(client, id, self)  # which keeps the daemon while the client lives
         return client
 

@@ -14,6 +14,10 @@ class Disconnected(Error, ConnectionError):
         self.code = code
 
 
+class Unauthorized(Disconnected):
+    """A token is needed, or this one is not known, was revoked, or is for another world."""
+
+
 class Timeout(Error, TimeoutError):
     """Nothing came in time. A command may still take effect, and the client can be used further."""
 
