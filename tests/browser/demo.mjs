@@ -96,14 +96,16 @@ test("every panel passes axe-core and fits the screen, on a desktop and on a pho
     for (const name of [undefined, "Worlds", "Add", "View", "Layers", "Stats", "Help"]) {
       await panel(viewer, name);
       if (name === "Worlds") await viewer.getByRole("button", { name: /Flatland/ }).waitFor();
-      await assertAccessible(viewer);
+      // The first round takes in the whole page. A panel changes only itself and its button.
+      await assertAccessible(viewer, name && "nav, #sheets > :not(#inspector)");
       const { width, height } = viewer.viewportSize();
-      for (const part of await viewer
+      const boxes = await viewer
         .locator("header > *, .panel")
         .filter({ visible: true })
-        .all()) {
-        const box = await part.boundingBox();
-        assert.ok(box.x >= 0 && box.x + box.width <= width && box.y + box.height <= height, name);
+        .evaluateAll((parts) => parts.map((part) => part.getBoundingClientRect().toJSON()));
+      assert.ok(boxes.length > 4);
+      for (const { left, right, bottom } of boxes) {
+        assert.ok(left >= 0 && right <= width && bottom <= height, name);
       }
     }
   }

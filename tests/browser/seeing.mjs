@@ -128,7 +128,7 @@ test("a body throws a shadow on the ground", async () => {
         (pixel & 255) < 200 &&
         ((pixel >> 8) & 255) > 130 &&
         (pixel & 255) > 130;
-      return pixels.filter(isDarkGrey).length;
+      return pixels.filter(isDarkGrey).length / devicePixelRatio ** 2;
     });
   const shaded = await eventually(darkGround, (count) => count > 1000);
   await script.command({ remove: { body: 1 } });
@@ -162,4 +162,34 @@ test("a thousand bodies take as many draw calls as two", async () => {
     assert.ok(counts[0] > 0);
     assert.equal(counts[1], counts[0]);
   }
+});
+
+test("a large world is decoded by a worker, and moves", async () => {
+  const scene = pair(2, { velocity: [0, 1] });
+  const far = (k) => ({ kind: "STATIC", position: [100 + k], box: { halfExtents: [0.1] } });
+  scene.bodies.push(...Array.from({ length: 2000 }, (_, k) => far(k)));
+  const { page, script } = await rig.load({ ...scene, view: "eye=0,0,10&at=0,0,0" });
+  const ball = await seeHue(page, RED);
+  await script.command({ step: { ticks: 60 } });
+  await seeHue(page, RED, ({ y }) => near(ball.y - y, ball.width / 2));
+  await eventually(
+    () => page.workers().map((worker) => worker.url()),
+    (urls) => urls.join() === `${rig.daemon.url}/decoder.js`,
+  );
+});
+
+test("a world at rest asks for no frames, and wakes the picture when it moves", async () => {
+  const { page, script } = await rig.load(pair(2), { paused: false });
+  const ball = await seeHue(page, RED);
+  const frames = () => page.evaluate(() => window.framesAsked);
+  const framesInThreeSnapshots = async () => {
+    const before = await frames();
+    for (let k = 0; k < 3; k++) await script.next("snapshot");
+    return (await frames()) - before;
+  };
+  await eventually(framesInThreeSnapshots, (count) => count === 0);
+  const atRest = await frames();
+  await script.command({ impulse: { body: 1, linear: [0, 1] } });
+  await seeHue(page, RED, ({ y }) => y < ball.y - 3);
+  assert.ok((await frames()) > atRest);
 });

@@ -9,9 +9,14 @@ import { startDaemon } from "../support/daemon.mjs";
 
 /** Only a failing test waits this long. */
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
-/** Small, because a machine without a GPU draws every pixel in software. */
-export const DESKTOP = { viewport: { width: 960, height: 540 } };
-export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+/** Coarse, because a machine without a GPU draws every pixel in software. */
+export const DESKTOP = { viewport: { width: 960, height: 540 }, deviceScaleFactor: 0.5 };
+export const PHONE = {
+  viewport: { width: 360, height: 640 },
+  deviceScaleFactor: 0.5,
+  hasTouch: true,
+  isMobile: true,
+};
 /** Hues, in degrees. */
 export const [RED, YELLOW, GREEN, MAGENTA] = [0, 60, 120, 300];
 
@@ -42,11 +47,17 @@ export function launchChromium(...flags) {
   return chromium.launch({ executablePath, args });
 }
 
-/** Runs in the page: keeps the picture readable, and counts the draw calls of the last one. */
+/** Runs in the page: keeps the picture readable, and counts frames and the last one's draw calls. */
 function instrument() {
   const { getContext } = HTMLCanvasElement.prototype;
   HTMLCanvasElement.prototype.getContext = function (kind, options) {
     return getContext.call(this, kind, { ...options, preserveDrawingBuffer: true });
+  };
+  const { requestAnimationFrame } = window;
+  window.framesAsked = 0;
+  window.requestAnimationFrame = (callback) => {
+    window.framesAsked++;
+    return requestAnimationFrame(callback);
   };
   let calls = 0;
   for (const name of [
@@ -160,15 +171,20 @@ function measureHue({ selector, hue, spread, minAlpha }) {
     sum.left = Math.min(sum.left, x);
     sum.right = Math.max(sum.right, x);
   }
-  const { left, top } = canvas.getBoundingClientRect();
-  const { x, y, area } = sum;
-  return { x: left + x / area, y: top + y / area, area, width: sum.right - sum.left };
+  const { left, top, width } = canvas.getBoundingClientRect();
+  const pixel = width / canvas.width;
+  return {
+    x: left + pixel * (sum.x / sum.area + 0.5),
+    y: top + pixel * (sum.y / sum.area + 0.5),
+    area: pixel * pixel * sum.area,
+    width: pixel * (sum.right - sum.left + 1),
+  };
 }
 
 export const isThere = ({ area }) => area > 60;
 export const isGone = ({ area }) => area === 0;
 
-/** The middle, the width and the area of the opaque pixels of a hue, once they pass the test. */
+/** The middle, the width and the area of the opaque pixels of a hue, in CSS pixels, once they pass the test. */
 export function seeHue(page, hue, test = isThere, options = {}) {
   const query = { selector: "#view", hue, spread: 7, minAlpha: 250, ...options };
   return eventually(() => page.evaluate(measureHue, query), test);
@@ -226,10 +242,13 @@ export async function swipe(page, { x, y }, right, down, device = "mouse") {
 }
 
 /** Fails on any of axe-core's findings that is serious or critical. */
-export async function assertAccessible(page) {
+export async function assertAccessible(page, selector = "html") {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations, passes } = await page.evaluate(() => window.axe.run());
-  assert.ok(passes.length > 5);
+  const { violations, passes } = await page.evaluate(async (selector) => {
+    const { violations, passes } = await window.axe.run(selector, { resultTypes: ["violations"] });
+    return { violations, passes: passes.length };
+  }, selector);
+  assert.ok(passes > 5);
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(
     serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertNear } from "../e2e/support.mjs";
 import {
   click,
   drag,
@@ -13,6 +14,7 @@ import {
   RED,
   rig,
   seeHue,
+  swipe,
 } from "./support.mjs";
 
 test("a held body goes with the pointer against gravity, and falls when it is let go", async () => {
@@ -112,7 +114,9 @@ test("every shape of the palette can be added, is drawn, and can be deleted", as
 test("a jelly is cut by the slice, and is flicked and inspected", async () => {
   const jelly = { name: "jelly", block: { halfExtents: [1], counts: [2] }, color: "#ff0000" };
   const { page, script } = await rig.load({ dimension: 4, gravity: [0], softBodies: [jelly] });
+  await press(page, "Flick");
   await drag(page, await seeHue(page, RED), 0, -60);
+  await press(page, "Grab");
   await eventually(
     () => script.state(),
     ({ softBodies }) => softBodies[0].velocities[1] > 0.5,
@@ -121,6 +125,54 @@ test("a jelly is cut by the slice, and is flicked and inspected", async () => {
   await page.getByText("soft body · 1 kg").waitFor();
   await page.getByLabel("w in metres").fill("1.1");
   await seeHue(page, RED, isGone);
+});
+
+const JELLY = { block: { halfExtents: [0.5] }, position: [0, 0.52], color: "#ff0000" };
+const onGround = (softBody) => ({
+  dimension: 2,
+  bodies: [{ kind: "STATIC", halfSpace: {} }],
+  softBodies: [softBody],
+  view: "eye=0,1.5,8&at=0,1.5,0",
+});
+const stateOnce = (test) => eventually(() => rig.script.state(), test);
+const heightsOf = (numbers) => numbers.filter((_, index) => index % 2 === 1);
+const lowestOf = ({ softBodies }) => Math.min(...heightsOf(softBodies[0].positions));
+
+test("a jelly is lifted and dropped, and a page that is left lets go of it", async () => {
+  const { page, script } = await rig.load(onGround(JELLY), { paused: false });
+  const jelly = await seeHue(page, RED);
+  await hold(page, jelly, 0, -1.5 * jelly.width);
+  await stateOnce((state) => lowestOf(state) > 1 && lowestOf(state) < 1.6);
+  await page.mouse.up();
+  await stateOnce((state) => lowestOf(state) < 0.1 && state.bodies.length === 1);
+
+  await hold(page, await seeHue(page, RED, ({ y }) => y > jelly.y - 10), 0, -jelly.width);
+  await stateOnce((state) => state.joints?.length === 1);
+  await page.reload();
+  await script.command({ pause: { paused: true } });
+  const { state } = await script.command({ step: { ticks: 300 } });
+  assert.ok(lowestOf(state) < 0.1 && state.bodies.length === 1, "the handle has gone");
+});
+
+test("in a paused world a jelly is moved whole, and thrown", async () => {
+  const { page } = await rig.load(onGround(JELLY));
+  const jelly = await seeHue(page, RED);
+  await swipe(page, jelly, 0, -jelly.width / 2);
+  const isThrown = ({ softBodies }) =>
+    heightsOf(softBodies[0].velocities).every((speed) => Math.abs(speed - 5) < 0.5);
+  assert.ok(Math.abs(lowestOf(await stateOnce(isThrown)) - 0.52) < 0.05);
+});
+
+test("a pinned jelly is pulled, and keeps its pin", async () => {
+  const { page } = await rig.load(onGround({ ...JELLY, pinned: [0] }), { paused: false });
+  const jelly = await seeHue(page, RED);
+  await hold(page, jelly, -jelly.width / 2, -jelly.width / 5);
+  const isPulled = ({ softBodies: [{ positions }] }) => positions[2 * 4] < -0.4;
+  const { softBodies } = await stateOnce(isPulled);
+  assertNear(softBodies[0].positions.slice(0, 2), [-0.5, 0.02], 1e-5);
+  await page.keyboard.press("Escape");
+  await stateOnce(({ bodies }) => bodies.length === 1);
+  await page.mouse.up();
 });
 
 test("a held body stays on its rod, and a page that is left lets go", async () => {

@@ -200,7 +200,7 @@ test("the viewer says when the daemon is gone, and makes its world again in the 
   await titled(page, "Mine");
   await page.getByLabel("v in metres").fill("0.5");
   await rig.daemon.stop();
-  await waitForStatus(page, "No connection");
+  await waitForStatus(page, "No connection: the server is shutting down");
 
   rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);
   await waitForStatus(page, "Live");

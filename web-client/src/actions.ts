@@ -12,6 +12,10 @@ export function massOf(world: World, id: number): number | undefined {
   return world.softBodies.get(id)?.definition.nodes.reduce((sum, { mass = 1 }) => sum + mass, 0);
 }
 
+export function canMove(world: World, id: number): boolean {
+  return Boolean(massOf(world, id)) && world.mayTouch(id);
+}
+
 export function togglePause({ session, view }: Viewer): void {
   const paused = !view?.world.paused;
   session.attempt(paused ? "pause" : "resume", (client) => client.pause({ paused }));
@@ -47,9 +51,12 @@ export function pushSelected(
 
 /** Goes through the bodies that move, forward or with a negative step back. */
 export function selectNext(viewer: Viewer, step: number): void {
-  const bodies = [...(viewer.view?.world.bodies.values() ?? [])].filter((body) => !isStatic(body));
-  const index = bodies.findIndex(({ id }) => id === viewer.selectedId);
-  viewer.select(bodies.at((index < 0 ? Math.min(step, 0) : index + step) % bodies.length)?.id ?? 0);
+  if (!viewer.view) return;
+  const { bodies, softBodies } = viewer.view.world;
+  const rigid = [...bodies.values()].filter((body) => !isStatic(body));
+  const ids = [...rigid.map(({ id }) => id), ...softBodies.keys()];
+  const index = ids.indexOf(viewer.selectedId);
+  viewer.select(ids.at((index < 0 ? Math.min(step, 0) : index + step) % ids.length) ?? 0);
 }
 
 export function toggleFollowing(viewer: Viewer): void {

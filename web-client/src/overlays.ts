@@ -1,5 +1,6 @@
 // What is drawn over the world: the selection, velocities, contacts and joints.
-import { isStatic, type proto, type WorldBody } from "rotorwire";
+import { isStatic, type proto } from "rotorwire";
+import { Vector3 } from "three";
 import { squareDepth } from "./geometry/linear.ts";
 import { drawJoints } from "./joint-marks.ts";
 import type { Probe } from "./probe.ts";
@@ -14,15 +15,18 @@ const CONTACT = ink("#ff4df0");
 const DISTANT_CONTACT = ink("#ff4df0", 0.35);
 /** A velocity's arrow reaches to where the body will be after this many seconds. */
 const ARROW_SECONDS = 0.25;
+const LINK_WIDTH = 3.5;
 const MIN_SPEED = 0.05;
 /** More would hide the world. */
 const MAX_MARKS = 1500;
 
-/** It stays when the body leaves the slice, to say where it is. */
-export function ringAbout(body: WorldBody, view: WorldView, marks: Marks, color: number): void {
-  const { solid } = view.looks.of(body);
-  const centre = placeOf(view.slice.place(body.pose).position, view.slice.shown);
-  if (solid) marks.ring(centre, solid.radius, 1.5, color);
+/** It stays when the body leaves the slice, to say where it is. Gives the place of its top. */
+export function ringAbout(id: number, view: WorldView, marks: Marks, color: number) {
+  const bounds = view.boundsOf(id);
+  if (!bounds?.radius) return undefined;
+  const centre = placeOf(view.slice.pointsToView(bounds.centre), view.slice.shown);
+  marks.ring(centre, bounds.radius, 1.5, color);
+  return centre.setY(centre.y + bounds.radius);
 }
 
 function drawVelocities(view: WorldView, hiddenLayers: readonly string[], marks: Marks): void {
@@ -61,6 +65,13 @@ function drawContacts(
   }
 }
 
+function drawLinks({ links: { positions, colors, lines } }: WorldView, cords: Marks): void {
+  const endAt = (end: number) => new Vector3().fromArray(positions, 3 * lines.array[end]);
+  for (let end = 0; end < lines.count; end += 2) {
+    cords.line(endAt(end), endAt(end + 1), LINK_WIDTH, colors[lines.array[end]]);
+  }
+}
+
 export function addOverlays(viewer: Viewer, probe: Probe): void {
   let drawnContacts = "";
   probe.read.listen(({ inspection }) => {
@@ -74,7 +85,8 @@ export function addOverlays(viewer: Viewer, probe: Probe): void {
     if (overlays.includes("contacts") && probe.latest) {
       drawContacts(view, probe.latest.inspection, viewer.stage.halfHeight() / 20, marks);
     }
+    drawLinks(view, cords);
     drawJoints(view, cords, overlays.includes("joints") ? marks : undefined);
-    if (viewer.selected) ringAbout(viewer.selected, view, marks, SELECTION);
+    ringAbout(viewer.selectedId, view, marks, SELECTION);
   });
 }

@@ -1,26 +1,26 @@
 import {
   Client,
+  CloseCode,
   connect,
   DEFAULT_NAME,
   type Disconnection,
+  isToken,
   type proto,
   type World,
 } from "rotorwire";
 import { Emitter } from "./emitter.ts";
 import { fetchScene } from "./gallery.ts";
+import {
+  ownerSecretOfTab,
+  rememberedToken,
+  rememberToken,
+  takeTokenFromAddress,
+} from "./invitation.ts";
+import { withStorage } from "./storage.ts";
 import { isLarge, snapshotRateFor } from "./stream/load.ts";
 import { WorkerDecoder } from "./stream/worker-decoder.ts";
 
 const NAME_KEY = "rotorwire.name";
-
-/** A browser may be set to refuse storage. The name then lasts as long as the page. */
-function withStorage<Value>(use: (storage: Storage) => Value): Value | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
-}
 
 export function nameOf({ id, name }: proto.Client): string {
   return name || `Guest ${id}`;
@@ -40,8 +40,13 @@ export class Session {
   /** A sentence for the user. */
   readonly failed = new Emitter<string>();
   worldName = worldInAddress();
-  userName = withStorage((storage) => storage.getItem(NAME_KEY)) ?? "";
+  userName = withStorage(() => localStorage.getItem(NAME_KEY)) ?? "";
+  /** From the invitation that this tab was opened with, or "". */
+  token = takeTokenFromAddress() ?? rememberedToken();
+  private readonly ownerSecret = ownerSecretOfTab();
   client = this.connect();
+  /** Why the daemon does not let this tab in. It waits for another invitation then. */
+  refusal?: string;
   /** Why there is no connection. Undefined while there is one, and during the first attempt. */
   trouble?: string;
   /** Everybody in the world, by id. */
@@ -107,11 +112,18 @@ export class Session {
   async rename(name: string): Promise<void> {
     if (!(await this.attempt("change your name", (client) => client.setName(name)))) return;
     this.userName = name;
-    withStorage((storage) => storage.setItem(NAME_KEY, name));
+    withStorage(() => localStorage.setItem(NAME_KEY, name));
   }
 
+  /** Also hears of an invitation that is opened in this tab, which loads no new page. */
   private followAddress(): void {
-    if (worldInAddress() === this.worldName) return;
+    const token = takeTokenFromAddress();
+    this.token = token ?? this.token;
+    if (token !== undefined || worldInAddress() !== this.worldName) this.reconnect();
+  }
+
+  private reconnect(): void {
+    this.refusal = undefined;
     this.worldName = worldInAddress();
     this.client.close();
     this.trouble = undefined;
@@ -119,13 +131,22 @@ export class Session {
     this.changed.emit();
   }
 
+  /** A link that was mangled on its way is refused like any other wrong one. */
+  private credentials(): { token: string; ownerSecret: string } {
+    const token = !this.token || isToken(this.token) ? this.token : "mangled";
+    return { token, ownerSecret: this.ownerSecret };
+  }
+
   private connect(): Client {
+    rememberToken(this.token);
     const client = new Client(location.href, {
+      ...this.credentials(),
       name: this.userName,
       decoderFor: (world) => this.decoderFor(world),
     });
     client.on("welcome", () => {
       this.trouble = undefined;
+      this.arriveIn(client.world.name);
       this.subscribe();
       this.welcomed.emit(client.world);
       this.changed.emit();
@@ -136,6 +157,13 @@ export class Session {
     client.on("said", (said) => this.heard.emit(said));
     client.on("disconnect", (disconnection) => this.lose(disconnection));
     return client;
+  }
+
+  /** A token for one world leads there from an address that names none. */
+  private arriveIn(worldName: string): void {
+    if (worldName === this.worldName) return;
+    this.worldName = worldName;
+    history.replaceState(null, "", this.addressOf(worldName) + location.hash);
   }
 
   private decoderFor(world: World): WorkerDecoder | undefined {
@@ -158,17 +186,28 @@ export class Session {
     this.changed.emit();
   }
 
-  private lose({ reason, willRetry }: Disconnection): void {
-    this.trouble = reason;
+  private lose({ reason, code, willRetry }: Disconnection): void {
+    // The failed attempts that follow the daemon's farewell have nothing to add to it.
+    this.trouble = reason || (this.trouble ?? "");
+    if (code === CloseCode.UNAUTHORIZED) {
+      this.refusal = reason;
+      rememberToken("");
+    } else if (code === CloseCode.FORBIDDEN && new URLSearchParams(location.search).has("world")) {
+      this.retreat(`Could not open "${this.worldName}": ${reason}`);
+    } else if (code === CloseCode.FORBIDDEN) {
+      this.refusal = reason;
+    } else if (!willRetry) {
+      this.retreat(`The world "${this.worldName}" was deleted.`);
+    } else if (code === CloseCode.NOT_FOUND && !this.isRecovering) {
+      this.recover(this.worldName);
+    }
     this.changed.emit();
-    if (!willRetry) this.retreat(`The world "${this.worldName}" was deleted.`);
-    else if (this.worldName !== DEFAULT_NAME && !this.isRecovering) this.recover(this.worldName);
   }
 
-  /** A browser is not told why a socket was refused, so this asks whether the world exists. */
+  /** Makes a missing world from the default one, if its scene is known. */
   private async recover(worldName: string): Promise<void> {
     this.isRecovering = true;
-    const options = { world: DEFAULT_NAME, quiet: true, reconnect: false };
+    const options = { ...this.credentials(), world: DEFAULT_NAME, quiet: true, reconnect: false };
     const lobby = await connect(location.href, options).catch(() => undefined);
     try {
       if (lobby) await this.provide(lobby, worldName);
@@ -186,7 +225,8 @@ export class Session {
       (await client.listWorlds()).worlds.some((each) => each.name === name);
     if (await exists()) return;
     const sceneText = this.files.get(name) ?? (await fetchScene(name));
-    if (sceneText === undefined) throw new Error("there is no world of that name");
+    if (sceneText === undefined || !client.world.may("createWorld"))
+      throw new Error("there is no world of that name");
     await client.createWorld({ name, sceneText }).catch(async (error) => {
       // A whole class may open the same link at once.
       if (!(await exists())) throw error;
@@ -196,7 +236,7 @@ export class Session {
   private retreat(explanation: string): void {
     this.failed.emit(explanation);
     history.replaceState(null, "", this.addressOf(DEFAULT_NAME));
-    this.followAddress();
+    this.reconnect();
   }
 }
 

@@ -1,4 +1,4 @@
-import type { World, WorldBody } from "rotorwire";
+import type { World } from "rotorwire";
 import { Vector3 } from "three";
 import { Emitter } from "./emitter.ts";
 import type { Quality } from "./render/graphics.ts";
@@ -49,10 +49,6 @@ export class Viewer {
     session.snapshotCame.listen(() => {
       if (!this.isFrameDue && this.play(performance.now())) this.redraw();
     });
-  }
-
-  get selected(): WorldBody | undefined {
-    return this.view?.world.bodies.get(this.selectedId);
   }
 
   readonly redraw = (): void => {
@@ -178,8 +174,8 @@ export class Viewer {
     if (!view.world.paused && now < this.movedAt + LINGER_MS) this.askForFrame();
     if (!hasMoved && !this.needsPicture) return;
 
-    const followed = view.world.bodies.get(this.settings.followed);
-    if (followed) this.centreOn(followed.pose.position);
+    const followed = view.boundsOf(this.settings.followed);
+    if (followed) this.centreOn(followed.centre);
     const { needsRefresh } = this;
     this.needsPicture = false;
     this.needsRefresh = false;

@@ -3,7 +3,7 @@ import { Group } from "three";
 import { cutSimplices } from "../geometry/cut-simplices.ts";
 import { type Extent, extentOfPoints, mostOf, reachOut, unionOf } from "../geometry/extent.ts";
 import { squareDepth } from "../geometry/linear.ts";
-import type { MeshBuffer } from "../geometry/mesh-buffer.ts";
+import { MeshBuffer } from "../geometry/mesh-buffer.ts";
 import { flatten, project, skeletonOf } from "../geometry/skeleton.ts";
 import { Slice } from "../geometry/slice.ts";
 import { cutSolid, type Solid, spanOf } from "../geometry/solid.ts";
@@ -27,6 +27,8 @@ export interface Style {
 
 /** Metres. A link of a soft body has no thickness to cut, and shows while it is this near. */
 const LINK_REACH = 0.05;
+/** Further links are hairlines. */
+const MAX_WIDE_LINKS = 1000;
 /** More bodies than this fill their common box well enough. */
 const MAX_FRAMED_BOXES = 1000;
 
@@ -39,6 +41,8 @@ export class WorldView {
   looks: Looks;
   /** Those of the last picture. */
   ghosts: Ghost[] = [];
+  /** Its ropes and other links, as lines that are yet to be given a width. */
+  readonly links = new MeshBuffer();
   private readonly batches: Record<"grid" | "ground" | "sections" | "glass" | "wires", Batch>;
   private readonly whole: PosedBatch;
   private readonly balls: BallBatch;
@@ -106,6 +110,7 @@ export class WorldView {
     const { world, slice, batches } = this;
     if (style.coloring !== this.looks.coloring) this.looks = new Looks(world, style.coloring);
     for (const batch of Object.values(batches)) batch.buffer.clear();
+    this.links.clear();
     this.whole.begin();
     this.balls.begin();
     this.ghosts = [];
@@ -127,6 +132,19 @@ export class WorldView {
     else ground.drawRoom(batches.ground.buffer);
     ground.drawGrid(this.floor - surroundings.reach / 1000, batches.grid.buffer);
     for (const part of this.parts()) part.finish();
+  }
+
+  /** A ball about a rigid or a soft body, in the world. Its radius is 0 for a half-space. */
+  boundsOf(id: number): { centre: ArrayLike<number>; radius: number } | undefined {
+    const { bodies, softBodies, dimension } = this.world;
+    const [body, soft] = [bodies.get(id), softBodies.get(id)];
+    if (body) return { centre: body.pose.position, radius: this.looks.of(body).solid?.radius ?? 0 };
+    if (!soft) return undefined;
+    const extent = extentOfPoints(soft.positions, dimension);
+    return {
+      centre: extent.map(([low, high]) => (low + high) / 2),
+      radius: Math.hypot(...extent.map(([low, high]) => (high - low) / 2)),
+    };
   }
 
   /** Adds what the slice shows of a soft body. */
@@ -203,9 +221,11 @@ export class WorldView {
       const isNear = (node: number) =>
         squareDepth(vertices.subarray(node * n, (node + 1) * n), shown) <= reach * reach;
       const edges = fabric.edges.filter((node, at) => isNear(node) && isNear(fabric.edges[at ^ 1]));
-      flatten({ vertices, edges }, n, shown, dye.color, wires.buffer);
-      if (ghosts)
+      const isWide = this.links.lines.count + edges.length <= 2 * MAX_WIDE_LINKS;
+      flatten({ vertices, edges }, n, shown, dye.color, isWide ? this.links : wires.buffer);
+      if (ghosts && n > shown) {
         flatten({ vertices, edges: fabric.edges }, n, shown, pack(dye.rgb, 0.25), wires.buffer);
+      }
     }
   }
 }

@@ -3,11 +3,14 @@ import { massOf } from "../actions.ts";
 import { ink, type Marks } from "../render/marks.ts";
 import { placeOf } from "../render/stage.ts";
 import { difference, type Gesture, type Grip } from "./gesture.ts";
+import { isTethered } from "./soft-nodes.ts";
 
 /** Metres a second, for each metre of the drag. */
 const SPEED = 3;
 /** The share of the lever that turns the body. All of it would make a flick mostly spin. */
 const LEVERAGE = 0.25;
+/** About the share of a soft body that an impulse at a point reaches. */
+const STRUCK_SHARE = 0.2;
 const ARROW = ink("#ffffff");
 
 /** The drag aims an impulse, which is given on letting go. */
@@ -17,7 +20,7 @@ export class Flick implements Gesture {
   mark(marks: Marks): void {
     const { view, id, start, origin } = this.grip;
     const { slice } = view;
-    const moved = difference(view.world.bodies.get(id)?.pose.position ?? origin, origin, -1);
+    const moved = difference(view.boundsOf(id)?.centre ?? origin, origin, -1);
     const from = placeOf(slice.pointsToView(difference(start, moved)), slice.shown);
     const drag = slice.directionToView(difference(this.grip.point(), start));
     marks.arrow(from, placeOf(drag, slice.shown), 3, ARROW);
@@ -25,11 +28,15 @@ export class Flick implements Gesture {
 
   release(): void {
     const { session, view, id: body, start, origin } = this.grip;
-    const linear = difference(this.grip.point(), start, SPEED * (massOf(view.world, body) ?? 0));
-    // Not `point`: the picture trails the world, so the body is no longer where it was pressed.
-    const isRigid = view.world.bodies.has(body);
-    const angular = isRigid ? wedge(difference(start, origin, LEVERAGE), linear) : undefined;
-    session.attempt("flick the body", (client) => client.impulse({ body, linear, angular }));
+    const soft = view.world.softBodies.get(body);
+    const isPoked = soft && isTethered(view.world, soft);
+    const mass = (massOf(view.world, body) ?? 0) * (isPoked ? STRUCK_SHARE : 1);
+    const linear = difference(this.grip.point(), start, SPEED * mass);
+    // No `point` for a free body: the picture trails the world, so it is no longer where it was pressed.
+    const impulse = isPoked
+      ? { body, linear, point: start }
+      : { body, linear, angular: wedge(difference(start, origin, LEVERAGE), linear) };
+    session.attempt("flick the body", (client) => client.impulse(impulse));
   }
 
   cancel(): void {}

@@ -1,11 +1,7 @@
 import type { Client } from "rotorwire";
 import { difference, type Gesture, type Grip } from "./gesture.ts";
 import { Pacer } from "./pacer.ts";
-
-/** A throw has the hand's mean velocity over about this long. */
-const SWING_MS = 100;
-/** m/s. */
-const MAX_SPEED = 40;
+import { Swing } from "./swing.ts";
 
 /**
  * A door or a wheel is held where it was pressed. A free body is held by its origin, or it would
@@ -29,7 +25,7 @@ function holdFor({ view, id, start, origin, orientation }: Grip) {
  */
 export class Grab implements Gesture {
   private readonly pacer: Pacer;
-  private readonly trail: { time: number; point: number[] }[];
+  private readonly swing = new Swing();
   /** Where the joint holds the body, in its frame, and the way from there to the pointer. */
   private readonly hold: { anchor: number[]; lead: number[] };
   private joint?: number;
@@ -40,23 +36,18 @@ export class Grab implements Gesture {
     time: number,
   ) {
     this.hold = holdFor(grip);
-    this.trail = [{ time, point: grip.start }];
+    this.swing.pass(time, grip.start);
     this.pacer = new Pacer(grip, "hold the body", (client) => this.pull(client));
   }
 
   moved(time: number): void {
-    this.trail.push({ time, point: this.grip.point() });
-    while (this.trail.length > 2 && this.trail[1].time <= time - SWING_MS) this.trail.shift();
+    this.swing.pass(time, this.grip.point());
   }
 
   release(time: number): void {
     this.moved(time);
-    const [from] = this.trail;
-    const point = this.grip.point();
-    const swing = difference(point, from.point, 1000 / Math.max(time - from.time, SWING_MS / 4));
-    const scale = Math.min(1, MAX_SPEED / Math.hypot(...swing));
-    const velocity = swing.map((speed) => speed * scale);
-    const change = { id: this.grip.id, velocity, position: this.placeAt(point) };
+    const position = this.placeAt(this.grip.point());
+    const change = { id: this.grip.id, velocity: this.swing.velocity(), position };
     this.pacer.finish((client) => Promise.all([this.untie(client), client.changeBody(change)]));
   }
 

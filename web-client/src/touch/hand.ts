@@ -1,5 +1,5 @@
 import { Plane, Vector3 } from "three";
-import { massOf, nudgeSlice } from "../actions.ts";
+import { canMove, nudgeSlice } from "../actions.ts";
 import { type Hit, pick } from "../render/pick.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
@@ -7,6 +7,7 @@ import { Flick } from "./flick.ts";
 import type { Gesture, Grip } from "./gesture.ts";
 import { Grab } from "./grab.ts";
 import { Holders } from "./holders.ts";
+import { Pinch } from "./pinch.ts";
 import { Spin } from "./spin.ts";
 
 export const TOOLS = ["grab", "flick", "spin"] as const;
@@ -55,7 +56,7 @@ export class Hand {
     viewer.drawing.listen(({ marks }) => this.press?.gesture?.mark?.(marks));
     viewer.refreshed.listen((view) => {
       const grip = this.press?.grip;
-      if (grip && (grip.view !== view || !massOf(view.world, grip.id))) this.cancel();
+      if (grip && (grip.view !== view || !canMove(view.world, grip.id))) this.cancel();
       else this.noticeSlice(performance.now());
     });
   }
@@ -76,7 +77,7 @@ export class Hand {
     const offset = view.slice.offset.join();
     const press: Press = { first: event, last: event, hit, hasMoved: false, offset };
     this.press = press;
-    if (!hit || hit.isGhost || !massOf(view.world, hit.id)) return;
+    if (!hit || hit.isGhost || !canMove(view.world, hit.id)) return;
     press.grip = this.gripOn(hit, view, press);
     stage.controls.enabled = false;
     stage.canvas.setPointerCapture(event.pointerId);
@@ -89,7 +90,6 @@ export class Hand {
     const facing = stage.camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(facing, point);
     const start = view.slice.pointToWorld(point.toArray());
-    const { position = start, orientation = [] } = view.world.bodies.get(id)?.pose ?? {};
     const pointer = () =>
       stage.rayThrough(press.last).intersectPlane(plane, new Vector3()) ?? point;
     return {
@@ -97,8 +97,8 @@ export class Hand {
       view,
       id,
       start,
-      origin: [...position],
-      orientation: [...orientation],
+      origin: Array.from(view.boundsOf(id)?.centre ?? start),
+      orientation: [...(view.world.bodies.get(id)?.pose.orientation ?? [])],
       point: () => view.slice.pointToWorld(pointer().toArray()),
       pixelsRight: () => press.last.clientX - press.first.clientX,
     };
@@ -107,9 +107,10 @@ export class Hand {
   private begin(press: Press): void {
     const { grip, first } = press;
     if (!grip || press.gesture) return;
-    // A drag joint takes only rigid bodies.
-    const flicks = first.shiftKey || this.tool === "flick" || !grip.view.world.bodies.has(grip.id);
+    const soft = grip.view.world.softBodies.get(grip.id);
+    const flicks = first.shiftKey || this.tool === "flick";
     if (flicks) press.gesture = new Flick(grip);
+    else if (soft) press.gesture = new Pinch(grip, soft, first.timeStamp);
     else if (this.tool === "spin") press.gesture = new Spin(grip, this.plane);
     else press.gesture = new Grab(grip, first.timeStamp);
     // A camera that follows the body would run from the pointer for ever.

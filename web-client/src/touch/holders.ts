@@ -3,7 +3,6 @@ import type { proto } from "rotorwire";
 import { ringAbout } from "../overlays.ts";
 import { paletteColor } from "../render/colors.ts";
 import { ink, type Marks } from "../render/marks.ts";
-import { placeOf } from "../render/stage.ts";
 import type { WorldView } from "../render/world-view.ts";
 import { nameOf } from "../session.ts";
 import { element, h } from "../ui/dom.ts";
@@ -58,13 +57,8 @@ export class Holders {
   private draw(view: WorldView, marks: Marks): void {
     const { stage } = this.viewer;
     for (const [holder, { body: id, tag }] of this.holds) {
-      const body = view.world.bodies.get(id);
-      tag.hidden = true;
-      if (!body) continue;
-      ringAbout(body, view, marks, ink(paletteColor(holder)));
-      const top = placeOf(view.slice.place(body.pose).position, view.slice.shown);
-      top.y += view.looks.of(body).solid?.radius ?? 0;
-      const at = stage.toScreen(top);
+      const top = ringAbout(id, view, marks, ink(paletteColor(holder)));
+      const at = top && stage.toScreen(top);
       tag.hidden = !at;
       if (at) tag.style.translate = `calc(${at.x}px - 50%) calc(${at.y}px - 130%)`;
     }

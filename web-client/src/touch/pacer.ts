@@ -37,7 +37,7 @@ export class Pacer {
   private async send(act: Act): Promise<void> {
     const { session, view, id } = this.grip;
     const { client } = session;
-    if (!client.isConnected || client.world !== view.world || !view.world.bodies.has(id)) return;
+    if (!client.isConnected || client.world !== view.world || !view.boundsOf(id)) return;
     if (!(await session.attempt(this.purpose, act))) this.hasFailed = true;
   }
 }

@@ -52,6 +52,7 @@ function spawn({ stage, session }: Viewer, { slice, world }: WorldView, [title, 
     ]),
     rotation: planesOf(world.dimension).map(scatter),
     color: paletteColor(world.bodies.size),
+    owner: element("keep-own", HTMLInputElement).checked ? world.identity : undefined,
   } as Argument<"spawn">;
   session.attempt(`add the ${title.toLowerCase()}`, (client) => client.spawn(body));
 }
@@ -59,7 +60,8 @@ function spawn({ stage, session }: Viewer, { slice, world }: WorldView, [title, 
 export function addPalette(viewer: Viewer, panels: Panels): void {
   const buttonFor = (item: Item) =>
     button(item[0], () => viewer.view && spawn(viewer, viewer.view, item));
-  panels.whileOpen("add", ({ world: { dimension } }) => {
+  panels.whileOpen("add", ({ world: { dimension, identity } }) => {
+    (element("keep-own", HTMLElement).parentElement as HTMLElement).hidden = !identity;
     rebuild(element("palette", HTMLElement), dimension, () => paletteFor(dimension).map(buttonFor));
   });
 }

@@ -16,7 +16,7 @@ function addStatus(viewer: Viewer): void {
     const { client, trouble } = session;
     let [state, text] = ["waiting", "Connecting…"];
     if (trouble !== undefined) {
-      [state, text] = ["lost", `No connection${trouble && ` (${trouble})`}. Trying again…`];
+      [state, text] = ["lost", `No connection${trouble && `: ${trouble}`}. Trying again…`];
     } else if (!hasPicture) {
       [state, text] = ["lost", "The graphics were reset. Waiting for them…"];
     } else if (client.isConnected) {

@@ -1,5 +1,5 @@
 import { DEFAULT_NAME, evenBlades, planesOf, type proto, type World } from "rotorwire";
-import { massOf, pushSelected, removeSelected, toggleFollowing } from "../actions.ts";
+import { canMove, massOf, pushSelected, removeSelected, toggleFollowing } from "../actions.ts";
 import { AXIS_NAMES, planeName } from "../geometry/slice.ts";
 import type { Probe } from "../probe.ts";
 import type { WorldView } from "../render/world-view.ts";
@@ -26,6 +26,11 @@ function describe(world: World, id: number): string {
   const kind = shape?.case === "polytope" ? shape.value.name : (shape?.case ?? "soft body");
   const mass = massOf(world, id);
   return `${kind.replace(/[A-Z]/g, " $&").toLowerCase()} · ${mass ? `${brief(mass)} kg` : "immovable"} · id ${id}`;
+}
+
+function describeOwner({ identity }: World, owner?: string): string {
+  if (!owner) return "";
+  return owner === identity ? "Owned by you." : `Owned by ${owner}.`;
 }
 
 function describeLayer({ layers }: World, layer: string): string {
@@ -72,7 +77,9 @@ export class Inspector {
     };
     this.material.onchange = () => {
       const change = { id: viewer.selectedId, material: this.material.value };
-      session.attempt("change the material", (client) => client.changeBody(change));
+      session.attempt("change the material", (client) =>
+        client.world.bodies.has(change.id) ? client.changeBody(change) : client.changeSoft(change),
+      );
     };
     viewer.refreshed.listen((view) => this.refresh(view));
     probe.read.listen(({ inspection: { body } }) => {
@@ -88,24 +95,27 @@ export class Inspector {
       this.viewer.selectedId = 0;
       return;
     }
-    const [isRigid, moves] = [world.bodies.has(id), massOf(world, id) !== undefined];
+    const [isRigid, isOurs] = [world.bodies.has(id), world.mayTouch(id)];
+    const moves = canMove(world, id);
+    setText(element("owner", HTMLElement), describeOwner(world, body.definition.owner));
     setText(element("body-name", HTMLElement), body.definition.name || `Body ${id}`);
     setText(element("body-facts", HTMLElement), describe(world, id));
     setText(element("layer-note", HTMLElement), describeLayer(world, body.layer));
     setOptions(this.layer, world.layers.names, body.layer);
     setOptions(this.material, world.materials.names, body.definition.material || DEFAULT_NAME);
-    this.material.disabled = !isRigid;
-    this.find.hidden = !slice.cuts || !isRigid;
-    this.follow.hidden = !isRigid;
+    this.layer.disabled = this.material.disabled = !isOurs;
+    element("delete", HTMLElement).hidden = !isOurs;
+    this.find.hidden = !slice.cuts;
     this.follow.ariaPressed = String(this.viewer.settings.followed === id);
     element("body-state", HTMLElement).hidden = !isRigid;
-    element("spinning", HTMLElement).hidden = !isRigid || !moves;
+    element("spinning", HTMLElement).hidden = !isRigid || !massOf(world, id);
     element("pushing", HTMLElement).hidden = !moves;
 
     const n = world.dimension;
     rebuild(this.spins, n, () =>
       planesOf(n).map((plane, index) => this.spinRow(planeName(plane), index)),
     );
+    for (const field of this.spins.querySelectorAll("input")) field.disabled = !isOurs;
     rebuild(element("pushes", HTMLElement), n, () =>
       [...AXIS_NAMES.slice(0, n)].flatMap((name, axis) => [
         button(`+${name}`, () => pushSelected(this.viewer, axis, 1), `Push along +${name}`),
@@ -150,8 +160,9 @@ export class Inspector {
   }
 
   private sliceThrough(): void {
-    const { view, selected } = this.viewer;
-    if (selected) view?.slice.moveThrough(selected.pose.position);
+    const { view, selectedId } = this.viewer;
+    const bounds = view?.boundsOf(selectedId);
+    if (bounds) view?.slice.moveThrough(bounds.centre);
     this.viewer.refresh();
   }
 }

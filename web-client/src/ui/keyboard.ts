@@ -24,7 +24,9 @@ const ARROWS: Record<string, [number, number, number]> = {
 
 /** Whether the control that has the focus wants this key for itself. */
 function isTaken({ target, key }: KeyboardEvent): boolean {
-  if (!(target instanceof Element) || key === "Escape") return false;
+  if (!(target instanceof Element)) return false;
+  if (target.closest("dialog, #gate")) return true;
+  if (key === "Escape") return false;
   if (target.matches("select, input:not([type=range], [type=checkbox])")) return true;
   return key === " "
     ? target.matches("button, input, summary")

@@ -116,6 +116,13 @@ function onNewName(id: string, add: (name: string) => Promise<unknown>): void {
   };
 }
 
+/** Who may not change a table can still read it. */
+function allow(selector: string, isAllowed: boolean): void {
+  for (const field of document.querySelectorAll<HTMLInputElement>(selector)) {
+    field.disabled = !isAllowed;
+  }
+}
+
 export function addTablesPanel(viewer: Viewer, panels: Panels): void {
   const { session } = viewer;
   const world = () => viewer.view?.world as World;
@@ -123,6 +130,8 @@ export function addTablesPanel(viewer: Viewer, panels: Panels): void {
   panels.whileOpen("tables", () => {
     layers.refresh(world().layers.names);
     materials.refresh(world().materials.names);
+    allow("#layer-table .pair input", world().may("setLayerRule"));
+    allow("#material-table input", world().may("setMaterial"));
   });
   onNewName("new-layer", (name) =>
     session.attempt("add the layer", (client) => client.addLayer(name)),

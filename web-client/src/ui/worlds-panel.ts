@@ -29,20 +29,20 @@ function addWorldList({ session }: Viewer, panels: Panels): void {
       await session.attempt("delete the world", (client) => client.deleteWorld({ name }));
       list();
     };
-    return h(
-      "li",
-      {},
-      join,
-      ...(name === DEFAULT_NAME ? [] : [button("×", remove, `Delete ${name}`)]),
-    );
+    const isDeletable = name !== DEFAULT_NAME && session.client.world.may("deleteWorld");
+    return h("li", {}, join, ...(isDeletable ? [button("×", remove, `Delete ${name}`)] : []));
   };
   const list = async () => {
     if (panels.open !== "worlds" || !session.client.isConnected) return;
+    const { isConfined } = session.client.world;
+    element("running", HTMLElement).hidden = isConfined;
+    if (isConfined) return;
     const { worlds = [] } =
       (await session.attempt("list the worlds", (c) => c.listWorlds()))?.value ?? {};
     const byInterest = worlds.sort((a, b) => b.clients - a.clients).slice(0, MAX_LISTED);
-    const key = [session.worldName, byInterest.map((world) => ({ ...world, tick: 0 }))];
-    rebuild(element("world-list", HTMLElement), key, () => byInterest.map(rowOf));
+    const rows = byInterest.map(rowOf);
+    const key = [session.worldName, rows.map((row) => row.textContent)];
+    rebuild(element("world-list", HTMLElement), key, () => rows);
     const more = worlds.length - MAX_LISTED;
     setText(element("more-worlds", HTMLElement), more > 0 ? `and ${more} more` : "");
   };

@@ -1,0 +1,8 @@
+/** Undefined in a browser that is set to refuse storage. A value then lasts as long as the page. */
+export function withStorage<Value>(use: () => Value): Value | undefined {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+}
