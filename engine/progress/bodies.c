@@ -1,8 +1,24 @@
 #include "progress/sections.h"
 
+#include "core/check.h"
 #include "joints/joint.h"
 #include "world/colliders.h"
 #include "world/sleep.h"
+
+void rw_require_place(rw_tape *tape, rw_vector place, float farthest)
+{
+    if (tape->source)
+        rw_tape_require(tape,
+                        rw_check_numbers(NULL, "", place.c, RW_DIM, -farthest, farthest) == RW_OK,
+                        "holds a position that is out of range");
+}
+
+void rw_require_speed(rw_tape *tape, const float *speed, size_t count, float fastest)
+{
+    if (tape->source)
+        rw_tape_require(tape, rw_check_length(NULL, "", speed, count, fastest) == RW_OK,
+                        "holds a speed that is out of range");
+}
 
 void rw_tape_rotor(rw_tape *tape, rw_rotor *rotor)
 {
@@ -48,6 +64,11 @@ static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
     rw_tape_rotor(tape, &body->rotor);
     RW_TAPE_FLOATS(tape, velocity->linear);
     RW_TAPE_FLOATS(tape, velocity->angular);
+    bool moves = body->kind != RW_STATIC;
+    rw_require_place(tape, body->pose.origin, RW_MAX_COORDINATE);
+    rw_require_place(tape, body->centre, 4 * RW_MAX_COORDINATE);
+    rw_require_speed(tape, velocity->linear.c, RW_DIM, moves ? RW_MAX_SPEED : 0);
+    rw_require_speed(tape, velocity->angular.c, RW_PLANES, moves ? RW_MAX_SPIN : 0);
     RW_TAPE_FLOATS(tape, body->momentum);
     RW_TAPE_FLOATS(tape, world->bodies.drifts[slot]);
     tape_proxies(tape, world, slot);
@@ -71,6 +92,7 @@ static void tape_joint(rw_tape *tape, rw_joint_record *record)
     rw_tape_expect(tape, joint->id, RW_OTHER_WORLD);
     RW_EACH_SIDE (side) {
         RW_TAPE_FLOATS(tape, joint->anchors[side]);
+        rw_require_place(tape, joint->anchors[side], 4 * RW_MAX_COORDINATE);
         rw_tape_rotor(tape, &joint->rotors[side]);
         if (tape->source)
             record->frames[side] = rw_rotor_frame(joint->rotors[side]);

@@ -8,6 +8,8 @@ static void tape_nodes(rw_tape *tape, rw_soft_state *state)
     for (uint32_t node = 0; node < state->node_count; node++) {
         RW_TAPE_FLOATS(tape, state->particles[node].position);
         RW_TAPE_FLOATS(tape, state->particles[node].velocity);
+        rw_require_place(tape, rw_node_position(state, node), RW_MAX_COORDINATE);
+        rw_require_speed(tape, state->particles[node].velocity.c, RW_DIM, RW_MAX_SPEED);
         if (state->smoothed)
             RW_TAPE_FLOATS(tape, state->smoothed[node]);
     }

@@ -86,6 +86,7 @@ TEST(damaged_progress_is_refused_or_harmless)
         } else {
             bytes[at] ^= flip;
             if (rw_world_load_progress(copy, bytes, size, NULL) == RW_OK) {
+                rw_world_destroy(rebuild(copy));
                 step_ticks(copy, 2);
                 assert_true(isfinite(rw_world_totals(copy).kinetic_energy));
             } else {
