@@ -1,30 +1,49 @@
 #include "host/agenda.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "codec/protobuf.h"
 
-bool agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, return_address sender,
-                uint32_t *id, failure *why)
+appointment *agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, const char *player,
+                        uint32_t limit, failure *why)
 {
     buffer bytes = {0};
     protobuf_encode(&msg_Batch_schema, batch, &bytes);
-    bool fits =
-        plans->waiting.count < MAX_APPOINTMENTS && plans->size + bytes.size <= MAX_AGENDA_SIZE;
-    if (fits) {
-        appointment *added = allocate(sizeof *added + bytes.size);
-        added->id = *id = ++plans->last_id;
-        added->sender = sender;
+    appointment *added = NULL;
+    limit = limit < MAX_APPOINTMENTS ? limit : MAX_APPOINTMENTS;
+    if (plans->waiting.count < limit && plans->size + bytes.size <= MAX_AGENDA_SIZE) {
+        added = allocate(sizeof *added + bytes.size);
+        added->id = ++plans->last_id;
+        snprintf(added->player, sizeof added->player, "%s", span_of(player).data);
         added->size = bytes.size;
         memcpy(added->batch, buffer_span(&bytes).data, bytes.size);
         heap_insert(&plans->waiting, &added->node, tick);
         plans->size += bytes.size;
+    } else {
+        fail(why, FAILURE_LIMIT,
+             "a world keeps at most %u schedules, of %d MiB in all, and this one is full", limit,
+             MAX_AGENDA_SIZE >> 20);
     }
     buffer_free(&bytes);
-    return fits ||
-           fail(why, FAILURE_LIMIT,
-                "a world keeps at most %d schedules, of %d MiB in all, and this one is full",
-                MAX_APPOINTMENTS, MAX_AGENDA_SIZE >> 20);
+    return added;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const appointment *a = *(appointment *const *)left;
+    const appointment *b = *(appointment *const *)right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+appointment **agenda_list(const agenda *plans, arena *memory)
+{
+    size_t count = plans->waiting.count;
+    appointment **sorted = arena_allocate(memory, count * sizeof(appointment *));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (appointment *)plans->waiting.nodes[i];
+    qsort(sorted, count, sizeof(appointment *), compare_ids);
+    return sorted;
 }
 
 static appointment *take(agenda *plans, heap_node *node)
@@ -41,13 +60,19 @@ appointment *agenda_take_due(agenda *plans, uint64_t tick)
     return first && first->key <= tick ? take(plans, first) : NULL;
 }
 
-appointment *agenda_take(agenda *plans, uint32_t id)
+appointment *agenda_find(const agenda *plans, uint32_t id)
 {
     for (size_t i = 0; i < plans->waiting.count; i++) {
         if (((appointment *)plans->waiting.nodes[i])->id == id)
-            return take(plans, plans->waiting.nodes[i]);
+            return (appointment *)plans->waiting.nodes[i];
     }
     return NULL;
+}
+
+appointment *agenda_take(agenda *plans, uint32_t id)
+{
+    appointment *found = agenda_find(plans, id);
+    return found ? take(plans, &found->node) : NULL;
 }
 
 void agenda_free(agenda *plans)

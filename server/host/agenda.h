@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/heap.h"
 #include "host/frame.h"
+#include "world/claims.h"
 
 enum {
     MAX_APPOINTMENTS = 65536,
@@ -22,6 +23,7 @@ typedef struct appointment {
     heap_node node; ///< first, so that a node is its appointment; the key is the tick
     uint32_t id;
     return_address sender;
+    char player[MAX_IDENTITY_BYTES + 1]; ///< who it is checked for, or "" for an admin
     size_t size;
     char batch[]; ///< a Batch as protobuf
 } appointment;
@@ -32,8 +34,16 @@ typedef struct agenda {
     uint32_t last_id;
 } agenda;
 
-bool agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, return_address sender,
-                uint32_t *id, failure *why);
+/// NULL if there would be more than `limit`, or they would be too large. The caller may then say
+/// who sent it.
+appointment *agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, const char *player,
+                        uint32_t limit, failure *why);
+
+/// Returns them by ascending id, in `memory`.
+appointment **agenda_list(const agenda *plans, arena *memory);
+
+/// NULL if it is not waiting.
+appointment *agenda_find(const agenda *plans, uint32_t id);
 
 /// These two remove an appointment, which the caller frees, or return NULL. Those of one tick fall
 /// due in the order in which they were added.

@@ -3,6 +3,7 @@
 #include "codec/protobuf.h"
 #include "convert/geometry.h"
 #include "convert/state.h"
+#include "host/admission.h"
 
 typedef msg_ServerMessage composer(const audience *all, converter *c);
 
@@ -73,10 +74,53 @@ static frame *cached(const audience *all, frame **cache, encoding format, compos
     return cache[format];
 }
 
+static void drop_greetings(audience *all)
+{
+    for (size_t role = 0; role < COUNT_OF(all->greetings); role++) {
+        for (int format = 0; format < ENCODING_COUNT; format++) {
+            frame_release(all->greetings[role][format].content);
+            all->greetings[role][format].content = NULL;
+        }
+    }
+}
+
 static void drop_cache(audience *all)
 {
+    if (all->welcomes[ENCODING_PROTOBUF] || all->welcomes[ENCODING_JSON])
+        drop_greetings(all);
     release_each(all->welcomes);
     release_each(all->snapshots);
+}
+
+static msg_ServerMessage with_rights(msg_ServerMessage message, const rights *granted,
+                                     arena *memory)
+{
+    message.welcome.role = granted->role;
+    message.welcome.identity = granted->identity;
+    message.welcome.forbidden = list_forbidden(granted, memory);
+    message.welcome.confined = granted->confined;
+    return message;
+}
+
+static bool is_for(const greeting *kept, const rights *granted)
+{
+    return kept->content && kept->rights.confined == granted->confined &&
+           strcmp(kept->rights.identity, granted->identity) == 0;
+}
+
+/// The world is described once for all, and each guest's rights are added to the encoded bytes.
+static frame *greet(audience *all, const guest *hearer, arena *memory)
+{
+    encoding format = hearer->encoding;
+    greeting *kept = &all->greetings[hearer->rights.role][format];
+    if (is_for(kept, &hearer->rights))
+        return kept->content;
+    msg_ServerMessage own = with_rights(SERVER_MESSAGE(welcome, {0}), &hearer->rights, memory);
+    frame_release(kept->content);
+    *kept =
+        (greeting){hearer->rights,
+                   frame_extend(cached(all, all->welcomes, format, compose_welcome), &own, "role")};
+    return kept->content;
 }
 
 static void welcome(audience *all, guest *hearer)
@@ -84,11 +128,13 @@ static void welcome(audience *all, guest *hearer)
     if (hearer->gone)
         return;
     all->has_described |= !hearer->quiet;
+    arena memory = {0};
     if (hearer->quiet)
-        send_to(hearer, compose_bare_welcome(all), hearer->encoding);
+        send_to(hearer, with_rights(compose_bare_welcome(all), &hearer->rights, &memory),
+                hearer->encoding);
     else
-        mailbox_post(&hearer->mailbox,
-                     cached(all, all->welcomes, hearer->encoding, compose_welcome));
+        mailbox_post(&hearer->mailbox, greet(all, hearer, &memory));
+    arena_free(&memory);
 }
 
 void audience_init(audience *all, const world *watched, const char *world_name)
@@ -198,15 +244,17 @@ bool audience_wants_snapshots(const audience *all)
     return false;
 }
 
-void audience_send_snapshots(audience *all, const metronome *clock)
+uint32_t audience_send_snapshots(audience *all, const metronome *clock)
 {
+    uint32_t dropped = 0;
     mailbox_begin_round();
     lineup_send(&all->lineup, all->world, clock);
     EACH_GUEST(each, all)
     {
         if (!each->seat.channel && metronome_strikes(clock, each->subscription.snapshot_rate))
-            mailbox_post_snapshot(&each->mailbox,
-                                  cached(all, all->snapshots, each->encoding, compose_snapshot));
+            dropped += mailbox_post_snapshot(
+                &each->mailbox, cached(all, all->snapshots, each->encoding, compose_snapshot));
     }
     mailbox_end_round();
+    return dropped;
 }

@@ -23,6 +23,12 @@ void broadcast_end(broadcast *shared);
 
 void send_to(guest *hearer, msg_ServerMessage message, encoding format);
 
+/// A Welcome as one with these rights gets it.
+typedef struct greeting {
+    rights rights;
+    frame *content;
+} greeting;
+
 typedef struct audience {
     const world *world;
     const char *world_name;
@@ -31,6 +37,7 @@ typedef struct audience {
     uint32_t last_id;
     frame *welcomes[ENCODING_COUNT]; ///< kept until the world changes, like the snapshots
     frame *snapshots[ENCODING_COUNT];
+    greeting greetings[msg_Role_ADMIN + 1][ENCODING_COUNT]; ///< the last of each kind
     lineup lineup;
     bool has_described; ///< the world in a Welcome, since the last beat
 } audience;
@@ -67,7 +74,8 @@ void audience_send_events(audience *all);
 
 bool audience_wants_snapshots(const audience *all);
 
-/// Sends a snapshot to those whose rate strikes on the clock's last beat.
-void audience_send_snapshots(audience *all, const metronome *clock);
+/// Sends a snapshot to those whose rate strikes on the clock's last beat. Returns how many unread
+/// ones that has dropped.
+uint32_t audience_send_snapshots(audience *all, const metronome *clock);
 
 #endif

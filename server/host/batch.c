@@ -1,6 +1,7 @@
 #include "host/batch.h"
 
 #include "host/command_table.h"
+#include "world/guards.h"
 #include "world/stand_in.h"
 
 static bool blame(const msg_Batch *batch, size_t index, failure *why)
@@ -29,7 +30,7 @@ static bool apply_each(command_context context, const msg_Batch *batch, msg_Repl
         const msg_ClientMessage *message = &batch->commands.items[i];
         context.reply =
             (msg_Reply){.seq = message->seq, .tick = rw_world_tick(context.world->physics)};
-        if (!command_for(message)->apply(&context, message))
+        if (!check_time(&context) || !command_for(message)->apply(&context, message))
             return blame(batch, i, context.convert.why);
         if (replies)
             replies[i] = context.reply;
@@ -77,8 +78,12 @@ static bool rehearse(const command_context *context, const msg_Batch *batch)
     world stand_in;
     if (!world_stand_in(&stand_in, context->world, local ? &subjects : NULL, context->convert.why))
         return false;
-    command_context trial = {
-        .world = &stand_in, .convert = context->convert, .sender = context->sender};
+    command_context trial = {.world = &stand_in,
+                             .convert = context->convert,
+                             .sender = context->sender,
+                             .player = context->player,
+                             .limits = context->limits};
+    start_timing(&trial);
     bool ok = apply_each(trial, batch, NULL);
     world_free(&stand_in);
     return ok;

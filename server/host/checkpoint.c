@@ -7,25 +7,15 @@
 #include "host/batch.h"
 #include "store/seal.h"
 
-static int compare_ids(const void *left, const void *right)
-{
-    const msg_SavedSchedule *a = left;
-    const msg_SavedSchedule *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
 static void save_schedules(const agenda *plans, msg_SavedWorld *saved, arena *memory)
 {
-    size_t count = plans->waiting.count;
+    appointment **sorted = agenda_list(plans, memory);
     saved->last_schedule_id = plans->last_id;
-    if (count == 0)
-        return;
-    msg_SavedSchedule *schedules = LIST_EXTEND(saved->schedules, count, memory);
-    for (size_t i = 0; i < count; i++) {
-        const appointment *each = (const appointment *)plans->waiting.nodes[i];
-        schedules[i] = (msg_SavedSchedule){each->id, each->node.key, {each->batch, each->size}};
+    for (size_t i = 0; i < plans->waiting.count; i++) {
+        const appointment *each = sorted[i];
+        *LIST_APPEND(saved->schedules, memory) =
+            (msg_SavedSchedule){each->id, each->node.key, {each->batch, each->size}, each->player};
     }
-    qsort(schedules, count, sizeof *schedules, compare_ids);
 }
 
 static msg_SavedWorld save(const stage *source, arena *memory)
@@ -45,6 +35,8 @@ static msg_SavedWorld save(const stage *source, arena *memory)
         .last_joint_id = played->last_joint_id,
         .origin = buffer_span(&source->show.scene),
         .origin_dimension = source->show.options.dimension,
+        .max_contacts = played->max_contacts,
+        .players_bodies = claims_list_marked(&played->claims, played->physics, memory),
     };
     free(progress);
     save_schedules(&source->agenda, &saved, memory);
@@ -58,12 +50,11 @@ static bool load_schedule(agenda *plans, const msg_SavedSchedule *saved, failure
         return fail_field(why, "id", "must be above the one before it");
     arena memory = {0};
     msg_Batch batch;
-    uint32_t id = 0;
     plans->last_id = saved->id - 1;
     bool ok =
         protobuf_decode(&msg_Batch_schema, saved->batch, &batch, &memory, MAX_DECODED_SIZE, why) &&
         batch_check(&batch, why) &&
-        agenda_add(plans, saved->tick, &batch, (return_address){0}, &id, why);
+        agenda_add(plans, saved->tick, &batch, saved->player, MAX_APPOINTMENTS, why);
     arena_free(&memory);
     return ok;
 }
@@ -86,17 +77,25 @@ static bool load_progress(world *target, const msg_SavedWorld *saved, failure *w
     target->paused = saved->paused;
     target->last_id = saved->last_id;
     target->last_joint_id = saved->last_joint_id;
+    world_limit_contacts(target, saved->max_contacts);
+    for (size_t i = 0; i < saved->players_bodies.count; i++) {
+        uint32_t id = saved->players_bodies.items[i];
+        if (body_exists(target->physics, id))
+            claims_mark(&target->claims, target->physics, id);
+    }
     return apply_set_speed(&context, &(msg_ClientMessage){.set_speed = {saved->speed}}) &&
            engine_ok(c, rw_world_load_progress(target->physics, saved->progress.data,
                                                saved->progress.size, &c->error));
 }
 
-static bool load(production *loaded, const msg_SavedWorld *saved, uint32_t threads, failure *why)
+static bool load(production *loaded, const msg_SavedWorld *saved, world_options options,
+                 failure *why)
 {
-    *loaded = (production){.options = {.dimension = saved->origin_dimension, .threads = threads}};
+    *loaded =
+        (production){.options = {.dimension = saved->origin_dimension, .threads = options.threads}};
     if (saved->origin_dimension && !check_dimension(saved->origin_dimension, why))
         return false;
-    if (!world_load(&loaded->world, &saved->scene, (world_options){.threads = threads}, why))
+    if (!world_load(&loaded->world, &saved->scene, options, why))
         return failure_within(why, "scene");
     buffer_append(&loaded->scene, saved->origin.data, saved->origin.size);
     if (load_progress(&loaded->world, saved, why) && load_schedules(&loaded->plans, saved, why))
@@ -125,14 +124,14 @@ void checkpoint_save(const stage *source, buffer *out)
     arena_free(&memory);
 }
 
-bool checkpoint_load(production *loaded, span checkpoint, uint32_t threads, failure *why)
+bool checkpoint_load(production *loaded, span checkpoint, world_options options, failure *why)
 {
     arena memory = {0};
     msg_SavedWorld saved;
     const char *version = NULL;
     // Another version of the engine may hash the same world differently.
     bool ok = unseal_checkpoint(checkpoint, &saved, &version, &memory, why) &&
-              load(loaded, &saved, threads, why) &&
+              load(loaded, &saved, options, why) &&
               (strcmp(version, ROTORWIRE_VERSION) != 0 || check_hash(loaded, saved.hash, why));
     arena_free(&memory);
     return ok || failure_within(why, "checkpoint");
@@ -142,7 +141,7 @@ bool production_copy(production *copy, const stage *source, failure *why)
 {
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
-    bool ok = load(copy, &saved, 0, why) && check_hash(copy, saved.hash, why);
+    bool ok = load(copy, &saved, (world_options){0}, why) && check_hash(copy, saved.hash, why);
     arena_free(&memory);
     return ok;
 }

@@ -7,8 +7,8 @@
 /// Appends a Checkpoint.
 void checkpoint_save(const stage *source, buffer *out);
 
-/// These two give what production_load does. `threads` may be 0 for one.
-bool checkpoint_load(production *loaded, span checkpoint, uint32_t threads, failure *why);
+/// These two give what production_load does. Of the options, the threads and the limits count.
+bool checkpoint_load(production *loaded, span checkpoint, world_options options, failure *why);
 bool production_copy(production *copy, const stage *source, failure *why);
 
 #endif

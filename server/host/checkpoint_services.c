@@ -24,8 +24,8 @@ bool serve_restore(call *asked, const msg_ClientMessage *message)
     production restored;
     if (asked->stage->playback)
         return refuse_in_replay(asked->why);
-    if (!checkpoint_load(&restored, message->restore.checkpoint, current->options.threads,
-                         asked->why))
+    world_options options = {.threads = current->options.threads, .limits = asked->context.limits};
+    if (!checkpoint_load(&restored, message->restore.checkpoint, options, asked->why))
         return false;
     restored.world.paused |= current->world.paused;
     stage_replace(asked->stage, restored);
@@ -41,5 +41,5 @@ bool serve_fork(call *asked, const msg_ClientMessage *message)
         return false;
     if (message->fork.has_paused)
         copy.world.paused = message->fork.paused;
-    return directory_add(asked->worlds, name, copy, asked->why);
+    return directory_add(asked->worlds, name, copy, asked->saved, asked->why);
 }

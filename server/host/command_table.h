@@ -5,6 +5,8 @@
 #include "host/services.h"
 
 typedef struct command {
+    msg_Role role; ///< the least that may send it. With none, nobody may.
+
     /// One of these three. A command that needs only the world can be batched and scheduled.
     command_handler *apply;
     service *serve;
@@ -19,6 +21,8 @@ typedef struct command {
     size_t joint_id; ///< the same for a joint's id
     size_t joint;    ///< the same for a Joint, whose bodies count as subjects
 
+    bool spans_worlds;    ///< so a guest that is confined to one may not send it
+    bool takes_memory;    ///< and keeps it
     bool decides_future;  ///< like all that have `apply`
     bool sets_pace;       ///< and no more, so a replay takes it too
     bool tells_state;     ///< its reply holds the State, once the ticks owed have passed
@@ -37,6 +41,12 @@ static inline bool command_is_recorded(const command *kind)
     return kind->apply || kind->decides_future;
 }
 
+/// Whether it changes the sender's own world.
+static inline bool command_is_change(const command *kind)
+{
+    return command_is_recorded(kind) || kind->waits_for_step || kind->ends_step;
+}
+
 /// Not for a command that is launched.
 static inline bool command_perform(const command *kind, call *asked,
                                    const msg_ClientMessage *message)
@@ -46,5 +56,8 @@ static inline bool command_perform(const command *kind, call *asked,
 
 /// The command's key in JSON, or "" if the message holds none.
 const char *command_name(const msg_ClientMessage *message);
+
+/// Makes `why` the request's refusal, with the command's name before its place.
+void refuse_command(request *refused, failure why);
 
 #endif

@@ -7,8 +7,9 @@
 #include "host/host.h"
 
 struct directory {
-    host_settings settings;
-    pool *threads;
+    venue venue;
+    lodging place;
+    bool has_stopped;
     uv_mutex_t lock;
     size_t count;
     host *hosts[MAX_WORLDS]; ///< by name
@@ -21,28 +22,22 @@ static size_t thread_count(void)
     return cores < 2 ? 4 : 2 * cores;
 }
 
-directory *directory_create(void)
+static void remove_at(directory *worlds, size_t place)
 {
-    host_settings settings = default_host_settings();
-    return directory_open(&settings);
+    host **slot = &worlds->hosts[place];
+    inbox_close(host_inbox(*slot));
+    memmove(slot, slot + 1, (--worlds->count - place) * sizeof(host *));
 }
 
-bool directory_start(directory *worlds, production first, failure *why)
+static void remove_ended(void *context)
 {
-    return directory_add(worlds, DEFAULT_WORLD, first, why);
-}
-
-bool directory_is_ready(directory *worlds, failure *why)
-{
-    return !worlds->settings.store || fail_unsupported(why, "--data");
-}
-
-host_figures directory_measure(directory *worlds)
-{
+    directory *worlds = context;
     uv_mutex_lock(&worlds->lock);
-    host_figures figures = {.worlds = worlds->count};
+    for (size_t place = worlds->count; place-- > 0;) {
+        if (journal_look(host_stage(worlds->hosts[place])->journal).state == JOURNAL_ENDED)
+            remove_at(worlds, place);
+    }
     uv_mutex_unlock(&worlds->lock);
-    return figures;
 }
 
 directory *directory_open(const host_settings *settings)
@@ -51,22 +46,71 @@ directory *directory_open(const host_settings *settings)
     if (!threads)
         return NULL;
     directory *worlds = allocate(sizeof *worlds);
-    worlds->threads = threads;
-    worlds->settings = *settings;
+    worlds->venue.settings = *settings;
+    worlds->place = (lodging){threads, worlds, &worlds->venue, NULL};
     uv_mutex_init(&worlds->lock);
-    return worlds;
+    if (!settings->store)
+        return worlds;
+    worlds->place.scribe =
+        scribe_start(settings->store, &worlds->venue.meters, remove_ended, worlds);
+    if (worlds->place.scribe)
+        return worlds;
+    directory_free(worlds);
+    return NULL;
+}
+
+static void visit_each(directory *worlds, void (*visit)(host *))
+{
+    uv_mutex_lock(&worlds->lock);
+    for (size_t i = 0; i < worlds->count; i++)
+        visit(worlds->hosts[i]);
+    uv_mutex_unlock(&worlds->lock);
 }
 
 void directory_stop(directory *worlds)
 {
-    pool_stop(worlds->threads);
+    pool_stop(worlds->place.threads);
+    if (worlds->place.scribe && !worlds->has_stopped) {
+        visit_each(worlds, host_save);
+        scribe_stop(worlds->place.scribe);
+        visit_each(worlds, host_send_last_replies);
+    }
+    worlds->has_stopped = true;
 }
 
 void directory_free(directory *worlds)
 {
-    pool_free(worlds->threads);
+    directory_stop(worlds);
+    pool_free(worlds->place.threads);
+    if (worlds->place.scribe)
+        scribe_free(worlds->place.scribe);
     uv_mutex_destroy(&worlds->lock);
     free(worlds);
+}
+
+const world_limits *directory_limits(const directory *worlds)
+{
+    return &worlds->venue.settings.limits;
+}
+
+bool directory_is_ready(directory *worlds, failure *why)
+{
+    return !worlds->place.scribe || scribe_is_well(worlds->place.scribe, why);
+}
+
+host_figures directory_measure(directory *worlds)
+{
+    host_figures figures = meters_read(&worlds->venue.meters);
+    arena memory = {0};
+    msg_WorldList list = directory_list(worlds, &memory);
+    figures.worlds = list.worlds.count;
+    for (size_t i = 0; i < list.worlds.count; i++) {
+        figures.overloaded_worlds += list.worlds.items[i].overloaded;
+        figures.bodies += list.worlds.items[i].bodies;
+        figures.guests += list.worlds.items[i].clients;
+    }
+    arena_free(&memory);
+    return figures;
 }
 
 /// Sets `place` to where the name is, or would be.
@@ -88,8 +132,7 @@ static host *find(const directory *worlds, const char *name, size_t *place)
     return NULL;
 }
 
-/// Such a name is safe in a URL, a log and a file's name.
-static bool check_name(const char *name, failure *why)
+bool check_world_name(const char *name, failure *why)
 {
     size_t length = 0;
     while (isalnum((unsigned char)name[length]) ||
@@ -102,34 +145,40 @@ static bool check_name(const char *name, failure *why)
                       MAX_WORLD_NAME_BYTES, excerpt_of(span_of(name)).text);
 }
 
-static bool find_room(const directory *worlds, const char *name, size_t *place, failure *why)
+/// The operator's limit is on new worlds, so that lowering it loses none that is stored.
+static bool find_room(const directory *worlds, const char *name, bool is_new, size_t *place,
+                      failure *why)
 {
-    if (!check_name(name, why))
+    uint32_t wanted = worlds->venue.settings.max_worlds;
+    uint32_t limit = is_new && wanted < MAX_WORLDS ? wanted : MAX_WORLDS;
+    if (!check_world_name(name, why))
         return false;
     if (find(worlds, name, place))
         return fail_field(why, "name", "there is already a world \"%s\"", name);
-    return worlds->count < MAX_WORLDS ||
-           fail(why, FAILURE_LIMIT, "the server has its limit of %d worlds", MAX_WORLDS);
+    return worlds->count < limit ||
+           fail(why, FAILURE_LIMIT, "the server has its limit of %u worlds", limit);
 }
 
 bool directory_has_room_for(directory *worlds, const char *name, failure *why)
 {
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
-    bool ok = find_room(worlds, name, &place, why);
+    bool ok = find_room(worlds, name, true, &place, why);
     uv_mutex_unlock(&worlds->lock);
     return ok;
 }
 
-bool directory_add(directory *worlds, const char *name, production taken, failure *why)
+/// `stored` is the number of the store's last entry for it, or 0.
+static bool add(directory *worlds, const char *name, production taken, uint64_t stored,
+                receipt *saved, failure *why)
 {
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
-    bool ok = find_room(worlds, name, &place, why);
+    bool ok = find_room(worlds, name, stored == 0, &place, why);
     if (ok) {
         host **slot = &worlds->hosts[place];
         memmove(slot + 1, slot, (worlds->count++ - place) * sizeof(host *));
-        *slot = host_start(worlds->threads, worlds, name, taken);
+        *slot = host_start(&worlds->place, name, taken, stored, saved);
     }
     uv_mutex_unlock(&worlds->lock);
     if (!ok)
@@ -137,18 +186,34 @@ bool directory_add(directory *worlds, const char *name, production taken, failur
     return ok;
 }
 
-bool directory_delete(directory *worlds, const char *name, failure *why)
+bool directory_add(directory *worlds, const char *name, production taken, receipt *saved,
+                   failure *why)
+{
+    return add(worlds, name, taken, 0, saved, why);
+}
+
+bool directory_resume(directory *worlds, const char *name, stored_world taken, receipt *saved,
+                      failure *why)
+{
+    return add(worlds, name, taken.show, taken.last_entry, saved, why);
+}
+
+store *directory_store(const directory *worlds)
+{
+    return worlds->venue.settings.store;
+}
+
+bool directory_delete(directory *worlds, const char *name, receipt *saved, failure *why)
 {
     if (strcmp(name, DEFAULT_WORLD) == 0)
         return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
     host *found = find(worlds, name, &place);
-    if (found) {
-        host **slot = &worlds->hosts[place];
-        memmove(slot, slot + 1, (--worlds->count - place) * sizeof(host *));
-        inbox_close(host_inbox(found));
-    }
+    if (found && worlds->place.scribe)
+        journal_append(host_stage(found)->journal, ENTRY_ERASURE, (buffer){0}, saved);
+    else if (found)
+        remove_at(worlds, place);
     uv_mutex_unlock(&worlds->lock);
     if (found)
         return true;

@@ -3,8 +3,8 @@
 #define SERVER_HOST_DIRECTORY_H
 
 #include "host/meters.h"
+#include "host/recovery.h"
 #include "host/settings.h"
-#include "host/stage.h"
 
 #define DEFAULT_WORLD "default"
 
@@ -15,11 +15,11 @@ enum {
 typedef struct directory directory;
 struct host;
 
+/// Such a name is safe in a URL, a log and a file's name.
+bool check_world_name(const char *name, failure *why);
+
 /// NULL if the system gives no threads.
 directory *directory_open(const host_settings *settings);
-
-/// With the default settings.
-directory *directory_create(void);
 
 /// Starts serving every world of the store, and `first` as "default" unless the store has that. It
 /// takes `first` over, also if it fails. If that is paused, so are the store's worlds.
@@ -30,7 +30,8 @@ bool directory_is_ready(directory *worlds, failure *why);
 
 host_figures directory_measure(directory *worlds);
 
-/// Waits for the turns under way. After it no world ticks or posts to a mailbox.
+/// Waits for the turns under way, stores the worlds, and sends the replies that waited for that.
+/// After it no world ticks or posts to a mailbox.
 void directory_stop(directory *worlds);
 
 /// Frees every world, and its guests.
@@ -39,11 +40,24 @@ void directory_free(directory *worlds);
 /// Whether a world could be added under this name now.
 bool directory_has_room_for(directory *worlds, const char *name, failure *why);
 
-/// Starts serving a world. It takes the production over, also if it fails.
-bool directory_add(directory *worlds, const char *name, production taken, failure *why);
+/// Starts serving a world. It takes the production over, also if it fails. `saved` is owed the
+/// world's first checkpoint. If that cannot be stored, the world is gone again.
+bool directory_add(directory *worlds, const char *name, production taken, receipt *saved,
+                   failure *why);
 
-/// The name is free at once. The world lasts until its guests have been told and have left.
-bool directory_delete(directory *worlds, const char *name, failure *why);
+/// The same for a world from stored_world_load. It stays if its checkpoint cannot be stored, and
+/// takes changes once it can.
+bool directory_resume(directory *worlds, const char *name, stored_world taken, receipt *saved,
+                      failure *why);
+
+/// The name is free once `saved` has been settled. The world lasts until its guests have been told
+/// and have left.
+bool directory_delete(directory *worlds, const char *name, receipt *saved, failure *why);
+
+/// NULL if there is none.
+store *directory_store(const directory *worlds);
+
+const world_limits *directory_limits(const directory *worlds);
 
 bool directory_has(directory *worlds, const char *name);
 

@@ -1,11 +1,17 @@
 #include "host/dispatcher.h"
 
 #include "convert/state.h"
+#include "host/admission.h"
 #include "host/command_table.h"
 #include "host/errand.h"
+#include "host/outbox.h"
 #include "host/playback.h"
 #include "host/presence.h"
 #include "host/recorder.h"
+#include "host/venue.h"
+
+/// How far ahead of its share of the world's time a guest may be.
+#define WORK_BURST (400 * MILLISECOND)
 
 static const char world_deleted[] = "the world was deleted";
 
@@ -22,23 +28,23 @@ static void answer(dispatcher *self, request *asked, msg_Reply reply)
 {
     const command *kind = command_for(&asked->message);
     const guest *sender = asked->sender;
-    if (!kind->goes_unanswered && !sender->gone && sender->mailbox.state == MAILBOX_OPEN) {
-        if (kind->tells_state && !asked->refusal) {
-            converter c = world_converter(&self->stage->show.world, &asked->memory, NULL);
-            reply.which_result = msg_Reply_state_tag;
-            reply.state = write_state(&c, self->stage->show.world.physics);
-        }
-        stage_reply(self->stage, asked, reply);
+    if (kind->goes_unanswered || sender->gone || sender->mailbox.state != MAILBOX_OPEN) {
+        guest_settle(asked);
+        return;
     }
-    guest_settle(asked);
+    if (kind->tells_state && !asked->refusal) {
+        converter c = world_converter(&self->stage->show.world, &asked->memory, NULL);
+        reply.which_result = msg_Reply_state_tag;
+        reply.state = write_state(&c, self->stage->show.world.physics);
+    }
+    outbox_reply(self->stage, asked, reply, command_is_change(kind) && !asked->refusal);
 }
 
-static void mark_unavailable(request *refused, const char *reason)
+static failure unavailable(const char *reason)
 {
     failure why;
     fail(&why, FAILURE_UNAVAILABLE, "%s", reason);
-    failure_within(&why, command_name(&refused->message));
-    request_refuse(refused, &why);
+    return why;
 }
 
 /// Puts what was held back at the head of the queue.
@@ -55,8 +61,13 @@ static void end_wait(dispatcher *self, guest *waiter)
 {
     request *awaited = waiter->awaited;
     waiter->awaited = NULL;
-    if (awaited == self->step)
+    if (awaited == self->step) {
         self->step = NULL;
+        record_progress(self->stage, NULL);
+    }
+    failure why;
+    if (!receipt_close(&awaited->saved, &why) && !awaited->refusal)
+        refuse_command(awaited, why);
     if (awaited->kind == REQUEST_ENCODED) {
         awaited->kind = REQUEST_COMMAND;
         STAILQ_INSERT_HEAD(&self->held, awaited, link);
@@ -66,11 +77,11 @@ static void end_wait(dispatcher *self, guest *waiter)
     release_held(self);
 }
 
-static void break_off_step(dispatcher *self, const char *reason)
+void dispatcher_break_off_step(dispatcher *self, failure why)
 {
     if (!self->step)
         return;
-    mark_unavailable(self->step, reason);
+    refuse_command(self->step, why);
     end_wait(self, self->step->sender);
 }
 
@@ -82,37 +93,42 @@ static void continue_step(dispatcher *self)
         end_wait(self, self->step->sender);
 }
 
-static void perform(dispatcher *self, request *asked, const command *kind)
+static call call_for(dispatcher *self, request *asked, msg_Changes *changes, failure *why)
 {
     world *played = &self->stage->show.world;
-    failure why;
-    msg_Changes changes = {0};
-    call current = {
+    return (call){
         .worlds = self->worlds,
-        .why = &why,
+        .why = why,
+        .saved = &asked->saved,
         .stage = self->stage,
         .sender = asked->sender,
         .reply_encoding = asked->reply_encoding,
         .context = {.world = played,
-                    .convert = world_converter(played, &asked->memory, &why),
-                    .changes = &changes,
-                    .sender = asked->sender->id},
-        .changed_world = kind->apply != NULL,
+                    .convert = world_converter(played, &asked->memory, why),
+                    .changes = changes,
+                    .sender = asked->sender->id,
+                    .player = guest_as_player(asked->sender),
+                    .limits = stage_limits(self->stage)},
     };
-    bool ok = self->stage->playback && command_is_recorded(kind) && !kind->sets_pace
-                  ? refuse_in_replay(&why)
-                  : command_perform(kind, &current, &asked->message);
+}
+
+static void perform(dispatcher *self, request *asked, const command *kind)
+{
+    failure why;
+    msg_Changes changes = {0};
+    call current = call_for(self, asked, &changes, &why);
+    bool ok = command_perform(kind, &current, &asked->message);
     if (ok && command_is_recorded(kind)) {
-        played->cleared = (clearance){0};
-        record_command(self->stage, &asked->message, asked->sender->id);
+        current.context.world->cleared = (clearance){0};
+        self->stage->changed_at = uv_hrtime();
+        record_command(self->stage, &asked->message, asked->sender->id, current.context.player);
     }
-    if (current.changed_world)
+    if (kind->apply || current.changed_world)
         audience_world_changed(&self->stage->audience, &changes);
     if (!ok) {
-        failure_within(&why, command_name(&asked->message));
-        request_refuse(asked, &why);
+        refuse_command(asked, why);
     } else if (kind->ends_step) {
-        break_off_step(self, "another client replaced the world");
+        dispatcher_break_off_step(self, unavailable("another client replaced the world"));
     } else if (current.ticks_owed > 0) {
         self->step = asked->sender->awaited = asked;
         self->ticks_owed = current.ticks_owed;
@@ -122,24 +138,76 @@ static void perform(dispatcher *self, request *asked, const command *kind)
     stage_apply_due(self->stage);
 }
 
-static void start_errand(dispatcher *self, request *asked)
+/// Its reply waits until the other world is stored, or erased.
+static void perform_across_worlds(dispatcher *self, request *asked, const command *kind)
 {
-    asked->sender->awaited = asked;
-    errand_start(self->threads, self->worlds, asked);
+    failure why;
+    call current = call_for(self, asked, NULL, &why);
+    errand_open(asked);
+    if (!kind->serve(&current, &asked->message))
+        refuse_command(asked, why);
+    errand_finish(asked);
+}
+
+static bool check_room(const dispatcher *self, const request *asked, failure *why)
+{
+    const stage *served = self->stage;
+    if (!takes_memory(&asked->message))
+        return true;
+    if (served->is_heavy && !served->show.world.paused && guest_as_player(asked->sender))
+        return fail(why, FAILURE_LIMIT, "the world ticks too slowly for players to add to it");
+    return venue_has_memory(served->venue, why);
+}
+
+static bool admit(const dispatcher *self, const request *asked, const command *kind, failure *why)
+{
+    const stage *served = self->stage;
+    if (self->deleted)
+        return fail(why, FAILURE_UNAVAILABLE, "%s", world_deleted);
+    if (!check_rights(&asked->sender->rights, served->name, &asked->message, why))
+        return false;
+    if (served->playback && command_is_recorded(kind) && !kind->sets_pace)
+        return refuse_in_replay(why);
+    return (!command_is_change(kind) || stage_takes_changes(served, why)) &&
+           check_room(self, asked, why);
 }
 
 static void serve_command(dispatcher *self, request *asked)
 {
     const command *kind = command_for(&asked->message);
-    if (self->deleted && !asked->refusal)
-        mark_unavailable(asked, world_deleted);
-    if (asked->refusal) {
+    failure why;
+    if (!asked->refusal && !admit(self, asked, kind, &why))
+        refuse_command(asked, why);
+    if (asked->refusal)
         answer(self, asked, (msg_Reply){0});
-    } else if (kind->is_errand) {
-        start_errand(self, asked);
-    } else {
+    else if (kind->is_errand)
+        errand_start(self->threads, self->worlds, asked);
+    else if (kind->spans_worlds)
+        perform_across_worlds(self, asked, kind);
+    else
         perform(self, asked, kind);
-    }
+}
+
+/// A guest that is no admin gets a quarter of the world's time. While all such guests together take
+/// more than half, each one's share shrinks.
+static void serve_rationed(dispatcher *self, request *asked)
+{
+    guest *sender = asked->sender;
+    uint64_t now = uv_hrtime(), start = thread_time();
+    serve_command(self, asked);
+    uint64_t work = thread_time() - start;
+    self->crowd_worked_until = later_of(self->crowd_worked_until, now) + 2 * work;
+    uint64_t crowding = (self->crowd_worked_until - now - 2 * work) / (20 * MILLISECOND);
+    sender->worked_until = later_of(sender->worked_until, now) + (4 + crowding) * work;
+}
+
+static bool must_rest(dispatcher *self, const guest *sender)
+{
+    if (sender->worked_until == 0 || sender->worked_until <= uv_hrtime() + WORK_BURST)
+        return false;
+    uint64_t rested = sender->worked_until - WORK_BURST;
+    self->next_rested = self->next_rested ? sooner_of(self->next_rested, rested) : rested;
+    return true;
 }
 
 static void serve(dispatcher *self, request *asked)
@@ -147,10 +215,10 @@ static void serve(dispatcher *self, request *asked)
     audience *all = &self->stage->audience;
     switch (asked->kind) {
     case REQUEST_COMMAND:
-        serve_command(self, asked);
+        (guest_as_player(asked->sender) ? serve_rationed : serve_command)(self, asked);
         return;
     case REQUEST_ENCODED:
-        start_errand(self, asked);
+        errand_start(self->threads, self->worlds, asked);
         return;
     case REQUEST_JOIN:
         audience_admit(all, asked->sender);
@@ -164,6 +232,8 @@ static void serve(dispatcher *self, request *asked)
         if (!self->stage->playback)
             stage_let_go(self->stage, asked->sender->id);
         presence_tell_left(all, asked->sender);
+        if (asked->sender->held_answers > 0)
+            outbox_forget(self->stage, asked->sender);
         guest_free(asked->sender);
         break;
     }
@@ -172,9 +242,7 @@ static void serve(dispatcher *self, request *asked)
 
 static bool may_change_world(const request *asked)
 {
-    const command *kind = command_for(&asked->message);
-    return asked->kind == REQUEST_LEAVE || command_is_recorded(kind) || kind->waits_for_step ||
-           kind->ends_step;
+    return asked->kind == REQUEST_LEAVE || command_is_change(command_for(&asked->message));
 }
 
 static bool must_wait(dispatcher *self, const request *asked)
@@ -184,7 +252,8 @@ static bool must_wait(dispatcher *self, const request *asked)
     if (self->lent && may_change_world(asked))
         return self->awaits_return = true;
     return asked->sender->held || asked->sender->awaited ||
-           (self->step && command_for(&asked->message)->waits_for_step);
+           (self->step && command_for(&asked->message)->waits_for_step) ||
+           (asked->kind == REQUEST_COMMAND && must_rest(self, asked->sender));
 }
 
 static bool waits_at_door(dispatcher *self, const request *asked)
@@ -209,10 +278,14 @@ void dispatcher_collect(dispatcher *self)
         self->awaits_return = false;
         release_held(self);
     }
+    if (self->next_rested && uv_hrtime() >= self->next_rested) {
+        self->next_rested = 0;
+        release_held(self);
+    }
     if (!inbox_collect(self->inbox, &self->pending) || self->deleted)
         return;
     self->deleted = true;
-    break_off_step(self, world_deleted);
+    dispatcher_break_off_step(self, unavailable(world_deleted));
     stage_drop_agenda(self->stage, world_deleted);
 }
 
@@ -238,7 +311,7 @@ bool dispatcher_send_guests_away(dispatcher *self)
 {
     EACH_GUEST(each, &self->stage->audience)
     {
-        if (!each->awaited)
+        if (!each->awaited && each->held_answers == 0)
             mailbox_close(&each->mailbox, MAILBOX_WORLD_DELETED);
     }
     return self->stage->audience.count == 0 && !self->lent;

@@ -16,7 +16,10 @@ typedef struct dispatcher {
     atomic_bool lent;   ///< to a lockstep, so that nothing else may change the world
     bool awaits_return; ///< something was held for that reason
     bool deleted;
-    bool door_is_shut; ///< newcomers are held until dispatcher_open_door
+    uint64_t next_mending;       ///< of a broken journal
+    uint64_t crowd_worked_until; ///< like a guest's, for all who are not admins
+    uint64_t next_rested;        ///< when a guest that is held for having worked may go on, or 0
+    bool door_is_shut;           ///< newcomers are held until dispatcher_open_door
 } dispatcher;
 
 void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct directory *worlds,
@@ -36,6 +39,9 @@ void dispatcher_work(dispatcher *self);
 /// Describing a world takes about as long as a tick, and every command outdates the description. So
 /// while a world runs, newcomers that would need a second one between two beats wait for this call.
 void dispatcher_open_door(dispatcher *self);
+
+/// Refuses the step that is under way, if there is one.
+void dispatcher_break_off_step(dispatcher *self, failure why);
 
 /// For a deleted world with no work left. Returns whether all have gone.
 bool dispatcher_send_guests_away(dispatcher *self);

@@ -14,16 +14,26 @@ static void serve(const errand *job)
 {
     request *asked = job->asked;
     failure why;
-    call apart = {.worlds = job->worlds, .why = &why};
-    if (!command_for(&asked->message)->serve(&apart, &asked->message)) {
-        failure_within(&why, command_name(&asked->message));
-        request_refuse(asked, &why);
-    }
+    call apart = {.worlds = job->worlds, .why = &why, .saved = &asked->saved};
+    if (!command_for(&asked->message)->serve(&apart, &asked->message))
+        refuse_command(asked, why);
+}
+
+static void hand_back(void *context)
+{
+    const request *asked = context;
+    inbox_post(asked->sender->world, request_create(REQUEST_ERRAND_DONE, asked->sender));
+}
+
+void errand_open(request *asked)
+{
+    asked->sender->awaited = asked;
+    receipt_open(&asked->saved, hand_back, asked);
 }
 
 void errand_finish(request *asked)
 {
-    inbox_post(asked->sender->world, request_create(REQUEST_ERRAND_DONE, asked->sender));
+    receipt_settle(&asked->saved, NULL);
 }
 
 static uint64_t run(void *context)
@@ -47,6 +57,7 @@ void errand_start(pool *threads, struct directory *worlds, request *asked)
 {
     static const task_type running = {run, free};
     errand *job = allocate(sizeof *job);
+    errand_open(asked);
     *job = (errand){threads, worlds, asked};
     task_wake(pool_add(threads, &running, job));
 }

@@ -11,7 +11,10 @@ struct directory;
 /// the refusal, if there is one.
 void errand_start(pool *threads, struct directory *worlds, request *asked);
 
-/// Hands the request back to its sender's world.
+/// The same, for a command that is served in the world's own turn.
+void errand_open(request *asked);
+
+/// Hands the request back to its sender's world, once its receipt is owed nothing else.
 void errand_finish(request *asked);
 
 #endif

@@ -21,8 +21,9 @@ typedef struct frame {
 /// The caller holds the one reference.
 frame *frame_encode(const msg_ServerMessage *message, encoding format);
 
-/// The same, for bytes that are encoded already. It takes them over.
-frame *frame_adopt(buffer bytes, encoding format);
+/// The same, for a frame's message with the fields of `more` added. That is of the same kind, and
+/// has only the fields from the scalar `key` on, which the frame's does not have.
+frame *frame_extend(const frame *base, const msg_ServerMessage *more, const char *key);
 
 frame *frame_retain(frame *shared);
 

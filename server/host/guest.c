@@ -1,6 +1,16 @@
 #include "host/guest.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+/// It is random, since bodies keep their owners through restarts and in checkpoints.
+static void invent_identity(rights *granted)
+{
+    uint64_t number = uv_hrtime();
+    uv_random(NULL, NULL, &number, sizeof number, 0, NULL);
+    snprintf(granted->identity, sizeof granted->identity, "~%016" PRIx64, number);
+}
 
 guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
 {
@@ -8,6 +18,9 @@ guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
     newcomer->world = door;
     newcomer->encoding = hello->encoding;
     newcomer->quiet = hello->quiet;
+    newcomer->rights = hello->rights;
+    if (hello->rights.role == msg_Role_PLAYER && !hello->rights.identity[0])
+        invent_identity(&newcomer->rights);
     memcpy(newcomer->name, hello->name, sizeof newcomer->name);
     newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
     mailbox_init(&newcomer->mailbox, bell);
@@ -26,7 +39,7 @@ static request *request_from(guest *sender, request_kind kind, encoding format)
 static void post(request *asked)
 {
     guest *sender = asked->sender;
-    asked->size = asked->bytes.size + asked->memory.size;
+    request_weigh(asked);
     sender->unanswered++;
     sender->unanswered_size += asked->size;
     inbox_post(sender->world, asked);

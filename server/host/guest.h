@@ -10,7 +10,6 @@
 enum {
     DEFAULT_SNAPSHOT_RATE = 20,
     MAX_CLIENT_NAME_BYTES = 64,
-    MAX_IDENTITY_BYTES = 96,
     /// A guest with this many unanswered commands, or a largest message's worth, is busy.
     MAX_UNANSWERED = 256,
 };
@@ -42,6 +41,7 @@ typedef struct guest {
     inbox *world;
     encoding encoding;
     bool quiet;
+    rights rights;
     mailbox mailbox;
     atomic_size_t unanswered;
     atomic_size_t unanswered_size;
@@ -55,6 +55,8 @@ typedef struct guest {
     subscription subscription;
     seat seat;
     uint64_t talked_until; ///< how far ahead its messages have used up their allowance
+    uint64_t worked_until; ///< the same for the time that its commands have taken
+    uint32_t held_answers; ///< in the outbox
     request *awaited;      ///< a step or an errand of its own that is under way
     bool held;             ///< some of its requests wait, so all later ones must
 } guest;
@@ -75,6 +77,12 @@ bool guest_is_busy(const guest *sender);
 void guest_leave(guest *leaver);
 
 // For the world's side.
+
+/// What a command_context takes as its `player`.
+static inline const char *guest_as_player(const guest *sender)
+{
+    return sender->rights.role == msg_Role_ADMIN ? NULL : sender->rights.identity;
+}
 
 /// Whether an `ack` has come since the last call.
 bool guest_take_ack(guest *sender, uint64_t *tick);

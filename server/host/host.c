@@ -1,9 +1,10 @@
 #include "host/host.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "host/dispatcher.h"
+#include "base/log.h"
+#include "host/caretaker.h"
+#include "host/keeper.h"
 
 #define WARNING_INTERVAL (10 * SECOND)
 /// How long a world counts as overloaded after it last lost time.
@@ -15,6 +16,7 @@ struct host {
     inbox inbox;
     stage stage;
     dispatcher dispatcher;
+    caretaker caretaker;
     metronome clock;
     bool clock_runs;
     float tick_earned;  ///< in slow motion a beat is worth part of a tick
@@ -31,12 +33,21 @@ static void note_lost_time(host *running, uint64_t lost, uint64_t now)
     running->time_lost += lost;
     if (running->time_lost < SECOND || now < running->next_warning)
         return;
-    fprintf(stderr,
-            "rotorwire: world \"%s\" cannot keep up with %u ticks a second, and has slowed down by "
-            "%.1f s\n",
-            running->stage.name, running->clock.rate, (double)running->time_lost / SECOND);
+    log_warning(running->stage.name,
+                "cannot keep up with %u ticks a second, and has slowed down by %.1f s",
+                running->clock.rate, (double)running->time_lost / SECOND);
     running->time_lost = 0;
     running->next_warning = now + WARNING_INTERVAL;
+}
+
+static void tick(host *running, uint64_t now, uint64_t lateness)
+{
+    stage *played = &running->stage;
+    uint64_t start = thread_time();
+    stage_note_lateness(played, lateness);
+    stage_tick(played);
+    meter_note(&played->venue->meters.tick_time, uv_hrtime() - now);
+    caretaker_attend(&running->caretaker, played, now, thread_time() - start);
 }
 
 static void beat(host *running, uint64_t now)
@@ -49,11 +60,12 @@ static void beat(host *running, uint64_t now)
         running->tick_earned += played->speed;
         if (running->tick_earned >= 1) {
             running->tick_earned -= 1;
-            stage_note_lateness(&running->stage, lateness);
-            stage_tick(&running->stage);
+            tick(running, now, lateness);
         }
     }
-    audience_send_snapshots(&running->stage.audience, &running->clock);
+    uint32_t dropped = audience_send_snapshots(&running->stage.audience, &running->clock);
+    if (dropped > 0)
+        running->stage.venue->meters.dropped_snapshots += dropped;
 }
 
 /// A paused world's clock goes on while it has snapshots to time.
@@ -85,6 +97,7 @@ static uint64_t end_of_turn(const host *running)
 static uint64_t use_turn(host *running)
 {
     dispatcher *requests = &running->dispatcher;
+    keeper_catch_up(requests);
     dispatcher_collect(requests);
     uint64_t end = end_of_turn(running);
     do {
@@ -96,12 +109,17 @@ static uint64_t use_turn(host *running)
             end = end_of_turn(running);
     } while (dispatcher_has_work(requests) && uv_hrtime() < end);
     keep_time(running);
+    uint64_t next = keeper_attend(requests);
     stage_publish(&running->stage);
     if (dispatcher_has_work(requests))
         return 0;
-    if (requests->deleted)
-        return dispatcher_send_guests_away(requests) ? TASK_DONE : WHEN_WOKEN;
-    return running->clock_runs ? metronome_deadline(&running->clock) : WHEN_WOKEN;
+    if (requests->deleted && dispatcher_send_guests_away(requests)) {
+        stage_close_journal(&running->stage); // which would wake a task that is gone
+        return TASK_DONE;
+    }
+    if (requests->next_rested)
+        next = sooner_of(next, requests->next_rested);
+    return running->clock_runs ? sooner_of(next, metronome_deadline(&running->clock)) : next;
 }
 
 static uint64_t take_turn(void *context)
@@ -124,18 +142,35 @@ static void release(void *context)
     free(freed);
 }
 
-host *host_start(pool *threads, struct directory *worlds, const char *name, production taken)
+host *host_start(const lodging *place, const char *name, production taken, uint64_t stored,
+                 receipt *saved)
 {
     static const task_type hosting = {take_turn, release};
     host *started = allocate(sizeof *started);
-    task *turns = pool_add(threads, &hosting, started);
+    task *turns = pool_add(place->threads, &hosting, started);
     uv_mutex_init(&started->floor);
     uv_mutex_init(&started->queue);
     inbox_init(&started->inbox, turns);
-    stage_init(&started->stage, name, taken);
-    dispatcher_init(&started->dispatcher, &started->stage, &started->inbox, worlds, threads);
+    stage_open(&started->stage, name, taken, place->venue,
+               place->scribe ? journal_open(place->scribe, name, stored, turns, saved) : NULL);
+    if (stored > 0) {
+        stage_let_go_of_absent(&started->stage);
+        stage_apply_due(&started->stage);
+    }
+    dispatcher_init(&started->dispatcher, &started->stage, &started->inbox, place->worlds,
+                    place->threads);
     task_wake(turns);
     return started;
+}
+
+void host_save(host *stopped)
+{
+    keeper_finish(&stopped->dispatcher);
+}
+
+void host_send_last_replies(host *stopped)
+{
+    keeper_catch_up(&stopped->dispatcher);
 }
 
 stage *host_stage(host *running)

@@ -2,7 +2,9 @@
 #ifndef SERVER_HOST_HOST_H
 #define SERVER_HOST_HOST_H
 
+#include "host/journal.h"
 #include "host/stage.h"
+#include "host/venue.h"
 
 /// How long a turn goes on taking up new work, before the clock and other worlds get theirs.
 #define TURN_LENGTH (2 * MILLISECOND)
@@ -10,9 +12,23 @@
 typedef struct host host;
 struct directory;
 
+/// What a host is started with, beside its world.
+typedef struct lodging {
+    pool *threads;
+    struct directory *worlds;
+    venue *venue;
+    scribe *scribe; ///< NULL if there is no store
+} lodging;
+
 /// Takes over the production and starts its clock. The host is the pool's. It ends once its inbox
-/// is closed and its last guest has left.
-host *host_start(pool *threads, struct directory *worlds, const char *name, production taken);
+/// is closed and its last guest has left. `stored` and `saved` are as `last` and `saved` of
+/// journal_open.
+host *host_start(const lodging *place, const char *name, production taken, uint64_t stored,
+                 receipt *saved);
+
+/// For once the pool has stopped: the first before the scribe stops, and the second after.
+void host_save(host *stopped);
+void host_send_last_replies(host *stopped);
 
 stage *host_stage(host *running);
 

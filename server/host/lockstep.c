@@ -83,6 +83,8 @@ static bool check_world(share *part, const host *borrowed, stage *scene, failure
     uint32_t dimension = whole->observer.seen.dimension;
     if (scene->playback)
         return refuse_in_replay(why);
+    if (!stage_takes_changes(scene, why))
+        return false;
     if (!played->paused)
         return fail(why, FAILURE_INVALID, "is running; pause it first");
     if (host_is_stepping(borrowed))
@@ -121,7 +123,7 @@ static void act(const share *part, stage *scene)
     for (size_t i = 0; i < action_count(actions); i++) {
         msg_ClientMessage action = action_at(actions, context.convert.dimension, part->next, i);
         if (command_for(&action)->apply(&context, &action))
-            record_command(scene, &action, 0);
+            record_command(scene, &action, 0, NULL);
     }
     if (part->whole->orders->ticks == 0)
         audience_world_changed(&scene->audience, &(msg_Changes){0});
@@ -151,8 +153,10 @@ static void play_next(share *part, uint64_t deadline)
         stage_restart(scene, &whole->fresh[part->next_reset]);
     else
         done = advance(part, scene, deadline);
-    if (done)
+    if (done) {
         observer_look(&whole->observer, scene->show.world.physics, part->next);
+        record_progress(scene, &whole->asked->saved);
+    }
     stage_publish(scene);
     if (done) {
         host_give_back(borrowed);
@@ -163,11 +167,8 @@ static void play_next(share *part, uint64_t deadline)
 
 static void hand_back(request *asked, const failure *refusal)
 {
-    if (refusal) {
-        failure why = *refusal;
-        failure_within(&why, "lockstep");
-        request_refuse(asked, &why);
-    }
+    if (refusal)
+        refuse_command(asked, *refusal);
     errand_finish(asked);
 }
 

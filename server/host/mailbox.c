@@ -108,16 +108,18 @@ void mailbox_post(mailbox *box, frame *reliable)
     mailbox_ring(box);
 }
 
-void mailbox_post_snapshot(mailbox *box, frame *snapshot)
+bool mailbox_post_snapshot(mailbox *box, frame *snapshot)
 {
     if (box->state != MAILBOX_OPEN)
-        return;
+        return false;
     uv_mutex_lock(&box->lock);
     frame *stale = box->snapshot ? remove_letter(box, box->snapshot) : NULL;
     box->snapshot = add_letter(box, snapshot);
     uv_mutex_unlock(&box->lock);
+    bool dropped = stale != NULL;
     frame_release(stale);
     mailbox_ring(box);
+    return dropped;
 }
 
 void mailbox_post_paced(mailbox *box, frame *paced)
@@ -145,15 +147,6 @@ size_t mailbox_size(mailbox *box)
     size_t size = box->size;
     uv_mutex_unlock(&box->lock);
     return size;
-}
-
-void mailbox_discard(mailbox *box)
-{
-    uv_mutex_lock(&box->lock);
-    box->state = MAILBOX_OVERFLOWED;
-    drop_all(box);
-    uv_mutex_unlock(&box->lock);
-    mailbox_ring(box);
 }
 
 frame *mailbox_take(mailbox *box)

@@ -42,9 +42,11 @@ void mailbox_init(mailbox *box, uv_async_t *bell);
 
 void mailbox_destroy(mailbox *box);
 
-/// These take a reference of their own.
+/// These three take a reference of their own.
 void mailbox_post(mailbox *box, frame *reliable);
-void mailbox_post_snapshot(mailbox *box, frame *snapshot);
+
+/// Returns whether it dropped the one before.
+bool mailbox_post_snapshot(mailbox *box, frame *snapshot);
 
 /// For the compact stream, whose frames depend on each other and cannot be dropped.
 void mailbox_post_paced(mailbox *box, frame *paced);
@@ -59,9 +61,6 @@ void mailbox_close(mailbox *box, mailbox_state reason);
 
 /// Of the frames that cannot be dropped or withheld.
 size_t mailbox_size(mailbox *box);
-
-/// Drops all, as if it had overflowed.
-void mailbox_discard(mailbox *box);
 
 /// Makes the reader look at this client, with or without a new frame.
 void mailbox_ring(mailbox *box);

@@ -2,6 +2,8 @@
 #ifndef SERVER_HOST_METERS_H
 #define SERVER_HOST_METERS_H
 
+#include <stdatomic.h>
+
 #include "base/duration.h"
 #include "base/failure.h"
 
@@ -33,5 +35,22 @@ typedef struct host_figures {
     uint64_t refusals[FAILURE_KINDS]; ///< by failure_kind
     uint64_t dropped_snapshots;
 } host_figures;
+
+typedef struct duration_meter {
+    _Atomic uint64_t counts[DURATION_CLASSES];
+    _Atomic uint64_t sum;
+} duration_meter;
+
+/// Where those figures are counted, by any thread.
+typedef struct meters {
+    duration_meter tick_time, tick_lateness, commit_time;
+    _Atomic uint64_t failed_commits, stored_bytes, commands, dropped_snapshots;
+    _Atomic uint64_t refusals[FAILURE_KINDS];
+} meters;
+
+void meter_note(duration_meter *meter, uint64_t duration);
+
+/// Those that are counted since the start.
+host_figures meters_read(const meters *counted);
 
 #endif

@@ -9,6 +9,16 @@
 /// Lateness up to this is made good. The rest is given up, so there is never a debt of beats.
 #define METRONOME_SLACK (100 * MILLISECOND)
 
+static inline uint64_t later_of(uint64_t time, uint64_t other)
+{
+    return time > other ? time : other;
+}
+
+static inline uint64_t sooner_of(uint64_t time, uint64_t other)
+{
+    return time < other ? time : other;
+}
+
 typedef struct metronome {
     uint32_t rate;  ///< beats a second
     uint64_t beats; ///< so far

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "host/checkpoint.h"
-#include "host/command_table.h"
+#include "host/reenact.h"
 #include "store/recording.h"
 #include "store/seal.h"
 
@@ -60,7 +60,8 @@ bool playback_open(playback *reel, const char *path, uint32_t threads, productio
     if (!reel->file)
         return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
     if (read_first(reel, why) && note_version(reel, why) && survey(reel, why) &&
-        read_first(reel, why) && checkpoint_load(first, reel->next.checkpoint, threads, why)) {
+        read_first(reel, why) &&
+        checkpoint_load(first, reel->next.checkpoint, (world_options){.threads = threads}, why)) {
         first->playback = reel;
         return true;
     }
@@ -97,7 +98,8 @@ static void diverge(playback *reel, const failure *sign)
 static bool play_checkpoint(stage *self, span checkpoint, failure *why)
 {
     production loaded;
-    if (!checkpoint_load(&loaded, checkpoint, self->show.options.threads, why))
+    if (!checkpoint_load(&loaded, checkpoint,
+                         (world_options){.threads = self->show.options.threads}, why))
         return false;
     loaded.world.paused = self->show.world.paused;
     loaded.world.speed = self->show.world.speed;
@@ -107,63 +109,15 @@ static bool play_checkpoint(stage *self, span checkpoint, failure *why)
     return true;
 }
 
-static bool play_command(stage *self, const msg_Record *record, failure *why)
-{
-    const command *kind = command_for(&record->command);
-    if (!command_is_recorded(kind))
-        return fail(why, FAILURE_INVALID, "it holds a command that this version cannot play");
-    world *played = &self->show.world;
-    msg_Changes changes = {0};
-    call again = {
-        .why = why,
-        .stage = self,
-        .context = {.world = played,
-                    .convert = world_converter(played, &self->playback->memory, why),
-                    .changes = &changes,
-                    .sender = record->sender},
-    };
-    bool ok = command_perform(kind, &again, &record->command);
-    audience_world_changed(&self->audience, &changes);
-    return ok || failure_within(why, command_name(&record->command));
-}
-
-static bool play_due(stage *self, uint32_t id, failure *why)
-{
-    appointment *due = agenda_take(&self->agenda, id);
-    if (due)
-        stage_keep_appointment(self, due);
-    return due || fail(why, FAILURE_INVALID, "no schedule %u is waiting", id);
-}
-
-static bool check_hash(stage *self, uint64_t recorded, failure *why)
-{
-    uint64_t hash = rw_world_hash(self->show.world.physics);
-    if (hash != recorded)
-        return fail(why, FAILURE_INVALID, "the hash is %016" PRIx64 ", but was %016" PRIx64, hash,
-                    recorded);
-    self->playback->last_match = rw_world_tick(self->show.world.physics);
-    return true;
-}
-
 static bool play(stage *self, const msg_Record *record, failure *why)
 {
-    switch (record->which_entry) {
-    case msg_Record_checkpoint_tag:
+    if (record->which_entry == msg_Record_checkpoint_tag)
         return play_checkpoint(self, record->checkpoint, why);
-    case msg_Record_command_tag:
-        return play_command(self, record, why);
-    case msg_Record_due_tag:
-        return play_due(self, record->due, why);
-    case msg_Record_left_tag:
-        stage_let_go(self, record->left);
-        return true;
-    case msg_Record_hash_tag:
-        return check_hash(self, record->hash, why);
-    case msg_Record_end_tag:
-        return check_hash(self, record->end, why);
-    default:
-        return fail(why, FAILURE_INVALID, "it holds a record that this version does not know");
-    }
+    if (!reenact(self, record, &self->playback->memory, why))
+        return false;
+    if (record->which_entry == msg_Record_hash_tag || record->which_entry == msg_Record_end_tag)
+        self->playback->last_match = rw_world_tick(self->show.world.physics);
+    return true;
 }
 
 /// Reads the record after the one that was played, or finishes.

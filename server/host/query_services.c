@@ -2,6 +2,7 @@
 #include "host/services.h"
 
 #include "convert/shape.h"
+#include "world/guards.h"
 
 enum {
     MAX_RAYS = 65536,
@@ -75,15 +76,23 @@ bool serve_ray_casts(call *asked, const msg_ClientMessage *message)
     if (!check_count(asked->why, "rays", casts->rays.count, MAX_RAYS))
         return false;
     msg_RayHits answer = {0};
+    start_timing(context);
     for (size_t i = 0; i < casts->rays.count; i++) {
         rw_hit hit;
-        if (!cast_ray(context, &casts->rays.items[i], &casts->filter, &hit))
+        if (!check_time(context) || !cast_ray(context, &casts->rays.items[i], &casts->filter, &hit))
             return failure_within_item(asked->why, "rays", i);
         *LIST_APPEND(answer.hits, context->convert.memory) = write_hit(&context->convert, &hit);
     }
     context->reply.which_result = msg_Reply_hits_tag;
     context->reply.hits = answer;
     return true;
+}
+
+static bool read_probe(command_context *context, const msg_Part *given, rw_part_def *probe)
+{
+    return (read_part(&context->convert, given, probe) &&
+            check_hull_points(context, &probe->shape)) ||
+           failure_within(context->convert.why, "shape");
 }
 
 bool serve_shape_cast(call *asked, const msg_ClientMessage *message)
@@ -95,7 +104,7 @@ bool serve_shape_cast(call *asked, const msg_ClientMessage *message)
     float distance = cast->has_max_distance ? cast->max_distance : RW_MAX_CAST;
     rw_part_def shape = {0};
     rw_hit hit;
-    return (read_part(c, &cast->shape, &shape) || failure_within(c->why, "shape")) &&
+    return read_probe(&asked->context, &cast->shape, &shape) &&
            read_vector(c, "direction", cast->direction, direction) &&
            query_ok(c, rw_world_cast_shape(asked->context.world->physics, &shape, direction,
                                            distance, &filter, &hit, &c->error)) &&
@@ -108,8 +117,8 @@ bool serve_overlap(call *asked, const msg_ClientMessage *message)
     converter *c = &context->convert;
     rw_filter filter = read_filter(&message->overlap.filter);
     rw_part_def shape = {0};
-    if (!read_part(c, &message->overlap.shape, &shape))
-        return failure_within(c->why, "shape");
+    if (!read_probe(context, &message->overlap.shape, &shape))
+        return false;
     uint32_t *ids, count = 256, capacity;
     do {
         capacity = count;

@@ -1,26 +1,36 @@
-/// Writes down all that happens to a stage. Each function does nothing unless the stage is
-/// recorded. If a write fails, the recording ends there with a warning, and the world goes on.
+/// Writes down all that happens to a stage, in its recording and its journal, if it has them. If a
+/// write to the recording fails, that ends there with a warning, and the world goes on.
 #ifndef SERVER_HOST_RECORDER_H
 #define SERVER_HOST_RECORDER_H
 
+#include "host/journal.h"
 #include "host/stage.h"
 
 enum {
     TICKS_BETWEEN_HASHES = 60,
 };
 
-/// Empties the file, and writes the first checkpoint.
+/// Empties the recording, and writes the first checkpoint.
 void record_start(stage *self);
 
 /// `tick` is the one at which the world was replaced.
 void record_checkpoint(stage *self, uint64_t tick);
 
-void record_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender);
-void record_due(stage *self, uint32_t schedule_id);
+void record_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender,
+                    const char *player);
+void record_due(stage *self, uint32_t schedule_id, uint32_t sender, bool refused);
 void record_left(stage *self, uint32_t guest_id);
 void record_hash(stage *self);
 
-/// Writes the last record, and closes the file.
+// These two are for the journal alone.
+
+/// For ticks that a guest has asked for. `saved`, unless NULL, is owed the record.
+void record_progress(stage *self, receipt *saved);
+
+/// Of the world as it stands, so that all before it can go. `kind` is one of the two checkpoints.
+void record_fresh_start(stage *self, entry_kind kind);
+
+/// Writes the recording's last record, and closes it.
 void record_end(stage *self);
 
 #endif

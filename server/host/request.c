@@ -5,6 +5,8 @@
 #include "codec/json.h"
 #include "codec/protobuf.h"
 
+static atomic_size_t total_size;
+
 request *request_create(request_kind kind, struct guest *sender)
 {
     request *created = allocate(sizeof *created);
@@ -48,10 +50,23 @@ void request_refuse(request *refused, const failure *why)
     refused->refusal = arena_copy(&refused->memory, why, sizeof *why);
 }
 
+void request_weigh(request *queued)
+{
+    queued->size = queued->bytes.size + queued->memory.size;
+    total_size += queued->size;
+}
+
+size_t request_total_size(void)
+{
+    return total_size;
+}
+
 void request_free(request *freed)
 {
     if (!freed)
         return;
+    total_size -= freed->size;
+    free(freed->saved.refusal);
     buffer_free(&freed->bytes);
     arena_free(&freed->memory);
     free(freed);

@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "host/frame.h"
+#include "host/receipt.h"
 
 enum {
     MAX_MESSAGE_SIZE = 16 << 20,
@@ -34,6 +35,7 @@ typedef struct request {
     /// answered in its turn.
     const failure *refusal;
     msg_Reply reply; ///< of an errand
+    receipt saved;   ///< what has to end before an errand does
     arena memory;
 } request;
 
@@ -49,6 +51,10 @@ void request_refuse(request *refused, const failure *why);
 
 /// Keeps only the seq, if that is in the start of the message's bytes.
 void request_refuse_unread(request *refused, span start, const failure *why);
+
+/// Sets its size, which counts in the total of the process until the request is freed.
+void request_weigh(request *queued);
+size_t request_total_size(void);
 
 void request_free(request *freed);
 

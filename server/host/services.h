@@ -9,10 +9,11 @@ enum {
     MAX_STEP_TICKS = 100000000,
 };
 
-/// One command while it is served. An errand has only `worlds` and `why`.
+/// One command while it is served. An errand has only the first three.
 typedef struct call {
     struct directory *worlds;
     failure *why;
+    receipt *saved; ///< for changes to other worlds, which the reply then waits for
     stage *stage;
     guest *sender; ///< NULL in a replay
     encoding reply_encoding;

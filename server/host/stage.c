@@ -4,10 +4,17 @@
 #include <stdlib.h>
 
 #include "codec/protobuf.h"
+#include "convert/joint.h"
 #include "convert/state.h"
+#include "host/admission.h"
 #include "host/batch.h"
+#include "host/outbox.h"
 #include "host/playback.h"
 #include "host/recorder.h"
+#include "host/venue.h"
+
+/// How far players' schedules may run ahead of their quarter of a world's time.
+#define AGENDA_BURST SECOND
 
 enum {
     MAX_KEPT_DECODED = 64 << 10,
@@ -17,6 +24,7 @@ bool production_load(production *loaded, const msg_Scene *scene, world_options o
                      failure *why)
 {
     *loaded = (production){.options = options};
+    loaded->options.limits = NULL; // what was accepted once is accepted at every reset
     if (!world_load(&loaded->world, scene, options, why))
         return false;
     protobuf_encode(&msg_Scene_schema, scene, &loaded->scene);
@@ -65,24 +73,55 @@ static void take_over(stage *self, production taken)
     self->show.plans = (agenda){0};
     self->show.recording = NULL;
     self->show.playback = NULL;
+    if (self->venue && !self->playback)
+        world_limit_contacts(&self->show.world, stage_limits(self)->contacts);
 }
 
-void stage_init(stage *self, const char *name, production taken)
+void stage_open(stage *self, const char *name, production taken, venue *shared, journal *stored)
 {
-    *self = (stage){.recording = taken.recording, .playback = taken.playback};
+    *self = (stage){.recording = taken.recording,
+                    .playback = taken.playback,
+                    .venue = shared,
+                    .follows_records = taken.playback != NULL};
+    STAILQ_INIT(&self->outbox);
     take_over(self, taken);
     snprintf(self->name, sizeof self->name, "%s", name);
     audience_init(&self->audience, &self->show.world, self->name);
     uv_mutex_init(&self->placard.lock);
     record_start(self);
+    self->journal = stored;
     if (self->playback)
         playback_start(self);
     stage_publish(self);
 }
 
+void stage_init(stage *self, const char *name, production taken)
+{
+    stage_open(self, name, taken, NULL, NULL);
+}
+
+const world_limits *stage_limits(const stage *self)
+{
+    return self->venue ? &self->venue->settings.limits : NULL;
+}
+
+bool stage_takes_changes(const stage *self, failure *why)
+{
+    return !self->journal || journal_is_open(self->journal, why);
+}
+
+void stage_close_journal(stage *self)
+{
+    if (self->journal)
+        journal_close(self->journal);
+    self->journal = NULL;
+}
+
 void stage_destroy(stage *self)
 {
+    stage_close_journal(self);
     record_end(self);
+    outbox_forget(self, NULL);
     audience_destroy(&self->audience);
     agenda_free(&self->agenda);
     production_free(&self->show);
@@ -97,6 +136,8 @@ void stage_replace(stage *self, production taken)
     production_free(&self->show);
     take_over(self, taken);
     record_checkpoint(self, tick);
+    self->changed_at = 0;
+    self->is_heavy = false;
     audience_world_replaced(&self->audience);
 }
 
@@ -158,39 +199,77 @@ void stage_let_go(stage *self, uint32_t guest_id)
     arena_free(&memory);
 }
 
+void stage_let_go_of_absent(stage *self)
+{
+    arena memory = {0};
+    const rw_world *physics = self->show.world.physics;
+    converter c = world_converter(&self->show.world, &memory, NULL);
+    uint32_list ids = write_joint_ids(&c, physics, 0);
+    for (size_t i = 0; i < ids.count; i++) {
+        rw_joint_def def;
+        if (rw_world_read_joint(physics, ids.items[i], &def, NULL) == RW_OK && def.holder != 0 &&
+            !audience_find(&self->audience, def.holder))
+            stage_let_go(self, def.holder);
+    }
+    arena_free(&memory);
+}
+
+static bool apply_appointment(command_context *context, const appointment *due, venue *shared)
+{
+    failure *why = context->convert.why;
+    msg_ClientMessage message = {.which_command = msg_ClientMessage_batch_tag};
+    return protobuf_decode(&msg_Batch_schema, (span){due->batch, due->size}, &message.batch,
+                           context->convert.memory, SIZE_MAX, why) &&
+           (!context->limits || !takes_memory(&message) || venue_has_memory(shared, why)) &&
+           batch_apply(context, &message.batch);
+}
+
+/// Any number of schedules can fall due at once, and a tick cannot be put off for them.
+static bool apply_in_time(stage *self, command_context *context, const appointment *due)
+{
+    if (!context->player || !context->limits)
+        return apply_appointment(context, due, self->venue);
+    uint64_t now = uv_hrtime(), start = thread_time();
+    if (self->agenda_worked_until > now + AGENDA_BURST)
+        return fail(context->convert.why, FAILURE_LIMIT,
+                    "players' schedules have used up their share of this world's time");
+    bool ok = apply_appointment(context, due, self->venue);
+    self->agenda_worked_until =
+        later_of(self->agenda_worked_until, now) + 4 * (thread_time() - start);
+    return ok;
+}
+
 void stage_keep_appointment(stage *self, appointment *due)
 {
-    record_due(self, due->id);
     self->show.world.cleared = (clearance){0};
     arena memory = {0};
     failure why;
-    msg_Batch batch;
     msg_Changes changes = {0};
     command_context context = {
         .world = &self->show.world,
         .convert = world_converter(&self->show.world, &memory, &why),
         .changes = &changes,
         .sender = due->sender.guest_id,
+        .player = due->player[0] ? arena_copy_text(&memory, due->player) : NULL,
+        .limits = self->follows_records ? NULL : stage_limits(self),
     };
-    bool ok = protobuf_decode(&msg_Batch_schema, (span){due->batch, due->size}, &batch, &memory,
-                              SIZE_MAX, &why) &&
-              batch_apply(&context, &batch);
+    uint32_t id = due->id;
+    bool ok = apply_in_time(self, &context, due) || failure_within(&why, "schedule");
     audience_world_changed(&self->audience, &changes);
-    bool from_guest = context.sender != 0 && !self->playback;
+    outbox_conclude(self, due, context.reply, ok ? NULL : &why);
+    record_due(self, id, context.sender, !ok);
+    bool from_guest = context.sender != 0 && !self->follows_records;
     if (from_guest && changes.joints.count > 0 && !audience_find(&self->audience, context.sender))
         stage_let_go(self, context.sender);
-    if (!ok)
-        failure_within(&why, "schedule");
-    stage_conclude(self, due, context.reply, ok ? NULL : &why);
     arena_free(&memory);
 }
 
 void stage_apply_due(stage *self)
 {
-    if (self->playback) {
+    if (self->playback)
         playback_continue(self);
+    if (self->follows_records)
         return;
-    }
     uint64_t tick = rw_world_tick(self->show.world.physics);
     for (appointment *due; (due = agenda_take_due(&self->agenda, tick));)
         stage_keep_appointment(self, due);
@@ -201,47 +280,7 @@ void stage_drop_agenda(stage *self, const char *reason)
     failure why;
     fail(&why, FAILURE_UNAVAILABLE, "%s", reason);
     for (appointment *dropped; (dropped = agenda_take_due(&self->agenda, UINT64_MAX));)
-        stage_conclude(self, dropped, (msg_Reply){0}, &why);
-}
-
-/// `sentence` holds the text of the error, if there is one.
-static msg_Reply stamp(const stage *self, msg_Reply reply, uint32_t seq, const failure *refusal,
-                       failure_text *sentence)
-{
-    static const msg_Error_Code codes[] = {
-        [FAILURE_INVALID] = msg_Error_Code_INVALID,
-        [FAILURE_NOT_FOUND] = msg_Error_Code_NOT_FOUND,
-        [FAILURE_FORBIDDEN] = msg_Error_Code_FORBIDDEN,
-        [FAILURE_LIMIT] = msg_Error_Code_LIMIT,
-        [FAILURE_UNAVAILABLE] = msg_Error_Code_UNAVAILABLE,
-    };
-    if (refusal) {
-        *sentence = failure_describe(refusal);
-        reply.which_result = msg_Reply_error_tag;
-        reply.error = (msg_Error){codes[refusal->kind], sentence->text};
-    }
-    reply.seq = seq;
-    reply.tick = rw_world_tick(self->show.world.physics);
-    return reply;
-}
-
-void stage_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal)
-{
-    failure_text sentence;
-    guest *sender = audience_find(&self->audience, done->sender.guest_id);
-    if (sender && !self->playback)
-        send_to(sender,
-                SERVER_MESSAGE(outcome, stamp(self, reply, done->sender.seq, refusal, &sentence)),
-                done->sender.encoding);
-    free(done);
-}
-
-void stage_reply(stage *self, request *answered, msg_Reply reply)
-{
-    failure_text sentence;
-    stage_publish(self);
-    reply = stamp(self, reply, answered->message.seq, answered->refusal, &sentence);
-    send_to(answered->sender, SERVER_MESSAGE(reply, reply), answered->reply_encoding);
+        outbox_conclude(self, dropped, (msg_Reply){0}, &why);
 }
 
 void stage_note_lateness(stage *self, uint64_t lateness)
@@ -250,6 +289,7 @@ void stage_note_lateness(stage *self, uint64_t lateness)
     while (rank < LATENESS_CLASSES - 1 && lateness >= MILLISECOND / 8 << rank)
         rank++;
     self->placard.tick_lateness[rank]++;
+    meter_note(&self->venue->meters.tick_lateness, lateness);
 }
 
 void stage_publish(stage *self)

@@ -13,6 +13,9 @@ enum {
     LATENESS_CLASSES = 9, ///< of WorldInfo.tick_lateness
 };
 
+struct journal;
+struct venue;
+
 /// A world that is ready to be served, and how to make it again.
 typedef struct production {
     world world;
@@ -43,6 +46,16 @@ typedef struct placard {
     char scene_name[RW_MAX_NAME_BYTES + 1];
 } placard;
 
+/// How far a stage's journal has come. Entries go by their numbers, and 0 is none.
+typedef struct keeping {
+    uint64_t last_entry;
+    uint64_t last_change; ///< the last that a guest's reply may depend on
+    uint64_t last_checkpoint;
+    uint64_t checkpoint_tick;
+    size_t record_bytes;      ///< since that checkpoint
+    uint64_t next_checkpoint; ///< a time, or 0 if none is planned
+} keeping;
+
 typedef struct stage {
     char name[MAX_WORLD_NAME_BYTES + 1];
     production show;
@@ -50,12 +63,33 @@ typedef struct stage {
     agenda agenda;
     FILE *recording;           ///< NULL unless it is recorded
     struct playback *playback; ///< NULL unless it is a replay
+    struct venue *venue;       ///< NULL unless it is served
+    struct journal *journal;   ///< NULL unless it is stored
+    keeping keeping;
+    STAILQ_HEAD(answers, answer) outbox;
+    bool follows_records;         ///< which say when a schedule is due
+    uint64_t agenda_worked_until; ///< how far ahead players' schedules have used up their time
+    uint64_t changed_at; ///< when a guest last changed it, or 0 if none has since it was reset
+    bool is_heavy;       ///< its last tick by the clock was
     bool overloaded;
     float tick_seconds; ///< how long a step takes, averaged over the last few
     placard placard;
 } stage;
 
+/// For a stage that has no guests.
 void stage_init(stage *self, const char *name, production taken);
+
+/// For a stage that is served. `stored` is NULL if there is no store.
+void stage_open(stage *self, const char *name, production taken, struct venue *shared,
+                struct journal *stored);
+
+/// NULL unless it is served.
+const world_limits *stage_limits(const stage *self);
+
+/// Whether a change would last.
+bool stage_takes_changes(const stage *self, failure *why);
+
+void stage_close_journal(stage *self);
 
 void stage_destroy(stage *self);
 
@@ -76,14 +110,11 @@ void stage_keep_appointment(stage *self, appointment *due);
 /// Removes the drag joints of a guest that has left.
 void stage_let_go(stage *self, uint32_t guest_id);
 
+/// The same for all guests that are not there, as after a restart.
+void stage_let_go_of_absent(stage *self);
+
 /// Tells the senders that what they scheduled will not happen.
 void stage_drop_agenda(stage *self, const char *reason);
-
-/// Sends an outcome, and frees the appointment. `refusal` is NULL if it was applied.
-void stage_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal);
-
-/// Answers a command, with the refusal that it holds or else with `reply`.
-void stage_reply(stage *self, request *answered, msg_Reply reply);
 
 /// Counts a tick that began this many nanoseconds after it was due.
 void stage_note_lateness(stage *self, uint64_t lateness);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "host/batch.h"
+#include "host/outbox.h"
 
 bool serve_step(call *asked, const msg_ClientMessage *message)
 {
@@ -35,20 +36,30 @@ bool serve_schedule(call *asked, const msg_ClientMessage *message)
         return fail_field(asked->why, "tick", "is %" PRIu64 ", but the world is at tick %" PRIu64,
                           tick, now);
     msg_Batch batch = {.commands = {plan->commands.items, plan->commands.count}};
-    return_address sender = {asked->context.sender, message->seq, asked->reply_encoding};
-    msg_Reply *reply = &asked->context.reply;
-    reply->which_result = msg_Reply_id_tag;
-    return batch_check(&batch, asked->why) &&
-           agenda_add(&asked->stage->agenda, tick, &batch, sender, &reply->id, asked->why);
+    const command_context *context = &asked->context;
+    uint32_t limit = context->limits ? context->limits->schedules : MAX_APPOINTMENTS;
+    appointment *added =
+        batch_check(&batch, asked->why)
+            ? agenda_add(&asked->stage->agenda, tick, &batch, context->player, limit, asked->why)
+            : NULL;
+    if (!added)
+        return false;
+    added->sender = (return_address){context->sender, message->seq, asked->reply_encoding};
+    asked->context.reply = (msg_Reply){.which_result = msg_Reply_id_tag, .id = added->id};
+    return true;
 }
 
 bool serve_cancel(call *asked, const msg_ClientMessage *message)
 {
-    appointment *cancelled = agenda_take(&asked->stage->agenda, message->cancel);
-    if (!cancelled)
+    agenda *plans = &asked->stage->agenda;
+    const char *player = asked->context.player;
+    const appointment *found = agenda_find(plans, message->cancel);
+    if (!found)
         return fail(asked->why, FAILURE_NOT_FOUND, "no schedule %u is waiting", message->cancel);
+    if (player && strcmp(player, found->player) != 0)
+        return fail(asked->why, FAILURE_FORBIDDEN, "the schedule %u is somebody else's", found->id);
     failure outcome;
     fail(&outcome, FAILURE_UNAVAILABLE, "it was cancelled");
-    stage_conclude(asked->stage, cancelled, (msg_Reply){0}, &outcome);
+    outbox_conclude(asked->stage, agenda_take(plans, found->id), (msg_Reply){0}, &outcome);
     return true;
 }

@@ -8,8 +8,9 @@
 static bool replace_scene(stage *target, const msg_Scene *scene, bool paused, failure *why)
 {
     production fresh;
-    if (!production_load(&fresh, scene, (world_options){.threads = target->show.options.threads},
-                         why))
+    world_options options = {.threads = target->show.options.threads,
+                             .limits = stage_limits(target)};
+    if (!production_load(&fresh, scene, options, why))
         return failure_within(why, "scene");
     fresh.world.paused = paused;
     fresh.world.speed = target->show.world.speed;
@@ -35,8 +36,8 @@ bool serve_reset(call *asked, const msg_ClientMessage *message)
     return true;
 }
 
-static bool load_wished(const msg_CreateWorld *wish, production *loaded, arena *memory,
-                        failure *why)
+static bool load_wished(const msg_CreateWorld *wish, const world_limits *limits, production *loaded,
+                        arena *memory, failure *why)
 {
     span text = span_of(wish->scene_text);
     msg_Scene scene = wish->scene;
@@ -44,9 +45,10 @@ static bool load_wished(const msg_CreateWorld *wish, production *loaded, arena *
         return fail(why, FAILURE_INVALID, "give either \"scene\" or \"sceneText\", not both");
     if (!wish->has_scene)
         scene.dimension = wish->dimension;
+    world_options options = {.dimension = wish->dimension, .limits = limits};
     return ((text.size == 0 ||
              json_decode(&msg_Scene_schema, text, &scene, memory, MAX_DECODED_SIZE, why)) &&
-            production_load(loaded, &scene, (world_options){.dimension = wish->dimension}, why)) ||
+            production_load(loaded, &scene, options, why)) ||
            failure_within(why, "scene");
 }
 
@@ -59,12 +61,12 @@ bool serve_create_world(call *asked, const msg_ClientMessage *message)
         return false;
     production fresh;
     arena memory = {0};
-    bool ok = load_wished(wish, &fresh, &memory, asked->why);
+    bool ok = load_wished(wish, directory_limits(asked->worlds), &fresh, &memory, asked->why);
     arena_free(&memory);
     if (!ok)
         return false;
     fresh.world.paused = wish->paused;
-    return directory_add(asked->worlds, name, fresh, asked->why);
+    return directory_add(asked->worlds, name, fresh, asked->saved, asked->why);
 }
 
 bool serve_list_worlds(call *asked, const msg_ClientMessage *message)
@@ -73,11 +75,16 @@ bool serve_list_worlds(call *asked, const msg_ClientMessage *message)
     command_context *context = &asked->context;
     stage_publish(asked->stage);
     context->reply.which_result = msg_Reply_worlds_tag;
-    context->reply.worlds = directory_list(asked->worlds, context->convert.memory);
+    arena *memory = context->convert.memory;
+    if (asked->sender->rights.confined)
+        *LIST_APPEND(context->reply.worlds.worlds, memory) = stage_describe(asked->stage, memory);
+    else
+        context->reply.worlds = directory_list(asked->worlds, memory);
     return true;
 }
 
 bool serve_delete_world(call *asked, const msg_ClientMessage *message)
 {
-    return directory_delete(asked->worlds, span_of(message->delete_world.name).data, asked->why);
+    return directory_delete(asked->worlds, span_of(message->delete_world.name).data, asked->saved,
+                            asked->why);
 }

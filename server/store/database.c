@@ -1,5 +1,6 @@
 #include "store/database.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -39,8 +40,7 @@ typedef enum query {
 
 static const char *const queries[QUERY_COUNT] = {
     [LIST_WORLDS] = "SELECT DISTINCT world FROM entries ORDER BY world",
-    [READ] = "SELECT sequence, is_checkpoint, checksum, bytes FROM entries WHERE world = ? "
-             "ORDER BY sequence",
+    [READ] = "SELECT * FROM entries WHERE world = ? ORDER BY sequence",
     [FIND_LAST] = "SELECT max(sequence) FROM entries WHERE world = ?",
     [INSERT] = "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
     [ERASE] = "DELETE FROM entries WHERE world = ?",
@@ -56,11 +56,11 @@ typedef struct database {
 
 static bool fail_in(sqlite3 *connection, failure *why)
 {
+    int cause = errno; // sqlite3_system_errno knows nothing of a commit that failed
     int code = sqlite3_errcode(connection);
     const char *message = sqlite3_errmsg(connection);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         return fail(why, FAILURE_INVALID, "the store is damaged: %s", message);
-    int cause = sqlite3_system_errno(connection);
     if (cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
         return fail(why, FAILURE_UNAVAILABLE, "%s (%s)", message, strerror(cause));
     return fail(why, FAILURE_UNAVAILABLE, "%s", message);
@@ -68,6 +68,7 @@ static bool fail_in(sqlite3 *connection, failure *why)
 
 static bool execute(sqlite3 *connection, const char *statements, failure *why)
 {
+    errno = 0;
     return sqlite3_exec(connection, statements, NULL, NULL, NULL) == SQLITE_OK ||
            fail_in(connection, why);
 }
@@ -125,6 +126,7 @@ static bool finish(sqlite3_stmt *statement, int status, failure *why)
 
 static bool run(sqlite3_stmt *statement, failure *why)
 {
+    errno = 0;
     return finish(statement, sqlite3_step(statement), why);
 }
 
@@ -154,15 +156,15 @@ static int64_t checksum_of(const char *world, uint64_t sequence, span bytes)
 static bool read_row(sqlite3_stmt *row, const char *world, size_t place, uint64_t *first,
                      span *bytes, failure *why)
 {
-    uint64_t sequence = (uint64_t)sqlite3_column_int64(row, 0);
-    bytes->data = sqlite3_column_blob(row, 3);
-    bytes->size = (size_t)sqlite3_column_bytes(row, 3);
+    uint64_t sequence = (uint64_t)sqlite3_column_int64(row, 1);
+    bytes->data = sqlite3_column_blob(row, 4);
+    bytes->size = (size_t)sqlite3_column_bytes(row, 4);
     if (place == 0)
         *first = sequence;
-    if (sequence != *first + place || sqlite3_column_int(row, 1) != (place == 0))
+    if (sequence != *first + place || sqlite3_column_int(row, 2) != (place == 0))
         return fail(why, FAILURE_INVALID,
                     "the store is damaged: something is missing before entry %" PRIu64, sequence);
-    return sqlite3_column_int64(row, 2) == checksum_of(world, sequence, *bytes) ||
+    return sqlite3_column_int64(row, 3) == checksum_of(world, sequence, *bytes) ||
            fail(why, FAILURE_INVALID,
                 "the store is damaged: entry %" PRIu64 " has a wrong checksum", sequence);
 }

@@ -50,3 +50,14 @@ bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_ve
     return protobuf_decode(&msg_SavedWorld_schema, sealed.world, saved, memory,
                            ALLOWANCE + GROWTH * sealed.world.size, why);
 }
+
+bool is_sealed_by_this_version(span checkpoint)
+{
+    arena memory = {0};
+    msg_Checkpoint sealed;
+    failure unused;
+    bool is = protobuf_decode(&msg_Checkpoint_schema, checkpoint, &sealed, &memory, 0, &unused) &&
+              span_is(span_of(sealed.engine_version), ROTORWIRE_VERSION);
+    arena_free(&memory);
+    return is;
+}

@@ -16,4 +16,6 @@ void seal_checkpoint(const msg_SavedWorld *saved, buffer *out);
 bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_version,
                        arena *memory, failure *why);
 
+bool is_sealed_by_this_version(span checkpoint);
+
 #endif

@@ -3,6 +3,7 @@
 #include "codec/protobuf.h"
 #include "convert/body.h"
 #include "convert/joint.h"
+#include "world/guards.h"
 
 /// The engine's argument `id` is the field `body` of these commands.
 static bool body_call_ok(converter *c, rw_status status)
@@ -12,11 +13,19 @@ static bool body_call_ok(converter *c, rw_status status)
     return engine_ok(c, status);
 }
 
+static msg_Body describe_body(command_context *context, uint32_t id)
+{
+    const world *source = context->world;
+    msg_Body body = write_body(&context->convert, source->physics, id);
+    body.owner = arena_copy_text(context->convert.memory, claims_owner(&source->claims, id));
+    return body;
+}
+
 bool apply_impulse(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     rw_impulse impulse;
-    return read_impulse(c, &message->impulse, &impulse) &&
+    return check_may_touch(context, "body", message->impulse.body) && read_impulse(c, &message->impulse, &impulse) &&
            body_call_ok(c, rw_world_apply_impulse(context->world->physics, message->impulse.body,
                                                   &impulse, &c->error));
 }
@@ -25,7 +34,7 @@ bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     msg_SetLayer change = {message->set_layer.body, name_or_default(message->set_layer.layer)};
-    if (!body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
+    if (!check_may_touch(context, "body", change.body) || !body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
                                                  &c->error)))
         return false;
     ANNOUNCE(context, layers, change);
@@ -37,13 +46,16 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     converter *c = &context->convert;
     rw_world *physics = context->world->physics;
     rw_body_def def;
-    if (!read_body(c, &message->spawn, &def) ||
+    if (!check_room_for_body(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
+        !check_may_give_id(context, message->spawn.id, context->world->last_id) ||
+        !read_body(c, &message->spawn, &def) || !check_hull_points(context, &def.shape) ||
         !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
         return false;
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
     roster_note(&context->world->names, message->spawn.name, context->reply.id);
-    ANNOUNCE(context, added, write_body(c, physics, context->reply.id));
+    note_claim(context, context->reply.id, message->spawn.owner, true);
+    ANNOUNCE(context, added, describe_body(context, context->reply.id));
     return true;
 }
 
@@ -76,18 +88,20 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     rw_world *physics = context->world->physics;
     const msg_Body *change = &message->change_body;
     rw_body_def def;
-    if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)))
+    if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)) ||
+ !check_may_touch(context, "id", change->id) || !check_may_give_owner(context, change->id, change->owner))
         return false;
     bool was_character = def.character.enabled;
     def.asleep = false;
     if (change->has_kind && change->kind == msg_Body_Kind_STATIC)
         bring_to_rest(&def);
-    if (!read_body_fields(c, change, &def) ||
+    if (!read_body_fields(c, change, &def) || (change->which_shape && !check_hull_points(context, &def.shape)) ||
         !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     roster_note(&context->world->names, change->name, change->id);
+    note_claim(context, change->id, change->owner, change->which_shape != 0);
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
-        ANNOUNCE(context, changed, write_body(c, physics, change->id));
+        ANNOUNCE(context, changed, describe_body(context, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
     if (span_of(change->layer).size > 0)
         ANNOUNCE(context, layers, (msg_SetLayer){change->id, change->layer});
@@ -99,7 +113,7 @@ bool apply_remove(command_context *context, const msg_ClientMessage *message)
     converter *c = &context->convert;
     uint32_t id = message->remove.body;
     uint32_list joints = id ? write_joint_ids(c, context->world->physics, id) : (uint32_list){0};
-    if (!body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
+    if (!check_may_touch(context, "body", id) || !body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
         return false;
     for (size_t i = 0; i < joints.count; i++)
         ANNOUNCE(context, removed_joints, joints.items[i]);

@@ -2,6 +2,7 @@
 
 #include "codec/protobuf.h"
 #include "convert/joint.h"
+#include "world/guards.h"
 
 /// Leaves `found` as it is if neither an id nor a name is given.
 static bool find_body(command_context *context, const char *name_field, uint32_t id,
@@ -43,7 +44,7 @@ bool apply_add_joint(command_context *context, const msg_ClientMessage *message)
     rw_world *physics = context->world->physics;
     const msg_Joint *joint = &message->add_joint;
     rw_joint_def def = rw_default_joint_def((rw_joint_kind)joint->kind);
-    if (!find_bodies(context, joint, &def) || !read_new_joint(c, physics, joint, &def) ||
+    if (!check_room_for_joint(context) || !check_may_give_id(context, joint->id, context->world->last_joint_id) || !find_bodies(context, joint, &def) || !check_may_touch_joint(context, &def) || !read_new_joint(c, physics, joint, &def) ||
         !take_hold(context, &def) ||
         !engine_ok(c, rw_world_add_joint(physics, &def, &context->reply.id, &c->error)))
         return false;
@@ -68,7 +69,7 @@ bool apply_change_joint(command_context *context, const msg_ClientMessage *messa
     const msg_Joint *change = &message->change_joint;
     rw_joint_def def;
     if (!engine_ok(c, rw_world_read_joint(physics, change->id, &def, &c->error)) ||
-        !read_joint_fields(c, physics, change, &def) || !find_bodies(context, change, &def))
+        !check_may_touch_joint(context, &def) || !read_joint_fields(c, physics, change, &def) || !find_bodies(context, change, &def))
         return false;
     if (change->has_kind)
         def.kind = (rw_joint_kind)change->kind;
@@ -83,6 +84,10 @@ bool apply_remove_joint(command_context *context, const msg_ClientMessage *messa
 {
     converter *c = &context->convert;
     uint32_t id = message->remove_joint;
+    rw_joint_def def;
+    if (rw_world_read_joint(context->world->physics, id, &def, NULL) == RW_OK &&
+        !check_may_touch_joint(context, &def))
+        return false;
     rw_status status = rw_world_remove_joint(context->world->physics, id, &c->error);
     c->error.field[0] = '\0'; // the command is the id
     if (!engine_ok(c, status))

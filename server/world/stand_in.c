@@ -59,15 +59,26 @@ static void use_up_ids(world *made, const world *real, const msg_Scene *scene)
     made->last_joint_id = real->last_joint_id;
 }
 
+static void count_offstage(world *made, const world *real)
+{
+    inventory all = world_inventory(real), present = world_inventory(made);
+    made->offstage =
+        (inventory){all.bodies - present.bodies, all.joints - present.joints,
+                    all.soft_nodes - present.soft_nodes, all.soft_work - present.soft_work};
+}
+
 bool world_stand_in(world *made, const world *real, const cast *named, failure *why)
 {
     arena memory = {0};
     converter c = world_converter(real, &memory, NULL);
     msg_Scene scene =
         named ? write_excerpt(&c, real->physics, named) : write_scene(&c, real->physics);
+    claims_write(&real->claims, &scene, &memory);
     bool ok = world_load(made, &scene, (world_options){0}, why);
-    if (ok)
+    if (ok) {
         use_up_ids(made, real, &scene);
+        count_offstage(made, real);
+    }
     arena_free(&memory);
     return ok;
 }

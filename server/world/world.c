@@ -26,11 +26,19 @@ typedef struct numbered_entry {
     size_t index; ///< in that
 } numbered_entry;
 
-static bool apply(world *target, command_handler *handler, const msg_ClientMessage *message,
+/// A world while it is loaded.
+typedef struct site {
+    world *world;
+    const world_limits *limits;
+} site;
+
+static bool apply(site target, command_handler *handler, const msg_ClientMessage *message,
                   const char *list, size_t index, failure *why)
 {
     arena memory = {0};
-    command_context context = {.world = target, .convert = world_converter(target, &memory, why)};
+    command_context context = {.world = target.world,
+                               .convert = world_converter(target.world, &memory, why),
+                               .limits = target.limits};
     bool ok = handler(&context, message) || failure_within_item(why, list, index);
     arena_free(&memory);
     return ok;
@@ -40,7 +48,7 @@ static bool apply(world *target, command_handler *handler, const msg_ClientMessa
 #define APPLY(target, member, value, list, index, why)                                             \
     apply(target, apply_##member, &(msg_ClientMessage){.member = (value)}, list, index, why)
 
-static bool load_layers(world *target, const msg_Scene *scene, failure *why)
+static bool load_layers(site target, const msg_Scene *scene, failure *why)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < scene->layers.count; i++) {
@@ -64,7 +72,7 @@ static bool check_material_is_new(const msg_Scene *scene, size_t index, failure 
     return true;
 }
 
-static bool load_materials(world *target, const msg_Scene *scene, failure *why)
+static bool load_materials(site target, const msg_Scene *scene, failure *why)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < scene->materials.count; i++)
@@ -127,7 +135,7 @@ static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMess
 }
 
 /// The lists share their ids, which the engine takes in ascending order only.
-static bool load_numbered(world *target, const msg_Scene *scene, const numbered_list *lists,
+static bool load_numbered(site target, const msg_Scene *scene, const numbered_list *lists,
                           size_t list_count, failure *why)
 {
     size_t count = 0;
@@ -154,7 +162,7 @@ static bool load_numbered(world *target, const msg_Scene *scene, const numbered_
     return ok;
 }
 
-static bool attach_late(world *target, const msg_Scene *scene, failure *why)
+static bool attach_late(site target, const msg_Scene *scene, failure *why)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < scene->soft_bodies.count; i++) {
@@ -166,7 +174,7 @@ static bool attach_late(world *target, const msg_Scene *scene, failure *why)
     return ok;
 }
 
-static bool load_bodies_and_joints(world *target, const msg_Scene *scene, failure *why)
+static bool load_bodies_and_joints(site target, const msg_Scene *scene, failure *why)
 {
     const numbered_list bodies[] = {
         {"bodies", scene->bodies.count, RW_MAX_BODIES, body_entry, apply_spawn},
@@ -232,17 +240,36 @@ static bool create_physics(world *target, const msg_Scene *scene, world_options 
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
 {
     *loaded = (world){.speed = 1};
+    site target = {loaded, options.limits};
     bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
-              load_layers(loaded, scene, why) && load_materials(loaded, scene, why) &&
-              load_bodies_and_joints(loaded, scene, why);
+              load_layers(target, scene, why) && load_materials(target, scene, why) &&
+              load_bodies_and_joints(target, scene, why);
     if (!ok)
         world_free(loaded);
     return ok;
 }
 
+inventory world_inventory(const world *counted)
+{
+    rw_counts counts = rw_world_counts(counted->physics);
+    inventory all = counted->offstage;
+    all.bodies += counts.bodies + counts.soft_bodies;
+    all.joints += rw_world_list_joints(counted->physics, 0, NULL);
+    all.soft_nodes += counts.soft_nodes;
+    all.soft_work += rw_world_soft_work(counted->physics);
+    return all;
+}
+
+void world_limit_contacts(world *limited, uint32_t limit)
+{
+    limited->max_contacts = limit;
+    rw_world_limit_pairs(limited->physics, limit);
+}
+
 msg_Scene world_describe(const world *source, converter *c)
 {
     msg_Scene scene = write_scene(c, source->physics);
+    claims_write(&source->claims, &scene, c->memory);
     scene.name = source->scene_name;
     scene.description = source->description;
     scene.view = source->view;
@@ -253,5 +280,6 @@ void world_free(world *freed)
 {
     rw_world_destroy(freed->physics);
     roster_free(&freed->names);
+    claims_free(&freed->claims);
     *freed = (world){0};
 }

@@ -3,6 +3,8 @@
 #define SERVER_WORLD_WORLD_H
 
 #include "convert/converter.h"
+#include "world/claims.h"
+#include "world/limits.h"
 #include "world/roster.h"
 
 enum {
@@ -14,6 +16,7 @@ typedef struct world_options {
     uint32_t dimension; ///< to lift it to
     uint32_t threads;
     bool profile;
+    const world_limits *limits; ///< that the scene must keep to, or NULL
 } world_options;
 
 /// Which lockstep actions a world is known to accept. All zeros says nothing, and whatever else
@@ -22,6 +25,11 @@ typedef struct clearance {
     uint64_t kind; ///< from actions_kind
     float bound;   ///< on every number
 } clearance;
+
+/// What a world holds of the things that are limited.
+typedef struct inventory {
+    uint64_t bodies, joints, soft_nodes, soft_work;
+} inventory;
 
 typedef struct world {
     rw_world *physics;
@@ -33,6 +41,9 @@ typedef struct world {
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
     roster names;
+    claims claims;
+    inventory offstage;    ///< of a stand-in: what the real world has beyond it
+    uint32_t max_contacts; ///< 0 for no limit
     bool paused;
     float speed;
 } world;
@@ -45,6 +56,11 @@ bool check_dimension(uint32_t dimension, failure *why);
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why);
 
 void world_free(world *freed);
+
+inventory world_inventory(const world *counted);
+
+/// Unlike the other limits this one has a say in the world's future, so it is saved with it.
+void world_limit_contacts(world *limited, uint32_t limit);
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *source, converter *c);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { connect } from "node:net";
-import { rotorwire, scenePath } from "../support/daemon.mjs";
+import { rotorwire, scenePath, startDaemon } from "../support/daemon.mjs";
 
 export const ground = { kind: "STATIC", halfSpace: {} };
 export const ball = (fields = {}) => ({ ball: { radius: 0.5 }, ...fields });
@@ -109,4 +109,21 @@ export async function sendAtOnce(client, count, command) {
   const last = client.command(command);
   stream.uncork();
   await last;
+}
+
+export async function worldNames(client) {
+  return (await client.command({ listWorlds: {} })).worlds.worlds.map(({ name }) => name);
+}
+
+/** Like `serve`, for a daemon that the test ends by itself unless it fails first. */
+export async function serveBriefly(t, scene, ...args) {
+  const daemon = await startDaemon(scene, ...args);
+  t.after(() => daemon.process.kill("SIGKILL"));
+  return daemon;
+}
+
+/** Ends a daemon as `kill -9` does. */
+export async function crash(daemon) {
+  daemon.process.kill("SIGKILL");
+  assert.equal((await daemon.exited)[1], "SIGKILL", daemon.stderr);
 }

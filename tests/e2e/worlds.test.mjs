@@ -137,7 +137,7 @@ test("overloaded worlds slow down and say so, while a light one outruns them", a
   for (const name of names) await client.command({ createWorld: { name, scene } });
   const heavy = async () => (await list(client)).filter(({ name }) => name !== "default");
   await eventually(async () => (await heavy()).every(({ overloaded }) => overloaded));
-  await eventually(() => /world "\w" cannot keep up with 1000 ticks/.test(daemon.stderr));
+  await eventually(() => /world "\w": cannot keep up with 1000 ticks/.test(daemon.stderr));
 
   const start = Number((await client.state()).tick);
   const before = await heavy();

@@ -8,8 +8,7 @@ static failure why;
 
 static bool add(agenda *plans, uint64_t tick, const msg_Batch *batch)
 {
-    uint32_t id = 0;
-    return agenda_add(plans, tick, batch, (return_address){0}, &id, &why);
+    return agenda_add(plans, tick, batch, NULL, MAX_APPOINTMENTS, &why);
 }
 
 TEST(it_holds_its_limit_of_appointments_and_has_room_again_once_one_is_due)

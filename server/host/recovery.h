@@ -1,0 +1,22 @@
+/// Makes a world again from what a store has of it.
+#ifndef SERVER_HOST_RECOVERY_H
+#define SERVER_HOST_RECOVERY_H
+
+#include "host/stage.h"
+#include "store/store.h"
+
+/// Gives what production_load does: the world at its last record, with no guest in it. It fails
+/// if the records do not play as they did, unless another version wrote them; then it warns.
+bool production_recover(production *recovered, const char *name, const history *whole,
+                        uint32_t threads, failure *why);
+
+typedef struct stored_world {
+    production show;
+    uint64_t last_entry;
+} stored_world;
+
+/// Reads a world and recovers it. A failure names the world.
+bool stored_world_load(stored_world *loaded, store *source, const char *name, uint32_t threads,
+                       failure *why);
+
+#endif

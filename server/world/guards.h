@@ -1,0 +1,35 @@
+/// What a command's sender may do to which body, and what the world has room for. Each check passes
+/// if the context has no player, or no limits.
+#ifndef SERVER_WORLD_GUARDS_H
+#define SERVER_WORLD_GUARDS_H
+
+#include "base/duration.h"
+#include "world/commands.h"
+
+/// Of processor time, for a command of many parts from anyone but an admin.
+#define MAX_COMMAND_TIME (100 * MILLISECOND)
+
+/// Whether the body is the player's own or nobody's. One that does not exist passes.
+bool check_may_touch(const command_context *context, const char *field, uint32_t body);
+
+bool check_may_touch_joint(const command_context *context, const rw_joint_def *joint);
+
+/// `body` is 0 for one that is being added. `owner` is NULL if none is given.
+bool check_may_give_owner(const command_context *context, uint32_t body, const char *owner);
+
+/// Ids only go up, so one who chose the highest would use them all up.
+bool check_may_give_id(const command_context *context, uint32_t id, uint32_t last_id);
+
+/// Notes a body that has been added or changed. `owner` is as above.
+void note_claim(command_context *context, uint32_t body, const char *owner, bool is_reshaped);
+
+bool check_room_for_body(const command_context *context);
+bool check_room_for_joint(const command_context *context);
+bool check_room_for_nodes(const command_context *context, const rw_soft_def *added);
+bool check_hull_points(const command_context *context, const rw_shape_def *shape);
+
+/// For the start of a command of many parts, and for before each part.
+void start_timing(command_context *context);
+bool check_time(const command_context *context);
+
+#endif
