@@ -147,7 +147,7 @@ test("a rope is drawn where it runs in the slice, and can be picked", () => {
   const links = [0, 1, 2].map((a) => ({ a, b: a + 1 }));
   const view = viewOf({ dimension: 4, softBodies: [{ id: 1, nodes, links }] });
   view.update({ ...PLAIN, ghosts: false }, { centre: new Vector3(), reach: 10 });
-  const { array, count } = view.batches.wires.buffer.lines;
+  const { array, count } = view.links.lines;
   assert.deepEqual([...array.subarray(0, count)], [0, 1, 1, 2]);
   assert.deepEqual(
     [0.1, 2].map((z) => hitFromAbove(view, 0.5, z)?.id),
