@@ -14,6 +14,10 @@ static bool describe_token(const options *given, token *made, failure *why)
     *made = (token){.role = given->role};
     snprintf(made->world, sizeof made->world, "%s", span_of(given->world).data);
     snprintf(made->label, sizeof made->label, "%s", span_of(given->label).data);
+    if (given->world && !check_world_name(given->world, why)) {
+        snprintf(why->place, sizeof why->place, "--world");
+        return false;
+    }
     return utf8_is_valid(span_of(made->label)) || fail_field(why, "--label", "must be UTF-8");
 }
 

@@ -217,10 +217,15 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
     return directory_has(shared->worlds, wanted->world) ? NO_OBJECTION : OBJECTION_NO_WORLD;
 }
 
-static objection check_room(const hub *shared, const ip_address *address)
+static objection check_room(const hub *shared, const socket_request *wanted)
 {
+    const ip_address *address = &wanted->address;
     if (shared->stopping)
         return OBJECTION_STOPPING;
+    // Commands outlast their connections, so coming back must not be a way to queue more.
+    if (request_total_size() > shared->settings.max_buffered &&
+        wanted->hello.rights.role != msg_Role_ADMIN)
+        return OBJECTION_BACKLOG;
     if (census_count(&shared->clients, address) >= shared->settings.max_connections_per_address &&
         !ip_is_localhost(address))
         return OBJECTION_ADDRESS_FULL;
@@ -241,5 +246,5 @@ objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_req
     objection verdict = read_query(socket, wanted);
     if (!verdict)
         verdict = grant_rights(socket, wanted);
-    return verdict ? verdict : check_room(hub_of(socket), &wanted->address);
+    return verdict ? verdict : check_room(hub_of(socket), wanted);
 }

@@ -35,6 +35,8 @@ const objection_wording objections[OBJECTION_COUNT] = {
                         "the server has its limit of connections"},
     [OBJECTION_ADDRESS_FULL] = {"connections_per_address", 429, 1013, WARNING,
                                 "this address has its limit of connections"},
+    [OBJECTION_BACKLOG] = {"backlog", 503, 1013, WARNING,
+                           "the server has too many commands waiting"},
     [OBJECTION_HANDSHAKES] = {"handshakes", 0, 0, WARNING,
                               "the server has its limit of handshakes"},
     [OBJECTION_ADDRESS_HANDSHAKES] = {"handshakes_per_address", 0, 0, WARNING,

@@ -18,10 +18,10 @@ static void expel_the_unwelcome(hub *shared)
 /// A frame that many clients share counts once.
 static size_t total_buffered(hub *shared)
 {
-    size_t total = frame_total_size();
+    size_t total = frame_total_size() + request_total_size();
     connection *client = NULL;
     TAILQ_FOREACH(client, &shared->connections, link)
-    total += client->incoming.size + (client->guest ? client->guest->unanswered_size : 0);
+    total += client->incoming.size;
     return total;
 }
 

@@ -162,6 +162,21 @@ describe("limits", { concurrency: true }, () => {
     await other.state();
   });
 
+  test("buffered memory: commands whose senders have gone keep newcomers out", async (t) => {
+    const { daemon, tokens } = await serveAnyRole(t, "--paused", "--max-buffered=1M");
+    const admin = { ...quietly, token: tokens.admin };
+    const [stepper, waiter] = [await daemon.connect(admin), await daemon.connect(admin)];
+    stepper.send({ step: { ticks: 100_000_000 } });
+    await eventually(async () => (await waiter.state()).tick > 0);
+    waiter.send({ step: { ticks: 1 } });
+    waiter.socket.send(JSON.stringify(cheap).padEnd(1100 << 10));
+    await eventually(async () => (await metric(daemon, "buffered_bytes")) >= 1100 << 10);
+    await assert.rejects(daemon.connect({ token: tokens.player }), /503/);
+    await daemon.connect(admin);
+    stepper.close();
+    await admitted(daemon, { token: tokens.player });
+  });
+
   test("the limits shrink to the file descriptors that there are, and grow to the hard limit", async (t) => {
     const args = ["serve", scenePath({}), "--listen=127.0.0.1:0"];
     const daemon = await startProgram(args, { under: ["prlimit", "--nofile=70:80"] });
