@@ -1,8 +1,24 @@
 /// The target `commands`: a script in JSON.
 #include "codec/json.h"
 #include "fuzz.h"
+#include "host/playback.h"
 #include "mutate.h"
 #include "script.h"
+
+static void require_replayable(const char *path)
+{
+    playback reel;
+    production first;
+    stage replay;
+    failure why;
+    REQUIRE(playback_open(&reel, path, 0, &first, &why), "%s", failure_describe(&why).text);
+    stage_init(&replay, "", first);
+    while (!reel.finished)
+        stage_tick(&replay);
+    REQUIRE(!reel.diverged, "a replay differs from what was recorded");
+    stage_destroy(&replay);
+    playback_close(&reel);
+}
 
 static void run(span input)
 {
@@ -10,11 +26,13 @@ static void run(span input)
     msg_Batch script;
     failure why;
     trial played;
+    const char *path = as_file(span_of(""));
     if (json_decode(&msg_Batch_schema, input, &script, &memory, DECODING_BUDGET, &why) &&
-        script_play(&played, &script)) {
+        script_play(&played, &script, fopen(path, "a+b"))) {
         trial_tick(&played, 1);
         trial_require_sound(&played);
         trial_end(&played);
+        require_replayable(path);
     }
     arena_free(&memory);
 }

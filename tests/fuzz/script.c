@@ -5,6 +5,9 @@
 #include "host/recorder.h"
 #include "world/columns.h"
 
+static const world_limits tight_limits = {
+    .bodies = 6, .joints = 6, .contacts = 8, .hull_points = 8, .soft_nodes = 40, .schedules = 2};
+
 static bool begin(trial *self, const msg_Batch *script, FILE *recording, failure *why)
 {
     if (script->commands.count == 0 ||
@@ -37,10 +40,14 @@ static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
                     .changes = &changes,
                     .sender = self->guest->id},
     };
+    if (message->seq % 2) {
+        current.context.player = message->seq % 4 == 1 ? "a" : "b";
+        current.context.limits = &tight_limits;
+    }
     bool ok = command_perform(kind, &current, message);
     if (ok && command_is_recorded(kind)) {
         played->cleared = (clearance){0};
-        record_command(&self->stage, message, self->guest->id);
+        record_command(&self->stage, message, self->guest->id, current.context.player);
     }
     audience_world_changed(&self->stage.audience, &changes);
     if (ok) {
@@ -89,10 +96,11 @@ static bool obey(trial *self, const msg_ClientMessage *message, failure *why)
     }
 }
 
-bool script_play(trial *self, const msg_Batch *script)
+bool script_play(trial *self, const msg_Batch *script, FILE *recording)
 {
     failure why;
-    if (!begin(self, script, NULL, &why)) {
+    if (!begin(self, script, recording, &why)) {
+        fclose(recording);
         require_explained(&why);
         return false;
     }

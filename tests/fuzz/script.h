@@ -1,12 +1,13 @@
 /// A script is a Batch of any commands. Its first is a createWorld, and the rest go to that world.
+/// One with an odd seq comes from a player, under tight limits.
 #ifndef TESTS_FUZZ_SCRIPT_H
 #define TESTS_FUZZ_SCRIPT_H
 
 #include "trial.h"
 
 /// No command that is refused may change the world. The caller ends with trial_end, unless this
-/// fails because the world is refused.
-bool script_play(trial *self, const msg_Batch *script);
+/// fails because the world is refused. The recording is closed either way.
+bool script_play(trial *self, const msg_Batch *script, FILE *recording);
 
 /// The same, but all must be accepted: a stale seed would leave the fuzzer at the door.
 /// `recording` may be NULL.

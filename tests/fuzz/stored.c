@@ -40,7 +40,7 @@ static void run_checkpoint(span input)
 {
     production loaded;
     failure why;
-    if (!checkpoint_load(&loaded, input, 0, &why)) {
+    if (!checkpoint_load(&loaded, input, (world_options){0}, &why)) {
         require_explained(&why);
         return;
     }

@@ -23,6 +23,7 @@ void trial_begin(trial *self, production taken)
         (trial){.clock = metronome_start(DEFAULT_SNAPSHOT_RATE, 0), .ticks_left = TICKS_A_TRIAL};
     stage_init(&self->stage, "default", taken);
     self->guest = allocate(sizeof *self->guest);
+    self->guest->rights.role = msg_Role_ADMIN;
     mailbox_init(&self->guest->mailbox, NULL);
     audience_admit(&self->stage.audience, self->guest);
 }
@@ -88,7 +89,7 @@ static void require_restorable(trial *self)
     production restored;
     failure why;
     checkpoint_save(&self->stage, &checkpoint);
-    REQUIRE(checkpoint_load(&restored, buffer_span(&checkpoint), 0, &why),
+    REQUIRE(checkpoint_load(&restored, buffer_span(&checkpoint), (world_options){0}, &why),
             "our own checkpoint is refused: %s", failure_describe(&why).text);
     buffer_free(&checkpoint);
     // What was scheduled by a guest that the twin lacks would have another outcome there.
