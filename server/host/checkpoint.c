@@ -35,6 +35,7 @@ static msg_SavedWorld save(const stage *source, arena *memory)
         .last_joint_id = played->last_joint_id,
         .origin = buffer_span(&source->show.scene),
         .origin_dimension = source->show.options.dimension,
+        .has_met_players = played->has_met_players,
         .max_contacts = played->max_contacts,
         .players_bodies = claims_list_marked(&played->claims, played->physics, memory),
     };
@@ -77,6 +78,7 @@ static bool load_progress(world *target, const msg_SavedWorld *saved, failure *w
     target->paused = saved->paused;
     target->last_id = saved->last_id;
     target->last_joint_id = saved->last_joint_id;
+    target->has_met_players = saved->has_met_players;
     world_limit_contacts(target, saved->max_contacts);
     for (size_t i = 0; i < saved->players_bodies.count; i++) {
         uint32_t id = saved->players_bodies.items[i];

@@ -91,7 +91,7 @@ bool serve_ray_casts(call *asked, const msg_ClientMessage *message)
 static bool read_probe(command_context *context, const msg_Part *given, rw_part_def *probe)
 {
     return (read_part(&context->convert, given, probe) &&
-            check_hull_points(context, &probe->shape)) ||
+            check_shape_size(context, &probe->shape)) ||
            failure_within(context->convert.why, "shape");
 }
 

@@ -166,7 +166,7 @@ void stage_tick(stage *self)
         return;
     }
     uint64_t started = uv_hrtime();
-    rw_world_step(played->physics);
+    world_step(played);
     note_tick_time(self, (float)(uv_hrtime() - started) / SECOND);
     arena memory = {0};
     converter c = world_converter(played, &memory, NULL);

@@ -25,7 +25,8 @@ bool apply_impulse(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     rw_impulse impulse;
-    return check_may_touch(context, "body", message->impulse.body) && read_impulse(c, &message->impulse, &impulse) &&
+    return check_may_touch(context, "body", message->impulse.body) &&
+           read_impulse(c, &message->impulse, &impulse) &&
            body_call_ok(c, rw_world_apply_impulse(context->world->physics, message->impulse.body,
                                                   &impulse, &c->error));
 }
@@ -34,7 +35,8 @@ bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     msg_SetLayer change = {message->set_layer.body, name_or_default(message->set_layer.layer)};
-    if (!check_may_touch(context, "body", change.body) || !body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
+    if (!check_may_touch(context, "body", change.body) ||
+        !body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
                                                  &c->error)))
         return false;
     ANNOUNCE(context, layers, change);
@@ -48,7 +50,7 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     rw_body_def def;
     if (!check_room_for_body(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
         !check_may_give_id(context, message->spawn.id, context->world->last_id) ||
-        !read_body(c, &message->spawn, &def) || !check_hull_points(context, &def.shape) ||
+        !read_body(c, &message->spawn, &def) || !check_shape_size(context, &def.shape) ||
         !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
         return false;
     context->reply.which_result = msg_Reply_id_tag;
@@ -89,13 +91,15 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     const msg_Body *change = &message->change_body;
     rw_body_def def;
     if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)) ||
- !check_may_touch(context, "id", change->id) || !check_may_give_owner(context, change->id, change->owner))
+        !check_may_touch(context, "id", change->id) ||
+        !check_may_give_owner(context, change->id, change->owner))
         return false;
     bool was_character = def.character.enabled;
     def.asleep = false;
     if (change->has_kind && change->kind == msg_Body_Kind_STATIC)
         bring_to_rest(&def);
-    if (!read_body_fields(c, change, &def) || (change->which_shape && !check_hull_points(context, &def.shape)) ||
+    if (!read_body_fields(c, change, &def) ||
+        (change->which_shape && !check_shape_size(context, &def.shape)) ||
         !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     roster_note(&context->world->names, change->name, change->id);
@@ -113,7 +117,8 @@ bool apply_remove(command_context *context, const msg_ClientMessage *message)
     converter *c = &context->convert;
     uint32_t id = message->remove.body;
     uint32_list joints = id ? write_joint_ids(c, context->world->physics, id) : (uint32_list){0};
-    if (!check_may_touch(context, "body", id) || !body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
+    if (!check_may_touch(context, "body", id) ||
+        !body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
         return false;
     for (size_t i = 0; i < joints.count; i++)
         ANNOUNCE(context, removed_joints, joints.items[i]);

@@ -4,6 +4,10 @@
 
 #include "base/text.h"
 
+enum {
+    MAX_PLAYERS_PARTS = 32, ///< of a compound; each may take milliseconds to build
+};
+
 static bool within(failure *why, const char *field)
 {
     return field[0] && failure_within(why, field);
@@ -54,6 +58,7 @@ bool check_may_give_id(const command_context *context, uint32_t id, uint32_t las
 void note_claim(command_context *context, uint32_t body, const char *owner, bool is_reshaped)
 {
     world *changed = context->world;
+    changed->has_met_players |= context->player != NULL;
     if (owner)
         claims_set_owner(&changed->claims, changed->physics, body, owner);
     if (context->player && is_reshaped)
@@ -108,9 +113,13 @@ static size_t points_of(const rw_shape_def *shape)
     return shape->kind == RW_HULL ? shape->hull.point_count : 0;
 }
 
-bool check_hull_points(const command_context *context, const rw_shape_def *shape)
+bool check_shape_size(const command_context *context, const rw_shape_def *shape)
 {
     bool is_compound = shape->kind == RW_COMPOUND;
+    if (is_compound && context->player && context->limits &&
+        !check_count(context->convert.why, "compound.parts", shape->compound.part_count,
+                     MAX_PLAYERS_PARTS))
+        return false;
     size_t count = points_of(shape);
     for (uint32_t i = 0; is_compound && i < shape->compound.part_count; i++)
         count += points_of(&shape->compound.parts[i].shape);

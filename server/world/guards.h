@@ -26,7 +26,7 @@ void note_claim(command_context *context, uint32_t body, const char *owner, bool
 bool check_room_for_body(const command_context *context);
 bool check_room_for_joint(const command_context *context);
 bool check_room_for_nodes(const command_context *context, const rw_soft_def *added);
-bool check_hull_points(const command_context *context, const rw_shape_def *shape);
+bool check_shape_size(const command_context *context, const rw_shape_def *shape);
 
 /// For the start of a command of many parts, and for before each part.
 void start_timing(command_context *context);

@@ -8,6 +8,7 @@
 
 enum {
     DEFAULT_DIMENSION = 3,
+    PAIRS_TO_GROW_BY = 1024,
 };
 
 /// Makes the command that adds one entry of a scene's list, and returns the entry's id.
@@ -264,6 +265,21 @@ void world_limit_contacts(world *limited, uint32_t limit)
 {
     limited->max_contacts = limit;
     rw_world_limit_pairs(limited->physics, limit);
+}
+
+/// A tick cannot be broken off, and a player could make one take minutes with bodies on one spot.
+/// So where there are players, pairs grow by steps, and ticks become slow before they become
+/// endless.
+void world_step(world *stepped)
+{
+    if (stepped->has_met_players) {
+        uint64_t wanted =
+            (uint64_t)rw_world_counts(stepped->physics).pairs * 5 / 4 + PAIRS_TO_GROW_BY;
+        uint64_t limit = wanted * 5 / 4; // the engine keeps a fifth for static bodies
+        uint32_t most = stepped->max_contacts ? stepped->max_contacts : UINT32_MAX;
+        rw_world_limit_pairs(stepped->physics, limit < most ? (uint32_t)limit : most);
+    }
+    rw_world_step(stepped->physics);
 }
 
 msg_Scene world_describe(const world *source, converter *c)

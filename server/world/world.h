@@ -44,6 +44,7 @@ typedef struct world {
     claims claims;
     inventory offstage;    ///< of a stand-in: what the real world has beyond it
     uint32_t max_contacts; ///< 0 for no limit
+    bool has_met_players;  ///< one has added or changed a body
     bool paused;
     float speed;
 } world;
@@ -61,6 +62,9 @@ inventory world_inventory(const world *counted);
 
 /// Unlike the other limits this one has a say in the world's future, so it is saved with it.
 void world_limit_contacts(world *limited, uint32_t limit);
+
+/// Advances it by a tick.
+void world_step(world *stepped);
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *source, converter *c);
