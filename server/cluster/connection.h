@@ -1,0 +1,38 @@
+/// The inside of a bus, for those who use JetStream through it.
+#ifndef SERVER_CLUSTER_CONNECTION_H
+#define SERVER_CLUSTER_CONNECTION_H
+
+#include <nats/nats.h>
+#include <stdatomic.h>
+#include <uv.h>
+
+#include "cluster/bus.h"
+
+struct bus {
+    natsConnection *nats;
+    char prefix[MAX_CLUSTER_NAME_BYTES + 1];
+    const char *purpose;
+    _Atomic uint64_t down_since; ///< 0 while it has a server
+    atomic_size_t max_message;
+    atomic_bool is_closing;
+    uv_sem_t closed;
+};
+
+/// The subject that NATS sees.
+subject bus_subject(const bus *carrier, const char *topic);
+
+/// Like bus_subscribe, but the handler sees the headers too.
+bus_subscription *bus_subscribe_raw(bus *carrier, const char *topic,
+                                    void (*handle)(void *context, natsMsg *received),
+                                    void *context);
+
+static inline span span_of_message(const natsMsg *message)
+{
+    int size = natsMsg_GetDataLength(message);
+    return size > 0 ? (span){natsMsg_GetData(message), (size_t)size} : span_of(NULL);
+}
+
+/// What the client library last said on this thread, without its place in the library's source.
+failure_text nats_complaint(natsStatus status);
+
+#endif
