@@ -13,8 +13,8 @@ export interface Hit {
   isGhost: boolean;
 }
 
-/** Radians: a line is hit within about eight pixels. */
-const LINE_REACH = 0.008;
+/** Radians: a line is hit within about the width of a fingertip. */
+const LINE_REACH = 0.018;
 
 const buffer = new MeshBuffer();
 const [a, b, c, found] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];

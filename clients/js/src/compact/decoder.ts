@@ -121,7 +121,7 @@ function readMoves(bits: Reader, motion: MotionReader, bodies: TrackedBody[]): v
     } else if (bits.bit(MOVES + body.idle)) {
       motion.move(body);
     } else if (body.idle++ === 0) {
-      body.history.fill(0);
+      body.history.fill(0, 3 * body.first, 3 * (body.first + body.count));
     }
   }
   expect(skip === 0);
@@ -145,10 +145,10 @@ function fillRows({ ids, positions, rotors }: Columns, rigid: TrackedBody[], gri
   const { dimension: n, positionSteps, rotorSteps } = grid;
   const length = rotorLength(n);
   for (let row = 0; row < rigid.length; row++) {
-    const { id, values } = rigid[row];
+    const { id, values, first } = rigid[row];
     ids[row] = id;
-    for (let i = 0; i < n; i++) positions[row * n + i] = values[i] / positionSteps;
-    for (let i = 0; i < length; i++) rotors[row * length + i] = values[n + i] / rotorSteps;
+    for (let i = 0; i < n; i++) positions[row * n + i] = values[first + i] / positionSteps;
+    for (let i = 0; i < length; i++) rotors[row * length + i] = values[first + n + i] / rotorSteps;
   }
 }
 
@@ -159,9 +159,9 @@ function columnsOf({ grid, bodies }: Stream): Columns {
     ids: new Uint32Array(rigid.length),
     positions: new Float64Array(rigid.length * grid.dimension),
     rotors: new Float64Array(rigid.length * rotorLength(grid.dimension)),
-    softBodies: soft.map(({ id, values }) => ({
+    softBodies: soft.map(({ id, values, first, count }) => ({
       id,
-      positions: values.map((value) => value / grid.positionSteps),
+      positions: values.subarray(first, first + count).map((value) => value / grid.positionSteps),
     })),
   };
   fillRows(columns, rigid, grid);

@@ -25,12 +25,17 @@ export interface TrackedBody {
   /** 0 for a rigid body. */
   readonly nodes: number;
   idle: number;
-  /** The positions and then the rotor, in steps. */
+  /** Its tracks, the positions and then the rotor, are so many from `first` on in shared arrays. */
+  readonly first: number;
+  readonly count: number;
+  /** In steps. */
   readonly values: Float64Array;
   /** For each value: its velocity, its acceleration, and the acceleration before that. */
   readonly history: Int32Array;
 }
 
+/** Bodies that come together lie side by side, in blocks that double up to this many tracks. */
+const MAX_BLOCK = 2048;
 /** The kinds of track are a position, a rotor component, and this. */
 const NODE = 2;
 const MAX_POSITION = 2 ** 40;
@@ -70,9 +75,9 @@ function advance({ values, history }: TrackedBody, i: number, change: number, li
 }
 
 /** The first of a rigid body's rotor tracks with the largest size. */
-function pivotOf(values: Float64Array, first: number): number {
+function pivotOf(values: Float64Array, first: number, end: number): number {
   let pivot = first;
-  for (let i = first, largest = -1; i < values.length; i++) {
+  for (let i = first, largest = -1; i < end; i++) {
     const size = abs(values[i] | 0);
     const isLarger = (largest - size) >> 31;
     pivot ^= (pivot ^ i) & isLarger;
@@ -84,6 +89,7 @@ function pivotOf(values: Float64Array, first: number): number {
 /** Reads the bodies of one frame. */
 export class MotionReader {
   private readonly lastPlaced: Float64Array;
+  private block?: { values: Float64Array; history: Int32Array; used: number };
 
   constructor(
     private readonly bits: Reader,
@@ -96,40 +102,56 @@ export class MotionReader {
   place(id: number, nodes: number, idle: number): TrackedBody {
     const { bits, lastPlaced } = this;
     const n = this.grid.dimension;
-    const values = new Float64Array(nodes ? nodes * n : lastPlaced.length);
-    for (let i = 0; i < values.length; i++) {
+    const count = nodes ? nodes * n : lastPlaced.length;
+    const block = this.blockFor(count);
+    const { values, history, used: first } = block;
+    block.used += count;
+    for (let i = 0; i < count; i++) {
       const slot = nodes ? i % n : i;
       const value = lastPlaced[slot] + bits.number(slot < n ? PLACE + NUMBER_CHANCES * slot : TURN);
-      values[i] = lastPlaced[slot] = checked(value, slot < n ? MAX_POSITION : MAX_COMPONENT);
+      values[first + i] = lastPlaced[slot] = checked(
+        value,
+        slot < n ? MAX_POSITION : MAX_COMPONENT,
+      );
     }
-    return { id, nodes, idle, values, history: new Int32Array(3 * values.length) };
+    return { id, nodes, idle, first, count, values, history };
   }
 
-  history({ history }: TrackedBody): void {
-    for (let i = 0; i < history.length; i++) {
+  history({ history, first, count }: TrackedBody): void {
+    for (let i = 3 * first; i < 3 * (first + count); i++) {
       history[i] = checked(this.bits.number(HISTORY), i % 3 ? MAX_ACCELERATION : MAX_VELOCITY);
     }
   }
 
   move(body: TrackedBody): void {
+    const end = body.first + body.count;
     if (body.nodes) {
-      this.predict(body, body.values.length);
+      this.predict(body, end);
     } else {
-      const pivot = pivotOf(body.values, this.grid.dimension);
+      const pivot = pivotOf(body.values, body.first + this.grid.dimension, end);
       this.predict(body, pivot);
       this.completeRotor(body, pivot);
     }
     body.idle = 0;
   }
 
+  private blockFor(count: number) {
+    const { length = 0 } = this.block?.values ?? {};
+    if (!this.block || this.block.used + count > length) {
+      const size = Math.max(count, Math.min(2 * length, MAX_BLOCK));
+      this.block = { values: new Float64Array(size), history: new Int32Array(3 * size), used: 0 };
+    }
+    return this.block;
+  }
+
   /** Every track but the pivot. It is one loop, since calls here would cost a third of the time. */
   private predict(body: TrackedBody, pivot: number): void {
     const { bits } = this;
-    const { history, nodes } = body;
+    const { history, nodes, first } = body;
     const n = this.grid.dimension;
-    const count = body.values.length - (nodes ? 0 : 1);
+    const count = body.count - (nodes ? 0 : 1);
     for (let k = 0, surprise = 0; k < count; k++) {
-      const i = k + +(k >= pivot);
+      const i = first + k + +(first + k >= pivot);
       const kind = nodes ? NODE : +(k >= n);
       const velocity = history[3 * i];
       const last = history[3 * i + 1];
@@ -157,10 +179,10 @@ export class MotionReader {
 
   /** The pivot is what the rotor's length leaves for it. */
   private completeRotor(body: TrackedBody, pivot: number): void {
-    const { dimension: first, rotorSteps } = this.grid;
-    const { values } = body;
+    const { dimension, rotorSteps } = this.grid;
+    const { values, first, count } = body;
     let square = rotorSteps * rotorSteps + values[pivot] * values[pivot];
-    for (let i = first; i < values.length; i++) square -= values[i] * values[i];
+    for (let i = first + dimension; i < first + count; i++) square -= values[i] * values[i];
     const size = square > 0 ? Math.floor(Math.sqrt(square) + 0.5) : 0;
     const expected = Math.imul((values[pivot] >> 31) | 1, size);
     advance(body, pivot, expected - (values[pivot] | 0) + this.bits.number(PIVOT), MAX_COMPONENT);
