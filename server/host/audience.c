@@ -5,6 +5,10 @@
 #include "convert/state.h"
 #include "host/admission.h"
 
+enum {
+    NEWCOMERS_A_SECOND = 1000, ///< whose Welcomes leave the socket loop time for the others
+};
+
 typedef msg_ServerMessage composer(const audience *all, converter *c);
 
 static void release_each(frame **frames)
@@ -127,7 +131,7 @@ static void welcome(audience *all, guest *hearer)
 {
     if (hearer->gone)
         return;
-    all->has_described |= !hearer->quiet;
+    all->described += !hearer->quiet;
     arena memory = {0};
     if (hearer->quiet)
         send_to(hearer, with_rights(compose_bare_welcome(all), &hearer->rights, &memory),
@@ -163,7 +167,9 @@ void audience_admit(audience *all, guest *newcomer)
 
 bool audience_is_crowded(const audience *all, const guest *newcomer)
 {
-    return all->has_described && !newcomer->quiet && !all->welcomes[newcomer->encoding];
+    uint32_t tick_rate = rw_world_settings(all->world->physics)->tick_rate;
+    return all->described > 0 && !newcomer->quiet &&
+           (!all->welcomes[newcomer->encoding] || all->described * tick_rate >= NEWCOMERS_A_SECOND);
 }
 
 void audience_dismiss(audience *all, guest *leaver)
@@ -193,10 +199,10 @@ void audience_world_changed(audience *all, const msg_Changes *changes)
     arena memory = {0};
     converter c = world_converter(all->world, &memory, NULL);
     write_changed_geometries(&c, all->world->physics, &news.message.changes);
-    mailbox_begin_round();
+    bell_begin_round();
     EACH_GUEST(each, all)
     broadcast_to(&news, each);
-    mailbox_end_round();
+    bell_end_round();
     broadcast_end(&news);
     arena_free(&memory);
 }
@@ -247,7 +253,7 @@ bool audience_wants_snapshots(const audience *all)
 uint32_t audience_send_snapshots(audience *all, const metronome *clock)
 {
     uint32_t dropped = 0;
-    mailbox_begin_round();
+    bell_begin_round();
     lineup_send(&all->lineup, all->world, clock);
     EACH_GUEST(each, all)
     {
@@ -255,6 +261,6 @@ uint32_t audience_send_snapshots(audience *all, const metronome *clock)
             dropped += mailbox_post_snapshot(
                 &each->mailbox, cached(all, all->snapshots, each->encoding, compose_snapshot));
     }
-    mailbox_end_round();
+    bell_end_round();
     return dropped;
 }

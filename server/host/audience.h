@@ -39,7 +39,7 @@ typedef struct audience {
     frame *snapshots[ENCODING_COUNT];
     greeting greetings[msg_Role_ADMIN + 1][ENCODING_COUNT]; ///< the last of each kind
     lineup lineup;
-    bool has_described; ///< the world in a Welcome, since the last beat
+    uint32_t described; ///< the world in so many Welcomes, since the last beat
 } audience;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
@@ -55,7 +55,8 @@ void audience_destroy(audience *all);
 /// Sends the Welcome. From then on the guest hears of every change.
 void audience_admit(audience *all, guest *newcomer);
 
-/// Whether the guest's Welcome would be the second to be composed since the last beat.
+/// Whether the guest's Welcome would be the second to be composed since the last beat, or more than
+/// a beat's share of newcomers.
 bool audience_is_crowded(const audience *all, const guest *newcomer);
 
 void audience_dismiss(audience *all, guest *leaver);

@@ -269,12 +269,12 @@ size_t directory_borrow(directory *worlds, string_list names, host **borrowed, f
 }
 
 guest *directory_join(directory *worlds, const char *name, const introduction *hello,
-                      uv_async_t *bell)
+                      summons reader)
 {
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
     host *found = find(worlds, name, &place);
-    guest *newcomer = found ? guest_join(host_inbox(found), hello, bell) : NULL;
+    guest *newcomer = found ? guest_join(host_inbox(found), hello, reader) : NULL;
     uv_mutex_unlock(&worlds->lock);
     return newcomer;
 }

@@ -66,7 +66,7 @@ size_t directory_borrow(directory *worlds, string_list names, struct host **borr
 
 /// NULL if there is no such world.
 guest *directory_join(directory *worlds, const char *name, const introduction *hello,
-                      uv_async_t *bell);
+                      summons reader);
 
 msg_WorldList directory_list(directory *worlds, arena *memory);
 

@@ -266,7 +266,7 @@ static bool waits_at_door(dispatcher *self, const request *asked)
 
 void dispatcher_open_door(dispatcher *self)
 {
-    self->stage->audience.has_described = false;
+    self->stage->audience.described = 0;
     if (self->door_is_shut)
         release_held(self);
     self->door_is_shut = false;

@@ -12,7 +12,7 @@ static void invent_identity(rights *granted)
     snprintf(granted->identity, sizeof granted->identity, "~%016" PRIx64, number);
 }
 
-guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
+guest *guest_join(inbox *door, const introduction *hello, summons reader)
 {
     guest *newcomer = allocate(sizeof *newcomer);
     newcomer->world = door;
@@ -23,7 +23,7 @@ guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell)
         invent_identity(&newcomer->rights);
     memcpy(newcomer->name, hello->name, sizeof newcomer->name);
     newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
-    mailbox_init(&newcomer->mailbox, bell);
+    mailbox_init(&newcomer->mailbox, reader);
     inbox_post(door, request_create(REQUEST_JOIN, newcomer));
     return newcomer;
 }
@@ -76,6 +76,7 @@ bool guest_is_busy(const guest *sender)
 void guest_leave(guest *leaver)
 {
     leaver->gone = true;
+    cord_cut(&leaver->mailbox.cord);
     inbox_post(leaver->world, request_create(REQUEST_LEAVE, leaver));
 }
 

@@ -62,7 +62,7 @@ typedef struct guest {
 } guest;
 
 /// The guest's mailbox gets a Welcome, then all that follows it.
-guest *guest_join(inbox *door, const introduction *hello, uv_async_t *bell);
+guest *guest_join(inbox *door, const introduction *hello, summons reader);
 
 /// Takes over a message's bytes and queues it. The answer comes to the guest's mailbox.
 void guest_submit(guest *sender, buffer bytes, encoding format);

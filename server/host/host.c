@@ -102,10 +102,10 @@ static uint64_t use_turn(host *running)
     uint64_t end = end_of_turn(running);
     do {
         const audience *all = &running->stage.audience;
-        bool had_described = all->has_described;
+        bool had_described = all->described > 0;
         dispatcher_work(requests);
         // A Welcome can use up the turn, and the next tick outdates it: let others share it first.
-        if (all->has_described && !had_described)
+        if (all->described > 0 && !had_described)
             end = end_of_turn(running);
     } while (dispatcher_has_work(requests) && uv_hrtime() < end);
     keep_time(running);

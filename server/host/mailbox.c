@@ -8,11 +8,6 @@ typedef struct letter {
     bool is_paced;
 } letter;
 
-static _Thread_local struct {
-    bool is_under_way;
-    uv_async_t *owed;
-} round_of_post;
-
 static size_t weight(const frame *content)
 {
     return content->bytes.size + MAILBOX_FRAME_OVERHEAD;
@@ -50,9 +45,9 @@ static void drop_all(mailbox *box)
     }
 }
 
-void mailbox_init(mailbox *box, uv_async_t *bell)
+void mailbox_init(mailbox *box, summons reader)
 {
-    *box = (mailbox){.bell = bell};
+    *box = (mailbox){.cord.calls = reader};
     TAILQ_INIT(&box->letters);
     uv_mutex_init(&box->lock);
 }
@@ -65,30 +60,7 @@ void mailbox_destroy(mailbox *box)
 
 void mailbox_ring(mailbox *box)
 {
-    if (atomic_exchange(&box->has_news, true) || !box->bell)
-        return;
-    if (round_of_post.is_under_way && !round_of_post.owed)
-        round_of_post.owed = box->bell;
-    if (box->bell != round_of_post.owed)
-        uv_async_send(box->bell);
-}
-
-void mailbox_begin_round(void)
-{
-    round_of_post.is_under_way = true;
-}
-
-void mailbox_end_round(void)
-{
-    if (round_of_post.owed)
-        uv_async_send(round_of_post.owed);
-    round_of_post.is_under_way = false;
-    round_of_post.owed = NULL;
-}
-
-bool mailbox_take_news(mailbox *box)
-{
-    return box->has_news && atomic_exchange(&box->has_news, false);
+    cord_pull(&box->cord);
 }
 
 void mailbox_post(mailbox *box, frame *reliable)

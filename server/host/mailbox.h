@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 #include <uv.h>
 
+#include "host/bell.h"
 #include "host/frame.h"
 
 enum {
@@ -33,12 +34,11 @@ typedef struct mailbox {
     size_t largest;          ///< since the size was last 0
     atomic_uint paced;       ///< how many of the letters are
     _Atomic mailbox_state state;
-    atomic_bool has_news;
-    uv_async_t *bell;
+    cord cord;
 } mailbox;
 
-/// `bell`, unless NULL, is rung when there is news.
-void mailbox_init(mailbox *box, uv_async_t *bell);
+/// The reader is called when there is news.
+void mailbox_init(mailbox *box, summons reader);
 
 void mailbox_destroy(mailbox *box);
 
@@ -64,14 +64,6 @@ size_t mailbox_size(mailbox *box);
 
 /// Makes the reader look at this client, with or without a new frame.
 void mailbox_ring(mailbox *box);
-
-/// Between these two, the calling thread's rings are saved up and sound once, at the end. The
-/// reader looks at every mailbox when it wakes, so it should not wake for each of a thousand.
-void mailbox_begin_round(void);
-void mailbox_end_round(void);
-
-/// Whether it has rung since the last call.
-bool mailbox_take_news(mailbox *box);
 
 /// The next frame, which the caller releases, or NULL.
 frame *mailbox_take(mailbox *box);

@@ -106,10 +106,10 @@ void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const fail
 
 void outbox_release(stage *self, uint64_t durable)
 {
-    mailbox_begin_round();
+    bell_begin_round();
     while (!STAILQ_EMPTY(&self->outbox) && STAILQ_FIRST(&self->outbox)->entry <= durable)
         deliver(self, take_first(&self->outbox));
-    mailbox_end_round();
+    bell_end_round();
 }
 
 void outbox_fail(stage *self, const failure *why)

@@ -30,7 +30,7 @@ int connection_on_open(connection *client, struct lws *socket)
     const socket_request *wanted = &asking->wanted;
     guest *joined = asking->verdict ? NULL
                                     : directory_join(shared->worlds, wanted->world, &wanted->hello,
-                                                     &shared->bell);
+                                                     (summons){&shared->bell, client});
     if (!joined) {
         objection cause = asking->verdict ? asking->verdict : OBJECTION_WORLD_DELETED;
         hub_note(shared, cause, &wanted->address);
@@ -74,7 +74,7 @@ void connection_on_close(connection *client)
     leave_world(client);
     *client = (connection){.phase = CONNECTION_CLOSING};
     if (shared->stopping)
-        uv_async_send(&shared->bell);
+        uv_async_send(&shared->roll_call);
 }
 
 static bool is_too_fast(const connection *client)
@@ -190,10 +190,10 @@ int connection_on_writable(connection *client)
     if (client->outgoing)
         return write_frames(client) ? 0 : -1;
     // A close loses its reason if part of a write is still buffered, or if it starts in this
-    // callback. So it waits for a call with nothing to write, and the bell's callback starts it.
+    // callback. So it waits for a call with nothing to write, and the roll call starts it.
     if (client->phase == CONNECTION_DRAINING) {
         client->phase = CONNECTION_DRAINED;
-        uv_async_send(&hub_of(client->socket)->bell);
+        uv_async_send(&hub_of(client->socket)->roll_call);
     }
     return 0;
 }
@@ -287,8 +287,6 @@ void connection_attend(connection *client)
         return;
     mailbox *box = &client->guest->mailbox;
     bool stopping = hub_of(client->socket)->stopping;
-    if (!mailbox_take_news(box) && !stopping)
-        return;
     mailbox_state state = box->state;
     if (stopping || state != MAILBOX_OPEN)
         begin_closing(client, farewells[state], DRAIN_SECONDS);

@@ -70,12 +70,18 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
     }
 }
 
-static void on_bell(uv_async_t *bell)
+static void on_news(void *client)
 {
-    server *self = bell->loop->data;
+    connection_attend(client);
+}
+
+static void on_roll_call(uv_async_t *call)
+{
+    server *self = call->loop->data;
     for (connection *next, *client = TAILQ_FIRST(&self->hub.connections); client; client = next) {
         next = TAILQ_NEXT(client, link);
-        connection_attend(client);
+        if (self->hub.stopping || client->phase == CONNECTION_DRAINED)
+            connection_attend(client);
     }
     if (self->hub.stopping && TAILQ_EMPTY(&self->hub.connections))
         uv_stop(&self->loop);
@@ -140,7 +146,7 @@ static void on_signal(uv_signal_t *handle, int number)
     directory_stop(self->hub.worlds);
     uv_update_time(&self->loop);
     uv_timer_start(&self->farewell, on_farewell_over, FAREWELL_MS, 0);
-    uv_async_send(&self->hub.bell);
+    uv_async_send(&self->hub.roll_call);
 }
 
 static void open_loop(server *self)
@@ -148,7 +154,8 @@ static void open_loop(server *self)
     self->loop.data = self;
     TAILQ_INIT(&self->hub.lobby);
     TAILQ_INIT(&self->hub.connections);
-    uv_async_init(&self->loop, &self->hub.bell, on_bell);
+    bell_open(&self->hub.bell, &self->loop, on_news);
+    uv_async_init(&self->loop, &self->hub.roll_call, on_roll_call);
     uv_timer_init(&self->loop, &self->farewell);
     uv_timer_init(&self->loop, &self->pulse);
     uv_timer_init(&self->loop, &self->sweep);
@@ -207,9 +214,10 @@ static bool start_websockets(server *self, failure *why)
 /// libwebsockets closes its handles on our loop, and frees itself in a second call.
 static void close_loop(server *self)
 {
-    self->hub.stopping = false; // the bell is about to go
-    uv_close((uv_handle_t *)&self->listener.socket, NULL);
-    uv_close((uv_handle_t *)&self->hub.bell, NULL);
+    self->hub.stopping = false; // the roll call is about to go
+    listener_close(&self->listener);
+    bell_close(&self->hub.bell);
+    uv_close((uv_handle_t *)&self->hub.roll_call, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
     uv_close((uv_handle_t *)&self->pulse, NULL);
     uv_close((uv_handle_t *)&self->sweep, NULL);

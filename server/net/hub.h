@@ -30,7 +30,8 @@ typedef struct hub {
     keyring *keys;
     tls_identity identity;
     bool stopping;
-    uv_async_t bell; ///< rung by every mailbox
+    bell bell;            ///< rung by every mailbox
+    uv_async_t roll_call; ///< has the loop attend to the connections that are to close
 
     size_t sockets;             ///< of every kind, until libwebsockets has closed them
     TAILQ_HEAD(, caller) lobby; ///< those that are not clients, the oldest first

@@ -6,6 +6,11 @@
 
 #include "net/lobby.h"
 
+enum {
+    /// A crowd that comes at once must not keep the loop from those who are there.
+    ACCEPTS_A_ROUND = 16,
+};
+
 /// Keeps the kernel from holding megabytes of stale snapshots for a slow client.
 static void limit_unsent_bytes(int descriptor)
 {
@@ -18,11 +23,9 @@ static void free_handle(uv_handle_t *handle)
     free(handle);
 }
 
-static void on_connection(uv_stream_t *stream, int status)
+static void accept_caller(const listener *source)
 {
-    const listener *source = stream->data;
-    if (status < 0) // without a descriptor to spare, libuv has itself turned away all that waited
-        return;
+    uv_stream_t *stream = (uv_stream_t *)&source->socket;
     struct sockaddr_storage peer;
     int size = sizeof peer;
     uv_tcp_t *accepted = allocate(sizeof *accepted);
@@ -42,12 +45,34 @@ static void on_connection(uv_stream_t *stream, int status)
     }
 }
 
+static void on_next_round(uv_idle_t *round)
+{
+    listener *source = round->data;
+    uv_idle_stop(round);
+    source->accepted = 0;
+    if (source->is_called)
+        accept_caller(source);
+    source->is_called = false;
+}
+
+static void on_connection(uv_stream_t *stream, int status)
+{
+    listener *source = stream->data;
+    if (status < 0) // without a descriptor to spare, libuv has itself turned away all that waited
+        return;
+    uv_idle_start(&source->next_round, on_next_round);
+    source->is_called = ++source->accepted >= ACCEPTS_A_ROUND;
+    if (!source->is_called)
+        accept_caller(source);
+}
+
 bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why)
 {
     authority *address = &shared->settings.address;
     opened->shared = shared;
     uv_tcp_init(loop, &opened->socket);
-    opened->socket.data = opened;
+    uv_idle_init(loop, &opened->next_round);
+    opened->socket.data = opened->next_round.data = opened;
     struct sockaddr_storage storage;
     struct sockaddr *bound = (struct sockaddr *)&storage;
     int size = sizeof storage;
@@ -65,4 +90,10 @@ bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why)
     address->port = ntohs(storage.ss_family == AF_INET6 ? ((struct sockaddr_in6 *)bound)->sin6_port
                                                         : ((struct sockaddr_in *)bound)->sin_port);
     return true;
+}
+
+void listener_close(listener *closed)
+{
+    uv_close((uv_handle_t *)&closed->socket, NULL);
+    uv_close((uv_handle_t *)&closed->next_round, NULL);
 }

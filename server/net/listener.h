@@ -7,12 +7,17 @@
 
 typedef struct listener {
     uv_tcp_t socket;
+    uv_idle_t next_round; ///< runs once after a round in which callers came
+    uint32_t accepted;    ///< in this round of the loop
+    bool is_called;       ///< libuv holds a caller, and takes no more until that is accepted
     hub *shared;
     struct lws_vhost *vhost; ///< adopts what is accepted; to be set before the loop runs
 } listener;
 
-/// Sets a port of 0 in the settings to the one that was chosen. The caller closes the socket, also
-/// on failure.
+/// Sets a port of 0 in the settings to the one that was chosen. The caller closes it, also on
+/// failure.
 bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why);
+
+void listener_close(listener *closed);
 
 #endif

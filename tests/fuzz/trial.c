@@ -24,7 +24,7 @@ void trial_begin(trial *self, production taken)
     stage_init(&self->stage, "default", taken);
     self->guest = allocate(sizeof *self->guest);
     self->guest->rights.role = msg_Role_ADMIN;
-    mailbox_init(&self->guest->mailbox, NULL);
+    mailbox_init(&self->guest->mailbox, (summons){0});
     audience_admit(&self->stage.audience, self->guest);
 }
 

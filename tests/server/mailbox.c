@@ -22,7 +22,7 @@ TEST(a_new_snapshot_drops_the_old_and_waits_behind_the_changes)
     frame fresh = frame_of(1);
     frame reply = frame_of(1);
     mailbox box;
-    mailbox_init(&box, NULL);
+    mailbox_init(&box, (summons){0});
     mailbox_post_snapshot(&box, &old);
     mailbox_post(&box, &changes);
     mailbox_post_snapshot(&box, &fresh);
@@ -41,7 +41,7 @@ TEST(it_overflows_just_past_its_limit_not_counting_the_largest_frame)
     frame quarter = frame_of(MAILBOX_LIMIT / 4 - MAILBOX_FRAME_OVERHEAD);
     frame straw = frame_of(0);
     mailbox box;
-    mailbox_init(&box, NULL);
+    mailbox_init(&box, (summons){0});
     mailbox_post(&box, &huge);
     mailbox_post_snapshot(&box, &huge);
     for (int i = 0; i < 4; i++)
