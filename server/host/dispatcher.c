@@ -193,9 +193,9 @@ static void serve_command(dispatcher *self, request *asked)
 static void serve_rationed(dispatcher *self, request *asked)
 {
     guest *sender = asked->sender;
-    uint64_t now = uv_hrtime(), start = thread_time();
+    uint64_t now = uv_hrtime();
     serve_command(self, asked);
-    uint64_t work = thread_time() - start;
+    uint64_t work = uv_hrtime() - now; // on a busy machine, the others have waited this long
     self->crowd_worked_until = later_of(self->crowd_worked_until, now) + 2 * work;
     uint64_t crowding = (self->crowd_worked_until - now - 2 * work) / (20 * MILLISECOND);
     sender->worked_until = later_of(sender->worked_until, now) + (4 + crowding) * work;
