@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dice.h"
 #include "fuzz.h"
 #include "stream/compact.h"
 
@@ -37,17 +38,23 @@ static bool read_frame(compact_stream *stream, span content, failure *why)
     return ok;
 }
 
+static span take_frame(span *rest)
+{
+    uint16_t size = 0;
+    memcpy(&size, rest->data, sizeof size);
+    size_t left = rest->size - sizeof size;
+    span content = {rest->data + sizeof size, size < left ? size : left};
+    *rest = (span){content.data + content.size, left - content.size};
+    return content;
+}
+
 /// Returns how many frames were refused.
 static size_t read_frames(span input)
 {
     compact_stream stream = {0};
     size_t refused = 0;
-    for (size_t at = 0; at + sizeof(uint16_t) <= input.size;) {
-        uint16_t size = 0;
-        memcpy(&size, input.data + at, sizeof size);
-        at += sizeof size;
-        span content = {input.data + at, size < input.size - at ? size : input.size - at};
-        at += content.size;
+    while (input.size >= sizeof(uint16_t)) {
+        span content = take_frame(&input);
         failure why;
         if (!read_frame(&stream, content, &why)) {
             refused++;
@@ -96,4 +103,23 @@ static void seed(void)
     each_file("tests/fixtures/compact-*.txt", sow_streams);
 }
 
-const fuzz_target compact_target = {"compact", run, .seed = seed};
+/// Keeps the first frames, so that the decoder has bodies, and ends with a changed one. Arithmetic
+/// coding makes noise of all that follows a change, so that may as well be noise.
+static bool mutate(span input, buffer *out)
+{
+    if (input.size < sizeof(uint16_t) || one_in(4))
+        return false;
+    span rest = input, last = take_frame(&rest);
+    while (rest.size >= sizeof(uint16_t) && !one_in(3))
+        last = take_frame(&rest);
+    buffer_append(out, input.data, (size_t)(last.data - input.data) - sizeof(uint16_t));
+    uint16_t kept = (uint16_t)(last.size ? 1 + roll(one_in(2) ? 1 : last.size) : 0);
+    uint16_t size = (uint16_t)(kept + 1 + roll(16));
+    buffer_append(out, &size, sizeof size);
+    buffer_append(out, last.data, kept);
+    for (int i = kept; i < size; i++)
+        buffer_append_byte(out, (int)roll(256));
+    return true;
+}
+
+const fuzz_target compact_target = {"compact", run, seed, .mutate = mutate};

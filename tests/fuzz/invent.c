@@ -39,9 +39,9 @@ static uint64_t invent_integer(const field_schema *field)
 static const char *invent_text(const field_schema *field)
 {
     static const char *const colors[] = {"#102030", "#ffffff", "red"};
-    static const char *const names[] = {"a",       "b",       "a",    "b",         "default",
-                                        "",        "simplex", "cube", "orthoplex", "icosahedron",
-                                        "24-cell", "\"é\n"};
+    static const char *const names[] = {"a",       "b",          "a",    "b",         "default",
+                                        "",        "simplex",    "cube", "orthoplex", "icosahedron",
+                                        "24-cell", "\"é\\\n\x7f"};
     return strcmp(field->name, "color") == 0 ? PICK(colors) : PICK(names);
 }
 
