@@ -26,8 +26,11 @@ static void require_round_trip(const format *via, const message_schema *schema, 
     via->encode(schema, message, &carried);
     REQUIRE(via->decode(schema, buffer_span(&carried), copy, &memory, SIZE_MAX, &why),
             "our own %s is refused: %s", via->name, failure_describe(&why).text);
+    // In both encodings, since a fault in one would hide itself.
     json_encode(schema, message, &before);
+    protobuf_encode(schema, message, &before);
     json_encode(schema, copy, &after);
+    protobuf_encode(schema, copy, &after);
     require_same(buffer_span(&before), buffer_span(&after), via->name);
     buffer_free(&carried);
     buffer_free(&before);
