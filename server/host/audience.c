@@ -165,11 +165,13 @@ void audience_admit(audience *all, guest *newcomer)
     welcome(all, newcomer);
 }
 
-bool audience_is_crowded(const audience *all, const guest *newcomer)
+bool audience_is_crowded(const audience *all, const guest *newcomer, bool is_tick_near)
 {
     uint32_t tick_rate = rw_world_settings(all->world->physics)->tick_rate;
-    return all->described > 0 && !newcomer->quiet &&
-           (!all->welcomes[newcomer->encoding] || all->described * tick_rate >= NEWCOMERS_A_SECOND);
+    bool may_compose = all->described == 0 && !is_tick_near;
+    return !newcomer->quiet &&
+           (all->welcomes[newcomer->encoding] ? all->described * tick_rate >= NEWCOMERS_A_SECOND
+                                              : !may_compose);
 }
 
 void audience_dismiss(audience *all, guest *leaver)

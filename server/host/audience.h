@@ -55,9 +55,9 @@ void audience_destroy(audience *all);
 /// Sends the Welcome. From then on the guest hears of every change.
 void audience_admit(audience *all, guest *newcomer);
 
-/// Whether the guest's Welcome would be the second to be composed since the last beat, or more than
-/// a beat's share of newcomers.
-bool audience_is_crowded(const audience *all, const guest *newcomer);
+/// Whether the guest should wait for the next beat: if its Welcome would be composed just before
+/// that or as the second since the last, or if the beat has had its share of newcomers.
+bool audience_is_crowded(const audience *all, const guest *newcomer, bool is_tick_near);
 
 void audience_dismiss(audience *all, guest *leaver);
 

@@ -13,6 +13,9 @@
 /// How far ahead of its share of the world's time a guest may be.
 #define WORK_BURST (400 * MILLISECOND)
 
+/// How long before a tick no Welcome is begun.
+#define WELCOME_MARGIN (8 * MILLISECOND)
+
 static const char world_deleted[] = "the world was deleted";
 
 void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct directory *worlds,
@@ -259,13 +262,16 @@ static bool must_wait(dispatcher *self, const request *asked)
 static bool waits_at_door(dispatcher *self, const request *asked)
 {
     bool waits =
-        asked->kind == REQUEST_JOIN && audience_is_crowded(&self->stage->audience, asked->sender);
+        asked->kind == REQUEST_JOIN &&
+        audience_is_crowded(&self->stage->audience, asked->sender,
+                            self->next_tick && uv_hrtime() + WELCOME_MARGIN > self->next_tick);
     self->door_is_shut |= waits;
     return waits;
 }
 
-void dispatcher_open_door(dispatcher *self)
+void dispatcher_open_door(dispatcher *self, uint64_t next_tick)
 {
+    self->next_tick = self->door_is_shut ? 0 : next_tick; // those who have waited come in anyhow
     self->stage->audience.described = 0;
     if (self->door_is_shut)
         release_held(self);

@@ -19,6 +19,7 @@ typedef struct dispatcher {
     uint64_t next_mending;       ///< of a broken journal
     uint64_t crowd_worked_until; ///< like a guest's, for all who are not admins
     uint64_t next_rested;        ///< when a guest that is held for having worked may go on, or 0
+    uint64_t next_tick;          ///< which a Welcome should not delay, or 0
     bool door_is_shut;           ///< newcomers are held until dispatcher_open_door
 } dispatcher;
 
@@ -37,8 +38,9 @@ bool dispatcher_has_work(const dispatcher *self);
 void dispatcher_work(dispatcher *self);
 
 /// Describing a world takes about as long as a tick, and every command outdates the description. So
-/// while a world runs, newcomers that would need a second one between two beats wait for this call.
-void dispatcher_open_door(dispatcher *self);
+/// while a world runs, newcomers that would delay it wait for this call. `next_tick` is when that
+/// is due, or 0.
+void dispatcher_open_door(dispatcher *self, uint64_t next_tick);
 
 /// Refuses the step that is under way, if there is one.
 void dispatcher_break_off_step(dispatcher *self, failure why);

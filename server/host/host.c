@@ -81,8 +81,9 @@ static void keep_time(host *running)
     bool is_due = running->clock_runs && now >= metronome_deadline(&running->clock);
     if (is_due)
         beat(running, now);
-    if (is_due || !running->clock_runs || played->paused)
-        dispatcher_open_door(&running->dispatcher);
+    bool ticks = running->clock_runs && !played->paused;
+    if (is_due || !ticks)
+        dispatcher_open_door(&running->dispatcher, ticks ? metronome_deadline(&running->clock) : 0);
 }
 
 /// A tick that falls due cuts the turn short. One that is overdue does not, or a world that cannot
