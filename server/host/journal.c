@@ -31,7 +31,7 @@ struct journal {
     STAILQ_ENTRY(journal) link;
     bool is_in_line; ///< or is being written
     bool is_failing;
-    task *reader;    ///< NULL once it is closed
+    task *reader; ///< NULL once it is closed
     receipt *first_saved;
     uint64_t last;
     struct entries waiting, writing, kept;
@@ -63,7 +63,7 @@ typedef struct verdict {
 
 /// What the scribe writes at once.
 typedef struct group {
-    LIST(journal *) journals;
+    STAILQ_HEAD(, journal) journals; ///< in the order of the writes
     LIST(store_write) writes;
     LIST(verdict) verdicts;
     bool ends_some;
@@ -128,11 +128,10 @@ static void gather(group *next, journal *source)
         STAILQ_INSERT_TAIL(&source->writing, taken, link);
         erases = taken->kind == ENTRY_ERASURE;
     }
-    *LIST_APPEND(next->journals, &next->memory) = source;
-    *LIST_APPEND(next->writes, &next->memory) = (store_write){
-        .world = source->world,
-        .erases = erases,
-        .added = erases ? (history){0} : history_of(&source->writing, &next->memory)};
+    *LIST_APPEND(next->writes, &next->memory) =
+        (store_write){.world = source->world,
+                      .erases = erases,
+                      .added = erases ? (history){0} : history_of(&source->writing, &next->memory)};
 }
 
 static void set_failing(journal *changed, bool is_failing)
@@ -243,17 +242,21 @@ static void commit(scribe *writer, group *next)
 static void write_group(scribe *writer)
 {
     group next = {0};
-    for (journal *each = STAILQ_FIRST(&writer->line); each; each = STAILQ_NEXT(each, link))
+    STAILQ_INIT(&next.journals);
+    STAILQ_CONCAT(&next.journals, &writer->line);
+    for (journal *each = STAILQ_FIRST(&next.journals); each; each = STAILQ_NEXT(each, link))
         gather(&next, each);
-    STAILQ_INIT(&writer->line);
     writer->due = UINT64_MAX;
     uv_mutex_unlock(&writer->lock);
 
     commit(writer, &next);
 
     uv_mutex_lock(&writer->lock);
-    for (size_t i = 0; i < next.journals.count; i++)
-        conclude(&next, next.journals.items[i], &next.writes.items[i]);
+    for (size_t i = 0; i < next.writes.count; i++) {
+        journal *written = STAILQ_FIRST(&next.journals);
+        STAILQ_REMOVE_HEAD(&next.journals, link);
+        conclude(&next, written, &next.writes.items[i]);
+    }
     uv_mutex_unlock(&writer->lock);
 
     if (next.ends_some)
@@ -330,11 +333,12 @@ bool scribe_is_well(scribe *writer, failure *why)
     return is_well && check_backlog(writer, why);
 }
 
-journal *journal_open(scribe *writer, const char *world, uint64_t last, task *reader, receipt *saved)
+journal *journal_open(scribe *writer, const char *world, uint64_t last, task *reader,
+                      receipt *saved)
 {
     journal *opened = allocate(sizeof *opened + strlen(world) + 1);
-    *opened = (journal){writer, JOURNAL_BROKEN, last, .reader = reader, .first_saved = saved,
-                        .last = last};
+    *opened = (journal){writer,           JOURNAL_BROKEN,       last,
+                        .reader = reader, .first_saved = saved, .last = last};
     memcpy(opened->world, world, strlen(world) + 1);
     STAILQ_INIT(&opened->waiting);
     STAILQ_INIT(&opened->writing);

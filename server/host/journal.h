@@ -1,8 +1,8 @@
-/// Takes what happens to worlds to the store. Each world appends to a journal of its own and goes on.
-/// One thread, the scribe, writes all that has gathered meanwhile as one group.
+/// Takes what happens to worlds to the store. Each world appends to a journal of its own and goes
+/// on. One thread, the scribe, writes all that has gathered meanwhile as one group.
 ///
-/// A journal keeps its last durable checkpoint and the durable records after it, so that a world can go
-/// back to them when the store cannot even be read.
+/// A journal keeps its last durable checkpoint and the durable records after it, so that a world
+/// can go back to them when the store cannot even be read.
 #ifndef SERVER_HOST_JOURNAL_H
 #define SERVER_HOST_JOURNAL_H
 
@@ -16,7 +16,8 @@ typedef struct journal journal;
 
 /// `on_ended` is called on the scribe's thread when journals have ended, before their receipts are
 /// settled. NULL if the system gives no thread.
-scribe *scribe_start(store *target, meters *counted, void (*on_ended)(void *context), void *context);
+scribe *scribe_start(store *target, meters *counted, void (*on_ended)(void *context),
+                     void *context);
 
 /// Writes what is left, and ends the thread. It may be called again.
 void scribe_stop(scribe *writer);
@@ -41,7 +42,8 @@ typedef struct journal_status {
 
 /// `last` is the number of the store's last entry for the world, or 0 if it has none. `saved` is
 /// owed the first checkpoint. `reader` is woken whenever the status changes.
-journal *journal_open(scribe *writer, const char *world, uint64_t last, task *reader, receipt *saved);
+journal *journal_open(scribe *writer, const char *world, uint64_t last, task *reader,
+                      receipt *saved);
 
 /// What was appended is still written. The reader is not woken again.
 void journal_close(journal *closed);

@@ -8,12 +8,12 @@
 typedef struct command_context {
     world *world;
     converter convert;
-    msg_Changes *changes; ///< filled for every client to hear, unless NULL
-    uint32_t sender;      ///< a client's id, or 0 for a scene
-    const char *player;   ///< the sender's identity, or NULL if it may act on any body
+    msg_Changes *changes;       ///< filled for every client to hear, unless NULL
+    uint32_t sender;            ///< a client's id, or 0 for a scene
+    const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before
-    uint64_t deadline;    ///< from start_timing, or 0
-    msg_Reply reply;      ///< only its result is filled
+    uint64_t deadline;          ///< from start_timing, or 0
+    msg_Reply reply;            ///< only its result is filled
 } command_context;
 
 /// Validates the whole command, then applies it. If it fails, nothing has changed.

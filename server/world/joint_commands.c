@@ -44,8 +44,10 @@ bool apply_add_joint(command_context *context, const msg_ClientMessage *message)
     rw_world *physics = context->world->physics;
     const msg_Joint *joint = &message->add_joint;
     rw_joint_def def = rw_default_joint_def((rw_joint_kind)joint->kind);
-    if (!check_room_for_joint(context) || !check_may_give_id(context, joint->id, context->world->last_joint_id) || !find_bodies(context, joint, &def) || !check_may_touch_joint(context, &def) || !read_new_joint(c, physics, joint, &def) ||
-        !take_hold(context, &def) ||
+    if (!check_room_for_joint(context) ||
+        !check_may_give_id(context, joint->id, context->world->last_joint_id) ||
+        !find_bodies(context, joint, &def) || !check_may_touch_joint(context, &def) ||
+        !read_new_joint(c, physics, joint, &def) || !take_hold(context, &def) ||
         !engine_ok(c, rw_world_add_joint(physics, &def, &context->reply.id, &c->error)))
         return false;
     context->reply.which_result = msg_Reply_id_tag;
@@ -69,7 +71,8 @@ bool apply_change_joint(command_context *context, const msg_ClientMessage *messa
     const msg_Joint *change = &message->change_joint;
     rw_joint_def def;
     if (!engine_ok(c, rw_world_read_joint(physics, change->id, &def, &c->error)) ||
-        !check_may_touch_joint(context, &def) || !read_joint_fields(c, physics, change, &def) || !find_bodies(context, change, &def))
+        !check_may_touch_joint(context, &def) || !read_joint_fields(c, physics, change, &def) ||
+        !find_bodies(context, change, &def))
         return false;
     if (change->has_kind)
         def.kind = (rw_joint_kind)change->kind;

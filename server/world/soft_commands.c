@@ -30,14 +30,13 @@ static bool check_work(const command_context *context, command_handler *handler,
     if (!world_stand_in(&stand_in, context->world, named, context->convert.why))
         return false;
     bool ok = handler(&(command_context){.world = &stand_in, .convert = context->convert}, message);
-    uint64_t work = world_inventory(&stand_in).soft_work;
+    uint64_t work = world_soft_work(&stand_in);
     world_free(&stand_in);
-    return ok &&
-           (work <= MAX_PLAYERS_SOFT_WORK || work <= world_inventory(context->world).soft_work ||
-            fail(context->convert.why, FAILURE_LIMIT,
-                 "the soft bodies would be %.1f times as much work as a player may ask for; "
-                 "use fewer nodes or substeps, or less stiffness",
-                 (double)work / MAX_PLAYERS_SOFT_WORK));
+    return ok && (work <= MAX_PLAYERS_SOFT_WORK || work <= world_soft_work(context->world) ||
+                  fail(context->convert.why, FAILURE_LIMIT,
+                       "the soft bodies would be %.1f times as much work as a player may ask for; "
+                       "use fewer nodes or substeps, or less stiffness",
+                       (double)work / MAX_PLAYERS_SOFT_WORK));
 }
 
 static msg_SoftBody describe_soft_body(command_context *context, uint32_t id)

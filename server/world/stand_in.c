@@ -62,9 +62,9 @@ static void use_up_ids(world *made, const world *real, const msg_Scene *scene)
 static void count_offstage(world *made, const world *real)
 {
     inventory all = world_inventory(real), present = world_inventory(made);
-    made->offstage =
-        (inventory){all.bodies - present.bodies, all.joints - present.joints,
-                    all.soft_nodes - present.soft_nodes, all.soft_work - present.soft_work};
+    made->offstage = (inventory){all.bodies - present.bodies, all.joints - present.joints,
+                                 all.soft_nodes - present.soft_nodes};
+    made->offstage_work = world_soft_work(real) - world_soft_work(made);
 }
 
 bool world_stand_in(world *made, const world *real, const cast *named, failure *why)

@@ -257,7 +257,6 @@ inventory world_inventory(const world *counted)
     all.bodies += counts.bodies + counts.soft_bodies;
     all.joints += rw_world_list_joints(counted->physics, 0, NULL);
     all.soft_nodes += counts.soft_nodes;
-    all.soft_work += rw_world_soft_work(counted->physics);
     return all;
 }
 

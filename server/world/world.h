@@ -28,7 +28,7 @@ typedef struct clearance {
 
 /// What a world holds of the things that are limited.
 typedef struct inventory {
-    uint64_t bodies, joints, soft_nodes, soft_work;
+    uint64_t bodies, joints, soft_nodes;
 } inventory;
 
 typedef struct world {
@@ -42,9 +42,10 @@ typedef struct world {
     uint32_t last_joint_id;
     roster names;
     claims claims;
-    inventory offstage;    ///< of a stand-in: what the real world has beyond it
-    uint32_t max_contacts; ///< 0 for no limit
-    bool has_met_players;  ///< one has added or changed a body
+    inventory offstage;     ///< of a stand-in: what the real world has beyond it
+    uint64_t offstage_work; ///< the same, of world_soft_work
+    uint32_t max_contacts;  ///< 0 for no limit
+    bool has_met_players;   ///< one has added or changed a body
     bool paused;
     float speed;
 } world;
@@ -59,6 +60,12 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
 void world_free(world *freed);
 
 inventory world_inventory(const world *counted);
+
+/// It takes a loop over the soft bodies.
+static inline uint64_t world_soft_work(const world *counted)
+{
+    return counted->offstage_work + rw_world_soft_work(counted->physics);
+}
 
 /// Unlike the other limits this one has a say in the world's future, so it is saved with it.
 void world_limit_contacts(world *limited, uint32_t limit);
