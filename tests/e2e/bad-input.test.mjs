@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serve } from "../support/daemon.mjs";
-import { assertRefused, ball, box, ground, step, tumble } from "./support.mjs";
+import { assertRefused, ball, box, ground, HIGHEST_DIMENSION, step, tumble } from "./support.mjs";
 
 const MAX_MESSAGE = 16 * 2 ** 20;
 
@@ -96,7 +96,7 @@ test("no accepted mix of extreme values puts a NaN into a world", async (t) => {
     seed = (seed * 48271) % 2147483647;
     return choices[seed % choices.length];
   };
-  for (const dimension of [2, 4, 6]) {
+  for (const dimension of [2, 4, 6].filter((each) => each <= HIGHEST_DIMENSION)) {
     const daemon = await serve(t, { dimension, bodies: [ground] }, "--paused");
     const client = await daemon.connect({ json: true });
     const vector = (size) => Array.from({ length: dimension }, () => size * pick(-1, 0, 0, 1));

@@ -9,6 +9,7 @@ import {
   box,
   floating,
   ground,
+  HIGHEST_DIMENSION,
   run,
   sceneOf,
   step,
@@ -22,7 +23,7 @@ async function join(t, scene, options = { json: true }) {
 const resting = { layers: ["ghost"], bodies: [ground, box({ position: [0, 0.5] })] };
 
 test("stepping over the socket gives the hash of rotorwire run, in every dimension", async (t) => {
-  for (let dimension = 2; dimension <= 6; dimension++) {
+  for (let dimension = 2; dimension <= HIGHEST_DIMENSION; dimension++) {
     const client = await join(t, tumble(dimension), { json: dimension % 2 === 0 });
     await step(client, 1);
     const state = await step(client, 89);

@@ -127,3 +127,6 @@ export async function crash(daemon) {
   daemon.process.kill("SIGKILL");
   assert.equal((await daemon.exited)[1], "SIGKILL", daemon.stderr);
 }
+
+/** Of the program under test: the sanitized build may stop at a lower one. */
+export const HIGHEST_DIMENSION = Number(process.env.ROTORWIRE_HIGHEST_DIMENSION ?? 6);

@@ -273,7 +273,7 @@ static void expect_recovery(rw_world *world, uint32_t id)
 TEST(a_jelly_recovers_from_being_mirrored_or_crushed)
 {
     const float scales[][2] = {{-1, 1}, {1, -1}, {1, 0}, {0, 0}, {1, -0.3f}};
-    for (uint32_t n = 2; n <= 5; n++) {
+    for (uint32_t n = 2; n <= built_up_to(5); n++) {
         for (uint32_t way = 0; way < (n < 4 ? 10 : n == 4 ? 5 : 2); way++) {
             describe_case("%uD, way %u", n, way);
             rw_world *world = world_with_ground(n);

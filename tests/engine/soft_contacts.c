@@ -93,7 +93,7 @@ static rw_shape_def shape_number(int number, float size)
 
 TEST(no_small_shape_slips_between_the_nodes_of_a_cloth)
 {
-    for (uint32_t n = 2; n <= 5; n++) {
+    for (uint32_t n = 2; n <= built_up_to(5); n++) {
         for (int way = 0; way < (n < 5 ? 10 : 2); way++) {
             describe_case("%uD, way %d", n, way);
             rw_world *world = make_world(rw_default_world_def(n));

@@ -9,9 +9,15 @@
 #define GRAVITY 9.81
 #define TICKS_A_SECOND 60
 
+/// The sanitized build may stop at a lower dimension.
+static inline uint32_t built_up_to(uint32_t dimension)
+{
+    return dimension < rw_highest_dimension() ? dimension : rw_highest_dimension();
+}
+
 /// Loops over the dimensions from `first` to 6, and names each in a failure.
 #define EACH_DIMENSION(n, first)                                                                   \
-    for (uint32_t n = (first); describe_case("%uD", n), (n) <= 6; (n)++)
+    for (uint32_t n = (first); describe_case("%uD", n), (n) <= built_up_to(6); (n)++)
 
 #define assert_ok(call) assert_int_equal(call, RW_OK)
 
