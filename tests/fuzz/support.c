@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "codec/json.h"
 #include "fuzz.h"
+#include "rotorwire/world.h"
 
 enum {
     SMALL_SCENE_BODIES = 12,
@@ -106,7 +107,8 @@ static void visit_script(span text)
     arena memory = {0};
     msg_Batch script;
     decode_seed(&msg_Batch_schema, text, &script, &memory);
-    script_visitor(&script);
+    if (script.commands.items[0].create_world.dimension <= rw_highest_dimension())
+        script_visitor(&script);
     arena_free(&memory);
 }
 

@@ -8,7 +8,7 @@
 
 /// Loops over the dimensions from `first` to `last`, and names each in a failure.
 #define DIMENSIONS(n, first, last)                                                                 \
-    for (uint32_t n = (first); describe_case("%uD", n), (n) <= (last); (n)++)
+    for (uint32_t n = (first); describe_case("%uD", n), (n) <= built_up_to(last); (n)++)
 
 /// A block or a cloth of 1 kg about (0, y, 0, ...), with `count` nodes along each axis.
 rw_soft_def lattice_at(rw_generator_kind kind, float y, float half_extent, uint32_t count);
