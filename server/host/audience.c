@@ -129,7 +129,7 @@ static frame *greet(audience *all, const guest *hearer, arena *memory)
 
 static void welcome(audience *all, guest *hearer)
 {
-    if (hearer->gone)
+    if (hearer->gone || hearer->liaison)
         return;
     all->described += !hearer->quiet;
     arena memory = {0};
@@ -143,7 +143,7 @@ static void welcome(audience *all, guest *hearer)
 
 void audience_init(audience *all, const world *watched, const char *world_name)
 {
-    *all = (audience){.world = watched, .world_name = world_name};
+    *all = (audience){.world = watched, .world_name = world_name, .first_id = 1};
     TAILQ_INIT(&all->guests);
 }
 
@@ -154,6 +154,8 @@ void audience_destroy(audience *all)
         lineup_drop(&all->lineup, freed);
         guest_free(freed);
     }
+    gallery_free(&all->gallery);
+    buffer_free(&all->feed.news);
     drop_cache(all);
 }
 
@@ -162,6 +164,10 @@ void audience_admit(audience *all, guest *newcomer)
     TAILQ_INSERT_TAIL(&all->guests, newcomer, link);
     all->count++;
     newcomer->id = ++all->last_id;
+    if (newcomer->liaison) {
+        LIST_INSERT_HEAD(&all->feed.liaisons, newcomer->liaison, link);
+        all->feed.liaison_count++;
+    }
     welcome(all, newcomer);
 }
 
@@ -179,6 +185,10 @@ void audience_dismiss(audience *all, guest *leaver)
     lineup_drop(&all->lineup, leaver);
     TAILQ_REMOVE(&all->guests, leaver, link);
     all->count--;
+    if (leaver->liaison) {
+        LIST_REMOVE(leaver->liaison, link);
+        all->feed.liaison_count--;
+    }
 }
 
 guest *audience_find(const audience *all, uint32_t id)
@@ -194,7 +204,7 @@ guest *audience_find(const audience *all, uint32_t id)
 void audience_world_changed(audience *all, const msg_Changes *changes)
 {
     drop_cache(all);
-    if (all->count == 0 || protobuf_is_empty(&msg_Changes_schema, changes))
+    if (all->count == all->feed.liaison_count || protobuf_is_empty(&msg_Changes_schema, changes))
         return;
     broadcast news = {.message = SERVER_MESSAGE(changes, *changes)};
     news.message.changes.tick = rw_world_tick(all->world->physics);
@@ -203,7 +213,10 @@ void audience_world_changed(audience *all, const msg_Changes *changes)
     write_changed_geometries(&c, all->world->physics, &news.message.changes);
     bell_begin_round();
     EACH_GUEST(each, all)
-    broadcast_to(&news, each);
+    {
+        if (!each->liaison)
+            broadcast_to(&news, each);
+    }
     bell_end_round();
     broadcast_end(&news);
     arena_free(&memory);

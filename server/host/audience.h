@@ -2,6 +2,7 @@
 #ifndef SERVER_HOST_AUDIENCE_H
 #define SERVER_HOST_AUDIENCE_H
 
+#include "host/gallery.h"
 #include "host/guest.h"
 #include "host/metronome.h"
 #include "world/world.h"
@@ -29,12 +30,24 @@ typedef struct greeting {
     frame *content;
 } greeting;
 
+/// feed.h has its functions.
+typedef struct feed {
+    LIST_HEAD(, liaison) liaisons; ///< the newest first
+    uint32_t liaison_count;
+    bool is_replica;
+    buffer news;          ///< an encoded Feed, until it is flushed
+    uint64_t marked_tick; ///< the last that the relays were told of
+} feed;
+
 typedef struct audience {
     const world *world;
     const char *world_name;
     TAILQ_HEAD(, guest) guests;
-    uint32_t count;
+    uint32_t count;    ///< of the guests, liaisons included
+    uint32_t first_id; ///< that it has given out
     uint32_t last_id;
+    feed feed;
+    gallery gallery;
     frame *welcomes[ENCODING_COUNT]; ///< kept until the world changes, like the snapshots
     frame *snapshots[ENCODING_COUNT];
     greeting greetings[msg_Role_ADMIN + 1][ENCODING_COUNT]; ///< the last of each kind
@@ -60,6 +73,12 @@ void audience_admit(audience *all, guest *newcomer);
 bool audience_is_crowded(const audience *all, const guest *newcomer, bool is_tick_near);
 
 void audience_dismiss(audience *all, guest *leaver);
+
+/// How many clients are in the world, on any node.
+static inline uint32_t audience_size(const audience *all)
+{
+    return all->count - all->feed.liaison_count + all->gallery.count;
+}
 
 /// NULL if there is none.
 guest *audience_find(const audience *all, uint32_t id);

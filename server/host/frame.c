@@ -18,7 +18,7 @@ static buffer encode(const msg_ServerMessage *message, encoding format)
     return bytes;
 }
 
-static frame *adopt(buffer bytes, encoding format)
+frame *frame_of_bytes(buffer bytes, encoding format)
 {
     total_size += bytes.size;
     frame *encoded = allocate(sizeof *encoded);
@@ -30,7 +30,7 @@ static frame *adopt(buffer bytes, encoding format)
 
 frame *frame_encode(const msg_ServerMessage *message, encoding format)
 {
-    return adopt(encode(message, format), format);
+    return frame_of_bytes(encode(message, format), format);
 }
 
 /// Of a message as protobuf: what follows its one tag and length.
@@ -81,7 +81,7 @@ frame *frame_extend(const frame *base, const msg_ServerMessage *more, const char
     else
         join_protobuf(&base->bytes, &added, &joined);
     buffer_free(&added);
-    return adopt(joined, base->encoding);
+    return frame_of_bytes(joined, base->encoding);
 }
 
 frame *frame_retain(frame *shared)

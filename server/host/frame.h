@@ -25,6 +25,9 @@ frame *frame_encode(const msg_ServerMessage *message, encoding format);
 /// has only the fields from the scalar `key` on, which the frame's does not have.
 frame *frame_extend(const frame *base, const msg_ServerMessage *more, const char *key);
 
+/// The same, for bytes that are encoded already. It takes them over.
+frame *frame_of_bytes(buffer bytes, encoding format);
+
 frame *frame_retain(frame *shared);
 
 /// Takes NULL too.

@@ -12,6 +12,14 @@ static void invent_identity(rights *granted)
     snprintf(granted->identity, sizeof granted->identity, "~%016" PRIx64, number);
 }
 
+static liaison *appoint_liaison(guest *appointed)
+{
+    liaison *made = allocate(sizeof *made);
+    made->guest = appointed;
+    mailbox_init(&made->tidings, (summons){0});
+    return made;
+}
+
 guest *guest_join(inbox *door, const introduction *hello, summons reader)
 {
     guest *newcomer = allocate(sizeof *newcomer);
@@ -22,6 +30,9 @@ guest *guest_join(inbox *door, const introduction *hello, summons reader)
     if (hello->rights.role == msg_Role_PLAYER && !hello->rights.identity[0])
         invent_identity(&newcomer->rights);
     memcpy(newcomer->name, hello->name, sizeof newcomer->name);
+    memcpy(newcomer->session, hello->session, sizeof newcomer->session);
+    if (hello->is_liaison)
+        newcomer->liaison = appoint_liaison(newcomer);
     newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
     mailbox_init(&newcomer->mailbox, reader);
     inbox_post(door, request_create(REQUEST_JOIN, newcomer));
@@ -68,6 +79,14 @@ void guest_refuse(guest *sender, span start, encoding format, const failure *why
     post(asked);
 }
 
+void guest_pass_on(guest *sender, buffer bytes)
+{
+    frame *content = frame_of_bytes(bytes, ENCODING_PROTOBUF);
+    mailbox_post(&sender->liaison->tidings, content);
+    frame_release(content);
+    task_wake(sender->world->reader);
+}
+
 bool guest_is_busy(const guest *sender)
 {
     return sender->unanswered >= MAX_UNANSWERED || sender->unanswered_size >= MAX_MESSAGE_SIZE;
@@ -103,5 +122,8 @@ void guest_free(guest *freed)
     request_free(freed->awaited);
     event_filter_free(&freed->subscription.events);
     mailbox_destroy(&freed->mailbox);
+    if (freed->liaison)
+        mailbox_destroy(&freed->liaison->tidings);
+    free(freed->liaison);
     free(freed);
 }

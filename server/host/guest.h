@@ -10,6 +10,7 @@
 enum {
     DEFAULT_SNAPSHOT_RATE = 20,
     MAX_CLIENT_NAME_BYTES = 64,
+    MAX_SESSION_BYTES = 64,
     /// A guest with this many unanswered commands, or a largest message's worth, is busy.
     MAX_UNANSWERED = 256,
 };
@@ -29,7 +30,17 @@ typedef struct introduction {
     encoding encoding;
     bool quiet; ///< wants no scene in a Welcome, and no snapshots for a start
     char name[MAX_CLIENT_NAME_BYTES + 1];
+    char session[MAX_SESSION_BYTES + 1]; ///< empty for none
+    bool is_liaison;
 } introduction;
+
+/// Makes a guest stand for another node: for a relay in a world, and for the world in a replica.
+typedef struct liaison {
+    LIST_ENTRY(liaison) link;
+    struct guest *guest;
+    mailbox tidings; ///< what that node has sent
+    bool is_briefed; ///< so that news make sense to it
+} liaison;
 
 typedef struct subscription {
     uint32_t snapshot_rate; ///< a second
@@ -42,6 +53,8 @@ typedef struct guest {
     encoding encoding;
     bool quiet;
     rights rights;
+    char session[MAX_SESSION_BYTES + 1];
+    liaison *liaison; ///< NULL for a client
     mailbox mailbox;
     atomic_size_t unanswered;
     atomic_size_t unanswered_size;
@@ -69,6 +82,9 @@ void guest_submit(guest *sender, buffer bytes, encoding format);
 
 /// Answers, in its turn, a message that is not to be read. Its start is enough.
 void guest_refuse(guest *sender, span start, encoding format, const failure *why);
+
+/// Takes over an encoded Feed from a liaison's node.
+void guest_pass_on(guest *sender, buffer bytes);
 
 /// Whether to read no more from the client for now. Its mailbox rings when that may have changed.
 bool guest_is_busy(const guest *sender);

@@ -4,11 +4,15 @@
 
 #include "base/log.h"
 #include "host/caretaker.h"
+#include "host/feed.h"
 #include "host/keeper.h"
+#include "host/replica.h"
 
 #define WARNING_INTERVAL (10 * SECOND)
 /// How long a world counts as overloaded after it last lost time.
 #define OVERLOAD_MEMORY (2 * SECOND)
+/// How long a replica waits for the owner's next beat, before its own clock times the snapshots.
+#define BEAT_PATIENCE (250 * MILLISECOND)
 
 struct host {
     uv_mutex_t floor; ///< held for a turn, or by a borrower
@@ -17,6 +21,7 @@ struct host {
     stage stage;
     dispatcher dispatcher;
     caretaker caretaker;
+    replica *replica; ///< NULL if the world is this node's own
     metronome clock;
     bool clock_runs;
     float tick_earned;  ///< in slow motion a beat is worth part of a tick
@@ -50,12 +55,20 @@ static void tick(host *running, uint64_t now, uint64_t lateness)
     caretaker_attend(&running->caretaker, played, now, thread_time() - start);
 }
 
+static void send_snapshots(host *running)
+{
+    uint32_t dropped = audience_send_snapshots(&running->stage.audience, &running->clock);
+    if (dropped > 0)
+        running->stage.venue->meters.dropped_snapshots += dropped;
+}
+
 static void beat(host *running, uint64_t now)
 {
     const world *played = &running->stage.show.world;
     uint64_t lateness = now - metronome_deadline(&running->clock);
     uint64_t lost = metronome_beat(&running->clock, now);
-    if (!played->paused && !running->dispatcher.step && !running->dispatcher.lent) {
+    if (!played->paused && !running->dispatcher.step && !running->dispatcher.lent &&
+        !running->replica) {
         note_lost_time(running, lost, now);
         running->tick_earned += played->speed;
         if (running->tick_earned >= 1) {
@@ -63,9 +76,34 @@ static void beat(host *running, uint64_t now)
             tick(running, now, lateness);
         }
     }
-    uint32_t dropped = audience_send_snapshots(&running->stage.audience, &running->clock);
-    if (dropped > 0)
-        running->stage.venue->meters.dropped_snapshots += dropped;
+    feed_beat(&running->stage.audience, &running->clock);
+    feed_flush(&running->stage); // so that the relays need not wait for the snapshots
+    send_snapshots(running);
+}
+
+/// Snapshots fall on the same ticks as the owner's.
+static void echo_beat(host *running, uint64_t number)
+{
+    metronome *clock = &running->clock;
+    *clock = metronome_start(rw_world_settings(running->stage.show.world.physics)->tick_rate, 0);
+    clock->beats = number;
+    clock->epoch = uv_hrtime() + BEAT_PATIENCE - metronome_deadline(clock);
+    running->clock_runs = true;
+    send_snapshots(running);
+    dispatcher_open_door(&running->dispatcher, 0);
+}
+
+/// Returns whether there may be more to play.
+static bool follow_owner(host *running)
+{
+    uint64_t end = uv_hrtime() + TURN_LENGTH, number = 0;
+    replica_step step;
+    do {
+        step = replica_advance(running->replica, &running->stage, &number);
+        if (step == REPLICA_BEAT)
+            echo_beat(running, number);
+    } while (step != REPLICA_IDLE && uv_hrtime() < end);
+    return step != REPLICA_IDLE;
 }
 
 /// A paused world's clock goes on while it has snapshots to time.
@@ -109,10 +147,13 @@ static uint64_t use_turn(host *running)
         if (all->described > 0 && !had_described)
             end = end_of_turn(running);
     } while (dispatcher_has_work(requests) && uv_hrtime() < end);
+    bool is_behind = running->replica && follow_owner(running);
+    if (!running->replica)
+        feed_hear_relays(&running->stage.audience);
     keep_time(running);
     uint64_t next = keeper_attend(requests);
     stage_publish(&running->stage);
-    if (dispatcher_has_work(requests))
+    if (dispatcher_has_work(requests) || is_behind)
         return 0;
     if (requests->deleted && dispatcher_send_guests_away(requests)) {
         stage_close_journal(&running->stage); // which would wake a task that is gone
@@ -136,6 +177,9 @@ static void release(void *context)
 {
     host *freed = context;
     dispatcher_destroy(&freed->dispatcher);
+    if (freed->replica)
+        replica_destroy(freed->replica);
+    free(freed->replica);
     stage_destroy(&freed->stage);
     inbox_destroy(&freed->inbox);
     uv_mutex_destroy(&freed->floor);
@@ -143,8 +187,9 @@ static void release(void *context)
     free(freed);
 }
 
-host *host_start(const lodging *place, const char *name, production taken, uint64_t stored,
-                 receipt *saved)
+/// It has no turn until its task is woken.
+static host *create(const lodging *place, const char *name, production taken, uint64_t stored,
+                    receipt *saved)
 {
     static const task_type hosting = {take_turn, release};
     host *started = allocate(sizeof *started);
@@ -160,7 +205,29 @@ host *host_start(const lodging *place, const char *name, production taken, uint6
     }
     dispatcher_init(&started->dispatcher, &started->stage, &started->inbox, place->worlds,
                     place->threads);
-    task_wake(turns);
+    return started;
+}
+
+host *host_start(const lodging *place, const char *name, production taken, uint64_t stored,
+                 receipt *saved)
+{
+    host *started = create(place, name, taken, stored, saved);
+    task_wake(started->inbox.reader);
+    return started;
+}
+
+host *host_start_replica(const lodging *place, const char *name)
+{
+    production empty;
+    failure unused;
+    if (!production_load(&empty, &(msg_Scene){.dimension = 2}, (world_options){0}, &unused))
+        abort(); // nothing in it can be wrong
+    empty.world.paused = true;
+    host *started = create(
+        &(lodging){.threads = place->threads, .worlds = place->worlds, .venue = place->venue}, name,
+        empty, 0, NULL);
+    started->replica = allocate(sizeof *started->replica);
+    replica_init(started->replica, &started->stage);
     return started;
 }
 
@@ -207,6 +274,7 @@ stage *host_enter(host *borrowed)
 
 void host_leave(host *borrowed)
 {
+    feed_flush(&borrowed->stage);
     uv_mutex_unlock(&borrowed->floor);
 }
 

@@ -26,6 +26,10 @@ typedef struct lodging {
 host *host_start(const lodging *place, const char *name, production taken, uint64_t stored,
                  receipt *saved);
 
+/// The same for a replica, which is in no directory and is never stored. It is empty until a
+/// liaison has brought it a checkpoint.
+host *host_start_replica(const lodging *place, const char *name);
+
 /// For once the pool has stopped: the first before the scribe stops, and the second after.
 void host_save(host *stopped);
 void host_send_last_replies(host *stopped);

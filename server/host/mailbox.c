@@ -123,8 +123,15 @@ size_t mailbox_size(mailbox *box)
 
 frame *mailbox_take(mailbox *box)
 {
+    bool unused;
+    return mailbox_take_marked(box, &unused);
+}
+
+frame *mailbox_take_marked(mailbox *box, bool *is_snapshot)
+{
     uv_mutex_lock(&box->lock);
     letter *first = TAILQ_FIRST(&box->letters);
+    *is_snapshot = first == box->snapshot;
     frame *content = first ? remove_letter(box, first) : NULL;
     uv_mutex_unlock(&box->lock);
     return content;

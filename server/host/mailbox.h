@@ -24,6 +24,11 @@ typedef enum mailbox_state {
     MAILBOX_OPEN,
     MAILBOX_OVERFLOWED, ///< all was dropped
     MAILBOX_WORLD_DELETED,
+    MAILBOX_WORLD_MOVED, ///< the client should come again, through any node
+    // These three are for a client of another node's world.
+    MAILBOX_NO_WORLD,
+    MAILBOX_UNREACHABLE,
+    MAILBOX_NO_ROOM, ///< in the owner's buffers
 } mailbox_state;
 
 typedef struct mailbox {
@@ -67,5 +72,8 @@ void mailbox_ring(mailbox *box);
 
 /// The next frame, which the caller releases, or NULL.
 frame *mailbox_take(mailbox *box);
+
+/// The same, for one who passes frames on to another mailbox.
+frame *mailbox_take_marked(mailbox *box, bool *is_snapshot);
 
 #endif

@@ -16,4 +16,14 @@ void presence_tell_left(audience *all, const guest *leaver);
 /// Tells a new subscriber who is there.
 void presence_list(const audience *all, guest *subscriber);
 
+/// Passes on what was said to the addressees among the guests, or with none to all subscribers but
+/// the speaker.
+void presence_pass_on(audience *all, const msg_Said *said, uint32_list to, const guest *speaker);
+
+/// Whom a new liaison's node should know of.
+msg_Presence presence_for_liaison(const audience *all, arena *memory);
+
+/// Takes in a liaison's word of who has come and gone on its side.
+void presence_hear(audience *all, const guest *via, const msg_Presence *told);
+
 #endif

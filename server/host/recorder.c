@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "codec/protobuf.h"
 #include "host/checkpoint.h"
+#include "host/feed.h"
 #include "store/recording.h"
 
 #define ENTRY(member, value) .which_entry = msg_Record_##member##_tag, .member = (value)
@@ -36,11 +37,12 @@ static void give_up(stage *self)
 
 static bool is_kept(const stage *self)
 {
-    return self->recording || self->journal;
+    return self->recording || self->journal || feed_is_wanted(&self->audience);
 }
 
 static void add_to_recording(stage *self, const msg_Record *record)
 {
+    feed_record(&self->audience, record);
     if (self->recording && !recording_append(self->recording, record))
         give_up(self);
 }

@@ -73,7 +73,7 @@ static void take_over(stage *self, production taken)
     self->show.plans = (agenda){0};
     self->show.recording = NULL;
     self->show.playback = NULL;
-    if (self->venue && !self->playback)
+    if (self->venue && !self->follows_records)
         world_limit_contacts(&self->show.world, stage_limits(self)->contacts);
 }
 
@@ -302,7 +302,7 @@ void stage_publish(stage *self)
         .tick = rw_world_tick(played->physics),
         .paused = played->paused,
         .bodies = rw_world_counts(played->physics).bodies,
-        .clients = self->audience.count,
+        .clients = audience_size(&self->audience),
         .overloaded = self->overloaded && !played->paused,
     };
     uv_mutex_lock(&self->placard.lock);

@@ -278,6 +278,10 @@ void connection_attend(connection *client)
         [MAILBOX_OPEN] = OBJECTION_STOPPING,
         [MAILBOX_OVERFLOWED] = OBJECTION_SLOW_READER,
         [MAILBOX_WORLD_DELETED] = OBJECTION_WORLD_DELETED,
+        [MAILBOX_WORLD_MOVED] = OBJECTION_WORLD_MOVED,
+        [MAILBOX_NO_WORLD] = OBJECTION_NO_WORLD,
+        [MAILBOX_UNREACHABLE] = OBJECTION_UNREACHABLE,
+        [MAILBOX_NO_ROOM] = OBJECTION_BUFFERS,
     };
     if (client->phase == CONNECTION_DRAINED) {
         close_with_reason(client);

@@ -147,6 +147,15 @@ static bool read_choice(const char *value, const char *no, const char *yes, bool
     return *choice || strcmp(value, no) == 0;
 }
 
+static bool read_role(const char *value, msg_Role *role)
+{
+    for (*role = msg_Role_VIEWER; *role < msg_Role_ADMIN; ++*role) {
+        if (strcmp(value, role_names[*role]) == 0)
+            return true;
+    }
+    return strcmp(value, role_names[*role]) == 0;
+}
+
 static objection read_parameter(const char *parameter, socket_request *wanted)
 {
     introduction *hello = &wanted->hello;
@@ -156,6 +165,12 @@ static objection read_parameter(const char *parameter, socket_request *wanted)
     value = value_of(parameter, "name=");
     if (value && !copy_whole(hello->name, sizeof hello->name, value))
         return OBJECTION_NAME;
+    value = value_of(parameter, "session=");
+    if (value && !copy_whole(hello->session, sizeof hello->session, value))
+        return OBJECTION_SESSION;
+    value = value_of(parameter, "role=");
+    if (value && !read_role(value, &wanted->most))
+        return OBJECTION_ROLE;
     value = value_of(parameter, "quiet=");
     if (value && !read_choice(value, "false", "true", &hello->quiet))
         return OBJECTION_QUIET;
@@ -205,9 +220,10 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
     if (verdict)
         return verdict;
     rights *given = &wanted->hello.rights;
-    *given = (rights){.role = granted.role, .confined = granted.world[0] != '\0'};
+    *given = (rights){.role = granted.role < wanted->most ? granted.role : wanted->most,
+                      .confined = granted.world[0] != '\0'};
     wanted->token = granted.token;
-    if (granted.role == msg_Role_PLAYER)
+    if (given->role == msg_Role_PLAYER)
         name_owner(socket, &granted.token, given);
     if (!wanted->world[0])
         copy_whole(wanted->world, sizeof wanted->world,
@@ -235,7 +251,8 @@ static objection check_room(const hub *shared, const socket_request *wanted)
 
 objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted)
 {
-    *wanted = (socket_request){.shown = read_credential(socket),
+    *wanted = (socket_request){.most = msg_Role_ADMIN,
+                               .shown = read_credential(socket),
                                .address = handshake_client_address(socket, peer)};
     if (handshake_check_host(socket))
         return OBJECTION_HOST;
