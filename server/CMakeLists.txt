@@ -6,6 +6,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -18,12 +19,13 @@ add_custom_command(
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c world/*.c stream/*.c
-     host/*.c access/*.c net/*.c)
+     host/*.c access/*.c cluster/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
-                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH m)
+                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH
+                PkgConfig::NATS m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rotorwire ${cli_sources} ${embedded})

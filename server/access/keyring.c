@@ -8,21 +8,14 @@ enum {
     READS_BEFORE_COMPLAINT = 3, ///< since one may just have met a writer
 };
 
-/// Its timing gives away digests at most, from which no secret follows.
-static int by_digest(const void *a, const void *b)
-{
-    return memcmp(&((const token *)a)->digest, &((const token *)b)->digest, sizeof(token_digest));
-}
-
 bool keyring_load(keyring *ring, failure *why)
 {
     token_list fresh = {0};
     if (ring->store && !ring->store->type->read(ring->store, &fresh, why))
         return false;
-    if (fresh.count > 0) {
-        qsort(fresh.items, fresh.count, sizeof(token), by_digest);
+    token_list_sort(fresh);
+    if (fresh.count > 0)
         ring->trusts_local = false;
-    }
     free(ring->stored.items);
     ring->stored = fresh;
     ring->revision++;
@@ -56,17 +49,14 @@ void keyring_refresh(keyring *ring)
 
 static standing judge_token(const keyring *ring, const token_digest *digest, grant *granted)
 {
-    token sought = {.digest = *digest};
     for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
-        if (ring->invitations[role].role && by_digest(&sought, &ring->invitations[role]) == 0) {
+        if (ring->invitations[role].role &&
+            memcmp(digest, &ring->invitations[role].digest, sizeof *digest) == 0) {
             *granted = (grant){.role = role};
             return STANDING_GRANTED;
         }
     }
-    const token_list *stored = &ring->stored;
-    const token *found =
-        stored->count ? bsearch(&sought, stored->items, stored->count, sizeof sought, by_digest)
-                      : NULL;
+    const token *found = token_list_find(ring->stored, digest);
     if (!found || found->revoked)
         return found ? STANDING_TOKEN_REVOKED : STANDING_TOKEN_UNKNOWN;
     *granted = (grant){.role = found->role, .token = token_id_of(digest)};

@@ -9,6 +9,12 @@ typedef struct token_list {
     size_t count;
 } token_list;
 
+/// By digest.
+void token_list_sort(token_list sorted);
+
+/// NULL if there is none. Its timing gives away digests at most, from which no secret follows.
+const token *token_list_find(token_list sorted, const token_digest *digest);
+
 typedef struct token_store token_store;
 
 typedef struct token_store_type {
@@ -34,5 +40,8 @@ static inline void token_store_close(token_store *self)
     if (self)
         self->type->close(self);
 }
+
+/// Copies the tokens and the revocations that `to` lacks, and counts them.
+bool token_store_merge(token_store *from, token_store *to, size_t *count, failure *why);
 
 #endif

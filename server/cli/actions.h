@@ -9,6 +9,7 @@ typedef bool action(const options *given);
 
 action serve_scene, run_scene, replay_recording, check_scene, send_command, watch_world;
 action create_token, list_tokens, revoke_token, back_up_folder;
+action show_cluster, drain_node, move_world, import_folder, export_folder;
 action print_help, print_version;
 
 /// Prints "SUBJECT: place: reason" on the standard error. Returns false.

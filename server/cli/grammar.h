@@ -19,9 +19,15 @@ enum {
     TOKEN_CREATE = 1 << 6,
     TOKEN_OTHER = 1 << 7,
     BACKUP = 1 << 8,
+    CLUSTER_STATUS = 1 << 9,
+    CLUSTER_COPY = 1 << 10,
+    CLUSTER_OTHER = 1 << 11,
+
+    TOKEN = TOKEN_CREATE | TOKEN_OTHER,
+    CLUSTER = CLUSTER_STATUS | CLUSTER_COPY | CLUSTER_OTHER,
 
     /// These take all of serve's flags from the environment and the config file too.
-    CONFIGURED = SERVE | TOKEN_CREATE | TOKEN_OTHER,
+    CONFIGURED = SERVE | TOKEN | CLUSTER,
 };
 
 typedef struct subcommand {

@@ -64,6 +64,19 @@ static void settle(options *parsed, const flag_set *seen)
     }
 }
 
+static bool check_storage(const options *parsed, failure *why)
+{
+    const subcommand *chosen = parsed->subcommand;
+    bool is_clustered = parsed->cluster.servers != NULL;
+    if ((chosen->bit & TOKEN) && !parsed->data && !is_clustered)
+        return fail(why, FAILURE_INVALID, "%s needs --data DIR or --cluster URLS", chosen->name);
+    if ((chosen->bit & (SERVE | TOKEN)) && parsed->data && is_clustered)
+        return fail(why, FAILURE_INVALID,
+                    "give --data or --cluster, not both; rotorwire cluster import copies a folder");
+    return chosen->bit != SERVE || !parsed->record || !is_clustered ||
+           fail(why, FAILURE_INVALID, "--record cannot follow a world through a cluster");
+}
+
 static bool check_complete(const options *parsed, const flag_set *seen, failure *why)
 {
     const subcommand *chosen = parsed->subcommand;
@@ -99,7 +112,7 @@ static bool parse_words(options *parsed, char **words, failure *why)
     if (!presets_apply(parsed, &seen, why))
         return false;
     settle(parsed, &seen);
-    return check_complete(parsed, &seen, why);
+    return check_complete(parsed, &seen, why) && check_storage(parsed, why);
 }
 
 static bool has_word(char **words, const char *word)
@@ -121,6 +134,8 @@ static bool refuse_first_word(const char *word, failure *why)
     }
     if (word && strcmp(word, "token") == 0)
         fail(why, FAILURE_INVALID, "token needs create, list or revoke");
+    else if (word && strcmp(word, "cluster") == 0)
+        fail(why, FAILURE_INVALID, "cluster needs status, drain, move, import or export");
     else if (word)
         fail(why, FAILURE_INVALID, "no command \"%s\" (the commands are %s)",
              excerpt_of(span_of(word)).text, names.data);
@@ -149,6 +164,7 @@ options default_options(void)
     return (options){
         .net = net,
         .worlds = default_host_settings(),
+        .cluster = default_cluster_settings(),
         .log_level = LOG_LEVEL_WARNING,
         .server = {.server = net.address, .folder = "/"},
         .rate = DEFAULT_SNAPSHOT_RATE,

@@ -4,6 +4,7 @@
 
 #include "access/token.h"
 #include "base/log.h"
+#include "cluster/settings.h"
 #include "host/settings.h"
 #include "net/settings.h"
 #include "world/world.h"
@@ -29,6 +30,7 @@ typedef struct options {
     authority listen; ///< has no host unless it was given; `net` has the address to use
     net_settings net;
     host_settings worlds;
+    cluster_settings cluster;
     bool share;
     bool names_anonymous;
     msg_Role anonymous;
@@ -37,6 +39,8 @@ typedef struct options {
 
     msg_Role role;
     const char *label;
+    bool json;
+    bool replace;
 
     url server;
     const char *token;

@@ -5,6 +5,7 @@
 #include "access/token_file.h"
 #include "cli/input.h"
 #include "cli/invitations.h"
+#include "cluster/cluster.h"
 #include "net/daemon.h"
 #include "store/folder.h"
 #include "store/recording.h"
@@ -12,6 +13,7 @@
 typedef struct announcement {
     const options *given;
     invitations links;
+    cluster *node; ///< NULL unless it is one
 } announcement;
 
 static void announce(void *context, const authority *address)
@@ -21,6 +23,9 @@ static void announce(void *context, const authority *address)
     const char *scheme = given->net.certificate ? "https" : "http";
     if (given->anonymous == msg_Role_ADMIN && net_settings_are_open(&given->net))
         log_warning(NULL, "anyone who can reach this server is an admin of every world");
+    if (told->node)
+        cluster_tell_address(told->node,
+                             subject_of("%s://%s", scheme, authority_format(address).text).text);
     printf("listening on %s://%s\n", scheme, authority_format(address).text);
     if (given->share)
         invitations_print(&told->links, scheme, *address);
@@ -28,12 +33,14 @@ static void announce(void *context, const authority *address)
 }
 
 /// A daemon that others can reach must have been told whom to let in.
-static bool make_keyring(const options *given, keyring *keys, invitations *links)
+static bool make_keyring(const options *given, cluster *node, keyring *keys, invitations *links)
 {
     failure why;
     bool is_open = net_settings_are_open(&given->net);
     bool has_rule = given->names_anonymous || given->share;
-    *keys = (keyring){.store = given->data ? token_file_open(given->data) : NULL,
+    *keys = (keyring){.store = node          ? cluster_open_tokens(node)
+                               : given->data ? token_file_open(given->data)
+                                             : NULL,
                       .anonymous = given->anonymous,
                       .trusts_local = !is_open && !has_rule};
     if (!keyring_load(keys, &why))
@@ -41,7 +48,7 @@ static bool make_keyring(const options *given, keyring *keys, invitations *links
     if (is_open && !has_rule && keys->stored.count == 0) {
         fail(&why, FAILURE_INVALID,
              "others could reach this server, so say who may come in: use --share for invitation "
-             "links, --data with a folder that has tokens (see rotorwire token create), or "
+             "links, --data or --cluster with tokens (see rotorwire token create), or "
              "--anonymous viewer, player or admin");
         return report("rotorwire", &why);
     }
@@ -55,19 +62,31 @@ static bool open_store(const options *given, store **opened)
     return !given->data || *opened || report(given->data, &why);
 }
 
+static bool join_cluster(const options *given, host_settings *worlds, cluster **joined)
+{
+    failure why;
+    *joined = given->cluster.servers ? cluster_join(&given->cluster, worlds, &why) : NULL;
+    return !given->cluster.servers || *joined || report("rotorwire", &why);
+}
+
 bool serve_production(const options *given, production served)
 {
-    keyring keys;
+    keyring keys = {0};
     announcement told = {.given = given};
     daemon_plan plan = {given->net, given->worlds, given->data, &keys, announce, &told};
+    store *folder = NULL;
     failure why;
-    bool ok = make_keyring(given, &keys, &told.links) && open_store(given, &plan.worlds.store);
+    bool ok = join_cluster(given, &plan.worlds, &told.node) &&
+              make_keyring(given, told.node, &keys, &told.links) && open_store(given, &folder);
+    if (folder)
+        plan.worlds.store = folder;
     if (ok)
         ok = daemon_serve(&plan, served, &why) || report("rotorwire", &why);
     else
         production_free(&served);
-    store_close(plan.worlds.store);
+    store_close(folder);
     keyring_free(&keys);
+    cluster_close(told.node);
     return ok;
 }
 

@@ -7,7 +7,23 @@
 
 #include "access/token_file.h"
 #include "base/text.h"
+#include "cluster/visitor.h"
 #include "host/directory.h"
+
+/// Does something with the tokens of the folder or the cluster, and reports a failure.
+static bool with_tokens(const options *given, bool may_create,
+                        bool (*use)(const options *given, token_store *tokens, failure *why))
+{
+    failure why;
+    cluster *visited = given->data ? NULL : cluster_visit(&given->cluster, may_create, &why);
+    token_store *tokens = given->data ? token_file_open(given->data)
+                          : visited   ? cluster_open_tokens(visited)
+                                      : NULL;
+    bool ok = tokens && use(given, tokens, &why);
+    token_store_close(tokens);
+    cluster_close(visited);
+    return ok || report(given->data ? given->data : "rotorwire", &why);
+}
 
 static bool describe_token(const options *given, token *made, failure *why)
 {
@@ -21,29 +37,31 @@ static bool describe_token(const options *given, token *made, failure *why)
     return utf8_is_valid(span_of(made->label)) || fail_field(why, "--label", "must be UTF-8");
 }
 
-bool create_token(const options *given)
+static bool add_token(const options *given, token_store *tokens, failure *why)
 {
     token made;
     token_secret secret;
-    failure why;
-    if (!describe_token(given, &made, &why) || !token_mint(&made, &secret, &why))
-        return report("rotorwire", &why);
-    token_store *tokens = token_file_open(given->data);
-    bool ok = tokens->type->put(tokens, (token_list){&made, 1}, &why);
-    token_store_close(tokens);
-    if (!ok)
-        return report(given->data, &why);
+    if (!describe_token(given, &made, why) || !token_mint(&made, &secret, why) ||
+        !tokens->type->put(tokens, (token_list){&made, 1}, why))
+        return false;
     puts(secret.text);
     fprintf(stderr, "Its id is %s. The token itself cannot be shown again.\n",
             token_id_of(&made.digest).text);
     return true;
 }
 
+bool create_token(const options *given)
+{
+    failure why;
+    return describe_token(given, &(token){0}, &why) ? with_tokens(given, true, add_token)
+                                                    : report("rotorwire", &why);
+}
+
 /// A mistyped folder must not pass for one without tokens.
 static bool read_tokens(const options *given, token_store *tokens, token_list *all, failure *why)
 {
     *all = (token_list){0};
-    if (access(given->data, F_OK) != 0)
+    if (given->data && access(given->data, F_OK) != 0)
         return fail(why, FAILURE_INVALID, "cannot open the folder: %s", strerror(errno));
     return tokens->type->read(tokens, all, why);
 }
@@ -83,17 +101,19 @@ static void print_tokens(token_list all)
     }
 }
 
-bool list_tokens(const options *given)
+static bool show_tokens(const options *given, token_store *tokens, failure *why)
 {
-    token_store *tokens = token_file_open(given->data);
     token_list all;
-    failure why;
-    bool ok = read_tokens(given, tokens, &all, &why);
+    bool ok = read_tokens(given, tokens, &all, why);
     if (ok)
         print_tokens(all);
     free(all.items);
-    token_store_close(tokens);
-    return ok || report(given->data, &why);
+    return ok;
+}
+
+bool list_tokens(const options *given)
+{
+    return with_tokens(given, false, show_tokens);
 }
 
 /// The message does not repeat the name, which may be a mistyped secret.
@@ -113,14 +133,16 @@ static bool revoke_named(token_store *tokens, token_list all, const char *name, 
     return fail(why, FAILURE_NOT_FOUND, "no such token; `rotorwire token list` shows their ids");
 }
 
+static bool revoke_given(const options *given, token_store *tokens, failure *why)
+{
+    token_list all;
+    bool ok =
+        read_tokens(given, tokens, &all, why) && revoke_named(tokens, all, given->operands[0], why);
+    free(all.items);
+    return ok;
+}
+
 bool revoke_token(const options *given)
 {
-    token_store *tokens = token_file_open(given->data);
-    token_list all;
-    failure why;
-    bool ok = read_tokens(given, tokens, &all, &why) &&
-              revoke_named(tokens, all, given->operands[0], &why);
-    free(all.items);
-    token_store_close(tokens);
-    return ok || report(given->data, &why);
+    return with_tokens(given, false, revoke_given);
 }

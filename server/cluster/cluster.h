@@ -52,12 +52,6 @@ location cluster_locate(cluster *joined, const char *world);
 /// False once that node has left or its lease has run out.
 bool cluster_is_alive(cluster *joined, node_id node);
 
-/// `on_change` is called, on any thread, after cluster_locate may have changed its answer for a
-/// world, or with NULL for any. It must be quick, and may call only the two functions above. There
-/// is one watcher; NULL removes it, and waits for a call that is under way.
-void cluster_watch(cluster *joined, void (*on_change)(void *context, const char *world),
-                   void *context);
-
 /// Starts handing this node's worlds to the others. Those that none takes stay until
 /// directory_stop. `on_drained`, unless NULL, is called once on another thread, at the latest
 /// within directory_stop.

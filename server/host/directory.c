@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "host/host.h"
+#include "host/placement.h"
 
 struct directory {
     venue venue;
@@ -67,8 +68,21 @@ static void visit_each(directory *worlds, void (*visit)(host *))
     uv_mutex_unlock(&worlds->lock);
 }
 
+placement *directory_placement(const directory *worlds)
+{
+    return worlds->venue.settings.placement;
+}
+
+const lodging *directory_lodging(const directory *worlds)
+{
+    return &worlds->place;
+}
+
 void directory_stop(directory *worlds)
 {
+    placement *others = directory_placement(worlds);
+    if (others)
+        others->type->stop(others);
     pool_stop(worlds->place.threads);
     if (worlds->place.scribe && !worlds->has_stopped) {
         visit_each(worlds, host_save);
@@ -95,14 +109,16 @@ const world_limits *directory_limits(const directory *worlds)
 
 bool directory_is_ready(directory *worlds, failure *why)
 {
-    return !worlds->place.scribe || scribe_is_well(worlds->place.scribe, why);
+    placement *others = directory_placement(worlds);
+    return (!others || others->type->is_ready(others, why)) &&
+           (!worlds->place.scribe || scribe_is_well(worlds->place.scribe, why));
 }
 
 host_figures directory_measure(directory *worlds)
 {
     host_figures figures = meters_read(&worlds->venue.meters);
     arena memory = {0};
-    msg_WorldList list = directory_list(worlds, &memory);
+    msg_WorldList list = directory_list_here(worlds, &memory);
     figures.worlds = list.worlds.count;
     for (size_t i = 0; i < list.worlds.count; i++) {
         figures.overloaded_worlds += list.worlds.items[i].overloaded;
@@ -132,6 +148,19 @@ static host *find(const directory *worlds, const char *name, size_t *place)
     return NULL;
 }
 
+/// NULL for a world that has not arrived yet.
+static host *if_open(const directory *worlds, host *found)
+{
+    bool is_arriving =
+        found && directory_placement(worlds) && journal_is_starting(host_stage(found)->journal);
+    return is_arriving ? NULL : found;
+}
+
+static bool refuse_second(const char *name, failure *why)
+{
+    return fail_field(why, "name", "there is already a world \"%s\"", name);
+}
+
 bool check_world_name(const char *name, failure *why)
 {
     size_t length = 0;
@@ -154,13 +183,17 @@ static bool find_room(const directory *worlds, const char *name, bool is_new, si
     if (!check_world_name(name, why))
         return false;
     if (find(worlds, name, place))
-        return fail_field(why, "name", "there is already a world \"%s\"", name);
+        return refuse_second(name, why);
     return worlds->count < limit ||
            fail(why, FAILURE_LIMIT, "the server has its limit of %u worlds", limit);
 }
 
 bool directory_has_room_for(directory *worlds, const char *name, failure *why)
 {
+    placement *others = directory_placement(worlds);
+    if (others)
+        return check_world_name(name, why) &&
+               (!others->type->has(others, name) || refuse_second(name, why));
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
     bool ok = find_room(worlds, name, true, &place, why);
@@ -189,7 +222,11 @@ static bool add(directory *worlds, const char *name, production taken, uint64_t 
 bool directory_add(directory *worlds, const char *name, production taken, receipt *saved,
                    failure *why)
 {
-    return add(worlds, name, taken, 0, saved, why);
+    placement *others = directory_placement(worlds);
+    if (!others)
+        return add(worlds, name, taken, 0, saved, why);
+    others->type->create(others, name, taken, saved);
+    return true;
 }
 
 bool directory_resume(directory *worlds, const char *name, stored_world taken, receipt *saved,
@@ -203,25 +240,53 @@ store *directory_store(const directory *worlds)
     return worlds->venue.settings.store;
 }
 
-bool directory_delete(directory *worlds, const char *name, receipt *saved, failure *why)
+bool directory_end_journal(directory *worlds, const char *name, entry_kind last, receipt *ended)
 {
-    if (strcmp(name, DEFAULT_WORLD) == 0)
-        return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
     host *found = find(worlds, name, &place);
     if (found && worlds->place.scribe)
-        journal_append(host_stage(found)->journal, ENTRY_ERASURE, (buffer){0}, saved);
+        journal_append(host_stage(found)->journal, last, (buffer){0}, ended);
     else if (found)
         remove_at(worlds, place);
     uv_mutex_unlock(&worlds->lock);
-    if (found)
+    return found != NULL;
+}
+
+bool directory_delete(directory *worlds, const char *name, receipt *saved, failure *why)
+{
+    if (strcmp(name, DEFAULT_WORLD) == 0)
+        return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
+    placement *others = directory_placement(worlds);
+    if (others)
+        others->type->erase(others, name, saved);
+    if (others || directory_end_journal(worlds, name, ENTRY_ERASURE, saved))
         return true;
     fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", excerpt_of(span_of(name)).text);
     return failure_within(why, "name");
 }
 
 bool directory_has(directory *worlds, const char *name)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    bool found = if_open(worlds, find(worlds, name, &place)) != NULL;
+    uv_mutex_unlock(&worlds->lock);
+    return found;
+}
+
+bool directory_describe(directory *worlds, const char *name, msg_WorldInfo *info, arena *memory)
+{
+    size_t place = 0;
+    uv_mutex_lock(&worlds->lock);
+    host *found = find(worlds, name, &place);
+    if (found)
+        *info = stage_describe(host_stage(found), memory);
+    uv_mutex_unlock(&worlds->lock);
+    return found != NULL;
+}
+
+bool directory_holds(directory *worlds, const char *name)
 {
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
@@ -258,7 +323,7 @@ size_t directory_borrow(directory *worlds, string_list names, host **borrowed, f
     size_t count = 0;
     uv_mutex_lock(&worlds->lock);
     for (size_t place = 0; count < names.count; count++) {
-        borrowed[count] = find_after(worlds, names.items[count], &place);
+        borrowed[count] = if_open(worlds, find_after(worlds, names.items[count], &place));
         if (!borrowed[count] || !host_borrow(borrowed[count]))
             break;
     }
@@ -273,13 +338,13 @@ guest *directory_join(directory *worlds, const char *name, const introduction *h
 {
     size_t place = 0;
     uv_mutex_lock(&worlds->lock);
-    host *found = find(worlds, name, &place);
+    host *found = if_open(worlds, find(worlds, name, &place));
     guest *newcomer = found ? guest_join(host_inbox(found), hello, reader) : NULL;
     uv_mutex_unlock(&worlds->lock);
     return newcomer;
 }
 
-msg_WorldList directory_list(directory *worlds, arena *memory)
+msg_WorldList directory_list_here(directory *worlds, arena *memory)
 {
     msg_WorldList list = {0};
     uv_mutex_lock(&worlds->lock);
@@ -288,4 +353,11 @@ msg_WorldList directory_list(directory *worlds, arena *memory)
         entries[i] = stage_describe(host_stage(worlds->hosts[i]), memory);
     uv_mutex_unlock(&worlds->lock);
     return list;
+}
+
+msg_WorldList directory_list(directory *worlds, arena *memory)
+{
+    placement *others = directory_placement(worlds);
+    msg_WorldList here = directory_list_here(worlds, memory);
+    return others ? others->type->list(others, here, memory) : here;
 }

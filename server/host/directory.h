@@ -1,7 +1,10 @@
 /// The daemon's worlds by name, and the threads that they share. Any thread may call it.
+///
+/// With a placement it holds some worlds of many, and adds, deletes and lists through that.
 #ifndef SERVER_HOST_DIRECTORY_H
 #define SERVER_HOST_DIRECTORY_H
 
+#include "host/journal.h"
 #include "host/meters.h"
 #include "host/recovery.h"
 #include "host/settings.h"
@@ -14,6 +17,7 @@ enum {
 
 typedef struct directory directory;
 struct host;
+struct lodging;
 
 /// Such a name is safe in a URL, a log and a file's name.
 bool check_world_name(const char *name, failure *why);
@@ -59,6 +63,13 @@ store *directory_store(const directory *worlds);
 
 const world_limits *directory_limits(const directory *worlds);
 
+const struct lodging *directory_lodging(const directory *worlds);
+
+/// NULL if there is none.
+struct placement *directory_placement(const directory *worlds);
+
+/// Whether it is here. With a placement, a world arrives only with its first write, so that no
+/// guest finds it before it takes changes.
 bool directory_has(directory *worlds, const char *name);
 
 /// Borrows the named worlds in turn, as with host_borrow, until one fails. Returns how many it has.
@@ -69,5 +80,17 @@ guest *directory_join(directory *worlds, const char *name, const introduction *h
                       summons reader);
 
 msg_WorldList directory_list(directory *worlds, arena *memory);
+
+// These are for a placement, and concern only the worlds that are here.
+
+/// Like directory_has, but also before the world's first write.
+bool directory_holds(directory *worlds, const char *name);
+
+msg_WorldList directory_list_here(directory *worlds, arena *memory);
+
+bool directory_describe(directory *worlds, const char *name, msg_WorldInfo *info, arena *memory);
+
+/// Appends an erasure or a departure, if the world is here. It is gone once `ended` is settled.
+bool directory_end_journal(directory *worlds, const char *name, entry_kind last, receipt *ended);
 
 #endif

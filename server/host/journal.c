@@ -27,6 +27,7 @@ struct journal {
     scribe *writer;
     _Atomic journal_state state;
     _Atomic uint64_t durable;
+    atomic_bool has_started, has_moved;
     // The rest is under the scribe's lock.
     STAILQ_ENTRY(journal) link;
     bool is_in_line; ///< or is being written
@@ -73,6 +74,11 @@ typedef struct group {
 static bool is_checkpoint(const entry *each)
 {
     return each->kind == ENTRY_CHECKPOINT || each->kind == ENTRY_MENDING;
+}
+
+static bool is_final(entry_kind kind)
+{
+    return kind == ENTRY_ERASURE || kind == ENTRY_DEPARTURE;
 }
 
 static entry *take_first(struct entries *queue)
@@ -123,15 +129,16 @@ static void line_up(journal *waiting, uint64_t due)
 
 static void gather(group *next, journal *source)
 {
-    bool erases = false;
-    for (entry *taken; !erases && (taken = take_first(&source->waiting));) {
+    entry_kind last = ENTRY_RECORD;
+    for (entry *taken; !is_final(last) && (taken = take_first(&source->waiting));) {
         STAILQ_INSERT_TAIL(&source->writing, taken, link);
-        erases = taken->kind == ENTRY_ERASURE;
+        last = taken->kind;
     }
-    *LIST_APPEND(next->writes, &next->memory) =
-        (store_write){.world = source->world,
-                      .erases = erases,
-                      .added = erases ? (history){0} : history_of(&source->writing, &next->memory)};
+    *LIST_APPEND(next->writes, &next->memory) = (store_write){
+        .world = source->world,
+        .erases = last == ENTRY_ERASURE,
+        .leaves = last == ENTRY_DEPARTURE,
+        .added = is_final(last) ? (history){0} : history_of(&source->writing, &next->memory)};
 }
 
 static void set_failing(journal *changed, bool is_failing)
@@ -199,7 +206,8 @@ static void note_failure(group *done, journal *source, const store_write *failed
 {
     fail(&source->trouble, FAILURE_UNAVAILABLE, "changes cannot be stored: %s", failed->why.reason);
     bool ends = failed->outcome == WRITE_FENCED || source->durable == 0;
-    if (ends)
+    source->has_moved = failed->outcome == WRITE_FENCED;
+    if (ends && !failed->leaves)
         log_error(source->world, "is given up, since %s", source->trouble.reason);
     give_up(done, source, ends ? JOURNAL_ENDED : JOURNAL_BROKEN);
     set_failing(source, !ends);
@@ -218,6 +226,7 @@ static void conclude(group *done, journal *source, const store_write *tried)
         note_success(done, source, tried->erases);
     else
         note_failure(done, source, tried);
+    source->has_started = true;
     source->is_in_line = false;
     if (source->reader)
         task_wake(source->reader);
@@ -360,7 +369,7 @@ void journal_close(journal *closed)
 
 static bool takes(const journal *target, entry_kind kind)
 {
-    return target->state == JOURNAL_BROKEN ? kind == ENTRY_MENDING || kind == ENTRY_ERASURE
+    return target->state == JOURNAL_BROKEN ? kind == ENTRY_MENDING || is_final(kind)
                                            : target->state != JOURNAL_ENDED;
 }
 
@@ -401,6 +410,16 @@ journal_status journal_look(const journal *seen)
 {
     journal_state state = seen->state; // first: `durable` stands still once it is broken
     return (journal_status){state, seen->durable};
+}
+
+bool journal_is_starting(const journal *seen)
+{
+    return !seen->has_started;
+}
+
+bool journal_has_moved(const journal *seen)
+{
+    return seen->has_moved;
 }
 
 bool journal_is_open(journal *seen, failure *why)

@@ -52,14 +52,21 @@ typedef enum entry_kind {
     ENTRY_RECORD,
     ENTRY_IDLE_RECORD, ///< nobody waits for it, so it can wait for company
     ENTRY_CHECKPOINT,
-    ENTRY_MENDING, ///< a checkpoint that a broken journal takes
-    ENTRY_ERASURE, ///< of the world, with no bytes; a broken journal takes it too
+    ENTRY_MENDING,   ///< a checkpoint that a broken journal takes
+    ENTRY_ERASURE,   ///< of the world, with no bytes; a broken journal takes it too
+    ENTRY_DEPARTURE, ///< like that, but the store keeps the world for another writer
 } entry_kind;
 
 /// Takes over the bytes, and returns the entry's number. `saved`, unless NULL, is owed the entry.
 uint64_t journal_append(journal *target, entry_kind kind, buffer bytes, receipt *saved);
 
 journal_status journal_look(const journal *seen);
+
+/// Whether its first write is still to come, or under way.
+bool journal_is_starting(const journal *seen);
+
+/// Whether it has ended because the world has another writer.
+bool journal_has_moved(const journal *seen);
 
 /// Whether a change would be written now.
 bool journal_is_open(journal *seen, failure *why);

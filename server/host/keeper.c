@@ -10,9 +10,13 @@
 #include "host/venue.h"
 
 #define RETRY_INTERVAL SECOND
+/// In a cluster, a checkpoint is due before a successor would take longer than this to play the
+/// ticks after the last, or would have to fetch more than MAX_FAILOVER_RECORDS.
+#define MAX_FAILOVER_SECONDS 0.3f
 
 enum {
     MAX_RECORD_BYTES = 16 << 20, ///< after a checkpoint, past which the next is due at once
+    MAX_FAILOVER_RECORDS = 500,
 };
 
 static int compare_schedules(const void *left, const void *right)
@@ -69,6 +73,17 @@ static bool must_wait_for_return(dispatcher *requests)
     return requests->lent;
 }
 
+/// The next owner may have what was not durable here, so nobody is told that it failed. They come
+/// back by way of that owner, and ask again.
+static void send_guests_on(stage *self)
+{
+    EACH_GUEST(each, &self->audience)
+    {
+        mailbox_close(&each->mailbox, MAILBOX_WORLD_MOVED);
+    }
+    outbox_forget(self, NULL);
+}
+
 /// Returns the state that it has acted on.
 static journal_state catch_up(dispatcher *requests)
 {
@@ -77,6 +92,8 @@ static journal_state catch_up(dispatcher *requests)
     outbox_release(self, status.durable);
     if (status.state == JOURNAL_SOUND || status.state == JOURNAL_MENDING)
         return status.state;
+    if (journal_has_moved(self->journal))
+        send_guests_on(self);
     if (must_wait_for_return(requests))
         return JOURNAL_MENDING;
     bool has_lost_changes = requests->step || self->keeping.last_change > status.durable;
@@ -113,15 +130,26 @@ static uint64_t mend_when_due(dispatcher *requests, uint64_t now)
     return WHEN_WOKEN;
 }
 
+static bool would_slow_failover(const stage *self)
+{
+    const keeping *kept = &self->keeping;
+    uint64_t ticks = rw_world_tick(self->show.world.physics) - kept->checkpoint_tick;
+    return self->venue->settings.placement &&
+           ((float)ticks * self->tick_seconds > MAX_FAILOVER_SECONDS ||
+            kept->last_entry - kept->last_checkpoint > MAX_FAILOVER_RECORDS);
+}
+
 static uint64_t save_when_due(stage *self, uint64_t now)
 {
     keeping *kept = &self->keeping;
     if (!has_moved_on(self) || journal_look(self->journal).durable < kept->last_checkpoint)
         return WHEN_WOKEN;
+    uint64_t interval = self->venue->settings.checkpoint_interval * SECOND;
     if (kept->next_checkpoint == 0)
-        kept->next_checkpoint = now + self->venue->settings.checkpoint_interval * SECOND;
-    if (now < kept->next_checkpoint && kept->record_bytes < MAX_RECORD_BYTES)
-        return kept->next_checkpoint;
+        kept->next_checkpoint = now + interval;
+    uint64_t due = kept->next_checkpoint - (would_slow_failover(self) ? interval - SECOND : 0);
+    if (now < due && kept->record_bytes < MAX_RECORD_BYTES)
+        return due;
     record_fresh_start(self, ENTRY_CHECKPOINT);
     return WHEN_WOKEN;
 }

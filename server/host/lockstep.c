@@ -6,6 +6,7 @@
 #include "host/command_table.h"
 #include "host/directory.h"
 #include "host/host.h"
+#include "host/placement.h"
 #include "host/playback.h"
 #include "host/recorder.h"
 #include "world/columns.h"
@@ -285,8 +286,6 @@ static bool check_extent(const msg_Lockstep *orders, failure *why)
 static bool begin(pool *threads, directory *worlds, request *asked, failure *why)
 {
     const msg_Lockstep *orders = &asked->message.lockstep;
-    if (!check_extent(orders, why))
-        return false;
     host **hosts = arena_allocate(&asked->memory, orders->worlds.count * sizeof(host *));
     size_t borrowed = directory_borrow(worlds, orders->worlds, hosts, why);
     if (borrowed == orders->worlds.count) {
@@ -300,9 +299,42 @@ static bool begin(pool *threads, directory *worlds, request *asked, failure *why
     return false;
 }
 
+/// A lockstep that waits for its worlds to come from other nodes.
+typedef struct gathering {
+    pool *threads;
+    directory *worlds;
+    request *asked;
+    receipt arrived;
+} gathering;
+
+static void begin_when_gathered(void *context)
+{
+    gathering *waiting = context;
+    failure why;
+    if (!receipt_close(&waiting->arrived, &why) ||
+        !begin(waiting->threads, waiting->worlds, waiting->asked, &why))
+        hand_back(waiting->asked, &why);
+}
+
+static bool has_all(directory *worlds, string_list names)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        if (!directory_has(worlds, names.items[i]))
+            return false;
+    }
+    return true;
+}
+
 void lockstep_start(pool *threads, directory *worlds, request *asked)
 {
+    const msg_Lockstep *orders = &asked->message.lockstep;
+    placement *others = directory_placement(worlds);
+    gathering *waiting = arena_allocate(&asked->memory, sizeof *waiting);
+    *waiting = (gathering){threads, worlds, .asked = asked};
+    receipt_open(&waiting->arrived, begin_when_gathered, waiting);
     failure why;
-    if (!begin(threads, worlds, asked, &why))
-        hand_back(asked, &why);
+    bool ok = check_extent(orders, &why);
+    if (ok && others && !has_all(worlds, orders->worlds))
+        others->type->gather(others, orders->worlds, &waiting->arrived);
+    receipt_settle(&waiting->arrived, ok ? NULL : &why);
 }

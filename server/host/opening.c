@@ -4,6 +4,8 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "host/placement.h"
+#include "host/vigil.h"
 
 typedef LIST(stored_world) stored_worlds;
 
@@ -58,24 +60,16 @@ static bool add_all(directory *worlds, production *first, receipt *saved, failur
     return ok;
 }
 
-static void post(void *semaphore)
-{
-    uv_sem_post(semaphore);
-}
-
 bool directory_start(directory *worlds, production first, failure *why)
 {
-    uv_sem_t settled;
-    receipt saved;
+    placement *others = directory_placement(worlds);
+    if (others)
+        return others->type->start(others, worlds, first, why);
+    vigil saved;
     failure unsaved;
-    uv_sem_init(&settled, 0);
-    receipt_open(&saved, post, &settled);
-    bool ok = add_all(worlds, &first, &saved, why);
-    receipt_settle(&saved, NULL);
-    uv_sem_wait(&settled);
-    uv_sem_destroy(&settled);
+    bool ok = add_all(worlds, &first, vigil_begin(&saved), why);
     // Worlds that are stored can be watched while the disk is full. A new one cannot begin.
-    if (receipt_close(&saved, &unsaved) || !ok || directory_has(worlds, DEFAULT_WORLD))
+    if (vigil_end(&saved, &unsaved) || !ok || directory_has(worlds, DEFAULT_WORLD))
         return ok;
     *why = unsaved;
     return false;

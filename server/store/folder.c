@@ -107,12 +107,17 @@ store *folder_open(const char *path, failure *why)
     return opened;
 }
 
+bool folder_check_exists(const char *path, failure *why)
+{
+    return access(path_in(path, DATABASE).text, R_OK) == 0 || fail_to("read " DATABASE, why);
+}
+
 bool folder_back_up(const char *path, const char *destination, failure *why)
 {
     file_path original = path_in(path, DATABASE);
     int folder = -1;
-    if (access(original.text, R_OK) != 0)
-        return fail_to("read " DATABASE, why);
+    if (!folder_check_exists(path, why))
+        return false;
     if (!claim(destination, &folder, why))
         return failure_within(why, "destination");
     bool ok = has_file(folder, DATABASE)

@@ -26,13 +26,14 @@ typedef enum write_outcome {
     /// The store may have kept the start of it, or all. The world's next write is a checkpoint with
     /// a higher number, or an erasure.
     WRITE_FAILED,
-    WRITE_FENCED, ///< the world has another writer now, and nothing was kept
+    WRITE_FENCED, ///< the world has another writer now, who may have got this write or not
 } write_outcome;
 
 /// A checkpoint takes the place of all that the store had of the world, or adds the world.
 typedef struct store_write {
     const char *world;
     bool erases; ///< the world, instead of adding to it
+    bool leaves; ///< it to another writer, in a store that has several: the outcome is WRITE_FENCED
     history added;
     write_outcome outcome; ///< set by the store
     failure why;           ///< too, unless it is durable
@@ -41,7 +42,7 @@ typedef struct store_write {
 typedef struct store store;
 
 typedef struct store_type {
-    /// In the order of the names, which lie in `memory`.
+    /// In the order of the names, which lie in `memory`. A cluster's store has none.
     bool (*list)(store *self, string_list *worlds, arena *memory, failure *why);
     /// All that it has of a world, checked, in `memory`. It fails with FAILURE_NOT_FOUND if that is
     /// nothing.

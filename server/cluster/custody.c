@@ -1,0 +1,238 @@
+#include "cluster/custody.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cluster/ledger.h"
+#include "host/standstill.h"
+#include "host/vigil.h"
+
+#define RETRY_INTERVAL (500 * MILLISECOND)
+#define DAMAGE_RETRY_INTERVAL (60 * SECOND)
+/// NATS keeps track of every removed message after a stream's oldest, so none may stay for long.
+#define LONGEST_REST (300 * SECOND)
+
+typedef struct case_file {
+    bool is_held, is_queued;
+    uint64_t failed_revision, next_attempt;
+} case_file;
+
+typedef struct chore {
+    cluster *node;
+    char world[];
+} chore;
+
+static case_file *file_of(cluster *node, const char *name)
+{
+    return table_ensure(&node->custody, name, sizeof(case_file));
+}
+
+void custody_hold(cluster *node, const char *name)
+{
+    uv_mutex_lock(&node->lock);
+    while (file_of(node, name)->is_held)
+        uv_cond_wait(&node->released, &node->lock);
+    file_of(node, name)->is_held = true;
+    uv_mutex_unlock(&node->lock);
+}
+
+void custody_release(cluster *node, const char *name)
+{
+    uv_mutex_lock(&node->lock);
+    case_file *file = file_of(node, name);
+    file->is_held = false;
+    if (!file->is_queued && uv_hrtime() >= file->next_attempt)
+        table_remove(&node->custody, name);
+    uv_cond_broadcast(&node->released);
+    uv_mutex_unlock(&node->lock);
+}
+
+/// `last` is an erasure or a departure.
+static bool end_journal(cluster *node, const char *name, entry_kind last, failure *why)
+{
+    vigil ended;
+    directory_end_journal(node->worlds, name, last, vigil_begin(&ended));
+    return vigil_end(&ended, why);
+}
+
+static void let_go(cluster *node, const char *name)
+{
+    failure unused;
+    end_journal(node, name, ENTRY_DEPARTURE, &unused);
+    while (directory_holds(node->worlds, name)) // its journal had just ended by itself
+        uv_sleep(1);
+    ledger_write(node->ledger, (store_write){name, .leaves = true}, &unused);
+}
+
+static bool give_up_name(cluster *node, const char *name, deed held, failure *why)
+{
+    return deeds_swap(&node->deeds, name, &held, DEED_NONE, (node_id){0}, why) == STREAM_DONE;
+}
+
+static bool erase_stored(cluster *node, const char *name, deed held, failure *why)
+{
+    return ledger_fence(node->ledger, name, held.revision, why) == STREAM_DONE &&
+           ledger_write(node->ledger, (store_write){name, .erases = true}, why) &&
+           give_up_name(node, name, held, why);
+}
+
+static bool load(cluster *node, const char *name, stored_world *loaded, failure *why)
+{
+    bool is_default = strcmp(name, DEFAULT_WORLD) == 0;
+    uint32_t threads = is_default ? node->first_threads : 0;
+    if (stored_world_load(loaded, node->ledger, name, threads, why))
+        return true;
+    store_write birth = {name, .added = {1, .checkpoint = buffer_span(&node->first_world)}};
+    return is_default && why->kind == FAILURE_NOT_FOUND && ledger_write(node->ledger, birth, why) &&
+           stored_world_load(loaded, node->ledger, name, threads, why);
+}
+
+static bool adopt(cluster *node, const char *name, deed held, failure *why)
+{
+    stored_world loaded;
+    if (ledger_fence(node->ledger, name, held.revision, why) != STREAM_DONE)
+        return false;
+    if (!load(node, name, &loaded, why))
+        return why->kind == FAILURE_NOT_FOUND && erase_stored(node, name, held, why);
+    log_info(name, "runs on this node from tick %" PRIu64,
+             rw_world_tick(loaded.show.world.physics));
+    vigil saved;
+    failure unsaved; // it can be watched, and its journal mends by itself
+    bool ok = directory_resume(node->worlds, name, loaded, vigil_begin(&saved), why);
+    vigil_end(&saved, &unsaved);
+    return ok;
+}
+
+static bool has_rested_too_long(tenure written)
+{
+    return uv_hrtime() > written.written_at + LONGEST_REST;
+}
+
+static bool rewrite(cluster *node, const char *name, failure *why)
+{
+    struct host *held = standstill_begin(node->worlds, name, why);
+    if (held)
+        standstill_end(held);
+    return held != NULL;
+}
+
+static bool settle(cluster *node, const char *name, deed seen, failure *why)
+{
+    tenure written = ledger_tenure(node->ledger, name);
+    if (directory_holds(node->worlds, name) && written.epoch == seen.revision)
+        return !has_rested_too_long(written) || rewrite(node, name, why);
+    if (directory_has(node->worlds, name) && !node_owns(node, seen))
+        log_warning(name, "has been given to another node");
+    let_go(node, name);
+    if (!node_owns(node, seen))
+        return true;
+    return (seen.state == DEED_UNBORN ? erase_stored : adopt)(node, name, seen, why);
+}
+
+static void note_failure(cluster *node, const char *name, deed seen, const failure *why)
+{
+    bool is_passing = why->kind == FAILURE_UNAVAILABLE;
+    log_write(is_passing ? LOG_LEVEL_INFO : LOG_LEVEL_ERROR, name, "cannot be run: %s",
+              failure_describe(why).text);
+    uv_mutex_lock(&node->lock);
+    case_file *file = file_of(node, name);
+    file->failed_revision = seen.revision;
+    file->next_attempt = uv_hrtime() + (is_passing ? RETRY_INTERVAL : DAMAGE_RETRY_INTERVAL);
+    uv_mutex_unlock(&node->lock);
+}
+
+bool custody_settle(cluster *node, const char *name, failure *why)
+{
+    custody_hold(node, name);
+    uv_mutex_lock(&node->lock);
+    file_of(node, name)->is_queued = false;
+    uv_mutex_unlock(&node->lock);
+    deed seen = deeds_get(&node->deeds, name);
+    bool ok = settle(node, name, seen, why);
+    if (!ok)
+        note_failure(node, name, seen, why);
+    custody_release(node, name);
+    return ok;
+}
+
+static void do_chore(void *context)
+{
+    chore *job = context;
+    failure unused;
+    custody_settle(job->node, job->world, &unused);
+    free(job);
+}
+
+static bool needs_settling(cluster *node, directory *worlds, const char *name, deed seen)
+{
+    if (!directory_holds(worlds, name))
+        return node_owns(node, seen);
+    tenure written = ledger_tenure(node->ledger, name);
+    return written.epoch != seen.revision || has_rested_too_long(written);
+}
+
+/// What is held is left to a later round of the patrol.
+void custody_review(cluster *node, const char *name, deed seen)
+{
+    uv_mutex_lock(&node->lock);
+    directory *worlds = node->worlds;
+    const case_file *file = table_find(&node->custody, name);
+    bool must_wait =
+        file && (file->is_held || file->is_queued ||
+                 (file->failed_revision == seen.revision && uv_hrtime() < file->next_attempt));
+    if (worlds && !must_wait && needs_settling(node, worlds, name, seen)) {
+        chore *job = allocate(sizeof *job + strlen(name) + 1);
+        job->node = node;
+        memcpy(job->world, name, strlen(name) + 1);
+        if (crew_submit(node->chores, do_chore, job))
+            file_of(node, name)->is_queued = true;
+        else
+            free(job);
+    }
+    uv_mutex_unlock(&node->lock);
+}
+
+static bool check_owned(cluster *node, const char *name, deed *held, failure *why)
+{
+    *held = deeds_get(&node->deeds, name);
+    return node_owns(node, *held) ||
+           fail(why, FAILURE_UNAVAILABLE, "the world has just moved to another node");
+}
+
+/// Its guests are sent away only once the deed tells them where to go.
+static bool pass_on(cluster *node, const char *name, deed held, node_id taker, failure *why)
+{
+    struct host *still = NULL;
+    if (directory_holds(node->worlds, name) && !(still = standstill_begin(node->worlds, name, why)))
+        return false;
+    bool ok = deeds_swap(&node->deeds, name, &held, held.state, taker, why) == STREAM_DONE;
+    if (ok)
+        let_go(node, name);
+    if (still)
+        standstill_end(still);
+    return ok;
+}
+
+bool custody_pass_on(cluster *node, const char *name, node_id taker, failure *why)
+{
+    deed held;
+    custody_hold(node, name);
+    bool ok = check_owned(node, name, &held, why) &&
+              (node_id_equal(taker, node->self) || pass_on(node, name, held, taker, why));
+    custody_release(node, name);
+    return ok;
+}
+
+bool custody_erase(cluster *node, const char *name, failure *why)
+{
+    deed held;
+    custody_hold(node, name);
+    bool ok = check_owned(node, name, &held, why);
+    if (ok && directory_holds(node->worlds, name))
+        ok = end_journal(node, name, ENTRY_ERASURE, why) && give_up_name(node, name, held, why);
+    else if (ok)
+        ok = erase_stored(node, name, held, why);
+    custody_release(node, name);
+    return ok;
+}

@@ -1,0 +1,296 @@
+#include "cluster/jetstream.h"
+
+#include <inttypes.h>
+
+#include "base/duration.h"
+
+/// nats-server 2.9 misses a leader after 4 to 9 s, and an election can take a second round.
+#define ELECTION_PATIENCE (15 * SECOND)
+#define RECONNECTION_PATIENCE (2 * SECOND)
+/// Once patience has run out, requests fail untried for this long after each one that was tried.
+#define RESPITE (500 * MILLISECOND)
+
+enum {
+    ANSWER_MS = 1000,
+    PAUSE_MS = 25,
+    DEFAULT_REPLICAS = 3,
+};
+
+typedef struct result {
+    natsStatus status;
+    jsErrCode code;
+} result;
+
+typedef struct trial {
+    stream *target;
+    bool is_once;
+    uint64_t began;
+    result last;
+} trial;
+
+static bool is_silence(result got)
+{
+    return got.status != NATS_OK && got.status != NATS_NOT_FOUND &&
+           got.status != NATS_MAX_PAYLOAD &&
+           (got.code == 0 || got.code == JSClusterNotAvailErr ||
+            got.code == JSClusterNotLeaderErr || got.code == JSStreamSequenceNotMatchErr ||
+            got.code == JSStreamOfflineErr);
+}
+
+static bool is_hopeless(const stream *self)
+{
+    uint64_t since = self->silent_since;
+    return bus_downtime(self->carrier) > RECONNECTION_PATIENCE ||
+           (since && self->last_silence > since + ELECTION_PATIENCE &&
+            uv_hrtime() < self->last_silence + RESPITE);
+}
+
+static void note_silence(stream *self)
+{
+    uint64_t now = uv_hrtime();
+    if (!self->silent_since || now > self->last_silence + 5 * SECOND)
+        self->silent_since = now;
+    self->last_silence = now;
+}
+
+/// The condition of a loop whose body sets `last`.
+static bool keep_trying(trial *run)
+{
+    if (!run->began) {
+        run->began = uv_hrtime();
+        run->last = (result){NATS_TIMEOUT, 0};
+        return !is_hopeless(run->target);
+    }
+    if (!is_silence(run->last)) {
+        run->target->silent_since = 0;
+        return false;
+    }
+    if (run->is_once)
+        return false;
+    note_silence(run->target);
+    uv_sleep(PAUSE_MS);
+    return !is_hopeless(run->target) && uv_hrtime() < run->began + ELECTION_PATIENCE;
+}
+
+static stream_answer conclude(const trial *run, failure *why)
+{
+    if (run->last.status == NATS_OK)
+        return STREAM_DONE;
+    if (run->last.status == NATS_NOT_FOUND && run->last.code != JSStreamNotFoundErr)
+        return STREAM_DENIED;
+    if (bus_downtime(run->target->carrier))
+        fail(why, FAILURE_UNAVAILABLE, "NATS is unreachable");
+    else if (is_silence(run->last))
+        fail(why, FAILURE_UNAVAILABLE,
+             "NATS does not answer for the stream %s; are most of its servers up?",
+             run->target->name.text);
+    else
+        fail(why, FAILURE_UNAVAILABLE, "NATS refuses the use of the stream %s: %s",
+             run->target->name.text, nats_complaint(run->last.status).text);
+    return STREAM_FAILED;
+}
+
+static result create(stream *self, jsStreamConfig config, jsStreamInfo **info)
+{
+    result got = {0};
+    bool has_choice = config.Replicas == 0;
+    config.Replicas = has_choice ? DEFAULT_REPLICAS : config.Replicas;
+    got.status = js_AddStream(info, self->js, &config, NULL, &got.code);
+    if (has_choice && got.code == JSStreamReplicasNotSupportedErr) {
+        config.Replicas = 1;
+        got.status = js_AddStream(info, self->js, &config, NULL, &got.code);
+    }
+    // Another node is creating it just now, or servers that have just started are not known yet.
+    if (got.code == JSStreamNameExistErr || got.code == JSClusterNoPeersErr)
+        got.code = 0;
+    return got;
+}
+
+static bool refuse_opening(const trial *run, bool was_missing, failure *why)
+{
+    const stream *self = run->target;
+    if (run->last.status == NATS_NO_RESPONDERS)
+        return fail(why, FAILURE_UNAVAILABLE,
+                    "NATS has no JetStream: start nats-server with --jetstream");
+    if (run->last.code == JSStreamNotFoundErr)
+        return fail(why, FAILURE_NOT_FOUND, "NATS has no cluster \"%s\"", self->carrier->prefix);
+    if (was_missing && run->last.status == NATS_ERR)
+        return fail(why, FAILURE_UNAVAILABLE,
+                    "NATS cannot create the stream %s: %s (see --cluster-replicas)",
+                    self->name.text, nats_complaint(NATS_ERR).text);
+    conclude(run, why);
+    return false;
+}
+
+bool stream_open(stream *opened, bus *carrier, stream_plan plan, failure *why)
+{
+    *opened = (stream){carrier, .name = subject_of("%s", plan.config.Name)};
+    if (natsConnection_JetStream(&opened->js, carrier->nats, &(jsOptions){.Wait = ANSWER_MS}))
+        return fail(why, FAILURE_LIMIT, "there is no memory left");
+    jsStreamInfo *info = NULL;
+    bool is_missing = false;
+    trial run = {.target = opened};
+    while (run.last.status != NATS_NO_RESPONDERS && keep_trying(&run)) {
+        run.last.status =
+            js_GetStreamInfo(&info, opened->js, plan.config.Name, NULL, &run.last.code);
+        is_missing = run.last.code == JSStreamNotFoundErr;
+        if (is_missing && plan.may_create)
+            run.last = create(opened, plan.config, &info);
+    }
+    if (run.last.status != NATS_OK)
+        return refuse_opening(&run, is_missing, why);
+    opened->replicas = (uint32_t)info->Config->Replicas;
+    jsStreamInfo_Destroy(info);
+    return true;
+}
+
+void stream_close(stream *closed)
+{
+    jsCtx_Destroy(closed->js);
+    closed->js = NULL;
+}
+
+/// A replicated stream of nats-server 2.9 compares an expected sequence other than 0 before the
+/// message is agreed on, so two who expect the same could both pass. It looks for a duplicate id
+/// afterwards, so the expectation is the id too.
+static void expect(natsMsg *message, const char *whole_subject, uint64_t last)
+{
+    natsMsgHeader_Set(message, "Nats-Expected-Last-Subject-Sequence",
+                      subject_of("%" PRIu64, last).text);
+    if (last > 0)
+        natsMsgHeader_Set(message, "Nats-Msg-Id",
+                          subject_of("%" PRIu64 "@%s", last, whole_subject).text);
+}
+
+/// `expected` is NULL if anything may come before it.
+static result publish(stream *self, addition added, const uint64_t *expected, uint64_t *sequence)
+{
+    natsMsg *message = NULL;
+    jsPubAck *ack = NULL;
+    result got = {
+        natsMsg_Create(&message, added.subject, NULL, added.bytes.data, (int)added.bytes.size), 0};
+    if (got.status != NATS_OK)
+        return got;
+    if (expected)
+        expect(message, added.subject, *expected);
+    if (added.rolls_up)
+        natsMsgHeader_Set(message, "Nats-Rollup", "sub");
+    if (added.bytes.size == 0)
+        natsMsgHeader_Set(message, "KV-Operation", "DEL");
+    got.status = js_PublishMsg(&ack, self->js, message, NULL, &got.code);
+    if (got.status == NATS_OK && ack->Duplicate)
+        got = (result){NATS_ERR, JSStreamWrongLastSequenceErr};
+    else if (got.status == NATS_OK)
+        *sequence = ack->Sequence;
+    jsPubAck_Destroy(ack);
+    natsMsg_Destroy(message);
+    return got;
+}
+
+uint64_t stream_append(stream *target, addition added, failure *why)
+{
+    uint64_t sequence = 0;
+    trial run = {target, .is_once = added.is_tried_once};
+    while (keep_trying(&run))
+        run.last = publish(target, added, NULL, &sequence);
+    return conclude(&run, why) == STREAM_DONE ? sequence : 0;
+}
+
+/// Takes over the message, which may be NULL.
+static void keep(natsMsg *message, stored_message *found)
+{
+    found->bytes.size = 0;
+    found->sequence = message ? natsMsg_GetSequence(message) : 0;
+    if (!message)
+        return;
+    span content = span_of_message(message);
+    found->subject = subject_of("%s", natsMsg_GetSubject(message));
+    buffer_append(&found->bytes, content.data, content.size);
+    natsMsg_Destroy(message);
+}
+
+static result get_last(stream *self, const char *whole_subject, stored_message *found)
+{
+    natsMsg *message = NULL;
+    result got = {0};
+    got.status = js_GetLastMsg(&message, self->js, self->name.text, whole_subject, NULL, &got.code);
+    keep(message, found);
+    return got;
+}
+
+static bool holds(const stored_message *found, span bytes)
+{
+    return found->sequence > 0 && found->bytes.size == bytes.size &&
+           (bytes.size == 0 || memcmp(found->bytes.data, bytes.data, bytes.size) == 0);
+}
+
+/// What is in the way may be this very message, from an attempt whose answer was lost.
+static result look_at_obstacle(stream *self, addition added, uint64_t expected,
+                               stored_message *last)
+{
+    result got = get_last(self, added.subject, last);
+    bool leader_lags = got.status == NATS_OK ? last->sequence <= expected
+                                             : got.status == NATS_NOT_FOUND && expected == 0;
+    if (leader_lags)
+        return (result){NATS_TIMEOUT, 0};
+    return got.status != NATS_OK || holds(last, added.bytes) ? got : (result){NATS_NOT_FOUND, 0};
+}
+
+stream_answer stream_append_after(stream *target, addition added, stored_message *last,
+                                  failure *why)
+{
+    uint64_t expected = last->sequence;
+    trial run = {target, .is_once = added.is_tried_once};
+    while (keep_trying(&run)) {
+        run.last = publish(target, added, &expected, &last->sequence);
+        if (run.last.code == JSStreamWrongLastSequenceErr)
+            run.last = look_at_obstacle(target, added, expected, last);
+    }
+    return conclude(&run, why);
+}
+
+static result get_direct(stream *self, jsDirectGetMsgOptions wanted, stored_message *found)
+{
+    natsMsg *message = NULL;
+    result got = {js_DirectGetMsg(&message, self->js, self->name.text, NULL, &wanted), 0};
+    keep(message, found);
+    return got;
+}
+
+/// A message never changes, so any replica's will do. Only the leader can say that there is none.
+stream_answer stream_get(stream *source, uint64_t sequence, stored_message *found, failure *why)
+{
+    trial run = {.target = source};
+    while (keep_trying(&run)) {
+        run.last = get_direct(source, (jsDirectGetMsgOptions){.Sequence = sequence}, found);
+        if (run.last.status == NATS_OK)
+            continue;
+        natsMsg *message = NULL;
+        run.last.status =
+            js_GetMsg(&message, source->js, source->name.text, sequence, NULL, &run.last.code);
+        keep(message, found);
+    }
+    return conclude(&run, why);
+}
+
+stream_answer stream_get_last(stream *source, const char *whole_subject, stored_message *found,
+                              failure *why)
+{
+    trial run = {.target = source};
+    while (keep_trying(&run))
+        run.last = get_last(source, whole_subject, found);
+    return conclude(&run, why);
+}
+
+stream_answer stream_get_next(stream *source, uint64_t sequence, stored_message *found,
+                              failure *why)
+{
+    jsDirectGetMsgOptions wanted = {.Sequence = sequence, .NextBySubject = ">"};
+    return conclude(&(trial){source, .last = get_direct(source, wanted, found)}, why);
+}
+
+bool stream_purge(stream *target, const char *whole_subject, uint64_t before)
+{
+    jsOptions options = {.Stream.Purge = {.Subject = whole_subject, .Sequence = before}};
+    return js_PurgeStream(target->js, target->name.text, &options, NULL) == NATS_OK;
+}

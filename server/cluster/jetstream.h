@@ -1,0 +1,71 @@
+/// One stream of JetStream. Its functions block, and any thread may call them.
+///
+/// Unless they say otherwise, they keep trying while NATS elects a leader or the bus reconnects.
+#ifndef SERVER_CLUSTER_JETSTREAM_H
+#define SERVER_CLUSTER_JETSTREAM_H
+
+#include "cluster/connection.h"
+
+typedef struct stream {
+    bus *carrier;
+    jsCtx *js;
+    subject name;
+    uint32_t replicas;
+    _Atomic uint64_t silent_since, last_silence; ///< of its present run of unanswered requests
+} stream;
+
+typedef struct stream_plan {
+    jsStreamConfig config; ///< with 0 replicas for the default
+    bool may_create;
+} stream_plan;
+
+/// The caller ends with stream_close, also if it fails.
+bool stream_open(stream *opened, bus *carrier, stream_plan plan, failure *why);
+
+void stream_close(stream *closed);
+
+typedef enum stream_answer {
+    STREAM_DONE,
+    STREAM_DENIED, ///< there is no such message, or the subject's last is not the expected one
+    STREAM_FAILED, ///< a write may still land
+} stream_answer;
+
+/// It owns its bytes. All zeros is none.
+typedef struct stored_message {
+    uint64_t sequence;
+    subject subject;
+    buffer bytes;
+} stored_message;
+
+typedef struct addition {
+    const char *subject; ///< a whole one
+    span bytes;          ///< none deletes a key
+    bool rolls_up;       ///< removes the subject's earlier messages
+    bool is_tried_once;
+} addition;
+
+/// It may be stored twice. Returns its sequence, or 0.
+uint64_t stream_append(stream *target, addition added, failure *why);
+
+/// Appends only if `last->sequence` is that of the subject's last message, or 0 and there is none.
+/// Of several who expect the same, one succeeds. Unless it fails, it leaves in `last` the sequence
+/// of the message that now is last, and if it is denied the rest of that too.
+stream_answer stream_append_after(stream *target, addition added, stored_message *last,
+                                  failure *why);
+
+// These replace what `found` holds.
+
+stream_answer stream_get(stream *source, uint64_t sequence, stored_message *found, failure *why);
+
+/// From the stream's leader. The subject may have wildcards.
+stream_answer stream_get_last(stream *source, const char *whole_subject, stored_message *found,
+                              failure *why);
+
+/// The first from `sequence` on, from any replica, which may lag. It is tried once.
+stream_answer stream_get_next(stream *source, uint64_t sequence, stored_message *found,
+                              failure *why);
+
+/// Removes a subject's messages before a sequence, which is at least 2. It is tried once.
+bool stream_purge(stream *target, const char *whole_subject, uint64_t before);
+
+#endif

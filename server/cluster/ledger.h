@@ -1,0 +1,33 @@
+/// The store in JetStream: one stream, with a subject for each world's entries and one for its
+/// chunks. docs/cluster.md describes it.
+///
+/// Only a world that has been fenced can be written. The store has no `list`: the deeds are that.
+#ifndef SERVER_CLUSTER_LEDGER_H
+#define SERVER_CLUSTER_LEDGER_H
+
+#include "cluster/bucket.h"
+#include "store/store.h"
+
+/// NULL if it fails.
+store *ledger_open(premises place, failure *why);
+
+/// Makes this process the world's writer: from now on no write of an earlier one is kept. It is
+/// denied if there has been a writer of a later epoch. No write of the world may be under way.
+stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, failure *why);
+
+/// What this process knows of a world that it writes.
+typedef struct tenure {
+    uint64_t epoch; ///< 0 if it is not the writer
+    uint64_t last;  ///< the sequence of the last entry
+    uint64_t written_at;
+    bool has_chunks;
+} tenure;
+
+tenure ledger_tenure(store *ledger, const char *world);
+
+/// Writes one thing, and says whether it is durable.
+bool ledger_write(store *ledger, store_write written, failure *why);
+
+uint32_t ledger_replicas(const store *ledger);
+
+#endif

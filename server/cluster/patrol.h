@@ -1,0 +1,13 @@
+/// A node's regular round: it fetches what it has missed, settles its own worlds, and, if it has
+/// the lowest id, finds nodes for those that have none.
+#ifndef SERVER_CLUSTER_PATROL_H
+#define SERVER_CLUSTER_PATROL_H
+
+#include "base/duration.h"
+
+#define PATROL_INTERVAL (250 * MILLISECOND)
+
+/// `context` is the cluster.
+void patrol_go_round(void *context);
+
+#endif
