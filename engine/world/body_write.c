@@ -127,8 +127,10 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     rw_shape *old_shape = body->shape;
     bool remade =
         old_shape != checked.shape || body->kind != def->kind || body->sensor != def->sensor;
-    if (remade)
+    if (remade) {
         rw_remove_colliders(world, slot);
+        rw_replan_joints_of(world, slot);
+    }
     write_body(world, slot, def, &checked);
     rw_shapes_release(&world->shapes, old_shape);
     rw_set_awake(world, slot, body->kind == RW_DYNAMIC || is_moving(world, slot));

@@ -81,7 +81,6 @@ void rw_disturb(rw_world *world, uint32_t slot)
     visit_neighbours(world, slot, rw_wake);
     if (world->softs)
         rw_wake_soft_near(world, slot);
-    rw_replan_joints_of(world, slot);
     RW_EACH_EDGE (edge, world, slot)
         rw_watch_pair(world, edge / 2);
 }
