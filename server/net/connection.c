@@ -28,10 +28,10 @@ int connection_on_open(connection *client, struct lws *socket)
     hub *shared = hub_of(socket);
     caller *asking = caller_of(socket);
     const socket_request *wanted = &asking->wanted;
-    guest *joined = asking->verdict ? NULL
-                                    : directory_join(shared->worlds, wanted->world, &wanted->hello,
-                                                     (summons){&shared->bell, client});
-    if (!joined) {
+    route found = asking->verdict ? (route){0}
+                                  : route_open(shared->worlds, shared->gateway, wanted->world,
+                                               &wanted->hello, (summons){&shared->bell, client});
+    if (!route_is_open(found)) {
         objection cause = asking->verdict ? asking->verdict : OBJECTION_WORLD_DELETED;
         hub_note(shared, cause, &wanted->address);
         set_close_reason(socket, cause);
@@ -39,10 +39,11 @@ int connection_on_open(connection *client, struct lws *socket)
         return -1;
     }
     *client = (connection){.socket = socket,
-                           .guest = joined,
+                           .route = found,
                            .address = wanted->address,
                            .shown = wanted->shown,
-                           .role = wanted->hello.rights.role};
+                           .role = wanted->hello.rights.role,
+                           .is_quiet = wanted->hello.quiet};
     lobby_leave(shared, asking);
     TAILQ_INSERT_TAIL(&shared->connections, client, link);
     census_add(&shared->clients, &client->address);
@@ -53,14 +54,14 @@ int connection_on_open(connection *client, struct lws *socket)
     return 0;
 }
 
-static void leave_world(connection *client)
+void connection_leave_world(connection *client)
 {
-    if (client->guest)
-        guest_leave(client->guest);
+    route_leave(&client->route);
     buffer_free(&client->incoming);
     frame_release(client->outgoing);
-    client->guest = NULL;
     client->outgoing = NULL;
+    if (client->phase == CONNECTION_OPEN)
+        client->phase = CONNECTION_CLOSING;
 }
 
 void connection_on_close(connection *client)
@@ -71,7 +72,7 @@ void connection_on_close(connection *client)
     TAILQ_REMOVE(&shared->connections, client, link);
     census_remove(&shared->clients, &client->address);
     log_debug(NULL, "%s left", ip_format(&client->address).text);
-    leave_world(client);
+    connection_leave_world(client);
     *client = (connection){.phase = CONNECTION_CLOSING};
     if (shared->stopping)
         uv_async_send(&shared->roll_call);
@@ -86,7 +87,7 @@ static bool is_too_fast(const connection *client)
 static void throttle(connection *client)
 {
     bool busy =
-        client->phase == CONNECTION_OPEN && (guest_is_busy(client->guest) || is_too_fast(client));
+        client->phase == CONNECTION_OPEN && (route_is_busy(client->route) || is_too_fast(client));
     if (busy != client->throttled)
         lws_rx_flow_control(client->socket, LWS_RXFLOW_REASON_APPLIES |
                                                 LWS_RXFLOW_REASON_USER_BOOL |
@@ -120,11 +121,11 @@ static void gather(connection *client, span piece, bool complete)
         failure why;
         fail(&why, FAILURE_LIMIT, "the message is larger than the size limit of %s for %ss",
              size_in_words(limit).text, role_names[client->role]);
-        guest_refuse(client->guest, buffer_span(&client->incoming), format, &why);
+        route_refuse(client->route, buffer_span(&client->incoming), format, &why);
         buffer_free(&client->incoming);
         shared->traffic.large_messages++;
     } else if (complete) {
-        guest_submit(client->guest, client->incoming, format);
+        route_submit(client->route, client->incoming, format);
         client->incoming = (buffer){0};
     }
 }
@@ -156,7 +157,7 @@ static bool write_fragment(connection *client)
     client->sent += size;
     if (size == rest) {
         frame_release(client->outgoing);
-        client->outgoing = mailbox_take(&client->guest->mailbox);
+        client->outgoing = route_take(client->route);
         client->sent = 0;
     }
     return true;
@@ -185,8 +186,8 @@ int connection_on_writable(connection *client)
         // Not empty, since libwebsockets does not report an empty pong.
         return hub_write(client->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
     }
-    if (!client->outgoing && client->guest)
-        client->outgoing = mailbox_take(&client->guest->mailbox);
+    if (!client->outgoing && route_is_open(client->route))
+        client->outgoing = route_take(client->route);
     if (client->outgoing)
         return write_frames(client) ? 0 : -1;
     // A close loses its reason if part of a write is still buffered, or if it starts in this
@@ -214,7 +215,7 @@ void connection_check_pulse(connection *client)
 {
     if (client->phase != CONNECTION_OPEN || client->throttled) { // nothing is being read from it
         client->silent_rounds = 0;
-    } else if (++client->silent_rounds > PULSE_ROUNDS && !client->guest->quiet) {
+    } else if (++client->silent_rounds > PULSE_ROUNDS && !client->is_quiet) {
         // A quiet client is a script, which may not read for hours. If its machine has gone, the
         // pings go unacknowledged and TCP ends the connection.
         hub_note(hub_of(client->socket), OBJECTION_SILENT, &client->address);
@@ -246,10 +247,9 @@ void connection_check_rate(connection *client)
 
 size_t connection_buffered(connection *client)
 {
-    if (!client->guest)
+    if (!route_is_open(client->route))
         return 0;
-    return client->incoming.size + client->guest->unanswered_size +
-           mailbox_size(&client->guest->mailbox) +
+    return client->incoming.size + route_buffered(client->route) +
            (client->outgoing ? client->outgoing->bytes.size : 0);
 }
 
@@ -263,10 +263,10 @@ static void begin_closing(connection *client, objection cause, int seconds)
 
 void connection_expel(connection *client, objection cause)
 {
-    if (client->phase > CONNECTION_DRAINING || !client->guest)
+    if (client->phase > CONNECTION_DRAINING || !route_is_open(client->route))
         return;
     begin_closing(client, cause, EXPEL_SECONDS);
-    leave_world(client);
+    connection_leave_world(client);
     throttle(client);
     lws_callback_on_writable(client->socket);
     lws_cancel_service(lws_get_context(client->socket)); // timeouts start after an event too
@@ -289,9 +289,8 @@ void connection_attend(connection *client)
     }
     if (client->phase != CONNECTION_OPEN)
         return;
-    mailbox *box = &client->guest->mailbox;
     bool stopping = hub_of(client->socket)->stopping;
-    mailbox_state state = box->state;
+    mailbox_state state = route_mailbox(client->route)->state;
     if (stopping || state != MAILBOX_OPEN)
         begin_closing(client, farewells[state], DRAIN_SECONDS);
     // What was received while it was throttled is only taken up after an event of the loop's.

@@ -3,6 +3,7 @@
 #define SERVER_NET_CONNECTION_H
 
 #include "net/handshake.h"
+#include "net/route.h"
 
 enum {
     PULSE_ROUNDS = 4,
@@ -19,10 +20,11 @@ typedef enum connection_phase {
 typedef struct connection {
     TAILQ_ENTRY(connection) link;
     struct lws *socket; ///< NULL unless it was let in
-    guest *guest;       ///< NULL once it has been expelled, too
+    route route;        ///< leads nowhere once it has been expelled, too
     ip_address address;
     credential shown;
     msg_Role role;
+    bool is_quiet;
     connection_phase phase;
     objection farewell; ///< why it is being closed
     buffer incoming;
@@ -41,6 +43,9 @@ int connection_on_receive(connection *client, span piece);
 int connection_on_writable(connection *client);
 
 void connection_on_close(connection *client);
+
+/// For a client that is about to be closed.
+void connection_leave_world(connection *client);
 
 void connection_on_pong(connection *client);
 

@@ -25,6 +25,7 @@ static const int stop_signals[] = {SIGINT, SIGTERM};
 typedef struct server {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
+    uv_async_t drained;
     uv_timer_t farewell;
     uv_timer_t pulse;
     uv_timer_t sweep;
@@ -134,19 +135,40 @@ static void on_farewell_over(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
+static void stop_serving(server *self)
+{
+    self->hub.stopping = true;
+    directory_stop(self->hub.worlds);
+    if (self->hub.gateway)
+        gateway_stop(self->hub.gateway);
+    uv_update_time(&self->loop);
+    uv_timer_start(&self->farewell, on_farewell_over, FAREWELL_MS, 0);
+    uv_async_send(&self->hub.roll_call);
+}
+
+static void on_drained(uv_async_t *drained)
+{
+    stop_serving(drained->loop->data);
+}
+
+static void tell_drained(void *drained)
+{
+    uv_async_send(drained);
+}
+
 static void on_signal(uv_signal_t *handle, int number)
 {
     server *self = handle->loop->data;
-    self->hub.stopping = true;
     log_info(NULL, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     supervisor_notify("STOPPING=1");
     // With the default action back, a second signal ends even a tick that takes minutes.
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_signal_stop(&self->signals[i]);
-    directory_stop(self->hub.worlds);
-    uv_update_time(&self->loop);
-    uv_timer_start(&self->farewell, on_farewell_over, FAREWELL_MS, 0);
-    uv_async_send(&self->hub.roll_call);
+    self->hub.draining = self->hub.cluster != NULL;
+    if (self->hub.draining)
+        cluster_drain(self->hub.cluster, tell_drained, &self->drained);
+    else
+        stop_serving(self);
 }
 
 static void open_loop(server *self)
@@ -156,6 +178,7 @@ static void open_loop(server *self)
     TAILQ_INIT(&self->hub.connections);
     bell_open(&self->hub.bell, &self->loop, on_news);
     uv_async_init(&self->loop, &self->hub.roll_call, on_roll_call);
+    uv_async_init(&self->loop, &self->drained, on_drained);
     uv_timer_init(&self->loop, &self->farewell);
     uv_timer_init(&self->loop, &self->pulse);
     uv_timer_init(&self->loop, &self->sweep);
@@ -211,13 +234,34 @@ static bool start_websockets(server *self, failure *why)
                                         "(libwebsockets-evlib-uv) installed?");
 }
 
+static bool open_gateway(server *self, failure *why)
+{
+    hub *shared = &self->hub;
+    if (shared->cluster)
+        shared->gateway = gateway_open(shared->cluster, shared->worlds, &self->loop,
+                                       shared->settings.max_buffered, why);
+    return !shared->cluster || shared->gateway;
+}
+
+static void close_gateway(hub *shared)
+{
+    if (!shared->gateway)
+        return;
+    connection *client = NULL;
+    TAILQ_FOREACH(client, &shared->connections, link)
+    connection_leave_world(client);
+    gateway_close(shared->gateway);
+}
+
 /// libwebsockets closes its handles on our loop, and frees itself in a second call.
 static void close_loop(server *self)
 {
     self->hub.stopping = false; // the roll call is about to go
+    close_gateway(&self->hub);
     listener_close(&self->listener);
     bell_close(&self->hub.bell);
     uv_close((uv_handle_t *)&self->hub.roll_call, NULL);
+    uv_close((uv_handle_t *)&self->drained, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
     uv_close((uv_handle_t *)&self->pulse, NULL);
     uv_close((uv_handle_t *)&self->sweep, NULL);
@@ -245,7 +289,8 @@ static bool run(server *self, const daemon_plan *plan, production taken, failure
     open_loop(self);
     // The world comes last, so that a daemon that cannot start overwrites no recording.
     bool ok = listener_open(&self->listener, &self->loop, &self->hub, why) &&
-              load_identity(&self->hub, why) && start_websockets(self, why);
+              load_identity(&self->hub, why) && start_websockets(self, why) &&
+              open_gateway(self, why);
     if (ok)
         ok = start_worlds(self, plan, taken, why);
     else
@@ -268,6 +313,7 @@ bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
     server *self = allocate(sizeof *self);
     self->hub.settings = plan->net;
     self->hub.keys = plan->keys;
+    self->hub.cluster = cluster_of(&plan->worlds);
     net_settings_fit_descriptors(&self->hub.settings);
     self->hub.worlds = directory_open(&plan->worlds);
     bool ok = self->hub.worlds && uv_loop_init(&self->loop) == 0;
@@ -279,6 +325,7 @@ bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
     }
     if (self->hub.worlds)
         directory_free(self->hub.worlds);
+    gateway_free(self->hub.gateway);
     tls_identity_free(&self->hub.identity);
     free(self);
     return ok;

@@ -211,6 +211,19 @@ static void name_owner(struct lws *socket, const token_id *stored, rights *playe
     }
 }
 
+/// Another node may have made the world a moment ago. A client that can be told by a close code is
+/// let in, to wait for word of that.
+static bool may_exist(struct lws *socket, const char *world_name)
+{
+    hub *shared = hub_of(socket);
+    failure unused;
+    if (!shared->cluster)
+        return directory_has(shared->worlds, world_name);
+    return check_world_name(world_name, &unused) &&
+           (handshake_offers_subprotocol(socket) ||
+            cluster_locate(shared->cluster, world_name).is != WORLD_UNKNOWN);
+}
+
 /// It comes before the look for the world, so that strangers learn no names.
 static objection grant_rights(struct lws *socket, socket_request *wanted)
 {
@@ -230,7 +243,7 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
                    given->confined ? granted.world : DEFAULT_WORLD);
     if (given->confined && strcmp(wanted->world, granted.world) != 0)
         return OBJECTION_OTHER_WORLD;
-    return directory_has(shared->worlds, wanted->world) ? NO_OBJECTION : OBJECTION_NO_WORLD;
+    return may_exist(socket, wanted->world) ? NO_OBJECTION : OBJECTION_NO_WORLD;
 }
 
 static objection check_room(const hub *shared, const socket_request *wanted)

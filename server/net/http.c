@@ -104,7 +104,7 @@ static int answer_readiness(struct lws *socket)
 {
     hub *shared = hub_of(socket);
     failure why;
-    if (shared->stopping)
+    if (shared->stopping || shared->draining)
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
     if (!directory_is_ready(shared->worlds, &why))
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");

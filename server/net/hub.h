@@ -4,6 +4,7 @@
 
 #include <libwebsockets.h>
 
+#include "cluster/gateway.h"
 #include "host/directory.h"
 #include "net/census.h"
 #include "net/objection.h"
@@ -27,8 +28,11 @@ typedef struct traffic {
 typedef struct hub {
     net_settings settings;
     directory *worlds;
+    cluster *cluster; ///< NULL unless this is a node of one, like the next
+    gateway *gateway;
     keyring *keys;
     tls_identity identity;
+    bool draining; ///< it still serves, while its worlds go to other nodes
     bool stopping;
     bell bell;            ///< rung by every mailbox
     uv_async_t roll_call; ///< has the loop attend to the connections that are to close

@@ -112,6 +112,26 @@ static void write_traffic(buffer *out, const traffic *counted)
                        counted->objections.counts[each]);
 }
 
+static void write_gateway(buffer *out, const gateway *way)
+{
+    gateway_figures now = gateway_measure(way);
+    write_gauge(out, PREFIX "tunnelled_clients", now.tunnelled,
+                "Clients that reach another node's world through a tunnel.");
+    write_gauge(out, PREFIX "relayed_clients", now.relayed, "Spectators that watch a replica.");
+    write_gauge(out, PREFIX "replicas", now.replicas, "Worlds that this node relays.");
+    write_gauge(out, PREFIX "remote_clients", now.envoys,
+                "Other nodes' clients that are in this node's worlds through tunnels.");
+    write_gauge(out, PREFIX "feeds", now.feeds, "Relays that follow this node's worlds.");
+    write_counter(out, PREFIX "replica_resyncs_total", way->resyncs,
+                  "Times that a replica diverged or fell behind.");
+    write_counter(out, PREFIX "peer_losses_total", way->exchange.losses,
+                  "Times that the tunnels to a node broke.");
+    write_counter(out, PREFIX "peer_sent_bytes_total", way->exchange.sent_bytes,
+                  "Bytes of tunnels and feeds that were sent to NATS.");
+    write_counter(out, PREFIX "peer_received_bytes_total", way->exchange.received_bytes,
+                  "Bytes of tunnels and feeds that came from NATS.");
+}
+
 static void write_process(buffer *out)
 {
     size_t resident = 0;
@@ -130,6 +150,8 @@ void metrics_write(hub *shared, buffer *out)
     write_store(out, &now);
     write_clients(out, shared);
     write_traffic(out, &shared->traffic);
+    if (shared->gateway)
+        write_gateway(out, shared->gateway);
     write_process(out);
     if (shared->identity.holder)
         write_gauge(out, PREFIX "certificate_expiry_timestamp_seconds",

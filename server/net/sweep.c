@@ -51,6 +51,10 @@ static void expel_the_hoarders(hub *shared, size_t excess)
 void sweep(hub *shared, uint64_t *judged)
 {
     lobby_drop_latecomers(shared, uv_hrtime());
+    if (shared->gateway) {
+        cluster_tell_clients(shared->cluster, (uint32_t)shared->clients.total);
+        gateway_sweep(shared->gateway);
+    }
     size_t buffered = shared->traffic.buffered_bytes = total_buffered(shared);
     if (shared->clients.total == 0)
         return;

@@ -1,0 +1,228 @@
+#include "cluster/relay.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cluster/envoy.h"
+#include "host/host.h"
+
+/// How long a replica outlasts its last spectator, so that reloading a page takes no checkpoint.
+#define LINGER (2 * SECOND)
+/// How long failures are remembered, and so how long a relay that has given up stays out of use.
+#define FAILURE_MEMORY (60 * SECOND)
+
+enum {
+    MAX_FAILURES = 3,
+};
+
+struct relay {
+    LIST_ENTRY(relay) link;
+    gateway *way;
+    char world[MAX_WORLD_NAME_BYTES + 1];
+    host *replica; ///< NULL once it has given up
+    LIST_HEAD(, spectator) spectators;
+    uint64_t wanted_at;
+
+    tunnel_user user;
+    tunnel *tunnel;
+    uint64_t epoch; ///< of the owner that it leads to
+    uint64_t asked_at;
+    guest *source; ///< stands for the owner in the replica, once the tunnel is accepted
+    bool is_current;
+    uint32_t failures;
+    uint64_t failed_at;
+};
+
+static const introduction liaison_hello = {
+    .rights = {.role = msg_Role_VIEWER}, .quiet = true, .is_liaison = true};
+
+static void hang_up(relay *self)
+{
+    tunnel_abort(self->tunnel, msg_Ending_LEFT);
+    if (self->source)
+        guest_leave(self->source);
+    self->tunnel = NULL;
+    self->source = NULL;
+    self->is_current = false;
+}
+
+static void end_replica(relay *self, mailbox_state farewell)
+{
+    hang_up(self);
+    while (!LIST_EMPTY(&self->spectators)) {
+        spectator *first = LIST_FIRST(&self->spectators);
+        mailbox_close(&first->guest->mailbox, farewell);
+        spectator_leave(first);
+    }
+    if (self->replica)
+        inbox_close(host_inbox(self->replica));
+    self->replica = NULL;
+}
+
+static void destroy(relay *self, mailbox_state farewell)
+{
+    end_replica(self, farewell);
+    LIST_REMOVE(self, link);
+    free(self);
+}
+
+/// Its spectators reconnect, and get tunnels.
+static void give_up(relay *self, const char *cause)
+{
+    log_warning(self->world, "is not relayed, so each spectator gets a tunnel: %s", cause);
+    end_replica(self, MAILBOX_WORLD_MOVED);
+    self->failed_at = uv_hrtime();
+    gateway_retry_now(self->way);
+}
+
+static void start_afresh(relay *self)
+{
+    uint64_t now = uv_hrtime();
+    self->way->resyncs++;
+    self->failures = now < self->failed_at + FAILURE_MEMORY ? self->failures + 1 : 1;
+    self->failed_at = now;
+    hang_up(self);
+    if (self->failures >= MAX_FAILURES)
+        give_up(self, "its replica cannot follow it");
+    else
+        gateway_retry_now(self->way);
+}
+
+static void hear_ending(relay *self, msg_Ending ending)
+{
+    if (ending == msg_Ending_DELETED) {
+        destroy(self, MAILBOX_WORLD_DELETED);
+    } else if (ending == msg_Ending_OTHER_VERSION) {
+        give_up(self, "its owner runs another version");
+    } else {
+        hang_up(self);
+        gateway_retry_soon(self->way);
+    }
+}
+
+/// The replica's first word to the owner is the sign that it has loaded the checkpoint.
+static void pump(relay *self)
+{
+    for (parcel next; tunnel_take(self->tunnel, &next);)
+        deliver_parcel(self->source, next);
+    for (frame *next;
+         tunnel_backlog(self->tunnel) == 0 && (next = mailbox_take(&self->source->mailbox));) {
+        tunnel_send(self->tunnel, msg_Piece_Kind_RELIABLE, next);
+        if (!self->is_current)
+            gateway_retry_now(self->way);
+        self->is_current = true;
+    }
+}
+
+static void on_news(void *context)
+{
+    relay *self = context;
+    if (!self->source && tunnel_is_accepted(self->tunnel))
+        self->source = guest_join(host_inbox(self->replica), &liaison_hello,
+                                  (summons){&self->way->bell, &self->user});
+    if (self->source)
+        pump(self);
+    if (tunnel_ending(self->tunnel))
+        hear_ending(self, tunnel_ending(self->tunnel));
+    else if (self->source && self->source->mailbox.state != MAILBOX_OPEN)
+        start_afresh(self);
+}
+
+/// If the world has come to this node, the tunnel leads back here, and the spectators stay.
+static void call_owner(relay *self, uint64_t now)
+{
+    location where = cluster_locate(self->way->exchange.cluster, self->world);
+    if (where.is == WORLD_UNKNOWN) {
+        destroy(self, MAILBOX_WORLD_DELETED);
+    } else if (where.is == WORLD_IN_TRANSIT) {
+        gateway_retry_soon(self->way);
+    } else {
+        msg_Opening opening = opening_for(self->world, &liaison_hello);
+        self->tunnel = tunnel_open(&self->way->exchange, where.owner, &opening, self->user);
+        self->epoch = where.epoch;
+        self->asked_at = now;
+    }
+}
+
+static void attend(relay *self, uint64_t now)
+{
+    if (!LIST_EMPTY(&self->spectators))
+        self->wanted_at = now;
+    if (self->tunnel && !self->source && now > self->asked_at + OPENING_PATIENCE)
+        hang_up(self);
+    if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_MEMORY))
+        destroy(self, MAILBOX_WORLD_MOVED);
+    else if (self->replica && !self->tunnel)
+        call_owner(self, now);
+}
+
+static relay *start(gateway *way, const char *world_name)
+{
+    const lodging *place = directory_lodging(way->worlds);
+    failure unused;
+    if (!venue_has_memory(place->venue, &unused))
+        return NULL;
+    relay *self = allocate(sizeof *self);
+    *self = (relay){.way = way, .user = {on_news, self}};
+    snprintf(self->world, sizeof self->world, "%s", world_name);
+    self->replica = host_start_replica(place, world_name);
+    LIST_INSERT_HEAD(&way->relays, self, link);
+    gateway_retry_now(way);
+    return self;
+}
+
+relay *relay_for(gateway *way, const char *world_name, uint64_t epoch)
+{
+    relay *found = LIST_FIRST(&way->relays);
+    while (found && strcmp(found->world, world_name) != 0)
+        found = LIST_NEXT(found, link);
+    if (found && !found->replica && found->epoch == epoch)
+        return NULL;
+    if (found && !found->replica) {
+        destroy(found, MAILBOX_WORLD_MOVED);
+        found = NULL;
+    }
+    found = found ? found : start(way, world_name);
+    if (found)
+        found->wanted_at = uv_hrtime();
+    return found;
+}
+
+guest *relay_admit(relay *self, spectator *newcomer, const introduction *hello, summons reader)
+{
+    if (!self->is_current)
+        return NULL;
+    newcomer->guest = guest_join(host_inbox(self->replica), hello, reader);
+    LIST_INSERT_HEAD(&self->spectators, newcomer, link);
+    return newcomer->guest;
+}
+
+void spectator_leave(spectator *leaver)
+{
+    if (leaver->guest)
+        LIST_REMOVE(leaver, link);
+    leaver->guest = NULL;
+}
+
+void relays_attend(gateway *way)
+{
+    uint64_t now = uv_hrtime();
+    for (relay *next, *each = LIST_FIRST(&way->relays); each; each = next) {
+        next = LIST_NEXT(each, link);
+        attend(each, now);
+    }
+}
+
+void relays_close(gateway *way)
+{
+    for (relay *next, *each = LIST_FIRST(&way->relays); each; each = next) {
+        next = LIST_NEXT(each, link);
+        destroy(each, MAILBOX_WORLD_MOVED);
+    }
+}
+
+void relays_count(const gateway *way, gateway_figures *figures)
+{
+    for (relay *each = LIST_FIRST(&way->relays); each; each = LIST_NEXT(each, link))
+        figures->replicas += each->replica != NULL;
+}

@@ -1,0 +1,35 @@
+/// A connection's way to its world: as a guest if that runs here, and else through a passage.
+#ifndef SERVER_NET_ROUTE_H
+#define SERVER_NET_ROUTE_H
+
+#include "cluster/passage.h"
+
+/// One of the two, or neither if it leads nowhere.
+typedef struct route {
+    guest *guest;
+    passage *passage;
+} route;
+
+/// `way` is NULL outside a cluster.
+route route_open(directory *worlds, gateway *way, const char *world_name, const introduction *hello,
+                 summons reader);
+
+static inline bool route_is_open(route checked)
+{
+    return checked.guest || checked.passage;
+}
+
+/// Takes one that leads nowhere too, and leaves it so.
+void route_leave(route *left);
+
+/// These are like the functions of guest.h and mailbox.h.
+mailbox *route_mailbox(route open);
+frame *route_take(route open);
+void route_submit(route open, buffer bytes, encoding format);
+void route_refuse(route open, span start, encoding format, const failure *why);
+bool route_is_busy(route open);
+
+/// The bytes that wait on this node, in both directions.
+size_t route_buffered(route open);
+
+#endif
