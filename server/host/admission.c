@@ -66,6 +66,7 @@ string_list list_forbidden(const rights *granted, arena *memory)
         const field_schema *field = &msg_ClientMessage_schema.fields[i];
         msg_ClientMessage message = {.which_command = field->number};
         if (field->number != msg_ClientMessage_seq_tag &&
+            field->number != msg_ClientMessage_answered_tag &&
             !check_kind(granted, command_for(&message), &unused))
             *LIST_APPEND(names, memory) = field->json_name;
     }

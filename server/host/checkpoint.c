@@ -100,6 +100,8 @@ static bool load(production *loaded, const msg_SavedWorld *saved, world_options 
     if (!world_load(&loaded->world, &saved->scene, options, why))
         return failure_within(why, "scene");
     buffer_append(&loaded->scene, saved->origin.data, saved->origin.size);
+    if (saved->has_sessions)
+        loaded->sessions = sessions_load(&saved->sessions);
     if (load_progress(&loaded->world, saved, why) && load_schedules(&loaded->plans, saved, why))
         return true;
     production_free(loaded);
@@ -122,6 +124,17 @@ void checkpoint_save(const stage *source, buffer *out)
 {
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
+    seal_checkpoint(&saved, out);
+    arena_free(&memory);
+}
+
+void checkpoint_save_for_store(const stage *source, bool is_last, buffer *out)
+{
+    arena memory = {0};
+    msg_SavedWorld saved = save(source, &memory);
+    saved.has_sessions = source->show.sessions != NULL;
+    if (saved.has_sessions)
+        saved.sessions = sessions_save(source->show.sessions, is_last, &memory);
     seal_checkpoint(&saved, out);
     arena_free(&memory);
 }

@@ -27,6 +27,8 @@ bool serve_restore(call *asked, const msg_ClientMessage *message)
     world_options options = {.threads = current->options.threads, .limits = asked->context.limits};
     if (!checkpoint_load(&restored, message->restore.checkpoint, options, asked->why))
         return false;
+    sessions_free(restored.sessions); // those of a checkpoint that was taken out of a store
+    restored.sessions = NULL;
     restored.world.paused |= current->world.paused;
     stage_replace(asked->stage, restored);
     return true;

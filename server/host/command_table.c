@@ -9,6 +9,18 @@ static bool serve_nothing(call *asked, const msg_ClientMessage *message)
     return true;
 }
 
+static bool serve_resend(call *asked, const msg_ClientMessage *message)
+{
+    if (!asked->sender->session[0] || !asked->stage->show.sessions) {
+        return asked->sender->rights.role == msg_Role_VIEWER ||
+               fail(asked->why, FAILURE_INVALID, "this connection has been given no ticket");
+    }
+    if (!message->resend.has_ticket)
+        return fail_field(asked->why, "ticket", "is missing");
+    asked->sender->resent = message->resend;
+    return true;
+}
+
 static bool refuse(call *asked, const msg_ClientMessage *message)
 {
     if (message->which_command)
@@ -78,7 +90,8 @@ static const command commands[] = {
     COMMAND(delete_world) = {ADMIN, .serve = serve_delete_world, .spans_worlds = true},
 
     COMMAND(set_name) = {VIEWER, .serve = serve_set_name},
-    COMMAND(say) = {PLAYER, .serve = serve_say},
+    COMMAND(say) = {PLAYER, .serve = serve_say, .is_heard = true},
+    COMMAND(resend) = {VIEWER, .serve = serve_resend},
 };
 
 const command *command_for(const msg_ClientMessage *message)

@@ -29,6 +29,7 @@ typedef struct command {
     bool waits_for_step;  ///< of another guest
     bool ends_step;       ///< of another guest
     bool is_errand;       ///< it may take long and needs no stage, so another thread serves it
+    bool is_heard;        ///< by other guests
     bool goes_unanswered; ///< it gets no reply
 } command;
 
@@ -45,6 +46,12 @@ static inline bool command_is_recorded(const command *kind)
 static inline bool command_is_change(const command *kind)
 {
     return command_is_recorded(kind) || kind->waits_for_step || kind->ends_step;
+}
+
+/// Whether it has an effect that the journal of the sender's world knows nothing of.
+static inline bool command_acts_outside(const command *kind)
+{
+    return kind->is_errand || kind->spans_worlds || kind->is_heard;
 }
 
 /// Not for a command that is launched.

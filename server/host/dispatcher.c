@@ -7,7 +7,7 @@
 #include "host/outbox.h"
 #include "host/playback.h"
 #include "host/presence.h"
-#include "host/recorder.h"
+#include "host/resending.h"
 #include "host/venue.h"
 
 /// How far ahead of its share of the world's time a guest may be.
@@ -24,23 +24,36 @@ void dispatcher_init(dispatcher *self, stage *served, inbox *source, struct dire
     *self = (dispatcher){.stage = served, .inbox = source, .worlds = worlds, .threads = threads};
     STAILQ_INIT(&self->pending);
     STAILQ_INIT(&self->held);
+    if (served->journal)
+        served->show.sessions =
+            sessions_open(served->show.sessions, rw_world_tick(served->show.world.physics));
+}
+
+static bool is_listening(const guest *sender)
+{
+    return !sender->gone && sender->mailbox.state == MAILBOX_OPEN;
+}
+
+/// Adds the State, if the command tells it and somebody may come to read it.
+static msg_Reply complete(const dispatcher *self, request *asked, msg_Reply reply)
+{
+    if (!command_for(&asked->message)->tells_state || asked->refusal ||
+        !(is_listening(asked->sender) || asked->sender->session[0]))
+        return reply;
+    converter c = world_converter(&self->stage->show.world, &asked->memory, NULL);
+    reply.which_result = msg_Reply_state_tag;
+    reply.state = write_state(&c, self->stage->show.world.physics);
+    return reply;
 }
 
 /// Ends the request, and its life.
 static void answer(dispatcher *self, request *asked, msg_Reply reply)
 {
     const command *kind = command_for(&asked->message);
-    const guest *sender = asked->sender;
-    if (kind->goes_unanswered || sender->gone || sender->mailbox.state != MAILBOX_OPEN) {
+    if (kind->goes_unanswered || !is_listening(asked->sender))
         guest_settle(asked);
-        return;
-    }
-    if (kind->tells_state && !asked->refusal) {
-        converter c = world_converter(&self->stage->show.world, &asked->memory, NULL);
-        reply.which_result = msg_Reply_state_tag;
-        reply.state = write_state(&c, self->stage->show.world.physics);
-    }
-    outbox_reply(self->stage, asked, reply, command_is_change(kind) && !asked->refusal);
+    else
+        outbox_reply(self->stage, asked, reply, command_is_change(kind) && !asked->refusal);
 }
 
 static failure unavailable(const char *reason)
@@ -64,17 +77,20 @@ static void end_wait(dispatcher *self, guest *waiter)
 {
     request *awaited = waiter->awaited;
     waiter->awaited = NULL;
-    if (awaited == self->step) {
-        self->step = NULL;
-        record_progress(self->stage, NULL);
-    }
     failure why;
     if (!receipt_close(&awaited->saved, &why) && !awaited->refusal)
         refuse_command(awaited, why);
-    if (awaited->kind == REQUEST_ENCODED) {
+    if (awaited == self->step) {
+        self->step = NULL;
+        msg_Reply reply =
+            self->ticks_owed > 0 ? (msg_Reply){0} : complete(self, awaited, awaited->reply);
+        resending_record_step(self->stage, awaited, reply, self->ticks_owed);
+        answer(self, awaited, reply);
+    } else if (awaited->kind == REQUEST_ENCODED) {
         awaited->kind = REQUEST_COMMAND;
         STAILQ_INSERT_HEAD(&self->held, awaited, link);
     } else {
+        resending_note_end(self->stage, awaited, awaited->reply);
         answer(self, awaited, awaited->reply);
     }
     release_held(self);
@@ -121,23 +137,29 @@ static void perform(dispatcher *self, request *asked, const command *kind)
     msg_Changes changes = {0};
     call current = call_for(self, asked, &changes, &why);
     bool ok = command_perform(kind, &current, &asked->message);
-    if (ok && command_is_recorded(kind)) {
+    bool is_recorded = ok && command_is_recorded(kind);
+    if (is_recorded) {
         current.context.world->cleared = (clearance){0};
         self->stage->changed_at = uv_hrtime();
-        record_command(self->stage, &asked->message, asked->sender->id, current.context.player);
+        resending_record(self->stage, asked, current.context.reply);
     }
     if (kind->apply || current.changed_world)
         audience_world_changed(&self->stage->audience, &changes);
     if (!ok) {
         refuse_command(asked, why);
     } else if (kind->ends_step) {
+        self->ticks_owed = 0; // nothing is left of it to go on with
         dispatcher_break_off_step(self, unavailable("another client replaced the world"));
     } else if (current.ticks_owed > 0) {
+        resending_note_start(self->stage, asked);
         self->step = asked->sender->awaited = asked;
         self->ticks_owed = current.ticks_owed;
         return;
     }
-    answer(self, asked, current.context.reply);
+    msg_Reply reply = complete(self, asked, current.context.reply);
+    if (!is_recorded)
+        resending_note_end(self->stage, asked, reply);
+    answer(self, asked, reply);
     stage_apply_due(self->stage);
 }
 
@@ -162,13 +184,16 @@ static bool check_room(const dispatcher *self, const request *asked, failure *wh
     return venue_has_memory(served->venue, why);
 }
 
+static bool may_ask(const dispatcher *self, const request *asked, failure *why)
+{
+    if (self->deleted)
+        return fail(why, FAILURE_UNAVAILABLE, "%s", world_deleted);
+    return check_rights(&asked->sender->rights, self->stage->name, &asked->message, why);
+}
+
 static bool admit(const dispatcher *self, const request *asked, const command *kind, failure *why)
 {
     const stage *served = self->stage;
-    if (self->deleted)
-        return fail(why, FAILURE_UNAVAILABLE, "%s", world_deleted);
-    if (!check_rights(&asked->sender->rights, served->name, &asked->message, why))
-        return false;
     if (served->playback && command_is_recorded(kind) && !kind->sets_pace)
         return refuse_in_replay(why);
     return (!command_is_change(kind) || stage_takes_changes(served, why)) &&
@@ -179,8 +204,14 @@ static void serve_command(dispatcher *self, request *asked)
 {
     const command *kind = command_for(&asked->message);
     failure why;
+    if (!asked->refusal && !may_ask(self, asked, &why))
+        refuse_command(asked, why);
+    if (!asked->refusal && resending_intercept(self->stage, asked))
+        return;
     if (!asked->refusal && !admit(self, asked, kind, &why))
         refuse_command(asked, why);
+    if (!asked->refusal && (kind->is_errand || kind->spans_worlds || kind->ends_step))
+        resending_note_start(self->stage, asked);
     if (asked->refusal)
         answer(self, asked, (msg_Reply){0});
     else if (kind->is_errand)
@@ -224,6 +255,7 @@ static void serve(dispatcher *self, request *asked)
         errand_start(self->threads, self->worlds, asked);
         return;
     case REQUEST_JOIN:
+        resending_give_ticket(self->stage, asked->sender);
         audience_admit(all, asked->sender);
         presence_tell_joined(all, asked->sender);
         break;
@@ -254,7 +286,10 @@ static bool must_wait(dispatcher *self, const request *asked)
         return false;
     if (self->lent && may_change_world(asked))
         return self->awaits_return = true;
+    if (!self->deleted && resending_awaits_reopening(self->stage, asked, !self->lent))
+        return self->awaits_return = true;
     return asked->sender->held || asked->sender->awaited ||
+           resending_must_wait(self->stage, asked) ||
            (self->step && command_for(&asked->message)->waits_for_step) ||
            (asked->kind == REQUEST_COMMAND && must_rest(self, asked->sender));
 }

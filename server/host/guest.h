@@ -67,6 +67,7 @@ typedef struct guest {
     char name[MAX_CLIENT_NAME_BYTES + 1];
     subscription subscription;
     seat seat;
+    msg_Resend resent;     ///< which of its commands an earlier connection may have brought
     uint64_t talked_until; ///< how far ahead its messages have used up their allowance
     uint64_t worked_until; ///< the same for the time that its commands have taken
     uint32_t held_answers; ///< in the outbox

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "codec/protobuf.h"
 #include "host/command_table.h"
+#include "host/journal.h"
 #include "host/venue.h"
 
 typedef struct answer {
@@ -80,6 +82,11 @@ static answer take_first(struct answers *queue)
     return taken;
 }
 
+static bool is_durable(const stage *self, uint64_t entry)
+{
+    return !self->journal || entry <= journal_look(self->journal).durable;
+}
+
 void outbox_reply(stage *self, request *answered, msg_Reply reply, bool tells_of_change)
 {
     stage_publish(self);
@@ -87,6 +94,22 @@ void outbox_reply(stage *self, request *answered, msg_Reply reply, bool tells_of
                                 .content = encode_reply(self, answered, reply),
                                 .entry = tells_of_change ? self->keeping.last_change : 0,
                                 .answered = answered});
+}
+
+void outbox_repeat(stage *self, request *answered, msg_Reply first, uint64_t entry)
+{
+    frame *content = frame_encode(&SERVER_MESSAGE(reply, first), answered->reply_encoding);
+    send_or_hold(self, (answer){.hearer = answered->sender,
+                                .content = content,
+                                .entry = is_durable(self, entry) ? 0 : entry,
+                                .answered = answered});
+}
+
+void outbox_encode(const stage *self, const request *answered, msg_Reply reply, buffer *out)
+{
+    failure_text sentence;
+    reply = stamp(self, reply, answered->message.seq, answered->refusal, &sentence);
+    protobuf_encode(&msg_Reply_schema, &reply, out);
 }
 
 void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal)
@@ -116,7 +139,7 @@ void outbox_fail(stage *self, const failure *why)
 {
     while (!STAILQ_EMPTY(&self->outbox)) {
         answer held = take_first(&self->outbox);
-        if (held.answered && held.entry > 0) {
+        if (held.answered && !is_durable(self, held.entry)) {
             refuse_command(held.answered, *why);
             frame_release(held.content);
             held.content = encode_reply(self, held.answered, (msg_Reply){0});

@@ -16,6 +16,13 @@ typedef LIST(awaited_outcome) awaited_outcomes;
 /// `tells_of_change` is for one that waits for stage.last_change.
 void outbox_reply(stage *self, request *answered, msg_Reply reply, bool tells_of_change);
 
+/// The same for a reply that was given before, and waits for `entry` of the journal unless that is
+/// 0.
+void outbox_repeat(stage *self, request *answered, msg_Reply first, uint64_t entry);
+
+/// Appends the Reply that outbox_reply would send now, as protobuf.
+void outbox_encode(const stage *self, const request *answered, msg_Reply reply, buffer *out);
+
 /// Sends an outcome, and frees the appointment. `refusal` is NULL if it was applied. The outcome
 /// waits for the next record, which is to tell of it.
 void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal);
@@ -23,7 +30,7 @@ void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const fail
 /// Sends those that waited for no later entry of the journal than `durable`.
 void outbox_release(stage *self, uint64_t durable);
 
-/// Sends all, but `why` in place of each reply that tells of a change.
+/// Sends all, but `why` in place of each reply that tells of a change that is not durable.
 void outbox_fail(stage *self, const failure *why);
 
 /// Takes the outcomes out, and adds to `list` to whom each was to go.

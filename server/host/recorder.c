@@ -10,6 +10,7 @@
 #include "store/recording.h"
 
 #define ENTRY(member, value) .which_entry = msg_Record_##member##_tag, .member = (value)
+#define NOTE(pointer) .has_note = true, .note = *(pointer)
 
 static uint64_t tick_of(const stage *self)
 {
@@ -35,9 +36,14 @@ static void give_up(stage *self)
     stop(self);
 }
 
+static bool is_recorded(const stage *self)
+{
+    return self->recording || feed_is_wanted(&self->audience);
+}
+
 static bool is_kept(const stage *self)
 {
-    return self->recording || self->journal || feed_is_wanted(&self->audience);
+    return is_recorded(self) || self->journal;
 }
 
 static void add_to_recording(stage *self, const msg_Record *record)
@@ -63,9 +69,14 @@ static void add(stage *self, const msg_Record *record, entry_kind kind)
     add_to_journal(self, record, kind, NULL);
 }
 
-static void start_journal_from(stage *self, buffer checkpoint, entry_kind kind)
+static void start_journal(stage *self, entry_kind kind, bool is_last)
 {
+    buffer checkpoint = {0};
+    checkpoint_save_for_store(self, is_last, &checkpoint);
     uint64_t entry = journal_append(self->journal, kind, checkpoint, NULL);
+    sessions *remembered = self->show.sessions;
+    if (remembered && (is_last || remembered->reopening == UINT64_MAX))
+        remembered->reopening = is_last ? UINT64_MAX : entry;
     self->keeping = (keeping){.last_entry = entry,
                               .last_change = self->keeping.last_change,
                               .last_checkpoint = entry,
@@ -84,28 +95,47 @@ void record_start(stage *self)
     record_checkpoint(self, tick_of(self));
 }
 
+/// A world that has gone back brings the sessions that it had then.
+static void start_journal_anew(stage *self)
+{
+    sessions *remembered = self->show.sessions;
+    if (remembered && remembered->run == 0)
+        sessions_open(remembered, tick_of(self));
+    else if (remembered)
+        sessions_note_replacement(remembered, tick_of(self));
+    record_fresh_start(self, ENTRY_CHECKPOINT);
+}
+
 void record_checkpoint(stage *self, uint64_t tick)
 {
-    if (!is_kept(self))
-        return;
-    buffer checkpoint = {0};
-    checkpoint_save(self, &checkpoint);
-    add_to_recording(self, &(msg_Record){tick, ENTRY(checkpoint, buffer_span(&checkpoint))});
-    if (self->journal)
-        start_journal_from(self, checkpoint, ENTRY_CHECKPOINT);
-    else
+    if (is_recorded(self)) {
+        buffer checkpoint = {0};
+        checkpoint_save(self, &checkpoint);
+        add_to_recording(self, &(msg_Record){tick, ENTRY(checkpoint, buffer_span(&checkpoint))});
         buffer_free(&checkpoint);
+    }
+    if (self->journal)
+        start_journal_anew(self);
+    note_change(self);
+}
+
+void record_noted_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender,
+                          const char *player, const msg_SessionNote *note)
+{
+    msg_Record record = {tick_of(self), sender, .player = player, ENTRY(command, *accepted)};
+    add_to_recording(self, &record);
+    record.has_note = note != NULL;
+    if (note)
+        record.note = *note;
+    add_to_journal(self, &record, ENTRY_RECORD, NULL);
     note_change(self);
 }
 
 void record_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender,
                     const char *player)
 {
-    if (!is_kept(self))
-        return;
-    add(self, &(msg_Record){tick_of(self), sender, .player = player, ENTRY(command, *accepted)},
-        ENTRY_RECORD);
-    note_change(self);
+    if (is_kept(self))
+        record_noted_command(self, accepted, sender, player, NULL);
 }
 
 void record_due(stage *self, uint32_t schedule_id, uint32_t sender, bool refused)
@@ -136,11 +166,26 @@ void record_progress(stage *self, receipt *saved)
     note_change(self);
 }
 
+void record_noted_progress(stage *self, const msg_SessionNote *note)
+{
+    add_to_journal(self, &(msg_Record){tick_of(self), NOTE(note), ENTRY(hash, hash_of(self))},
+                   ENTRY_RECORD, NULL);
+    note_change(self);
+}
+
+void record_note(stage *self, const msg_SessionNote *note)
+{
+    add_to_journal(self, &(msg_Record){tick_of(self), NOTE(note)}, ENTRY_IDLE_RECORD, NULL);
+}
+
 void record_fresh_start(stage *self, entry_kind kind)
 {
-    buffer checkpoint = {0};
-    checkpoint_save(self, &checkpoint);
-    start_journal_from(self, checkpoint, kind);
+    start_journal(self, kind, false);
+}
+
+void record_last_checkpoint(stage *self, entry_kind kind)
+{
+    start_journal(self, kind, true);
 }
 
 void record_end(stage *self)

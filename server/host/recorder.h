@@ -18,17 +18,27 @@ void record_checkpoint(stage *self, uint64_t tick);
 
 void record_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender,
                     const char *player);
+/// Only the journal gets the note.
+void record_noted_command(stage *self, const msg_ClientMessage *accepted, uint32_t sender,
+                          const char *player, const msg_SessionNote *note);
 void record_due(stage *self, uint32_t schedule_id, uint32_t sender, bool refused);
 void record_left(stage *self, uint32_t guest_id);
 void record_hash(stage *self);
 
-// These two are for the journal alone.
+// These are for the journal alone.
 
 /// For ticks that a guest has asked for. `saved`, unless NULL, is owed the record.
 void record_progress(stage *self, receipt *saved);
+void record_noted_progress(stage *self, const msg_SessionNote *note);
+
+/// Nothing waits for it, but no later record lasts without it.
+void record_note(stage *self, const msg_SessionNote *note);
 
 /// Of the world as it stands, so that all before it can go. `kind` is one of the two checkpoints.
 void record_fresh_start(stage *self, entry_kind kind);
+
+/// The same, for a world that is about to stop or to move. It may go on all the same.
+void record_last_checkpoint(stage *self, entry_kind kind);
 
 /// Writes the recording's last record, and closes it.
 void record_end(stage *self);

@@ -51,6 +51,10 @@ static bool check_hash(const stage *self, uint64_t recorded, failure *why)
 
 bool reenact(stage *self, const msg_Record *record, arena *memory, failure *why)
 {
+    if (record->has_note && self->show.sessions)
+        sessions_note(self->show.sessions, &record->note);
+    if (record->has_note && !record->which_entry)
+        return true;
     switch (record->which_entry) {
     case msg_Record_command_tag:
         return reenact_command(self, record, memory, why);

@@ -57,6 +57,7 @@ void production_free(production *freed)
     buffer_free(&freed->scene);
     forget_decoded(freed);
     agenda_free(&freed->plans);
+    sessions_free(freed->sessions);
     if (freed->recording)
         fclose(freed->recording);
 }
@@ -133,6 +134,7 @@ void stage_replace(stage *self, production taken)
     uint64_t tick = rw_world_tick(self->show.world.physics);
     record_hash(self);
     stage_drop_agenda(self, "the world was reset");
+    sessions_pass_on(&self->show.sessions, &taken.sessions);
     production_free(&self->show);
     take_over(self, taken);
     record_checkpoint(self, tick);

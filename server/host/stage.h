@@ -7,6 +7,7 @@
 
 #include "host/agenda.h"
 #include "host/audience.h"
+#include "host/sessions.h"
 
 enum {
     MAX_WORLD_NAME_BYTES = 64,
@@ -23,6 +24,7 @@ typedef struct production {
     msg_Scene *decoded; ///< kept after a reset if it is small, since more are likely to come
     arena memory;       ///< of that
     world_options options;
+    sessions *sessions; ///< NULL unless it is stored
     // A stage moves these three to itself.
     agenda plans;
     FILE *recording;           ///< from recording_claim, or NULL

@@ -27,6 +27,7 @@ const COMMANDS = {
   ack: ["viewer", "0"],
   listWorlds: ["viewer", {}],
   setName: ["viewer", "Ann"],
+  resend: ["viewer", { ticket: {} }],
 
   spawn: ["player", ball()],
   impulse: ["player", { body: 1, linear: [1] }],
@@ -92,7 +93,8 @@ test("every command of the schema has a least role", () => {
 
 for (const [rank, role] of ROLES.entries()) {
   test(`the role ${role} may send its commands, and no others`, async () => {
-    const client = await daemon.connect({ token: tokens[role], json: rank === 1 });
+    const query = { session: "roles" };
+    const client = await daemon.connect({ token: tokens[role], json: rank === 1, query });
     const forbidden = Object.keys(COMMANDS).filter((n) => ROLES.indexOf(COMMANDS[n][0]) > rank);
     assert.equal(client.welcome.role, role.toUpperCase());
     assert.deepEqual((client.welcome.forbidden ?? []).toSorted(), forbidden.toSorted());
