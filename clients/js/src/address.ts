@@ -3,11 +3,16 @@ export interface AddressOptions {
   world?: string;
   /** By default the one in the address, as an invitation link has it after `#token=`. */
   token?: string;
+  /** A lower role than the token gives. By default the one in the address. */
+  role?: "viewer" | "player";
   /** What other clients see this one as. */
   name?: string;
   /** No bodies in `world`, and no snapshots until it subscribes: for a script that only commands. */
   quiet?: boolean;
 }
+
+/** One daemon, or several nodes of a cluster, to be tried in turn. */
+export type Addresses = string | URL | readonly (string | URL)[];
 
 function parse(address: string | URL): URL {
   const text = String(address).trim();
@@ -28,6 +33,8 @@ export function socketUrl(address: string | URL, options: AddressOptions = {}): 
   url.protocol = ["https:", "wss:"].includes(given.protocol) ? "wss:" : "ws:";
   const world = options.world ?? given.searchParams.get("world");
   if (world) url.searchParams.set("world", world);
+  const role = options.role ?? given.searchParams.get("role");
+  if (role) url.searchParams.set("role", role);
   if (options.name) url.searchParams.set("name", options.name);
   if (options.quiet) url.searchParams.set("quiet", "true");
   return url;
@@ -48,6 +55,18 @@ export function tokenOf(address: string | URL, options: AddressOptions = {}): st
     );
   }
   return token;
+}
+
+/** The sockets' addresses, and the token. A world or a token in one address holds for them all. */
+export function locate(addresses: Addresses, options: AddressOptions): { urls: URL[]; token: string } {
+  const all = [addresses].flat();
+  if (all.length === 0) throw new TypeError("give at least one address");
+  const worlds = all.map((each) => parse(each).searchParams.get("world"));
+  const world = options.world ?? worlds.find(Boolean) ?? undefined;
+  return {
+    urls: all.map((each) => socketUrl(each, { ...options, world })),
+    token: all.map((each) => tokenOf(each, options)).find(Boolean) ?? "",
+  };
 }
 
 /** For the option `ownerSecret`. Node 18 has no global `crypto`. */

@@ -1,20 +1,21 @@
 import { create, fromJsonString, toBinary } from "@bufbuild/protobuf";
 import {
   ClientMessageSchema,
-  Error_Code,
   type Reply,
   type ServerMessage,
   ServerMessageSchema,
   type Snapshot,
   SoftBodyStateSchema,
+  type Ticket,
 } from "#proto/index.js";
-import { type AddressOptions, newOwnerSecret, socketUrl, tokenOf } from "./address.ts";
+import { type Addresses, type AddressOptions, locate, newOwnerSecret, socketUrl } from "./address.ts";
 import { CloseCode, isRefusal } from "./close-codes.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
 import { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
+import { Correspondence, type Numbering } from "./correspondence.ts";
 import { decodeServerMessage } from "./decode.ts";
-import { type ErrorCode, RotorwireError } from "./errors.ts";
+import { RotorwireError } from "./errors.ts";
 import { Link } from "./link.ts";
 import { fromPlain } from "./plain.ts";
 import { World } from "./world.ts";
@@ -24,6 +25,8 @@ export interface ClientOptions extends AddressOptions {
   reconnect?: boolean;
   /** After about this long without a word from the server, the connection counts as broken. */
   timeoutMs?: number;
+  /** How long commands wait for a new connection to a stored world. Default 30,000; 0 for not at all. */
+  resumeMs?: number;
   /**
    * Players who share an invitation, or have none, are the same owner if this is the same. It is 32
    * hexadecimal digits, by default new ones for each client.
@@ -40,7 +43,7 @@ export interface FrameDecoder {
   read(tick: bigint, frame: Uint8Array): Columns | Promise<Columns>;
 }
 
-type Pushed = Exclude<ServerMessage["message"], { case: undefined | "reply" }>;
+type Pushed = Exclude<ServerMessage["message"], { case: undefined | "reply" | "ticket" }>;
 
 export interface Disconnection {
   /** May be "". */
@@ -56,12 +59,11 @@ export type ClientEvents = { [M in Pushed as M["case"]]: M["value"] } & {
   disconnect: Disconnection;
 };
 
-interface Waiting {
-  resolve(reply: Reply): void;
-  reject(error: RotorwireError): void;
-}
-
 const DEFAULT_TIMEOUT_MS = 15_000;
+/** Where there is another address to turn to. */
+const TIMEOUT_WITH_A_CHOICE_MS = 2_400;
+const DEFAULT_RESUME_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31;
 /** What a new connection has forgotten, and is told again. */
 const STANDING_COMMANDS: readonly CommandName[] = ["setName", "subscribe"];
 
@@ -71,35 +73,48 @@ function withCause(fault: string, cause: string): string {
 
 /** A connection to one world. It starts to connect at once, and tries until it is closed. */
 export class Client extends WithCommands {
-  readonly url: URL;
   /** Of all messages so far. */
   bytesReceived = 0;
   private readonly link: Link;
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
-  private readonly waiting = new Map<number, Waiting>();
+  private readonly commands = new Correspondence((frame) => this.link.send(frame));
   private readonly standing = new Map<CommandName, Argument<CommandName> | undefined>();
   private decoder: FrameDecoder = new CompactDecoder();
   private subscriptionsUnderWay = 0;
   private current?: World;
   private state: "connecting" | "open" | "closed" = "connecting";
-  private lastSeq = 0;
+  /** What has come on this connection before its Welcome. */
+  private ticket?: Ticket;
+  private lastHope?: ReturnType<typeof setTimeout>;
+  private readonly resumeMs: number;
   /** Why the last connection ended. */
   private farewell = "";
 
   constructor(
-    address: string | URL,
+    addresses: Addresses,
     private readonly options: ClientOptions = {},
   ) {
     super();
-    this.url = socketUrl(address, options);
-    if (!this.url.searchParams.has("quiet")) this.standing.set("subscribe", {});
-    const { ca, ownerSecret = newOwnerSecret() } = options;
-    const destination = { url: this.url, token: tokenOf(address, options), ownerSecret, ca };
-    this.link = new Link(destination, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, {
+    const { urls, token } = locate(addresses, options);
+    if (!options.quiet) this.standing.set("subscribe", {});
+    const { ca, ownerSecret = newOwnerSecret(), timeoutMs } = options;
+    this.resumeMs = options.reconnect === false ? 0 : (options.resumeMs ?? DEFAULT_RESUME_MS);
+    const session = this.resumeMs > 0 ? newOwnerSecret() : "";
+    const timeouts = {
+      welcome: timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      other: timeoutMs ?? (urls.length > 1 ? TIMEOUT_WITH_A_CHOICE_MS : DEFAULT_TIMEOUT_MS),
+    };
+    const destinations = urls.map((url) => ({ url, token, ownerSecret, session, ca }));
+    this.link = new Link(destinations, timeouts, {
       received: (frame) => this.receive(frame),
       probe: () => this.probe(),
       lost: (reason, code) => this.lose(reason, code),
     });
+  }
+
+  /** Of the socket in use, or of the next to be tried. */
+  get url(): URL {
+    return this.link.destination.url;
   }
 
   get isConnected(): boolean {
@@ -136,24 +151,12 @@ export class Client extends WithCommands {
     });
   }
 
-  /** Never sends a command twice: one that was in flight when the connection broke is rejected. */
-  override async request<Name extends CommandName>(
-    name: Name,
-    argument?: Argument<Name>,
-  ): Promise<Reply> {
-    const subscriptions = name === "subscribe" ? 1 : 0;
-    const fields = subscriptions ? { compact: true, ...(argument as object) } : (argument ?? {});
-    this.subscriptionsUnderWay += subscriptions;
-    let reply: Reply;
-    try {
-      reply = await this.exchange((seq) =>
-        toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { seq, [name]: fields })),
-      );
-    } finally {
-      this.subscriptionsUnderWay -= subscriptions;
-    }
-    if (STANDING_COMMANDS.includes(name)) this.standing.set(name, argument);
-    return reply;
+  /**
+   * A command applies at most once. If the connection breaks, it is sent again where the world is
+   * stored, and is otherwise rejected.
+   */
+  override request<Name extends CommandName>(name: Name, argument?: Argument<Name>): Promise<Reply> {
+    return this.perform(name, argument, true);
   }
 
   /** Commands that are still unanswered are rejected, though the server may apply them. */
@@ -163,29 +166,50 @@ export class Client extends WithCommands {
     this.abandon("the client was closed before the answer");
   }
 
+  private async perform(name: CommandName, argument: unknown, lasting: boolean): Promise<Reply> {
+    const subscriptions = name === "subscribe" ? 1 : 0;
+    const fields = subscriptions ? { compact: true, ...(argument as object) } : (argument ?? {});
+    this.subscriptionsUnderWay += subscriptions;
+    let reply: Reply;
+    try {
+      reply = await this.exchange({ [name]: fields }, lasting);
+    } finally {
+      this.subscriptionsUnderWay -= subscriptions;
+    }
+    if (STANDING_COMMANDS.includes(name)) this.standing.set(name, argument);
+    return reply;
+  }
+
+  private async exchange(command: object, lasting: boolean): Promise<Reply> {
+    if (!this.isConnected && !this.commands.canResume) {
+      throw new RotorwireError(
+        "UNAVAILABLE",
+        withCause("there is no connection to the server", this.farewell),
+      );
+    }
+    const encode = (numbering: Numbering) =>
+      toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { ...numbering, ...command }));
+    return this.commands.ask(encode, lasting);
+  }
+
   private lose(reason: string, code?: number): void {
     // A world that is not there yet may come, as when a script makes it again after a restart.
     const isDeleted = code === CloseCode.NOT_FOUND && this.isConnected;
-    const willRetry = this.options.reconnect !== false && !isDeleted && !isRefusal(code);
+    const mayRetry = this.options.reconnect !== false || (!this.current && this.link.hasUntried);
+    const willRetry = mayRetry && !isDeleted && !isRefusal(code);
+    const fault = withCause("the connection broke before the answer", reason);
     this.state = "connecting";
     this.farewell = reason;
-    this.abandon(withCause("the connection broke before the answer", reason));
+    this.ticket = undefined;
+    this.commands.interrupt(fault);
+    // The replies that were too much for one connection would be so for the next.
+    if (!willRetry || code === CloseCode.NOT_FOUND || code === CloseCode.TOO_SLOW) {
+      this.abandon(fault);
+    } else if (this.commands.canResume && this.resumeMs < LONGEST_TIMER_MS) {
+      this.lastHope ??= setTimeout(() => this.abandon(fault), this.resumeMs);
+    }
     if (!willRetry) this.close();
     this.emit("disconnect", { reason, code, willRetry });
-  }
-
-  private exchange(encode: (seq: number) => Uint8Array<ArrayBuffer>): Promise<Reply> {
-    return new Promise((resolve, reject) => {
-      if (!this.isConnected) {
-        throw new RotorwireError(
-          "UNAVAILABLE",
-          withCause("there is no connection to the server", this.farewell),
-        );
-      }
-      this.lastSeq = (this.lastSeq % 0xffffffff) + 1;
-      this.link.send(encode(this.lastSeq));
-      this.waiting.set(this.lastSeq, { resolve, reject });
-    });
   }
 
   private receive(frame: Uint8Array | string): void {
@@ -196,7 +220,11 @@ export class Client extends WithCommands {
         : decodeServerMessage(frame);
     if (message.case === undefined) return;
     if (message.case === "reply") {
-      this.settle(message.value);
+      if (this.commands.settle(message.value)) this.link.noteProgress();
+      return;
+    }
+    if (message.case === "ticket") {
+      this.ticket = message.value;
       return;
     }
     if (message.case === "welcome") {
@@ -261,38 +289,38 @@ export class Client extends WithCommands {
   private resume(): void {
     this.state = "open";
     this.farewell = "";
-    for (const name of STANDING_COMMANDS.filter((each) => this.standing.has(each))) {
-      this.request(name, this.standing.get(name)).catch(() => {});
-    }
+    this.stopWaiting();
+    this.link.expectReplies();
+    this.commands.reopen(this.ticket, (resend) => {
+      if (resend) this.exchange({ resend }, false).catch(() => {});
+      for (const name of STANDING_COMMANDS.filter((each) => this.standing.has(each))) {
+        this.perform(name, this.standing.get(name), false).catch(() => {});
+      }
+    });
   }
 
-  /** A long step may hold up every answer, so silence proves nothing to a client of no snapshots. */
+  /**
+   * A long step may hold up every answer, so silence proves nothing to a client of no snapshots. One
+   * that can resume loses little by a false alarm, and asks by a ping, which no step holds up.
+   */
   private probe(): boolean {
-    if (!this.isConnected) return true;
+    if (!this.isConnected || (this.commands.canResume && this.link.ping())) return true;
     const subscription = this.standing.get("subscribe") as Argument<"subscribe"> | undefined;
-    const isQuiet = subscription ? subscription.rate === 0 : this.url.searchParams.has("quiet");
-    if (isQuiet && this.waiting.size > 0) return false;
+    const isQuiet = subscription ? subscription.rate === 0 : this.options.quiet;
+    if (isQuiet && this.commands.size > 0) return false;
     // Any answer will do, a refusal too.
-    this.listWorlds().catch(() => {});
+    this.exchange({ listWorlds: {} }, false).catch(() => {});
     return true;
   }
 
-  private settle(reply: Reply): void {
-    const waiting = this.waiting.get(reply.seq);
-    this.waiting.delete(reply.seq);
-    if (reply.result.case !== "error") {
-      waiting?.resolve(reply);
-      return;
-    }
-    const { code, message } = reply.result.value;
-    waiting?.reject(new RotorwireError((Error_Code[code] ?? "UNKNOWN") as ErrorCode, message));
+  private stopWaiting(): void {
+    clearTimeout(this.lastHope);
+    this.lastHope = undefined;
   }
 
   private abandon(reason: string): void {
-    for (const { reject } of this.waiting.values()) {
-      reject(new RotorwireError("UNAVAILABLE", reason));
-    }
-    this.waiting.clear();
+    this.stopWaiting();
+    this.commands.abandon(reason);
   }
 
   private emit(name: keyof ClientEvents, value: unknown): void {
@@ -309,17 +337,21 @@ export class Client extends WithCommands {
   }
 }
 
-/** Gives a client that has its world, or rejects if the first attempt to connect fails. */
+/** Gives a client that has its world, or rejects if the first attempt fails at every address. */
 export async function connect(
-  address: string | URL = "127.0.0.1:8080",
+  addresses: Addresses = "127.0.0.1:8080",
   options: ClientOptions = {},
 ): Promise<Client> {
-  const client = new Client(address, options);
-  const outcome = await Promise.race([client.next("welcome"), client.next("disconnect")]);
+  const client = new Client(addresses, options);
+  const all = [addresses].flat();
+  let failures = 0;
+  const failed = client.next("disconnect", (end) => !end.willRetry || ++failures >= all.length);
+  const outcome = await Promise.race([client.next("welcome"), failed]);
   if (!("reason" in outcome)) return client;
   client.close();
   const world = client.url.searchParams.get("world");
-  const target = `${world ? `the world "${world}" at ` : ""}${client.url.host}`;
+  const hosts = all.map((each) => socketUrl(each).host);
+  const target = `${world ? `the world "${world}" at ` : ""}${hosts.join(" or ")}`;
   const code = isRefusal(outcome.code) ? "FORBIDDEN" : "UNAVAILABLE";
   const cause = `${outcome.reason}${outcome.code ? ` (close code ${outcome.code})` : ""}`;
   throw new RotorwireError(code, withCause(`cannot connect to ${target}`, cause.trim()));

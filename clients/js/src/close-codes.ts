@@ -1,5 +1,9 @@
-/** The WebSocket close codes of the daemon's own. */
+/** The WebSocket close codes that the client acts on. */
 export const CloseCode = {
+  /** The client has left too much unread. */
+  TOO_SLOW: 1008,
+  /** The world has moved to another node, or this one is stopping. */
+  MOVED: 1012,
   /** A token is needed, or this one is not known or was revoked. */
   UNAUTHORIZED: 4401,
   /** The token is for another world. */

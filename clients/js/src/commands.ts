@@ -2,7 +2,7 @@
 import { type ClientMessage, ClientMessageSchema, type Reply } from "#proto/index.js";
 import type { Plain } from "./plain.ts";
 
-type Command = Exclude<ClientMessage["command"], { case: undefined | "ack" }>;
+type Command = Exclude<ClientMessage["command"], { case: undefined | "ack" | "resend" }>;
 export type CommandName = Command["case"];
 export type Argument<Name extends CommandName> = Plain<Extract<Command, { case: Name }>["value"]>;
 
@@ -39,7 +39,7 @@ export type Commands = {
 };
 
 export const COMMAND_NAMES = ClientMessageSchema.fields
-  .filter(({ oneof, name }) => oneof && name !== "ack")
+  .filter(({ oneof, name }) => oneof && name !== "ack" && name !== "resend")
   .map(({ localName }) => localName as CommandName);
 
 export abstract class Commander {

@@ -1,3 +1,4 @@
+import { CloseCode } from "./close-codes.ts";
 import { type Destination, openSocket, type Socket } from "./socket.ts";
 
 export interface LinkListener {
@@ -9,10 +10,18 @@ export interface LinkListener {
   probe(): boolean;
 }
 
+/** How long a server may be silent, in milliseconds. */
+export interface Timeouts {
+  /** Once it has taken the connection, until the link is told to `expectReplies`. */
+  welcome: number;
+  other: number;
+}
+
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+const PROMPT_RETRY_MS = 20;
 
-/** A WebSocket that notices when it is dead, and opens again until it is closed. */
+/** A WebSocket that notices when it is dead, and opens again, at each address in turn, until it is closed. */
 export class Link {
   private socket?: Socket;
   private isClosed = false;
@@ -21,13 +30,45 @@ export class Link {
   private watchdog?: ReturnType<typeof setInterval>;
   /** How many of the watchdog's rounds have ended since the last frame. */
   private silentRounds = 0;
+  /** Doubles at each silence, or a message that takes long would be broken off for ever. */
+  private slack = 1;
+  private turn = 0;
+  /** How many connections have ended since the last frame. */
+  private failures = 0;
 
   constructor(
-    private readonly destination: Destination,
-    private readonly timeoutMs: number,
+    private readonly destinations: readonly Destination[],
+    private readonly timeouts: Timeouts,
     private readonly listener: LinkListener,
   ) {
     this.open();
+  }
+
+  /** The one in use, or the next to be tried. */
+  get destination(): Destination {
+    return this.destinations[this.turn];
+  }
+
+  /** Whether some address has had no attempt since the last frame. */
+  get hasUntried(): boolean {
+    return this.failures < this.destinations.length;
+  }
+
+  expectReplies(): void {
+    this.watchFor(Math.min(this.timeouts.other * this.slack, this.timeouts.welcome));
+  }
+
+  /** A command has got through, so the last silence was not that of a slow line. */
+  noteProgress(): void {
+    if (this.slack === 1) return;
+    this.slack = 1;
+    this.expectReplies();
+  }
+
+  /** False where that cannot be done, as in a browser. */
+  ping(): boolean {
+    this.socket?.ping?.();
+    return Boolean(this.socket?.ping);
   }
 
   send(frame: Uint8Array<ArrayBuffer> | string): void {
@@ -54,14 +95,24 @@ export class Link {
     if (this.isClosed) return socket.close();
     socket.onclose = ({ reason, code }) => this.drop(reason || failure, code);
     socket.onmessage = ({ data }) => this.receive(data);
+    socket.onopen = () => this.watchFor(this.timeouts.welcome);
+    socket.on?.("pong", () => {
+      this.silentRounds = 0;
+    });
     this.socket = socket;
+    this.watchFor(this.timeouts.other);
+  }
+
+  private watchFor(timeoutMs: number): void {
+    clearInterval(this.watchdog);
     this.silentRounds = 0;
     // In rounds and not by the clock, so that a page that was frozen first reads what is waiting.
-    this.watchdog = setInterval(() => this.watch(), this.timeoutMs / 3);
+    this.watchdog = setInterval(() => this.watch(), timeoutMs / 3);
   }
 
   private receive(data: ArrayBuffer | string): void {
     this.silentRounds = 0;
+    this.failures = 0;
     this.retryMs = FIRST_RETRY_MS;
     try {
       this.listener.received(typeof data === "string" ? data : new Uint8Array(data));
@@ -73,7 +124,9 @@ export class Link {
   private watch(): void {
     this.silentRounds++;
     if (this.silentRounds === 2 && !this.listener.probe()) this.silentRounds = 0;
-    if (this.silentRounds > 3) this.drop("the server does not answer");
+    if (this.silentRounds <= 3) return;
+    this.slack *= 2;
+    this.drop("the server does not answer");
   }
 
   /** Breaks the connection, to be made again. */
@@ -83,15 +136,26 @@ export class Link {
     else socket?.close();
     if (this.isClosed) return;
     // The jitter keeps a room full of viewers from coming back in the same instant.
-    this.retryTimer = setTimeout(() => this.open(), this.retryMs * (0.5 + Math.random() / 2));
-    this.retryMs = Math.min(2 * this.retryMs, LAST_RETRY_MS);
+    const delayMs = this.planRetry(code) * (0.5 + Math.random() / 2);
+    this.retryTimer = setTimeout(() => this.open(), delayMs);
     this.listener.lost(reason, code);
+  }
+
+  /** Chooses the next address. It waits, longer each time, once it has tried them all. */
+  private planRetry(code?: number): number {
+    const count = this.destinations.length;
+    if (++this.failures === 1 && code === CloseCode.MOVED) return PROMPT_RETRY_MS;
+    this.turn = (this.turn + 1) % count;
+    if (count > 1 && (this.failures === 1 || this.failures % count !== 1)) return PROMPT_RETRY_MS;
+    const delayMs = this.retryMs;
+    this.retryMs = Math.min(2 * delayMs, LAST_RETRY_MS);
+    return delayMs;
   }
 
   private release(): Socket | undefined {
     const { socket } = this;
     this.socket = undefined;
     clearInterval(this.watchdog);
-    return socket && Object.assign(socket, { onclose: null, onmessage: null });
+    return socket && Object.assign(socket, { onopen: null, onclose: null, onmessage: null });
   }
 }

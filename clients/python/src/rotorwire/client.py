@@ -11,13 +11,16 @@ from numpy.typing import ArrayLike
 from . import proto
 from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
-from .connection import Connection, Credentials, deadline_in, split_invitation
+from .connection import Credentials, deadline_in, split_invitation
 from .errors import Timeout, checked
+from .line import Line
 from .messages import Fields, build
 
 DEFAULT_ADDRESS = "127.0.0.1:8080"
 DEFAULT_TIMEOUT = 30.0
+DEFAULT_RESUME_FOR = 20.0
 MAX_UNREAD = 100_000
+_DEFAULT_SUBSCRIPTION = proto.ClientMessage(subscribe=proto.Subscribe())
 
 Command = proto.ClientMessage | Fields
 SceneLike = proto.Scene | Fields | str | os.PathLike[str]
@@ -37,29 +40,44 @@ class Client:
 
     `address` may be an invitation link, which has the token. Without a `world`, it is the link's,
     the token's or "default". `ca` is a PEM file of certificates to trust in place of the system's.
+    `role` asks for a lower one than the token gives: "viewer" or "player".
+
+    A broken connection to a stored world is made again for up to `resume_for` seconds, and a command
+    that it cut off applies once. Several addresses, of the nodes of a cluster, are tried in turn.
     """
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, world: str | None = None, *, name: str = "",
-                 timeout: float | None = DEFAULT_TIMEOUT, token: str | None = None,
-                 ca: str | os.PathLike[str] | None = None) -> None:
-        self.address, linked_world, linked_token = split_invitation(address)
-        world = linked_world if world is None else world
-        self._credentials = Credentials(token or linked_token, ca)
+    def __init__(self, address: str | Sequence[str] = DEFAULT_ADDRESS, world: str | None = None, *,
+                 name: str = "", timeout: float | None = DEFAULT_TIMEOUT, token: str | None = None,
+                 ca: str | os.PathLike[str] | None = None, role: str | None = None,
+                 resume_for: float = DEFAULT_RESUME_FOR) -> None:
+        links = [split_invitation(each)
+                 for each in ([address] if isinstance(address, str) else address)]
+        if not links:
+            raise ValueError("give at least one address")
+        self._addresses, worlds, tokens = zip(*links)
+        world = next(filter(None, worlds), None) if world is None else world
+        self._credentials = Credentials(token or next(filter(None, tokens), None), ca)
+        self._role, self._resume_for = role, resume_for
         self.timeout = timeout
         self._seq = 0
         self._decoder = Decoder()
-        self._subscription = proto.Subscribe()
         self._is_subscribing = False
         self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
         query = {"quiet": "true"} | ({"name": name} if name else {})
         query |= {} if world is None else {"world": world}
-        self._connection = Connection(self.address, query, timeout, self._credentials)
-        try:
-            self.welcome = self._connection.welcome(world, deadline_in(timeout))
-        except BaseException:
-            self.close()
-            raise
+        query |= {} if role is None else {"role": role}
+        self._connection = Line(self._addresses, query, timeout, self._credentials, resume_for)
         self.world: str = self.welcome.world
+
+    @property
+    def address(self) -> str:
+        """The one in use."""
+        return self._connection.address
+
+    @property
+    def welcome(self) -> proto.Welcome:
+        """The first of the present connection."""
+        return self._connection.welcome
 
     def close(self) -> None:
         self._connection.close()
@@ -72,29 +90,31 @@ class Client:
 
     def connect(self, world: str, *, name: str = "") -> "Client":
         """Another client of the same daemon."""
-        return Client(self.address, world, name=name, timeout=self.timeout,
-                      token=self._credentials.token, ca=self._credentials.ca)
+        addresses = sorted(self._addresses, key=lambda each: each != self.address)
+        return Client(addresses, world, name=name, timeout=self.timeout,
+                      token=self._credentials.token, ca=self._credentials.ca,
+                      role=self._role, resume_for=self._resume_for)
 
     def request(self, command: Command | None = None, /, **fields: Any) -> proto.Reply:
         """Any command of the protocol: request(impulse={"body": 2, "linear": [0, 5]})."""
         message = build(proto.ClientMessage, fields if command is None else command)
-        if not message.HasField("subscribe"):
+        kind = message.WhichOneof("command")
+        if kind not in ("subscribe", "set_name"):
             return self.request_encoded(message.SerializeToString())
-        self._is_subscribing = True
+        self._is_subscribing |= kind == "subscribe"
         try:
             reply = self.request_encoded(message.SerializeToString())
         finally:
-            self._is_subscribing = False
-        self._subscription = message.subscribe
+            self._is_subscribing &= kind != "subscribe"
+        self._connection.standing[kind] = proto.ClientMessage(**{kind: getattr(message, kind)})
         return reply
 
     def request_encoded(self, command: bytes) -> proto.Reply:
         """The same for the bytes of a ClientMessage."""
         deadline = deadline_in(self.timeout)
         self._seq = self._seq % 0xffffffff + 1
-        self._connection.send(command + proto.ClientMessage(seq=self._seq).SerializeToString(),
-                              deadline)
         try:
+            self._connection.ask(self._seq, command, deadline)
             while deadline is None or time.monotonic() < deadline:
                 message = self._connection.receive(deadline)
                 if message.reply.seq == self._seq:
@@ -102,12 +122,14 @@ class Client:
                 self._keep(message)
         except Timeout:
             pass
+        finally:
+            self._connection.stop_asking()
         raise Timeout(f"no reply came in {self.timeout} s")
 
     def _keep(self, message: proto.ServerMessage) -> None:
         """Drops late replies, and a snapshot that is followed by a newer one."""
         if message.HasField("reply"):
-            if message.reply.seq == 0:  # to the subscription that _expand has sent again
+            if message.reply.seq == 0:  # to what _expand or a new connection has sent again
                 self._is_subscribing = False
                 checked(message.reply)
             return
@@ -124,7 +146,7 @@ class Client:
         except BadFrame:
             if not self._is_subscribing:
                 self._is_subscribing = True
-                self._tell(proto.ClientMessage(subscribe=self._subscription))
+                self._tell(self._connection.standing.get("subscribe", _DEFAULT_SUBSCRIPTION))
             return False
         if wants_ack(snapshot.compact):
             self._tell(proto.ClientMessage(ack=snapshot.tick))

@@ -1,6 +1,7 @@
 """A WebSocket that carries the protocol's messages, with no thread of its own."""
 import os
 import re
+import secrets
 import socket
 import ssl
 import time
@@ -25,6 +26,8 @@ class Credentials:
 
     token: str | None = field(default=None, repr=False)
     ca: str | os.PathLike[str] | None = None
+    # By which a player is the same owner on its next connection.
+    owner_secret: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
 
 
 def split_invitation(link: str) -> tuple[str, str | None, str | None]:
@@ -62,7 +65,7 @@ def _open(address: str, query: Mapping[str, str], timeout: float | None,
     if url.scheme not in _SECURE or not url.hostname:
         raise ValueError(f"the address must be HOST:PORT or http://HOST:PORT, but is {address!r}")
     secure = _SECURE[url.scheme]
-    subprotocols = _subprotocols(credentials.token)
+    subprotocols = [*_subprotocols(credentials.token), f"owner.{credentials.owner_secret}"]
     trust = _trust_in(credentials.ca) if secure else None
     # A socket of our own, or the library would send even localhost through $http_proxy.
     stream = socket.create_connection((url.hostname, url.port or (443 if secure else 80)), timeout)
@@ -81,8 +84,13 @@ def _open(address: str, query: Mapping[str, str], timeout: float | None,
 
 
 class Connection:
+    """It ends once it has waited for `silence` seconds in vain, with a ping half-way."""
+
     def __init__(self, address: str, query: Mapping[str, str], timeout: float | None,
                  credentials: Credentials) -> None:
+        self.silence: float | None = None
+        self._waited = 0.0
+        self._has_pinged = False
         self._address = address
         self._farewell: tuple[str, int | None] | None = None
         try:
@@ -94,10 +102,14 @@ class Connection:
         except (OSError, websocket.WebSocketException) as error:
             raise Disconnected(f"cannot connect to {address}: {error}") from None
 
-    def welcome(self, world: str | None, deadline: float | None) -> proto.Welcome:
-        """The first message, unless the server turns the client away."""
+    def welcome(self, world: str | None,
+                deadline: float | None) -> tuple[proto.Ticket | None, proto.Welcome]:
+        """What comes first, unless the server turns the client away."""
         try:
-            return self.receive(deadline).welcome
+            first = self.receive(deadline)
+            if first.HasField("ticket"):
+                return first.ticket, self.receive(deadline).welcome
+            return None, first.welcome
         except Disconnected as error:
             if error.code == _NO_WORLD:
                 missing = f'"{world}"' if world else "for this token"
@@ -130,10 +142,35 @@ class Connection:
             # Also after a timeout, since half a frame may have gone out.
             raise self._end(f"cannot send to the server: {error}") from None
 
+    def _read_watchfully(self, silence: float, deadline: float | None) -> tuple[int, bytes]:
+        while True:
+            start = time.monotonic()
+            doubt_at = start + silence / 2 - self._waited
+            self._wait_until(doubt_at if deadline is None else min(deadline, doubt_at))
+            try:
+                opcode, content = self._socket.recv_data(control_frame=True)
+            except (TimeoutError, websocket.WebSocketTimeoutException):
+                self._waited += time.monotonic() - start
+                if self._waited >= silence / 2:
+                    self._ask_for_sign_of_life()
+                if deadline is not None and time.monotonic() >= deadline:
+                    raise
+                continue
+            self._waited, self._has_pinged = 0, False
+            if opcode not in (websocket.ABNF.OPCODE_PING, websocket.ABNF.OPCODE_PONG):
+                return opcode, content
+
+    def _ask_for_sign_of_life(self) -> None:
+        if self._has_pinged:
+            raise ConnectionError("the server does not answer")
+        self._waited, self._has_pinged = 0, True
+        self._socket.ping()
+
     def receive(self, deadline: float | None) -> proto.ServerMessage:
         self._wait_until(deadline)
         try:
-            opcode, content = self._socket.recv_data()
+            opcode, content = (self._read_watchfully(self.silence, deadline) if self.silence
+                               else self._socket.recv_data())
         except (TimeoutError, websocket.WebSocketTimeoutException):
             raise Timeout("the server sent nothing in time") from None
         except (OSError, websocket.WebSocketException) as error:

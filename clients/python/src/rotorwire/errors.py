@@ -18,6 +18,13 @@ class Unauthorized(Disconnected):
     """A token is needed, or this one is not known, was revoked, or is for another world."""
 
 
+class InDoubt(Disconnected):
+    """The connection broke, and the world cannot tell whether the command was applied.
+
+    The client is connected again, and can be used further.
+    """
+
+
 class Timeout(Error, TimeoutError):
     """Nothing came in time. A command may still take effect, and the client can be used further."""
 
@@ -46,17 +53,18 @@ class Unavailable(Refused):
     pass
 
 
-_REFUSALS: dict[object, type[Refused]] = {
+_ERRORS: dict[object, type[Error]] = {
     proto.Error.INVALID: Invalid,
     proto.Error.NOT_FOUND: NotFound,
     proto.Error.FORBIDDEN: Forbidden,
     proto.Error.LIMIT: LimitExceeded,
     proto.Error.UNAVAILABLE: Unavailable,
+    proto.Error.IN_DOUBT: InDoubt,
 }
 
 
 def checked(reply: proto.Reply) -> proto.Reply:
     """Raise the error that a reply holds, if it holds one."""
     if reply.HasField("error"):
-        raise _REFUSALS.get(reply.error.code, Refused)(reply.error.message)
+        raise _ERRORS.get(reply.error.code, Refused)(reply.error.message)
     return reply
