@@ -78,7 +78,7 @@ export class Client extends WithCommands {
   private readonly link: Link;
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
   private readonly commands = new Correspondence((frame) => this.link.send(frame));
-  private readonly standing = new Map<CommandName, Argument<CommandName> | undefined>();
+  private readonly standing = new Map<CommandName, unknown>();
   private decoder: FrameDecoder = new CompactDecoder();
   private subscriptionsUnderWay = 0;
   private current?: World;
