@@ -1,0 +1,39 @@
+// Drains a node of a cluster under load, and fails if a command is lost or a world pauses for 1 s.
+// Usage: node bench/drain.mjs [--worlds 100] [--bodies 20] [--rest-ms 200] [--nats 3] [--by-command]
+import { parseArgs } from "node:util";
+import { Cluster, startNats } from "../tests/support/cluster.mjs";
+import { drainUnderLoad } from "../tests/support/drain.mjs";
+import { spreadOf } from "../tests/support/load.mjs";
+
+const TARGET_MS = 1000;
+const SNAPSHOT_RATE = 10;
+
+const { values } = parseArgs({
+  options: {
+    worlds: { type: "string", default: "100" },
+    bodies: { type: "string", default: "20" },
+    "rest-ms": { type: "string", default: "200" },
+    nats: { type: "string", default: "3" },
+    "by-command": { type: "boolean", default: false },
+  },
+});
+
+const nats = await startNats({ servers: Number(values.nats) });
+const cluster = new Cluster(nats);
+try {
+  const { took, pauses, waits, acknowledged } = await drainUnderLoad(cluster, {
+    worlds: Number(values.worlds),
+    bodies: Number(values.bodies),
+    restMs: Number(values["rest-ms"]),
+    snapshotRate: SNAPSHOT_RATE,
+    bySignal: !values["by-command"],
+  });
+  console.log(`${values.worlds} worlds were handed over in ${Math.round(took)} ms`);
+  console.log(`${acknowledged} commands were acknowledged, each applied once, and none refused`);
+  console.log(`a world's longest gap, at ${SNAPSHOT_RATE} snapshots a second: ${spreadOf(pauses)}`);
+  console.log(`a world's slowest reply: ${spreadOf(waits)}`);
+  if (Math.max(...pauses, ...waits) >= TARGET_MS) process.exitCode = 1;
+} finally {
+  for (const node of cluster.nodes) node.process.kill("SIGKILL");
+  await nats.stop();
+}
