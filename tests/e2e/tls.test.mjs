@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { connect } from "node:tls";
+import { certify, openssl } from "../support/certificates.mjs";
 import { createToken, rotorwire, scenePath, scratchFile, serve } from "../support/daemon.mjs";
 import {
   dial,
@@ -14,21 +14,6 @@ import {
   sendAtOnce,
   turnedAway,
 } from "./support.mjs";
-
-const openssl = (...args) => execFileSync("openssl", args, { stdio: "pipe" });
-
-/** A certificate for 127.0.0.1, with its issuer's chain behind it. */
-function certify(name, { issuer, kind = "ec", address = "127.0.0.1" } = {}) {
-  const pair = { cert: scratchFile("cert.pem"), key: scratchFile("key.pem") };
-  openssl(
-    ...["req", "-x509", "-noenc", "-days", "2", "-subj", `/CN=${name}`, "-newkey", kind],
-    ...(kind === "ec" ? ["-pkeyopt", "ec_paramgen_curve:P-256"] : []),
-    ...(issuer ? ["-CA", issuer.cert, "-CAkey", issuer.key] : []),
-    ...["-addext", `subjectAltName=IP:${address}`, "-out", pair.cert, "-keyout", pair.key],
-  );
-  if (issuer && issuer !== root) writeFileSync(pair.cert, readFileSync(issuer.cert), { flag: "a" });
-  return pair;
-}
 
 const root = certify("root");
 const first = certify("first", { issuer: certify("intermediate", { issuer: root }) });

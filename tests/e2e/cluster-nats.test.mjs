@@ -1,0 +1,157 @@
+// How a cluster reaches NATS, and what it does when NATS fails.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { certify } from "../support/certificates.mjs";
+import { Cluster, eventually, freePorts, startNats } from "../support/cluster.mjs";
+import { binary, scenePath, scratchFile } from "../support/daemon.mjs";
+import { streamInfo } from "../support/nats-client.mjs";
+import { makeCredentials } from "../support/nats-credentials.mjs";
+import { assertRefused, ball, floating, sceneOf } from "./support.mjs";
+
+const execute = promisify(execFile);
+
+async function startBoth(t, natsOptions, clusterOptions) {
+  const nats = await startNats(natsOptions);
+  const cluster = new Cluster(nats, { lease: 1200, ...clusterOptions });
+  t.after(() => cluster.stop().finally(nats.stop));
+  return { nats, cluster };
+}
+
+/** No message may give away a secret, and the tests' all have this word in them. */
+async function assertCannotJoin(url, args, message, status = 1) {
+  const words = ["serve", scenePath({}), "--listen=127.0.0.1:0", "--cluster", url, ...args];
+  await assert.rejects(execute(binary, words, { timeout: 60_000 }), ({ code, stderr }) => {
+    assert.match(stderr, message);
+    assert.doesNotMatch(stderr, /hush/);
+    return code === status;
+  });
+}
+
+async function assertServes(cluster) {
+  const node = await cluster.startNode({}, "--log-level", "debug");
+  await (await node.connect()).command({ spawn: ball() });
+  assert.doesNotMatch(node.stderr + (await cluster.run("cluster", "status")), /hush/);
+}
+
+const readiness = async (node) => (await fetch(`${node.url}/readyz`)).status;
+const namesIn = async (client) => (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
+
+describe("NATS", { concurrency: true }, () => {
+  test("can lose the server that leads the journal, and no command is lost", async (t) => {
+    const { nats, cluster } = await startBoth(t, { servers: 3 }, { lease: 0 });
+    const nodes = await Promise.all([0, 1].map(() => cluster.startNode({}, "--paused")));
+    const owner = await cluster.ownerOf("default");
+    const client = await owner.connect();
+    const { leader } = (await streamInfo(nats.servers[0], `${cluster.name}_journal`)).cluster;
+    const names = Array.from({ length: 40 }, (_, i) => `ball ${i}`);
+    for (const [i, name] of names.entries()) {
+      const spawn = () => client.request({ spawn: ball({ name }) }).then((reply) => !reply.error);
+      const first = spawn();
+      if (i === 20) await nats.servers.find((server) => server.name === leader).kill();
+      // An election that takes several rounds outlasts the node's patience.
+      if (!(await first)) await eventually("the change is taken", spawn);
+    }
+    const other = nodes.find((node) => node !== owner);
+    await eventually("the world moves", async () => {
+      return (await cluster.attempt("cluster", "move", "default", other.name)).status === 0;
+    });
+    assert.deepEqual(await namesIn(await other.connect()), names);
+    for (const node of nodes) assert.doesNotMatch(node.stderr, /has run out/);
+  });
+
+  test("can go away: changes are refused, and all goes on when it is back", async (t) => {
+    const { nats, cluster } = await startBoth(t, { servers: 1 }, { lease: 2000 });
+    const nodes = [await cluster.startNode(floating(1)), await cluster.startNode({})];
+    const client = await nodes[0].connect();
+    await client.command({ spawn: ball({ name: "before", position: [0, 5] }) });
+    assert.equal((await cluster.status()).replicas, 1);
+    await nats.stop();
+    for (const node of nodes)
+      await eventually("readiness fails", async () => (await readiness(node)) === 503);
+    for (const change of [{ spawn: ball({ name: "refused" }) }, { createWorld: { name: "w" } }])
+      await assertRefused(client, change, "UNAVAILABLE", /NATS is unreachable/);
+    await (await nodes[0].connect()).next("snapshot");
+
+    await nats.start();
+    for (const node of nodes)
+      await eventually("readiness is back", async () => (await readiness(node)) === 200);
+    await client.command({ spawn: ball({ name: "after", position: [0, 9] }) });
+    await cluster.move("default", nodes[1]);
+    assert.deepEqual(await namesIn(await nodes[1].connect()), ["before", "after"]);
+    for (const node of nodes) assert.doesNotMatch(node.stderr, /has run out/);
+  });
+
+  test("that is missing or unfit is a clear error", async (t) => {
+    const { nats } = await startBoth(t, { jetstream: false });
+    const { nats: single } = await startBoth(t);
+    const closed = `127.0.0.1:${await freePorts(1)}`;
+    await assertCannotJoin(`nats://me:hush@${closed}`, [], /NATS at 127.0.0.1:\d+: no server/);
+    for (const url of ["", `http://me:hush@${closed}`, "nats://127.0.0.1:x", `${closed},,${closed}`])
+      await assertCannotJoin(url, [], /--cluster/, url ? 1 : 2);
+    await assertCannotJoin(nats.url, [], /has no JetStream/);
+    await assertCannotJoin(nats.url.replace("nats", "tls"), [], /the server offers none/);
+    await assertCannotJoin(single.url, ["--cluster-replicas", "3"], /cannot create .* replicas/);
+    await assertCannotJoin(single.url, ["--cluster-name", "a.>"], /--cluster-name/);
+    await assertCannotJoin(single.url, ["--cluster-ca", scratchFile("no")], /-ca.*cannot read/);
+    await assertCannotJoin(single.url, ["--data", scratchFile("data")], /not both/, 2);
+    await assertCannotJoin(single.url, ["--record", scratchFile("film")], /--record/, 2);
+  });
+
+  test("is shown a password, a token or a credentials file", async (t) => {
+    const { config, file } = makeCredentials();
+    const user = ["--cluster-user", "me", "--cluster-password"];
+    for (const [demand, flags, right, wrong] of [
+      ['authorization { user: me, password: "hush @,1" }', user, "hush @,1", "hush2"],
+      ["authorization { token: hush1 }", ["--cluster-token"], "hush1", "hush2"],
+      [config, ["--cluster-credentials"], file, makeCredentials().file],
+    ]) {
+      const { nats, cluster } = await startBoth(t, { config: demand }, { args: [...flags, right] });
+      await assertCannotJoin(nats.url, [], /refuses the credentials, or wants some/);
+      await assertCannotJoin(nats.url, [...flags, wrong], /refuses the credentials/);
+      await assertServes(cluster);
+    }
+  });
+
+  test("is reached over TLS, with a certificate on each side", async (t) => {
+    const issuer = certify("root");
+    const [server, client] = ["server", "client"].map((name) => certify(name, { issuer }));
+    const tls = ({ cert, key }) =>
+      `tls { cert_file: "${cert}", key_file: "${key}", ca_file: "${issuer.cert}", verify: true }`;
+    const trust = ["--cluster-ca", issuer.cert];
+    const proof = ["--cluster-cert", client.cert, "--cluster-key", client.key];
+    const args = [...trust, ...proof];
+    const { nats, cluster } = await startBoth(t, { config: tls(server) }, { args });
+    await assertCannotJoin(nats.url, proof, /certificate/);
+    await assertCannotJoin(nats.url, trust, /certificate/);
+    await assertServes(cluster);
+    const foreign = certify("server", { issuer, address: "127.0.0.2" });
+    const { nats: impostor } = await startBoth(t, { config: tls(foreign) });
+    await assertCannotJoin(impostor.url, args, /mismatch/);
+  });
+
+  test("and three nodes are started and stopped by scripts/cluster", async (t) => {
+    const folder = scratchFile("cluster");
+    const ports = await freePorts(9);
+    const env = {
+      ...process.env,
+      ROTORWIRE_BIN: binary,
+      ROTORWIRE_CLUSTER_DIR: folder,
+      ROTORWIRE_CLUSTER_PORTS: `${ports[0]} ${ports[3]} ${ports[6]}`,
+    };
+    const path = fileURLToPath(new URL("../../scripts/cluster", import.meta.url));
+    const script = async (...args) => (await execute(path, args, { env })).stdout;
+    t.after(() => script("clean"));
+    assert.equal((await script("start", scenePath({}))).match(/listening on/g).length, 3);
+    const pid = readFileSync(`${folder}/node1.pid`, "utf8");
+    await script("start", scenePath({}));
+    assert.equal(readFileSync(`${folder}/node1.pid`, "utf8"), pid);
+    assert.equal((await script("status")).match(/ serving /g).length, 3);
+    await script("stop");
+    await assert.rejects(script("status"), /no server listens/);
+    await assert.rejects(fetch(`http://127.0.0.1:${ports[2]}/readyz`));
+  });
+});
