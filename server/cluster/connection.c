@@ -209,6 +209,9 @@ static bool refuse_connection(natsStatus status, string_list urls, failure *why)
         cause = "it does not answer as a NATS server does";
     else if (status == NATS_SECURE_CONNECTION_WANTED)
         cause = "TLS was asked for, but the server offers none";
+    else if (status == NATS_PROTOCOL_ERROR || status == NATS_CONNECTION_CLOSED ||
+             status == NATS_IO_ERROR)
+        cause = "it is no NATS server, or it hung up for want of a client certificate";
     buffer names = {0};
     for (size_t i = 0; i < urls.count; i++)
         buffer_printf(&names, "%s%s", i ? ", " : "",

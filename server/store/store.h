@@ -64,7 +64,4 @@ static inline void store_close(store *self)
         self->type->close(self);
 }
 
-/// Copies a world, unless `to` has one of that name.
-bool store_copy_world(store *from, store *to, const char *world, failure *why);
-
 #endif

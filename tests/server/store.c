@@ -64,26 +64,10 @@ TEST(a_write_that_does_not_follow_the_last_is_fenced_and_a_checkpoint_prunes)
     close_and_remove(target, path);
 }
 
-TEST(a_world_is_copied_whole_and_over_no_other)
-{
-    char first_path[] = TEMPLATE, second_path[] = TEMPLATE;
-    store *first = open_fresh(first_path), *second = open_fresh(second_path);
-    assert_false(store_copy_world(first, second, "lab", &why));
-    assert_int_equal(why.kind, FAILURE_NOT_FOUND);
-    add(first, 4, "saved", 2);
-    assert_true(store_copy_world(first, second, "lab", &why));
-    add(first, 8, "later", 0);
-    assert_false(store_copy_world(first, second, "lab", &why));
-    assert_holds(second, 4, "saved", 2);
-    close_and_remove(first, first_path);
-    close_and_remove(second, second_path);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_write_that_does_not_follow_the_last_is_fenced_and_a_checkpoint_prunes),
-        cmocka_unit_test(a_world_is_copied_whole_and_over_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

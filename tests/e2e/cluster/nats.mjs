@@ -2,15 +2,15 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { describe, test } from "node:test";
+import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { certify } from "../support/certificates.mjs";
-import { Cluster, eventually, freePorts, startNats } from "../support/cluster.mjs";
-import { binary, scenePath, scratchFile } from "../support/daemon.mjs";
-import { streamInfo } from "../support/nats-client.mjs";
-import { makeCredentials } from "../support/nats-credentials.mjs";
-import { assertRefused, ball, floating, sceneOf } from "./support.mjs";
+import { certify } from "../../support/certificates.mjs";
+import { Cluster, eventually, freePorts, startNats } from "../../support/cluster.mjs";
+import { binary, scenePath, scratchFile } from "../../support/daemon.mjs";
+import { streamInfo } from "../../support/nats-client.mjs";
+import { makeCredentials } from "../../support/nats-credentials.mjs";
+import { assertRefused, ball, floating, sceneOf } from "../support.mjs";
 
 const execute = promisify(execFile);
 
@@ -40,7 +40,7 @@ async function assertServes(cluster) {
 const readiness = async (node) => (await fetch(`${node.url}/readyz`)).status;
 const namesIn = async (client) => (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
 
-describe("NATS", { concurrency: true }, () => {
+export function testNats() {
   test("can lose the server that leads the journal, and no command is lost", async (t) => {
     const { nats, cluster } = await startBoth(t, { servers: 3 }, { lease: 0 });
     const nodes = await Promise.all([0, 1].map(() => cluster.startNode({}, "--paused")));
@@ -142,7 +142,7 @@ describe("NATS", { concurrency: true }, () => {
       ROTORWIRE_CLUSTER_DIR: folder,
       ROTORWIRE_CLUSTER_PORTS: `${ports[0]} ${ports[3]} ${ports[6]}`,
     };
-    const path = fileURLToPath(new URL("../../scripts/cluster", import.meta.url));
+    const path = fileURLToPath(new URL("../../../scripts/cluster", import.meta.url));
     const script = async (...args) => (await execute(path, args, { env })).stdout;
     t.after(() => script("clean"));
     assert.equal((await script("start", scenePath({}))).match(/listening on/g).length, 3);
@@ -154,4 +154,4 @@ describe("NATS", { concurrency: true }, () => {
     await assert.rejects(script("status"), /no server listens/);
     await assert.rejects(fetch(`http://127.0.0.1:${ports[2]}/readyz`));
   });
-});
+}
