@@ -9,13 +9,13 @@
 #include "host/vigil.h"
 
 #define RETRY_INTERVAL (500 * MILLISECOND)
-#define DAMAGE_RETRY_INTERVAL (60 * SECOND)
+#define LONGEST_RETRY_INTERVAL (60 * SECOND)
 /// NATS keeps track of every removed message after a stream's oldest, so none may stay for long.
 #define LONGEST_REST (300 * SECOND)
 
 typedef struct case_file {
     bool is_held, is_queued;
-    uint64_t failed_revision, next_attempt;
+    uint64_t failed_revision, next_attempt, retry_interval;
 } case_file;
 
 typedef struct chore {
@@ -130,15 +130,20 @@ static bool settle(cluster *node, const char *name, deed seen, failure *why)
     return (seen.state == DEED_UNBORN ? erase_stored : adopt)(node, name, seen, why);
 }
 
+/// What looks like damage may be a replica that lags, so it too is tried again, ever more slowly.
 static void note_failure(cluster *node, const char *name, deed seen, const failure *why)
 {
     bool is_passing = why->kind == FAILURE_UNAVAILABLE;
-    log_write(is_passing ? LOG_LEVEL_INFO : LOG_LEVEL_ERROR, name, "cannot be run: %s",
+    log_write(is_passing ? LOG_LEVEL_WARNING : LOG_LEVEL_ERROR, name, "cannot be run: %s",
               failure_describe(why).text);
     uv_mutex_lock(&node->lock);
     case_file *file = file_of(node, name);
+    bool is_repeated = !is_passing && file->failed_revision == seen.revision;
+    file->retry_interval = is_repeated ? 2 * file->retry_interval : RETRY_INTERVAL;
+    if (file->retry_interval > LONGEST_RETRY_INTERVAL)
+        file->retry_interval = LONGEST_RETRY_INTERVAL;
     file->failed_revision = seen.revision;
-    file->next_attempt = uv_hrtime() + (is_passing ? RETRY_INTERVAL : DAMAGE_RETRY_INTERVAL);
+    file->next_attempt = uv_hrtime() + file->retry_interval;
     uv_mutex_unlock(&node->lock);
 }
 

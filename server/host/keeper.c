@@ -169,7 +169,7 @@ void keeper_finish(dispatcher *requests)
     stage *self = requests->stage;
     requests->lent = false; // its borrower gets no more turns either
     if (catch_up(requests) == JOURNAL_BROKEN)
-        record_fresh_start(self, ENTRY_MENDING);
-    else if (has_moved_on(self))
-        record_fresh_start(self, ENTRY_CHECKPOINT);
+        record_last_checkpoint(self, ENTRY_MENDING);
+    else if (has_moved_on(self) || self->show.sessions->count > 0)
+        record_last_checkpoint(self, ENTRY_CHECKPOINT);
 }

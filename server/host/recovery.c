@@ -71,8 +71,10 @@ bool stored_world_load(stored_world *loaded, store *source, const char *name, ui
     arena memory = {0};
     history whole;
     failure cause;
-    bool ok = source->type->read(source, name, &whole, &memory, &cause) &&
-              production_recover(&loaded->show, name, &whole, threads, &cause);
+    bool is_read = source->type->read(source, name, &whole, &memory, &cause);
+    bool ok = is_read && production_recover(&loaded->show, name, &whole, threads, &cause);
+    if (is_read && !ok)
+        cause.kind = FAILURE_INVALID;
     loaded->last_entry = ok ? history_last(&whole) : 0;
     arena_free(&memory);
     return ok || fail(why, cause.kind, "world \"%s\": %s", excerpt_of(span_of(name)).text,

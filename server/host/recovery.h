@@ -15,7 +15,8 @@ typedef struct stored_world {
     uint64_t last_entry;
 } stored_world;
 
-/// Reads a world and recovers it. A failure names the world.
+/// Reads a world and recovers it. A failure names the world, and is FAILURE_NOT_FOUND only if the
+/// store has nothing of it.
 bool stored_world_load(stored_world *loaded, store *source, const char *name, uint32_t threads,
                        failure *why);
 

@@ -55,7 +55,7 @@ host *standstill_begin(directory *worlds, const char *name, failure *why)
     stage *entered = enter_when_calm(held);
     bool is_open = journal_is_open(entered->journal, why);
     if (is_open) {
-        record_fresh_start(entered, ENTRY_CHECKPOINT);
+        record_last_checkpoint(entered, ENTRY_CHECKPOINT);
         record_progress(entered, durable);
     }
     host_leave(held);

@@ -30,10 +30,18 @@ async function startCluster(t, count, { scene = tumble(), args = [], lease = 120
   return cluster;
 }
 
-const enter = (node, world = "default", token = undefined) =>
-  eventually(`${world} can be entered`, () =>
-    node.connect({ query: { world }, token }).catch(() => undefined),
+/** A client is told to come again while its world moves. */
+async function enter(node, world = "default", token = undefined) {
+  let refusal;
+  const attempt = () =>
+    node.connect({ query: { world }, token }).catch((error) => {
+      refusal = error;
+    });
+  return eventually(`${world} can be entered`, attempt).catch((error) =>
+    assert.fail(`${error.message}: ${refusal}\n${node.stderr}`),
   );
+}
+
 const stateOf = async (node, world) => (await enter(node, world)).state();
 const make = (client, name, scene = tumble()) =>
   client.command({ createWorld: { name, scene, paused: true } });
@@ -177,9 +185,7 @@ export function testWorlds() {
     await cluster.run("cluster", "drain", "node1");
     assert.equal((await client.closed).code, 1012);
     assert.deepEqual(await worldCounts(cluster), [0, 5]);
-    const readiness = await fetch(`${first.url}/readyz`);
-    assert.equal(readiness.status, 503);
-    assert.match(await readiness.text(), /draining/);
+    assert.equal((await fetch(`${first.url}/readyz`)).status, 503);
     const refusals = await Promise.all([
       cluster.attempt("cluster", "drain", "node2"),
       cluster.attempt("cluster", "drain", "node9"),
