@@ -23,7 +23,8 @@ const scene = {
 // So that the measurement holds one checkpoint of each world.
 const args = ["--checkpoint-interval", String(seconds)];
 
-const total = (measure, servers) => servers.reduce((sum, { process }) => sum + measure(process.pid), 0);
+const total = (measure, servers) =>
+  servers.reduce((sum, { process }) => sum + measure(process.pid), 0);
 
 /** The processor time that `work` takes of the daemon and of all NATS servers, for each of `units`. */
 async function microseconds(daemon, servers, units, work) {

@@ -90,7 +90,12 @@ export function testNats() {
     const { nats: single } = await startBoth(t);
     const closed = `127.0.0.1:${await freePorts(1)}`;
     await assertCannotJoin(`nats://me:hush@${closed}`, [], /NATS at 127.0.0.1:\d+: no server/);
-    for (const url of ["", `http://me:hush@${closed}`, "nats://127.0.0.1:x", `${closed},,${closed}`])
+    for (const url of [
+      "",
+      `http://me:hush@${closed}`,
+      "nats://127.0.0.1:x",
+      `${closed},,${closed}`,
+    ])
       await assertCannotJoin(url, [], /--cluster/, url ? 1 : 2);
     await assertCannotJoin(nats.url, [], /has no JetStream/);
     await assertCannotJoin(nats.url.replace("nats", "tls"), [], /the server offers none/);

@@ -78,7 +78,10 @@ export function testWorlds() {
       cluster.nodes.map(({ name, url }) => [name, url, "SERVING", 2]),
     );
     assert.equal(status.replicas, 3);
-    assert.match(await cluster.run("cluster", "status"), /^node2 .* serving +2 .*^default +node1$/ms);
+    assert.match(
+      await cluster.run("cluster", "status"),
+      /^node2 .* serving +2 .*^default +node1$/ms,
+    );
 
     const { worlds } = (await client.command({ listWorlds: {} })).worlds;
     assert.deepEqual(
@@ -141,7 +144,10 @@ export function testWorlds() {
     const counts = await worldCounts(cluster);
     assert.equal(counts.length, 2);
     assert.equal(counts[0] + counts[1], 4);
-    assert.equal((await step(await enter(heirs[1]), 33)).bodies.length, states[0].bodies.length - 1);
+    assert.equal(
+      (await step(await enter(heirs[1]), 33)).bodies.length,
+      states[0].bodies.length - 1,
+    );
   });
 
   test("lets a node that was frozen acknowledge nothing, and join in again", async (t) => {
@@ -158,7 +164,10 @@ export function testWorlds() {
     assert.deepEqual(stale.received("reply"), []);
     await cluster.move("default", frozen);
     const { bodies } = await sceneOf(await enter(frozen));
-    assert.deepEqual(bodies.flatMap((body) => body.name ?? []), ["fresh"]);
+    assert.deepEqual(
+      bodies.flatMap((body) => body.name ?? []),
+      ["fresh"],
+    );
   });
 
   test("fences a writer by the journal alone, before it hears of a successor", async (t) => {
@@ -212,7 +221,9 @@ export function testWorlds() {
     assert.ok(ofOneCheckpoint > 2);
     for (let i = 0; i < 2; i++) await client.command({ reset: {} });
     assert.equal(await chunks(), ofOneCheckpoint);
-    const commands = scene.bodies.map((body, i) => ({ spawn: { ...body, name: `${i}`.repeat(12) } }));
+    const commands = scene.bodies.map((body, i) => ({
+      spawn: { ...body, name: `${i}`.repeat(12) },
+    }));
     await client.command({ batch: { commands } });
     assert.ok((await chunks()) > ofOneCheckpoint);
     const state = await client.state();
