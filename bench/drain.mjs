@@ -32,7 +32,10 @@ try {
   console.log(`${acknowledged} commands were acknowledged, each applied once, and none refused`);
   console.log(`a world's longest gap, at ${SNAPSHOT_RATE} snapshots a second: ${spreadOf(pauses)}`);
   console.log(`a world's slowest reply: ${spreadOf(waits)}`);
-  if (Math.max(...pauses, ...waits) >= TARGET_MS) process.exitCode = 1;
+  if (Math.max(...pauses, ...waits) >= TARGET_MS) {
+    for (const node of cluster.nodes) console.error(`${node.name}:\n${node.stderr}`);
+    process.exitCode = 1;
+  }
 } finally {
   for (const node of cluster.nodes) node.process.kill("SIGKILL");
   await nats.stop();

@@ -164,18 +164,20 @@ test("a thousand bodies take as many draw calls as two", async () => {
   }
 });
 
-test("a large world is decoded by a worker, and moves", async () => {
+test("a world that grows large is decoded by a worker, and moves", async () => {
   const scene = pair(2, { velocity: [0, 1] });
   const far = (k) => ({ kind: "STATIC", position: [100 + k], box: { halfExtents: [0.1] } });
-  scene.bodies.push(...Array.from({ length: 2000 }, (_, k) => far(k)));
   const { page, script } = await rig.load({ ...scene, view: "eye=0,0,10&at=0,0,0" });
   const ball = await seeHue(page, RED);
-  await script.command({ step: { ticks: 60 } });
-  await seeHue(page, RED, ({ y }) => near(ball.y - y, ball.width / 2));
+  assert.deepEqual(page.workers(), []);
+  const commands = Array.from({ length: 2000 }, (_, k) => ({ spawn: far(k) }));
+  await script.command({ batch: { commands } });
   await eventually(
     () => page.workers().map((worker) => worker.url()),
     (urls) => urls.join() === `${rig.daemon.url}/decoder.js`,
   );
+  await script.command({ step: { ticks: 60 } });
+  await seeHue(page, RED, ({ y }) => near(ball.y - y, ball.width / 2));
 });
 
 test("a world at rest asks for no frames, and wakes the picture when it moves", async () => {

@@ -9,6 +9,6 @@ before(() => rig.start());
 afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
 after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
 
-for (const topic of ["seeing", "touching", "panels", "demo", "worlds", "access"]) {
+for (const topic of ["seeing", "touching", "panels", "demo", "failover", "worlds", "access"]) {
   await import(`./${topic}.mjs`);
 }

@@ -64,17 +64,19 @@ class Site {
 
 const monitorOf = (server) => `http://${/http monitor on (\S+)/.exec(server.log)[1]}`;
 
+const isFrozen = (node) => /\) T /.test(readFileSync(`/proc/${node.process.pid}/stat`, "utf8"));
+
 async function freeze(node) {
   node.process.kill("SIGSTOP");
-  const stat = `/proc/${node.process.pid}/stat`;
-  await eventually("it has stopped", () => /\) T /.test(readFileSync(stat, "utf8")));
+  await eventually("it has stopped", () => isFrozen(node));
 }
 
 /** Commands that a frozen owner finds when it wakes, after its successor has started. */
 async function assertAcknowledgesNothing(node, stale) {
-  const count = 20;
-  for (let seq = 1; seq <= count; seq++) stale.send({ seq, spawn: ball({ name: "stale" }) });
+  assert.ok(isFrozen(node), "something else has thawed it");
+  for (let seq = 1; seq <= 20; seq++) stale.send({ seq, spawn: ball({ name: "stale" }) });
   node.process.kill("SIGCONT");
+  await eventually("it closes its client", () => stale.socket.readyState === stale.socket.CLOSED);
   assert.equal((await stale.closed).code, 1012);
   assert.deepEqual(
     stale.received("reply").filter(({ error }) => !error),
@@ -174,5 +176,9 @@ test(`every acknowledged command is applied once through ${ROUNDS} faults`, asyn
   const [acknowledged, refused] = ["acknowledged", "refused"].map((key) => sumOf(workers, key));
   t.diagnostic(`${acknowledged} commands acknowledged, ${refused} refused as UNAVAILABLE`);
   assert.ok(workers.every((worker) => worker.acknowledged > 0));
-  if (IS_LONG_RUN) assert.deepEqual(rounds.filter(({ outage }) => outage >= TARGET_MS), []);
+  if (IS_LONG_RUN)
+    assert.deepEqual(
+      rounds.filter(({ outage }) => outage >= TARGET_MS),
+      [],
+    );
 });

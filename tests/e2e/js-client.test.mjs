@@ -41,6 +41,40 @@ test("commands give their results, and the world's copy keeps up with another cl
   assert.equal((await client.request("pause", { paused: true })).tick, 30n);
 });
 
+test("the world's copy has the pins and attachments that the server has", async (t) => {
+  const rope = { rope: { from: [0, 9], to: [3, 9], count: 4 }, pinned: [0] };
+  const daemon = await serve(t, { ...DRIFT, softBodies: [rope] }, "--paused");
+  const [client, watcher] = [await join(t, daemon), await join(t, daemon)];
+  const hook = await client.spawn({ ball: { radius: 1 } });
+  const holds = ({ nodes, attachments }) => [
+    nodes.map(({ pinned }) => pinned),
+    attachments.map(({ node, body }) => [node, body]),
+  ];
+  const nodes = [
+    { node: 0, pinned: false },
+    { node: 1, pinned: true },
+    { node: 1, velocity: [0] },
+  ];
+  for (const command of [
+    {
+      changeSoft: {
+        id: 2,
+        nodes,
+        attach: [
+          { node: 2, body: 1 },
+          { node: 3, body: hook },
+        ],
+      },
+    },
+    { changeSoft: { id: 2, detach: [2], attach: [{ node: 0, body: 1 }] } },
+    { remove: { body: hook } },
+  ]) {
+    await client.batch({ commands: [command] });
+    const { softBodies } = await watcher.getScene();
+    assert.deepEqual(holds(watcher.world.softBodies.get(2).definition), holds(softBodies[0]));
+  }
+});
+
 test("a refusal is an error with the server's code and words, and harms no other command", async (t) => {
   const client = await join(t, await serve(t, DRIFT, "--paused"));
   const [missing, endless, typo, fine] = await Promise.allSettled([

@@ -210,7 +210,10 @@ test("a session belongs to one identity and one history", async (t) => {
   const keeper = await join(daemon, "", admin);
   await keeper.command({ fork: { name: "lab" } });
   const inLab = { ...ann, query: { world: "lab" } };
-  assertInDoubt(await send(await rejoin(daemon, "a", first, 100, inLab), 100, push), /another world/);
+  assertInDoubt(
+    await send(await rejoin(daemon, "a", first, 100, inLab), 100, push),
+    /another world/,
+  );
   const visitor = await join(daemon, "b", inLab);
   await keeper.command({ deleteWorld: { name: "lab" } });
   await keeper.command({ fork: { name: "lab" } });

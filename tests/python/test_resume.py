@@ -13,7 +13,7 @@ SCENE = {"gravity": [0], "bodies": [{"ball": {"radius": 0.5}, "mass": 1}]}
 
 
 class Cable:
-    """A TCP proxy to `target`, which may be changed. While muted, it loses what the server sends."""
+    """A TCP proxy to `target`, which may be changed. While muted, it loses what comes back."""
 
     def __init__(self, target):
         self.target = target

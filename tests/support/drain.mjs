@@ -59,12 +59,18 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
     const end = performance.now();
     const before = workers.map((worker) => worker.acknowledged);
     const goesOn = (worker, i) => worker.acknowledged + worker.refused > before[i] + 2;
-    await eventually("all go on", () => workers.every(goesOn) && watches.every(({ at }) => at > end));
+    await eventually(
+      "all go on",
+      () => workers.every(goesOn) && watches.every(({ at }) => at > end),
+    );
     const pauses = watches.map((watch) => watch.longestGap);
     await Promise.all(workers.map((worker) => worker.check()));
 
     assert.equal(sumOf(workers, "refused"), 0);
-    assert.ok(workers.every((worker) => worker.disconnections > 0), "every world has moved");
+    assert.ok(
+      workers.every((worker) => worker.disconnections > 0),
+      "every world has moved",
+    );
     const waits = workers.map((worker) => worker.longestWait);
     return { took: end - start, pauses, waits, acknowledged: sumOf(workers, "acknowledged") };
   } finally {

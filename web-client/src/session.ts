@@ -54,6 +54,7 @@ export class Session {
   /** The scene files that were opened here, so that their worlds can outlast a restart. */
   private readonly files = new Map<string, string>();
   private isRecovering = false;
+  private isSubscribedAsLarge = false;
   private worker?: WorkerDecoder;
 
   constructor() {
@@ -151,7 +152,11 @@ export class Session {
       this.welcomed.emit(client.world);
       this.changed.emit();
     });
-    client.on("changes", () => this.changed.emit());
+    client.on("changes", () => {
+      // A new subscription begins with a key frame, at which the worker can take over.
+      if (!this.isSubscribedAsLarge && isLarge(client.world)) this.subscribe();
+      this.changed.emit();
+    });
     client.on("snapshot", () => this.snapshotCame.emit());
     client.on("presence", (presence) => this.meet(presence));
     client.on("said", (said) => this.heard.emit(said));
@@ -175,6 +180,7 @@ export class Session {
   /** A hidden tab takes no snapshots. A broken connection subscribes again when it is back. */
   private subscribe(): void {
     if (!this.client.isConnected) return;
+    this.isSubscribedAsLarge = isLarge(this.client.world);
     const rate = snapshotRateFor(this.client.world);
     this.client.subscribe({ rate: document.hidden ? 0 : rate, presence: true }).catch(() => {});
   }

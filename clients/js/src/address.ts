@@ -58,7 +58,10 @@ export function tokenOf(address: string | URL, options: AddressOptions = {}): st
 }
 
 /** The sockets' addresses, and the token. A world or a token in one address holds for them all. */
-export function locate(addresses: Addresses, options: AddressOptions): { urls: URL[]; token: string } {
+export function locate(
+  addresses: Addresses,
+  options: AddressOptions,
+): { urls: URL[]; token: string } {
   const all = [addresses].flat();
   if (all.length === 0) throw new TypeError("give at least one address");
   const worlds = all.map((each) => parse(each).searchParams.get("world"));

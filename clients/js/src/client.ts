@@ -8,10 +8,16 @@ import {
   SoftBodyStateSchema,
   type Ticket,
 } from "#proto/index.js";
-import { type Addresses, type AddressOptions, locate, newOwnerSecret, socketUrl } from "./address.ts";
+import {
+  type Addresses,
+  type AddressOptions,
+  locate,
+  newOwnerSecret,
+  socketUrl,
+} from "./address.ts";
 import { CloseCode, isRefusal } from "./close-codes.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
-import { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
+import { type Columns, CompactDecoder, isKeyFrame, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
 import { Correspondence, type Numbering } from "./correspondence.ts";
 import { decodeServerMessage } from "./decode.ts";
@@ -34,7 +40,10 @@ export interface ClientOptions extends AddressOptions {
   ownerSecret?: string;
   /** In Node: the certificates to trust in place of the usual ones, as the text of a PEM file. */
   ca?: string | Uint8Array;
-  /** What reads a world's compact frames, if not a `CompactDecoder` on this thread. */
+  /**
+   * What reads a world's compact frames, if not a `CompactDecoder` on this thread. Until it gives
+   * one, it is asked again at each key frame.
+   */
   decoderFor?(world: World): FrameDecoder | undefined;
 }
 
@@ -155,7 +164,10 @@ export class Client extends WithCommands {
    * A command applies at most once. If the connection breaks, it is sent again where the world is
    * stored, and is otherwise rejected.
    */
-  override request<Name extends CommandName>(name: Name, argument?: Argument<Name>): Promise<Reply> {
+  override request<Name extends CommandName>(
+    name: Name,
+    argument?: Argument<Name>,
+  ): Promise<Reply> {
     return this.perform(name, argument, true);
   }
 
@@ -245,6 +257,9 @@ export class Client extends WithCommands {
 
   private decode(snapshot: Snapshot): void {
     const { world } = this;
+    if (this.decoder instanceof CompactDecoder && isKeyFrame(snapshot.compact)) {
+      this.decoder = this.options.decoderFor?.(world) ?? this.decoder;
+    }
     let columns: Columns | Promise<Columns>;
     try {
       columns = this.decoder.read(snapshot.tick, snapshot.compact);

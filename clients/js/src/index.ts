@@ -1,5 +1,11 @@
 export * as proto from "#proto/index.js";
-export { type Addresses, type AddressOptions, isToken, newOwnerSecret, socketUrl } from "./address.ts";
+export {
+  type Addresses,
+  type AddressOptions,
+  isToken,
+  newOwnerSecret,
+  socketUrl,
+} from "./address.ts";
 export {
   Client,
   type ClientEvents,

@@ -11,13 +11,31 @@ import {
 
 const SETTINGS = ChangeSoftBodySchema.fields.filter(({ fieldKind }) => fieldKind === "scalar");
 
-/** With the names and settings that the change gives. Its nodes' motion is left to snapshots. */
+/** With the names, settings, pins and attachments that the change gives. Motion is left to snapshots. */
 export function changed(body: SoftBody, change: ChangeSoftBody): SoftBody {
   const given = SETTINGS.map(({ localName }) => [
     localName,
     change[localName as keyof ChangeSoftBody],
   ]);
-  return { ...body, ...Object.fromEntries(given.filter(([, value]) => (value ?? "") !== "")) };
+  const detached = new Set(change.detach);
+  return {
+    ...body,
+    ...Object.fromEntries(given.filter(([, value]) => (value ?? "") !== "")),
+    nodes: repinned(body.nodes, change),
+    attachments: [...body.attachments.filter(({ node }) => !detached.has(node)), ...change.attach],
+  };
+}
+
+function repinned(nodes: SoftBody["nodes"], change: ChangeSoftBody): SoftBody["nodes"] {
+  const pins = change.nodes.filter(({ pinned }) => pinned !== undefined);
+  const result = pins.length > 0 ? [...nodes] : nodes;
+  for (const { node, pinned = false } of pins) result[node] = { ...nodes[node], pinned };
+  return result;
+}
+
+/** Without its attachments to bodies that are gone. */
+export function released(body: SoftBody, gone: ReadonlySet<number>): SoftBody {
+  return { ...body, attachments: body.attachments.filter((each) => !gone.has(each.body)) };
 }
 
 /** A body that is not sparse, and has no links, has one between every two nodes. */

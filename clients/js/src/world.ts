@@ -14,7 +14,7 @@ import {
 } from "#proto/index.js";
 import type { CommandName } from "./commands.ts";
 import { makePose, type PackedPose, PosePacker, padded } from "./pose.ts";
-import { changed, torn } from "./soft-body.ts";
+import { changed, released, torn } from "./soft-body.ts";
 import { DEFAULT_NAME, LayerTable, MaterialTable } from "./tables.ts";
 import { type Motion, Timeline } from "./timeline.ts";
 
@@ -176,6 +176,7 @@ export class World {
       this.moving.delete(id);
       this.softBodies.delete(id);
     }
+    if (changes.removed.length > 0) this.releaseFrom(new Set(changes.removed));
     this.paused = changes.paused ?? this.paused;
     this.speed = changes.speed ?? this.speed;
     this.tick = Math.max(this.tick, Number(changes.tick));
@@ -215,6 +216,13 @@ export class World {
     if (!body) return;
     const definition = revise({ ...body.definition, layer: body.layer });
     this.softBodies.set(id, { ...body, definition, layer: definition.layer });
+  }
+
+  private releaseFrom(gone: ReadonlySet<number>): void {
+    for (const { id, definition } of this.softBodies.values()) {
+      if (definition.attachments.some(({ body }) => gone.has(body)))
+        this.reviseSoftBody(id, (old) => released(old, gone));
+    }
   }
 
   private putSoftBody(definition: SoftBody): void {

@@ -29,7 +29,7 @@ export class Flick implements Gesture {
   release(): void {
     const { session, view, id: body, start, origin } = this.grip;
     const soft = view.world.softBodies.get(body);
-    const isPoked = soft && isTethered(view.world, soft);
+    const isPoked = soft && isTethered(soft);
     const mass = (massOf(view.world, body) ?? 0) * (isPoked ? STRUCK_SHARE : 1);
     const linear = difference(this.grip.point(), start, SPEED * mass);
     // No `point` for a free body: the picture trails the world, so it is no longer where it was pressed.

@@ -67,8 +67,10 @@ export class Grab implements Gesture {
       ? client.changeJoint({ id: this.joint, target })
       : client
           .addJoint({ kind: "DRAG", body: id, onBody: { position: this.hold.anchor }, target })
-          .then((joint) => {
+          .then(async (joint) => {
             this.joint = joint;
+            // The gesture has ended with its world, and nothing else would let go.
+            if (client.world !== this.grip.view.world) await this.untie(client);
           });
     await Promise.all([placed, pulled]);
   }

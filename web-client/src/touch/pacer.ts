@@ -38,6 +38,11 @@ export class Pacer {
     const { session, view, id } = this.grip;
     const { client } = session;
     if (!client.isConnected || client.world !== view.world || !view.boundsOf(id)) return;
-    if (!(await session.attempt(this.purpose, act))) this.hasFailed = true;
+    // What was under way at a reset or a failover may find its joint gone, which is no fault.
+    const leniently = () =>
+      act(client).catch((error) => {
+        if (client.world === view.world) throw error;
+      });
+    if (!(await session.attempt(this.purpose, leniently))) this.hasFailed = true;
   }
 }

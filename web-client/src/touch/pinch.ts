@@ -41,10 +41,10 @@ export class Pinch implements Gesture {
     time: number,
   ) {
     this.pressed = body.positions.slice();
-    const free = freeNodesOf(grip.view.world, body);
+    const free = freeNodesOf(body);
     const distances = free.map((node) => Math.hypot(...difference(this.placeOf(node), grip.start)));
     this.node = free[distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity))];
-    this.loose = isTethered(grip.view.world, body) || free.length > MAX_CHANGED_NODES ? [] : free;
+    this.loose = isTethered(body) || free.length > MAX_CHANGED_NODES ? [] : free;
     this.swing.pass(time, grip.start);
     this.pacer = new Pacer(grip, "hold the body", (client) => this.pull(client));
   }

@@ -173,6 +173,11 @@ export function wantsAck(frame: Uint8Array): boolean {
   return (frame[0] & FLAG_ACK) !== 0;
 }
 
+/** Whether a decoder can begin with it. */
+export function isKeyFrame(frame: Uint8Array): boolean {
+  return (frame[0] & FLAG_KEY) !== 0;
+}
+
 /** Takes the `compact` bytes of a connection's snapshots, in order. */
 export class CompactDecoder {
   private stream?: Stream;
@@ -185,8 +190,8 @@ export class CompactDecoder {
     if (frame[0] >> 4 !== VERSION) {
       throw new CompactError("has a version that this decoder does not know");
     }
-    const base = frame[0] & FLAG_KEY ? undefined : old;
-    if (!base && !(frame[0] & FLAG_KEY)) throw new CompactError("needs a key frame before it");
+    const base = isKeyFrame(frame) ? undefined : old;
+    if (!base && !isKeyFrame(frame)) throw new CompactError("needs a key frame before it");
     const size = frame.length - CHECK_SIZE;
     const check = new DataView(frame.buffer, frame.byteOffset).getUint32(size, true);
     if (check !== checkOf(tick, base ? base.sequence + 1 : 0, frame.subarray(0, size))) {

@@ -42,8 +42,8 @@ class Client:
     the token's or "default". `ca` is a PEM file of certificates to trust in place of the system's.
     `role` asks for a lower one than the token gives: "viewer" or "player".
 
-    A broken connection to a stored world is made again for up to `resume_for` seconds, and a command
-    that it cut off applies once. Several addresses, of the nodes of a cluster, are tried in turn.
+    A broken connection to a stored world is made again for up to `resume_for` seconds, and a
+    command that it cut off applies once. The addresses of several nodes are tried in turn.
     """
 
     def __init__(self, address: str | Sequence[str] = DEFAULT_ADDRESS, world: str | None = None, *,
@@ -90,7 +90,8 @@ class Client:
 
     def connect(self, world: str, *, name: str = "") -> "Client":
         """Another client of the same daemon."""
-        addresses = sorted(self._addresses, key=lambda each: each != self.address)
+        turn = self._addresses.index(self.address)
+        addresses = self._addresses[turn:] + self._addresses[:turn]
         return Client(addresses, world, name=name, timeout=self.timeout,
                       token=self._credentials.token, ca=self._credentials.ca,
                       role=self._role, resume_for=self._resume_for)
