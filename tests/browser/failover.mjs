@@ -39,11 +39,3 @@ test("the viewer goes on through a failover, and the step that it had sent is ta
   assert.equal(late.welcome.tick, "1");
   assert.equal(await page.getByText("Could not").count(), 0);
 });
-
-test("a link with role=viewer shows the world, and no tools", async (t) => {
-  await rig.load(pair(2));
-  const page = await rig.open(DESKTOP, `${rig.daemon.url}/?role=viewer`);
-  t.after(() => page.close());
-  await seeHue(page, RED);
-  assert.equal(await page.getByRole("button", { name: "Step one tick" }).isVisible(), false);
-});

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { create, fromBinary, fromJson, fromJsonString, toBinary, toJson } from "@bufbuild/protobuf";
 import { decodeServerMessage, proto, sceneToText, socketUrl, World } from "rotorwire";
-import { tokenOf } from "../../clients/js/src/address.ts";
+import { locate, tokenOf } from "../../clients/js/src/address.ts";
 import { fromPlain } from "../../clients/js/src/plain.ts";
 import { assertNear, seededRandom } from "./support.mjs";
 
@@ -160,4 +160,12 @@ test("a scene's text has short numbers that read back to the same bits", () => {
   assert.match(text, /\[0\.1,0\.33333334,-1e-7,16777216\]/);
   const bits = (each) => toBinary(proto.SceneSchema, each);
   assert.deepEqual(bits(fromJsonString(proto.SceneSchema, text)), bits(scene));
+});
+
+test("a role in an address is passed on, and one address's world and token hold for all", () => {
+  assert.equal(socketUrl("http://a/?role=viewer#follow=2").search, "?role=viewer");
+  assert.equal(socketUrl("http://a/?role=player", { role: "viewer" }).search, "?role=viewer");
+  const { urls, token } = locate(["a:1", "https://b/?world=lab#token=secret"], {});
+  assert.deepEqual(urls.map(String), ["ws://a:1/ws?world=lab", "wss://b/ws?world=lab"]);
+  assert.equal(token, "secret");
 });
