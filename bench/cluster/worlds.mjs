@@ -35,7 +35,7 @@ async function microseconds(daemon, servers, units, work) {
 }
 
 async function measureCommands(daemon, servers) {
-  const client = await daemon.connect({ query: { quiet: "1" } });
+  const client = await daemon.connect({ query: { quiet: "true" } });
   const delays = [];
   const [node, nats] = await microseconds(daemon, servers, COMMANDS, async () => {
     for (let i = 0; i < COMMANDS; i++) {
@@ -49,7 +49,7 @@ async function measureCommands(daemon, servers) {
 }
 
 async function measureWorlds(daemon, servers) {
-  const client = await daemon.connect({ query: { quiet: "1" } });
+  const client = await daemon.connect({ query: { quiet: "true" } });
   const memory = total(heapKilobytes, [daemon]);
   const start = performance.now();
   for (let i = 0; i < worlds; i++) await client.command({ createWorld: { name: `w${i}`, scene } });

@@ -48,7 +48,7 @@ bool bucket_catch_up(bucket *followed, uint64_t revision)
     failure unused;
     for (uint64_t after;
          (after = followed->followed) < revision &&
-         stream_get_next(&followed->stream, after + 1, &found, &unused) == STREAM_DONE;) {
+         stream_get_next(&followed->stream, ">", after + 1, &found, &unused) == STREAM_DONE;) {
         tell_stored(followed, &found);
         advance(followed, after, found.sequence);
     }

@@ -44,8 +44,6 @@ static void stop(placement *base)
     crew_stop(node->drainer);
     crew_stop(node->errands);
     rounds_stop(&node->patrol);
-    bus_unsubscribe(node->calls);
-    node->calls = NULL;
     crew_stop(node->favours);
     crew_stop(node->chores);
     set_directory(node, NULL);

@@ -77,6 +77,13 @@ static bool erase_stored(cluster *node, const char *name, deed held, failure *wh
            give_up_name(node, name, held, why);
 }
 
+/// As when its last owner died while deleting it.
+static bool forget(cluster *node, const char *name, deed held, failure *why)
+{
+    log_warning(name, "is given up, since the journal has nothing of it");
+    return erase_stored(node, name, held, why);
+}
+
 static bool load(cluster *node, const char *name, stored_world *loaded, failure *why)
 {
     bool is_default = strcmp(name, DEFAULT_WORLD) == 0;
@@ -94,7 +101,7 @@ static bool adopt(cluster *node, const char *name, deed held, failure *why)
     if (ledger_fence(node->ledger, name, held.revision, why) != STREAM_DONE)
         return false;
     if (!load(node, name, &loaded, why))
-        return why->kind == FAILURE_NOT_FOUND && erase_stored(node, name, held, why);
+        return why->kind == FAILURE_NOT_FOUND && forget(node, name, held, why);
     log_info(name, "runs on this node from tick %" PRIu64,
              rw_world_tick(loaded.show.world.physics));
     vigil saved;

@@ -32,7 +32,8 @@ static void hand_over(drain *self, const char *name)
     bool has_left = !self->is_stuck && custody_pass_on(node, name, taker, &why);
     spread_settle(node, taker);
     self->moved += has_left;
-    if (has_left ? !call_adopt(node, taker, name, &why) : !self->is_stuck)
+    bool is_welcome = leases_peer(&node->leases, taker).state == msg_NodeLease_State_SERVING;
+    if (has_left ? is_welcome && !call_adopt(node, taker, name, &why) : !self->is_stuck)
         log_warning(name, "was not handed over smoothly: %s", failure_describe(&why).text);
 }
 

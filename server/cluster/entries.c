@@ -86,7 +86,7 @@ bool entry_fill(stream *journal, const char *world, const history *added, msg_Jo
 }
 
 stream_answer entry_append(stream *journal, const char *world, msg_JournalEntry entry,
-                           bool removes_earlier, entry_mark *last, failure *why)
+                           entry_mark *last, failure *why)
 {
     static _Atomic uint64_t serial;
     entry.format = CLUSTER_FORMAT;
@@ -97,8 +97,7 @@ stream_answer entry_append(stream *journal, const char *world, msg_JournalEntry 
     subject whole = entries_of(journal, world);
     stored_message found = {.sequence = last->sequence};
     stream_answer answer = stream_append_after(
-        journal, (addition){whole.text, buffer_span(&bytes), .rolls_up = removes_earlier}, &found,
-        why);
+        journal, (addition){whole.text, .bytes = buffer_span(&bytes)}, &found, why);
     if (answer == STREAM_DONE)
         *last = (entry_mark){found.sequence, entry.epoch};
     else if (answer == STREAM_DENIED && !mark(&found, last, why))
@@ -182,22 +181,21 @@ bool entries_read(stream *journal, uint64_t last, history *whole, arena *memory,
     return true;
 }
 
-bool entry_may_have_chunks(stream *journal, const char *world)
+static void prune(stream *journal, subject whole, uint64_t before, const atomic_bool *is_called_off)
 {
     stored_message found = {0};
     failure unused;
-    stream_answer answer =
-        stream_get_last(journal, chunks_of(journal, world).text, &found, &unused);
+    while (!*is_called_off &&
+           stream_get_next(journal, whole.text, found.sequence + 1, &found, &unused) ==
+               STREAM_DONE &&
+           found.sequence < before && stream_delete(journal, found.sequence)) {
+    }
     buffer_free(&found.bytes);
-    return answer != STREAM_DENIED;
 }
 
-bool entry_prune(stream *journal, const char *world, uint64_t before)
+void entries_prune(stream *journal, const char *world, uint64_t first_entry, uint64_t first_chunk,
+                   const atomic_bool *is_called_off)
 {
-    return stream_purge(journal, entries_of(journal, world).text, before);
-}
-
-bool entry_prune_chunks(stream *journal, const char *world, uint64_t before)
-{
-    return stream_purge(journal, chunks_of(journal, world).text, before);
+    prune(journal, chunks_of(journal, world), first_chunk, is_called_off);
+    prune(journal, entries_of(journal, world), first_entry, is_called_off);
 }

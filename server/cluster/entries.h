@@ -22,15 +22,14 @@ bool entry_fill(stream *journal, const char *world, const history *added, msg_Jo
 
 /// Appends only after `last`. Unless it fails, it sets that to the entry that now is last.
 stream_answer entry_append(stream *journal, const char *world, msg_JournalEntry entry,
-                           bool removes_earlier, entry_mark *last, failure *why);
+                           entry_mark *last, failure *why);
 
 /// Follows the chain from the entry `last` back to a checkpoint. It fails as a store's read does.
 bool entries_read(stream *journal, uint64_t last, history *whole, arena *memory, failure *why);
 
-bool entry_may_have_chunks(stream *journal, const char *world);
-
-/// These two remove what lies before a sequence. They say whether they did.
-bool entry_prune(stream *journal, const char *world, uint64_t before);
-bool entry_prune_chunks(stream *journal, const char *world, uint64_t before);
+/// Removes the world's entries and chunks before these sequences, the oldest first. It may miss
+/// some, and stops as soon as `is_called_off`.
+void entries_prune(stream *journal, const char *world, uint64_t first_entry, uint64_t first_chunk,
+                   const atomic_bool *is_called_off);
 
 #endif

@@ -173,8 +173,6 @@ static result publish(stream *self, addition added, const uint64_t *expected, ui
         return got;
     if (expected)
         expect(message, added.subject, *expected);
-    if (added.rolls_up)
-        natsMsgHeader_Set(message, "Nats-Rollup", "sub");
     if (added.bytes.size == 0)
         natsMsgHeader_Set(message, "KV-Operation", "DEL");
     got.status = js_PublishMsg(&ack, self->js, message, NULL, &got.code);
@@ -282,15 +280,16 @@ stream_answer stream_get_last(stream *source, const char *whole_subject, stored_
     return conclude(&run, why);
 }
 
-stream_answer stream_get_next(stream *source, uint64_t sequence, stored_message *found,
-                              failure *why)
+stream_answer stream_get_next(stream *source, const char *whole_subject, uint64_t sequence,
+                              stored_message *found, failure *why)
 {
-    jsDirectGetMsgOptions wanted = {.Sequence = sequence, .NextBySubject = ">"};
+    jsDirectGetMsgOptions wanted = {.Sequence = sequence, .NextBySubject = whole_subject};
     return conclude(&(trial){source, .last = get_direct(source, wanted, found)}, why);
 }
 
-bool stream_purge(stream *target, const char *whole_subject, uint64_t before)
+bool stream_delete(stream *target, uint64_t sequence)
 {
-    jsOptions options = {.Stream.Purge = {.Subject = whole_subject, .Sequence = before}};
-    return js_PurgeStream(target->js, target->name.text, &options, NULL) == NATS_OK;
+    jsErrCode code = 0;
+    return js_DeleteMsg(target->js, target->name.text, sequence, NULL, &code) == NATS_OK ||
+           code == JSSequenceNotFoundErr || code == JSStreamMsgDeleteFailed;
 }

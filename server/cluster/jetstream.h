@@ -40,7 +40,6 @@ typedef struct stored_message {
 typedef struct addition {
     const char *subject; ///< a whole one
     span bytes;          ///< none deletes a key
-    bool rolls_up;       ///< removes the subject's earlier messages
     bool is_tried_once;
 } addition;
 
@@ -62,10 +61,14 @@ stream_answer stream_get_last(stream *source, const char *whole_subject, stored_
                               failure *why);
 
 /// The first from `sequence` on, from any replica, which may lag. It is tried once.
-stream_answer stream_get_next(stream *source, uint64_t sequence, stored_message *found,
-                              failure *why);
+stream_answer stream_get_next(stream *source, const char *whole_subject, uint64_t sequence,
+                              stored_message *found, failure *why);
 
-/// Removes a subject's messages before a sequence, which is at least 2. It is tried once.
-bool stream_purge(stream *target, const char *whole_subject, uint64_t before);
+/// It is tried once, and is true too if there was no such message.
+///
+/// Nothing but this may remove messages. A replica of nats-server 2.9.10 that restarts replays the
+/// purge of one subject as a purge of all, and a rollup goes by counts that a crash can leave too
+/// high.
+bool stream_delete(stream *target, uint64_t sequence);
 
 #endif

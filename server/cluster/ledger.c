@@ -12,13 +12,16 @@
 
 enum {
     WRITERS = 32,
+    PRUNERS = 8,
+    ERASING_ATTEMPTS = 20,
     FENCING_ATTEMPTS = 100,
 };
 
 typedef struct jet_store {
     store base;
     stream stream;
-    crew *writers;
+    crew *writers, *pruners;
+    atomic_bool is_closing;
     uv_mutex_t lock;
     table tenures;
 } jet_store;
@@ -54,7 +57,7 @@ static stream_answer append_fence(jet_store *self, const char *world, tenure *he
             return STREAM_DENIED;
         }
         msg_JournalEntry fence = {.epoch = held->epoch};
-        answer = entry_append(&self->stream, world, fence, false, &last, why);
+        answer = entry_append(&self->stream, world, fence, &last, why);
         if (answer == STREAM_DONE) {
             held->last = last.sequence;
             return answer;
@@ -70,7 +73,6 @@ stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, fai
     jet_store *self = (jet_store *)ledger;
     tenure held = {epoch, .written_at = uv_hrtime()};
     stream_answer answer = append_fence(self, world, &held, why);
-    held.has_chunks = answer == STREAM_DONE && entry_may_have_chunks(&self->stream, world);
     set_tenure(self, world, answer == STREAM_DONE ? held : (tenure){0});
     return answer;
 }
@@ -81,9 +83,9 @@ static write_outcome append(jet_store *self, const char *world, tenure *held,
                             msg_JournalEntry entry, bool starts_afresh, failure *why)
 {
     entry_mark last = {held->last, held->epoch};
-    stream_answer answer = entry_append(&self->stream, world, entry, starts_afresh, &last, why);
+    stream_answer answer = entry_append(&self->stream, world, entry, &last, why);
     if (answer == STREAM_DENIED && last.epoch == held->epoch && starts_afresh)
-        answer = entry_append(&self->stream, world, entry, true, &last, why);
+        answer = entry_append(&self->stream, world, entry, &last, why);
     if (answer == STREAM_FAILED)
         return WRITE_FAILED;
     held->last = last.sequence;
@@ -95,36 +97,68 @@ static write_outcome append(jet_store *self, const char *world, tenure *held,
     return is_fenced ? WRITE_FENCED : WRITE_FAILED;
 }
 
+typedef struct pruning {
+    jet_store *self;
+    uint64_t first_entry, first_chunk;
+    char world[];
+} pruning;
+
+static void prune(void *context)
+{
+    pruning *job = context;
+    entries_prune(&job->self->stream, job->world, job->first_entry, job->first_chunk,
+                  &job->self->is_closing);
+    free(job);
+}
+
+/// What is missed goes after the next checkpoint, whoever writes that.
+static void prune_soon(jet_store *self, const char *world, const msg_JournalEntry *checkpoint,
+                       uint64_t sequence)
+{
+    pruning *job = allocate(sizeof *job + strlen(world) + 1);
+    job->self = self;
+    job->first_entry = sequence;
+    job->first_chunk = checkpoint->chunks.count ? checkpoint->chunks.items[0].sequence : sequence;
+    memcpy(job->world, world, strlen(world) + 1);
+    if (!crew_submit(self->pruners, prune, job))
+        free(job);
+}
+
 static write_outcome add(jet_store *self, store_write *asked, tenure *held)
 {
     arena memory = {0};
     msg_JournalEntry entry = {.epoch = held->epoch};
     bool is_checkpoint = asked->added.checkpoint.size > 0;
-    bool is_filled =
-        entry_fill(&self->stream, asked->world, &asked->added, &entry, &memory, &asked->why);
-    write_outcome outcome =
-        is_filled ? append(self, asked->world, held, entry, is_checkpoint, &asked->why)
-                  : WRITE_FAILED;
-    bool has_own = entry.chunks.count > 0;
-    if (outcome == WRITE_DURABLE && is_checkpoint && held->has_chunks)
-        held->has_chunks = !entry_prune_chunks(
-            &self->stream, asked->world, has_own ? entry.chunks.items[0].sequence : held->last);
-    held->has_chunks |= has_own || !is_filled;
+    write_outcome outcome = WRITE_FAILED;
+    if (entry_fill(&self->stream, asked->world, &asked->added, &entry, &memory, &asked->why))
+        outcome = append(self, asked->world, held, entry, is_checkpoint, &asked->why);
+    if (outcome == WRITE_DURABLE && is_checkpoint)
+        prune_soon(self, asked->world, &entry, held->last);
     held->written_at = uv_hrtime();
     arena_free(&memory);
     return outcome;
+}
+
+/// No later checkpoint will remove what this misses, so it makes sure.
+static void remove_all(jet_store *self, const char *world, uint64_t last)
+{
+    failure unused;
+    entry_mark left = {.sequence = last};
+    for (int i = 0; i < ERASING_ATTEMPTS && left.sequence == last; i++) {
+        uv_sleep((unsigned)i);
+        entries_prune(&self->stream, world, last + 1, last, &self->is_closing);
+        entry_find_last(&self->stream, world, &left, &unused);
+    }
 }
 
 static write_outcome erase(jet_store *self, store_write *asked, tenure *held)
 {
     msg_JournalEntry entry = {.epoch = held->epoch, .erases = true};
     write_outcome outcome = append(self, asked->world, held, entry, true, &asked->why);
-    if (outcome != WRITE_DURABLE)
-        return outcome;
-    if (held->has_chunks)
-        entry_prune_chunks(&self->stream, asked->world, held->last);
-    entry_prune(&self->stream, asked->world, held->last + 1);
-    *held = (tenure){0};
+    if (outcome == WRITE_DURABLE) {
+        remove_all(self, asked->world, held->last);
+        *held = (tenure){0};
+    }
     return outcome;
 }
 
@@ -172,7 +206,9 @@ static bool read_world(store *base, const char *world, history *whole, arena *me
 static void close_store(store *base)
 {
     jet_store *self = (jet_store *)base;
+    self->is_closing = true;
     crew_free(self->writers);
+    crew_free(self->pruners);
     stream_close(&self->stream);
     table_free(&self->tenures);
     uv_mutex_destroy(&self->lock);
@@ -185,6 +221,7 @@ store *ledger_open(premises place, failure *why)
     jet_store *self = allocate(sizeof *self);
     self->base.type = &type;
     self->writers = crew_create(WRITERS);
+    self->pruners = crew_create(PRUNERS);
     uv_mutex_init(&self->lock);
     subject name = subject_of("%s_journal", place.carrier->prefix);
     subject subjects = bus_subject(place.carrier, "journal.>");
@@ -196,7 +233,7 @@ store *ledger_open(premises place, failure *why)
     plan.config.Replicas = place.replicas;
     plan.config.Discard = js_DiscardNew;
     plan.config.Duplicates = DUPLICATE_WINDOW;
-    plan.config.AllowRollup = plan.config.AllowDirect = true;
+    plan.config.AllowDirect = true;
     if (stream_open(&self->stream, place.carrier, plan, why))
         return &self->base;
     close_store(&self->base);

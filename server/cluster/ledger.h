@@ -20,7 +20,6 @@ typedef struct tenure {
     uint64_t epoch; ///< 0 if it is not the writer
     uint64_t last;  ///< the sequence of the last entry
     uint64_t written_at;
-    bool has_chunks;
 } tenure;
 
 tenure ledger_tenure(store *ledger, const char *world);

@@ -122,6 +122,7 @@ void cluster_close(cluster *closed)
         return;
     release_all(closed);
     // First those that call the others.
+    bus_unsubscribe(closed->calls);
     gazette_stop(&closed->gazette);
     bucket_close(&closed->deeds.bucket);
     leases_destroy(&closed->leases);

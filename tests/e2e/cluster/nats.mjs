@@ -34,7 +34,9 @@ async function assertCannotJoin(url, args, message, status = 1) {
 async function assertServes(cluster) {
   const node = await cluster.startNode({}, "--log-level", "debug");
   await (await node.connect()).command({ spawn: ball() });
-  assert.doesNotMatch(node.stderr + (await cluster.run("cluster", "status")), /hush/);
+  const status = await cluster.run("cluster", "status");
+  assert.match(status, /on 1 NATS server/);
+  assert.doesNotMatch(node.stderr + status, /hush/);
 }
 
 const readiness = async (node) => (await fetch(`${node.url}/readyz`)).status;
@@ -64,11 +66,14 @@ export function testNats() {
   });
 
   test("can go away: changes are refused, and all goes on when it is back", async (t) => {
-    const { nats, cluster } = await startBoth(t, { servers: 1 }, { lease: 2000 });
+    const { nats, cluster } = await startBoth(t, { servers: 3 }, { lease: 0 });
     const nodes = [await cluster.startNode(floating(1)), await cluster.startNode({})];
     const client = await nodes[0].connect();
+    await client.command({ createWorld: { name: "kept", scene: floating(3), paused: true } });
+    // Restarted servers repeat the removal of this one, which must take nothing else with it.
+    await client.command({ createWorld: { name: "deleted" } });
+    await client.command({ deleteWorld: { name: "deleted" } });
     await client.command({ spawn: ball({ name: "before", position: [0, 5] }) });
-    assert.equal((await cluster.status()).replicas, 1);
     await nats.stop();
     for (const node of nodes)
       await eventually("readiness fails", async () => (await readiness(node)) === 503);
@@ -80,6 +85,7 @@ export function testNats() {
     for (const node of nodes)
       await eventually("readiness is back", async () => (await readiness(node)) === 200);
     await client.command({ spawn: ball({ name: "after", position: [0, 9] }) });
+    await cluster.run("cluster", "export", scratchFile("data"));
     await cluster.move("default", nodes[1]);
     assert.deepEqual(await namesIn(await nodes[1].connect()), ["before", "after"]);
     for (const node of nodes) assert.doesNotMatch(node.stderr, /has run out/);

@@ -174,11 +174,12 @@ export function testWorlds() {
     const cluster = await startCluster(t, 1);
     const client = await enter(cluster.nodes[0]);
     await appendEntry(cluster, "default", { epoch: 99n });
-    const stored = await subjectsOf(cluster);
+    const lastOf = async () => (await streamInfo(nats.servers[0], journalOf(cluster))).state.last_seq;
+    const last = await lastOf();
     client.send({ seq: 1, spawn: ball() });
     assert.equal((await client.closed).code, 1012);
     assert.deepEqual(client.received("reply"), []);
-    assert.deepEqual(await subjectsOf(cluster), stored);
+    assert.equal(await lastOf(), last);
   });
 
   test("drains a node, gathers a lockstep's worlds, and outlasts all its nodes", async (t) => {
@@ -217,9 +218,15 @@ export function testWorlds() {
     const cluster = await startCluster(t, 2, { scene, lease: 5000 });
     const client = await enter(cluster.nodes[0]);
     const chunks = async () => (await subjectsOf(cluster))[`${cluster.name}.journal.chunk.default`];
+    const pruned = () =>
+      eventually("only the checkpoint is left", async () => {
+        return (await subjectsOf(cluster))[`${cluster.name}.journal.entry.default`] === 1;
+      });
+    await pruned();
     const ofOneCheckpoint = await chunks();
     assert.ok(ofOneCheckpoint > 2);
     for (let i = 0; i < 2; i++) await client.command({ reset: {} });
+    await pruned();
     assert.equal(await chunks(), ofOneCheckpoint);
     const commands = scene.bodies.map((body, i) => ({
       spawn: { ...body, name: `${i}`.repeat(12) },
@@ -235,7 +242,8 @@ export function testWorlds() {
     const moved = await enter(cluster.nodes[1]);
     assert.deepEqual(await moved.state(), state);
     await moved.command({ reset: { scene: floating(1) } });
-    assert.deepEqual(await subjectsOf(cluster), { [`${cluster.name}.journal.entry.default`]: 1 });
+    await pruned();
+    assert.equal(await chunks(), undefined);
   });
 
   test("imports and exports worlds and tokens, over others only when told to", async (t) => {
