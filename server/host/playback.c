@@ -9,6 +9,11 @@
 #include "store/recording.h"
 #include "store/seal.h"
 
+static world_options as_recorded(uint32_t threads)
+{
+    return (world_options){.threads = threads, .keeps_holders = true};
+}
+
 static reading read_next(playback *reel, failure *why)
 {
     arena_free(&reel->memory);
@@ -61,7 +66,7 @@ bool playback_open(playback *reel, const char *path, uint32_t threads, productio
         return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
     if (read_first(reel, why) && note_version(reel, why) && survey(reel, why) &&
         read_first(reel, why) &&
-        checkpoint_load(first, reel->next.checkpoint, (world_options){.threads = threads}, why)) {
+        checkpoint_load(first, reel->next.checkpoint, as_recorded(threads), why)) {
         first->playback = reel;
         return true;
     }
@@ -99,7 +104,7 @@ static bool play_checkpoint(stage *self, span checkpoint, failure *why)
 {
     production loaded;
     if (!checkpoint_load(&loaded, checkpoint,
-                         (world_options){.threads = self->show.options.threads}, why))
+                         as_recorded(self->show.options.threads), why))
         return false;
     loaded.world.paused = self->show.world.paused;
     loaded.world.speed = self->show.world.speed;

@@ -48,7 +48,8 @@ static void forget_senders(agenda *plans)
 bool production_recover(production *recovered, const char *name, const history *whole,
                         uint32_t threads, failure *why)
 {
-    if (!checkpoint_load(recovered, whole->checkpoint, (world_options){.threads = threads}, why))
+    world_options options = {.threads = threads, .keeps_holders = true};
+    if (!checkpoint_load(recovered, whole->checkpoint, options, why))
         return false;
     stage replay;
     stage_init(&replay, name, *recovered);

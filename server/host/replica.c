@@ -84,7 +84,7 @@ static bool play_checkpoint(replica *self, stage *shown, liaison *source, span c
                             failure *why)
 {
     production loaded;
-    if (!checkpoint_load(&loaded, checkpoint, (world_options){0}, why))
+    if (!checkpoint_load(&loaded, checkpoint, (world_options){.keeps_holders = true}, why))
         return false;
     shown->agenda.last_id = 0; // so that the owner's counts
     stage_replace(shown, loaded);

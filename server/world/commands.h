@@ -12,6 +12,7 @@ typedef struct command_context {
     uint32_t sender;            ///< a client's id, or 0 for a scene
     const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before
+    bool keeps_holders;         ///< as in world_options
     uint64_t deadline;          ///< from start_timing, or 0
     msg_Reply reply;            ///< only its result is filled
 } command_context;

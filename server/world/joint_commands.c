@@ -44,6 +44,7 @@ bool apply_add_joint(command_context *context, const msg_ClientMessage *message)
     rw_world *physics = context->world->physics;
     const msg_Joint *joint = &message->add_joint;
     rw_joint_def def = rw_default_joint_def((rw_joint_kind)joint->kind);
+    def.holder = context->keeps_holders ? joint->holder : 0;
     if (!check_room_for_joint(context) ||
         !check_may_give_id(context, joint->id, context->world->last_joint_id) ||
         !find_bodies(context, joint, &def) || !check_may_touch_joint(context, &def) ||

@@ -31,6 +31,7 @@ typedef struct numbered_entry {
 typedef struct site {
     world *world;
     const world_limits *limits;
+    bool keeps_holders;
 } site;
 
 static bool apply(site target, command_handler *handler, const msg_ClientMessage *message,
@@ -39,7 +40,8 @@ static bool apply(site target, command_handler *handler, const msg_ClientMessage
     arena memory = {0};
     command_context context = {.world = target.world,
                                .convert = world_converter(target.world, &memory, why),
-                               .limits = target.limits};
+                               .limits = target.limits,
+                               .keeps_holders = target.keeps_holders};
     bool ok = handler(&context, message) || failure_within_item(why, list, index);
     arena_free(&memory);
     return ok;
@@ -241,7 +243,7 @@ static bool create_physics(world *target, const msg_Scene *scene, world_options 
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
 {
     *loaded = (world){.speed = 1};
-    site target = {loaded, options.limits};
+    site target = {loaded, options.limits, options.keeps_holders};
     bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
               load_layers(target, scene, why) && load_materials(target, scene, why) &&
               load_bodies_and_joints(target, scene, why);

@@ -16,6 +16,7 @@ typedef struct world_options {
     uint32_t dimension; ///< to lift it to
     uint32_t threads;
     bool profile;
+    bool keeps_holders; ///< of drag joints, for a world whose clients' ids still mean the same
     const world_limits *limits; ///< that the scene must keep to, or NULL
 } world_options;
 
