@@ -6,6 +6,9 @@
 #include "cluster/passage.h"
 #include "cluster/relay.h"
 
+/// Asking again costs a busy owner another Welcome, so this is generous.
+#define OPENING_PATIENCE (3 * SECOND)
+
 enum {
     RETRY_MS = 20,
 };
@@ -15,6 +18,11 @@ static const msg_Ending endings[] = {
     [MAILBOX_WORLD_DELETED] = msg_Ending_DELETED, [MAILBOX_WORLD_MOVED] = msg_Ending_MOVED,
     [MAILBOX_NO_ROOM] = msg_Ending_NO_ROOM,
 };
+
+bool overture_is_in_vain(overture made, location where, uint64_t now)
+{
+    return where.epoch != made.epoch || now > made.time + OPENING_PATIENCE;
+}
 
 msg_Ending ending_for(mailbox_state state)
 {

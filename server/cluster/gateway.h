@@ -6,9 +6,6 @@
 #include "cluster/tunnel.h"
 #include "host/directory.h"
 
-/// How long an owner may take to answer an Opening, before that counts as lost.
-#define OPENING_PATIENCE SECOND
-
 typedef struct gateway {
     exchange exchange;
     directory *worlds;
@@ -41,6 +38,15 @@ void gateway_retry_now(gateway *self);
 
 /// Call it several times a second.
 void gateway_sweep(gateway *self);
+
+/// An Opening that has been sent.
+typedef struct overture {
+    uint64_t time;
+    uint64_t epoch; ///< of the owner that it went to
+} overture;
+
+/// Whether to wait no longer for the answer, and to ask again.
+bool overture_is_in_vain(overture made, location where, uint64_t now);
 
 /// How a mailbox's closing is told through a tunnel, and back.
 msg_Ending ending_for(mailbox_state state);

@@ -30,7 +30,8 @@ struct passage {
     bool is_waiting;
     bool has_left; ///< while it waited, with messages that are still to be applied
     bool was_busy;
-    uint64_t came_at, asked_at;
+    uint64_t came_at;
+    overture asked;
     STAILQ_HEAD(, early_message) early; ///< what the client sent while it waited
     size_t early_size;
 
@@ -155,7 +156,7 @@ static void approach(passage *self, location where, uint64_t now)
         msg_Opening opening = opening_for(self->world, &self->hello);
         self->tunnel =
             tunnel_open(&way->exchange, where.owner, &opening, (tunnel_user){on_tunnel_news, self});
-        self->asked_at = now;
+        self->asked = (overture){now, where.epoch};
     }
 }
 
@@ -163,7 +164,7 @@ static void find_way(passage *self)
 {
     uint64_t now = uv_hrtime();
     location where = cluster_locate(self->way->exchange.cluster, self->world);
-    if (self->tunnel && now > self->asked_at + OPENING_PATIENCE)
+    if (self->tunnel && overture_is_in_vain(self->asked, where, now))
         drop_tunnel(self);
     if (!self->tunnel && where.is != WORLD_UNKNOWN)
         approach(self, where, now);

@@ -25,8 +25,7 @@ struct relay {
 
     tunnel_user user;
     tunnel *tunnel;
-    uint64_t epoch; ///< of the owner that it leads to
-    uint64_t asked_at;
+    overture asked;
     guest *source; ///< stands for the owner in the replica, once the tunnel is accepted
     bool is_current;
     uint32_t failures;
@@ -132,6 +131,9 @@ static void on_news(void *context)
 static void call_owner(relay *self, uint64_t now)
 {
     location where = cluster_locate(self->way->exchange.cluster, self->world);
+    if (self->tunnel && !overture_is_in_vain(self->asked, where, now))
+        return;
+    hang_up(self);
     if (where.is == WORLD_UNKNOWN) {
         destroy(self, MAILBOX_WORLD_DELETED);
     } else if (where.is == WORLD_IN_TRANSIT) {
@@ -139,8 +141,7 @@ static void call_owner(relay *self, uint64_t now)
     } else {
         msg_Opening opening = opening_for(self->world, &liaison_hello);
         self->tunnel = tunnel_open(&self->way->exchange, where.owner, &opening, self->user);
-        self->epoch = where.epoch;
-        self->asked_at = now;
+        self->asked = (overture){now, where.epoch};
     }
 }
 
@@ -148,11 +149,9 @@ static void attend(relay *self, uint64_t now)
 {
     if (!LIST_EMPTY(&self->spectators))
         self->wanted_at = now;
-    if (self->tunnel && !self->source && now > self->asked_at + OPENING_PATIENCE)
-        hang_up(self);
     if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_MEMORY))
         destroy(self, MAILBOX_WORLD_MOVED);
-    else if (self->replica && !self->tunnel)
+    else if (self->replica && !self->source)
         call_owner(self, now);
 }
 
@@ -176,7 +175,7 @@ relay *relay_for(gateway *way, const char *world_name, uint64_t epoch)
     relay *found = LIST_FIRST(&way->relays);
     while (found && strcmp(found->world, world_name) != 0)
         found = LIST_NEXT(found, link);
-    if (found && !found->replica && found->epoch == epoch)
+    if (found && !found->replica && found->asked.epoch == epoch)
         return NULL;
     if (found && !found->replica) {
         destroy(found, MAILBOX_WORLD_MOVED);

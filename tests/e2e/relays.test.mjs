@@ -1,6 +1,6 @@
 // Spectators of a world that runs on another node, who watch a replica of it.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { CompactDecoder } from "rotorwire";
 import { Cluster, startNats } from "../support/cluster.mjs";
 import { startTap } from "../support/nats-tap.mjs";
@@ -35,6 +35,10 @@ after(async () => {
   await nats.stop();
 });
 
+afterEach(() => {
+  tap.filter = () => true;
+});
+
 async function watch(t, node, query = {}, json = false) {
   const client = await node.connect({ json, query: { role: "viewer", ...query } });
   t.after(() => client.close());
@@ -43,10 +47,9 @@ async function watch(t, node, query = {}, json = false) {
 
 /** Waits until the spectator's replica holds what the world does. */
 async function assertFollows(spectator, script = director) {
-  const { hash, tick } = await script.state();
   await eventually(async () => {
-    const state = await spectator.state();
-    return state.hash === hash && state.tick === tick;
+    const [original, copy] = [await script.state(), await spectator.state()];
+    return copy.hash === original.hash && copy.tick === original.tick;
   });
 }
 
@@ -61,7 +64,8 @@ test("a spectator behind a relay gets the owner's changes, events and snapshots"
   await director.command({ impulse: { body: 3, linear: [1, 0, 1] } });
   await far.next("snapshot", ({ tick }) => tick > 40);
   const { tick: last } = await director.command({ pause: { paused: true } });
-  await Promise.all([assertFollows(near), assertFollows(far)]);
+  await eventually(() => [near, far].every((each) => each.received("changes").at(-1).paused));
+  await assertFollows(far);
 
   assert.ok(near.received("events").length > 0);
   for (const kind of ["changes", "events"]) assert.deepEqual(far.received(kind), near.received(kind));
@@ -88,6 +92,38 @@ test("a replica follows resets, steps, locksteps and restores in every dimension
     await assertFollows(spectator);
   }
   assert.equal(await metric(relay, "replica_resyncs_total"), 0);
+});
+
+test("replicas that start at any moment follow a player's random commands", async (t) => {
+  let seed = 7;
+  const random = (below) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % below;
+  };
+  const anyBody = () => 2 + random(6);
+  const commands = [
+    () => ({ spawn: box({ position: [random(3), 2 + random(5)] }) }),
+    () => ({ impulse: { body: anyBody(), linear: [random(5), random(5)] } }),
+    () => ({ schedule: { delay: random(20), commands: [{ remove: { body: anyBody() } }] } }),
+    () => ({ batch: { commands: [{ spawn: ball({ position: [0, 9] }) }, commands[1]()] } }),
+    () => ({ addJoint: { kind: "DRAG", body: anyBody(), target: [random(4), 3] } }),
+  ];
+  await director.command({ createWorld: { name: "random", scene: tumble(), paused: true } });
+  const script = await watch(t, owner, { world: "random", role: "admin" });
+  const spectators = [];
+  for (const node of cluster.nodes) {
+    const player = await watch(t, node, { world: "random", role: "player" });
+    for (let i = 0; i < 10; i++) {
+      if (i === 5) spectators.push(await watch(t, node, { world: "random" }));
+      await player.request(commands[i % commands.length]());
+      await step(script, random(8));
+    }
+    player.close(); // which lets go of what it drags
+  }
+  assert.ok(script.received("changes").some(({ joints }) => joints));
+  await step(script, 60);
+  for (const each of spectators) await assertFollows(each, script);
+  for (const each of spectators) assert.equal(each.received("welcome").length, 1);
 });
 
 test("any number of compact streams take one feed", async (t) => {
@@ -179,6 +215,18 @@ test("spectators get tunnels to an owner of another version, until the world is 
   assert.match(older.stderr, /its owner runs another version/);
   await director.command({ deleteWorld: { name: "new" } });
   for (const each of [relayed, tunnelled]) assert.equal((await each.closed).code, 4404);
+});
+
+test("spectators stay while their world moves, until their own node stops", async (t) => {
+  const spectator = await watch(t, relay);
+  for (const home of [otherRelay, relay]) {
+    await cluster.move("default", home);
+    const script = await watch(t, owner, { role: "admin" });
+    await script.command({ spawn: ball({ position: [0, 0, 9] }) });
+    await assertFollows(spectator, script);
+  }
+  await relay.stop();
+  assert.equal((await spectator.closed).code, 1012);
 });
 
 test("when the owner freezes, spectators stay, players are closed, and newcomers wait", async (t) => {

@@ -93,6 +93,10 @@ test("thousands of commands are answered once and in order, and outlast their se
     [...seqs, 1],
   );
 
+  const answered = client.next("reply");
+  client.socket.send(Buffer.alloc(0));
+  assert.match((await answered).error.message, /holds no command/);
+
   const heard = director.next("changes");
   const leaver = entry.open();
   leaver.socket.on("open", () => {
