@@ -33,7 +33,7 @@ try {
   console.log(`a world's longest gap, at ${SNAPSHOT_RATE} snapshots a second: ${spreadOf(pauses)}`);
   console.log(`a world's slowest reply: ${spreadOf(waits)}`);
   if (Math.max(...pauses, ...waits) >= TARGET_MS) {
-    for (const node of cluster.nodes) console.error(`${node.name}:\n${node.stderr}`);
+    for (const node of cluster.nodes) process.stderr.write(node.stderr);
     process.exitCode = 1;
   }
 } finally {

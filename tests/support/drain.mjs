@@ -19,10 +19,9 @@ async function createWorlds(node, names, scene) {
 }
 
 /** Keeps the longest time between two snapshots of rising ticks. */
-async function watchTicks(addresses, world, rate) {
-  const client = await connect(addresses, { world, quiet: true });
+async function watchTicks(client, rate) {
   await client.subscribe({ rate, compact: false });
-  const watch = { client, longestGap: 0, tick: 0n, at: performance.now() };
+  const watch = { longestGap: 0, tick: 0n, at: performance.now() };
   client.on("snapshot", ({ tick }) => {
     if (tick <= watch.tick) return;
     const now = performance.now();
@@ -47,7 +46,7 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
   try {
     for (const [index, world] of names.entries()) {
       workers.push(await Worker.hire("w", addressesFrom(index), { world }));
-      watches.push(await watchTicks(addressesFrom(index + 1), world, snapshotRate));
+      watches.push(await watchTicks(workers[index].client, snapshotRate));
     }
     for (const worker of workers) worker.start(2, restMs);
     await sleep(5 * restMs);
@@ -74,6 +73,6 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
     const waits = workers.map((worker) => worker.longestWait);
     return { took: end - start, pauses, waits, acknowledged: sumOf(workers, "acknowledged") };
   } finally {
-    for (const each of [...workers, ...watches.map(({ client }) => client)]) each.close();
+    for (const worker of workers) worker.close();
   }
 }
