@@ -21,7 +21,7 @@ const { values } = parseArgs({
 const nats = await startNats({ servers: Number(values.nats) });
 const cluster = new Cluster(nats);
 try {
-  const { took, pauses, waits, acknowledged } = await drainUnderLoad(cluster, {
+  const { took, standstills, gaps, waits, acknowledged } = await drainUnderLoad(cluster, {
     worlds: Number(values.worlds),
     bodies: Number(values.bodies),
     restMs: Number(values["rest-ms"]),
@@ -30,9 +30,10 @@ try {
   });
   console.log(`${values.worlds} worlds were handed over in ${Math.round(took)} ms`);
   console.log(`${acknowledged} commands were acknowledged, each applied once, and none refused`);
-  console.log(`a world's longest gap, at ${SNAPSHOT_RATE} snapshots a second: ${spreadOf(pauses)}`);
+  console.log(`a world stood still, by its ticks: ${spreadOf(standstills)}`);
+  console.log(`a world's longest gap, at ${SNAPSHOT_RATE} snapshots a second: ${spreadOf(gaps)}`);
   console.log(`a world's slowest reply: ${spreadOf(waits)}`);
-  if (Math.max(...pauses, ...waits) >= TARGET_MS) {
+  if (Math.max(...standstills, ...gaps, ...waits) >= TARGET_MS) {
     for (const node of cluster.nodes) process.stderr.write(node.stderr);
     process.exitCode = 1;
   }

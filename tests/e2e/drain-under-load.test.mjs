@@ -21,8 +21,8 @@ function clusterFor(t) {
 
 test("a node that is stopped under load loses no command", async (t) => {
   const plan = { worlds: 6, bodies: 3, restMs: 15, snapshotRate: 20, bySignal: true };
-  const { pauses, acknowledged } = await drainUnderLoad(clusterFor(t), plan);
-  t.diagnostic(`${acknowledged} commands; gaps between snapshots: ${spreadOf(pauses)}`);
+  const { gaps, acknowledged } = await drainUnderLoad(clusterFor(t), plan);
+  t.diagnostic(`${acknowledged} commands; gaps between snapshots: ${spreadOf(gaps)}`);
 });
 
 test("steps, locksteps and messages go on once each while their world moves", async (t) => {

@@ -1,6 +1,7 @@
 // A command that is sent again in a session applies once: the protocol, message by message.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { test } from "node:test";
 import { fromBinary } from "@bufbuild/protobuf";
 import { CheckpointSchema, SavedWorldSchema } from "#proto/storage_pb.js";
@@ -166,6 +167,18 @@ test("a reply that has been given up, or a command out of order, is in doubt", a
   assert.equal((await send(client, 101, push)).error, undefined);
   assertInDoubt(await send(client, 103, push), /later commands/);
   assert.equal(await speedOf(client), 3);
+});
+
+test("the sessions in a folder of the first format still hold", async (t) => {
+  const { data, serve } = folder(t);
+  mkdirSync(data);
+  copyFileSync(new URL("fixtures/sessions-v1.db", import.meta.url), `${data}/worlds.db`);
+  const client = await join(await serve(), "a");
+  // The first is noted in the checkpoint, and the second in a record.
+  const replies = await sendAll(client, [{ spawn: ball() }, push]);
+  assert.deepEqual(replies, [{ seq: 100, id: 2 }, { seq: 101 }]);
+  assert.equal((await client.state()).bodies.length, 2);
+  assert.equal(await speedOf(client), 1);
 });
 
 test("seqs go round", async (t) => {

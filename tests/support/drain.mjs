@@ -18,21 +18,25 @@ async function createWorlds(node, names, scene) {
   );
 }
 
-/** Keeps the longest time between two snapshots of rising ticks. */
+/**
+ * Keeps the longest time between two snapshots of rising ticks, and in `lag` how far the world's time
+ * is behind the clock by the least delayed of them.
+ */
 async function watchTicks(client, rate) {
   await client.subscribe({ rate, compact: false });
-  const watch = { longestGap: 0, tick: 0n, at: performance.now() };
+  const watch = { longestGap: 0, lag: Infinity, tick: 0n, at: performance.now() };
   client.on("snapshot", ({ tick }) => {
     if (tick <= watch.tick) return;
     const now = performance.now();
+    watch.lag = Math.min(watch.lag, now - (1000 * Number(tick)) / client.world.tickRate);
     Object.assign(watch, { longestGap: Math.max(watch.longestGap, now - watch.at), tick, at: now });
   });
   return watch;
 }
 
 /**
- * Throws if a command is refused, lost or applied twice. Times are in milliseconds, and `pauses` and
- * `waits` have one for each world.
+ * Throws if a command is refused, lost or applied twice. Times are in milliseconds, and for each
+ * world there is one of `standstills`, the time that it lost, of `gaps` and of `waits`.
  * @param {import("./cluster.mjs").Cluster} cluster with no nodes yet
  * @param {{worlds: number, bodies: number, restMs: number, snapshotRate: number, bySignal: boolean}} plan
  */
@@ -53,6 +57,7 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
     for (const worker of workers) worker.longestWait = 0;
     for (const watch of watches) watch.longestGap = 0;
 
+    const lags = watches.map((watch) => watch.lag);
     const start = performance.now();
     await (bySignal ? drained.stop() : cluster.run("cluster", "drain", drained.name));
     const end = performance.now();
@@ -62,7 +67,11 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
       "all go on",
       () => workers.every(goesOn) && watches.every(({ at }) => at > end),
     );
-    const pauses = watches.map((watch) => watch.longestGap);
+    for (const watch of watches) watch.lag = Infinity;
+    await sleep(5000 / snapshotRate);
+    await eventually("all have ticked again", () => watches.every(({ lag }) => lag < Infinity));
+    const gaps = watches.map((watch) => watch.longestGap);
+    const standstills = watches.map((watch, i) => watch.lag - lags[i]);
     await Promise.all(workers.map((worker) => worker.check()));
 
     assert.equal(sumOf(workers, "refused"), 0);
@@ -71,7 +80,8 @@ export async function drainUnderLoad(cluster, { worlds, bodies, restMs, snapshot
       "every world has moved",
     );
     const waits = workers.map((worker) => worker.longestWait);
-    return { took: end - start, pauses, waits, acknowledged: sumOf(workers, "acknowledged") };
+    const acknowledged = sumOf(workers, "acknowledged");
+    return { took: end - start, standstills, gaps, waits, acknowledged };
   } finally {
     for (const worker of workers) worker.close();
   }
