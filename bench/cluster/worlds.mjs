@@ -1,14 +1,14 @@
 // What a cluster costs for each world and each command, beside a daemon alone, and how long a dead
 // node's worlds take to run again.
-// Usage: node bench/cluster/worlds.mjs [--worlds 500] [--seconds 10]
+// Usage: node bench/cluster/worlds.mjs [--worlds 100] [--seconds 5]
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cluster, eventually, startNats } from "../../tests/support/cluster.mjs";
 import { scratchFile, startDaemon } from "../../tests/support/daemon.mjs";
 import { streamInfo } from "../../tests/support/nats-client.mjs";
 import { heapKilobytes, processorSeconds, quantile, readOptions } from "../stream/support.mjs";
 
-const { worlds, seconds } = readOptions({ worlds: 500, seconds: 10 });
-const COMMANDS = 2000;
+const { worlds, seconds } = readOptions({ worlds: 100, seconds: 5 });
+const COMMANDS = 1000;
 
 /** Boxes that spin apart from each other: they never sleep, and cost the engine little. */
 const scene = {
