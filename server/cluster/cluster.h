@@ -47,7 +47,7 @@ typedef struct location {
 } location;
 
 /// From memory. While NATS is away it gives what was last known.
-location cluster_locate(cluster *joined, const char *world);
+location cluster_locate(cluster *joined, const char *name);
 
 /// False once that node has left or its lease has run out.
 bool cluster_is_alive(cluster *joined, node_id node);

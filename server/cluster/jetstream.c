@@ -32,7 +32,7 @@ static bool is_silence(result got)
 {
     return got.status != NATS_OK && got.status != NATS_NOT_FOUND &&
            got.status != NATS_MAX_PAYLOAD &&
-           (got.code == 0 || got.code == JSClusterNotAvailErr ||
+           (got.code == 0 || got.status == NATS_NO_RESPONDERS || got.code == JSClusterNotAvailErr ||
             got.code == JSClusterNotLeaderErr || got.code == JSStreamSequenceNotMatchErr ||
             got.code == JSStreamOfflineErr);
 }

@@ -51,11 +51,14 @@ export function testNats() {
     const { leader } = (await streamInfo(nats.servers[0], `${cluster.name}_journal`)).cluster;
     const names = Array.from({ length: 40 }, (_, i) => `ball ${i}`);
     for (const [i, name] of names.entries()) {
-      const spawn = () => client.request({ spawn: ball({ name }) }).then((reply) => !reply.error);
+      const spawn = () => client.request({ spawn: ball({ name }) });
       const first = spawn();
       if (i === 20) await nats.servers.find((server) => server.name === leader).kill();
       // An election that takes several rounds outlasts the node's patience.
-      if (!(await first)) await eventually("the change is taken", spawn);
+      const { error } = await first;
+      if (!error) continue;
+      assert.match(error.message, /does not answer/);
+      await eventually("the change is taken", async () => !(await spawn()).error);
     }
     const other = nodes.find((node) => node !== owner);
     await eventually("the world moves", async () => {

@@ -174,7 +174,8 @@ export function testWorlds() {
     const cluster = await startCluster(t, 1);
     const client = await enter(cluster.nodes[0]);
     await appendEntry(cluster, "default", { epoch: 99n });
-    const lastOf = async () => (await streamInfo(nats.servers[0], journalOf(cluster))).state.last_seq;
+    const lastOf = async () =>
+      (await streamInfo(nats.servers[0], journalOf(cluster))).state.last_seq;
     const last = await lastOf();
     client.send({ seq: 1, spawn: ball() });
     assert.equal((await client.closed).code, 1012);
