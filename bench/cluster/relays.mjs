@@ -93,14 +93,18 @@ async function play(near) {
 async function measure({ count, nodes, role, how }) {
   await script.command({ reset: { paused: true } });
   const [near, far] = [await probe(urlOf(owner, role)), await probe(urlOf(nodes[0], role))];
-  const crowd = await Promise.all(nodes.map((each) => seat(urlOf(each, role), count / nodes.length)));
+  const crowd = await Promise.all(
+    nodes.map((each) => seat(urlOf(each, role), count / nodes.length)),
+  );
   const rates = await play(near);
   const heap = heapOfRelays();
   console.log(`${count} ${how}: the owner uses ${(100 * rates.owner).toFixed(2)}% of a core`);
   const seen = await Promise.all(crowd.map((stands) => ask(stands, {})));
   for (const stands of crowd) stands.kill();
   for (const { socket } of [near, far]) socket.close();
-  await eventually(async () => (await script.command({ listWorlds: {} })).worlds.worlds[0].clients === 1);
+  await eventually(
+    async () => (await script.command({ listWorlds: {} })).worlds.worlds[0].clients === 1,
+  );
   const delays = [...near.times].map(([tick, time]) => far.times.get(tick) - time);
   const slowest = Math.min(...seen.map(({ leastRate }) => leastRate));
   return { ...rates, heap, slowest, delays: delays.filter(Number.isFinite) };
@@ -120,7 +124,8 @@ const pushes = await rehearse();
 
 const [idleSince, idleBefore, idleHeap] = [performance.now(), await readMeters(), heapOfRelays()];
 await sleep(1000);
-const idle = (1000 * ((await readMeters()).relays - idleBefore.relays)) / (performance.now() - idleSince);
+const idle =
+  (1000 * ((await readMeters()).relays - idleBefore.relays)) / (performance.now() - idleSince);
 
 const cases = {
   few: { count: options.few, nodes: relays, role: "viewer", how: "behind relays", runs: [] },
@@ -137,9 +142,20 @@ for (const each of [direct, tunnelled]) {
   each.runs.push(await measure(each));
 }
 
-const median = (of, key) => quantile(of.runs.map((run) => run[key]), 0.5);
+const median = (of, key) =>
+  quantile(
+    of.runs.map((run) => run[key]),
+    0.5,
+  );
 const rounded = (value, digits = 1) => Number(value.toFixed(digits));
-const delay = (of, share) => rounded(quantile(of.runs.flatMap(({ delays }) => delays), share), 2);
+const delay = (of, share) =>
+  rounded(
+    quantile(
+      of.runs.flatMap(({ delays }) => delays),
+      share,
+    ),
+    2,
+  );
 const rowOf = (each) => ({
   "owner, % of a core": rounded(100 * median(each, "owner")),
   "other nodes": rounded(100 * median(each, "relays")),
@@ -149,7 +165,11 @@ const rowOf = (each) => ({
   "99th": each === direct ? "" : delay(each, 0.99),
   "slowest, a second": rounded(Math.min(...each.runs.map(({ slowest }) => slowest))),
 });
-console.table(Object.fromEntries(Object.values(cases).map((each) => [`${each.count} ${each.how}`, rowOf(each)])));
+console.table(
+  Object.fromEntries(
+    Object.values(cases).map((each) => [`${each.count} ${each.how}`, rowOf(each)]),
+  ),
+);
 
 // Memory is taken from the first round, since a process keeps what it has once used.
 const added = options.many - options.few;
@@ -163,7 +183,10 @@ a spectator costs its relay ${rounded(1e6 * spectatorTime)} µs a second and ${r
 a replica costs ${rounded(100 * replicaTime)}% of a core and ${rounded(replicaHeap / 1024)} MiB
 a feed takes ${rounded(median(many, "sent") / options.relays / 1000)} kB/s`);
 // The two runs of a round are neighbours in time, so a machine that drifts affects both.
-const ratio = quantile(many.runs.map((run, i) => run.owner / few.runs[i].owner), 0.5);
+const ratio = quantile(
+  many.runs.map((run, i) => run.owner / few.runs[i].owner),
+  0.5,
+);
 verdict(
   Math.abs(ratio - 1) <= 0.1,
   `${options.many} spectators cost the owner ${ratio.toFixed(3)} times what ${options.few} do`,

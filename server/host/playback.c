@@ -103,8 +103,7 @@ static void diverge(playback *reel, const failure *sign)
 static bool play_checkpoint(stage *self, span checkpoint, failure *why)
 {
     production loaded;
-    if (!checkpoint_load(&loaded, checkpoint,
-                         as_recorded(self->show.options.threads), why))
+    if (!checkpoint_load(&loaded, checkpoint, as_recorded(self->show.options.threads), why))
         return false;
     loaded.world.paused = self->show.world.paused;
     loaded.world.speed = self->show.world.speed;

@@ -68,9 +68,11 @@ test("a spectator behind a relay gets the owner's changes, events and snapshots"
   await assertFollows(far);
 
   assert.ok(near.received("events").length > 0);
-  for (const kind of ["changes", "events"]) assert.deepEqual(far.received(kind), near.received(kind));
+  for (const kind of ["changes", "events"])
+    assert.deepEqual(far.received(kind), near.received(kind));
   // Either may miss snapshots, but those of one tick are the same.
-  const running = (client) => client.received("snapshot").filter(({ tick }) => tick > 0 && tick < +last);
+  const running = (client) =>
+    client.received("snapshot").filter(({ tick }) => tick > 0 && tick < +last);
   const originals = new Map(running(near).map((snapshot) => [snapshot.tick, snapshot]));
   const shared = running(far).filter(({ tick }) => originals.has(tick));
   assert.ok(shared.length > 0);
@@ -206,7 +208,8 @@ test("spectators get tunnels to an owner of another version, until the world is 
   const relayed = await watch(t, same, { world: "new" });
   const version = director.welcome.serverVersion;
   tap.filter = (envelope) => {
-    if (envelope.includes(version) && envelope.length < 100) envelope.write("x", envelope.indexOf(version));
+    if (envelope.includes(version) && envelope.length < 100)
+      envelope.write("x", envelope.indexOf(version));
     return true;
   };
   const tunnelled = await watch(t, older, { world: "new" });

@@ -182,7 +182,8 @@ test("a token's role, identity and world hold through a tunnel, until it is revo
   const spectator = await enter(second, { token: viewers, query: { role: "admin" } });
   assert.equal(spectator.welcome.role, "VIEWER");
 
-  const headCount = async () => (await spectator.command({ listWorlds: {} })).worlds.worlds[0].clients;
+  const headCount = async () =>
+    (await spectator.command({ listWorlds: {} })).worlds.worlds[0].clients;
   await eventually(async () => (await headCount()) === 3);
   await own.run("token", "revoke", far.welcome.identity);
   assert.equal((await far.closed).code, 4401);
