@@ -180,25 +180,48 @@ test("presence and talk span the owner and all relays", async (t) => {
   assert.deepEqual(all.map(heard), [[], ["psst", "all"], ["all"]]);
 });
 
+/** A checkpoint names the default layer. */
+const holdsRecord = (envelope, bytes) => envelope.includes(bytes) && !envelope.includes("default");
+
+/** Has the replicas get another impulse than the world, and steps to the next hash. */
+async function mislead(script) {
+  const [right, wrong] = [1.2345, 5.4321].map((x) => Buffer.from(Float32Array.of(x).buffer));
+  tap.filter = (envelope) => {
+    if (holdsRecord(envelope, right)) wrong.copy(envelope, envelope.indexOf(right));
+    return true;
+  };
+  await script.command({ impulse: { body: 1, linear: [1.2345] } });
+  await step(script, 60);
+}
+
 test("after a lost message or a wrong hash, a replica starts afresh", async (t) => {
   await director.command({ reset: { scene: floating(1), paused: true } });
   const spectator = await watch(t, relay);
   await eventually(async () => (await spectator.state()).bodies?.length === 1);
-  const holds = (envelope, bytes) => envelope.includes(bytes) && !envelope.includes("default"); // as checkpoints do
-  tap.filter = (envelope) => !holds(envelope, "lost");
+  tap.filter = (envelope) => !holdsRecord(envelope, "lost");
   await director.command({ addLayer: "lost" });
   await eventually(() => spectator.received("welcome").at(-1).scene.layers.includes("lost"));
 
-  const [right, wrong] = [1.2345, 5.4321].map((x) => Buffer.from(Float32Array.of(x).buffer));
-  tap.filter = (envelope) => {
-    if (holds(envelope, right)) wrong.copy(envelope, envelope.indexOf(right));
-    return true;
-  };
-  await director.command({ impulse: { body: 1, linear: [1.2345] } });
-  await step(director, 60);
+  await mislead(director);
   await assertFollows(spectator);
   assert.equal(await metric(relay, "replica_resyncs_total"), 1);
   assert.match(relay.stderr, /needs a new checkpoint at tick 60: the hash is/);
+});
+
+test("a replica that goes wrong three times gives way to tunnels", async (t) => {
+  await director.command({ createWorld: { name: "odd", scene: floating(1), paused: true } });
+  const home = await cluster.ownerOf("odd");
+  const away = cluster.nodes.find((node) => node !== home);
+  const script = await watch(t, home, { world: "odd", role: "admin" });
+  const spectator = await watch(t, away, { world: "odd" });
+  for (let i = 0; i < 3; i++) {
+    await assertFollows(spectator, script);
+    await mislead(script);
+  }
+  assert.equal((await spectator.closed).code, 1012);
+  const again = await watch(t, away, { world: "odd" });
+  await mislead(script);
+  assert.equal((await again.state()).hash, (await script.state()).hash);
 });
 
 test("spectators get tunnels to an owner of another version, until the world is deleted", async (t) => {
@@ -214,7 +237,7 @@ test("spectators get tunnels to an owner of another version, until the world is 
   };
   const tunnelled = await watch(t, older, { world: "new" });
   assert.equal(tunnelled.welcome.scene.bodies.length, 3);
-  assert.equal(await metric(older, "tunnelled_clients"), 1);
+  await eventually(async () => (await metric(older, "tunnelled_clients")) === 1);
   assert.match(older.stderr, /its owner runs another version/);
   await director.command({ deleteWorld: { name: "new" } });
   for (const each of [relayed, tunnelled]) assert.equal((await each.closed).code, 4404);

@@ -168,6 +168,9 @@ test("a world can be joined through any node as soon as it is made, until it is 
   assert.equal((await entry.open({ ...options, query: { world: "none" } }).closed).code, 4404);
   const headers = { connection: "upgrade", upgrade: "websocket" };
   assert.equal((await fetchFrom(entry, "/ws?world=none", { headers })).status, 404);
+  for (const query of ["role=owner", `session=${"x".repeat(65)}`]) {
+    assert.equal((await fetchFrom(entry, `/ws?${query}`, { headers })).status, 400);
+  }
 });
 
 test("a token's role, identity and world hold through a tunnel, until it is revoked", async (t) => {
