@@ -190,8 +190,12 @@ msg_SavedSessions sessions_save(const sessions *all, bool is_last, arena *memory
 
 void sessions_free(sessions *freed)
 {
-    while (freed && freed->count > 0)
-        forget_session(freed, TAILQ_FIRST(&freed->all));
+    if (!freed)
+        return;
+    for (session *next, *each = TAILQ_FIRST(&freed->all); each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        forget_session(freed, each);
+    }
     free(freed);
 }
 

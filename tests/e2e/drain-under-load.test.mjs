@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { connect } from "rotorwire";
-import { Cluster, startNats } from "../support/cluster.mjs";
+import { Cluster, eventually, startNats } from "../support/cluster.mjs";
 import { drainUnderLoad } from "../support/drain.mjs";
 import { spreadOf } from "../support/load.mjs";
 import { floating } from "./support.mjs";
@@ -40,7 +40,11 @@ test("steps, locksteps and messages go on once each while their world moves", as
     }
   };
   const move = async () => {
-    for (const index of [1, 0, 1]) await cluster.move("default", nodes[index]);
+    for (const index of [1, 0, 1]) {
+      await cluster.move("default", nodes[index]);
+      const before = ticks;
+      await eventually("the client has followed", () => ticks > before + 3);
+    }
     isMoving = false;
   };
   await Promise.all([work(), move()]);

@@ -104,7 +104,7 @@ test("only a session in a stored world gets a ticket, and without one a seq is o
 test("a step that was broken off goes on with its remaining ticks", async (t) => {
   const scene = { ...tumble(2), allowSleep: false };
   const { serve } = folder(t, scene);
-  const long = { step: { ticks: 40_000 } };
+  const long = { step: { ticks: 100_000 } };
   let daemon = await serve();
   const first = await join(daemon, "a");
   let client = first;
@@ -113,15 +113,16 @@ test("a step that was broken off goes on with its remaining ticks", async (t) =>
     const { tick = 0 } = await watcher.state();
     client.send({ seq: 100, ...long });
     client.send({ seq: 101, spawn: ball({ position: [0, 50] }) });
-    await eventually(async () => Number((await watcher.state()).tick) > Number(tick));
+    const next = Math.min(Number(tick) + 1, long.step.ticks);
+    await eventually(async () => Number((await watcher.state()).tick) >= next);
     await watcher.command({ pause: { paused: true } }); // which makes the ticks so far durable
     if (ending === "a broken connection") client.close();
     daemon = await ENDINGS[ending](daemon, serve);
     client = await rejoin(daemon, "a", first, 101);
   }
   const [stepped, spawned] = await sendAll(client, [long, { spawn: ball({ position: [0, 50] }) }]);
-  assert.deepEqual([stepped.tick, spawned.tick], ["40000", "40000"]);
-  assert.equal(stepped.state.hash, run(scene, 40_000).hash);
+  assert.deepEqual([stepped.tick, spawned.tick], ["100000", "100000"]);
+  assert.equal(stepped.state.hash, run(scene, 100_000).hash);
   assert.equal((await client.state()).bodies.length, scene.bodies.length + 1);
 });
 
