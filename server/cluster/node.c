@@ -8,6 +8,7 @@
 
 enum {
     CREW_SIZE = 16,
+    CLOSING_MS = 500,
 };
 
 static void on_deed_changed(void *context, const char *name)
@@ -137,6 +138,8 @@ void cluster_close(cluster *closed)
     store_close(closed->ledger);
     bus_close(closed->traffic);
     bus_close(closed->control);
+    // The library's threads must not still be using OpenSSL when that cleans up at exit.
+    nats_CloseAndWait(CLOSING_MS);
     buffer_free(&closed->first_world);
     table_free(&closed->custody);
     table_free(&closed->promised);
