@@ -120,5 +120,7 @@ export const sumOf = (workers, field) => workers.reduce((sum, each) => sum + eac
 /** The median and the largest, as text. */
 export function spreadOf(milliseconds) {
   const sorted = milliseconds.toSorted((a, b) => a - b).map(Math.round);
-  return `median ${sorted[Math.floor(sorted.length / 2)]} ms, longest ${sorted.at(-1)} ms`;
+  const middle = (sorted.length - 1) / 2;
+  const median = Math.round((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
+  return `median ${median} ms, longest ${sorted.at(-1)} ms`;
 }
