@@ -162,6 +162,11 @@ static objection read_parameter(const char *parameter, socket_request *wanted)
     const char *value = value_of(parameter, "world=");
     if (value && !copy_whole(wanted->world, sizeof wanted->world, value))
         return OBJECTION_NO_WORLD;
+    value = value_of(parameter, "token=");
+    if (value && !wanted->shown.has_token) {
+        wanted->shown.has_token = true;
+        wanted->shown.digest = token_digest_of(span_of(value));
+    }
     value = value_of(parameter, "name=");
     if (value && !copy_whole(hello->name, sizeof hello->name, value))
         return OBJECTION_NAME;

@@ -57,6 +57,7 @@ test("a token gives its role, from a script or a browser, and is kept and logged
     const token = createToken(data, role);
     assert.match(token, /^rw_[0-9a-f]{40}$/);
     assert.equal(await roleOf(daemon, { token }), role.toUpperCase());
+    assert.equal(await roleOf(daemon, { query: { token } }), role.toUpperCase());
     const browser = await daemon.connect(asBrowser(token));
     assert.equal(browser.socket.protocol, "rotorwire");
     assert.equal(browser.welcome.role, role.toUpperCase());
@@ -64,6 +65,14 @@ test("a token gives its role, from a script or a browser, and is kept and logged
   }
   const mistyped = `${tokens[2]}0`;
   await assertTurnedAway(daemon, mistyped, {}, 401, 4401, "the token is not known");
+  await assertTurnedAway(
+    daemon,
+    undefined,
+    { token: mistyped },
+    401,
+    4401,
+    "the token is not known",
+  );
   await assertTurnedAway(daemon, undefined, { world: "none" }, 401, 4401, "a token is needed");
   const absent = "there is no world of that name";
   await assertTurnedAway(daemon, tokens[0], { world: "none" }, 404, 4404, absent);
