@@ -66,9 +66,10 @@ static standing judge_token(const keyring *ring, const token_digest *digest, gra
 
 standing keyring_judge(const keyring *ring, const credential *shown, grant *granted)
 {
-    if (shown->has_token)
+    bool is_trusted = ring->trusts_local && shown->is_local;
+    if (shown->has_token && !is_trusted)
         return judge_token(ring, &shown->digest, granted);
-    msg_Role role = ring->trusts_local && shown->is_local ? msg_Role_ADMIN : ring->anonymous;
+    msg_Role role = is_trusted ? msg_Role_ADMIN : ring->anonymous;
     if (role == msg_Role_NO_ROLE)
         return STANDING_TOKEN_NEEDED;
     *granted = (grant){.role = role};
