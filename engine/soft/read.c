@@ -4,7 +4,6 @@
 
 #include "core/check.h"
 #include "core/hash.h"
-#include "soft/fabric.h"
 #include "world/measure.h"
 
 rw_status rw_find_soft_body(const rw_world *world, uint32_t id, rw_soft_body **body,

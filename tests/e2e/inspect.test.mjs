@@ -31,7 +31,11 @@ for (const dimension of [2, 3, 4, 5, 6]) {
 
 test("10,000 contacts are shown, and more are only counted", async (t) => {
   const row = Array.from({ length: 10_000 }, (_, i) => ball({ position: [2 * i - 1e4, 0.5] }));
-  const scene = { dimension: 2, bounds: { min: [-2e4, -9], max: [2e4, 9] }, bodies: [ground, ...row] };
+  const scene = {
+    dimension: 2,
+    bounds: { min: [-2e4, -9], max: [2e4, 9] },
+    bodies: [ground, ...row],
+  };
   const client = await (await serve(t, scene, "--paused")).connect();
   for (const contacts of [10_000, 10_001]) {
     await client.command({ step: { ticks: 1 } });
