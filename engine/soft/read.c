@@ -1,9 +1,9 @@
 /// Reading soft bodies, and sums over them.
-#include "soft/fabric.h"
 #include "soft/hooks.h"
 
 #include "core/check.h"
 #include "core/hash.h"
+#include "soft/fabric.h"
 #include "world/measure.h"
 
 rw_status rw_find_soft_body(const rw_world *world, uint32_t id, rw_soft_body **body,
