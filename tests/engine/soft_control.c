@@ -368,7 +368,7 @@ static rw_world *restored_copy(const rw_world *world)
     return copy;
 }
 
-TEST(a_restored_world_has_the_same_future)
+LONG_TEST(a_restored_world_has_the_same_future)
 {
     DIMENSIONS (n, 2, 4) {
         rw_world *world = make_heap(rw_default_world_def(n), false);
