@@ -2,22 +2,9 @@
 
 #include <openssl/rand.h>
 #include <openssl/sha.h>
-#include <stdio.h>
 #include <time.h>
 
-const char *const role_names[] = {
-    [msg_Role_NO_ROLE] = "none",
-    [msg_Role_VIEWER] = "viewer",
-    [msg_Role_PLAYER] = "player",
-    [msg_Role_ADMIN] = "admin",
-    NULL,
-};
-
-static void write_hex(char *out, const unsigned char *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        snprintf(out + 2 * i, 3, "%02x", bytes[i]);
-}
+#include "base/text.h"
 
 bool token_mint(token *minted, token_secret *secret, failure *why)
 {

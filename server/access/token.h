@@ -12,9 +12,6 @@ enum {
     MAX_TOKEN_LABEL_BYTES = 128,
 };
 
-/// By msg_Role, and ending with NULL. No role is "none".
-extern const char *const role_names[];
-
 typedef struct token_secret {
     char text[sizeof TOKEN_PREFIX + TOKEN_RANDOM_BYTES + TOKEN_RANDOM_BYTES];
 } token_secret;

@@ -108,6 +108,12 @@ span take_last_item(span *list)
     return trim(item);
 }
 
+void write_hex(char *out, const unsigned char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        snprintf(out + 2 * i, 3, "%02x", bytes[i]);
+}
+
 excerpt excerpt_of(span text)
 {
     excerpt result;

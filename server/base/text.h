@@ -20,6 +20,9 @@ void utf8_append(buffer *out, uint32_t code_point);
 /// the result is safe on a terminal and in a log. Returns whether all of the text fitted.
 bool copy_printable(char *out, size_t capacity, span text);
 
+/// Writes two lower-case digits a byte, and then a 0.
+void write_hex(char *out, const unsigned char *bytes, size_t count);
+
 /// These take an item off a list with commas, without the spaces around it.
 span take_first_item(span *list);
 span take_last_item(span *list);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cluster/custody.h"
 #include "cluster/ledger.h"
 #include "cluster/patrol.h"
@@ -49,8 +50,7 @@ static bool introduce(peer *own, const cluster_settings *settings, failure *why)
     unsigned char random[NODE_ID_DIGITS / 2];
     if (uv_random(NULL, NULL, random, sizeof random, 0, NULL) != 0)
         return fail(why, FAILURE_UNAVAILABLE, "the system gives no random numbers");
-    for (size_t i = 0; i < sizeof random; i++)
-        snprintf(own->id.text + 2 * i, 3, "%02x", random[i]);
+    write_hex(own->id.text, random, sizeof random);
     char machine[UV_MAXHOSTNAMESIZE] = "node";
     uv_os_gethostname(machine, &(size_t){sizeof machine});
     snprintf(own->name, sizeof own->name, "%.*s", MAX_NODE_NAME_BYTES,

@@ -1,6 +1,7 @@
 #include "cluster/tokens.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cluster/format.h"
 
 typedef struct known_token {
@@ -46,8 +47,7 @@ static void follow(void *context, const char *key, uint64_t revision, span value
 static bool put_one(shared_tokens *self, const token *added, failure *why)
 {
     char key[2 * sizeof added->digest + 1];
-    for (size_t i = 0; i < sizeof added->digest; i++)
-        snprintf(key + 2 * i, 3, "%02x", added->digest.bytes[i]);
+    write_hex(key, added->digest.bytes, sizeof added->digest);
     msg_StoredToken stored = {.format = CLUSTER_FORMAT,
                               .digest = {(const char *)added->digest.bytes, sizeof added->digest},
                               .role = added->role,

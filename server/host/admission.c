@@ -2,13 +2,6 @@
 
 #include "host/command_table.h"
 
-static const char *const role_names[] = {
-    [msg_Role_NO_ROLE] = "none",
-    [msg_Role_VIEWER] = "viewer",
-    [msg_Role_PLAYER] = "player",
-    [msg_Role_ADMIN] = "admin",
-};
-
 static bool refuse_confined(failure *why)
 {
     return fail(why, FAILURE_FORBIDDEN, "this client is confined to its own world");

@@ -20,6 +20,14 @@ static liaison *appoint_liaison(guest *appointed)
     return made;
 }
 
+const char *const role_names[] = {
+    [msg_Role_NO_ROLE] = "none",
+    [msg_Role_VIEWER] = "viewer",
+    [msg_Role_PLAYER] = "player",
+    [msg_Role_ADMIN] = "admin",
+    NULL,
+};
+
 guest *guest_join(inbox *door, const introduction *hello, summons reader)
 {
     guest *newcomer = allocate(sizeof *newcomer);

@@ -15,6 +15,9 @@ enum {
     MAX_UNANSWERED = 256,
 };
 
+/// By msg_Role, and ending with NULL. No role is "none".
+extern const char *const role_names[];
+
 /// What a client has been granted.
 typedef struct rights {
     msg_Role role;
