@@ -15,9 +15,11 @@ typedef struct duty {
 
 struct crew {
     uv_mutex_t lock;
-    uv_cond_t changed;
+    /// Posted for each duty, and for each thread that is to end. A condition with many waiters can
+    /// lose a signal before glibc 2.41 (its bug 25847).
+    uv_sem_t calls;
     STAILQ_HEAD(, duty) duties;
-    size_t unfinished; ///< waiting or under way
+    atomic_size_t unfinished; ///< waiting or under way
     bool has_stopped;
     size_t count, most;
     uv_thread_t threads[];
@@ -27,30 +29,31 @@ crew *crew_create(size_t most_threads)
 {
     crew *hands = allocate(sizeof *hands + most_threads * sizeof(uv_thread_t));
     uv_mutex_init(&hands->lock);
-    uv_cond_init(&hands->changed);
+    uv_sem_init(&hands->calls, 0);
     STAILQ_INIT(&hands->duties);
     hands->most = most_threads;
     return hands;
 }
 
+/// NULL once the crew has stopped and nothing is left.
+static duty *await_duty(crew *hands)
+{
+    uv_sem_wait(&hands->calls);
+    uv_mutex_lock(&hands->lock);
+    duty *next = STAILQ_FIRST(&hands->duties);
+    if (next)
+        STAILQ_REMOVE_HEAD(&hands->duties, link);
+    uv_mutex_unlock(&hands->lock);
+    return next;
+}
+
 static void work(void *context)
 {
     crew *hands = context;
-    uv_mutex_lock(&hands->lock);
-    while (!hands->has_stopped || !STAILQ_EMPTY(&hands->duties)) {
-        duty *next = STAILQ_FIRST(&hands->duties);
-        if (!next) {
-            uv_cond_wait(&hands->changed, &hands->lock);
-            continue;
-        }
-        STAILQ_REMOVE_HEAD(&hands->duties, link);
-        uv_mutex_unlock(&hands->lock);
+    for (duty *next; (next = await_duty(hands)); hands->unfinished--) {
         next->job(next->context);
         free(next);
-        uv_mutex_lock(&hands->lock);
-        hands->unfinished--;
     }
-    uv_mutex_unlock(&hands->lock);
 }
 
 bool crew_submit(crew *hands, void (*job)(void *context), void *context)
@@ -64,7 +67,7 @@ bool crew_submit(crew *hands, void (*job)(void *context), void *context)
         *added = (duty){.job = job, .context = context};
         STAILQ_INSERT_TAIL(&hands->duties, added, link);
         hands->unfinished++;
-        uv_cond_signal(&hands->changed);
+        uv_sem_post(&hands->calls);
     }
     uv_mutex_unlock(&hands->lock);
     return is_taken;
@@ -125,8 +128,9 @@ void crew_stop(crew *hands)
     uv_mutex_lock(&hands->lock);
     size_t running = hands->has_stopped ? 0 : hands->count;
     hands->has_stopped = true;
-    uv_cond_broadcast(&hands->changed);
     uv_mutex_unlock(&hands->lock);
+    for (size_t i = 0; i < running; i++)
+        uv_sem_post(&hands->calls);
     for (size_t i = 0; i < running; i++)
         uv_thread_join(&hands->threads[i]);
 }
@@ -136,7 +140,7 @@ void crew_free(crew *hands)
     if (!hands)
         return;
     crew_stop(hands);
-    uv_cond_destroy(&hands->changed);
+    uv_sem_destroy(&hands->calls);
     uv_mutex_destroy(&hands->lock);
     free(hands);
 }
