@@ -82,8 +82,9 @@ const nats = await startNats({ servers: 3 });
 const cluster = new Cluster(nats);
 const first = await cluster.startNode(scene, ...args);
 await measure("on three NATS servers", first, nats.servers);
-const { state } = await streamInfo(nats.servers[0], `${cluster.name}_journal`);
-console.log(`  stored: ${(state.bytes / worlds / 1024).toFixed(1)} KiB a world, on each server`);
+const volumes = await Promise.all(cluster.volumes.map((name) => streamInfo(nats.servers[0], name)));
+const stored = volumes.reduce((sum, { state }) => sum + state.bytes, 0);
+console.log(`  stored: ${(stored / worlds / 1024).toFixed(1)} KiB a world, on each server`);
 const resident = total(heapKilobytes, nats.servers) / nats.servers.length / 1024;
 console.log(`  a NATS server's memory: ${Math.round(resident)} MiB`);
 

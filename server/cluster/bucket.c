@@ -121,8 +121,8 @@ bool bucket_refresh(bucket *followed, const char *key, failure *why)
 uint64_t bucket_put(bucket *target, const char *key, span value, bool is_tried_once, failure *why)
 {
     subject whole = subject_for(target, key);
-    uint64_t revision = stream_append(
-        &target->stream, (addition){whole.text, value, .is_tried_once = is_tried_once}, why);
+    uint64_t revision = 0;
+    stream_append(&target->stream, (addition){whole.text, value, is_tried_once}, &revision, why);
     if (revision > 0)
         tell(target, key, revision, value);
     return revision;

@@ -28,7 +28,7 @@ static bool start(placement *base, directory *worlds, production first, failure 
     set_directory(node, worlds);
     if (!calls_listen(node, why) || !gazette_start(&node->gazette, node->control, why) ||
         !leases_hold(&node->leases, why) || !claim_default(node, why) ||
-        !rounds_start(&node->patrol, why))
+        !rounds_start(&node->patrol, why) || !rounds_start(&node->leader_watch, why))
         return false;
     for (uint64_t deadline = uv_hrtime() + START_PATIENCE;
          cluster_locate(node, DEFAULT_WORLD).is == WORLD_IN_TRANSIT && uv_hrtime() < deadline;)
@@ -39,6 +39,7 @@ static bool start(placement *base, directory *worlds, production first, failure 
 static void stop(placement *base)
 {
     cluster *node = (cluster *)base;
+    rounds_stop(&node->leader_watch);
     if (node->patrol.is_running)
         cluster_drain(node, NULL, NULL);
     crew_stop(node->drainer);

@@ -11,7 +11,8 @@
 #define RETRY_INTERVAL (500 * MILLISECOND)
 #define LONGEST_RETRY_INTERVAL (60 * SECOND)
 /// NATS keeps track of every removed message after a stream's oldest, so none may stay for long.
-#define LONGEST_REST (300 * SECOND)
+/// Each volume is written every second time.
+#define LONGEST_REST (150 * SECOND)
 
 typedef struct case_file {
     bool is_held, is_queued;
@@ -65,8 +66,10 @@ static void let_go(cluster *node, const char *name)
     ledger_write(node->ledger, (store_write){name, .leaves = true}, &unused);
 }
 
+/// Of a world that has been erased.
 static bool give_up_name(cluster *node, const char *name, deed held, failure *why)
 {
+    ledger_discard(node->ledger, name, held.revision);
     return deeds_swap(&node->deeds, name, &held, DEED_NONE, (node_id){0}, why) == STREAM_DONE;
 }
 

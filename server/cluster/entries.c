@@ -10,16 +10,11 @@ enum {
 
 typedef LIST(msg_JournalStretch) stretches;
 
-static subject entries_of(const stream *journal, const char *world)
+/// `kind` is "entry" or "chunk".
+static subject subject_in(const volume *place, const char *kind, const char *world)
 {
-    return bus_subject(journal->carrier,
-                       subject_of("journal.entry.%s", subject_token(world).text).text);
-}
-
-static subject chunks_of(const stream *journal, const char *world)
-{
-    return bus_subject(journal->carrier,
-                       subject_of("journal.chunk.%s", subject_token(world).text).text);
+    subject topic = subject_of("%s.%s.%s", place->topic, kind, subject_token(world).text);
+    return bus_subject(place->stream.carrier, topic.text);
 }
 
 static bool decode_entry(const stored_message *found, msg_JournalEntry *entry, arena *memory,
@@ -38,68 +33,68 @@ static bool mark(stored_message *found, entry_mark *marked, failure *why)
     arena memory = {0};
     msg_JournalEntry entry = {0};
     bool ok = found->sequence == 0 || decode_entry(found, &entry, &memory, why);
-    *marked = (entry_mark){found->sequence, entry.epoch};
+    *marked = (entry_mark){found->sequence, entry.epoch, entry.leg};
     arena_free(&memory);
     buffer_free(&found->bytes);
     return ok;
 }
 
-stream_answer entry_find_last(stream *journal, const char *world, entry_mark *last, failure *why)
+stream_answer entry_find_last(volume *source, const char *world, entry_mark *last, failure *why)
 {
     stored_message found = {0};
-    stream_answer answer = stream_get_last(journal, entries_of(journal, world).text, &found, why);
+    stream_answer answer =
+        stream_get_last(&source->stream, subject_in(source, "entry", world).text, &found, why);
     return mark(&found, last, why) ? answer : STREAM_FAILED;
 }
 
-static bool store_chunks(stream *journal, const char *world, span rest, size_t chunk_size,
-                         msg_JournalEntry *entry, arena *memory, failure *why)
+static stream_answer store_chunks(volume *target, const char *world, span rest, size_t chunk_size,
+                                  msg_JournalEntry *entry, arena *memory, failure *why)
 {
-    subject whole = chunks_of(journal, world);
-    while (rest.size > 0) {
+    subject whole = subject_in(target, "chunk", world);
+    stream_answer answer = STREAM_DONE;
+    while (answer == STREAM_DONE && rest.size > 0) {
         span chunk = {rest.data, rest.size < chunk_size ? rest.size : chunk_size};
-        uint64_t sequence = stream_append(journal, (addition){whole.text, .bytes = chunk}, why);
-        if (sequence == 0)
-            return false;
-        LIST_APPEND(entry->chunks, memory)->sequence = sequence;
+        answer =
+            stream_append(&target->stream, (addition){whole.text, chunk, .is_tried_once = true},
+                          &LIST_APPEND(entry->chunks, memory)->sequence, why);
         rest = (span){rest.data + chunk.size, rest.size - chunk.size};
     }
-    return true;
+    return answer;
 }
 
-bool entry_fill(stream *journal, const char *world, const history *added, msg_JournalEntry *entry,
-                arena *memory, failure *why)
+stream_answer entry_fill(volume *target, const char *world, const history *added,
+                         msg_JournalEntry *entry, arena *memory, failure *why)
 {
     msg_JournalStretch stretch = {
         added->first, added->checkpoint, {(span *)added->records, added->record_count}};
     buffer bytes = {0};
     protobuf_encode(&msg_JournalStretch_schema, &stretch, &bytes);
     entry->checksum = XXH3_64bits(bytes.data, bytes.size);
-    size_t room = bus_max_message(journal->carrier) - ENTRY_OVERHEAD;
+    size_t room = bus_max_message(target->stream.carrier) - ENTRY_OVERHEAD;
     size_t chunk_size = room < MAX_CHUNK_SIZE ? room : MAX_CHUNK_SIZE;
-    bool ok = true;
+    stream_answer answer = STREAM_DONE;
     if (bytes.size <= chunk_size)
         entry->stretch = (span){arena_copy(memory, bytes.data, bytes.size), bytes.size};
     else
-        ok = store_chunks(journal, world, buffer_span(&bytes), chunk_size, entry, memory, why);
+        answer = store_chunks(target, world, buffer_span(&bytes), chunk_size, entry, memory, why);
     buffer_free(&bytes);
-    return ok;
+    return answer;
 }
 
-stream_answer entry_append(stream *journal, const char *world, msg_JournalEntry entry,
-                           entry_mark *last, failure *why)
+stream_answer entry_append(volume *target, const char *world, msg_JournalEntry entry,
+                           entry_mark *last, bool is_tried_once, failure *why)
 {
     static _Atomic uint64_t serial;
     entry.format = CLUSTER_FORMAT;
-    entry.previous = last->sequence;
     entry.serial = ++serial;
     buffer bytes = {0};
     protobuf_encode(&msg_JournalEntry_schema, &entry, &bytes);
-    subject whole = entries_of(journal, world);
+    subject whole = subject_in(target, "entry", world);
     stored_message found = {.sequence = last->sequence};
     stream_answer answer = stream_append_after(
-        journal, (addition){whole.text, .bytes = buffer_span(&bytes)}, &found, why);
+        &target->stream, (addition){whole.text, buffer_span(&bytes), is_tried_once}, &found, why);
     if (answer == STREAM_DONE)
-        *last = (entry_mark){found.sequence, entry.epoch};
+        *last = (entry_mark){found.sequence, entry.epoch, entry.leg};
     else if (answer == STREAM_DENIED && !mark(&found, last, why))
         answer = STREAM_FAILED;
     buffer_free(&found.bytes);
@@ -139,30 +134,40 @@ static bool ends_with_checkpoint(stretches found)
     return found.count > 0 && found.items[found.count - 1].checkpoint.size > 0;
 }
 
+/// So that every chain comes to an end.
+static bool leads_back(const msg_JournalEntry *entry, entry_mark at)
+{
+    return entry->leg == at.leg && entry->previous_leg <= at.leg &&
+           (entry->previous_leg < at.leg || entry->previous < at.sequence);
+}
+
 /// The newest comes first.
-static bool walk_back(stream *journal, uint64_t at, stretches *found, arena *memory, failure *why)
+static bool walk_back(volume *all, entry_mark at, stretches *found, arena *memory, failure *why)
 {
     stored_message message = {0};
     bool ok = true;
-    while (ok && at > 0 && !ends_with_checkpoint(*found)) {
+    while (ok && at.sequence > 0 && !ends_with_checkpoint(*found)) {
+        stream *journal = &all[volume_of(at.leg)].stream;
         arena passing = {0};
         msg_JournalEntry entry = {0};
-        ok = fetch(journal, at, &message, why) && decode_entry(&message, &entry, &passing, why);
-        if (ok && entry.previous >= at)
-            ok = fail(why, FAILURE_INVALID, "the journal's message %" PRIu64 " is damaged", at);
+        ok = fetch(journal, at.sequence, &message, why) &&
+             decode_entry(&message, &entry, &passing, why);
+        if (ok && !leads_back(&entry, at))
+            ok = fail(why, FAILURE_INVALID, "the journal's message %" PRIu64 " is damaged",
+                      at.sequence);
         if (ok && (entry.stretch.size > 0 || entry.chunks.count > 0))
             ok = read_stretch(journal, &entry, LIST_APPEND(*found, memory), memory, why);
-        at = entry.erases ? 0 : entry.previous;
+        at = (entry_mark){entry.erases ? 0 : entry.previous, .leg = entry.previous_leg};
         arena_free(&passing);
     }
     buffer_free(&message.bytes);
     return ok;
 }
 
-bool entries_read(stream *journal, uint64_t last, history *whole, arena *memory, failure *why)
+bool entries_read(volume *all, entry_mark head, history *whole, arena *memory, failure *why)
 {
     stretches found = {0};
-    if (!walk_back(journal, last, &found, memory, why))
+    if (!walk_back(all, head, &found, memory, why))
         return false;
     if (found.count == 0)
         return fail(why, FAILURE_NOT_FOUND, "the journal has nothing of it");
@@ -181,21 +186,31 @@ bool entries_read(stream *journal, uint64_t last, history *whole, arena *memory,
     return true;
 }
 
-static void prune(stream *journal, subject whole, uint64_t before, const atomic_bool *is_called_off)
+/// It is denied if it comes to the subject's end before a message that is to stay.
+static stream_answer prune(stream *journal, subject whole, uint64_t before,
+                           const atomic_bool *is_called_off)
 {
     stored_message found = {0};
     failure unused;
-    while (!*is_called_off &&
-           stream_get_next(journal, whole.text, found.sequence + 1, &found, &unused) ==
+    stream_answer answer;
+    while ((answer = stream_get_next(journal, whole.text, found.sequence + 1, &found, &unused)) ==
                STREAM_DONE &&
-           found.sequence < before && stream_delete(journal, found.sequence)) {
+           found.sequence < before) {
+        if (*is_called_off || !stream_delete(journal, found.sequence)) {
+            answer = STREAM_FAILED;
+            break;
+        }
     }
     buffer_free(&found.bytes);
+    return answer;
 }
 
-void entries_prune(stream *journal, const char *world, uint64_t first_entry, uint64_t first_chunk,
+bool entries_prune(volume *target, const char *world, uint64_t first_entry, uint64_t first_chunk,
                    const atomic_bool *is_called_off)
 {
-    prune(journal, chunks_of(journal, world), first_chunk, is_called_off);
-    prune(journal, entries_of(journal, world), first_entry, is_called_off);
+    stream *journal = &target->stream;
+    return prune(journal, subject_in(target, "chunk", world), first_chunk, is_called_off) !=
+               STREAM_FAILED &&
+           prune(journal, subject_in(target, "entry", world), first_entry, is_called_off) ==
+               STREAM_DONE;
 }

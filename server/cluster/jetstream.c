@@ -24,6 +24,7 @@ typedef struct result {
 typedef struct trial {
     stream *target;
     bool is_once;
+    bool may_go_on; ///< after its one try
     uint64_t began;
     result last;
 } trial;
@@ -53,6 +54,13 @@ static void note_silence(stream *self)
     self->last_silence = now;
 }
 
+bool stream_bear_silence(stream *silent, uint64_t began)
+{
+    note_silence(silent);
+    uv_sleep(PAUSE_MS);
+    return uv_hrtime() < began + ELECTION_PATIENCE;
+}
+
 /// The condition of a loop whose body sets `last`.
 static bool keep_trying(trial *run)
 {
@@ -65,11 +73,9 @@ static bool keep_trying(trial *run)
         run->target->silent_since = 0;
         return false;
     }
-    if (run->is_once)
-        return false;
-    note_silence(run->target);
-    uv_sleep(PAUSE_MS);
-    return !is_hopeless(run->target) && uv_hrtime() < run->began + ELECTION_PATIENCE;
+    run->may_go_on = run->is_once;
+    return !run->is_once && stream_bear_silence(run->target, run->began) &&
+           !is_hopeless(run->target);
 }
 
 static stream_answer conclude(const trial *run, failure *why)
@@ -87,7 +93,7 @@ static stream_answer conclude(const trial *run, failure *why)
     else
         fail(why, FAILURE_UNAVAILABLE, "NATS refuses the use of the stream %s: %s",
              run->target->name.text, nats_complaint(run->last.status).text);
-    return STREAM_FAILED;
+    return run->may_go_on ? STREAM_SILENT : STREAM_FAILED;
 }
 
 static result create(stream *self, jsStreamConfig config, jsStreamInfo **info)
@@ -185,13 +191,12 @@ static result publish(stream *self, addition added, const uint64_t *expected, ui
     return got;
 }
 
-uint64_t stream_append(stream *target, addition added, failure *why)
+stream_answer stream_append(stream *target, addition added, uint64_t *sequence, failure *why)
 {
-    uint64_t sequence = 0;
     trial run = {target, .is_once = added.is_tried_once};
     while (keep_trying(&run))
-        run.last = publish(target, added, NULL, &sequence);
-    return conclude(&run, why) == STREAM_DONE ? sequence : 0;
+        run.last = publish(target, added, NULL, sequence);
+    return conclude(&run, why);
 }
 
 /// Takes over the message, which may be NULL.
@@ -292,4 +297,27 @@ bool stream_delete(stream *target, uint64_t sequence)
     jsErrCode code = 0;
     return js_DeleteMsg(target->js, target->name.text, sequence, NULL, &code) == NATS_OK ||
            code == JSSequenceNotFoundErr || code == JSStreamMsgDeleteFailed;
+}
+
+leadership stream_leadership(stream *led)
+{
+    leadership found = {0};
+    jsStreamInfo *info = NULL;
+    js_GetStreamInfo(&info, led->js, led->name.text, NULL, NULL);
+    const jsClusterInfo *group = info ? info->Cluster : NULL;
+    if (group && group->Leader && group->Leader[0]) {
+        found.server = subject_of("%s", group->Leader);
+        for (int i = 0; i < group->ReplicasLen; i++)
+            found.has_heir |= group->Replicas[i]->Current && !group->Replicas[i]->Offline;
+    }
+    jsStreamInfo_Destroy(info);
+    return found;
+}
+
+void stream_change_leader(stream *led)
+{
+    natsMsg *answer = NULL;
+    subject order = subject_of("$JS.API.STREAM.LEADER.STEPDOWN.%s", led->name.text);
+    natsConnection_Request(&answer, led->carrier->nats, order.text, NULL, 0, ANSWER_MS);
+    natsMsg_Destroy(answer);
 }

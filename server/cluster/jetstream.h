@@ -28,6 +28,7 @@ typedef enum stream_answer {
     STREAM_DONE,
     STREAM_DENIED, ///< there is no such message, or the subject's last is not the expected one
     STREAM_FAILED, ///< a write may still land
+    STREAM_SILENT, ///< the same, if it was to be tried once and another try may get an answer
 } stream_answer;
 
 /// It owns its bytes. All zeros is none.
@@ -43,14 +44,18 @@ typedef struct addition {
     bool is_tried_once;
 } addition;
 
-/// It may be stored twice. Returns its sequence, or 0.
-uint64_t stream_append(stream *target, addition added, failure *why);
+/// It may be stored twice.
+stream_answer stream_append(stream *target, addition added, uint64_t *sequence, failure *why);
 
 /// Appends only if `last->sequence` is that of the subject's last message, or 0 and there is none.
-/// Of several who expect the same, one succeeds. Unless it fails, it leaves in `last` the sequence
-/// of the message that now is last, and if it is denied the rest of that too.
+/// Of several who expect the same, one succeeds. If it is done, `last` gets its sequence, and if
+/// it is denied, the message that now is last.
 stream_answer stream_append_after(stream *target, addition added, stored_message *last,
                                   failure *why);
+
+/// For a caller that tries again by itself after STREAM_SILENT, and began at `began`. It pauses,
+/// and says whether to go on.
+bool stream_bear_silence(stream *silent, uint64_t began);
 
 // These replace what `found` holds.
 
@@ -70,5 +75,16 @@ stream_answer stream_get_next(stream *source, const char *whole_subject, uint64_
 /// purge of one subject as a purge of all, and a rollup goes by counts that a crash can leave too
 /// high.
 bool stream_delete(stream *target, uint64_t sequence);
+
+/// All zeros if NATS does not say at the first try.
+typedef struct leadership {
+    subject server;
+    bool has_heir; ///< a replica that is up to date
+} leadership;
+
+leadership stream_leadership(stream *led);
+
+/// It is tried once. The stream takes no messages for a quarter of a second or so.
+void stream_change_leader(stream *led);
 
 #endif

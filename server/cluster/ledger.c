@@ -2,13 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/duration.h"
 #include "cluster/crew.h"
-#include "cluster/entries.h"
 #include "cluster/table.h"
-
-/// Far longer than a message takes from a stream's leader into the stream.
-#define DUPLICATE_WINDOW (30 * SECOND)
 
 enum {
     WRITERS = 32,
@@ -19,7 +14,7 @@ enum {
 
 typedef struct jet_store {
     store base;
-    stream stream;
+    volume volumes[VOLUME_COUNT];
     crew *writers, *pruners;
     atomic_bool is_closing;
     uv_mutex_t lock;
@@ -46,120 +41,193 @@ static void set_tenure(jet_store *self, const char *world, tenure held)
     uv_mutex_unlock(&self->lock);
 }
 
-/// The writer that is to be fenced off may get in between, again and again.
-static stream_answer append_fence(jet_store *self, const char *world, tenure *held, failure *why)
+/// Of each volume's last entry, the one at which the history ends.
+static entry_mark head_of(const entry_mark *last)
 {
-    entry_mark last;
-    stream_answer answer = entry_find_last(&self->stream, world, &last, why);
+    return last[last[1].leg > last[0].leg];
+}
+
+static bool find_each_last(jet_store *self, const char *world, entry_mark *last, failure *why)
+{
+    return entry_find_last(&self->volumes[0], world, &last[0], why) != STREAM_FAILED &&
+           entry_find_last(&self->volumes[1], world, &last[1], why) != STREAM_FAILED;
+}
+
+static msg_JournalEntry entry_after(entry_mark previous, uint64_t epoch, uint64_t leg)
+{
+    return (msg_JournalEntry){
+        .epoch = epoch, .leg = leg, .previous = previous.sequence, .previous_leg = previous.leg};
+}
+
+typedef struct fencing {
+    volume *target;
+    const char *world;
+    uint64_t epoch;
+    entry_mark *last;
+    stream_answer answer;
+    failure why;
+} fencing;
+
+/// The writer that is to be fenced off may get in between, again and again.
+static stream_answer append_fence(fencing *job)
+{
+    entry_mark *last = job->last;
+    stream_answer answer = entry_find_last(job->target, job->world, last, &job->why);
     for (int i = 0; answer != STREAM_FAILED && i < FENCING_ATTEMPTS; i++) {
-        if (last.epoch > held->epoch) {
-            fail(why, FAILURE_UNAVAILABLE, "another node has taken the world over");
+        if (last->epoch > job->epoch) {
+            fail(&job->why, FAILURE_UNAVAILABLE, "another node has taken the world over");
             return STREAM_DENIED;
         }
-        msg_JournalEntry fence = {.epoch = held->epoch};
-        answer = entry_append(&self->stream, world, fence, &last, why);
-        if (answer == STREAM_DONE) {
-            held->last = last.sequence;
+        msg_JournalEntry fence = entry_after(*last, job->epoch, last->leg);
+        answer = entry_append(job->target, job->world, fence, last, false, &job->why);
+        if (answer == STREAM_DONE)
             return answer;
-        }
     }
     if (answer != STREAM_FAILED)
-        fail(why, FAILURE_UNAVAILABLE, "the world's last owner does not stop writing");
+        fail(&job->why, FAILURE_UNAVAILABLE, "the world's last owner does not stop writing");
     return STREAM_FAILED;
+}
+
+static void fence_one(void *context, size_t index)
+{
+    fencing *job = (fencing *)context + index;
+    job->answer = append_fence(job);
 }
 
 stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, failure *why)
 {
     jet_store *self = (jet_store *)ledger;
     tenure held = {epoch, .written_at = uv_hrtime()};
-    stream_answer answer = append_fence(self, world, &held, why);
-    set_tenure(self, world, answer == STREAM_DONE ? held : (tenure){0});
-    return answer;
-}
-
-/// An entry of the same epoch that is in the way is one that was given up for lost. What starts
-/// the world afresh can follow it.
-static write_outcome append(jet_store *self, const char *world, tenure *held,
-                            msg_JournalEntry entry, bool starts_afresh, failure *why)
-{
-    entry_mark last = {held->last, held->epoch};
-    stream_answer answer = entry_append(&self->stream, world, entry, &last, why);
-    if (answer == STREAM_DENIED && last.epoch == held->epoch && starts_afresh)
-        answer = entry_append(&self->stream, world, entry, &last, why);
-    if (answer == STREAM_FAILED)
-        return WRITE_FAILED;
-    held->last = last.sequence;
-    if (answer == STREAM_DONE)
-        return WRITE_DURABLE;
-    bool is_fenced = last.epoch != held->epoch;
-    fail(why, FAILURE_UNAVAILABLE, "%s",
-         is_fenced ? "another node has taken the world over" : "an earlier write came late");
-    return is_fenced ? WRITE_FENCED : WRITE_FAILED;
+    fencing jobs[VOLUME_COUNT];
+    for (size_t i = 0; i < VOLUME_COUNT; i++)
+        jobs[i] = (fencing){&self->volumes[i], world, epoch, .last = &held.last[i]};
+    crew_for_each(self->writers, VOLUME_COUNT, fence_one, jobs);
+    const fencing *worst = &jobs[jobs[0].answer == STREAM_DONE];
+    if (worst->answer != STREAM_DONE)
+        *why = worst->why;
+    held.head = head_of(held.last);
+    held.leg = held.head.leg;
+    set_tenure(self, world, worst->answer == STREAM_DONE ? held : (tenure){0});
+    return worst->answer;
 }
 
 typedef struct pruning {
     jet_store *self;
-    uint64_t first_entry, first_chunk;
+    uint64_t first_entry[VOLUME_COUNT], first_chunk[VOLUME_COUNT];
     char world[];
 } pruning;
 
-static void prune(void *context)
+/// It tries again, for a replica that lags or a change of leader.
+static void prune_volume(const pruning *job, size_t index)
 {
-    pruning *job = context;
-    entries_prune(&job->self->stream, job->world, job->first_entry, job->first_chunk,
-                  &job->self->is_closing);
+    static const unsigned pauses_ms[] = {0, 10, 300, 500};
+    jet_store *self = job->self;
+    for (size_t i = 0; i < COUNT_OF(pauses_ms) && !self->is_closing; i++) {
+        uv_sleep(pauses_ms[i]);
+        if (entries_prune(&self->volumes[index], job->world, job->first_entry[index],
+                          job->first_chunk[index], &self->is_closing))
+            return;
+    }
+}
+
+static void prune(void *job)
+{
+    for (size_t i = 0; i < VOLUME_COUNT; i++)
+        prune_volume(job, i);
     free(job);
 }
 
-/// What is missed goes after the next checkpoint, whoever writes that.
+/// Each volume keeps its last entry, which the next one expects. What is missed goes after the next
+/// checkpoint, whoever writes that.
 static void prune_soon(jet_store *self, const char *world, const msg_JournalEntry *checkpoint,
-                       uint64_t sequence)
+                       const tenure *held)
 {
     pruning *job = allocate(sizeof *job + strlen(world) + 1);
     job->self = self;
-    job->first_entry = sequence;
-    job->first_chunk = checkpoint->chunks.count ? checkpoint->chunks.items[0].sequence : sequence;
+    for (size_t i = 0; i < VOLUME_COUNT; i++)
+        job->first_entry[i] = job->first_chunk[i] = held->last[i].sequence;
+    if (checkpoint->chunks.count > 0)
+        job->first_chunk[volume_of(checkpoint->leg)] = checkpoint->chunks.items[0].sequence;
     memcpy(job->world, world, strlen(world) + 1);
     if (!crew_submit(self->pruners, prune, job))
         free(job);
 }
 
+/// An entry of the same epoch that is in the way was given up for lost, and the chain passes it by.
+static stream_answer append(volume *target, store_write *asked, msg_JournalEntry entry,
+                            entry_mark *last)
+{
+    stream_answer answer;
+    do
+        answer = entry_append(target, asked->world, entry, last, true, &asked->why);
+    while (answer == STREAM_DENIED && last->epoch == entry.epoch);
+    return answer;
+}
+
+static stream_answer try_in_leg(jet_store *self, store_write *asked, tenure *held)
+{
+    volume *target = &self->volumes[volume_of(held->leg)];
+    entry_mark *last = &held->last[volume_of(held->leg)];
+    arena memory = {0};
+    msg_JournalEntry entry = entry_after(held->head, held->epoch, held->leg);
+    entry.erases = asked->erases;
+    stream_answer answer = asked->erases ? STREAM_DONE
+                                         : entry_fill(target, asked->world, &asked->added, &entry,
+                                                      &memory, &asked->why);
+    if (answer == STREAM_DONE)
+        answer = append(target, asked, entry, last);
+    if (answer == STREAM_DONE)
+        held->head = *last;
+    if (answer == STREAM_DONE && asked->added.checkpoint.size > 0)
+        prune_soon(self, asked->world, &entry, held);
+    arena_free(&memory);
+    return answer;
+}
+
+/// A checkpoint begins a leg, so that neither volume keeps an old message for long.
 static write_outcome add(jet_store *self, store_write *asked, tenure *held)
 {
-    arena memory = {0};
-    msg_JournalEntry entry = {.epoch = held->epoch};
-    bool is_checkpoint = asked->added.checkpoint.size > 0;
-    write_outcome outcome = WRITE_FAILED;
-    if (entry_fill(&self->stream, asked->world, &asked->added, &entry, &memory, &asked->why))
-        outcome = append(self, asked->world, held, entry, is_checkpoint, &asked->why);
-    if (outcome == WRITE_DURABLE && is_checkpoint)
-        prune_soon(self, asked->world, &entry, held->last);
+    uint64_t began = uv_hrtime();
+    stream_answer answer;
+    held->leg += asked->added.checkpoint.size > 0;
+    do {
+        held->leg = volumes_choose_leg(self->volumes, held->leg);
+        answer = try_in_leg(self, asked, held);
+    } while (answer == STREAM_SILENT &&
+             stream_bear_silence(&self->volumes[volume_of(held->leg)].stream, began));
     held->written_at = uv_hrtime();
-    arena_free(&memory);
-    return outcome;
+    if (answer != STREAM_DENIED)
+        return answer == STREAM_DONE ? WRITE_DURABLE : WRITE_FAILED;
+    fail(&asked->why, FAILURE_UNAVAILABLE, "another node has taken the world over");
+    return WRITE_FENCED;
 }
 
 /// No later checkpoint will remove what this misses, so it makes sure.
-static void remove_all(jet_store *self, const char *world, uint64_t last)
+static bool remove_all(jet_store *self, volume *target, const char *world, uint64_t last)
 {
     failure unused;
     entry_mark left = {.sequence = last};
-    for (int i = 0; i < ERASING_ATTEMPTS && left.sequence == last; i++) {
+    for (int i = 0; i < ERASING_ATTEMPTS && left.sequence > 0 && left.sequence == last; i++) {
         uv_sleep((unsigned)i);
-        entries_prune(&self->stream, world, last + 1, last, &self->is_closing);
-        entry_find_last(&self->stream, world, &left, &unused);
+        entries_prune(target, world, last + 1, last + 1, &self->is_closing);
+        if (entry_find_last(target, world, &left, &unused) == STREAM_FAILED)
+            return false;
     }
+    return left.sequence == 0;
 }
 
-static write_outcome erase(jet_store *self, store_write *asked, tenure *held)
+/// The erasure goes last, or an older leg would pass for the history.
+void ledger_discard(store *ledger, const char *world, uint64_t epoch)
 {
-    msg_JournalEntry entry = {.epoch = held->epoch, .erases = true};
-    write_outcome outcome = append(self, asked->world, held, entry, true, &asked->why);
-    if (outcome == WRITE_DURABLE) {
-        remove_all(self, asked->world, held->last);
-        *held = (tenure){0};
-    }
-    return outcome;
+    jet_store *self = (jet_store *)ledger;
+    failure unused;
+    entry_mark last[VOLUME_COUNT];
+    if (!find_each_last(self, world, last, &unused) || last[0].epoch != epoch ||
+        last[1].epoch != epoch)
+        return;
+    size_t newer = volume_of(head_of(last).leg), older = volume_of(newer + 1);
+    if (remove_all(self, &self->volumes[older], world, last[older].sequence))
+        remove_all(self, &self->volumes[newer], world, last[newer].sequence);
 }
 
 typedef struct group {
@@ -176,9 +244,11 @@ static void write_one(void *context, size_t index)
         fail(&asked->why, FAILURE_UNAVAILABLE, "the world has moved to another node");
         asked->outcome = WRITE_FENCED;
     } else {
-        asked->outcome = (asked->erases ? erase : add)(all->self, asked, &held);
+        asked->outcome = add(all->self, asked, &held);
     }
-    set_tenure(all->self, asked->world, asked->outcome == WRITE_FENCED ? (tenure){0} : held);
+    bool is_over =
+        asked->outcome == WRITE_FENCED || (asked->erases && asked->outcome == WRITE_DURABLE);
+    set_tenure(all->self, asked->world, is_over ? (tenure){0} : held);
 }
 
 static void write_all(store *base, store_write *writes, size_t count)
@@ -198,9 +268,11 @@ bool ledger_write(store *ledger, store_write written, failure *why)
 static bool read_world(store *base, const char *world, history *whole, arena *memory, failure *why)
 {
     jet_store *self = (jet_store *)base;
-    entry_mark last = {.sequence = ledger_tenure(base, world).last};
-    return (last.sequence || entry_find_last(&self->stream, world, &last, why) != STREAM_FAILED) &&
-           entries_read(&self->stream, last.sequence, whole, memory, why);
+    tenure held = ledger_tenure(base, world);
+    if (!held.epoch && !find_each_last(self, world, held.last, why))
+        return false;
+    return entries_read(self->volumes, held.epoch ? held.head : head_of(held.last), whole, memory,
+                        why);
 }
 
 static void close_store(store *base)
@@ -209,7 +281,7 @@ static void close_store(store *base)
     self->is_closing = true;
     crew_free(self->writers);
     crew_free(self->pruners);
-    stream_close(&self->stream);
+    volumes_close(self->volumes);
     table_free(&self->tenures);
     uv_mutex_destroy(&self->lock);
     free(self);
@@ -223,24 +295,13 @@ store *ledger_open(premises place, failure *why)
     self->writers = crew_create(WRITERS);
     self->pruners = crew_create(PRUNERS);
     uv_mutex_init(&self->lock);
-    subject name = subject_of("%s_journal", place.carrier->prefix);
-    subject subjects = bus_subject(place.carrier, "journal.>");
-    stream_plan plan = {.may_create = place.may_create};
-    jsStreamConfig_Init(&plan.config);
-    plan.config.Name = name.text;
-    plan.config.Subjects = (const char *[]){subjects.text};
-    plan.config.SubjectsLen = 1;
-    plan.config.Replicas = place.replicas;
-    plan.config.Discard = js_DiscardNew;
-    plan.config.Duplicates = DUPLICATE_WINDOW;
-    plan.config.AllowDirect = true;
-    if (stream_open(&self->stream, place.carrier, plan, why))
+    if (volumes_open(self->volumes, place, why))
         return &self->base;
     close_store(&self->base);
     return NULL;
 }
 
-uint32_t ledger_replicas(const store *ledger)
+volume *ledger_volumes(store *ledger)
 {
-    return ((const jet_store *)ledger)->stream.replicas;
+    return ((jet_store *)ledger)->volumes;
 }

@@ -1,12 +1,11 @@
-/// The store in JetStream: one stream, with a subject for each world's entries and one for its
+/// The store in JetStream: each volume has a subject for each world's entries and one for its
 /// chunks. docs/cluster.md describes it.
 ///
 /// Only a world that has been fenced can be written. The store has no `list`: the deeds are that.
 #ifndef SERVER_CLUSTER_LEDGER_H
 #define SERVER_CLUSTER_LEDGER_H
 
-#include "cluster/bucket.h"
-#include "store/store.h"
+#include "cluster/entries.h"
 
 /// NULL if it fails.
 store *ledger_open(premises place, failure *why);
@@ -17,8 +16,10 @@ stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, fai
 
 /// What this process knows of a world that it writes.
 typedef struct tenure {
-    uint64_t epoch; ///< 0 if it is not the writer
-    uint64_t last;  ///< the sequence of the last entry
+    uint64_t epoch;                ///< 0 if it is not the writer
+    entry_mark head;               ///< the end of the history
+    uint64_t leg;                  ///< the highest that has been tried
+    entry_mark last[VOLUME_COUNT]; ///< which may be a write that was given up
     uint64_t written_at;
 } tenure;
 
@@ -27,6 +28,9 @@ tenure ledger_tenure(store *ledger, const char *world);
 /// Writes one thing, and says whether it is durable.
 bool ledger_write(store *ledger, store_write written, failure *why);
 
-uint32_t ledger_replicas(const store *ledger);
+/// Removes the messages of a world that has been erased, unless it has had another writer since.
+void ledger_discard(store *ledger, const char *world, uint64_t epoch);
+
+volume *ledger_volumes(store *ledger);
 
 #endif

@@ -24,7 +24,7 @@ struct cluster {
     directory *_Atomic worlds; ///< NULL unless the node is running
     buffer first_world;        ///< the checkpoint that "default" starts from, if there is none
     uint32_t first_threads;
-    rounds patrol;
+    rounds patrol, leader_watch;
     gazette gazette;
     bus_subscription *calls;
     /// A job waits only for those of the crews below its own, here or on another node, so that no

@@ -1,6 +1,7 @@
 #include "cluster/patrol.h"
 
 #include "cluster/custody.h"
+#include "cluster/ledger.h"
 #include "cluster/spread.h"
 
 /// Two that both think so do no harm, since a deed changes only by compare-and-set.
@@ -67,5 +68,14 @@ void patrol_go_round(void *context)
         }
         gazette_publish(node->control, here);
     }
+    arena_free(&memory);
+}
+
+void patrol_watch_leaders(void *context)
+{
+    cluster *node = context;
+    arena memory = {0};
+    if (is_coordinator(node, &memory))
+        volumes_part_leaders(ledger_volumes(node->ledger));
     arena_free(&memory);
 }

@@ -6,8 +6,13 @@
 #include "base/duration.h"
 
 #define PATROL_INTERVAL (250 * MILLISECOND)
+#define LEADER_WATCH_INTERVAL SECOND
 
 /// `context` is the cluster.
 void patrol_go_round(void *context);
+
+/// The node with the lowest id keeps the leaders of the journal's volumes apart. This can wait for
+/// seconds, so it has rounds of its own.
+void patrol_watch_leaders(void *context);
 
 #endif

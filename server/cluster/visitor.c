@@ -62,7 +62,7 @@ static msg_ClusterStatus_Node describe(const peer *each, bool has_answered, deed
 
 msg_ClusterStatus cluster_status(cluster *visited, arena *memory)
 {
-    msg_ClusterStatus status = {.replicas = ledger_replicas(visited->ledger)};
+    msg_ClusterStatus status = {.replicas = ledger_volumes(visited->ledger)->stream.replicas};
     uint64_t since = uv_hrtime();
     peer_list peers = call_roll(visited, since, memory);
     bucket_catch_up(&visited->deeds.bucket, UINT64_MAX);

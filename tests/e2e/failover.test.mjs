@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "rotorwire";
 import { Cluster, eventually, freePorts, startNats } from "../support/cluster.mjs";
 import { EMPTY_SPACE, spreadOf, sumOf, Worker } from "../support/load.mjs";
+import { journalLeader } from "../support/nats-client.mjs";
 import { ball, crash } from "./support.mjs";
 
 const IS_LONG_RUN = "FAILOVER_ROUNDS" in process.env;
@@ -49,16 +50,6 @@ class Site {
       ...[...this.nodes.values()].map((node) => `${node.url}/readyz`),
     ];
     for (const url of urls) await eventually(`${url} is well`, async () => (await fetch(url)).ok);
-  }
-
-  /** The NATS server that leads the stream that takes the most messages, which is the journal. */
-  journalLeader() {
-    return eventually("the journal has a leader", async () => {
-      const report = await (await fetch(`${monitorOf(this.nats.servers[0])}/jsz?streams=1`)).json();
-      const streams = report.account_details?.flatMap((each) => each.stream_detail ?? []) ?? [];
-      const leader = streams.find(({ name }) => /journal/i.test(name))?.cluster.leader;
-      return this.nats.servers.find(({ name }) => name === leader);
-    });
   }
 }
 
@@ -102,10 +93,10 @@ const FAULTS = {
   },
 
   async nats(site) {
-    const leader = await site.journalLeader();
-    const victim = [leader, ...site.nats.servers.filter((each) => each !== leader)][
-      site.natsKills++ % 3
-    ];
+    const { servers } = site.nats;
+    const name = await journalLeader(servers[0], site.cluster, "default");
+    const leader = servers.find((each) => each.name === name);
+    const victim = [leader, ...servers.filter((each) => each !== leader)][site.natsKills++ % 3];
     return {
       name: `a NATS server that ${victim === leader ? "leads" : "follows"} the journal is killed`,
       strike: () => victim.kill(),

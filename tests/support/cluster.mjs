@@ -135,6 +135,8 @@ export class Cluster {
   /** @type {Node[]} All that were started, also those that have ended. */
   nodes = [];
   name = `test${++clusters}`;
+  /** The streams of its journal. */
+  volumes = [`${this.name}_journal`, `${this.name}_journal2`];
   #started = 0;
 
   /**

@@ -1,6 +1,8 @@
 // Just enough of NATS's protocol for tests to look into streams, and to tamper with them.
 import { once } from "node:events";
 import { connect } from "node:net";
+import { fromBinary } from "@bufbuild/protobuf";
+import { JournalEntrySchema } from "#proto/cluster_pb.js";
 import { eventually } from "./cluster.mjs";
 
 /**
@@ -54,4 +56,47 @@ export async function streamMessages(server, stream) {
     if (!message) return messages;
     messages.push({ seq: message.seq, subject: message.subject, data: message.data });
   }
+}
+
+/**
+ * The entry at which a world's history ends, and which of the cluster's volumes has it.
+ * @param {{port: number}} server
+ * @param {import("./cluster.mjs").Cluster} cluster
+ * @param {string} world
+ */
+export async function headOf(server, cluster, world) {
+  const lastIn = async (volume) => {
+    const wanted = { last_by_subj: `${volume.replace("_", ".")}.entry.${world}` };
+    const { data } = await eventually("NATS answers", async () => {
+      return (await natsRequest(server, `$JS.API.STREAM.MSG.GET.${volume}`, wanted))?.message;
+    });
+    return { volume, entry: fromBinary(JournalEntrySchema, Buffer.from(data, "base64")) };
+  };
+  const [first, second] = await Promise.all(cluster.volumes.map(lastIn));
+  return second.entry.leg > first.entry.leg ? second : first;
+}
+
+/**
+ * The names of the servers that lead the cluster's volumes.
+ * @param {{port: number}} server
+ * @param {import("./cluster.mjs").Cluster} cluster
+ */
+export function leadersOf(server, cluster) {
+  const leaderOf = (volume) =>
+    eventually("it has a leader", async () => (await streamInfo(server, volume)).cluster.leader);
+  return Promise.all(cluster.volumes.map(leaderOf));
+}
+
+/**
+ * Waits until different servers lead the volumes, and names the one that a world writes to.
+ * @param {{port: number}} server
+ * @param {import("./cluster.mjs").Cluster} cluster
+ * @param {string} world
+ */
+export function journalLeader(server, cluster, world) {
+  return eventually("the leaders are apart", async () => {
+    const leaders = await leadersOf(server, cluster);
+    const { volume } = await headOf(server, cluster, world);
+    return leaders[0] !== leaders[1] && leaders[cluster.volumes.indexOf(volume)];
+  });
 }

@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { certify } from "../../support/certificates.mjs";
 import { Cluster, eventually, freePorts, startNats } from "../../support/cluster.mjs";
 import { binary, scenePath, scratchFile } from "../../support/daemon.mjs";
-import { streamInfo } from "../../support/nats-client.mjs";
+import { journalLeader } from "../../support/nats-client.mjs";
 import { makeCredentials } from "../../support/nats-credentials.mjs";
 import { assertRefused, ball, floating, sceneOf } from "../support.mjs";
 
@@ -48,17 +48,12 @@ export function testNats() {
     const nodes = await Promise.all([0, 1].map(() => cluster.startNode({}, "--paused")));
     const owner = await cluster.ownerOf("default");
     const client = await owner.connect();
-    const { leader } = (await streamInfo(nats.servers[0], `${cluster.name}_journal`)).cluster;
+    const leader = await journalLeader(nats.servers[0], cluster, "default");
     const names = Array.from({ length: 40 }, (_, i) => `ball ${i}`);
     for (const [i, name] of names.entries()) {
-      const spawn = () => client.request({ spawn: ball({ name }) });
-      const first = spawn();
+      const spawned = client.command({ spawn: ball({ name }) });
       if (i === 20) await nats.servers.find((server) => server.name === leader).kill();
-      // An election that takes several rounds outlasts the node's patience.
-      const { error } = await first;
-      if (!error) continue;
-      assert.match(error.message, /does not answer/);
-      await eventually("the change is taken", async () => !(await spawn()).error);
+      await spawned;
     }
     const other = nodes.find((node) => node !== owner);
     await eventually("the world moves", async () => {

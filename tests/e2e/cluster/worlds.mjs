@@ -6,7 +6,14 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { JournalEntrySchema } from "#proto/cluster_pb.js";
 import { Cluster, eventually, startNats } from "../../support/cluster.mjs";
 import { createToken, scratchFile, serve } from "../../support/daemon.mjs";
-import { natsRequest, streamInfo, streamMessages } from "../../support/nats-client.mjs";
+import {
+  headOf,
+  journalLeader,
+  leadersOf,
+  natsRequest,
+  streamInfo,
+  streamMessages,
+} from "../../support/nats-client.mjs";
 import {
   assertRefused,
   ball,
@@ -45,16 +52,43 @@ async function enter(node, world = "default", token = undefined) {
 const stateOf = async (node, world) => (await enter(node, world)).state();
 const make = (client, name, scene = tumble()) =>
   client.command({ createWorld: { name, scene, paused: true } });
-const journalOf = (cluster) => `${cluster.name}_journal`;
-const subjectsOf = async (cluster) =>
-  (await streamInfo(nats.servers[0], journalOf(cluster))).state.subjects;
+const inEachVolume = (cluster, ask) =>
+  Promise.all(cluster.volumes.map((volume) => ask(nats.servers[0], volume)));
+const messagesOf = async (cluster) => (await inEachVolume(cluster, streamMessages)).flat();
+const namesOf = async (client) => (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
+
+/** How many messages both volumes have, by "entry.WORLD" and "chunk.WORLD". */
+async function subjectsOf(cluster) {
+  const counts = {};
+  for (const { state } of await inEachVolume(cluster, streamInfo))
+    for (const [subject, count] of Object.entries(state.subjects ?? {})) {
+      const key = subject.split(".").slice(2).join(".");
+      counts[key] = (counts[key] ?? 0) + count;
+    }
+  return counts;
+}
+
 const worldCounts = async (cluster) => (await cluster.status()).nodes.map((node) => node.worlds);
 
+const TORN = { stretch: Uint8Array.of(8, 1), checksum: 1n };
+
 /** As a writer that no deed has announced. */
-async function appendEntry(cluster, world, fields) {
+async function appendEntry(volume, world, fields) {
   const bytes = toBinary(JournalEntrySchema, create(JournalEntrySchema, { format: 1, ...fields }));
-  const subject = `${cluster.name}.journal.entry.${world}`;
+  const subject = `${volume.replace("_", ".")}.entry.${world}`;
   await eventually("NATS stores it", () => natsRequest(nats.servers[0], subject, bytes));
+}
+
+/** A volume takes no messages until the function that this gives is called. */
+async function deafen(volume) {
+  const { config } = await streamInfo(nats.servers[0], volume);
+  const listenTo = (subjects) =>
+    eventually("the stream is changed", async () => {
+      const update = `$JS.API.STREAM.UPDATE.${volume}`;
+      return (await natsRequest(nats.servers[0], update, { ...config, subjects }))?.config;
+    });
+  await listenTo([`elsewhere.${volume}`]);
+  return () => listenTo(config.subjects);
 }
 
 export function testWorlds() {
@@ -100,9 +134,7 @@ export function testWorlds() {
     assert.deepEqual(await worldNames(client), ["default"]);
     await assertRefused(client, { deleteWorld: { name: "b" } }, "NOT_FOUND", /no world "b"/);
     await assertRefused(client, { deleteWorld: { name: "> *" } }, "NOT_FOUND", /no world/);
-    assert.deepEqual(Object.keys(await subjectsOf(cluster)), [
-      `${cluster.name}.journal.entry.default`,
-    ]);
+    assert.deepEqual(Object.keys(await subjectsOf(cluster)), ["entry.default"]);
   });
 
   test("gives a name to one of the nodes that want it at once", async (t) => {
@@ -163,24 +195,48 @@ export function testWorlds() {
     assert.equal((await stale.closed).code, 1012);
     assert.deepEqual(stale.received("reply"), []);
     await cluster.move("default", frozen);
-    const { bodies } = await sceneOf(await enter(frozen));
-    assert.deepEqual(
-      bodies.flatMap((body) => body.name ?? []),
-      ["fresh"],
-    );
+    assert.deepEqual(await namesOf(await enter(frozen)), ["fresh"]);
   });
 
   test("fences a writer by the journal alone, before it hears of a successor", async (t) => {
     const cluster = await startCluster(t, 1);
     const client = await enter(cluster.nodes[0]);
-    await appendEntry(cluster, "default", { epoch: 99n });
+    for (const volume of cluster.volumes) await appendEntry(volume, "default", { epoch: 99n });
     const lastOf = async () =>
-      (await streamInfo(nats.servers[0], journalOf(cluster))).state.last_seq;
+      (await inEachVolume(cluster, streamInfo)).map(({ state }) => state.last_seq);
     const last = await lastOf();
     client.send({ seq: 1, spawn: ball() });
     assert.equal((await client.closed).code, 1012);
     assert.deepEqual(client.received("reply"), []);
-    assert.equal(await lastOf(), last);
+    assert.deepEqual(await lastOf(), last);
+  });
+
+  test("writes to one volume while the other is silent, and passes over late writes", async (t) => {
+    const cluster = await startCluster(t, 2, { scene: floating(1) });
+    const client = await enter(cluster.nodes[0]);
+    const names = ["first", "second", "third", "fourth"];
+    await client.command({ spawn: ball({ name: names[0] }) });
+    for (const name of names.slice(1)) {
+      const { volume, entry } = await headOf(nats.servers[0], cluster, "default");
+      const restore = await deafen(volume);
+      await client.command({ spawn: ball({ name }) });
+      await restore();
+      assert.notEqual((await headOf(nats.servers[0], cluster, "default")).volume, volume);
+      // As if the write that got no answer had landed after all.
+      await appendEntry(volume, "default", { epoch: entry.epoch, leg: entry.leg, ...TORN });
+    }
+    await crash(cluster.nodes[0]);
+    assert.deepEqual(await namesOf(await enter(cluster.nodes[1])), names);
+  });
+
+  test("keeps the leaders of its volumes on different servers", async (t) => {
+    const cluster = await startCluster(t, 0);
+    await cluster.run("token", "create", "--role", "viewer");
+    const areApart = async () => new Set(await leadersOf(nats.servers[0], cluster)).size === 2;
+    while (await areApart())
+      await natsRequest(nats.servers[0], `$JS.API.STREAM.LEADER.STEPDOWN.${cluster.volumes[0]}`);
+    await cluster.startNode({});
+    await eventually("they are apart", areApart);
   });
 
   test("drains a node, gathers a lockstep's worlds, and outlasts all its nodes", async (t) => {
@@ -216,12 +272,19 @@ export function testWorlds() {
 
   test("keeps worlds and commands larger than a message, and prunes them", async (t) => {
     const scene = floating(2000);
-    const cluster = await startCluster(t, 2, { scene, lease: 5000 });
+    const cluster = await startCluster(t, 2, { lease: 5000 });
+    // A change of leader can break off a write, whose chunks stay until a later checkpoint.
+    await journalLeader(nats.servers[0], cluster, "default");
     const client = await enter(cluster.nodes[0]);
-    const chunks = async () => (await subjectsOf(cluster))[`${cluster.name}.journal.chunk.default`];
+    await client.command({ reset: { scene, paused: true } });
+    const chunks = async () => (await subjectsOf(cluster))["chunk.default"];
     const pruned = () =>
-      eventually("only the checkpoint is left", async () => {
-        return (await subjectsOf(cluster))[`${cluster.name}.journal.entry.default`] === 1;
+      eventually("only the checkpoint is left, and the other volume's last entry", async () => {
+        const { entry } = await headOf(nats.servers[0], cluster, "default");
+        const counts = await subjectsOf(cluster);
+        return (
+          counts["entry.default"] === 2 && (counts["chunk.default"] ?? 0) === entry.chunks.length
+        );
       });
     await pruned();
     const ofOneCheckpoint = await chunks();
@@ -298,15 +361,15 @@ export function testWorlds() {
     const client = await enter(cluster.nodes[0]);
     for (const name of ["torn", "later"]) await make(client, name);
     await cluster.nodes[0].stop();
-    await appendEntry(cluster, "torn", { stretch: Uint8Array.of(8, 1), checksum: 1n });
-    await appendEntry(cluster, "later", { format: 2 });
-    const stored = await streamMessages(nats.servers[0], journalOf(cluster));
+    await appendEntry(cluster.volumes[0], "torn", { ...TORN, leg: 1000n });
+    await appendEntry(cluster.volumes[0], "later", { format: 2 });
+    const stored = await messagesOf(cluster);
     const node = await cluster.startNode({});
     await eventually("the damage is logged", () => /"torn".*checksum is wrong/.test(node.stderr));
     await eventually("the format is logged", () => /"later".*has the format 2/.test(node.stderr));
-    const kept = await streamMessages(nats.servers[0], journalOf(cluster));
-    for (const { seq } of stored.filter(({ subject }) => !subject.endsWith("default")))
-      assert.ok(kept.some((message) => message.seq === seq));
+    const kept = await messagesOf(cluster);
+    for (const { seq, subject } of stored.filter(({ subject }) => !subject.endsWith("default")))
+      assert.ok(kept.some((message) => message.seq === seq && message.subject === subject));
     const again = await enter(node);
     await again.command({ deleteWorld: { name: "torn" } });
     assert.deepEqual(await worldNames(again), ["default", "later"]);
