@@ -1,13 +1,23 @@
 // The load generator: spectators join the cubes scene all at once, while players send commands.
 // Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30]
-import { execFileSync, fork } from "node:child_process";
+import { execFile, execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { connect } from "rotorwire";
 import { startDaemon } from "../../tests/support/daemon.mjs";
 import { cubes } from "./scenes.mjs";
-import { drive, processorSeconds, quantile, readOptions, Spectator, verdict } from "./support.mjs";
+import {
+  drive,
+  processorSeconds,
+  program,
+  quantile,
+  readOptions,
+  Spectator,
+  verdict,
+} from "./support.mjs";
 
+const TICK_RATE = 60;
 const RATE = 20;
 const COMMAND_RATE = 30;
 /** Milliseconds: the upper ends of the classes of WorldInfo.tick_lateness. */
@@ -86,6 +96,14 @@ function describeLateness(before, after) {
   return [p99 <= 2, `${text}; ${late} of ${bounds.length} ticks are 2 ms late or more`];
 }
 
+/** What the machine itself adds, as a virtual one does whose host is busy. */
+async function sleepBeside(seconds) {
+  const args = [TICK_RATE, seconds].map(String);
+  const { stdout } = await promisify(execFile)(program("bench_bare_sleep"), args);
+  const lateness = stdout.trim().split("\n").map(Number);
+  return `${lateness.filter((each) => each >= 2).length} of ${lateness.length}`;
+}
+
 async function ask(child, question) {
   child.send(question);
   return (await once(child, "message"))[0];
@@ -111,7 +129,7 @@ const joinSeconds = await ask(stands, {
 });
 const afterJoining = await lateTicks(driver);
 const processorBefore = processorSeconds(daemon.process.pid);
-await sleep(1000 * options.seconds);
+const bareLateness = await sleepBeside(options.seconds);
 whistle.abort();
 await playing;
 const seen = await ask(stands, {});
@@ -127,6 +145,8 @@ console.log(`${options.spectators} spectators, ${options.players} players, ${opt
 all spectators had a snapshot after ${joinSeconds.toFixed(2)} s
 ticks meanwhile: ${describeLateness(atStart, afterJoining)[1]}
 each then took ${seen.kilobits.toFixed(1)} kbit/s, and ${seen.keyFrames} key frames went to stragglers
+ticks after that: ${describeLateness(afterJoining, atEnd)[1]}
+a thread that only sleeps was as late in ${bareLateness}
 the daemon used ${(100 * load).toFixed(0)}% of a core`);
 const [punctual, lateness] = describeLateness(atStart, atEnd);
 verdict(punctual, `ticks, joining included: ${lateness}`);
