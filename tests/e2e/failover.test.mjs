@@ -1,7 +1,7 @@
 // Three nodes on three NATS servers, under load, lose one process after another.
 //
 // FAILOVER_ROUNDS=50 makes it the long run, which has the default lease and checks the times too.
-// FAILOVER_FAULTS=kill,freeze,nats chooses the faults, which take turns.
+// FAILOVER_FAULTS=kill,freeze,nats chooses the faults, which take turns. There is also freezeNats.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -51,6 +51,11 @@ class Site {
     ];
     for (const url of urls) await eventually(`${url} is well`, async () => (await fetch(url)).ok);
   }
+
+  async journalLeader() {
+    const name = await journalLeader(this.nats.servers[0], this.cluster, "default");
+    return this.nats.servers.find((each) => each.name === name);
+  }
 }
 
 const monitorOf = (server) => `http://${/http monitor on (\S+)/.exec(server.log)[1]}`;
@@ -93,14 +98,23 @@ const FAULTS = {
   },
 
   async nats(site) {
-    const { servers } = site.nats;
-    const name = await journalLeader(servers[0], site.cluster, "default");
-    const leader = servers.find((each) => each.name === name);
-    const victim = [leader, ...servers.filter((each) => each !== leader)][site.natsKills++ % 3];
+    const leader = await site.journalLeader();
+    const victim = [leader, ...site.nats.servers.filter((each) => each !== leader)][
+      site.natsKills++ % 3
+    ];
     return {
       name: `a NATS server that ${victim === leader ? "leads" : "follows"} the journal is killed`,
       strike: () => victim.kill(),
       mend: () => victim.start(),
+    };
+  },
+
+  async freezeNats(site) {
+    const leader = await site.journalLeader();
+    return {
+      name: "a NATS server that leads the journal is frozen",
+      strike: () => freeze(leader),
+      mend: () => leader.process.kill("SIGCONT"),
     };
   },
 };
