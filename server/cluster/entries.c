@@ -186,31 +186,21 @@ bool entries_read(volume *all, entry_mark head, history *whole, arena *memory, f
     return true;
 }
 
-/// It is denied if it comes to the subject's end before a message that is to stay.
-static stream_answer prune(stream *journal, subject whole, uint64_t before,
-                           const atomic_bool *is_called_off)
+static void prune(stream *journal, subject whole, uint64_t before, const atomic_bool *is_called_off)
 {
     stored_message found = {0};
     failure unused;
-    stream_answer answer;
-    while ((answer = stream_get_next(journal, whole.text, found.sequence + 1, &found, &unused)) ==
+    while (!*is_called_off &&
+           stream_get_next(journal, whole.text, found.sequence + 1, &found, &unused) ==
                STREAM_DONE &&
-           found.sequence < before) {
-        if (*is_called_off || !stream_delete(journal, found.sequence)) {
-            answer = STREAM_FAILED;
-            break;
-        }
+           found.sequence < before && stream_delete(journal, found.sequence)) {
     }
     buffer_free(&found.bytes);
-    return answer;
 }
 
-bool entries_prune(volume *target, const char *world, uint64_t first_entry, uint64_t first_chunk,
+void entries_prune(volume *target, const char *world, uint64_t first_entry, uint64_t first_chunk,
                    const atomic_bool *is_called_off)
 {
-    stream *journal = &target->stream;
-    return prune(journal, subject_in(target, "chunk", world), first_chunk, is_called_off) !=
-               STREAM_FAILED &&
-           prune(journal, subject_in(target, "entry", world), first_entry, is_called_off) ==
-               STREAM_DONE;
+    prune(&target->stream, subject_in(target, "chunk", world), first_chunk, is_called_off);
+    prune(&target->stream, subject_in(target, "entry", world), first_entry, is_called_off);
 }

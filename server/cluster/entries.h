@@ -29,9 +29,9 @@ stream_answer entry_append(volume *target, const char *world, msg_JournalEntry e
 /// Follows the chain from `head` back to a checkpoint. It fails as a store's read does.
 bool entries_read(volume *all, entry_mark head, history *whole, arena *memory, failure *why);
 
-/// Removes the world's entries and chunks before these sequences, the oldest first, and says
-/// whether it came as far as the entry that stays. It stops as soon as `is_called_off`.
-bool entries_prune(volume *target, const char *world, uint64_t first_entry, uint64_t first_chunk,
+/// Removes the world's entries and chunks before these sequences, the oldest first. It may miss
+/// some, and stops as soon as `is_called_off`.
+void entries_prune(volume *target, const char *world, uint64_t first_entry, uint64_t first_chunk,
                    const atomic_bool *is_called_off);
 
 #endif

@@ -2,10 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/duration.h"
 #include "cluster/crew.h"
 #include "cluster/table.h"
 
+/// Pruning is most of what a hand-over asks of NATS, so it waits until the clients are back.
+#define PRUNING_DELAY (3 * SECOND)
+
 enum {
+    PAUSE_MS = 20,
     WRITERS = 32,
     PRUNERS = 8,
     ERASING_ATTEMPTS = 20,
@@ -113,27 +118,21 @@ stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, fai
 
 typedef struct pruning {
     jet_store *self;
+    uint64_t due;
     uint64_t first_entry[VOLUME_COUNT], first_chunk[VOLUME_COUNT];
     char world[];
 } pruning;
 
-/// It tries again, for a replica that lags or a change of leader.
-static void prune_volume(const pruning *job, size_t index)
+/// A world that has left is pruned by its next writer.
+static void prune(void *context)
 {
-    static const unsigned pauses_ms[] = {0, 10, 300, 500};
+    pruning *job = context;
     jet_store *self = job->self;
-    for (size_t i = 0; i < COUNT_OF(pauses_ms) && !self->is_closing; i++) {
-        uv_sleep(pauses_ms[i]);
-        if (entries_prune(&self->volumes[index], job->world, job->first_entry[index],
-                          job->first_chunk[index], &self->is_closing))
-            return;
-    }
-}
-
-static void prune(void *job)
-{
-    for (size_t i = 0; i < VOLUME_COUNT; i++)
-        prune_volume(job, i);
+    while (uv_hrtime() < job->due && !self->is_closing)
+        uv_sleep(PAUSE_MS);
+    for (size_t i = 0; i < VOLUME_COUNT && ledger_tenure(&self->base, job->world).epoch; i++)
+        entries_prune(&self->volumes[i], job->world, job->first_entry[i], job->first_chunk[i],
+                      &self->is_closing);
     free(job);
 }
 
@@ -144,6 +143,7 @@ static void prune_soon(jet_store *self, const char *world, const msg_JournalEntr
 {
     pruning *job = allocate(sizeof *job + strlen(world) + 1);
     job->self = self;
+    job->due = uv_hrtime() + PRUNING_DELAY;
     for (size_t i = 0; i < VOLUME_COUNT; i++)
         job->first_entry[i] = job->first_chunk[i] = held->last[i].sequence;
     if (checkpoint->chunks.count > 0)
