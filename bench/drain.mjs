@@ -1,5 +1,7 @@
 // Drains a node of a cluster under load, and fails if a command is lost or a world pauses for 1 s.
 // Usage: node bench/drain.mjs [--worlds 100] [--bodies 20] [--rest-ms 200] [--nats 3] [--by-command]
+import { readdirSync } from "node:fs";
+import { setPriority } from "node:os";
 import { parseArgs } from "node:util";
 import { Cluster, startNats } from "../tests/support/cluster.mjs";
 import { drainUnderLoad } from "../tests/support/drain.mjs";
@@ -7,6 +9,7 @@ import { spreadOf } from "../tests/support/load.mjs";
 
 const TARGET_MS = 1000;
 const SNAPSHOT_RATE = 10;
+const SERVERS_NICENESS = 15;
 
 const { values } = parseArgs({
   options: {
@@ -18,8 +21,25 @@ const { values } = parseArgs({
   },
 });
 
+/**
+ * All clients share one thread, and stand for other machines. Among the servers' dozens of threads
+ * it would wait for a core, and that would be measured as their delay.
+ */
+function yieldToClients(server) {
+  for (const thread of readdirSync(`/proc/${server.process.pid}/task`))
+    setPriority(Number(thread), SERVERS_NICENESS);
+  return server;
+}
+
+class YieldingCluster extends Cluster {
+  async startNode(...args) {
+    return yieldToClients(await super.startNode(...args));
+  }
+}
+
 const nats = await startNats({ servers: Number(values.nats) });
-const cluster = new Cluster(nats);
+nats.servers.forEach(yieldToClients);
+const cluster = new YieldingCluster(nats);
 try {
   const { took, standstills, gaps, waits, acknowledged } = await drainUnderLoad(cluster, {
     worlds: Number(values.worlds),

@@ -1,7 +1,7 @@
 // What spectators behind relays cost a world's owner, what they cost the relays, and the delay that
 // a relay adds. The owner has a core of this machine to itself, and all else shares the others.
 // Usage: node bench/cluster/relays.mjs [--few 10] [--many 1000] [--relays 2] [--seconds 2] [--rounds 5]
-import { execFileSync, fork } from "node:child_process";
+import { execFileSync, fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -19,6 +19,8 @@ import {
 
 const RATE = 20;
 const TICKS_A_PUSH = 6;
+/** Until the journal of the round before has been pruned, which a few spectators would not outwait. */
+const SETTLING_MS = 4500;
 
 const options = readOptions({ few: 10, many: 1000, relays: 2, seconds: 2, rounds: 5 });
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -27,6 +29,13 @@ const urlOf = (node, role) => `${node.socketUrl}?role=${role}&quiet=true`;
 
 function pin(pid, cores) {
   execFileSync("taskset", ["--all-tasks", "--cpu-list", "--pid", cores, String(pid)]);
+}
+
+/** Waking a virtual core costs the waker, so the owner would pay more beside a few than a crowd. */
+function keepAwake(core) {
+  const loop = `while kill -0 ${process.pid}; do :; done`;
+  const words = ["--cpu-list", String(core), "chrt", "--idle", "0", "sh", "-c", loop];
+  spawn("taskset", words, { stdio: "ignore" }).unref();
 }
 
 async function ask(child, question) {
@@ -92,10 +101,12 @@ async function play(near) {
 
 async function measure({ count, nodes, role, how }) {
   await script.command({ reset: { paused: true } });
+  const settled = sleep(SETTLING_MS);
   const [near, far] = [await probe(urlOf(owner, role)), await probe(urlOf(nodes[0], role))];
   const crowd = await Promise.all(
     nodes.map((each) => seat(urlOf(each, role), count / nodes.length)),
   );
+  await settled;
   const rates = await play(near);
   const heap = heapOfRelays();
   console.log(`${count} ${how}: the owner uses ${(100 * rates.owner).toFixed(2)}% of a core`);
@@ -113,6 +124,7 @@ async function measure({ count, nodes, role, how }) {
 const cores = availableParallelism();
 if (cores < 2) throw new Error("this needs two cores");
 pin(process.pid, `1-${cores - 1}`);
+for (let core = 1; core < cores; core++) keepAwake(core);
 const nats = await startNats();
 const cluster = new Cluster(nats);
 const owner = await cluster.startNode(cubes(), "--paused");
