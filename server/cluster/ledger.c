@@ -6,7 +6,7 @@
 #include "cluster/crew.h"
 #include "cluster/table.h"
 
-/// Pruning is most of what a hand-over asks of NATS, so it waits until the clients are back.
+/// Pruning is much of what a hand-over asks of NATS, so it waits until the clients are back.
 #define PRUNING_DELAY (3 * SECOND)
 
 enum {
