@@ -17,6 +17,7 @@ import {
   sceneOf,
   serveBriefly,
   step,
+  tickOf,
   tumble,
   worldNames,
 } from "./support.mjs";
@@ -189,8 +190,8 @@ test("a running world that nobody changes runs on without a jump while the disk 
   const spectator = await daemon.connect();
   limitFiles(daemon, 0);
   await eventually(async () => (await readiness(daemon)) === 503);
-  const { tick } = await spectator.state();
-  await spectator.next("snapshot", (snapshot) => Number(snapshot.tick) > Number(tick));
+  const tick = tickOf(await spectator.state());
+  await spectator.next("snapshot", (snapshot) => tickOf(snapshot) > tick);
   assert.equal(spectator.received("welcome").length, 1);
 });
 

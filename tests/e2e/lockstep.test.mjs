@@ -10,6 +10,7 @@ import {
   floating,
   ground,
   step,
+  tickOf,
   tumble,
 } from "./support.mjs";
 
@@ -177,7 +178,7 @@ test("a long lockstep lets others look, holds their changes, and ends with its s
   await looker.next("snapshot");
   assert.equal((await looker.state()).bodies.length, 400);
   client.close();
-  assert.ok(Number((await removed).tick) < 1_000_000);
+  assert.ok(tickOf(await removed) < 1_000_000);
 });
 
 test("a daemon stops cleanly in the middle of a lockstep", async (t) => {

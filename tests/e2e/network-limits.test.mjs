@@ -169,8 +169,11 @@ describe("limits", { concurrency: true }, () => {
     stepper.send({ step: { ticks: 100_000_000 } });
     await eventually(async () => (await waiter.state()).tick > 0);
     waiter.send({ step: { ticks: 1 } });
-    waiter.socket.send(JSON.stringify(cheap).padEnd(1100 << 10));
-    await eventually(async () => (await metric(daemon, "buffered_bytes")) >= 1100 << 10);
+    // The last piece both passes the limit and ends the message: half of one would just be dropped.
+    waiter.socket.send(JSON.stringify(cheap).padEnd(1023 << 10), { fin: false });
+    await eventually(async () => (await metric(daemon, "buffered_bytes")) >= 1023 << 10);
+    waiter.socket.send(" ".repeat(2 << 10));
+    await eventually(async () => (await metric(daemon, "buffered_bytes")) >= 1025 << 10);
     await assert.rejects(daemon.connect({ token: tokens.player }), /503/);
     await daemon.connect(admin);
     stepper.close();

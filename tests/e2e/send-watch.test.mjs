@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { binary, rotorwire, scenePath, serve, startDaemon } from "../support/daemon.mjs";
-import { ball, floating, ground, run, tumble } from "./support.mjs";
+import { ball, floating, ground, run, tickOf, tumble } from "./support.mjs";
 
 function send(daemon, ...args) {
   const result = rotorwire("send", "--server", daemon.url, ...args);
@@ -14,7 +14,7 @@ function send(daemon, ...args) {
 
 test("send takes a message, a name and its value, or the standard input", async (t) => {
   const daemon = await serve(t, floating(1));
-  const paused = Number(send(daemon, "pause").tick);
+  const paused = tickOf(send(daemon, "pause"));
   assert.equal(send(daemon, JSON.stringify({ spawn: ball({ position: [5] }) })).id, 2);
   send(daemon, "add_layer", 'a "b"');
   send(daemon, "setLayer", '{"body": 2, "layer": "a \\"b\\""}');

@@ -3,7 +3,16 @@ import { test } from "node:test";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ClientMessageSchema } from "#proto/protocol_pb.js";
 import { serve } from "../support/daemon.mjs";
-import { assertNear, ball, eventually, floating, ground, sceneOf, step } from "./support.mjs";
+import {
+  assertNear,
+  ball,
+  eventually,
+  floating,
+  ground,
+  sceneOf,
+  step,
+  tickOf,
+} from "./support.mjs";
 
 const drifting = { dimension: 4, gravity: [0], bodies: [ground, ball({ position: [0, 5] })] };
 drifting.bodies[1].velocity = [0, 0, 0, 6];
@@ -31,9 +40,9 @@ test("snapshots hold the moving bodies, and come at the rate asked for", async (
   await client.command({ subscribe: { rate: 60 } });
   assert.equal(leastGap(await nextSnapshots(client, 10)), 1);
 
-  const { tick } = await client.command({ subscribe: { rate: 0 } });
+  const tick = tickOf(await client.command({ subscribe: { rate: 0 } }));
   await eventually(async () => (await client.state()).tick - tick > 10);
-  assert.ok(Number(client.received("snapshot").at(-1).tick) <= Number(tick));
+  assert.ok(tickOf(client.received("snapshot").at(-1)) <= tick);
 });
 
 test("in slow motion a tick takes several beats", async (t) => {
@@ -121,9 +130,9 @@ test("of 100 clients, one that never reads holds nobody back and later sees the 
   deaf.socket.pause();
   const quiet = () => daemon.connect({ query: { quiet: true } });
   const others = await Promise.all(Array.from({ length: 99 }, quiet));
-  const start = Number((await others[0].command({ addLayer: "start" })).tick);
-  const tickOf = async (client) => Number((await client.command({ subscribe: { rate: 0 } })).tick);
-  await eventually(async () => Math.min(...(await Promise.all(others.map(tickOf)))) > start + 90);
+  const start = tickOf(await others[0].command({ addLayer: "start" }));
+  const tickSeen = async (client) => tickOf(await client.command({ subscribe: { rate: 0 } }));
+  await eventually(async () => Math.min(...(await Promise.all(others.map(tickSeen)))) > start + 90);
 
   const before = deaf.received("snapshot").length;
   deaf.socket.resume();

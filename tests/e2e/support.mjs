@@ -57,6 +57,9 @@ export async function assertRefused(client, command, code, message) {
   assert.equal(error.code, code, error.message);
 }
 
+/** JSON leaves out a tick of 0, which a running world may still be at. */
+export const tickOf = (message) => Number(message.tick ?? 0);
+
 /** Repeats `attempt` until it gives something. */
 export async function eventually(attempt) {
   for (const deadline = Date.now() + 60_000; Date.now() < deadline; ) {

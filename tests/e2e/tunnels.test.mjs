@@ -18,6 +18,7 @@ import {
   run,
   sceneOf,
   step,
+  tickOf,
   tumble,
 } from "./support.mjs";
 
@@ -124,7 +125,7 @@ describe("tunnels", { concurrency: true }, () => {
       const deaf = await join(t, entry, { query: { quiet: true } });
       await deaf.command({ subscribe: { rate: 60 } });
       deaf.socket.pause();
-      const start = Number((await director.command({ addLayer: "start" })).tick);
+      const start = tickOf(await director.command({ addLayer: "start" }));
       await eventually(async () => (await director.command({ setName: "" })).tick > start + 45);
       deaf.socket.resume();
       await deaf.next("snapshot", ({ tick }) => tick >= start + 45);

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serve } from "../support/daemon.mjs";
-import { assertRefused, ball, eventually, floating, run, step, tumble } from "./support.mjs";
+import {
+  assertRefused,
+  ball,
+  eventually,
+  floating,
+  run,
+  step,
+  tickOf,
+  tumble,
+} from "./support.mjs";
 
 async function list(client) {
   return (await client.command({ listWorlds: {} })).worlds.worlds;
@@ -139,7 +148,7 @@ test("overloaded worlds slow down and say so, while a light one outruns them", a
   await eventually(async () => (await heavy()).every(({ overloaded }) => overloaded));
   await eventually(() => /world "\w": cannot keep up with 1000 ticks/.test(daemon.stderr));
 
-  const start = Number((await client.state()).tick);
+  const start = tickOf(await client.state());
   const before = await heavy();
   await eventually(async () => (await client.state()).tick - start > 300);
   for (const [i, { tick }] of (await heavy()).entries()) assert.ok(tick - before[i].tick < 150);
