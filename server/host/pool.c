@@ -40,6 +40,7 @@ struct pool {
     LIST_HEAD(, worker) idle; ///< the last to have worked comes first
     lane quick;
     lane slow;
+    size_t watching; ///< idle threads that will wake by themselves
     bool stopping;
     size_t thread_count;
     worker workers[];
@@ -118,16 +119,22 @@ static void give_turn(pool *threads, task *chosen)
                 chosen->woken || deadline < end ? end : deadline);
 }
 
-/// Until it is roused or, if there is a task, until that is due.
+/// Until it is roused or, if there is a task, until that is due. Two threads wait for it, since the
+/// system may leave one of them queued behind other work for milliseconds.
 static void idle(worker *self, const task *next, uint64_t now)
 {
     pool *threads = self->owner;
+    if (next && threads->watching == 0)
+        rouse_one(threads);
     self->is_idle = true;
     LIST_INSERT_HEAD(&threads->idle, self, link);
-    if (next)
+    if (next) {
+        threads->watching++;
         uv_cond_timedwait(&self->roused, &threads->lock, next->node.key - now);
-    else
+        threads->watching--;
+    } else {
         uv_cond_wait(&self->roused, &threads->lock);
+    }
     leave_idle(self);
 }
 

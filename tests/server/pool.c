@@ -16,6 +16,19 @@ enum {
 static uv_sem_t arrived;
 static uv_sem_t gate;
 static atomic_int releases;
+static _Thread_local bool oversleeps;
+
+/// Stands in for libuv's, so that a thread can miss its time as one does whose core is taken.
+int timed_wait(uv_cond_t *condition, uv_mutex_t *lock,
+               uint64_t timeout) __asm__("__wrap_uv_cond_timedwait");
+int real_timed_wait(uv_cond_t *condition, uv_mutex_t *lock,
+                    uint64_t timeout) __asm__("__real_uv_cond_timedwait");
+
+int timed_wait(uv_cond_t *condition, uv_mutex_t *lock, uint64_t timeout)
+{
+    return real_timed_wait(condition, lock,
+                           oversleeps ? timeout + 2 * SECOND * PATIENCE_SECONDS : timeout);
+}
 
 static uint64_t arrive(__attribute__((unused)) void *context)
 {
@@ -48,6 +61,16 @@ static uint64_t dawdle(void *context)
 {
     uv_sleep((TURNS_AVERAGED + 1) * LONG_TURN / MILLISECOND);
     return arrive(context);
+}
+
+/// The thread that gives it its first turn does not wake for the second.
+static uint64_t lull(void *context)
+{
+    int *turns = context;
+    if (++*turns > 1)
+        return arrive(context);
+    oversleeps = true;
+    return uv_hrtime() + 20 * MILLISECOND;
 }
 
 static void count_release(__attribute__((unused)) void *context)
@@ -101,6 +124,18 @@ TEST(waking_a_task_in_its_turn_gives_it_one_more_afterwards)
     pool_free(threads);
 }
 
+TEST(a_turn_comes_though_one_thread_is_not_woken_for_it)
+{
+    static const task_type lulling = {.take_turn = lull};
+    int turns = 0;
+    pool *threads = pool_start(THREADS);
+    uv_sleep(20); // until all are idle
+    task_wake(pool_add(threads, &lulling, &turns));
+    uv_sem_wait(&arrived);
+    pool_free(threads);
+    assert_int_equal(turns, 2);
+}
+
 int main(void)
 {
     alarm(PATIENCE_SECONDS);
@@ -109,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tasks_with_long_turns_leave_threads_for_the_others),
         cmocka_unit_test(waking_a_task_in_its_turn_gives_it_one_more_afterwards),
+        cmocka_unit_test(a_turn_comes_though_one_thread_is_not_woken_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
