@@ -226,14 +226,17 @@ void connection_check_pulse(connection *client)
     }
 }
 
-/// Has libwebsockets call WRITEABLE now if the socket has room. Waiting for the loop to say so
-/// takes changes to the epoll set that cost as much as the write. It may free the connection.
-static void write_if_there_is_room(struct lws *socket)
+/// Has libwebsockets call WRITEABLE now if the socket has room, and otherwise when it has. Asking
+/// the loop takes changes to the epoll set that cost as much as the write. It may free the
+/// connection.
+static void write_soon(struct lws *socket)
 {
-    // It reads too: asking for the callback made libuv forget the socket's events of this round.
+    // It reads too: serving the socket makes libuv forget its events of this round.
     struct lws_pollfd ready = {lws_get_socket_fd(socket), POLLIN | POLLOUT, 0};
     if (poll(&ready, 1, 0) == 1 && (ready.revents & ~POLLIN) == POLLOUT)
         lws_service_fd(lws_get_context(socket), &ready);
+    else
+        lws_callback_on_writable(socket);
 }
 
 void connection_check_rate(connection *client)
@@ -296,7 +299,8 @@ void connection_attend(connection *client)
     // What was received while it was throttled is only taken up after an event of the loop's.
     bool is_routine = client->phase == CONNECTION_OPEN && !client->throttled;
     throttle(client);
-    lws_callback_on_writable(client->socket);
     if (is_routine && !client->throttled)
-        write_if_there_is_room(client->socket);
+        write_soon(client->socket);
+    else
+        lws_callback_on_writable(client->socket);
 }

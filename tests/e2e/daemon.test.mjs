@@ -78,6 +78,21 @@ test("a text frame is answered in JSON, and the rest stays binary", async (t) =>
   assert.deepEqual([...frames].sort(), ["reply false", "snapshot true"]);
 });
 
+test("a reply is not left behind when a pong takes its turn at the socket", async (t) => {
+  // With no snapshots and no pings of the daemon's, nothing else would bring it out.
+  const daemon = await serve(t, {}, "--paused", "--peer-timeout", "0");
+  const client = await daemon.connect({ query: { quiet: true } });
+  let pongs = 0;
+  client.socket.on("pong", () => pongs++);
+  for (let round = 0; round < 500; round++) {
+    const reply = client.command({ getState: {} });
+    for (let i = 0; i < round % 8; i++) client.socket.ping("?");
+    await reply;
+  }
+  assert.equal(client.received("reply").length, 500);
+  assert.ok(pongs > 0);
+});
+
 test("a busy port is a clear error", async (t) => {
   const { port } = await serve(t, {});
   const result = rotorwire("serve", scenePath({}), "--listen", `127.0.0.1:${port}`);
