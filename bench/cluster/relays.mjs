@@ -3,7 +3,7 @@
 // Usage: node bench/cluster/relays.mjs [--few 10] [--many 1000] [--relays 2] [--seconds 2] [--rounds 5]
 import { execFileSync, fork, spawn } from "node:child_process";
 import { once } from "node:events";
-import { availableParallelism } from "node:os";
+import { availableParallelism, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { bodyOf, eventually, metric } from "../../tests/e2e/support.mjs";
 import { Cluster, startNats } from "../../tests/support/cluster.mjs";
@@ -19,6 +19,7 @@ import {
 
 const RATE = 20;
 const TICKS_A_PUSH = 6;
+const SPECTATORS_NICENESS = 10;
 /** Until the journal of the round before has been pruned, which a few spectators would not outwait. */
 const SETTLING_MS = 4500;
 
@@ -43,10 +44,10 @@ async function ask(child, question) {
   return (await once(child, "message"))[0];
 }
 
-/** The spectators stand for other machines, so they run only when their core would be idle. */
+/** The spectators stand for other machines, so they give way to all but the idle loop. */
 async function seat(url, count) {
   const stands = fork(new URL("../stream/stands.mjs", import.meta.url));
-  execFileSync("chrt", ["--idle", "--all-tasks", "--pid", "0", String(stands.pid)]);
+  setPriority(stands.pid, SPECTATORS_NICENESS);
   await ask(stands, { url, count, rate: RATE });
   return stands;
 }
