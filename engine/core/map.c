@@ -84,6 +84,12 @@ uint32_t rw_map_count(rw_map *map, uint64_t key, int change)
     return count;
 }
 
+rw_map rw_map_copy(const rw_map *map)
+{
+    return (rw_map){rw_copy(map->entries, map->capacity * sizeof *map->entries), map->count,
+                    map->capacity};
+}
+
 void rw_map_free(rw_map *map)
 {
     free(map->entries);

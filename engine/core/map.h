@@ -29,6 +29,8 @@ void rw_map_remove(rw_map *map, uint64_t key);
 /// Uses the map as a tally, in which a missing key counts 0. Returns the new count.
 uint32_t rw_map_count(rw_map *map, uint64_t key, int change);
 
+rw_map rw_map_copy(const rw_map *map);
+
 void rw_map_free(rw_map *map);
 
 #endif

@@ -77,6 +77,16 @@ rw_status rw_names_add(rw_names *names, const char *field, const char *name, rw_
     return RW_OK;
 }
 
+rw_names rw_names_copy(const rw_names *names)
+{
+    rw_names copy = {
+        .noun = names->noun, .limit = names->limit, .by_hash = rw_map_copy(&names->by_hash)};
+    rw_reserve(&copy.list, names->list.count);
+    for (uint32_t i = 0; i < names->list.count; i++)
+        *rw_append(&copy.list) = rw_copy_text(names->list.items[i]);
+    return copy;
+}
+
 void rw_names_free(rw_names *names)
 {
     for (uint32_t i = 0; i < names->list.count; i++)

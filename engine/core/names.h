@@ -26,6 +26,8 @@ rw_status rw_names_find(const rw_names *names, const char *field, const char *na
 /// The new name gets the next index.
 rw_status rw_names_add(rw_names *names, const char *field, const char *name, rw_error *error);
 
+rw_names rw_names_copy(const rw_names *names);
+
 void rw_names_free(rw_names *names);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/memory.h"
-
 static size_t bytes_of(const rw_symmetric *matrix, size_t rows)
 {
     return RW_TRIANGLE(rows) * matrix->cell_size;
@@ -25,4 +23,75 @@ void rw_symmetric_grow(rw_symmetric *matrix, uint32_t rows)
 void rw_symmetric_free(rw_symmetric *matrix)
 {
     free(matrix->cells);
+    free(matrix->set.items);
+    rw_map_free(&matrix->places);
+}
+
+rw_symmetric rw_symmetric_copy(const rw_symmetric *matrix)
+{
+    uint32_t count = matrix->set.count;
+    return (rw_symmetric){
+        .cells = rw_copy(matrix->cells, bytes_of(matrix, matrix->rows) + count * matrix->cell_size),
+        .cell_size = matrix->cell_size,
+        .rows = matrix->rows,
+        .row_capacity = matrix->rows,
+        .set = {rw_copy(matrix->set.items, count * sizeof(rw_table_cell)), count, count},
+        .places = rw_map_copy(&matrix->places),
+    };
+}
+
+static size_t index_of(rw_table_cell cell)
+{
+    return rw_symmetric_index(cell.a, cell.b);
+}
+
+static unsigned char *stored_at(const rw_symmetric *matrix, uint32_t place)
+{
+    return matrix->cells + place * matrix->cell_size;
+}
+
+static uint32_t add_place(rw_symmetric *matrix, rw_table_cell cell)
+{
+    uint32_t place = matrix->set.count, capacity = matrix->set.capacity;
+    *rw_append(&matrix->set) = cell;
+    if (matrix->set.capacity != capacity)
+        matrix->cells = rw_reallocate(matrix->cells, matrix->set.capacity * matrix->cell_size);
+    rw_map_set(&matrix->places, index_of(cell), place);
+    return place;
+}
+
+/// The last cell moves into the gap.
+static void remove_place(rw_symmetric *matrix, uint32_t place)
+{
+    rw_table_cell removed = matrix->set.items[place], last = rw_pop(&matrix->set);
+    matrix->set.items[place] = last;
+    memmove(stored_at(matrix, place), stored_at(matrix, matrix->set.count), matrix->cell_size);
+    rw_map_set(&matrix->places, index_of(last), place);
+    rw_map_remove(&matrix->places, index_of(removed));
+}
+
+void rw_symmetric_set(rw_symmetric *matrix, uint32_t a, uint32_t b, const void *value)
+{
+    rw_table_cell cell = {a < b ? a : b, a < b ? b : a};
+    uint32_t place = rw_map_get(&matrix->places, index_of(cell));
+    if (value) {
+        place = place != RW_NONE ? place : add_place(matrix, cell);
+        memcpy(stored_at(matrix, place), value, matrix->cell_size);
+    } else if (place != RW_NONE) {
+        remove_place(matrix, place);
+    }
+}
+
+static int compare_cells(const void *a, const void *b)
+{
+    return RW_COMPARE(index_of(*(const rw_table_cell *)a), index_of(*(const rw_table_cell *)b));
+}
+
+uint32_t rw_symmetric_list(const rw_symmetric *matrix, rw_table_cell *cells)
+{
+    if (cells && matrix->set.count > 0) {
+        memcpy(cells, matrix->set.items, matrix->set.count * sizeof *cells);
+        qsort(cells, matrix->set.count, sizeof *cells, compare_cells);
+    }
+    return matrix->set.count;
 }

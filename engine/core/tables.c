@@ -15,7 +15,17 @@ typedef struct override {
 static void append_material(rw_tables *tables)
 {
     *rw_append(&tables->surfaces) = (rw_surface){.friction = RW_DEFAULT_FRICTION};
-    rw_symmetric_grow(&tables->overrides, tables->surfaces.count);
+}
+
+static override override_between(const rw_tables *tables, uint32_t a, uint32_t b)
+{
+    const override *cell = rw_symmetric_find(&tables->overrides, a, b);
+    return cell ? *cell : (override){0};
+}
+
+static bool is_set(const override *cell)
+{
+    return cell->has_friction || cell->has_restitution;
 }
 
 rw_tables rw_tables_make(void)
@@ -26,7 +36,6 @@ rw_tables rw_tables_make(void)
         .materials = rw_names_make("material", RW_MAX_MATERIALS),
         .overrides.cell_size = sizeof(override),
     };
-    rw_symmetric_grow(&tables.ignored, 1);
     append_material(&tables);
     return tables;
 }
@@ -40,18 +49,28 @@ void rw_tables_free(rw_tables *tables)
     rw_symmetric_free(&tables->overrides);
 }
 
+void rw_tables_copy(rw_tables *to, const rw_tables *from)
+{
+    rw_tables_free(to);
+    *to = *from;
+    to->layers = rw_names_copy(&from->layers);
+    to->ignored = rw_symmetric_copy(&from->ignored);
+    to->materials = rw_names_copy(&from->materials);
+    to->surfaces.items = rw_copy(from->surfaces.items, from->surfaces.count * sizeof(rw_surface));
+    to->surfaces.capacity = from->surfaces.count;
+    to->overrides = rw_symmetric_copy(&from->overrides);
+}
+
 rw_status rw_tables_add_layer(rw_tables *tables, const char *name, rw_error *error)
 {
-    RW_TRY(rw_names_add(&tables->layers, "", name, error));
-    rw_symmetric_grow(&tables->ignored, tables->layers.list.count);
-    return RW_OK;
+    return rw_names_add(&tables->layers, "", name, error);
 }
 
 void rw_tables_set_layer_rule(rw_tables *tables, uint32_t a, uint32_t b, bool collide)
 {
     if (rw_layers_collide(tables, a, b) != collide)
         tables->cells_hash ^= rw_hash_integer(0, rw_symmetric_index(a, b));
-    *(bool *)rw_symmetric_at(&tables->ignored, a, b) = !collide;
+    rw_symmetric_set(&tables->ignored, a, b, collide ? NULL : &(bool){true});
 }
 
 static rw_status check_surface(rw_surface surface, rw_error *error)
@@ -80,7 +99,7 @@ rw_status rw_tables_set_material(rw_tables *tables, const rw_material *material,
 
 static uint64_t hash_override(const override *cell, size_t index)
 {
-    if (!cell->has_friction && !cell->has_restitution)
+    if (!is_set(cell))
         return 0;
     float values[] = {cell->has_friction ? cell->friction : -1,
                       cell->has_restitution ? cell->restitution : -1};
@@ -97,11 +116,11 @@ rw_status rw_tables_set_material_pair(rw_tables *tables, uint32_t a, uint32_t b,
         .has_restitution = pair->has_restitution,
     };
     RW_TRY(check_surface((rw_surface){next.friction, next.restitution, 0}, error));
-    override *cell = rw_symmetric_at(&tables->overrides, a, b);
+    override before = override_between(tables, a, b);
     size_t index = rw_symmetric_index(a, b);
-    tables->cells_hash ^= hash_override(cell, index) ^ hash_override(&next, index);
+    tables->cells_hash ^= hash_override(&before, index) ^ hash_override(&next, index);
     tables->bouncy |= next.restitution > 0;
-    *cell = next;
+    rw_symmetric_set(&tables->overrides, a, b, is_set(&next) ? &next : NULL);
     return RW_OK;
 }
 
@@ -112,25 +131,25 @@ static float larger(float a, float b)
 
 rw_surface rw_surface_between(const rw_tables *tables, uint32_t a, uint32_t b)
 {
-    const override *cell = rw_symmetric_at(&tables->overrides, a, b);
+    override cell = override_between(tables, a, b);
     rw_surface first = tables->surfaces.items[a], second = tables->surfaces.items[b];
     return (rw_surface){
-        .friction = cell->has_friction ? cell->friction : sqrtf(first.friction * second.friction),
-        .restitution = cell->has_restitution ? cell->restitution
-                                             : larger(first.restitution, second.restitution),
+        .friction = cell.has_friction ? cell.friction : sqrtf(first.friction * second.friction),
+        .restitution =
+            cell.has_restitution ? cell.restitution : larger(first.restitution, second.restitution),
         .rolling_resistance = larger(first.rolling_resistance, second.rolling_resistance),
     };
 }
 
 rw_material_pair rw_tables_material_pair(const rw_tables *tables, uint32_t a, uint32_t b)
 {
-    const override *cell = rw_symmetric_at(&tables->overrides, a, b);
+    override cell = override_between(tables, a, b);
     rw_surface surface = rw_surface_between(tables, a, b);
     return (rw_material_pair){
         .a = tables->materials.list.items[a],
         .b = tables->materials.list.items[b],
-        .has_friction = cell->has_friction,
-        .has_restitution = cell->has_restitution,
+        .has_friction = cell.has_friction,
+        .has_restitution = cell.has_restitution,
         .friction = surface.friction,
         .restitution = surface.restitution,
     };

@@ -15,10 +15,10 @@ typedef struct rw_surface {
 
 typedef struct rw_tables {
     rw_names layers;
-    rw_symmetric ignored; ///< a bool for each pair of layers
+    rw_symmetric ignored; ///< sparse: true for the pairs of layers that do not collide
     rw_names materials;
     RW_ARRAY(rw_surface) surfaces; ///< by material
-    rw_symmetric overrides;        ///< what was set for each pair of materials
+    rw_symmetric overrides;        ///< sparse: what was set for pairs of materials
     uint64_t cells_hash;           ///< kept as cells change, since there can be millions
     bool bouncy;                   ///< some restitution is above zero, or has been
 } rw_tables;
@@ -27,9 +27,12 @@ rw_tables rw_tables_make(void);
 
 void rw_tables_free(rw_tables *tables);
 
+/// Makes `to`, which is another value that holds tables already, a deep copy of `from`.
+void rw_tables_copy(rw_tables *to, const rw_tables *from);
+
 static inline bool rw_layers_collide(const rw_tables *tables, uint32_t a, uint32_t b)
 {
-    return !*(const bool *)rw_symmetric_at(&tables->ignored, a, b);
+    return !rw_symmetric_find(&tables->ignored, a, b);
 }
 
 rw_status rw_tables_add_layer(rw_tables *tables, const char *name, rw_error *error);

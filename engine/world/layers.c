@@ -76,3 +76,8 @@ bool rw_world_layers_collide(const rw_world *world, uint32_t a, uint32_t b)
 {
     return rw_layers_collide(&world->tables, a, b);
 }
+
+uint32_t rw_world_list_layer_rules(const rw_world *world, rw_table_cell *cells)
+{
+    return rw_symmetric_list(&world->tables.ignored, cells);
+}

@@ -59,3 +59,8 @@ rw_material_pair rw_world_material_pair(const rw_world *world, uint32_t a, uint3
 {
     return rw_tables_material_pair(&world->tables, a, b);
 }
+
+uint32_t rw_world_list_material_pairs(const rw_world *world, rw_table_cell *cells)
+{
+    return rw_symmetric_list(&world->tables.overrides, cells);
+}

@@ -1,5 +1,7 @@
 #include "convert/tables.h"
 
+#include <stdlib.h>
+
 rw_material read_material(const msg_Material *message)
 {
     return (rw_material){
@@ -56,18 +58,16 @@ void write_table_entries(converter *c, const rw_world *world, msg_Scene *scene)
 
 void write_table_cells(converter *c, const rw_world *world, msg_Scene *scene)
 {
-    for (uint32_t b = 0; b < scene->layers.count; b++) {
-        for (uint32_t a = 0; a <= b; a++) {
-            if (!rw_world_layers_collide(world, a, b))
-                *LIST_APPEND(scene->layer_rules, c->memory) =
-                    (msg_LayerRule){.a = scene->layers.items[a], .b = scene->layers.items[b]};
-        }
-    }
-    for (uint32_t b = 0; b < scene->materials.count; b++) {
-        for (uint32_t a = 0; a <= b; a++) {
-            rw_material_pair pair = rw_world_material_pair(world, a, b);
-            if (pair.has_friction || pair.has_restitution)
-                *LIST_APPEND(scene->material_pairs, c->memory) = write_material_pair(pair);
-        }
-    }
+    uint32_t rules = rw_world_list_layer_rules(world, NULL);
+    uint32_t pairs = rw_world_list_material_pairs(world, NULL);
+    rw_table_cell *cells = allocate((rules > pairs ? rules : pairs) * sizeof *cells);
+    rw_world_list_layer_rules(world, cells);
+    for (uint32_t i = 0; i < rules; i++)
+        *LIST_APPEND(scene->layer_rules, c->memory) = (msg_LayerRule){
+            .a = scene->layers.items[cells[i].a], .b = scene->layers.items[cells[i].b]};
+    rw_world_list_material_pairs(world, cells);
+    for (uint32_t i = 0; i < pairs; i++)
+        *LIST_APPEND(scene->material_pairs, c->memory) =
+            write_material_pair(rw_world_material_pair(world, cells[i].a, cells[i].b));
+    free(cells);
 }

@@ -78,9 +78,13 @@ static bool check_material_is_new(const msg_Scene *scene, size_t index, failure 
 static bool load_materials(site target, const msg_Scene *scene, failure *why)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < scene->materials.count; i++)
+    for (size_t i = 0; ok && i < scene->materials.count; i++) {
+        // Only "default" and a repeated name add no material, so the search is made twice at most.
+        uint32_t before = rw_world_material_count(target.world->physics);
         ok = APPLY(target, set_material, scene->materials.items[i], "materials", i, why) &&
-             check_material_is_new(scene, i, why);
+             (rw_world_material_count(target.world->physics) > before ||
+              check_material_is_new(scene, i, why));
+    }
     for (size_t i = 0; ok && i < scene->material_pairs.count; i++)
         ok = APPLY(target, set_material_pair, scene->material_pairs.items[i], "materialPairs", i,
                    why);

@@ -131,6 +131,39 @@ TEST(tables_grow_to_their_limit_and_keep_their_cells)
     rw_world_destroy(world);
 }
 
+TEST(only_the_cells_that_are_set_are_listed_and_they_come_in_order)
+{
+    rw_world *world = world_with_ground(2);
+    const char *names[] = {"default", "1", "2", "3"};
+    for (int i = 1; i < 4; i++) {
+        assert_ok(rw_world_add_layer(world, names[i], NULL));
+        set_material(world, names[i], 0.5f, 0);
+    }
+    const struct {
+        int a, b;
+        float friction; ///< 0 unsets the cell
+    } changes[] = {{3, 3, 1}, {2, 1, 2}, {0, 3, 3}, {1, 0, 4}, {1, 2, 0},
+                   {2, 2, 0}, {2, 0, 5}, {0, 2, 0}, {3, 0, 6}};
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        rw_material_pair pair = {names[changes[i].a], names[changes[i].b],
+                                 .has_friction = changes[i].friction > 0,
+                                 .friction = changes[i].friction};
+        assert_ok(rw_world_set_material_pair(world, &pair, NULL));
+        assert_ok(rw_world_set_layer_rule(world, pair.a, pair.b, !pair.has_friction, NULL));
+    }
+    const rw_table_cell expected[] = {{0, 1}, {0, 3}, {3, 3}};
+    rw_table_cell rules[10], pairs[10];
+    assert_int_equal(rw_world_list_layer_rules(world, rules), 3);
+    assert_int_equal(rw_world_list_material_pairs(world, pairs), 3);
+    assert_memory_equal(rules, expected, sizeof expected);
+    assert_memory_equal(pairs, expected, sizeof expected);
+    assert_near(rw_world_material_pair(world, 0, 1).friction, 4, 0);
+    assert_near(rw_world_material_pair(world, 0, 3).friction, 6, 0);
+    assert_near(rw_world_material_pair(world, 3, 3).friction, 1, 0);
+    assert_near(rw_world_material_pair(world, 1, 2).friction, 0.5, 0);
+    rw_world_destroy(world);
+}
+
 TEST(sleeper_slides_off_when_its_friction_is_taken_away)
 {
     EACH_DIMENSION (n, 2) {
@@ -158,4 +191,5 @@ RUN_TESTS(cmocka_unit_test(body_drops_through_a_platform_when_its_layer_changes)
           cmocka_unit_test(changes_leave_velocities_alone),
           cmocka_unit_test(sleepers_that_overlap_part_once_their_layers_collide),
           cmocka_unit_test(tables_grow_to_their_limit_and_keep_their_cells),
+          cmocka_unit_test(only_the_cells_that_are_set_are_listed_and_they_come_in_order),
           cmocka_unit_test(sleeper_slides_off_when_its_friction_is_taken_away))

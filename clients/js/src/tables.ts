@@ -21,28 +21,34 @@ class Pairs<Value> {
   }
 }
 
-/** Which layers collide. */
-export class LayerTable {
+/** The names of a table's rows. */
+class Rows {
   private readonly indices = new Map([[DEFAULT_NAME, 0]]);
-  private readonly rules = new Pairs<boolean>();
 
   get names(): string[] {
     return [...this.indices.keys()];
   }
 
-  /** A layer's row, which never changes. */
+  /** A name's row, which never changes. */
   indexOf(name: string): number {
     return this.indices.get(name) ?? -1;
   }
+
+  protected addRow(name: string): void {
+    if (!this.indices.has(name)) this.indices.set(name, this.indices.size);
+  }
+}
+
+/** Which layers collide. */
+export class LayerTable extends Rows {
+  private readonly rules = new Pairs<boolean>();
 
   collide(a: string, b: string): boolean {
     return this.rules.get(a, b) ?? true;
   }
 
   update(added: readonly string[], rules: readonly LayerRule[]): void {
-    for (const name of added) {
-      if (!this.indices.has(name)) this.indices.set(name, this.indices.size);
-    }
+    for (const name of added) this.addRow(name);
     for (const { a, b, collide } of rules) this.rules.set(a, b, collide);
   }
 }
@@ -53,13 +59,9 @@ export interface Surface {
 }
 
 /** Friction and restitution, of each material and of each pair. */
-export class MaterialTable {
+export class MaterialTable extends Rows {
   private readonly materials = new Map<string, Surface & Pick<Material, "rollingResistance">>();
   private readonly pairs = new Pairs<MaterialPair>();
-
-  get names(): string[] {
-    return [...new Set([DEFAULT_NAME, ...this.materials.keys()])];
-  }
 
   get(name: string): Surface & Pick<Material, "rollingResistance"> {
     return this.materials.get(name) ?? { friction: DEFAULT_FRICTION, restitution: 0 };
@@ -83,6 +85,7 @@ export class MaterialTable {
 
   update(materials: readonly Material[], pairs: readonly MaterialPair[]): void {
     for (const { name, friction = DEFAULT_FRICTION, restitution, rollingResistance } of materials) {
+      this.addRow(name || DEFAULT_NAME);
       this.materials.set(name || DEFAULT_NAME, { friction, restitution, rollingResistance });
     }
     for (const pair of pairs) this.pairs.set(pair.a, pair.b, pair);

@@ -34,6 +34,11 @@ typedef struct rw_material_pair {
     float restitution;
 } rw_material_pair;
 
+/// A place in either table, by the indices of two entries, with a <= b.
+typedef struct rw_table_cell {
+    uint32_t a, b;
+} rw_table_cell;
+
 /// The new layer collides with every layer. A name that is taken is refused.
 rw_status rw_world_add_layer(rw_world *world, const char *name, rw_error *error);
 
@@ -46,6 +51,10 @@ uint32_t rw_world_layer_count(const rw_world *world);
 const char *rw_world_layer_name(const rw_world *world, uint32_t index);
 
 bool rw_world_layers_collide(const rw_world *world, uint32_t a, uint32_t b);
+
+/// Counts the pairs of layers that do not collide. Unless `cells` is NULL, it also writes them
+/// there, ordered by b and then by a.
+uint32_t rw_world_list_layer_rules(const rw_world *world, rw_table_cell *cells);
 
 /// Adds the material if its name is new.
 rw_status rw_world_set_material(rw_world *world, const rw_material *material, rw_error *error);
@@ -60,6 +69,9 @@ rw_material rw_world_material(const rw_world *world, uint32_t index);
 
 /// The values in force. The flags say which of them were set and not mixed.
 rw_material_pair rw_world_material_pair(const rw_world *world, uint32_t a, uint32_t b);
+
+/// As rw_world_list_layer_rules, for the pairs of materials that have a value set.
+uint32_t rw_world_list_material_pairs(const rw_world *world, rw_table_cell *cells);
 
 #ifdef __cplusplus
 }

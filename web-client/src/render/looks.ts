@@ -130,7 +130,7 @@ export class Looks {
   private colorOf({ id, layer, definition }: WorldBody | WorldSoftBody): string {
     if (this.coloring === "layer") return paletteColor(this.world.layers.indexOf(layer));
     if (this.coloring !== "material") return definition.color || paletteColor(id);
-    return paletteColor(this.world.materials.names.indexOf(definition.material || DEFAULT_NAME));
+    return paletteColor(this.world.materials.indexOf(definition.material || DEFAULT_NAME));
   }
 
   private dye(css: string, shading: Shading): Dye {
