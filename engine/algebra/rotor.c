@@ -49,7 +49,8 @@ rw_rotor rw_bivector_exp(rw_bivector b)
     }
     for (int i = 0; i < halvings; i++)
         power = rw_rotor_renormalize(rw_rotor_mul(power, power));
-    return power;
+    // Each squaring doubles the error that renormalizing cannot see.
+    return RW_DIM >= 6 && halvings > 4 ? rw_rotor_of_frame(rw_rotor_frame(power), power) : power;
 }
 
 rw_rotor rw_rotor_of_angles(rw_bivector angles)

@@ -64,6 +64,17 @@ void rw_forest_forget_moves(rw_forest *forest)
     forest->moves = 0;
 }
 
+rw_forest rw_forest_copy(const rw_forest *source)
+{
+    rw_forest forest = *source;
+    for (int tree = 0; tree < RW_TREE_COUNT; tree++)
+        rw_unshare_pool(&forest.trees[tree].nodes);
+    rw_unshare(&forest.proxies);
+    rw_unshare(&forest.queue);
+    rw_unshare(&forest.newcomers);
+    return forest;
+}
+
 void rw_forest_free(rw_forest *forest)
 {
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)

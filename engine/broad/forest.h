@@ -35,6 +35,8 @@ void rw_forest_refresh(rw_forest *forest);
 
 void rw_forest_forget_moves(rw_forest *forest);
 
+rw_forest rw_forest_copy(const rw_forest *source);
+
 void rw_forest_free(rw_forest *forest);
 
 #endif

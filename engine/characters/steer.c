@@ -1,6 +1,7 @@
 #include "characters/stride.h"
 
 #include "world/colliders.h"
+#include "world/monitor.h"
 #include "world/sleep.h"
 
 static uint32_t slot_of(const rw_world *world, uint32_t id)
@@ -41,8 +42,14 @@ void rw_steer_characters(rw_world *world)
         return;
     rw_forest_refresh(&world->forest);
     rw_walker *begin = world->characters.items, *end = begin + world->characters.count;
-    for (rw_walker *walker = begin; walker < end; walker++)
-        walker->stride = rw_plan_stride(world, slot_of(world, walker->id), &walker->def);
+    for (rw_walker *walker = begin; walker < end; walker++) {
+        uint32_t slot = slot_of(world, walker->id);
+        walker->stride = rw_body_at(world, slot)->disabled
+                             ? (rw_stride){0}
+                             : rw_plan_stride(world, slot, &walker->def);
+        if (!rw_report_bodies(world, slot, slot))
+            return;
+    }
     for (rw_walker *walker = begin; walker < end; walker++) {
         walker->def.jump = 0;
         set_velocity(world, slot_of(world, walker->id), walker->stride.velocity);

@@ -34,6 +34,12 @@ void *rw_copy(const void *memory, size_t size)
     return size > 0 ? memcpy(copy, memory, size) : copy;
 }
 
+void *rw_copy_aligned(const void *memory, size_t size, size_t capacity)
+{
+    void *copy = rw_allocate_aligned(capacity);
+    return size > 0 ? memcpy(copy, memory, size) : copy;
+}
+
 char *rw_copy_text(const char *text)
 {
     return text && *text ? rw_copy(text, strlen(text) + 1) : NULL;

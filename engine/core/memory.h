@@ -23,6 +23,9 @@ void *rw_reallocate(void *memory, size_t size);
 
 void *rw_copy(const void *memory, size_t size);
 
+/// On a cache line of its own, with room for `capacity` bytes of which the rest are zeroed.
+void *rw_copy_aligned(const void *memory, size_t size, size_t capacity);
+
 /// NULL for NULL or "".
 char *rw_copy_text(const char *text);
 
@@ -57,6 +60,12 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
     ((array)->capacity > 256 + 16 * (size_t)(array)->count ? rw_resize_(array, 128) : (void)0,     \
      (void)((array)->count = 0))
 
+/// For an array that was copied as a struct: gives it items of its own.
+#define rw_unshare(array)                                                                          \
+    ((array)->capacity = (array)->count,                                                           \
+     (void)((array)->items =                                                                       \
+                rw_copy((array)->items, (array)->count * sizeof(__typeof__(*(array)->items)))))
+
 #define rw_sort(array, compare)                                                                    \
     ((array)->count > 1                                                                            \
          ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare)     \
@@ -82,6 +91,8 @@ int rw_compare_indices(const void *a, const void *b);
 #define rw_pool_give(pool, index) (void)(*rw_append(&(pool)->vacant) = (index))
 
 #define rw_pool_size(pool) ((pool)->count - (pool)->vacant.count)
+
+#define rw_unshare_pool(pool) (rw_unshare(pool), rw_unshare(&(pool)->vacant))
 
 #define rw_pool_free(pool) (free((pool)->items), free((pool)->vacant.items))
 

@@ -41,6 +41,12 @@ void rw_palette_toggle(rw_palette *palette, uint32_t color)
     *(index == 0 ? &palette->first : &palette->more[index]) ^= (uint64_t)1 << color % 64;
 }
 
+rw_palette rw_palette_copy(const rw_palette *palette)
+{
+    size_t size = (further_words(palette) + 1) * sizeof(uint64_t);
+    return (rw_palette){palette->first, palette->more ? rw_copy(palette->more, size) : NULL};
+}
+
 void rw_palette_free(rw_palette *palette)
 {
     free(palette->more);

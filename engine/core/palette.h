@@ -18,6 +18,8 @@ uint32_t rw_first_free_color(const rw_palette *a, const rw_palette *b);
 /// Takes a colour that is free, or frees one that is taken.
 void rw_palette_toggle(rw_palette *palette, uint32_t color);
 
+rw_palette rw_palette_copy(const rw_palette *palette);
+
 void rw_palette_free(rw_palette *palette);
 
 #endif

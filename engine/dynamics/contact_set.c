@@ -48,15 +48,24 @@ static void vacate(rw_contact_set *set, uint32_t index)
     rw_contact_set_write(set, index, &vacancies[set->points > 1]);
 }
 
-static void resize(rw_contact_set *set, uint32_t blocks)
+static uint32_t *copy_blocks(const rw_contact_set *set, uint32_t room)
 {
     size_t block_size = set->lanes * rw_contact_size(set->points);
-    uint32_t *words = rw_allocate_aligned(blocks * block_size);
-    if (set->count > 0)
-        memcpy(words, set->words, rw_block_count(set) * block_size);
+    return rw_copy_aligned(set->words, rw_block_count(set) * block_size, room * block_size);
+}
+
+static void resize(rw_contact_set *set, uint32_t blocks)
+{
+    uint32_t *words = copy_blocks(set, blocks);
     free(set->words);
     set->words = words;
     set->capacity = blocks * set->lanes;
+}
+
+void rw_contact_set_unshare(rw_contact_set *set)
+{
+    set->words = copy_blocks(set, rw_block_count(set));
+    set->capacity = rw_block_count(set) * set->lanes;
 }
 
 static uint32_t roomy_block_count(const rw_contact_set *set)

@@ -30,6 +30,9 @@ uint32_t rw_contact_set_add(rw_contact_set *set, const rw_contact *contact);
 /// The last contact takes its place. Returns that one's pair.
 uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index);
 
+/// As rw_unshare.
+void rw_contact_set_unshare(rw_contact_set *set);
+
 void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index);
 
 /// Leaves alone the points that the set has no room for.

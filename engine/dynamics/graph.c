@@ -40,6 +40,18 @@ uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat)
     return pair;
 }
 
+rw_graph rw_graph_copy(const rw_graph *source)
+{
+    rw_graph graph = *source;
+    for (int side = 0; side < 2; side++) {
+        rw_contact_set_unshare(&graph.dormant.sets[side]);
+        rw_unshare(&graph.colors[side]);
+        for (uint32_t i = 0; i < 2 * graph.colors[side].count; i++)
+            rw_contact_set_unshare(&graph.colors[side].items[i / 2].sets[i % 2]);
+    }
+    return graph;
+}
+
 void rw_graph_free(rw_graph *graph)
 {
     for (int anchored = 0; anchored < 2; anchored++) {

@@ -43,6 +43,8 @@ void rw_graph_add(rw_graph *graph, rw_seat *seat, const rw_contact *contact);
 /// Returns the pair whose contact now has the seat's index.
 uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat);
 
+rw_graph rw_graph_copy(const rw_graph *source);
+
 void rw_graph_free(rw_graph *graph);
 
 #endif

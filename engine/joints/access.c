@@ -66,6 +66,7 @@ static rw_status take_def(const rw_world *world, const rw_joint_def *def, rw_joi
     joint->bodies[RW_BODY] = def->body;
     joint->bodies[RW_BASE] = def->base;
     joint->collide = def->collide;
+    joint->disabled = def->disabled;
     joint->holder = def->holder;
     joint->settings = def->settings;
     return RW_OK;
@@ -147,6 +148,7 @@ rw_status rw_world_read_joint(const rw_world *world, uint32_t id, rw_joint_def *
         .body = joint->bodies[RW_BODY],
         .base = joint->bodies[RW_BASE],
         .collide = joint->collide,
+        .disabled = joint->disabled,
         .settings = joint->settings,
     };
     RW_EACH_SIDE (side) {

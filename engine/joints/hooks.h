@@ -24,6 +24,8 @@ uint64_t rw_hash_joints(uint64_t hash, const rw_world *world);
 /// J, stored in springs.
 double rw_joints_energy(const rw_world *world);
 
+/// These two take NULL too.
+rw_joints *rw_joints_copy(const rw_joints *source);
 void rw_joints_destroy(rw_joints *joints);
 
 /// The joints' passes in a tick: prepare, then push and relax in each substep, then finish.

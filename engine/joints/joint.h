@@ -28,7 +28,7 @@ typedef struct rw_joint {
     uint32_t id;
     uint32_t kind;      ///< an rw_joint_kind
     uint32_t bodies[2]; ///< ids, by side; 0 is the world
-    uint32_t collide;
+    bool collide, disabled;
     uint32_t holder;
     // Only floats from here on.
     rw_vector anchors[2]; ///< in the bodies' frames
@@ -49,6 +49,7 @@ typedef struct rw_joint_record {
     /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
     uint32_t next[2], previous[2];
     char *name;
+    uint64_t user_data;
 } rw_joint_record;
 
 typedef struct rw_joint_plan rw_joint_plan;

@@ -2,6 +2,7 @@
 #include "joints/plan.h"
 
 #include "joints/tuning.h"
+#include "world/monitor.h"
 
 enum {
     GROUPS_A_SHARE = 16
@@ -17,10 +18,11 @@ static const float THIN_SHARE = 0.02f;
             for (rw_joint_node * (node) = link->nodes[side]; (node) && link->keeps[side];          \
                  (node) = NULL)
 
-/// Visits the group's tree, and then each loose link as a tree of its own.
+/// Visits the group's tree, and then each loose link as a tree of its own, while the step goes on.
 #define EACH_TREE(tree, group)                                                                     \
     for (rw_joint_links tree = {(group)->all.begin, (group)->first_loose};                         \
-         (tree).begin < (group)->all.end; (tree) = (rw_joint_links){(tree).end, (tree).end + 1})   \
+         (tree).begin < (group)->all.end && rw_report_solving(world);                              \
+         (tree) = (rw_joint_links){(tree).end, (tree).end + 1})                                    \
         if ((tree).begin < (tree).end)
 
 static void open_node(const rw_world *world, rw_joint_node *node)
@@ -248,7 +250,7 @@ static void run_share(void *context, rw_share share)
     const group_job *job = context;
     const rw_joint_plan *plan = job->world->joints->plan;
     rw_range range = rw_range_of(share, plan->groups.count);
-    for (uint32_t i = range.begin; i < range.end; i++)
+    for (uint32_t i = range.begin; i < range.end && !rw_is_stopped(job->world); i++)
         job->work(job->world, &plan->groups.items[i]);
 }
 
@@ -270,6 +272,6 @@ void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
     plan->substeps_left -= pass == RW_PUSH_JOINTS;
     rw_workers_run(world->workers, plan->groups.count, GROUPS_A_SHARE, run_share,
                    &(group_job){world, works[pass]});
-    if (pass == RW_FINISH_JOINTS)
+    if (pass == RW_FINISH_JOINTS && !rw_is_stopped(world))
         remove_broken(world);
 }

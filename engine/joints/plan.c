@@ -34,7 +34,8 @@ static void gather_awake(const rw_world *world, rw_joint_plan *plan)
         RW_EACH_JOINT_END (end, world, slot) {
             const rw_joint_record *record = rw_joint_at(world, end / 2);
             uint64_t soft = record->joint.kind == RW_SPRING_JOINT;
-            if (end % 2 == RW_BODY || !rw_yields(world, record->slots[RW_BODY]))
+            if (!record->joint.disabled &&
+                (end % 2 == RW_BODY || !rw_yields(world, record->slots[RW_BODY])))
                 *rw_append(&plan->draft_links) =
                     (rw_draft_link){.key = soft << 32 | record->joint.id, .index = end / 2};
         }

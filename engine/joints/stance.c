@@ -67,7 +67,7 @@ double rw_joints_energy(const rw_world *world)
         return energy;
     RW_EACH_LISTED (index, &world->joints->by_id) {
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
-        if (joint->settings.stiffness == 0 || joint->kind == RW_DRAG_JOINT)
+        if (joint->settings.stiffness == 0 || joint->kind == RW_DRAG_JOINT || joint->disabled)
             continue;
         rw_stance stance = rw_stance_of(world, rw_joint_at(world, index));
         double stretch =

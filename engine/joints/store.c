@@ -51,9 +51,14 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
 {
     rw_joint_record *record = rw_joint_at(world, index);
     int change = (int)record->joint.collide - (int)joint->collide;
+    bool switched = record->joint.disabled != joint->disabled;
     record->joint = *joint;
     RW_EACH_SIDE (side)
         record->frames[side] = rw_rotor_frame(joint->rotors[side]);
+    if (switched) {
+        restart(world, record);
+        world->joints->planned = false;
+    }
     wake_both(world, record);
     if (change != 0)
         count_apart(world, record, change);
@@ -116,8 +121,9 @@ void rw_remove_joint_at(rw_world *world, uint32_t index)
 void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, uint32_t))
 {
     RW_EACH_JOINT_END (end, world, slot) {
-        uint32_t other = rw_joint_at(world, end / 2)->slots[1 - end % 2];
-        if (rw_yields(world, other))
+        const rw_joint_record *record = rw_joint_at(world, end / 2);
+        uint32_t other = record->slots[1 - end % 2];
+        if (!record->joint.disabled && rw_yields(world, other))
             visit(world, other);
     }
 }
@@ -157,12 +163,28 @@ uint64_t rw_hash_joints(uint64_t hash, const rw_world *world)
         return hash;
     RW_EACH_LISTED (index, &world->joints->by_id) {
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
-        hash = rw_hash_integer(hash, (uint64_t)joint->id << 32 | joint->kind << 1 | joint->collide);
+        hash = rw_hash_integer(hash, (uint64_t)joint->id << 32 | joint->disabled << 8 |
+                                         joint->kind << 1 | joint->collide);
         hash =
             rw_hash_integer(hash, (uint64_t)joint->bodies[RW_BASE] << 32 | joint->bodies[RW_BODY]);
         hash = rw_hash_floats(hash, joint->anchors, sizeof *joint - offsetof(rw_joint, anchors));
     }
     return rw_hash_integer(hash, world->joints->last_id);
+}
+
+rw_joints *rw_joints_copy(const rw_joints *source)
+{
+    if (!source)
+        return NULL;
+    rw_joints *joints = rw_copy(source, sizeof *source);
+    rw_unshare_pool(&joints->all);
+    rw_unshare(&joints->by_id.listings);
+    joints->apart = rw_map_copy(&source->apart);
+    RW_EACH_LISTED (index, &joints->by_id)
+        joints->all.items[index].name = rw_copy_text(source->all.items[index].name);
+    joints->plan = rw_allocate(sizeof *joints->plan);
+    joints->planned = false;
+    return joints;
 }
 
 void rw_joints_destroy(rw_joints *joints)

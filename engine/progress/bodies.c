@@ -5,27 +5,24 @@
 #include "world/colliders.h"
 #include "world/sleep.h"
 
-void rw_require_place(rw_tape *tape, rw_vector place, float farthest)
+void rw_require_place(rw_tape *tape, rw_vector place)
 {
+    const float farthest = 4 * RW_DIM * RW_MAX_COORDINATE;
     if (tape->source)
         rw_tape_require(tape,
                         rw_check_numbers(NULL, "", place.c, RW_DIM, -farthest, farthest) == RW_OK,
-                        "holds a position that is out of range");
+                        "holds a position that no world can have");
 }
 
-void rw_require_speed(rw_tape *tape, const float *speed, size_t count, float fastest)
-{
-    if (tape->source)
-        rw_tape_require(tape, rw_check_length(NULL, "", speed, count, fastest) == RW_OK,
-                        "holds a speed that is out of range");
-}
-
-void rw_tape_rotor(rw_tape *tape, rw_rotor *rotor)
+/// Simulation version 1 let a rotor of 6D drift away from any rotation. It gets the nearest.
+static void tape_rotor(rw_tape *tape, rw_rotor *rotor)
 {
     RW_TAPE_FLOATS(tape, *rotor);
     rw_rotor mended = *rotor;
-    if (tape->source)
-        rw_tape_require(tape, rw_rotor_mend(&mended), "holds a rotor that is no rotation");
+    if (!tape->source || rw_rotor_mend(&mended))
+        return;
+    mended = *rotor = rw_rotor_of_frame(rw_rotor_frame(*rotor), *rotor);
+    rw_tape_require(tape, rw_rotor_mend(&mended), "holds a rotor that is no rotation");
 }
 
 static void tape_sleep(rw_tape *tape, rw_world *world, uint32_t slot)
@@ -33,10 +30,26 @@ static void tape_sleep(rw_tape *tape, rw_world *world, uint32_t slot)
     rw_body *body = rw_body_at(world, slot);
     bool awake = rw_tape_word(tape, rw_is_awake(body));
     uint32_t resting = rw_tape_word(tape, body->resting);
-    if (tape->source && rw_tape_require(tape, !awake || body->kind != RW_STATIC, RW_OTHER_WORLD)) {
+    if (tape->source && body->kind != RW_STATIC) {
         rw_set_awake(world, slot, awake);
         body->resting = resting;
     }
+}
+
+/// What was saved is brought within what a step can leave, and is not refused.
+static void settle_body(rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_motion *velocity = &world->bodies.movers[slot].velocity;
+    if (body->kind == RW_STATIC) {
+        *velocity = (rw_motion){.c = {0}};
+        world->bodies.drifts[slot] = (rw_drift){0};
+    } else if (rw_check_length(NULL, "", velocity->linear.c, RW_DIM, RW_MAX_SPEED) != RW_OK ||
+               rw_check_length(NULL, "", velocity->angular.c, RW_PLANES, RW_MAX_SPIN) != RW_OK) {
+        rw_limit_motion(body, velocity);
+    }
+    body->pose.frame = rw_rotor_frame(body->rotor);
+    rw_update_mobility(&world->bodies, slot);
 }
 
 static void tape_proxies(rw_tape *tape, rw_world *world, uint32_t slot)
@@ -61,21 +74,16 @@ static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
     tape_sleep(tape, world, slot);
     RW_TAPE_FLOATS(tape, body->pose.origin);
     RW_TAPE_FLOATS(tape, body->centre);
-    rw_tape_rotor(tape, &body->rotor);
+    tape_rotor(tape, &body->rotor);
     RW_TAPE_FLOATS(tape, velocity->linear);
     RW_TAPE_FLOATS(tape, velocity->angular);
-    bool moves = body->kind != RW_STATIC;
-    rw_require_place(tape, body->pose.origin, RW_MAX_COORDINATE);
-    rw_require_place(tape, body->centre, 4 * RW_MAX_COORDINATE);
-    rw_require_speed(tape, velocity->linear.c, RW_DIM, moves ? RW_MAX_SPEED : 0);
-    rw_require_speed(tape, velocity->angular.c, RW_PLANES, moves ? RW_MAX_SPIN : 0);
+    rw_require_place(tape, body->pose.origin);
+    rw_require_place(tape, body->centre);
     RW_TAPE_FLOATS(tape, body->momentum);
     RW_TAPE_FLOATS(tape, world->bodies.drifts[slot]);
     tape_proxies(tape, world, slot);
-    if (tape->source) {
-        body->pose.frame = rw_rotor_frame(body->rotor);
-        rw_update_mobility(&world->bodies, slot);
-    }
+    if (tape->source)
+        settle_body(world, slot);
 }
 
 void rw_tape_bodies(rw_tape *tape, rw_world *world)
@@ -92,8 +100,8 @@ static void tape_joint(rw_tape *tape, rw_joint_record *record)
     rw_tape_expect(tape, joint->id, RW_OTHER_WORLD);
     RW_EACH_SIDE (side) {
         RW_TAPE_FLOATS(tape, joint->anchors[side]);
-        rw_require_place(tape, joint->anchors[side], 4 * RW_MAX_COORDINATE);
-        rw_tape_rotor(tape, &joint->rotors[side]);
+        rw_require_place(tape, joint->anchors[side]);
+        tape_rotor(tape, &joint->rotors[side]);
         if (tape->source)
             record->frames[side] = rw_rotor_frame(joint->rotors[side]);
     }

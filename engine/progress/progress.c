@@ -57,10 +57,16 @@ void *rw_world_save_progress(const rw_world *world, size_t *size)
     return tape.written;
 }
 
+void rw_world_expect_progress(rw_world *world)
+{
+    world->expects_progress = true;
+}
+
 rw_status rw_world_load_progress(rw_world *world, const void *bytes, size_t size, rw_error *error)
 {
     if (world->tick > 0)
         return rw_fail(error, RW_INVALID, "progress", "needs a world that has had no tick");
+    world->expects_progress = false;
     rw_tape tape = {.source = size > 0 ? bytes : "", .size = size};
     tape_world(&tape, world);
     if (!rw_tape_require(&tape, tape.at == size, "goes on past its end"))

@@ -9,12 +9,8 @@
 
 #define RW_OTHER_WORLD "is that of a world with other contents"
 
-/// These two hold what is read to the limits of input, so that the world can be described again.
-void rw_require_place(rw_tape *tape, rw_vector place, float farthest);
-void rw_require_speed(rw_tape *tape, const float *speed, size_t count, float fastest);
-
-/// A rotor that is no rotation is a fault.
-void rw_tape_rotor(rw_tape *tape, rw_rotor *rotor);
+/// A point so far away that a step could overflow is a fault.
+void rw_require_place(rw_tape *tape, rw_vector place);
 
 void rw_tape_bodies(rw_tape *tape, rw_world *world);
 

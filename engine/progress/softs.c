@@ -1,18 +1,24 @@
 #include "progress/sections.h"
 
+#include "core/check.h"
 #include "soft/outline.h"
 
 static void tape_nodes(rw_tape *tape, rw_soft_state *state)
 {
     RW_TAPE_FLOATS(tape, state->origin);
+    rw_require_place(tape, state->origin);
+    bool too_fast = false;
     for (uint32_t node = 0; node < state->node_count; node++) {
         RW_TAPE_FLOATS(tape, state->particles[node].position);
         RW_TAPE_FLOATS(tape, state->particles[node].velocity);
-        rw_require_place(tape, rw_node_position(state, node), RW_MAX_COORDINATE);
-        rw_require_speed(tape, state->particles[node].velocity.c, RW_DIM, RW_MAX_SPEED);
+        rw_require_place(tape, rw_node_position(state, node));
+        too_fast |= tape->source && rw_check_length(NULL, "", state->particles[node].velocity.c,
+                                                    RW_DIM, RW_MAX_SPEED) != RW_OK;
         if (state->smoothed)
             RW_TAPE_FLOATS(tape, state->smoothed[node]);
     }
+    if (too_fast)
+        rw_limit_nodes(state);
 }
 
 static void tape_footholds(rw_tape *tape, rw_soft_state *state)
@@ -60,13 +66,10 @@ static void tape_soft_body(rw_tape *tape, rw_world *world, rw_soft_body *body)
     tape_touches(tape, &state->touches);
     if (!tape->source || tape->fault)
         return;
-    state->awake = awake;
     state->resting = resting;
     state->recovering = recovering;
-    if (awake)
-        *rw_append(&world->softs->awake) = body;
-    rw_forest_transplant(&world->softs->forest, body->slot,
-                         awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+    state->awake = false; // as the list of those that are has been emptied
+    rw_set_soft_awake(world, body, awake);
     rw_update_outline(world, body);
 }
 

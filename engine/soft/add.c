@@ -11,16 +11,18 @@
 #include "soft/recover.h"
 #include "world/body_check.h"
 
-static rw_status take_node(rw_soft_state *state, size_t index, const rw_soft_node *node,
-                           rw_error *error)
+static rw_status take_node(const rw_world *world, rw_soft_state *state, size_t index,
+                           const rw_soft_node *node, rw_error *error)
 {
     const float *rest_position = node->has_rest_position ? node->rest_position : node->position;
-    RW_TRY(rw_check_point("position", node->position, error));
+    if (!world->expects_progress) {
+        RW_TRY(rw_check_point("position", node->position, error));
+        RW_TRY(rw_check_length(error, "velocity", node->velocity, RW_DIM, RW_MAX_SPEED));
+        state->particles[index].position = rw_vector_from(node->position);
+        state->particles[index].velocity = rw_vector_from(node->velocity);
+    }
     RW_TRY(rw_check_point("rest_position", rest_position, error));
-    RW_TRY(rw_check_length(error, "velocity", node->velocity, RW_DIM, RW_MAX_SPEED));
     RW_TRY(rw_check_number(error, "mass", node->mass, RW_MIN_NODE_MASS, RW_MAX_NODE_MASS));
-    state->particles[index].position = rw_vector_from(node->position);
-    state->particles[index].velocity = rw_vector_from(node->velocity);
     state->rest_positions[index] = rw_vector_from(rest_position);
     state->masses[index] = node->mass;
     return RW_OK;
@@ -90,7 +92,7 @@ static rw_status take_simplex(const rw_soft_state *state, rw_indices *list, cons
     return RW_OK;
 }
 
-static rw_status take_parts(rw_soft_state *state, const rw_soft_def *def, rw_error *error)
+static rw_status take_parts(const rw_world *world, rw_soft_state *state, const rw_soft_def *def, rw_error *error)
 {
     if (def->node_count == 0)
         return rw_fail(error, RW_INVALID, "nodes",
@@ -100,7 +102,7 @@ static rw_status take_parts(rw_soft_state *state, const rw_soft_def *def, rw_err
     RW_TRY(rw_check_count("cells", def->cell_count, RW_MAX_SOFT_SIMPLICES, error));
     RW_TRY(rw_check_count("faces", def->face_count, RW_MAX_SOFT_SIMPLICES, error));
     rw_allocate_nodes(state, def->node_count);
-    RW_TRY_EACH(i, "nodes", def->node_count, take_node(state, i, &def->nodes[i], error));
+    RW_TRY_EACH(i, "nodes", def->node_count, take_node(world, state, i, &def->nodes[i], error));
     RW_TRY_EACH(i, "links", def->link_count, take_link(state, def->links[i], error));
     RW_TRY_EACH(
         i, "cells", def->cell_count,
@@ -235,8 +237,9 @@ static rw_status place_nodes(const rw_world *world, rw_soft_state *state, const 
         particle->velocity =
             rw_add(rw_rotate(&frame, particle->velocity), rw_vector_from(def->velocity));
         rw_set_pinned(state, node, def->node_count > 0 && def->nodes[node].pinned);
+        RW_TRY(rw_check_length(error, "velocity", particle->velocity.c, RW_DIM, RW_MAX_SPEED));
     }
-    if (!rw_is_in_bounds(world, rw_middle_of(state)))
+    if (!world->expects_progress && !rw_is_soft_in_bounds(world, state))
         return rw_fail(error, RW_INVALID, def->node_count > 0 ? "nodes" : "position",
                        "puts the body outside the world's bounds");
     return RW_OK;
@@ -295,13 +298,15 @@ static rw_status make_state(const rw_world *world, const rw_soft_def *def, rw_so
     state->model = def->model;
     RW_TRY(rw_check_soft_settings(world, def->model, &def->settings, error));
     rw_write_soft_settings(world, state, &def->settings);
-    RW_TRY(def->generator.kind == RW_NO_GENERATOR ? take_parts(state, def, error)
+    RW_TRY(def->generator.kind == RW_NO_GENERATOR ? take_parts(world, state, def, error)
                                                   : take_generated(state, def, error));
     RW_TRY(take_rest_shape(state, def, error));
     if (def->mass != 0)
         RW_TRY(share_mass(state, def->mass, error));
     RW_TRY(place_nodes(world, state, def, error));
     RW_TRY(hold_nodes(world, state, def, error));
+    if (state->settings.disabled)
+        rw_stop_nodes(state);
     state->awake = !(def->asleep && world->def.allow_sleep);
     for (uint32_t node = 0; node < state->node_count; node++)
         state->awake |= rw_length(state->particles[node].velocity) > 0;

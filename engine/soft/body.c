@@ -34,6 +34,27 @@ void rw_allocate_nodes(rw_soft_state *state, uint32_t count)
         state->smoothed = rw_allocate(count * sizeof *state->smoothed);
 }
 
+bool rw_limit_nodes(rw_soft_state *state)
+{
+    const float most = 0.9999f * RW_MAX_SPEED, farthest = 2 * RW_DIM * RW_MAX_COORDINATE;
+    bool sound = true;
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        rw_particle *particle = &state->particles[node];
+        float square = rw_dot(particle->velocity, particle->velocity);
+        if (square > most * most)
+            particle->velocity = rw_scale(particle->velocity, most / sqrtf(square));
+        sound &= (square < INFINITY) &
+                 (rw_dot(particle->position, particle->position) < farthest * farthest);
+    }
+    return sound;
+}
+
+void rw_stop_nodes(rw_soft_state *state)
+{
+    for (uint32_t node = 0; node < state->node_count; node++)
+        state->particles[node].velocity = (rw_vector){0};
+}
+
 void rw_soft_state_free(rw_soft_state *state)
 {
     free((char *)state->settings.name);
@@ -70,6 +91,26 @@ void rw_count_attachments(rw_softs *softs, const rw_soft_state *state, int chang
         rw_map_count(&softs->attachments_by_body, state->attachments.items[i].body, change);
 }
 
+void rw_set_soft_awake(rw_world *world, rw_soft_body *body, bool awake)
+{
+    rw_softs *softs = world->softs;
+    bool disabled = body->state.settings.disabled;
+    awake &= !disabled;
+    if (awake && !body->state.awake)
+        *rw_append(&softs->awake) = body;
+    if (!awake && body->state.awake) {
+        uint32_t place = softs->awake.count - 1;
+        while (softs->awake.items[place] != body)
+            place--;
+        softs->awake.items[place] = rw_pop(&softs->awake);
+    }
+    body->state.awake = awake;
+    if (disabled)
+        rw_forest_remove(&softs->forest, body->slot);
+    else
+        rw_forest_transplant(&softs->forest, body->slot, awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+}
+
 rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
 {
     rw_softs *softs = softs_of(world);
@@ -82,9 +123,9 @@ rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
     softs->nodes += state->node_count;
     rw_directory_add(&softs->by_id, state->id, body->slot);
     rw_count_attachments(softs, state, 1);
-    if (state->awake)
-        *rw_append(&softs->awake) = body;
-    rw_forest_add(&softs->forest, body->slot, state->awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+    rw_forest_add(&softs->forest, body->slot, RW_SLEEPING_TREE);
+    body->state.awake = false;
+    rw_set_soft_awake(world, body, state->awake);
     rw_weave_links(body);
     rw_weave_cells(body);
     rw_build_surface(body);
@@ -108,10 +149,7 @@ void rw_remove_soft_body(rw_world *world, rw_soft_body *body)
     rw_softs *softs = world->softs;
     rw_disturb_soft(world, body);
     rw_close_touches(world, body);
-    uint32_t place = softs->awake.count - 1;
-    while (softs->awake.items[place] != body)
-        place--;
-    softs->awake.items[place] = rw_pop(&softs->awake);
+    rw_set_soft_awake(world, body, false);
     softs->parts -= rw_soft_parts(&body->state);
     softs->nodes -= body->state.node_count;
     rw_count_attachments(softs, &body->state, -1);

@@ -95,7 +95,8 @@ typedef struct rw_outline {
 
 struct rw_soft_body {
     rw_soft_state state;
-    uint32_t slot; ///< and its proxy
+    uint32_t slot; ///< and its proxy, which is in no tree while it is disabled
+    uint64_t user_data;
     rw_fabric fabric;
     rw_soft_surface surface;
     rw_outline outline;
@@ -228,6 +229,11 @@ size_t rw_soft_parts(const rw_soft_state *state);
 /// Gives an empty state this many nodes, all zeros.
 void rw_allocate_nodes(rw_soft_state *state, uint32_t count);
 
+/// Holds the nodes to the speed that input may have. False if one is past all bounds.
+bool rw_limit_nodes(rw_soft_state *state);
+
+void rw_stop_nodes(rw_soft_state *state);
+
 void rw_soft_state_free(rw_soft_state *state);
 
 /// Adds a body's attachments to the tally, or with -1 takes them out.
@@ -235,6 +241,9 @@ void rw_count_attachments(rw_softs *softs, const rw_soft_state *state, int chang
 
 /// Takes over a sound state whose id is above all others, and derives the rest.
 rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state);
+
+/// Lists it as awake or does not, and takes its proxy to the tree for that.
+void rw_set_soft_awake(rw_world *world, rw_soft_body *body, bool awake);
 
 /// Wakes what touched it.
 void rw_remove_soft_body(rw_world *world, rw_soft_body *body);

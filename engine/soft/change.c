@@ -1,6 +1,7 @@
 /// Changing a soft body that is running.
 #include "soft/check.h"
 
+#include "soft/events.h"
 #include "soft/fabric.h"
 #include "soft/hooks.h"
 #include "soft/outline.h"
@@ -27,6 +28,21 @@ static void change_node(rw_soft_state *state, const rw_node_change *change)
         particle->velocity = rw_vector_from(change->velocity);
     rw_set_pinned(state, change->node,
                   change->has_pinned ? change->pinned : particle->inverse_mass == 0);
+}
+
+static rw_status check_bounds(const rw_world *world, rw_soft_state trial,
+                              const rw_soft_change *change, rw_error *error)
+{
+    if (change->node_count == 0)
+        return RW_OK;
+    trial.particles = rw_copy_aligned(trial.particles, trial.node_count * sizeof(rw_particle),
+                                      trial.node_count * sizeof(rw_particle));
+    for (size_t i = 0; i < change->node_count; i++)
+        change_node(&trial, &change->nodes[i]);
+    bool stays = rw_is_soft_in_bounds(world, &trial);
+    free(trial.particles);
+    return stays ? RW_OK
+                 : rw_fail(error, RW_INVALID, "nodes", "puts the body outside the world's bounds");
 }
 
 /// Maps the pairs of nodes that the change names to their links, or to the count of links.
@@ -99,6 +115,7 @@ static rw_status check_change(const rw_world *world, const rw_soft_body *body,
     const rw_soft_settings *settings = change->settings ? change->settings : &state->settings;
     RW_TRY(rw_check_soft_settings(world, state->model, settings, error));
     RW_TRY_EACH(i, "nodes", change->node_count, check_node_change(state, &change->nodes[i], error));
+    RW_TRY(check_bounds(world, *state, change, error));
     RW_TRY_EACH(i, "links", change->link_count,
                 check_link_change(state, found, &change->links[i], error));
     RW_TRY_EACH(i, "detach", change->detach_count,
@@ -139,6 +156,11 @@ static void apply_change(rw_world *world, rw_soft_body *body, const rw_soft_chan
     for (size_t i = 0; i < change->link_count; i++)
         change_link(state, found, &change->links[i]);
     change_attachments(world, state, change);
+    if (state->settings.disabled) {
+        rw_stop_nodes(state);
+        rw_close_touches(world, body);
+    }
+    rw_set_soft_awake(world, body, true);
     if (reweave)
         rw_weave_links(body);
     if (change->node_count > 0)

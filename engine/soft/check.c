@@ -64,7 +64,10 @@ rw_status rw_check_attachment(const rw_world *world, const rw_soft_state *state,
     uint32_t slot;
     RW_TRY(rw_check_node(state, "node", attachment->node, error));
     RW_TRY(rw_find_body(world, "body", attachment->body, &slot, error));
-    return attachment->has_anchor ? rw_check_point("anchor", attachment->anchor, error) : RW_OK;
+    // One that is not given spans the way between any two points.
+    const float farthest = 2 * RW_DIM * RW_MAX_COORDINATE;
+    return rw_check_numbers(error, "anchor", attachment->anchor,
+                            attachment->has_anchor ? RW_DIM : 0, -farthest, farthest);
 }
 
 static rw_status check_damping(rw_soft_model model, float damping, rw_error *error)

@@ -8,9 +8,11 @@
 #include "shapes/hull.h"
 #include "soft/meet.h"
 #include "world/colliders.h"
+#include "world/monitor.h"
 
 /// All is counted from the soft body's origin.
 typedef struct encounter {
+    const rw_world *world;
     rw_soft_body *body;
     uint32_t slot, id, part;
     const rw_convex *convex;
@@ -196,9 +198,15 @@ static rw_vector corner_of(const rw_convex *convex, uint32_t index)
     return rw_support(convex, toward);
 }
 
+static bool report(const encounter *with)
+{
+    return rw_report(with->world, with->body->user_data,
+                     rw_body_at(with->world, with->slot)->user_data);
+}
+
 static void collide_corners(const encounter *with)
 {
-    for (uint32_t i = 0; i < corner_count(with->convex); i++) {
+    for (uint32_t i = 0; i < corner_count(with->convex) && report(with); i++) {
         rw_vector corner = rw_to_world(&with->pose, corner_of(with->convex, i));
         rw_feeler feeler = {corner, shift_at(with, corner), with->convex->radius,
                             with->body->outline.margin, RW_NONE};
@@ -223,6 +231,7 @@ static encounter begin_encounter(rw_world *world, rw_soft_body *body, uint32_t c
             softs->soundings.items[state->attachments.items[i].node] =
                 (rw_sounding){.round = round, .attached = true};
     return (encounter){
+        .world = world,
         .body = body,
         .slot = slot,
         .id = rigid->id,
@@ -241,10 +250,13 @@ static encounter begin_encounter(rw_world *world, rw_soft_body *body, uint32_t c
 
 void rw_collide_with_rigid(rw_world *world, rw_soft_body *body, uint32_t collider)
 {
+    if (rw_is_stopped(world))
+        return;
     encounter with = begin_encounter(world, body, collider);
     if (with.convex->kind == RW_CONVEX_HALF_SPACE) {
         for (uint32_t node = 0; node < body->state.node_count; node++)
             sound_node(&with, node);
+        report(&with);
         return;
     }
     rw_fit_surface(body);
@@ -252,7 +264,8 @@ void rw_collide_with_rigid(rw_world *world, rw_soft_body *body, uint32_t collide
                                        with.drift.linear, body->outline.margin + with.turn);
     uint32_t first = body->contacts.count, cursor = 0;
     collide_corners(&with);
-    for (const rw_element *element; (element = rw_next_element(&body->surface, &bounds, &cursor));)
+    for (const rw_element *element;
+         report(&with) && (element = rw_next_element(&body->surface, &bounds, &cursor));)
         collide_element(&with, element, first);
     for (uint32_t i = 0; i < body->state.footholds.count; i++) {
         const rw_foothold *foothold = &body->state.footholds.items[i];

@@ -3,8 +3,10 @@
 #include "soft/collide.h"
 
 #include "soft/meet.h"
+#include "world/monitor.h"
 
 typedef struct encounter {
+    const rw_world *world;
     rw_soft_body *owner; ///< of the contacts
     const rw_soft_body *visiting, *host;
     rw_vector offset; ///< of the visiting body's origin from the host's
@@ -32,10 +34,15 @@ static void keep(const encounter *with, const rw_meeting *meeting, const rw_elem
                     with->surface);
 }
 
+static bool report(const encounter *with)
+{
+    return rw_report(with->world, with->visiting->user_data, with->host->user_data);
+}
+
 static void visit_with_nodes(const encounter *with)
 {
     const rw_indices *nodes = &with->visiting->surface.nodes;
-    for (uint32_t i = 0; i < nodes->count; i++) {
+    for (uint32_t i = 0; i < nodes->count && report(with); i++) {
         uint32_t node = nodes->items[i];
         rw_feeler feeler = {position_of(with, node), shift_of(with, node),
                             with->visiting->outline.skin, with->margin,
@@ -91,6 +98,7 @@ static void visit(const rw_world *world, rw_soft_body *owner, const rw_soft_body
                   rw_soft_body *host)
 {
     encounter with = {
+        world,
         owner,
         visiting,
         host,
@@ -100,12 +108,14 @@ static void visit(const rw_world *world, rw_soft_body *owner, const rw_soft_body
                          : rw_max(visiting->outline.margin, host->outline.margin),
         rw_surface_between(&world->tables, visiting->state.material, host->state.material),
     };
+    if (!report(&with))
+        return;
     rw_fit_surface(host);
     visit_with_nodes(&with);
     // In a plane, two links cannot come to cross before a node meets one of them.
     const rw_soft_surface *surface = &visiting->surface;
     for (uint32_t i = 0; RW_DIM > 2 && surface->has_strands && i < surface->elements.count; i++)
-        if (surface->elements.items[i].strand)
+        if (surface->elements.items[i].strand && report(&with))
             visit_with_strand(&with, &surface->elements.items[i]);
 }
 

@@ -41,6 +41,8 @@ uint32_t rw_soft_count(const rw_world *world);
 
 uint32_t rw_soft_node_count(const rw_world *world);
 
+rw_softs *rw_softs_copy(const rw_softs *source);
+
 void rw_softs_free(rw_softs *softs);
 
 #endif

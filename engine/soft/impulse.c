@@ -62,6 +62,8 @@ rw_status rw_push_soft(rw_world *world, uint32_t id, const rw_impulse *impulse, 
     rw_soft_body *body = rw_soft_body_of(world, id);
     rw_soft_state *state = &body->state;
     RW_TRY(rw_check_impulse(impulse, error));
+    if (state->settings.disabled)
+        return rw_fail(error, RW_INVALID, "id", "soft body %u is disabled", id);
     rw_bulk bulk = rw_bulk_of(state);
     if (bulk.mass == 0)
         return rw_fail(error, RW_INVALID, "id", "every node of soft body %u is pinned", id);

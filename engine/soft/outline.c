@@ -1,6 +1,7 @@
 #include "soft/outline.h"
 
 #include "soft/tuning.h"
+#include "world/body_check.h"
 
 rw_vector rw_whole_metres(rw_vector point)
 {
@@ -22,10 +23,12 @@ static rw_bounds bounds_of(const rw_soft_state *state)
     return bounds;
 }
 
-rw_vector rw_middle_of(const rw_soft_state *state)
+// It goes by the positions as they are read, so that a body that passes does so again when added.
+bool rw_is_soft_in_bounds(const rw_world *world, const rw_soft_state *state)
 {
-    rw_bounds bounds = bounds_of(state);
-    return rw_add_scaled(state->origin, rw_add(bounds.low, bounds.high), 0.5f);
+    rw_bounds bounds = rw_bounds_move(bounds_of(state), state->origin);
+    return rw_is_in_range(bounds.low) && rw_is_in_range(bounds.high) &&
+           rw_is_in_bounds(world, rw_scale(rw_add(bounds.low, bounds.high), 0.5f), 0);
 }
 
 static rw_vector nearest_in(rw_bounds bounds, rw_vector point)
@@ -61,9 +64,10 @@ static rw_bounds proxy_bounds(const rw_world *world, const rw_soft_body *body)
     for (uint32_t i = 0; !body->state.awake && i < body->state.attachments.count; i++) {
         uint32_t slot =
             rw_directory_find(&world->bodies.by_id, body->state.attachments.items[i].body);
-        rw_bounds rigid =
-            world->forest.proxies.items[rw_body_at(world, slot)->first_collider].bounds;
-        bounds = bounds_with(bounds, nearest_in(rigid, bounds.low));
+        uint32_t collider = rw_body_at(world, slot)->first_collider;
+        if (collider != RW_NONE)
+            bounds = bounds_with(
+                bounds, nearest_in(world->forest.proxies.items[collider].bounds, bounds.low));
     }
     return bounds;
 }

@@ -7,8 +7,8 @@
 /// Toward zero.
 rw_vector rw_whole_metres(rw_vector point);
 
-/// Of the nodes' bounds, in the world.
-rw_vector rw_middle_of(const rw_soft_state *state);
+/// Whether the middle of its nodes is within the world's bounds, and input could name every node.
+bool rw_is_soft_in_bounds(const rw_world *world, const rw_soft_state *state);
 
 /// After any change to the nodes or the settings: moves the origin, the outline and the proxy.
 void rw_update_outline(rw_world *world, rw_soft_body *body);

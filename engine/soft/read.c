@@ -37,7 +37,7 @@ rw_status rw_world_read_soft_body(const rw_world *world, uint32_t id, rw_soft_de
         .rotor = {1},
         .attachments = state->attachments.items,
         .attachment_count = state->attachments.count,
-        .asleep = !state->awake,
+        .asleep = !state->awake && !state->settings.disabled,
     };
     def->settings.name = state->settings.name ? state->settings.name : "";
     def->settings.layer = world->tables.layers.list.items[state->layer];
@@ -92,7 +92,8 @@ uint64_t rw_world_soft_work(const rw_world *world)
         const rw_soft_state *state = &body->state;
         uint64_t parts =
             (uint64_t)state->node_count + rw_link_count(state) + state->cell_volumes.count;
-        work += parts * rw_steps_of(world, body) * world->def.substeps;
+        if (!state->settings.disabled)
+            work += parts * rw_steps_of(world, body) * world->def.substeps;
     }
     return work;
 }
@@ -141,6 +142,8 @@ void rw_add_soft_totals(const rw_world *world, rw_totals *totals)
 {
     RW_EACH_LISTED (slot, &world->softs->by_id) {
         const rw_soft_state *state = &world->softs->all.items[slot]->state;
+        if (state->settings.disabled)
+            continue;
         totals->potential_energy += stored_energy(state);
         for (uint32_t node = 0; node < state->node_count; node++)
             if (state->particles[node].inverse_mass > 0)
@@ -161,7 +164,7 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
                            state->resting,
                            state->recovering,
                            settings->substeps,
-                           settings->self_collision,
+                           settings->self_collision | settings->disabled << 1,
                            state->touches.count,
                            body->fabric.link_hash,
                            body->fabric.cell_hash};

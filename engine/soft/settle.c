@@ -7,40 +7,24 @@
 #include "soft/recover.h"
 #include "soft/tear.h"
 #include "soft/tuning.h"
-#include "world/body_check.h"
-
-/// Holds the nodes to the speed that input may have. False if one is past all bounds.
-static bool keep_in_limits(rw_soft_state *state)
-{
-    const float most = 0.9999f * RW_MAX_SPEED, farthest = 2 * RW_DIM * RW_MAX_COORDINATE;
-    bool sound = true;
-    for (uint32_t node = 0; node < state->node_count; node++) {
-        rw_particle *particle = &state->particles[node];
-        float square = rw_dot(particle->velocity, particle->velocity);
-        if (square > most * most)
-            particle->velocity = rw_scale(particle->velocity, most / sqrtf(square));
-        sound &= (square < INFINITY) &
-                 (rw_dot(particle->position, particle->position) < farthest * farthest);
-    }
-    return sound;
-}
 
 /// False if the body has left the world.
 static bool settle(rw_world *world, rw_soft_body *body)
 {
     rw_soft_state *state = &body->state;
-    if (!keep_in_limits(state))
+    if (!rw_limit_nodes(state))
         return false;
     rw_keep_footholds(body);
     rw_damp_wobble(world, body);
+    if (!rw_limit_nodes(state)) // since damping can speed a node up
+        return false;
     rw_watch_crushing(world, body);
     if (state->settings.tear_strain > 0 && state->recovering == 0)
         rw_tear_strained_links(world->softs, body);
     rw_update_outline(world, body);
     bool rests = body->outline.top_speed < RW_SOFT_SLEEP_SPEED && state->recovering == 0;
     state->resting = (state->resting + (state->resting < UINT16_MAX)) * rests;
-    const rw_bounds *now = &body->outline.now;
-    return rw_is_in_bounds(world, rw_add_scaled(state->origin, rw_add(now->low, now->high), 0.5f));
+    return rw_is_soft_in_bounds(world, state);
 }
 
 static void put_to_sleep(rw_world *world, rw_soft_body *body)
@@ -48,8 +32,7 @@ static void put_to_sleep(rw_world *world, rw_soft_body *body)
     rw_soft_state *state = &body->state;
     state->awake = false;
     state->resting = 0;
-    for (uint32_t node = 0; node < state->node_count; node++)
-        state->particles[node].velocity = (rw_vector){0};
+    rw_stop_nodes(state);
     rw_forest_transplant(&world->softs->forest, body->slot, RW_SLEEPING_TREE);
     rw_update_outline(world, body);
 }

@@ -5,6 +5,7 @@
 #include "soft/hooks.h"
 #include "soft/recover.h"
 #include "soft/tuning.h"
+#include "world/monitor.h"
 
 #define EACH_ROW_FLOAT(i) RW_EACH (i, RW_PARTICLE_ROW)
 
@@ -157,7 +158,7 @@ static void take_step(const rw_world *world, const rw_soft_group *group, float h
         solve_inside(world, body, h);
     RW_EACH_MEMBER (body, group)
         rw_warm_grips(world, body);
-    for (bool shared = true; shared && rounds > 0; rounds--) {
+    for (bool shared = true; shared && rounds > 0 && rw_report_solving(world); rounds--) {
         shared = false;
         RW_EACH_MEMBER (body, group)
             shared |= rw_solve_grips(world, body, h);
@@ -177,7 +178,7 @@ static void solve_share(void *context, rw_share share)
         rw_soft_group *group = &softs->groups.items[i];
         RW_EACH_PARTNER (partner, softs, group)
             open_partner(world, partner, group->steps);
-        for (uint32_t step = 0; step < group->steps; step++) {
+        for (uint32_t step = 0; step < group->steps && !rw_is_stopped(world); step++) {
             take_step(world, group, world->substep_time / (float)group->steps,
                       group->warm ? RW_GRIP_ROUNDS : RW_COLD_GRIP_ROUNDS);
             group->warm = true;

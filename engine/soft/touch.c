@@ -8,6 +8,7 @@
 #include "soft/recover.h"
 #include "soft/wake.h"
 #include "world/colliders.h"
+#include "world/monitor.h"
 #include "world/sleep.h"
 
 #define EACH_NEIGHBOUR(name, softs)                                                                \
@@ -90,7 +91,7 @@ static void wake_from_soft(rw_world *world, rw_soft_body *body)
 static void wake_what_touches(rw_world *world)
 {
     rw_softs *softs = world->softs;
-    for (uint32_t rigid = 0, soft = 0;;) {
+    for (uint32_t rigid = 0, soft = 0; !rw_is_stopped(world);) {
         if (soft < softs->awake.count)
             wake_from_soft(world, softs->awake.items[soft++]);
         else if (rigid < world->bodies.awake.count && softs->awake.count < softs->by_id.size)
@@ -244,7 +245,7 @@ void rw_touch_soft_bodies(rw_world *world)
     wake_what_touches(world);
     rw_refresh_forests(world);
     line_up(softs);
-    for (uint32_t place = 0; place < softs->awake.count; place++) {
+    for (uint32_t place = 0; place < softs->awake.count && !rw_is_stopped(world); place++) {
         rw_soft_body *body = softs->awake.items[place];
         tie_tethers(world, body);
         touch_soft_bodies(world, body);

@@ -11,9 +11,7 @@ void rw_wake_soft(rw_world *world, rw_soft_body *body)
     body->state.resting = 0;
     if (body->state.awake)
         return;
-    body->state.awake = true;
-    *rw_append(&world->softs->awake) = body;
-    rw_forest_transplant(&world->softs->forest, body->slot, RW_AWAKE_TREE);
+    rw_set_soft_awake(world, body, true);
     rw_update_outline(world, body);
 }
 

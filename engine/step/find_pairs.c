@@ -3,9 +3,11 @@
 
 #include "broad/search.h"
 #include "world/colliders.h"
+#include "world/monitor.h"
 
 enum {
     MOVES_A_SHARE = 64,
+    OVERLAPS_A_REPORT = 61,
     PAIRS_FOR_ANY_WORLD = 1 << 16,
     /// More than the densest packing gives. Bodies heaped on one spot would need their number.
     PAIRS_A_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
@@ -17,6 +19,7 @@ typedef struct pair_search {
     uint32_t room;
     rw_notes *notes;
     uint32_t collider; ///< around which a slow search looks
+    uint32_t seen;     ///< overlaps since the last report
 } pair_search;
 
 static bool note_overlap(void *context, uint32_t a, uint32_t b)
@@ -24,6 +27,12 @@ static bool note_overlap(void *context, uint32_t a, uint32_t b)
     pair_search *search = context;
     if (rw_is_new_pair(search->world, a, b))
         *rw_append(&search->notes->overlaps) = (rw_overlap){a, b};
+    if (++search->seen == OVERLAPS_A_REPORT) {
+        const rw_collider *colliders = search->world->colliders.items;
+        search->seen = 0;
+        if (!rw_report_bodies(search->world, colliders[a].body, colliders[b].body))
+            return false;
+    }
     return search->notes->overlaps.count <= search->room;
 }
 
@@ -50,28 +59,39 @@ static void create_noted_pairs(rw_world *world, rw_notes *notes)
         rw_create_pair(world, notes->overlaps.items[i].a, notes->overlaps.items[i].b);
 }
 
-/// Which of too many pairs a quick search finds depends on the trees. This one goes by id, gives
-/// each collider all its pairs or none, and stops at the first for which there is no room.
+/// Gives a collider all its pairs, or none if there is no room for them.
+static bool pair_collider(pair_search *search, uint32_t collider)
+{
+    rw_world *world = search->world;
+    search->collider = collider;
+    const rw_bounds *bounds = &world->forest.proxies.items[collider].bounds;
+    for (int tree = 0; tree < RW_TREE_COUNT; tree++)
+        if ((tree == RW_STATIC_TREE) == search->with_static)
+            rw_search_bounds(&world->forest.trees[tree], bounds, note_neighbour, search);
+    uint32_t count = search->notes->overlaps.count;
+    bool fits = count <= search->room;
+    if (fits)
+        create_noted_pairs(world, search->notes);
+    // With no room left, the search around each later collider ends at its first new pair.
+    search->room = fits ? search->room - count : 0;
+    search->notes->overlaps.count = 0;
+    return fits;
+}
+
+/// Which of too many pairs a quick search finds depends on the trees. This one goes by id.
 static void search_by_id(pair_search search)
 {
     rw_world *world = search.world;
     search.notes = &world->scratch->notes[0];
     RW_EACH_LISTED (slot, &world->bodies.by_id) {
-        if (rw_body_at(world, slot)->kind == RW_STATIC)
-            continue;
-        RW_EACH_COLLIDER (collider, world, slot) {
-            search.collider = collider;
-            const rw_bounds *bounds = &world->forest.proxies.items[collider].bounds;
-            for (int tree = 0; tree < RW_TREE_COUNT; tree++)
-                if ((tree == RW_STATIC_TREE) == search.with_static)
-                    rw_search_bounds(&world->forest.trees[tree], bounds, note_neighbour, &search);
-            bool fits = search.notes->overlaps.count <= search.room;
-            if (fits)
-                create_noted_pairs(world, search.notes);
-            search.room -= search.notes->overlaps.count;
-            search.notes->overlaps.count = 0;
-            if (!fits)
-                return;
+        rw_body *body = rw_body_at(world, slot);
+        bool fits = true;
+        if (body->kind != RW_STATIC && !rw_is_stopped(world))
+            RW_EACH_COLLIDER (collider, world, slot)
+                fits &= pair_collider(&search, collider);
+        if (!fits && !body->held && rw_is_awake(body)) {
+            body->held = true;
+            *rw_append(&world->scratch->held) = (rw_held_body){.slot = slot};
         }
     }
 }
@@ -80,7 +100,7 @@ static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
 {
     uint32_t count = rw_pool_size(&world->pairs.all);
     limit = limit < INT32_MAX ? limit : INT32_MAX;
-    pair_search search = {world, with_static, limit > count ? limit - count : 0, NULL, 0};
+    pair_search search = {world, with_static, limit > count ? limit - count : 0, .notes = NULL};
     rw_workers_run(world->workers, world->forest.moves, MOVES_A_SHARE, search_share, &search);
 
     uint64_t found = 0;
@@ -100,7 +120,7 @@ static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
 void rw_find_pairs(rw_world *world)
 {
     rw_forest_refresh(&world->forest);
-    world->pairs.refused = 0;
+    world->pairs.refused = world->pairs.held = 0;
     if (world->forest.moves == 0)
         return;
     // Some room is kept for static bodies, so that nothing falls through the ground.
@@ -110,6 +130,7 @@ void rw_find_pairs(rw_world *world)
         limit = (uint64_t)world->pairs.limit * 4 / 5;
     find_up_to(world, true, limit + limit / 4);
     find_up_to(world, false, limit);
+    world->pairs.held = world->scratch->held.count;
     if (world->pairs.refused == 0) // or else the next tick tries again
         rw_forest_forget_moves(&world->forest);
 }

@@ -11,12 +11,6 @@ enum {
     BODIES_A_SHARE = 32
 };
 
-/// The limits are a little inside those for input, so that a body that is read can be written.
-RW_INLINE float speed_limiter(float length, float limit)
-{
-    return length > 0.9999f * limit ? 0.9999f * limit / length : 1;
-}
-
 RW_INLINE void orient(const rw_world *world, rw_body *body, rw_rotor rotor)
 {
     float square = 0;
@@ -89,13 +83,11 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
         rw_update_mobility(&world->bodies, slot);
 
     float speed = rw_length(velocity->linear), spin = rw_bivector_length(velocity->angular);
-    if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN) {
-        velocity->linear = rw_scale(velocity->linear, speed_limiter(speed, RW_MAX_SPEED));
-        velocity->angular = rw_bivector_scale(velocity->angular, speed_limiter(spin, RW_MAX_SPIN));
-        body->momentum = rw_bivector_scale(body->momentum, speed_limiter(spin, RW_MAX_SPIN));
-    }
+    if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN)
+        rw_limit_motion(body, velocity);
     float distance = rw_length(travel->linear), angle = rw_bivector_length(travel->angular);
-    if (!rw_is_in_bounds(world, body->centre) || !isfinite(speed + spin + angle)) {
+    if (!rw_is_in_bounds(world, body->centre, 0) || !rw_is_in_range(body->pose.origin) ||
+        !isfinite(speed + spin + angle)) {
         *rw_append(&notes->escaped) = body->id;
         return;
     }

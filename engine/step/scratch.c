@@ -19,6 +19,7 @@ void rw_scratch_destroy(rw_scratch *scratch)
         free(notes->escaped.items);
     }
     free(scratch->keys.items);
+    free(scratch->held.items);
     free(scratch->responses);
     free(scratch);
 }

@@ -44,7 +44,15 @@ typedef struct rw_notes {
     rw_indices escaped; ///< ids
 } rw_notes;
 
+/// A body that stands still for a tick, and the velocity that it then gets back.
+typedef struct rw_held_body {
+    uint32_t slot;
+    rw_motion velocity;
+    rw_bivector momentum;
+} rw_held_body;
+
 struct rw_scratch {
+    RW_ARRAY(rw_held_body) held;
     RW_ARRAY(rw_finding_key) keys;
     char *responses; ///< of the contact solver
     size_t responses_size;

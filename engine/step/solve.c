@@ -4,6 +4,7 @@
 #include "core/tuning.h"
 #include "joints/hooks.h"
 #include "soft/hooks.h"
+#include "world/monitor.h"
 
 enum {
     BODIES_A_SHARE = 256,
@@ -48,7 +49,7 @@ RW_INLINE void open_ledger(const rw_world *world, uint32_t slot)
     float h = world->substep_time;
     rw_motion velocity = world->bodies.movers[slot].velocity;
     *ledger = (rw_ledger){velocity, {.c = {0}}, {.c = {0}}, velocity.angular, 1, 1};
-    if (body->kind == RW_DYNAMIC) {
+    if (body->kind == RW_DYNAMIC && !body->held) {
         rw_vector gravity = rw_scale(rw_vector_from(world->def.gravity), h * body->gravity_scale);
         if (body->forced) {
             rw_motion gain = rw_response_to(&world->bodies, slot, rw_scale(body->force, h),
@@ -127,7 +128,7 @@ static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass p
         for (uint32_t i = 0; i < world->graph.colors[anchored].count; i++) {
             const rw_color *color = job->color = &world->graph.colors[anchored].items[i];
             uint32_t count = color->sets[0].count + color->sets[1].count;
-            if (count > 0)
+            if (count > 0 && rw_report_solving(world))
                 rw_workers_run(world->workers, count, CONTACTS_A_SHARE, solve_share, job);
         }
     }

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "soft/hooks.h"
+#include "world/monitor.h"
 #include "world/sleep.h"
 
 static double seconds_now(void)
@@ -14,8 +15,11 @@ static double seconds_now(void)
 
 static void run(rw_world *world, rw_stage stage, void (*work)(rw_world *))
 {
+    if (rw_is_stopped(world))
+        return;
     double start = world->def.profile ? seconds_now() : 0;
     work(world);
+    rw_report_solving(world);
     if (world->def.profile)
         world->profile.seconds[stage] += seconds_now() - start;
 }
@@ -26,14 +30,25 @@ void rw_world_step(rw_world *world)
     world->tick++;
     run(world, RW_MOVING, rw_steer_characters);
     run(world, RW_BROAD_PHASE, rw_find_pairs);
+    run(world, RW_BROAD_PHASE, rw_hold_bodies);
     run(world, RW_NARROW_PHASE, rw_update_contacts);
     if (world->softs)
         run(world, RW_NARROW_PHASE, rw_touch_soft_bodies);
     run(world, RW_SOLVER, rw_solve);
     run(world, RW_MOVING, rw_move_bodies);
+    run(world, RW_MOVING, rw_release_bodies);
     run(world, RW_SLEEPING, rw_sleep_rested_islands);
     if (world->softs)
         run(world, RW_MOVING, rw_settle_soft_bodies);
     world->events.published = world->events.list.count;
     world->last_stepped_id = world->last_id;
+}
+
+bool rw_world_step_monitored(rw_world *world, rw_monitor *monitor, void *context)
+{
+    rw_monitoring monitoring = {monitor, context, false};
+    world->monitoring = monitor ? &monitoring : NULL;
+    rw_world_step(world);
+    world->monitoring = NULL;
+    return !monitoring.stopped;
 }

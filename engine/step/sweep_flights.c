@@ -6,6 +6,7 @@
 #include "core/tuning.h"
 #include "step/approach.h"
 #include "world/colliders.h"
+#include "world/monitor.h"
 
 typedef struct sweep {
     const rw_world *world;
@@ -18,6 +19,8 @@ static bool sweep_against(void *context, uint32_t collider)
     sweep *path = context;
     const rw_world *world = path->world;
     uint32_t slot = path->flight->slot, other = world->colliders.items[collider].body;
+    if (!rw_report_bodies(world, slot, other))
+        return false;
     if (rw_body_at(world, other)->sensor || !rw_may_pair(world, slot, other))
         return true;
     const rw_part *part = rw_part_of(world, collider);

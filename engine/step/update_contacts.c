@@ -4,6 +4,7 @@
 
 #include "core/tuning.h"
 #include "step/inspect.h"
+#include "world/monitor.h"
 #include "world/sleep.h"
 
 enum {
@@ -89,8 +90,10 @@ static void watch_share(void *context, rw_share share)
         for (uint32_t i = 0; i < count; i++) {
             if (i + 1 < count)
                 prefetch_pair(world, &world->pairs.watches.items[due[i + 1]]);
-            look_at(world, &world->pairs.watches.items[due[i]],
-                    &world->scratch->notes[share.index]);
+            rw_watch *watch = &world->pairs.watches.items[due[i]];
+            look_at(world, watch, &world->scratch->notes[share.index]);
+            if (!rw_report_bodies(world, watch->a, watch->b))
+                return;
         }
     }
 }
@@ -155,7 +158,7 @@ static void act_on_findings(rw_world *world)
             *rw_append(&scratch->keys) = key_of(world, &notes->findings.items[i]);
     rw_sort(&scratch->keys, compare_keys);
     // Ends come last, so that a body that passes from one part to the next stays in touch.
-    for (uint32_t i = 0; i < scratch->keys.count; i++)
+    for (uint32_t i = 0; i < scratch->keys.count && rw_report_solving(world); i++)
         if (scratch->keys.items[i].finding->contact.count > 0)
             act_on_touch(world, scratch->keys.items[i].finding);
     for (uint32_t i = 0; i < scratch->keys.count; i++)
@@ -176,6 +179,8 @@ static void retire(rw_world *world, uint32_t index)
 void rw_update_contacts(rw_world *world)
 {
     rw_workers_run(world->workers, world->pairs.watches.count, WATCHES_A_BATCH, watch_share, world);
+    if (rw_is_stopped(world))
+        return;
     act_on_findings(world);
     RW_EACH_NOTES (notes, world) {
         for (uint32_t i = 0; i < notes->idle_pairs.count; i++)

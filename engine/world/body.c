@@ -8,9 +8,7 @@
 /// Rows are aligned, so that none lies across more cache lines than it must.
 static void *grow_rows(void *rows, size_t size, uint32_t count, uint32_t capacity)
 {
-    void *grown = rw_allocate_aligned(capacity * size);
-    if (count > 0)
-        memcpy(grown, rows, count * size);
+    void *grown = rw_copy_aligned(rows, count * size, capacity * size);
     free(rows);
     return grown;
 }
@@ -55,6 +53,25 @@ void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot)
     rw_pool_give(&bodies->all, slot);
 }
 
+rw_bodies rw_bodies_copy(const rw_bodies *source)
+{
+    rw_bodies bodies = *source;
+    rw_unshare_pool(&bodies.all);
+    rw_unshare(&bodies.by_id.listings);
+    rw_unshare(&bodies.awake);
+    uint32_t count = bodies.row_capacity = bodies.all.count;
+#define COPY(rows)                                                                                 \
+    bodies.rows =                                                                                  \
+        rw_copy_aligned(bodies.rows, count * sizeof *bodies.rows, count * sizeof *bodies.rows);
+    EACH_ROW_ARRAY(COPY)
+    for (rw_body *body = bodies.all.items; body < bodies.all.items + count; body++) {
+        body->name = rw_copy_text(body->name);
+        body->palettes[0] = rw_palette_copy(&body->palettes[0]);
+        body->palettes[1] = rw_palette_copy(&body->palettes[1]);
+    }
+    return bodies;
+}
+
 void rw_bodies_free(rw_bodies *bodies)
 {
     for (uint32_t slot = 0; slot < bodies->all.count; slot++)
@@ -64,6 +81,20 @@ void rw_bodies_free(rw_bodies *bodies)
     rw_pool_free(&bodies->all);
     rw_directory_free(&bodies->by_id);
     free(bodies->awake.items);
+}
+
+static float limiter(float length, float limit)
+{
+    return length > 0.9999f * limit ? 0.9999f * limit / length : 1;
+}
+
+void rw_limit_motion(rw_body *body, rw_motion *velocity)
+{
+    float spin_scale = limiter(rw_bivector_length(velocity->angular), RW_MAX_SPIN);
+    velocity->linear =
+        rw_scale(velocity->linear, limiter(rw_length(velocity->linear), RW_MAX_SPEED));
+    velocity->angular = rw_bivector_scale(velocity->angular, spin_scale);
+    body->momentum = rw_bivector_scale(body->momentum, spin_scale);
 }
 
 rw_frame rw_principal_axes(const rw_body *body)
@@ -87,7 +118,7 @@ void rw_update_mobility(rw_bodies *bodies, uint32_t slot)
     const rw_shape *shape = body->shape;
     rw_mobility mobility = {.c = {0}};
     rw_inertia inverse = {0};
-    if (body->kind == RW_DYNAMIC) {
+    if (body->kind == RW_DYNAMIC && !body->held) {
         RW_EACH_AXIS (i)
             mobility.inverse_mass.c[i] = body->locked_axes >> i & 1 ? 0 : 1 / body->mass;
         if (shape->isotropic) {

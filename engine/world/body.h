@@ -17,8 +17,11 @@ typedef struct rw_body {
     uint32_t id;
     uint32_t awake_at; ///< its place among the awake bodies, or RW_NONE
     uint16_t layer, material;
-    uint8_t kind; ///< an rw_body_kind
+    uint8_t kind;       ///< the rw_body_kind that it acts as, which is static while it is disabled
+    uint8_t given_kind; ///< the one that it was given
     bool sensor, bullet;
+    bool disabled; ///< it has no colliders
+    bool held;     ///< it lacks some of its pairs, and stands still for this tick
     bool tumbles; ///< it is free to turn, and its inertia differs by plane
     bool forced;  ///< it has a force, a torque, damping or a locked axis
     float skin;   ///< m: its part of a contact's margin
@@ -34,8 +37,9 @@ typedef struct rw_body {
     uint32_t locked_axes, locked_planes;
     rw_vector force;
     rw_bivector torque;
-    float density;
+    float given_mass, density; ///< as they read back; the density counts if the mass is 0
     uint32_t color;
+    uint64_t user_data;
     char *name;
     rw_palette palettes[2]; ///< by rw_seat.anchored
 } rw_body;
@@ -67,7 +71,7 @@ typedef struct rw_bodies {
     /// The dynamic bodies that do not sleep and the kinematic ones that move, in no order.
     rw_indices awake;
     uint32_t kept_awake; ///< how many of those are known to stay so, while islands are looked for
-    uint32_t static_count;
+    uint32_t static_count;  ///< by their given kind
     uint32_t coupled_count; ///< of bodies that are not plain
 } rw_bodies;
 
@@ -79,7 +83,8 @@ uint32_t rw_bodies_take_slot(rw_bodies *bodies);
 
 void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot);
 
-/// Leaves the shapes alone.
+/// These two leave the shapes alone.
+rw_bodies rw_bodies_copy(const rw_bodies *source);
 void rw_bodies_free(rw_bodies *bodies);
 
 RW_INLINE bool rw_is_awake(const rw_body *body)
@@ -91,6 +96,9 @@ RW_INLINE bool rw_is_asleep(const rw_body *body)
 {
     return body->kind == RW_DYNAMIC && !rw_is_awake(body);
 }
+
+/// Holds a motion a little inside the limits for input, so that a body that is read can be written.
+void rw_limit_motion(rw_body *body, rw_motion *velocity);
 
 /// In the world frame.
 rw_frame rw_principal_axes(const rw_body *body);

@@ -30,21 +30,35 @@ rw_status rw_check_impulse(const rw_impulse *impulse, rw_error *error)
                             -RW_MAX_COORDINATE, RW_MAX_COORDINATE);
 }
 
-static rw_status check_motion(const rw_body_def *def, rw_rotor *rotor, rw_error *error)
+static rw_status check_still(const rw_body_def *def, const char *field, const float *values,
+                             int count, rw_error *error)
 {
+    for (int i = 0; i < count; i++)
+        if (values[i] != 0)
+            return rw_fail(error, RW_INVALID, field, "must be zero for a %s",
+                           def->kind == RW_STATIC ? "static body; a kinematic one can move"
+                                                  : "disabled body");
+    return RW_OK;
+}
+
+static rw_status check_motion(const rw_world *world, const rw_body_def *def,
+                              rw_checked_body *checked, rw_error *error)
+{
+    checked->rotor = RW_NO_TURN;
+    checked->velocity = (rw_motion){.c = {0}};
+    if (world->expects_progress)
+        return RW_OK;
     RW_TRY(rw_check_numbers(error, "position", def->position, RW_DIM, -RW_MAX_COORDINATE,
                             RW_MAX_COORDINATE));
     RW_TRY(rw_check_length(error, "velocity", def->velocity, RW_DIM, RW_MAX_SPEED));
     RW_TRY(rw_check_length(error, "spin", def->spin, RW_PLANES, RW_MAX_SPIN));
-    RW_TRY(rw_check_rotor(def->rotor, rotor, error));
-    if (def->kind != RW_STATIC)
+    RW_TRY(rw_check_rotor(def->rotor, &checked->rotor, error));
+    checked->velocity.linear = rw_vector_from(def->velocity);
+    checked->velocity.angular = rw_bivector_from(def->spin);
+    if (def->kind != RW_STATIC && !def->disabled)
         return RW_OK;
-    const char *unmoving = "must be zero for a static body; a kinematic one can move";
-    if (rw_length(rw_vector_from(def->velocity)) > 0)
-        return rw_fail(error, RW_INVALID, "velocity", "%s", unmoving);
-    if (rw_bivector_length(rw_bivector_from(def->spin)) > 0)
-        return rw_fail(error, RW_INVALID, "spin", "%s", unmoving);
-    return RW_OK;
+    RW_TRY(check_still(def, "velocity", def->velocity, RW_DIM, error));
+    return check_still(def, "spin", def->spin, RW_PLANES, error);
 }
 
 static rw_status check_settings(const rw_body_def *def, rw_error *error)
@@ -99,15 +113,24 @@ static rw_status check_loads(const rw_body_def *def, const rw_checked_body *chec
     return rw_check_length(error, "torque", def->torque, RW_PLANES, torque);
 }
 
+/// A step goes by the centre of mass and a definition by the origin, so a body that the step has
+/// kept must pass in spite of the rounding between the two.
+static bool starts_in_bounds(const rw_world *world, const rw_body_def *def,
+                             const rw_checked_body *checked)
+{
+    rw_pose pose = {rw_vector_from(def->position), rw_rotor_frame(checked->rotor)};
+    float offset = rw_length(checked->shape->centre);
+    float rounding = offset > 0 ? 1e-3f * offset + 1e-6f * rw_length(pose.origin) : 0;
+    return rw_is_in_bounds(world, rw_to_world(&pose, checked->shape->centre), rounding);
+}
+
 static rw_status check_with_shape(const rw_world *world, const rw_body_def *def,
                                   rw_checked_body *checked, rw_error *error)
 {
     if (def->kind != RW_STATIC && checked->shape->static_only)
         return rw_fail(error, RW_INVALID, "kind",
                        "must be static, since the shape has no finite volume");
-    rw_pose pose = {rw_vector_from(def->position), rw_rotor_frame(checked->rotor)};
-    if (def->kind != RW_STATIC &&
-        !rw_is_in_bounds(world, rw_to_world(&pose, checked->shape->centre)))
+    if (def->kind != RW_STATIC && !world->expects_progress && !starts_in_bounds(world, def, checked))
         return rw_fail(error, RW_INVALID, "position", "lies outside the world's bounds");
     RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
     return check_loads(def, checked, error);
@@ -118,7 +141,7 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
 {
     RW_TRY(check_settings(def, error));
     RW_TRY(rw_check_character(def, error));
-    RW_TRY(check_motion(def, &checked->rotor, error));
+    RW_TRY(check_motion(world, def, checked, error));
     RW_TRY(rw_names_find(&world->tables.layers, "layer", def->layer, &checked->layer, error));
     RW_TRY(rw_names_find(&world->tables.materials, "material", def->material, &checked->material,
                          error));

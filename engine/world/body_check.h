@@ -8,8 +8,9 @@
 typedef struct rw_checked_body {
     rw_shape *shape; ///< acquired
     rw_rotor rotor;
+    rw_motion velocity;
     uint32_t layer, material;
-    float mass;
+    float mass; ///< 0 unless its kind is dynamic
 } rw_checked_body;
 
 rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
@@ -22,12 +23,20 @@ rw_status rw_check_color(rw_error *error, uint32_t color);
 
 rw_status rw_check_impulse(const rw_impulse *impulse, rw_error *error);
 
-/// Whether a moving body may have its centre of mass there. NaN may not.
-RW_INLINE bool rw_is_in_bounds(const rw_world *world, rw_vector centre)
+/// Whether a moving body may have its centre of mass there, give or take `slack`. NaN may not.
+RW_INLINE bool rw_is_in_bounds(const rw_world *world, rw_vector centre, float slack)
 {
     rw_bounds bounds = {rw_vector_from(world->def.bounds_min),
                         rw_vector_from(world->def.bounds_max)};
+    bounds = rw_bounds_widen(bounds, slack);
     return rw_bounds_contain(&bounds, &(rw_bounds){centre, centre});
+}
+
+/// Whether input could name the point.
+RW_INLINE bool rw_is_in_range(rw_vector point)
+{
+    rw_bounds range = rw_bounds_around((rw_vector){0}, rw_uniform(RW_MAX_COORDINATE));
+    return rw_bounds_contain(&range, &(rw_bounds){point, point});
 }
 
 #endif

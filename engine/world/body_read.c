@@ -19,14 +19,15 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
         .id = id,
         .name = body->name ? body->name : "",
         .color = body->color,
-        .kind = body->kind,
+        .kind = body->given_kind,
         .shape = body->shape->def,
         .density = body->density,
-        .mass = body->mass,
+        .mass = body->given_mass,
         .layer = world->tables.layers.list.items[body->layer],
         .material = world->tables.materials.list.items[body->material],
         .sensor = body->sensor,
         .bullet = body->bullet,
+        .disabled = body->disabled,
         .asleep = rw_is_asleep(body),
         .linear_damping = body->linear_damping,
         .angular_damping = body->angular_damping,
@@ -54,7 +55,7 @@ void rw_world_read_poses(const rw_world *world, uint32_t *ids, float *positions,
     size_t row = 0;
     RW_EACH_LISTED (slot, &world->bodies.by_id) {
         const rw_body *body = rw_body_at(world, slot);
-        if (body->kind == RW_STATIC)
+        if (body->given_kind == RW_STATIC)
             continue;
         ids[row] = body->id;
         rw_vector_write(body->pose.origin, &positions[row * RW_DIM]);

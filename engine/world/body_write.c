@@ -23,14 +23,17 @@ static void write_settings(rw_body *body, const rw_body_def *def, const rw_check
     free(body->name);
     body->name = name;
     body->color = def->color;
-    body->kind = def->kind;
+    body->given_kind = def->kind;
+    body->kind = def->disabled ? RW_STATIC : def->kind;
+    body->disabled = def->disabled;
     body->shape = checked->shape;
     body->skin = rw_min(RW_CONTACT_MARGIN / 2, RW_SKIN_FRACTION * body->shape->reach);
     body->layer = checked->layer;
     body->material = checked->material;
     body->sensor = def->sensor;
     body->bullet = def->bullet;
-    body->mass = checked->mass;
+    body->mass = def->disabled ? 0 : checked->mass;
+    body->given_mass = def->kind == RW_DYNAMIC ? checked->mass : def->mass;
     body->density = def->mass == 0 ? def->density : 1;
     body->gravity_scale = def->gravity_scale;
     body->linear_damping = def->linear_damping;
@@ -43,7 +46,7 @@ static void write_settings(rw_body *body, const rw_body_def *def, const rw_check
     body->forced = !are_equal(def->force, none, RW_DIM) ||
                    !are_equal(def->torque, none, RW_PLANES) || def->linear_damping > 0 ||
                    def->angular_damping > 0 || def->locked_axes != 0;
-    body->tumbles = def->kind == RW_DYNAMIC && !body->shape->isotropic && def->locked_planes == 0;
+    body->tumbles = body->kind == RW_DYNAMIC && !body->shape->isotropic && def->locked_planes == 0;
 }
 
 /// Writes all but the body's place in the broad phase. What is derived from a value that has not
@@ -59,7 +62,7 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
     bool same_momentum =
         same_turn && body->tumbles && are_equal(velocity->angular.c, def->spin, RW_PLANES);
 
-    world->bodies.static_count += (def->kind == RW_STATIC) - (body->kind == RW_STATIC);
+    world->bodies.static_count += (def->kind == RW_STATIC) - (body->given_kind == RW_STATIC);
     write_settings(body, def, checked);
     if (!same_turn)
         body->rotor = checked->rotor;
@@ -68,9 +71,7 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
         body->centre = rw_to_world(&body->pose, body->shape->centre);
         rw_restart_joints_of(world, slot);
     }
-    velocity->linear = rw_vector_from(def->velocity);
-    velocity->angular = rw_bivector_from(def->spin);
-    *velocity = rw_obey_locks(body, *velocity);
+    *velocity = rw_obey_locks(body, checked->velocity);
     if (!body->tumbles)
         body->momentum = (rw_bivector){0};
     else if (!same_momentum)
@@ -106,7 +107,7 @@ rw_status rw_world_add_body(rw_world *world, const rw_body_def *def, uint32_t *i
     body->awake_at = body->first_collider = body->first_edge = body->first_joint = RW_NONE;
     rw_directory_add(&world->bodies.by_id, new_id, slot);
     write_body(world, slot, def, &checked);
-    bool lively = def->kind == RW_DYNAMIC && !(def->asleep && world->def.allow_sleep);
+    bool lively = body->kind == RW_DYNAMIC && !(def->asleep && world->def.allow_sleep);
     rw_set_awake(world, slot, lively || is_moving(world, slot));
     rw_add_colliders(world, slot);
     rw_refit_colliders(world, slot);
@@ -125,8 +126,8 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     rw_disturb(world, slot);
     rw_body *body = rw_body_at(world, slot);
     rw_shape *old_shape = body->shape;
-    bool remade =
-        old_shape != checked.shape || body->kind != def->kind || body->sensor != def->sensor;
+    bool remade = old_shape != checked.shape || body->given_kind != def->kind ||
+                  body->sensor != def->sensor || body->disabled != def->disabled;
     if (remade) {
         rw_remove_colliders(world, slot);
         rw_replan_joints_of(world, slot);
@@ -151,7 +152,7 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
     rw_roster_write(&world->characters, body->id, &(rw_character){0});
     rw_remove_colliders(world, slot);
     rw_set_awake(world, slot, false);
-    world->bodies.static_count -= body->kind == RW_STATIC;
+    world->bodies.static_count -= body->given_kind == RW_STATIC;
     rw_shapes_release(&world->shapes, body->shape);
     rw_directory_remove(&world->bodies.by_id, body->id);
     rw_bodies_give_slot(&world->bodies, slot);
@@ -187,7 +188,9 @@ rw_status rw_world_apply_impulse(rw_world *world, uint32_t id, const rw_impulse 
     if (body->kind != RW_DYNAMIC)
         return rw_fail(error, RW_INVALID, "id",
                        "body %u is %s, and only a dynamic body takes an impulse", id,
-                       body->kind == RW_STATIC ? "static" : "kinematic");
+                       body->disabled            ? "disabled"
+                       : body->kind == RW_STATIC ? "static"
+                                                 : "kinematic");
     RW_TRY(rw_check_impulse(impulse, error));
     rw_vector linear = rw_vector_from(impulse->linear);
     rw_bivector angular = rw_bivector_from(impulse->angular);

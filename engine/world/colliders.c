@@ -13,7 +13,7 @@ static rw_tree_kind tree_for(const rw_body *body)
 void rw_add_colliders(rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
-    for (uint32_t part = body->shape->part_count; part-- > 0;) {
+    for (uint32_t part = body->disabled ? 0 : body->shape->part_count; part-- > 0;) {
         uint32_t collider = rw_pool_take(&world->colliders);
         world->colliders.items[collider] = (rw_collider){slot, part, body->first_collider};
         body->first_collider = collider;

@@ -44,6 +44,15 @@ void rw_begin_tick_events(rw_event_log *log)
     rw_recycle(&log->lost_joints);
 }
 
+rw_event_log rw_event_log_copy(const rw_event_log *source)
+{
+    rw_event_log log = *source;
+    rw_unshare(&log.list);
+    rw_unshare(&log.escaped);
+    rw_unshare(&log.lost_joints);
+    return log;
+}
+
 void rw_event_log_free(rw_event_log *log)
 {
     free(log->list.items);

@@ -17,7 +17,8 @@ static uint64_t hash_integers(uint64_t hash, const uint32_t *values, size_t size
 static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
 {
     const rw_body *body = rw_body_at(world, slot);
-    uint32_t flags = body->kind | body->sensor << 2 | body->bullet << 3 | rw_is_awake(body) << 4;
+    uint32_t flags = body->given_kind | body->sensor << 2 | body->bullet << 3 |
+                     rw_is_awake(body) << 4 | body->disabled << 5;
     uint32_t integers[] = {body->id,
                            flags,
                            body->layer | (uint32_t)body->material << 16,
@@ -42,6 +43,10 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
         {body->mass, body->gravity_scale, body->linear_damping, body->angular_damping},
     };
     hash = hash_integers(rw_hash_integer(hash, body->shape->hash), integers, sizeof integers);
+    // A mass that is kept for later counts only if it was given.
+    const float weight[] = {body->given_mass, body->given_mass == 0 ? body->density : 1};
+    if (weight[0] != body->mass || weight[1] != 1)
+        hash = HASH_FLOATS(hash, weight);
     RW_EACH_COLLIDER (collider, world, slot)
         hash = HASH_FLOATS(hash, world->forest.proxies.items[collider].bounds);
     return HASH_FLOATS(hash, floats);

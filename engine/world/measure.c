@@ -56,6 +56,7 @@ rw_counts rw_world_counts(const rw_world *world)
         .pairs = rw_pool_size(&world->pairs.all),
         .contacts = world->pairs.contact_count,
         .refused_pairs = world->pairs.refused,
+        .held_bodies = world->pairs.held,
     };
 }
 

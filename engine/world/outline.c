@@ -9,7 +9,7 @@ void rw_world_read_outlines(const rw_world *world, rw_body_outline *outlines)
     RW_EACH_LISTED (slot, &world->bodies.by_id) {
         const rw_body *body = rw_body_at(world, slot);
         float reach = body->shape->reach + rw_length(body->shape->centre);
-        if (body->kind != RW_STATIC)
+        if (body->given_kind != RW_STATIC)
             *outlines++ = (rw_body_outline){body->layer, reach};
     }
 }

@@ -204,6 +204,16 @@ void rw_reseat_contact(rw_world *world, rw_pair *pair)
     rw_write_contact(world, pair, &contact);
 }
 
+rw_pairs rw_pairs_copy(const rw_pairs *source)
+{
+    rw_pairs pairs = *source;
+    rw_unshare_pool(&pairs.all);
+    rw_unshare(&pairs.watches);
+    pairs.by_colliders = rw_map_copy(&source->by_colliders);
+    pairs.touches = rw_map_copy(&source->touches);
+    return pairs;
+}
+
 void rw_pairs_free(rw_pairs *pairs)
 {
     rw_pool_free(&pairs->all);

@@ -31,6 +31,7 @@ typedef struct rw_pairs {
     uint32_t contact_count;
     uint32_t limit;   ///< or 0
     uint32_t refused; ///< in the last tick
+    uint32_t held;    ///< how many bodies stood still in that, for want of those
 } rw_pairs;
 
 /// Visits the edges of a body's pairs. The loop may destroy the pair at hand.
@@ -79,6 +80,8 @@ void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact)
 
 /// Moves a pair's contact, if any, in or out of the solver after its bodies woke or fell asleep.
 void rw_reseat_contact(rw_world *world, rw_pair *pair);
+
+rw_pairs rw_pairs_copy(const rw_pairs *source);
 
 void rw_pairs_free(rw_pairs *pairs);
 

@@ -6,6 +6,7 @@
 #include "core/check.h"
 #include "core/entry.h"
 #include "joints/hooks.h"
+#include "rotorwire/snapshot.h"
 #include "soft/hooks.h"
 #include "step/scratch.h"
 #include "world/sleep.h"
@@ -37,11 +38,14 @@ rw_world *rw_make_world(uint32_t dimension, const rw_world_def *def)
     return world;
 }
 
-void rw_free_world(uint32_t dimension, rw_world *world)
+/// A second world, which borrows the first one's shapes, threads and scratch.
+struct rw_snapshot {
+    rw_world contents;
+};
+
+/// Frees what a snapshot has a copy of.
+static void free_contents(rw_world *world)
 {
-    (void)dimension;
-    rw_workers_destroy(world->workers);
-    rw_scratch_destroy(world->scratch);
     rw_event_log_free(&world->events);
     rw_joints_destroy(world->joints);
     if (world->softs)
@@ -52,9 +56,59 @@ void rw_free_world(uint32_t dimension, rw_world *world)
     rw_forest_free(&world->forest);
     rw_pool_free(&world->colliders);
     rw_bodies_free(&world->bodies);
-    rw_shapes_free(&world->shapes);
     rw_tables_free(&world->tables);
+}
+
+void rw_free_world(uint32_t dimension, rw_world *world)
+{
+    (void)dimension;
+    rw_workers_destroy(world->workers);
+    rw_scratch_destroy(world->scratch);
+    free_contents(world);
+    rw_shapes_free(&world->shapes);
     free(world);
+}
+
+rw_snapshot *rw_world_take_snapshot(rw_world *world)
+{
+    rw_snapshot *snapshot = rw_copy(world, sizeof *world);
+    rw_world *copy = &snapshot->contents;
+    copy->events = rw_event_log_copy(&world->events);
+    copy->joints = rw_joints_copy(world->joints);
+    copy->softs = world->softs ? rw_softs_copy(world->softs) : NULL;
+    rw_unshare(&copy->characters);
+    copy->graph = rw_graph_copy(&world->graph);
+    copy->pairs = rw_pairs_copy(&world->pairs);
+    copy->forest = rw_forest_copy(&world->forest);
+    rw_unshare_pool(&copy->colliders);
+    copy->bodies = rw_bodies_copy(&world->bodies);
+    copy->tables = rw_tables_make();
+    rw_tables_copy(&copy->tables, &world->tables);
+    RW_EACH_LISTED (slot, &copy->bodies.by_id)
+        rw_body_at(copy, slot)->shape->users++;
+    return snapshot;
+}
+
+void rw_world_free_snapshot(rw_world *world, rw_snapshot *snapshot)
+{
+    rw_world *copy = &snapshot->contents;
+    RW_EACH_LISTED (slot, &copy->bodies.by_id)
+        rw_shapes_release(&world->shapes, rw_body_at(copy, slot)->shape);
+    free_contents(copy);
+    free(snapshot);
+}
+
+void rw_world_restore_snapshot(rw_world *world, rw_snapshot *snapshot)
+{
+    rw_world dropped = *world;
+    *world = snapshot->contents;
+    snapshot->contents = dropped;
+    world->shapes = dropped.shapes;
+    world->profile = dropped.profile;
+    // A step that was broken off has left notes.
+    rw_scratch_destroy(dropped.scratch);
+    world->scratch = rw_scratch_create(rw_workers_max_shares(world->workers));
+    rw_world_free_snapshot(world, snapshot);
 }
 
 const rw_world_def *rw_world_settings(const rw_world *world)

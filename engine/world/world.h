@@ -23,6 +23,7 @@ struct rw_world {
     float tick_time, substep_time; ///< s
     uint32_t last_id;
     uint32_t last_stepped_id; ///< the bodies above it have seen no tick yet
+    bool expects_progress;    ///< which will overwrite all motion
     rw_tables tables;
     rw_shapes shapes;
     rw_bodies bodies;
@@ -39,6 +40,7 @@ struct rw_world {
     rw_workers *workers;
     rw_scratch *scratch;
     rw_profile profile;
+    struct rw_monitoring *monitoring; ///< NULL except in a monitored step
 };
 
 RW_INLINE rw_body *rw_body_at(const rw_world *world, uint32_t slot)

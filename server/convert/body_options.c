@@ -3,7 +3,7 @@
 /// The scalars that have the same name in a message and in the engine.
 #define EACH_SCALAR(visit)                                                                         \
     visit(sensor) visit(bullet) visit(asleep) visit(linear_damping) visit(angular_damping)         \
-        visit(gravity_scale)
+        visit(gravity_scale) visit(disabled)
 
 static uint32_t all_planes(const converter *c)
 {

@@ -90,6 +90,8 @@ static bool read_plain_fields(converter *c, const msg_Joint *message, rw_joint_d
         def->name = message->name;
     if (message->has_collide)
         def->collide = message->collide;
+    if (message->has_disabled)
+        def->disabled = message->disabled;
 #define READ(setting)                                                                              \
     if (message->has_##setting)                                                                    \
         def->settings.setting = message->setting;
@@ -151,6 +153,8 @@ msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
         .base = def.base,
         .has_collide = def.collide,
         .collide = def.collide,
+        .has_disabled = def.disabled,
+        .disabled = def.disabled,
         .has_on_body = true,
         .on_body = write_mount(c, &def.on_body),
         .has_on_base = true,

@@ -19,7 +19,7 @@ bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def)
            read_corner(c, "bounds.max", scene->bounds.max, def->bounds_max);
 }
 
-msg_Scene write_bare_scene(converter *c, const rw_world *world)
+msg_Scene write_scene(converter *c, const rw_world *world)
 {
     const rw_world_def *def = rw_world_settings(world);
     msg_Scene scene = {
@@ -33,12 +33,6 @@ msg_Scene write_bare_scene(converter *c, const rw_world *world)
         .bounds = {write_vector(c, def->bounds_min), write_vector(c, def->bounds_max)},
     };
     write_table_entries(c, world, &scene);
-    return scene;
-}
-
-msg_Scene write_scene(converter *c, const rw_world *world)
-{
-    msg_Scene scene = write_bare_scene(c, world);
     write_table_cells(c, world, &scene);
     uint32_list ids = write_body_ids(c, world);
     msg_Body *bodies = LIST_EXTEND(scene.bodies, ids.count, c->memory);

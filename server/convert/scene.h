@@ -7,9 +7,6 @@
 /// Reads what a world is created with, in the converter's dimension.
 bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def);
 
-/// Only the settings, the layers and the materials.
-msg_Scene write_bare_scene(converter *c, const rw_world *world);
-
 /// Describes the world as it is now.
 msg_Scene write_scene(converter *c, const rw_world *world);
 

@@ -73,6 +73,8 @@ msg_SoftBody write_soft_body(converter *c, const rw_world *world, uint32_t id)
         GIVEN(drag),
         GIVEN(self_collision),
         GIVEN(substeps),
+        .has_disabled = def.settings.disabled,
+        .disabled = def.settings.disabled,
     };
     write_nodes(c, world, def.node_count, &body);
     write_links(c, &def, &body);

@@ -66,11 +66,17 @@ string_list list_forbidden(const rights *granted, arena *memory)
     return names;
 }
 
+#define ENABLES(change) ((change).has_disabled && !(change).disabled)
+
 static bool takes_memory_itself(const msg_ClientMessage *message)
 {
     switch (message->which_command) {
     case msg_ClientMessage_change_body_tag:
-        return message->change_body.which_shape != 0;
+        return message->change_body.which_shape != 0 || ENABLES(message->change_body);
+    case msg_ClientMessage_change_soft_tag:
+        return ENABLES(message->change_soft);
+    case msg_ClientMessage_change_joint_tag:
+        return ENABLES(message->change_joint);
     case msg_ClientMessage_reset_tag:
         return message->reset.has_scene;
     default:

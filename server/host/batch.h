@@ -1,5 +1,4 @@
-/// Several commands as one. They are rehearsed on a stand-in that has only the bodies that they
-/// name, so a batch costs what its commands do, whatever the size of the world.
+/// Several commands as one transaction.
 #ifndef SERVER_HOST_BATCH_H
 #define SERVER_HOST_BATCH_H
 

@@ -6,6 +6,7 @@
 #include "codec/protobuf.h"
 #include "host/batch.h"
 #include "store/seal.h"
+#include "world/authors.h"
 
 static void save_schedules(const agenda *plans, msg_SavedWorld *saved, arena *memory)
 {
@@ -35,11 +36,10 @@ static msg_SavedWorld save(const stage *source, arena *memory)
         .last_joint_id = played->last_joint_id,
         .origin = buffer_span(&source->show.scene),
         .origin_dimension = source->show.options.dimension,
-        .has_met_players = played->has_met_players,
         .max_contacts = played->max_contacts,
-        .players_bodies = claims_list_marked(&played->claims, played->physics, memory),
     };
     free(progress);
+    authors_save(played, &saved, memory);
     save_schedules(&source->agenda, &saved, memory);
     return saved;
 }
@@ -78,13 +78,8 @@ static bool load_progress(world *target, const msg_SavedWorld *saved, failure *w
     target->paused = saved->paused;
     target->last_id = saved->last_id;
     target->last_joint_id = saved->last_joint_id;
-    target->has_met_players = saved->has_met_players;
     world_limit_contacts(target, saved->max_contacts);
-    for (size_t i = 0; i < saved->players_bodies.count; i++) {
-        uint32_t id = saved->players_bodies.items[i];
-        if (body_exists(target->physics, id))
-            claims_mark(&target->claims, target->physics, id);
-    }
+    authors_load(target, saved);
     return apply_set_speed(&context, &(msg_ClientMessage){.set_speed = {saved->speed}}) &&
            engine_ok(c, rw_world_load_progress(target->physics, saved->progress.data,
                                                saved->progress.size, &c->error));
@@ -97,6 +92,7 @@ static bool load(production *loaded, const msg_SavedWorld *saved, world_options 
         (production){.options = {.dimension = saved->origin_dimension, .threads = options.threads}};
     if (saved->origin_dimension && !check_dimension(saved->origin_dimension, why))
         return false;
+    options.expects_progress = true;
     if (!world_load(&loaded->world, &saved->scene, options, why))
         return failure_within(why, "scene");
     buffer_append(&loaded->scene, saved->origin.data, saved->origin.size);

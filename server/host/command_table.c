@@ -32,35 +32,31 @@ static bool refuse(call *asked, const msg_ClientMessage *message)
 #define VIEWER .role = msg_Role_VIEWER
 #define PLAYER .role = msg_Role_PLAYER
 #define ADMIN .role = msg_Role_ADMIN
-#define AT(member) offsetof(msg_ClientMessage, member)
-#define ON_BODY(id) .local = true, .subject = AT(id)
-#define ON_JOINT(id) .local = true, .joint_id = AT(id)
 
 static const command commands[] = {
-    COMMAND(spawn) = {PLAYER, .apply = apply_spawn, .local = true, .takes_memory = true},
-    COMMAND(impulse) = {PLAYER, .apply = apply_impulse, ON_BODY(impulse.body)},
-    COMMAND(set_layer) = {PLAYER, .apply = apply_set_layer, ON_BODY(set_layer.body)},
-    COMMAND(change_body) = {PLAYER, .apply = apply_change_body, ON_BODY(change_body.id)},
-    COMMAND(remove) = {PLAYER, .apply = apply_remove, ON_BODY(remove.body)},
+    COMMAND(spawn) = {PLAYER, .apply = apply_spawn, .takes_memory = true},
+    COMMAND(impulse) = {PLAYER, .apply = apply_impulse},
+    COMMAND(set_layer) = {PLAYER, .apply = apply_set_layer},
+    COMMAND(change_body) = {PLAYER, .apply = apply_change_body},
+    COMMAND(remove) = {PLAYER, .apply = apply_remove},
 
-    COMMAND(add_joint) = {PLAYER, .apply = apply_add_joint, .local = true, .joint = AT(add_joint),
+    COMMAND(add_joint) = {PLAYER, .apply = apply_add_joint,
                           .takes_memory = true},
-    COMMAND(change_joint) = {PLAYER, .apply = apply_change_joint, ON_JOINT(change_joint.id),
-                             .joint = AT(change_joint)},
-    COMMAND(remove_joint) = {PLAYER, .apply = apply_remove_joint, ON_JOINT(remove_joint)},
+    COMMAND(change_joint) = {PLAYER, .apply = apply_change_joint},
+    COMMAND(remove_joint) = {PLAYER, .apply = apply_remove_joint},
 
     COMMAND(spawn_soft) = {PLAYER, .apply = apply_spawn_soft, .takes_memory = true},
-    COMMAND(change_soft) = {PLAYER, .apply = apply_change_soft, ON_BODY(change_soft.id)},
+    COMMAND(change_soft) = {PLAYER, .apply = apply_change_soft},
 
-    COMMAND(add_layer) = {ADMIN, .apply = apply_add_layer, .local = true, .takes_memory = true},
-    COMMAND(set_layer_rule) = {ADMIN, .apply = apply_set_layer_rule, .local = true},
-    COMMAND(set_material) = {ADMIN, .apply = apply_set_material, .local = true,
+    COMMAND(add_layer) = {ADMIN, .apply = apply_add_layer, .takes_memory = true},
+    COMMAND(set_layer_rule) = {ADMIN, .apply = apply_set_layer_rule},
+    COMMAND(set_material) = {ADMIN, .apply = apply_set_material,
                              .takes_memory = true},
-    COMMAND(set_material_pair) = {ADMIN, .apply = apply_set_material_pair, .local = true},
+    COMMAND(set_material_pair) = {ADMIN, .apply = apply_set_material_pair},
 
-    COMMAND(set_gravity) = {ADMIN, .apply = apply_set_gravity, .local = true},
-    COMMAND(pause) = {ADMIN, .apply = apply_pause, .local = true, .sets_pace = true},
-    COMMAND(set_speed) = {ADMIN, .apply = apply_set_speed, .local = true, .sets_pace = true},
+    COMMAND(set_gravity) = {ADMIN, .apply = apply_set_gravity},
+    COMMAND(pause) = {ADMIN, .apply = apply_pause, .sets_pace = true},
+    COMMAND(set_speed) = {ADMIN, .apply = apply_set_speed, .sets_pace = true},
 
     COMMAND(step) = {ADMIN, .serve = serve_step, .tells_state = true, .waits_for_step = true},
     COMMAND(lockstep) = {ADMIN, .launch = lockstep_start, .is_errand = true},

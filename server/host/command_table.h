@@ -13,14 +13,6 @@ typedef struct command {
     /// For an errand that goes on in tasks of its own, which end with errand_finish.
     void (*launch)(pool *threads, struct directory *worlds, request *asked);
 
-    /// Whether it is accepted depends on no more than the settings, the layers and materials, the
-    /// next ids and its subjects. Otherwise a batch that holds it is rehearsed on a copy of the
-    /// whole world.
-    bool local;
-    size_t subject;  ///< the offset in the message of a body's id, or 0
-    size_t joint_id; ///< the same for a joint's id
-    size_t joint;    ///< the same for a Joint, whose bodies count as subjects
-
     bool spans_worlds;    ///< so a guest that is confined to one may not send it
     bool takes_memory;    ///< and keeps it
     bool decides_future;  ///< like all that have `apply`
@@ -58,7 +50,8 @@ static inline bool command_acts_outside(const command *kind)
 static inline bool command_perform(const command *kind, call *asked,
                                    const msg_ClientMessage *message)
 {
-    return kind->apply ? kind->apply(&asked->context, message) : kind->serve(asked, message);
+    return kind->apply ? world_apply(&asked->context, kind->apply, message)
+                       : kind->serve(asked, message);
 }
 
 /// The command's key in JSON, or "" if the message holds none.

@@ -139,7 +139,6 @@ static void perform(dispatcher *self, request *asked, const command *kind)
     bool ok = command_perform(kind, &current, &asked->message);
     bool is_recorded = ok && command_is_recorded(kind);
     if (is_recorded) {
-        current.context.world->cleared = (clearance){0};
         self->stage->changed_at = uv_hrtime();
         resending_record(self->stage, asked, current.context.reply);
     }
@@ -174,16 +173,6 @@ static void perform_across_worlds(dispatcher *self, request *asked, const comman
     errand_finish(asked);
 }
 
-static bool check_room(const dispatcher *self, const request *asked, failure *why)
-{
-    const stage *served = self->stage;
-    if (!takes_memory(&asked->message))
-        return true;
-    if (served->is_heavy && !served->show.world.paused && guest_as_player(asked->sender))
-        return fail(why, FAILURE_LIMIT, "the world ticks too slowly for players to add to it");
-    return venue_has_memory(served->venue, why);
-}
-
 static bool may_ask(const dispatcher *self, const request *asked, failure *why)
 {
     if (self->deleted)
@@ -197,7 +186,7 @@ static bool admit(const dispatcher *self, const request *asked, const command *k
     if (served->playback && command_is_recorded(kind) && !kind->sets_pace)
         return refuse_in_replay(why);
     return (!command_is_change(kind) || stage_takes_changes(served, why)) &&
-           check_room(self, asked, why);
+           stage_has_room(served, guest_as_player(asked->sender), &asked->message, why);
 }
 
 static void serve_command(dispatcher *self, request *asked)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "host/caretaker.h"
+#include "host/auto_reset.h"
 #include "host/feed.h"
 #include "host/keeper.h"
 #include "host/replica.h"
@@ -20,7 +20,7 @@ struct host {
     inbox inbox;
     stage stage;
     dispatcher dispatcher;
-    caretaker caretaker;
+    uint64_t next_reset;
     replica *replica; ///< NULL if the world is this node's own
     metronome clock;
     bool clock_runs;
@@ -52,7 +52,8 @@ static void tick(host *running, uint64_t now, uint64_t lateness)
     stage_note_lateness(played, lateness);
     stage_tick(played);
     meter_note(&played->venue->meters.tick_time, uv_hrtime() - now);
-    caretaker_attend(&running->caretaker, played, now, thread_time() - start);
+    overload_note_tick(played, thread_time() - start);
+    reset_if_due(played, &running->next_reset, now);
 }
 
 static void send_snapshots(host *running)

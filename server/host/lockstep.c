@@ -37,7 +37,6 @@ struct lockstep {
     host **hosts;
     world *fresh; ///< one for each reset, until a stage takes it over
     size_t fresh_count;
-    uint64_t actions_kind;
     observer observer;
     atomic_size_t checking, playing, alive; ///< how many shares still are
     atomic_bool refused;
@@ -95,8 +94,7 @@ static bool check_world(share *part, const host *borrowed, stage *scene, failure
                     played->dimension, dimension);
     if (is_to_be_reset(part))
         return prepare_reset(part, scene, why);
-    return actions_check(played, &whole->orders->actions, whole->actions_kind, part->next,
-                         whole->orders->worlds.count, why);
+    return actions_check(played, &whole->orders->actions, part->next, why);
 }
 
 /// A share stops at its own first refusal and at no other's, so the one that is told is always that
@@ -115,27 +113,31 @@ static void check_next(share *part)
     part->next = part->end;
 }
 
-static void act(const share *part, stage *scene)
+/// The actions have been checked, but the world may since have gone back after a failed write.
+static bool act(share *part, stage *scene)
 {
     const msg_Actions *actions = &part->whole->orders->actions;
-    failure unused; // they have been checked
     world *played = &scene->show.world;
-    command_context context = {.world = played, .convert = world_converter(played, NULL, &unused)};
     for (size_t i = 0; i < action_count(actions); i++) {
-        msg_ClientMessage action = action_at(actions, context.convert.dimension, part->next, i);
-        if (command_for(&action)->apply(&context, &action))
-            record_command(scene, &action, 0, NULL);
+        msg_ClientMessage action = action_at(actions, played->dimension, part->next, i);
+        if (!action_apply(played, actions, i, &action, &part->why)) {
+            part->why.kind = FAILURE_UNAVAILABLE;
+            part->refused = true;
+            return failure_within_item(&part->why, "worlds", part->next);
+        }
+        record_command(scene, &action, 0, NULL);
     }
     if (part->whole->orders->ticks == 0)
         audience_world_changed(&scene->audience, &(msg_Changes){0});
+    return true;
 }
 
 /// Returns whether the world has had all its ticks, or nobody waits for them any more.
 static bool advance(share *part, stage *scene, uint64_t deadline)
 {
     const lockstep *whole = part->whole;
-    if (part->ticks_done == 0)
-        act(part, scene);
+    if (part->ticks_done == 0 && !act(part, scene))
+        return true;
     while (part->ticks_done < whole->orders->ticks) {
         stage_tick(scene);
         if (++part->ticks_done < whole->orders->ticks && uv_hrtime() >= deadline)
@@ -190,7 +192,7 @@ static void conclude(lockstep *whole)
         refusal = whole->shares[i].refused ? &whole->shares[i].why : refusal;
     asked->reply.which_result = msg_Reply_observation_tag;
     asked->reply.observation = observer_finish(&whole->observer, &asked->memory);
-    if (refusal)
+    if (whole->refused) // in the checks, so that none has been played and given back
         give_back(whole->hosts, whole->orders->worlds.count);
     hand_back(asked, refusal);
 }
@@ -259,7 +261,6 @@ static void share_out(pool *threads, request *asked, host **hosts, uint32_t dime
     whole->asked = asked;
     whole->orders = orders;
     whole->hosts = hosts;
-    whole->actions_kind = actions_kind(&orders->actions);
     whole->fresh_count = orders->resets.worlds.count;
     whole->fresh = allocate(whole->fresh_count * sizeof(world));
     whole->observer = observer_make(orders, dimension, &asked->memory);

@@ -111,6 +111,13 @@ bool stage_takes_changes(const stage *self, failure *why)
     return !self->journal || journal_is_open(self->journal, why);
 }
 
+bool stage_has_room(const stage *self, const char *player, const msg_ClientMessage *message,
+                    failure *why)
+{
+    return !takes_memory(message) ||
+           ((!player || overload_admits(self, player, why)) && venue_has_memory(self->venue, why));
+}
+
 void stage_close_journal(stage *self)
 {
     if (self->journal)
@@ -125,6 +132,7 @@ void stage_destroy(stage *self)
     outbox_forget(self, NULL);
     audience_destroy(&self->audience);
     agenda_free(&self->agenda);
+    overload_forget(&self->overload);
     production_free(&self->show);
     uv_mutex_destroy(&self->placard.lock);
 }
@@ -139,7 +147,7 @@ void stage_replace(stage *self, production taken)
     take_over(self, taken);
     record_checkpoint(self, tick);
     self->changed_at = 0;
-    self->is_heavy = false;
+    overload_forget(&self->overload);
     audience_world_replaced(&self->audience);
 }
 
@@ -168,13 +176,11 @@ void stage_tick(stage *self)
         return;
     }
     uint64_t started = uv_hrtime();
-    world_step(played);
+    overload_step(self);
     note_tick_time(self, (float)(uv_hrtime() - started) / SECOND);
     arena memory = {0};
     converter c = world_converter(played, &memory, NULL);
     msg_Changes changes = write_tick_changes(&c, played->physics);
-    if (changes.removed.count + changes.removed_joints.count > 0)
-        played->cleared = (clearance){0};
     audience_world_changed(&self->audience, &changes);
     arena_free(&memory);
     audience_send_events(&self->audience);
@@ -194,7 +200,6 @@ void stage_let_go(stage *self, uint32_t guest_id)
         .sender = guest_id,
     });
     if (changes.removed_joints.count > 0) {
-        self->show.world.cleared = (clearance){0};
         record_left(self, guest_id);
         audience_world_changed(&self->audience, &changes);
     }
@@ -216,13 +221,13 @@ void stage_let_go_of_absent(stage *self)
     arena_free(&memory);
 }
 
-static bool apply_appointment(command_context *context, const appointment *due, venue *shared)
+static bool apply_appointment(command_context *context, const appointment *due, const stage *self)
 {
     failure *why = context->convert.why;
     msg_ClientMessage message = {.which_command = msg_ClientMessage_batch_tag};
     return protobuf_decode(&msg_Batch_schema, (span){due->batch, due->size}, &message.batch,
                            context->convert.memory, SIZE_MAX, why) &&
-           (!context->limits || !takes_memory(&message) || venue_has_memory(shared, why)) &&
+           (!context->limits || stage_has_room(self, context->player, &message, why)) &&
            batch_apply(context, &message.batch);
 }
 
@@ -230,12 +235,12 @@ static bool apply_appointment(command_context *context, const appointment *due, 
 static bool apply_in_time(stage *self, command_context *context, const appointment *due)
 {
     if (!context->player || !context->limits)
-        return apply_appointment(context, due, self->venue);
+        return apply_appointment(context, due, self);
     uint64_t now = uv_hrtime(), start = thread_time();
     if (self->agenda_worked_until > now + AGENDA_BURST)
         return fail(context->convert.why, FAILURE_LIMIT,
                     "players' schedules have used up their share of this world's time");
-    bool ok = apply_appointment(context, due, self->venue);
+    bool ok = apply_appointment(context, due, self);
     self->agenda_worked_until =
         later_of(self->agenda_worked_until, now) + 4 * (thread_time() - start);
     return ok;
@@ -243,7 +248,6 @@ static bool apply_in_time(stage *self, command_context *context, const appointme
 
 void stage_keep_appointment(stage *self, appointment *due)
 {
-    self->show.world.cleared = (clearance){0};
     arena memory = {0};
     failure why;
     msg_Changes changes = {0};
@@ -298,14 +302,16 @@ void stage_publish(stage *self)
 {
     const world *played = &self->show.world;
     const rw_world_def *settings = rw_world_settings(played->physics);
+    rw_counts counts = rw_world_counts(played->physics);
     msg_WorldInfo info = {
         .dimension = settings->dimension,
         .tick_rate = settings->tick_rate,
         .tick = rw_world_tick(played->physics),
         .paused = played->paused,
-        .bodies = rw_world_counts(played->physics).bodies,
+        .bodies = counts.bodies,
+        .held_bodies = counts.held_bodies,
         .clients = audience_size(&self->audience),
-        .overloaded = self->overloaded && !played->paused,
+        .overloaded = (self->overloaded && !played->paused) || counts.held_bodies > 0,
     };
     uv_mutex_lock(&self->placard.lock);
     self->placard.info = info;

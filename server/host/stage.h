@@ -7,6 +7,7 @@
 
 #include "host/agenda.h"
 #include "host/audience.h"
+#include "host/overload.h"
 #include "host/sessions.h"
 
 enum {
@@ -72,7 +73,7 @@ typedef struct stage {
     bool follows_records;         ///< which say when a schedule is due
     uint64_t agenda_worked_until; ///< how far ahead players' schedules have used up their time
     uint64_t changed_at; ///< when a guest last changed it, or 0 if none has since it was reset
-    bool is_heavy;       ///< its last tick by the clock was
+    overload_guard overload;
     bool overloaded;
     float tick_seconds; ///< how long a step takes, averaged over the last few
     placard placard;
@@ -90,6 +91,10 @@ const world_limits *stage_limits(const stage *self);
 
 /// Whether a change would last.
 bool stage_takes_changes(const stage *self, failure *why);
+
+/// Whether a served world can take what a command would add. `player` is NULL for an admin.
+bool stage_has_room(const stage *self, const char *player, const msg_ClientMessage *message,
+                    failure *why);
 
 void stage_close_journal(stage *self);
 

@@ -3,6 +3,7 @@
 #include "codec/protobuf.h"
 #include "convert/body.h"
 #include "convert/joint.h"
+#include "world/authors.h"
 #include "world/guards.h"
 
 /// The engine's argument `id` is the field `body` of these commands.
@@ -25,10 +26,12 @@ bool apply_impulse(command_context *context, const msg_ClientMessage *message)
 {
     converter *c = &context->convert;
     rw_impulse impulse;
-    return check_may_touch(context, "body", message->impulse.body) &&
-           read_impulse(c, &message->impulse, &impulse) &&
-           body_call_ok(c, rw_world_apply_impulse(context->world->physics, message->impulse.body,
-                                                  &impulse, &c->error));
+    uint32_t id = message->impulse.body;
+    if (!check_may_touch(context, "body", id) || !read_impulse(c, &message->impulse, &impulse) ||
+        !body_call_ok(c, rw_world_apply_impulse(context->world->physics, id, &impulse, &c->error)))
+        return false;
+    note_changed_body(context, id, false);
+    return true;
 }
 
 bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
@@ -39,6 +42,7 @@ bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
         !body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
                                                  &c->error)))
         return false;
+    note_changed_body(context, change.body, true);
     ANNOUNCE(context, layers, change);
     return true;
 }
@@ -56,7 +60,8 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
     roster_note(&context->world->names, message->spawn.name, context->reply.id);
-    note_claim(context, context->reply.id, message->spawn.owner, true);
+    claims_set_owner(&context->world->claims, physics, context->reply.id, message->spawn.owner);
+    note_added_body(context, context->reply.id);
     ANNOUNCE(context, added, describe_body(context, context->reply.id));
     return true;
 }
@@ -75,13 +80,18 @@ static bool is_only_motion(msg_Body change, bool of_character)
     return protobuf_is_empty(&msg_Body_schema, &change);
 }
 
-/// So that {"kind": "STATIC"} is enough to freeze a body.
-static void bring_to_rest(rw_body_def *def)
+/// So that {"kind": "STATIC"} or {"disabled": true} is enough to stop a body.
+static void bring_to_rest(const msg_Body *change, rw_body_def *def)
 {
-    memset(def->velocity, 0, sizeof def->velocity);
-    memset(def->spin, 0, sizeof def->spin);
-    memset(def->force, 0, sizeof def->force);
-    memset(def->torque, 0, sizeof def->torque);
+    bool freezes = change->has_kind && change->kind == msg_Body_Kind_STATIC;
+    if (freezes || (change->has_disabled && change->disabled)) {
+        memset(def->velocity, 0, sizeof def->velocity);
+        memset(def->spin, 0, sizeof def->spin);
+    }
+    if (freezes) {
+        memset(def->force, 0, sizeof def->force);
+        memset(def->torque, 0, sizeof def->torque);
+    }
 }
 
 bool apply_change_body(command_context *context, const msg_ClientMessage *message)
@@ -96,14 +106,18 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
         return false;
     bool was_character = def.character.enabled;
     def.asleep = false;
-    if (change->has_kind && change->kind == msg_Body_Kind_STATIC)
-        bring_to_rest(&def);
+    bring_to_rest(change, &def);
     if (!read_body_fields(c, change, &def) ||
-        (change->which_shape && !check_shape_size(context, &def.shape)) ||
-        !engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
+        (change->which_shape && !check_shape_size(context, &def.shape)))
+        return false;
+    if (context->only_checks)
+        return engine_ok(c, rw_world_check_body(physics, &def, &c->error));
+    if (!engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     roster_note(&context->world->names, change->name, change->id);
-    note_claim(context, change->id, change->owner, change->which_shape != 0);
+    claims_set_owner(&context->world->claims, physics, change->id, change->owner);
+    note_changed_body(context, change->id,
+                      change->position.count > 0 || change->which_shape || change->has_disabled);
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
         ANNOUNCE(context, changed, describe_body(context, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.

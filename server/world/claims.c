@@ -65,29 +65,20 @@ const char *claims_owner(const claims *all, uint32_t body)
     return found ? found->owner : NULL;
 }
 
+static char *copy_owner(const char *owner)
+{
+    size_t size = strlen(owner) + 1;
+    return memcpy(allocate(size), owner, size);
+}
+
 void claims_set_owner(claims *all, const rw_world *bodies, uint32_t body, const char *owner)
 {
     size_t size = span_of(owner).size;
     claim *changed = size > 0 ? find_or_add(all, bodies, body) : find(all, body);
-    if (!changed)
+    if (!changed || !owner)
         return;
     free(changed->owner);
-    changed->owner = size > 0 ? memcpy(allocate(size + 1), owner, size) : NULL;
-}
-
-void claims_mark(claims *all, const rw_world *bodies, uint32_t body)
-{
-    find_or_add(all, bodies, body)->by_player = true;
-}
-
-uint32_list claims_list_marked(const claims *all, const rw_world *bodies, arena *memory)
-{
-    uint32_list ids = {0};
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->items[i].by_player && body_exists(bodies, all->items[i].body))
-            *LIST_APPEND(ids, memory) = all->items[i].body;
-    }
-    return ids;
+    changed->owner = size > 0 ? copy_owner(owner) : NULL;
 }
 
 void claims_write(const claims *all, msg_Scene *scene, arena *memory)
@@ -100,6 +91,16 @@ void claims_write(const claims *all, msg_Scene *scene, arena *memory)
         msg_SoftBody *body = &scene->soft_bodies.items[i];
         body->owner = arena_copy_text(memory, claims_owner(all, body->id));
     }
+}
+
+claims claims_copy(const claims *source)
+{
+    claims copy = {allocate(source->count * sizeof(claim)), source->count, source->count};
+    for (size_t i = 0; i < copy.count; i++) {
+        const claim *each = &source->items[i];
+        copy.items[i] = (claim){each->body, each->owner ? copy_owner(each->owner) : NULL};
+    }
+    return copy;
 }
 
 void claims_free(claims *all)

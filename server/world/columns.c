@@ -1,13 +1,5 @@
 #include "world/columns.h"
 
-#include <math.h>
-#include <xxhash.h>
-
-#include "convert/body.h"
-
-/// A clearance is tried for actions this many times larger than those at hand.
-#define HEADROOM 8.0f
-
 static bool check_column(const char *field, float_list column, size_t worlds, uint32_list ids,
                          size_t width, failure *why)
 {
@@ -114,97 +106,37 @@ msg_ClientMessage action_at(const msg_Actions *actions, uint32_t dimension, size
                                    joint_action(actions, place, index - actions->bodies.count)};
 }
 
-static bool check_body_action(converter *c, rw_world *physics, msg_Body change)
+static command_handler *handler_for(const msg_Actions *actions, size_t index)
 {
-    rw_body_def def;
-    return engine_ok(c, rw_world_read_body(physics, change.id, &def, &c->error)) &&
-           read_body_fields(c, &change, &def) &&
-           engine_ok(c, rw_world_check_body(physics, &def, &c->error));
+    return index < actions->bodies.count ? apply_change_body : apply_change_joint;
 }
 
-static bool check_joint_action(converter *c, const rw_world *physics, msg_Joint change)
+static bool blame_action(const msg_Actions *actions, size_t index, failure *why)
 {
-    rw_joint_def def;
-    if (!engine_ok(c, rw_world_read_joint(physics, change.id, &def, &c->error)))
-        return false;
-    if (change.has_effort)
-        def.settings.effort = change.effort;
-    if (change.has_motor_speed)
-        def.settings.motor_speed = change.motor_speed;
-    return engine_ok(c, rw_world_check_joint(physics, &def, &c->error));
+    size_t bodies = actions->bodies.count;
+    return index < bodies ? failure_within_item(why, "actions.bodies", index)
+                          : failure_within_item(why, "actions.joints", index - bodies);
 }
 
-static bool check_each(const world *target, const msg_Actions *actions, size_t place, failure *why)
+// Each sets only numbers that have no say in whether another is accepted.
+bool actions_check(world *target, const msg_Actions *actions, size_t place, failure *why)
 {
-    converter c = world_converter(target, NULL, why);
-    for (size_t i = 0; i < actions->bodies.count; i++) {
-        if (!check_body_action(&c, target->physics, body_action(actions, c.dimension, place, i)))
-            return failure_within_item(why, "actions.bodies", i);
-    }
-    for (size_t i = 0; i < actions->joints.count; i++) {
-        if (!check_joint_action(&c, target->physics, joint_action(actions, place, i)))
-            return failure_within_item(why, "actions.joints", i);
+    command_context context = {
+        .world = target, .convert = world_converter(target, NULL, why), .only_checks = true};
+    for (size_t i = 0; i < action_count(actions); i++) {
+        msg_ClientMessage action = action_at(actions, target->dimension, place, i);
+        if (!handler_for(actions, i)(&context, &action))
+            return blame_action(actions, i, why);
     }
     return true;
 }
 
-#define COLUMNS_OF(actions)                                                                        \
-    {                                                                                              \
-        &(actions)->forces, &(actions)->torques, &(actions)->efforts, &(actions)->motor_speeds     \
-    }
-
-uint64_t actions_kind(const msg_Actions *actions)
+bool action_apply(world *target, const msg_Actions *actions, size_t index,
+                  const msg_ClientMessage *action, failure *why)
 {
-    const float_list *columns[] = COLUMNS_OF(actions);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        hash = 2 * hash + (columns[i]->count > 0);
-    hash =
-        XXH3_64bits_withSeed(actions->bodies.items, actions->bodies.count * sizeof(uint32_t), hash);
-    return XXH3_64bits_withSeed(actions->joints.items, actions->joints.count * sizeof(uint32_t),
-                                hash);
-}
-
-static float largest_action(const msg_Actions *actions, size_t place, size_t worlds)
-{
-    const float_list *columns[] = COLUMNS_OF(actions);
-    float largest = 0;
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        size_t width = columns[i]->count / worlds;
-        for (size_t at = place * width; at < (place + 1) * width; at++)
-            largest = fmaxf(largest, fabsf(columns[i]->items[at]));
-    }
-    return largest;
-}
-
-/// The engine limits only an action's size, so one with every number at the bound stands for all.
-static bool accepts_all_within(const world *target, msg_Actions trial, size_t worlds, float bound)
-{
-    float_list *columns[] = COLUMNS_OF(&trial);
-    arena memory = {0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        size_t width = columns[i]->count / worlds;
-        *columns[i] = (float_list){0};
-        for (size_t at = 0; at < width; at++)
-            *LIST_APPEND(*columns[i], &memory) = bound;
-    }
-    failure unused;
-    bool accepted = check_each(target, &trial, 0, &unused);
-    arena_free(&memory);
-    return accepted;
-}
-
-bool actions_check(world *target, const msg_Actions *actions, uint64_t kind, size_t place,
-                   size_t worlds, failure *why)
-{
-    float largest = largest_action(actions, place, worlds);
-    if (target->cleared.kind == kind && largest < target->cleared.bound)
-        return true;
-    float bound = HEADROOM * fmaxf(largest, 1);
-    if (!accepts_all_within(target, *actions, worlds, bound))
-        return check_each(target, actions, place, why);
-    target->cleared = (clearance){kind, bound};
-    return true;
+    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
+    return world_apply(&context, handler_for(actions, index), action) ||
+           blame_action(actions, index, why);
 }
 
 bool resets_apply(world *fresh, const msg_Resets *resets, size_t place, failure *why)

@@ -12,19 +12,18 @@ enum {
 /// the resets, and the size of the answer.
 bool columns_check(const msg_Lockstep *orders, uint32_t dimension, failure *why);
 
-/// A hash of the ids and of which columns there are.
-uint64_t actions_kind(const msg_Actions *actions);
-
-/// Whether the commands that action_at gives for this world will be accepted. It changes only the
-/// world's clearance, with which the next checks need not bring the world into the cache.
-bool actions_check(world *target, const msg_Actions *actions, uint64_t kind, size_t place,
-                   size_t worlds, failure *why);
+/// Runs this world's actions through their commands' own checks, and changes nothing.
+bool actions_check(world *target, const msg_Actions *actions, size_t place, failure *why);
 
 size_t action_count(const msg_Actions *actions);
 
 /// The changeBody or changeJoint that one of a world's actions stands for.
 msg_ClientMessage action_at(const msg_Actions *actions, uint32_t dimension, size_t place,
                             size_t index);
+
+/// Applies what action_at gave for `index`.
+bool action_apply(world *target, const msg_Actions *actions, size_t index,
+                  const msg_ClientMessage *action, failure *why);
 
 /// Changes the bodies of a world that has just been loaded. `place` is among the resets.
 bool resets_apply(world *fresh, const msg_Resets *resets, size_t place, failure *why);

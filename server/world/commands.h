@@ -13,12 +13,17 @@ typedef struct command_context {
     const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before
     bool keeps_holders;         ///< as in world_options
+    bool only_checks;           ///< changeBody and changeJoint then stop short of the change
     uint64_t deadline;          ///< from start_timing, or 0
     msg_Reply reply;            ///< only its result is filled
 } command_context;
 
 /// Validates the whole command, then applies it. If it fails, nothing has changed.
 typedef bool command_handler(command_context *context, const msg_ClientMessage *message);
+
+/// The way to call a handler on a world that has been loaded, so that it can be rolled back.
+bool world_apply(command_context *context, command_handler *handler,
+                 const msg_ClientMessage *message);
 
 // body_commands.c
 command_handler apply_impulse, apply_set_layer, apply_spawn, apply_change_body, apply_remove;

@@ -55,16 +55,6 @@ bool check_may_give_id(const command_context *context, uint32_t id, uint32_t las
     return failure_within(context->convert.why, "id");
 }
 
-void note_claim(command_context *context, uint32_t body, const char *owner, bool is_reshaped)
-{
-    world *changed = context->world;
-    changed->has_met_players |= context->player != NULL;
-    if (owner)
-        claims_set_owner(&changed->claims, changed->physics, body, owner);
-    if (context->player && is_reshaped)
-        claims_mark(&changed->claims, changed->physics, body);
-}
-
 static bool check_room(const command_context *context, const char *things, uint64_t wanted,
                        uint32_t limit)
 {
@@ -75,15 +65,15 @@ static bool check_room(const command_context *context, const char *things, uint6
 
 bool check_room_for_body(const command_context *context)
 {
-    return !context->limits ||
-           check_room(context, "bodies", world_inventory(context->world).bodies + 1,
-                      context->limits->bodies);
+    rw_counts counts = rw_world_counts(context->world->physics);
+    return !context->limits || check_room(context, "bodies", counts.bodies + counts.soft_bodies + 1,
+                                          context->limits->bodies);
 }
 
 bool check_room_for_joint(const command_context *context)
 {
     return !context->limits ||
-           check_room(context, "joints", world_inventory(context->world).joints + 1,
+           check_room(context, "joints", rw_world_list_joints(context->world->physics, 0, NULL) + 1,
                       context->limits->joints);
 }
 
@@ -104,7 +94,7 @@ bool check_room_for_nodes(const command_context *context, const rw_soft_def *add
         return true;
     uint64_t count = count_nodes(added, context->world->dimension);
     return count > RW_MAX_SOFT_NODES || // which the engine refuses, and names the field
-           check_room(context, "soft nodes", world_inventory(context->world).soft_nodes + count,
+           check_room(context, "soft nodes", rw_world_counts(context->world->physics).soft_nodes + count,
                       context->limits->soft_nodes);
 }
 

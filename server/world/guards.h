@@ -20,9 +20,6 @@ bool check_may_give_owner(const command_context *context, uint32_t body, const c
 /// Ids only go up, so one who chose the highest would use them all up.
 bool check_may_give_id(const command_context *context, uint32_t id, uint32_t last_id);
 
-/// Notes a body that has been added or changed. `owner` is as above.
-void note_claim(command_context *context, uint32_t body, const char *owner, bool is_reshaped);
-
 bool check_room_for_body(const command_context *context);
 bool check_room_for_joint(const command_context *context);
 bool check_room_for_nodes(const command_context *context, const rw_soft_def *added);

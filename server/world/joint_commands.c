@@ -2,6 +2,7 @@
 
 #include "codec/protobuf.h"
 #include "convert/joint.h"
+#include "world/authors.h"
 #include "world/guards.h"
 
 /// Leaves `found` as it is if neither an id nor a name is given.
@@ -53,6 +54,7 @@ bool apply_add_joint(command_context *context, const msg_ClientMessage *message)
         return false;
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_joint_id = context->reply.id;
+    note_joint(context, context->reply.id);
     ANNOUNCE(context, joints, write_joint(c, physics, context->reply.id));
     return true;
 }
@@ -77,8 +79,12 @@ bool apply_change_joint(command_context *context, const msg_ClientMessage *messa
         return false;
     if (change->has_kind)
         def.kind = (rw_joint_kind)change->kind;
+    if (context->only_checks)
+        return engine_ok(c, rw_world_check_joint(physics, &def, &c->error));
     if (!engine_ok(c, rw_world_write_joint(physics, &def, &c->error)))
         return false;
+    if (change->has_disabled)
+        note_joint(context, change->id);
     if (context->changes && !is_only_drive(*change))
         ANNOUNCE(context, joints, write_joint(c, physics, change->id));
     return true;
@@ -108,6 +114,8 @@ void release_held_joints(command_context *context)
         rw_joint_def def;
         rw_world_read_joint(physics, ids.items[i], &def, NULL);
         if (def.holder == context->sender)
-            apply_remove_joint(context, &(msg_ClientMessage){.remove_joint = def.id});
+            world_apply(context, apply_remove_joint,
+                        &(msg_ClientMessage){.which_command = msg_ClientMessage_remove_joint_tag,
+                                             .remove_joint = def.id});
     }
 }

@@ -4,11 +4,10 @@
 
 #include "convert/scene.h"
 #include "convert/shape.h"
-#include "world/commands.h"
+#include "world/transaction.h"
 
 enum {
     DEFAULT_DIMENSION = 3,
-    PAIRS_TO_GROW_BY = 1024,
 };
 
 /// Makes the command that adds one entry of a scene's list, and returns the entry's id.
@@ -241,7 +240,11 @@ static bool create_physics(world *target, const msg_Scene *scene, world_options 
     target->dimension = def.dimension;
     def.threads = options.threads ? options.threads : 1;
     def.profile = options.profile;
-    return engine_ok(&c, rw_world_create(&def, &target->physics, &c.error));
+    if (!engine_ok(&c, rw_world_create(&def, &target->physics, &c.error)))
+        return false;
+    if (options.expects_progress)
+        rw_world_expect_progress(target->physics);
+    return true;
 }
 
 bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
@@ -256,35 +259,11 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
     return ok;
 }
 
-inventory world_inventory(const world *counted)
-{
-    rw_counts counts = rw_world_counts(counted->physics);
-    inventory all = counted->offstage;
-    all.bodies += counts.bodies + counts.soft_bodies;
-    all.joints += rw_world_list_joints(counted->physics, 0, NULL);
-    all.soft_nodes += counts.soft_nodes;
-    return all;
-}
-
 void world_limit_contacts(world *limited, uint32_t limit)
 {
+    savepoint_drop(limited);
     limited->max_contacts = limit;
     rw_world_limit_pairs(limited->physics, limit);
-}
-
-/// A tick cannot be broken off, and a player could make one take minutes with bodies on one spot.
-/// So where there are players, pairs grow by steps, and ticks become slow before they become
-/// endless.
-void world_step(world *stepped)
-{
-    if (stepped->has_met_players) {
-        uint64_t wanted =
-            (uint64_t)rw_world_counts(stepped->physics).pairs * 5 / 4 + PAIRS_TO_GROW_BY;
-        uint64_t limit = wanted * 5 / 4; // the engine keeps a fifth for static bodies
-        uint32_t most = stepped->max_contacts ? stepped->max_contacts : UINT32_MAX;
-        rw_world_limit_pairs(stepped->physics, limit < most ? (uint32_t)limit : most);
-    }
-    rw_world_step(stepped->physics);
 }
 
 msg_Scene world_describe(const world *source, converter *c)
@@ -299,6 +278,7 @@ msg_Scene world_describe(const world *source, converter *c)
 
 void world_free(world *freed)
 {
+    savepoint_drop(freed);
     rw_world_destroy(freed->physics);
     roster_free(&freed->names);
     claims_free(&freed->claims);

@@ -17,25 +17,13 @@ typedef struct world_options {
     uint32_t threads;
     bool profile;
     bool keeps_holders; ///< of drag joints, for a world whose clients' ids still mean the same
+    bool expects_progress; ///< as in rw_world_expect_progress
     const world_limits *limits; ///< that the scene must keep to, or NULL
 } world_options;
-
-/// Which lockstep actions a world is known to accept. All zeros says nothing, and whatever else
-/// changes or removes a body or a joint must set it so.
-typedef struct clearance {
-    uint64_t kind; ///< from actions_kind
-    float bound;   ///< on every number
-} clearance;
-
-/// What a world holds of the things that are limited.
-typedef struct inventory {
-    uint64_t bodies, joints, soft_nodes;
-} inventory;
 
 typedef struct world {
     rw_world *physics;
     uint32_t dimension;
-    clearance cleared;
     char scene_name[RW_MAX_NAME_BYTES + 1];
     char description[MAX_NOTE_BYTES + 1];
     char view[MAX_NOTE_BYTES + 1];
@@ -43,10 +31,9 @@ typedef struct world {
     uint32_t last_joint_id;
     roster names;
     claims claims;
-    inventory offstage;     ///< of a stand-in: what the real world has beyond it
-    uint64_t offstage_work; ///< the same, of world_soft_work
-    uint32_t max_contacts;  ///< 0 for no limit
-    bool has_met_players;   ///< one has added or changed a body
+    struct savepoint *savepoint; ///< from which it can be made again, or NULL
+    uint32_t max_contacts;       ///< 0 for no limit
+    bool has_authors;            ///< a player has added or moved something
     bool paused;
     float speed;
 } world;
@@ -60,19 +47,14 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
 
 void world_free(world *freed);
 
-inventory world_inventory(const world *counted);
-
-/// It takes a loop over the soft bodies.
-static inline uint64_t world_soft_work(const world *counted)
-{
-    return counted->offstage_work + rw_world_soft_work(counted->physics);
-}
-
 /// Unlike the other limits this one has a say in the world's future, so it is saved with it.
 void world_limit_contacts(world *limited, uint32_t limit);
 
 /// Advances it by a tick.
 void world_step(world *stepped);
+
+/// The same, unless the monitor breaks the tick off. Then the world must be rolled back.
+bool world_step_monitored(world *stepped, rw_monitor *monitor, void *context);
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *source, converter *c);

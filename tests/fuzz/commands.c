@@ -1,24 +1,8 @@
 /// The target `commands`: a script in JSON.
 #include "codec/json.h"
 #include "fuzz.h"
-#include "host/playback.h"
 #include "mutate.h"
 #include "script.h"
-
-static void require_replayable(const char *path)
-{
-    playback reel;
-    production first;
-    stage replay;
-    failure why;
-    REQUIRE(playback_open(&reel, path, 0, &first, &why), "%s", failure_describe(&why).text);
-    stage_init(&replay, "", first);
-    while (!reel.finished)
-        stage_tick(&replay);
-    REQUIRE(!reel.diverged, "a replay differs from what was recorded");
-    stage_destroy(&replay);
-    playback_close(&reel);
-}
 
 static void run(span input)
 {

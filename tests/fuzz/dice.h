@@ -1,4 +1,4 @@
-/// Chance for the mutators, from the seed that libFuzzer gives each mutation.
+/// Seeded chance, for the mutators and the model check.
 #ifndef TESTS_FUZZ_DICE_H
 #define TESTS_FUZZ_DICE_H
 
@@ -18,8 +18,5 @@ static inline bool one_in(size_t sides)
 }
 
 #define PICK(array) ((array)[roll(COUNT_OF(array))])
-
-/// Appends the bytes, changed by one of libFuzzer's own mutations.
-void mutate_bytes(span bytes, buffer *out);
 
 #endif

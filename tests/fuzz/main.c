@@ -9,6 +9,7 @@
 
 #include "dice.h"
 #include "fuzz.h"
+#include "mutate.h"
 
 static const fuzz_target *const targets[] = {
     &protobuf_target,  &json_target,    &scene_target,  &commands_target, &checkpoint_target,

@@ -154,3 +154,14 @@ bool mutate_json(const message_schema *schema, span text, buffer *out)
     arena_free(&memory);
     return ok;
 }
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+
+void mutate_bytes(span bytes, buffer *out)
+{
+    size_t room = bytes.size + 64;
+    uint8_t *copy = (uint8_t *)buffer_reserve(out, room);
+    if (bytes.size > 0)
+        memcpy(copy, bytes.data, bytes.size);
+    out->size += LLVMFuzzerMutate(copy, bytes.size, room);
+}

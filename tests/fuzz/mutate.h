@@ -8,4 +8,7 @@
 bool mutate_protobuf(const message_schema *schema, span bytes, buffer *out);
 bool mutate_json(const message_schema *schema, span text, buffer *out);
 
+/// Appends the bytes, changed by one of libFuzzer's own mutations.
+void mutate_bytes(span bytes, buffer *out);
+
 #endif

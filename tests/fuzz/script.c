@@ -8,7 +8,7 @@
 static const world_limits tight_limits = {
     .bodies = 6, .joints = 6, .contacts = 8, .hull_points = 8, .soft_nodes = 40, .schedules = 2};
 
-static bool begin(trial *self, const msg_Batch *script, FILE *recording, failure *why)
+bool script_begin(trial *self, const msg_Batch *script, FILE *recording, failure *why)
 {
     if (script->commands.count == 0 ||
         script->commands.items[0].which_command != msg_ClientMessage_create_world_tag)
@@ -45,10 +45,8 @@ static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
         current.context.limits = &tight_limits;
     }
     bool ok = command_perform(kind, &current, message);
-    if (ok && command_is_recorded(kind)) {
-        played->cleared = (clearance){0};
+    if (ok && command_is_recorded(kind))
         record_command(&self->stage, message, self->guest->id, current.context.player);
-    }
     audience_world_changed(&self->stage.audience, &changes);
     if (ok) {
         send_to(self->guest, SERVER_MESSAGE(reply, current.context.reply), ENCODING_PROTOBUF);
@@ -67,7 +65,7 @@ static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
     if (orders->worlds.count == 0)
         return fail(why, FAILURE_INVALID, "names no world");
     if (!columns_check(orders, played->dimension, why) ||
-        !actions_check(played, actions, actions_kind(actions), 0, orders->worlds.count, why))
+        !actions_check(played, actions, 0, why))
         return false;
     for (size_t i = 0; i < action_count(actions); i++) {
         msg_ClientMessage action = action_at(actions, played->dimension, 0, i);
@@ -78,7 +76,7 @@ static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
     return true;
 }
 
-static bool obey(trial *self, const msg_ClientMessage *message, failure *why)
+bool script_obey(trial *self, const msg_ClientMessage *message, failure *why)
 {
     switch (message->which_command) {
     case msg_ClientMessage_lockstep_tag:
@@ -99,14 +97,14 @@ static bool obey(trial *self, const msg_ClientMessage *message, failure *why)
 bool script_play(trial *self, const msg_Batch *script, FILE *recording)
 {
     failure why;
-    if (!begin(self, script, recording, &why)) {
+    if (!script_begin(self, script, recording, &why)) {
         fclose(recording);
         require_explained(&why);
         return false;
     }
     for (size_t i = 1; i < script->commands.count; i++) {
         uint64_t before = trial_hash(self);
-        if (!obey(self, &script->commands.items[i], &why)) {
+        if (!script_obey(self, &script->commands.items[i], &why)) {
             require_explained(&why);
             REQUIRE(trial_hash(self) == before, "commands[%zu] changed the world, and said: %s", i,
                     failure_describe(&why).text);
@@ -119,8 +117,8 @@ bool script_play(trial *self, const msg_Batch *script, FILE *recording)
 void script_play_seed(trial *self, const msg_Batch *script, FILE *recording)
 {
     failure why;
-    REQUIRE(begin(self, script, recording, &why), "a seed: %s", failure_describe(&why).text);
+    REQUIRE(script_begin(self, script, recording, &why), "a seed: %s", failure_describe(&why).text);
     for (size_t i = 1; i < script->commands.count; i++)
-        REQUIRE(obey(self, &script->commands.items[i], &why), "a seed's commands[%zu]: %s", i,
+        REQUIRE(script_obey(self, &script->commands.items[i], &why), "a seed's commands[%zu]: %s", i,
                 failure_describe(&why).text);
 }

@@ -5,6 +5,12 @@
 
 #include "trial.h"
 
+/// Makes the world of a script's first command. The caller ends with trial_end, unless this fails.
+bool script_begin(trial *self, const msg_Batch *script, FILE *recording, failure *why);
+
+/// Serves one of the later commands.
+bool script_obey(trial *self, const msg_ClientMessage *message, failure *why);
+
 /// No command that is refused may change the world. The caller ends with trial_end, unless this
 /// fails because the world is refused. The recording is closed either way.
 bool script_play(trial *self, const msg_Batch *script, FILE *recording);

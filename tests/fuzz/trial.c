@@ -6,6 +6,7 @@
 #include "convert/state.h"
 #include "fuzz.h"
 #include "host/checkpoint.h"
+#include "host/playback.h"
 
 enum {
     TICKS_A_TRIAL = 24,
@@ -108,4 +109,19 @@ void trial_require_sound(trial *self)
     require_finite(self);
     require_restorable(self);
     require_finite(self);
+}
+
+void require_replayable(const char *path)
+{
+    playback reel;
+    production first;
+    stage replay;
+    failure why;
+    REQUIRE(playback_open(&reel, path, 0, &first, &why), "%s", failure_describe(&why).text);
+    stage_init(&replay, "", first);
+    while (!reel.finished)
+        stage_tick(&replay);
+    REQUIRE(!reel.diverged, "a replay differs from what was recorded");
+    stage_destroy(&replay);
+    playback_close(&reel);
 }

@@ -30,4 +30,7 @@ void trial_read_mail(trial *self);
 /// more ticks.
 void trial_require_sound(trial *self);
 
+/// A recording must play to its end with every hash that it holds.
+void require_replayable(const char *path);
+
 #endif

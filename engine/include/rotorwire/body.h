@@ -30,12 +30,16 @@ typedef struct rw_body_def {
     float rotor[RW_MAX_ROTOR];        ///< within 2% of a rotation; the rest is corrected
     float spin[RW_MAX_PLANES];        ///< in the world frame
     float density;                    ///< used when `mass` is 0
-    float mass;                       ///< reads back as 0 for a static body
+    /// A dynamic body reads back with its mass, however that was given. Any other keeps what it was
+    /// given, for when it becomes dynamic.
+    float mass;
     const char *layer;                ///< NULL or "" is "default"
     const char *material;             ///< NULL or "" is "default"
     bool sensor; ///< reports the moving bodies that overlap it, and touches nothing
     bool bullet; ///< cannot pass through moving bodies either, however it came by its speed
     bool asleep; ///< starts asleep, if it is at rest and the world allows sleep
+    /// Stands still and touches nothing, and so costs a step nothing. Joints to it still hold.
+    bool disabled;
     float linear_damping;  ///< 1/s
     float angular_damping; ///< 1/s
     float gravity_scale;

@@ -55,6 +55,7 @@ typedef struct rw_joint_def {
     uint32_t body;
     uint32_t base; ///< 0 is the world
     bool collide;  ///< whether the two still do
+    bool disabled; ///< it holds nothing, and costs a step nothing
     rw_mount on_body, on_base;
     rw_joint_settings settings;
 } rw_joint_def;

@@ -91,6 +91,7 @@ typedef struct rw_soft_settings {
     float drag;             ///< 1/s
     uint32_t substeps;      ///< at least this many a tick; 0 lets the engine choose
     bool self_collision;
+    bool disabled; ///< as for a rigid body; its attachments do not pull
 } rw_soft_settings;
 
 typedef struct rw_pinned_box {

@@ -49,6 +49,7 @@ typedef struct rw_counts {
     uint32_t pairs;         ///< of shapes near enough to be watched
     uint32_t contacts;      ///< pairs that touch
     uint32_t refused_pairs; ///< at least, in the last tick, for want of room
+    uint32_t held_bodies;   ///< that stood still in it for that reason, so as to pass through nothing
 } rw_counts;
 
 /// The stages of a step, in order.
@@ -99,8 +100,9 @@ uint64_t rw_world_tick(const rw_world *world);
 /// Wakes every body.
 rw_status rw_world_set_gravity(rw_world *world, const float *gravity, rw_error *error);
 
-/// Keeps rw_counts.pairs from growing past `limit`, as in a crowd; 0 lifts that. It decides the
-/// world's future, but is in neither its hash nor its progress.
+/// Keeps rw_counts.pairs from growing past `limit`; 0 lifts that. A body that has no room for all
+/// its pairs stands still until it has. The limit decides the world's future, but is in neither its
+/// hash nor its progress.
 void rw_world_limit_pairs(rw_world *world, uint32_t limit);
 
 /// A hash of all that decides the world's future. Equal histories give equal hashes on any machine.
