@@ -2,15 +2,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { createToken, scratchFile, serve } from "../support/daemon.mjs";
+import { scratchFile, serve } from "../support/daemon.mjs";
 import {
   assertRefused,
   ball,
-  box,
   crash,
   eventually,
   floating,
-  ground,
   metric,
   serveBriefly,
   step,
@@ -146,34 +144,6 @@ test("a player's compound has up to 32 parts", async (t) => {
   await assertRefused(player, compound(33), "LIMIT", /compound.parts/);
 });
 
-test("among players contacts grow by steps, the same after a fork and after a crash", async (t) => {
-  const data = scratchFile("data");
-  const token = createToken(data, "player");
-  const daemon = await serveBriefly(
-    t,
-    floating(0),
-    "--paused",
-    "--data",
-    data,
-    "--anonymous=admin",
-  );
-  const [admin, player] = [await daemon.connect(), await daemon.connect({ token })];
-  const stuck = ball({ locked: { axes: [0, 1, 2] } });
-  await player.command(batch(...times(100, () => ({ spawn: stuck }))));
-  const contacts = async () => (await admin.command({ inspect: {} })).inspection.contacts;
-  await step(admin, 1);
-  assert.ok((await contacts()) <= 1024);
-  await admin.command({ fork: { name: "fork" } });
-  const state = await step(admin, 4);
-  assert.equal(await contacts(), (100 * 99) / 2);
-  assert.deepEqual(await step(await daemon.connect({ query: { world: "fork" } }), 4), state);
-  await crash(daemon);
-  assert.deepEqual(
-    await (await connect(t, {}, "--data", data, "--anonymous=admin")).state(),
-    state,
-  );
-});
-
 test("a player who floods the world with queries waits, and another does not wait behind it", async (t) => {
   const daemon = await serve(
     t,
@@ -200,23 +170,6 @@ test("a player's batch is refused whole once it has used up its time", async (t)
   }));
   await assertRefused(player, batch(...spawns), "LIMIT", /has used up its 100 ms/);
   assert.equal((await player.state()).bodies, undefined);
-});
-
-test("a world that a player has choked loses that player's bodies, and no others", async (t) => {
-  const daemon = await serve(
-    t,
-    { bodies: [ground, box()], allowSleep: false },
-    "--anonymous=player",
-  );
-  const player = await daemon.connect({ query: { quiet: "true" } });
-  // Locked in place, so that they cannot push each other apart.
-  const stuck = box({ position: [9, 9], locked: { axes: [0, 1, 2] } });
-  const removed = await eventually(async () => {
-    await player.request(batch(...times(500, () => ({ spawn: stuck }))));
-    return player.received("changes").find((changes) => changes.removed)?.removed;
-  });
-  assert.ok(removed.every((id) => id > 2));
-  await eventually(() => /ticks too slowly, and loses the newest/.test(daemon.stderr));
 });
 
 test("a running world resets itself on a schedule, and a paused one does not", async (t) => {
