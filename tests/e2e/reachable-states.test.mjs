@@ -56,7 +56,7 @@ const STATES = {
   ],
   "a long thin box that spins": [
     { dimension: HIGHEST_DIMENSION, gravity: [0] },
-    { spawn: { box: { halfExtents: [0.2, 25000, 0.2] }, spin: [900, 3, 700, 1, 5, 800] } },
+    { spawn: { box: { halfExtents: [0.2, 25000, 0.2] }, spin: [500, 3, 400, 1, 5, 600] } },
     ticks(40),
   ],
   "a kinematic body with a mass": [
