@@ -3,6 +3,7 @@
 
 #include "joints/tuning.h"
 #include "world/monitor.h"
+#include "world/replay.h"
 
 enum {
     GROUPS_A_SHARE = 16
@@ -112,7 +113,8 @@ static void prepare(const rw_world *world, const rw_group *group)
         link->bracing = bracing_of(link, world->substep_time);
         link->driving = false;
         const rw_joint_settings *settings = &link->record->joint.settings;
-        link->breakable = settings->break_force < INFINITY || settings->break_torque < INFINITY;
+        link->breakable = (settings->break_force < INFINITY || settings->break_torque < INFINITY) &&
+                          !rw_is_joint_kept(world, link->record->joint.id);
         rw_write_rows(link, false, world->substep_time);
     }
     EACH_TREE (tree, group)

@@ -7,6 +7,7 @@
 #include "soft/recover.h"
 #include "soft/tear.h"
 #include "soft/tuning.h"
+#include "world/replay.h"
 
 /// False if the body has left the world.
 static bool settle(rw_world *world, rw_soft_body *body)
@@ -24,7 +25,7 @@ static bool settle(rw_world *world, rw_soft_body *body)
     rw_update_outline(world, body);
     bool rests = body->outline.top_speed < RW_SOFT_SLEEP_SPEED && state->recovering == 0;
     state->resting = (state->resting + (state->resting < UINT16_MAX)) * rests;
-    return rw_is_soft_in_bounds(world, state);
+    return rw_is_soft_in_bounds(world, state) || rw_stop_soft_at_bounds(world, state->id);
 }
 
 static void put_to_sleep(rw_world *world, rw_soft_body *body)

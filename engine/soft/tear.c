@@ -53,18 +53,24 @@ void rw_tear_strained_links(rw_softs *softs, rw_soft_body *body)
             *rw_append(&softs->tears) = (rw_tear){state->id, link.a, link.b};
         }
     }
-    if (torn.count == 0)
+    rw_remove_torn_links(softs, body, &torn);
+}
+
+void rw_remove_torn_links(rw_softs *softs, rw_soft_body *body, rw_map *torn)
+{
+    rw_soft_state *state = &body->state;
+    if (torn->count == 0)
         return;
     softs->parts -= rw_soft_parts(state);
     if (rw_is_dense(state))
         turn_matrix_into_links(state);
-    RW_KEEP_IF(link, &state->links, !is_torn(&torn, link->a, link->b));
-    drop_simplices(&state->cells, RW_DIM + 1, state->cell_volumes.items, &torn);
+    RW_KEEP_IF(link, &state->links, !is_torn(torn, link->a, link->b));
+    drop_simplices(&state->cells, RW_DIM + 1, state->cell_volumes.items, torn);
     state->cell_volumes.count = state->cells.count / (RW_DIM + 1);
-    drop_simplices(&state->faces, RW_DIM, NULL, &torn);
+    drop_simplices(&state->faces, RW_DIM, NULL, torn);
     softs->parts += rw_soft_parts(state);
     state->footholds.count = 0;
-    rw_map_free(&torn);
+    rw_map_free(torn);
     rw_weave_links(body);
     rw_weave_cells(body);
     rw_build_surface(body);

@@ -6,6 +6,7 @@
 #include "joints/hooks.h"
 #include "world/body_check.h"
 #include "world/colliders.h"
+#include "world/replay.h"
 
 enum {
     BODIES_A_SHARE = 32
@@ -86,8 +87,9 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
     if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN)
         rw_limit_motion(body, velocity);
     float distance = rw_length(travel->linear), angle = rw_bivector_length(travel->angular);
-    if (!rw_is_in_bounds(world, body->centre, 0) || !rw_is_in_range(body->pose.origin) ||
-        !isfinite(speed + spin + angle)) {
+    if (!isfinite(speed + spin + angle) ||
+        !(rw_is_in_bounds(world, body->centre, 0) || rw_stop_at_bounds(world, slot)) ||
+        !rw_is_in_range(body->pose.origin)) {
         *rw_append(&notes->escaped) = body->id;
         return;
     }

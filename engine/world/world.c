@@ -51,6 +51,7 @@ static void free_contents(rw_world *world)
     if (world->softs)
         rw_softs_free(world->softs);
     free(world->characters.items);
+    rw_map_free(&world->kept);
     rw_graph_free(&world->graph);
     rw_pairs_free(&world->pairs);
     rw_forest_free(&world->forest);
@@ -77,6 +78,7 @@ rw_snapshot *rw_world_take_snapshot(rw_world *world)
     copy->joints = rw_joints_copy(world->joints);
     copy->softs = world->softs ? rw_softs_copy(world->softs) : NULL;
     rw_unshare(&copy->characters);
+    copy->kept = rw_map_copy(&world->kept);
     copy->graph = rw_graph_copy(&world->graph);
     copy->pairs = rw_pairs_copy(&world->pairs);
     copy->forest = rw_forest_copy(&world->forest);

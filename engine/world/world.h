@@ -10,6 +10,7 @@
 #include "world/events.h"
 #include "world/pair.h"
 
+#include "core/map.h"
 #include "core/tables.h"
 #include "core/workers.h"
 
@@ -35,6 +36,8 @@ struct rw_world {
     rw_softs *softs;   ///< likewise
     rw_roster characters;
     rw_event_log events;
+    rw_map kept; ///< for how many ticks after `kept_since`; see world/replay.h
+    uint64_t kept_since;
 
     const rw_contact_solver *contact_solver;
     rw_workers *workers;

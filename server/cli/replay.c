@@ -34,6 +34,12 @@ bool replay_recording(const options *given)
     }
     if (!playback_open(&reel, given->operands[0], given->load.threads, &first, &why))
         return report(given->operands[0], &why);
+    if (reel.shows_motion) {
+        fail(&why, FAILURE_INVALID,
+             "version %u of the simulation recorded it, so its motion is shown and not verified",
+             reel.simulation);
+        report(given->operands[0], &why);
+    }
     first.world.paused = given->paused;
     first.world.speed = 1;
     bool ok = serves ? serve_production(given, first) : replay_to_end(given, first);

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 
 #include "codec/protobuf.h"
+#include "store/seal.h"
+
+#define RELAY_VERSION "simulation " SIMULATION_VERSION_TEXT
 
 typedef struct envoy {
     LIST_ENTRY(envoy) link;
@@ -27,7 +30,7 @@ msg_Opening opening_for(const char *world_name, const introduction *hello)
         .quiet = hello->quiet,
         .name = hello->name,
         .session = hello->session,
-        .relay_version = hello->is_liaison ? ROTORWIRE_VERSION : NULL,
+        .relay_version = hello->is_liaison ? RELAY_VERSION : NULL,
     };
 }
 
@@ -104,7 +107,7 @@ static msg_Ending check_opening(const gateway *way, const msg_Opening *opening)
     span version = span_of(opening->relay_version);
     if (way->is_stopping)
         return msg_Ending_NOT_HERE;
-    if (version.size > 0 && !span_is(version, ROTORWIRE_VERSION))
+    if (version.size > 0 && !span_is(version, RELAY_VERSION))
         return msg_Ending_OTHER_VERSION;
     // Commands outlast their tunnels, so coming back must not be a way to queue more.
     bool has_backlog = request_total_size() > way->max_buffered && opening->role != msg_Role_ADMIN;

@@ -92,7 +92,7 @@ static void hear_ending(relay *self, msg_Ending ending)
     if (ending == msg_Ending_DELETED) {
         destroy(self, MAILBOX_WORLD_DELETED);
     } else if (ending == msg_Ending_OTHER_VERSION) {
-        give_up(self, "its owner runs another version");
+        give_up(self, "its owner runs another version of the simulation");
     } else {
         hang_up(self);
         gateway_retry_soon(self->way);

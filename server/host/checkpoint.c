@@ -139,11 +139,11 @@ bool checkpoint_load(production *loaded, span checkpoint, world_options options,
 {
     arena memory = {0};
     msg_SavedWorld saved;
-    const char *version = NULL;
-    // Another version of the engine may hash the same world differently.
+    uint32_t version = 0;
+    // Another version of the simulation may hash the same world differently.
     bool ok = unseal_checkpoint(checkpoint, &saved, &version, &memory, why) &&
               load(loaded, &saved, options, why) &&
-              (strcmp(version, ROTORWIRE_VERSION) != 0 || check_hash(loaded, saved.hash, why));
+              (version != RW_SIMULATION_VERSION || check_hash(loaded, saved.hash, why));
     arena_free(&memory);
     return ok || failure_within(why, "checkpoint");
 }

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "base/text.h"
 #include "host/checkpoint.h"
+#include "host/recorded_motion.h"
 #include "host/reenact.h"
 #include "store/recording.h"
 #include "store/seal.h"
@@ -22,7 +24,7 @@ static reading read_next(playback *reel, failure *why)
 
 static bool read_first(playback *reel, failure *why)
 {
-    if (!recording_rewind(reel->file, why))
+    if (!recording_rewind(reel->file, &reel->has_motion, why))
         return false;
     reading result = read_next(reel, why);
     if (result == READ_NOTHING)
@@ -35,10 +37,9 @@ static bool read_first(playback *reel, failure *why)
 static bool note_version(playback *reel, failure *why)
 {
     msg_SavedWorld saved;
-    const char *version = NULL;
-    if (!unseal_checkpoint(reel->next.checkpoint, &saved, &version, &reel->memory, why))
+    if (!unseal_checkpoint(reel->next.checkpoint, &saved, &reel->simulation, &reel->memory, why))
         return failure_within(why, "checkpoint");
-    reel->engine_version = excerpt_of(span_of(version));
+    reel->shows_motion = reel->has_motion && reel->simulation != RW_SIMULATION_VERSION;
     return true;
 }
 
@@ -78,6 +79,7 @@ void playback_close(playback *reel)
 {
     fclose(reel->file);
     arena_free(&reel->memory);
+    compact_free(&reel->decoder);
 }
 
 static void warn(const playback *reel, const failure *what)
@@ -87,17 +89,22 @@ static void warn(const playback *reel, const failure *what)
     fprintf(stderr, "%s: %s\n", path, failure_describe(what).text);
 }
 
-/// Only the first difference is told, since the others follow from it.
+/// Only the first difference is told, since the others follow from it. Recorded motion overrides
+/// what a command does to it, so then it is a fault only if a world or its motion is lost.
 static void diverge(playback *reel, const failure *sign)
 {
     failure what;
     fail(&what, FAILURE_INVALID,
          "the replay diverges between ticks %" PRIu64 " and %" PRIu64
-         ": %s (recorded by version %s, replayed by " ROTORWIRE_VERSION ")",
-         reel->last_match, reel->next.tick, failure_describe(sign).text, reel->engine_version.text);
-    if (!reel->diverged)
+         ": %s (recorded by version %u of the simulation, replayed by %d)",
+         reel->last_match, reel->next.tick, failure_describe(sign).text, reel->simulation,
+         RW_SIMULATION_VERSION);
+    bool is_fault = !reel->shows_motion || reel->next.which_entry == msg_Record_checkpoint_tag ||
+                    reel->next.which_entry == msg_Record_motion_tag;
+    if (is_fault ? !reel->diverged : !reel->has_warned)
         warn(reel, &what);
-    reel->diverged = true;
+    reel->has_warned = true;
+    reel->diverged |= is_fault;
 }
 
 static bool play_checkpoint(stage *self, span checkpoint, failure *why)
@@ -113,14 +120,26 @@ static bool play_checkpoint(stage *self, span checkpoint, failure *why)
     return true;
 }
 
+static bool play_motion(stage *self, const msg_Motion *motion, failure *why)
+{
+    bool ok = recorded_motion_apply(&self->playback->decoder, &self->show.world, motion, why);
+    msg_Changes changes = recorded_motion_changes(motion);
+    audience_world_changed(&self->audience, &changes);
+    return ok;
+}
+
 static bool play(stage *self, const msg_Record *record, failure *why)
 {
+    playback *reel = self->playback;
     if (record->which_entry == msg_Record_checkpoint_tag)
         return play_checkpoint(self, record->checkpoint, why);
-    if (!reenact(self, record, &self->playback->memory, why))
+    if (record->which_entry == msg_Record_motion_tag)
+        return !reel->shows_motion || play_motion(self, &record->motion, why);
+    bool is_hash = record_is_hash(record);
+    if (!(is_hash && reel->shows_motion) && !reenact(self, record, &reel->memory, why))
         return false;
-    if (record->which_entry == msg_Record_hash_tag || record->which_entry == msg_Record_end_tag)
-        self->playback->last_match = rw_world_tick(self->show.world.physics);
+    if (is_hash)
+        reel->last_match = rw_world_tick(self->show.world.physics);
     return true;
 }
 
@@ -174,7 +193,7 @@ void playback_continue(stage *self)
 void playback_start(stage *self)
 {
     playback *reel = self->playback;
-    reel->finished = reel->diverged = false;
+    reel->finished = reel->has_warned = reel->diverged = false;
     reel->last_match = rw_world_tick(self->show.world.physics);
     move_on(reel, reel->last_match);
     playback_continue(self);

@@ -2,19 +2,22 @@
 #ifndef SERVER_HOST_PLAYBACK_H
 #define SERVER_HOST_PLAYBACK_H
 
-#include "base/text.h"
 #include "host/stage.h"
 
 typedef struct playback {
     const char *path; ///< for its warnings on the standard error
     FILE *file;
-    excerpt engine_version; ///< that made it
-    uint64_t ticks;         ///< in all
+    uint32_t simulation; ///< the version that made it
+    bool has_motion;
+    bool shows_motion; ///< instead of simulating
+    compact_stream decoder;
+    uint64_t ticks; ///< in all
     msg_Record next;
     arena memory;        ///< of `next`
     uint64_t last_match; ///< the last tick at which the world was known to be as recorded
     bool finished;
-    bool diverged;
+    bool has_warned; ///< of a difference
+    bool diverged;   ///< where it should not have
 } playback;
 
 /// Checks the whole file, and loads the world at its start. The caller ends with playback_close,

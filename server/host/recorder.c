@@ -7,6 +7,7 @@
 #include "codec/protobuf.h"
 #include "host/checkpoint.h"
 #include "host/feed.h"
+#include "host/recorded_motion.h"
 #include "store/recording.h"
 
 #define ENTRY(member, value) .which_entry = msg_Record_##member##_tag, .member = (value)
@@ -27,6 +28,7 @@ static void stop(stage *self)
     if (self->recording)
         fclose(self->recording);
     self->recording = NULL;
+    compact_free(&self->motion);
 }
 
 static void give_up(stage *self)
@@ -46,11 +48,16 @@ static bool is_kept(const stage *self)
     return is_recorded(self) || self->journal;
 }
 
+static void add_to_file(stage *self, const msg_Record *record)
+{
+    if (self->recording && !recording_append(self->recording, record))
+        give_up(self);
+}
+
 static void add_to_recording(stage *self, const msg_Record *record)
 {
     feed_record(&self->audience, record);
-    if (self->recording && !recording_append(self->recording, record))
-        give_up(self);
+    add_to_file(self, record);
 }
 
 static void add_to_journal(stage *self, const msg_Record *record, entry_kind kind, receipt *saved)
@@ -108,6 +115,7 @@ static void start_journal_anew(stage *self)
 
 void record_checkpoint(stage *self, uint64_t tick)
 {
+    compact_free(&self->motion);
     if (is_recorded(self)) {
         buffer checkpoint = {0};
         checkpoint_save(self, &checkpoint);
@@ -157,20 +165,38 @@ void record_hash(stage *self)
         add(self, &(msg_Record){tick_of(self), ENTRY(hash, hash_of(self))}, ENTRY_IDLE_RECORD);
 }
 
+static void add_progress(stage *self, const msg_SessionNote *note, receipt *saved)
+{
+    if (!self->recording && !self->journal)
+        return;
+    msg_Record record = {tick_of(self), ENTRY(hash, hash_of(self))};
+    add_to_file(self, &record);
+    record.has_note = note != NULL;
+    if (note)
+        record.note = *note;
+    add_to_journal(self, &record, ENTRY_RECORD, saved);
+    note_change(self);
+}
+
 void record_progress(stage *self, receipt *saved)
 {
-    if (!self->journal)
-        return;
-    add_to_journal(self, &(msg_Record){tick_of(self), ENTRY(hash, hash_of(self))}, ENTRY_RECORD,
-                   saved);
-    note_change(self);
+    add_progress(self, NULL, saved);
 }
 
 void record_noted_progress(stage *self, const msg_SessionNote *note)
 {
-    add_to_journal(self, &(msg_Record){tick_of(self), NOTE(note), ENTRY(hash, hash_of(self))},
-                   ENTRY_RECORD, NULL);
-    note_change(self);
+    add_progress(self, note, NULL);
+}
+
+void record_motion(stage *self, const msg_Changes *changes)
+{
+    if (!self->recording)
+        return;
+    arena memory = {0};
+    msg_Motion motion;
+    if (recorded_motion_capture(&self->motion, &self->show.world, changes, &motion, &memory))
+        add_to_file(self, &(msg_Record){tick_of(self), ENTRY(motion, motion)});
+    arena_free(&memory);
 }
 
 void record_note(stage *self, const msg_SessionNote *note)

@@ -25,11 +25,14 @@ void record_due(stage *self, uint32_t schedule_id, uint32_t sender, bool refused
 void record_left(stage *self, uint32_t guest_id);
 void record_hash(stage *self);
 
-// These are for the journal alone.
-
 /// For ticks that a guest has asked for. `saved`, unless NULL, is owed the record.
 void record_progress(stage *self, receipt *saved);
 void record_noted_progress(stage *self, const msg_SessionNote *note);
+
+/// For the recording alone, after each tick. `changes` are that tick's.
+void record_motion(stage *self, const msg_Changes *changes);
+
+// These are for the journal alone.
 
 /// Nothing waits for it, but no later record lasts without it.
 void record_note(stage *self, const msg_SessionNote *note);

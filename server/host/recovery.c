@@ -9,33 +9,72 @@
 #include "host/reenact.h"
 #include "store/seal.h"
 
-static bool play_record(stage *replay, span bytes, failure *why)
+enum {
+    MAX_WARNINGS = 20, ///< about one world's records
+};
+
+/// Another version's ticks may lose a body or a joint that a later command acted on. So the records
+/// are first played without ticks, to learn what must be kept, and for how long.
+static void keep_what_is_needed(rw_world *simulated, const history *whole)
+{
+    production copy;
+    failure unused;
+    if (!checkpoint_load(&copy, whole->checkpoint, (world_options){.keeps_holders = true}, &unused))
+        return;
+    stage still;
+    stage_init(&still, "", copy);
+    still.follows_records = true;
+    for (size_t i = 0; i < whole->record_count; i++) {
+        arena memory = {0};
+        msg_Record record;
+        if (protobuf_decode(&msg_Record_schema, whole->records[i], &record, &memory, SIZE_MAX,
+                            &unused)) {
+            while (rw_world_tick(still.show.world.physics) < record.tick)
+                world_skip_tick(&still.show.world);
+            reenact_to_keep(&still, &record, &memory, simulated);
+        }
+        arena_free(&memory);
+    }
+    stage_destroy(&still);
+}
+
+/// Once a hash has differed, or is another version's, the later ones say nothing.
+static bool play_record(stage *replay, span bytes, bool *trusts_hashes, failure *why)
 {
     arena memory = {0};
     msg_Record record;
     bool ok = protobuf_decode(&msg_Record_schema, bytes, &record, &memory, SIZE_MAX, why);
     while (ok && rw_world_tick(replay->show.world.physics) < record.tick)
         stage_tick(replay);
-    ok = ok && reenact(replay, &record, &memory, why);
+    if (ok && !reenact(replay, &record, &memory, why))
+        ok = record_is_hash(&record) && !*trusts_hashes;
+    *trusts_hashes &= ok;
     arena_free(&memory);
     return ok;
 }
 
-static bool play_records(stage *replay, const history *whole, failure *why)
+static void play_records(stage *replay, const history *whole)
 {
-    bool diverged = false;
+    uint32_t simulation = checkpoint_simulation(whole->checkpoint);
+    bool trusts_hashes = simulation == RW_SIMULATION_VERSION;
+    if (!trusts_hashes && whole->record_count > 0) {
+        log_warning(replay->name,
+                    "was stored by version %u of the simulation, so its ticks after %" PRIu64
+                    " may come out differently in version %d",
+                    simulation, rw_world_tick(replay->show.world.physics), RW_SIMULATION_VERSION);
+        keep_what_is_needed(replay->show.world.physics, whole);
+    }
+    size_t faults = 0;
     for (size_t i = 0; i < whole->record_count; i++) {
         failure sign;
-        if (play_record(replay, whole->records[i], &sign) || diverged)
-            continue;
-        fail(why, FAILURE_INVALID, "its journal does not play as it did at tick %" PRIu64 ": %s",
-             rw_world_tick(replay->show.world.physics), failure_describe(&sign).text);
-        if (is_sealed_by_this_version(whole->checkpoint))
-            return false;
-        log_warning(replay->name, "was stored by another version, and %s", why->reason);
-        diverged = true;
+        if (!play_record(replay, whole->records[i], &trusts_hashes, &sign) &&
+            ++faults <= MAX_WARNINGS)
+            log_warning(replay->name, "its journal does not play as it did at tick %" PRIu64 ": %s",
+                        rw_world_tick(replay->show.world.physics), failure_describe(&sign).text);
     }
-    return true;
+    if (faults > MAX_WARNINGS)
+        log_warning(replay->name, "%zu more records do not play as they did",
+                    faults - MAX_WARNINGS);
 }
 
 /// The ids of guests mean nothing to the next stage.
@@ -54,16 +93,14 @@ bool production_recover(production *recovered, const char *name, const history *
     stage replay;
     stage_init(&replay, name, *recovered);
     replay.follows_records = true;
-    bool ok = play_records(&replay, whole, why);
-    if (ok) {
-        *recovered = replay.show;
-        recovered->plans = replay.agenda;
-        forget_senders(&recovered->plans);
-        replay.show = (production){0};
-        replay.agenda = (agenda){0};
-    }
+    play_records(&replay, whole);
+    *recovered = replay.show;
+    recovered->plans = replay.agenda;
+    forget_senders(&recovered->plans);
+    replay.show = (production){0};
+    replay.agenda = (agenda){0};
     stage_destroy(&replay);
-    return ok;
+    return true;
 }
 
 bool stored_world_load(stored_world *loaded, store *source, const char *name, uint32_t threads,

@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 /// Gives what production_load does: the world at its last record, with no guest in it. It fails
-/// if the records do not play as they did, unless another version wrote them; then it warns.
+/// only if the checkpoint cannot be loaded. A record that does not play as it did is logged.
 bool production_recover(production *recovered, const char *name, const history *whole,
                         uint32_t threads, failure *why);
 

@@ -176,11 +176,15 @@ void stage_tick(stage *self)
         return;
     }
     uint64_t started = uv_hrtime();
-    overload_step(self);
+    if (self->playback && self->playback->shows_motion)
+        world_skip_tick(played);
+    else
+        overload_step(self);
     note_tick_time(self, (float)(uv_hrtime() - started) / SECOND);
     arena memory = {0};
     converter c = world_converter(played, &memory, NULL);
     msg_Changes changes = write_tick_changes(&c, played->physics);
+    record_motion(self, &changes);
     audience_world_changed(&self->audience, &changes);
     arena_free(&memory);
     audience_send_events(&self->audience);

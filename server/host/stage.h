@@ -9,6 +9,7 @@
 #include "host/audience.h"
 #include "host/overload.h"
 #include "host/sessions.h"
+#include "stream/compact.h"
 
 enum {
     MAX_WORLD_NAME_BYTES = 64,
@@ -65,6 +66,7 @@ typedef struct stage {
     audience audience;
     agenda agenda;
     FILE *recording;           ///< NULL unless it is recorded
+    compact_stream motion;     ///< the encoder of that
     struct playback *playback; ///< NULL unless it is a replay
     struct venue *venue;       ///< NULL unless it is served
     struct journal *journal;   ///< NULL unless it is stored

@@ -9,7 +9,8 @@
 #include "codec/protobuf.h"
 
 #define FORMAT_NAME "rotorwire recording "
-#define FIRST_LINE FORMAT_NAME "1\n"
+#define FIRST_LINE FORMAT_NAME "2\n"
+#define MOTIONLESS_FIRST_LINE FORMAT_NAME "1\n"
 
 enum {
     MAX_DECODED_RECORD = 1 << 30,
@@ -79,14 +80,15 @@ static bool cannot_read(failure *why)
     return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
 }
 
-bool recording_rewind(FILE *file, failure *why)
+bool recording_rewind(FILE *file, bool *has_motion, failure *why)
 {
-    if (starts_with(file, FIRST_LINE))
+    *has_motion = starts_with(file, FIRST_LINE);
+    if (*has_motion || starts_with(file, MOTIONLESS_FIRST_LINE))
         return true;
     if (ferror(file) || fseeko(file, 0, SEEK_SET) != 0)
         return cannot_read(why);
     return fail(why, FAILURE_INVALID, "%s",
-                starts_with(file, FORMAT_NAME) && fgetc(file) > '1'
+                starts_with(file, FORMAT_NAME) && fgetc(file) > '2'
                     ? "the recording has a later format than this version reads"
                     : "the file is not a recording");
 }

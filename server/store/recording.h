@@ -22,8 +22,8 @@ typedef enum reading {
     READ_FAILED,
 } reading;
 
-/// Goes to the first record.
-bool recording_rewind(FILE *file, failure *why);
+/// Goes to the first record. A recording of format 1 has no motion.
+bool recording_rewind(FILE *file, bool *has_motion, failure *why);
 
 /// The record's lists lie in `memory`.
 reading recording_read(FILE *file, msg_Record *record, arena *memory, failure *why);

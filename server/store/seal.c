@@ -1,5 +1,6 @@
 #include "store/seal.h"
 
+#include <stdlib.h>
 #include <xxhash.h>
 
 #include "codec/protobuf.h"
@@ -18,13 +19,23 @@ static uint64_t checksum_of(const msg_Checkpoint *sealed)
     return XXH3_64bits_withSeed(sealed->world.data, sealed->world.size, seed);
 }
 
+static uint32_t simulation_of(const msg_Checkpoint *sealed)
+{
+    span version = span_of(sealed->engine_version);
+    char *end = NULL;
+    unsigned long number = strtoul(version.data, &end, 10);
+    if (span_is(version, "0.1.0"))
+        return 1;
+    return *end || number > UINT32_MAX ? 0 : (uint32_t)number;
+}
+
 void seal_checkpoint(const msg_SavedWorld *saved, buffer *out)
 {
     buffer content = {0};
     protobuf_encode(&msg_SavedWorld_schema, saved, &content);
     msg_Checkpoint sealed = {
         .format = CHECKPOINT_FORMAT,
-        .engine_version = ROTORWIRE_VERSION,
+        .engine_version = SIMULATION_VERSION_TEXT,
         .world = buffer_span(&content),
     };
     sealed.checksum = checksum_of(&sealed);
@@ -32,8 +43,8 @@ void seal_checkpoint(const msg_SavedWorld *saved, buffer *out)
     buffer_free(&content);
 }
 
-bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_version,
-                       arena *memory, failure *why)
+bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, uint32_t *simulation, arena *memory,
+                       failure *why)
 {
     msg_Checkpoint sealed;
     if (bytes.size == 0)
@@ -46,18 +57,18 @@ bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_ve
                     sealed.format, CHECKPOINT_FORMAT);
     if (sealed.checksum != checksum_of(&sealed))
         return fail(why, FAILURE_INVALID, "is cut short or damaged: its checksum is wrong");
-    *engine_version = span_of(sealed.engine_version).data;
+    *simulation = simulation_of(&sealed);
     return protobuf_decode(&msg_SavedWorld_schema, sealed.world, saved, memory,
                            ALLOWANCE + GROWTH * sealed.world.size, why);
 }
 
-bool is_sealed_by_this_version(span checkpoint)
+uint32_t checkpoint_simulation(span checkpoint)
 {
     arena memory = {0};
     msg_Checkpoint sealed;
     failure unused;
-    bool is = protobuf_decode(&msg_Checkpoint_schema, checkpoint, &sealed, &memory, 0, &unused) &&
-              span_is(span_of(sealed.engine_version), ROTORWIRE_VERSION);
+    bool ok = protobuf_decode(&msg_Checkpoint_schema, checkpoint, &sealed, &memory, 0, &unused);
+    uint32_t simulation = ok ? simulation_of(&sealed) : 0;
     arena_free(&memory);
-    return is;
+    return simulation;
 }

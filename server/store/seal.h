@@ -2,8 +2,14 @@
 #ifndef SERVER_STORE_SEAL_H
 #define SERVER_STORE_SEAL_H
 
+#include <rotorwire/version.h>
+
 #include "base/failure.h"
 #include "messages.h"
+
+#define TEXT_OF_TOKEN(token) #token
+#define TEXT_OF(macro) TEXT_OF_TOKEN(macro)
+#define SIMULATION_VERSION_TEXT TEXT_OF(RW_SIMULATION_VERSION)
 
 enum {
     CHECKPOINT_FORMAT = 1,
@@ -13,9 +19,10 @@ enum {
 void seal_checkpoint(const msg_SavedWorld *saved, buffer *out);
 
 /// Checks and decodes a Checkpoint. All that comes out lies in `memory`.
-bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, const char **engine_version,
-                       arena *memory, failure *why);
+bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, uint32_t *simulation, arena *memory,
+                       failure *why);
 
-bool is_sealed_by_this_version(span checkpoint);
+/// The RW_SIMULATION_VERSION that saved it, or 0 if that is not known.
+uint32_t checkpoint_simulation(span checkpoint);
 
 #endif

@@ -266,6 +266,22 @@ void world_limit_contacts(world *limited, uint32_t limit)
     rw_world_limit_pairs(limited->physics, limit);
 }
 
+void world_skip_tick(world *skipped)
+{
+    savepoint_drop(skipped);
+    rw_world_skip_tick(skipped->physics);
+}
+
+void world_skip_ids(world *numbered, uint32_t last_id, uint32_t last_joint_id)
+{
+    savepoint_drop(numbered);
+    if (last_id > numbered->last_id)
+        numbered->last_id = last_id;
+    if (last_joint_id > numbered->last_joint_id)
+        numbered->last_joint_id = last_joint_id;
+    rw_world_skip_ids(numbered->physics, last_id, last_joint_id);
+}
+
 msg_Scene world_describe(const world *source, converter *c)
 {
     msg_Scene scene = write_scene(c, source->physics);

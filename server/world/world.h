@@ -16,7 +16,7 @@ typedef struct world_options {
     uint32_t dimension; ///< to lift it to
     uint32_t threads;
     bool profile;
-    bool keeps_holders; ///< of drag joints, for a world whose clients' ids still mean the same
+    bool keeps_holders;    ///< of drag joints, for a world whose clients' ids still mean the same
     bool expects_progress; ///< as in rw_world_expect_progress
     const world_limits *limits; ///< that the scene must keep to, or NULL
 } world_options;
@@ -55,6 +55,12 @@ void world_step(world *stepped);
 
 /// The same, unless the monitor breaks the tick off. Then the world must be rolled back.
 bool world_step_monitored(world *stepped, rw_monitor *monitor, void *context);
+
+/// As rw_world_skip_tick.
+void world_skip_tick(world *skipped);
+
+/// Gives out no id up to these any more.
+void world_skip_ids(world *numbered, uint32_t last_id, uint32_t last_joint_id);
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *source, converter *c);

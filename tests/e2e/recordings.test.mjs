@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { fromBinary } from "@bufbuild/protobuf";
+import { RecordSchema } from "#proto/storage_pb.js";
 import {
   rotorwire,
   scenePath,
@@ -12,9 +14,19 @@ import {
   startProgram,
 } from "../support/daemon.mjs";
 import { pile } from "./pile.mjs";
-import { assertNear, assertRefused, ball, bodyOf, run, step, tumble } from "./support.mjs";
+import {
+  assertNear,
+  assertRefused,
+  ball,
+  bodyOf,
+  crash,
+  floating,
+  run,
+  step,
+  tumble,
+} from "./support.mjs";
 
-const FIRST_LINE = "rotorwire recording 1\n";
+const FIRST_LINE = "rotorwire recording 2\n";
 const FRAME = 16;
 
 function replay(path, ...args) {
@@ -43,14 +55,15 @@ const recordKick = (strength = 3) =>
     await step(client, 80);
   });
 
-/** The records of a file, each with its frame. */
+/** The records of a file, each with its frame, but for the motion. */
 function split(path) {
   const bytes = readFileSync(path);
   const records = [];
   for (let at = FIRST_LINE.length; at < bytes.length; at += records.at(-1).length) {
     records.push(bytes.subarray(at, at + FRAME + bytes.readUInt32LE(at)));
   }
-  return records;
+  const kindOf = (record) => fromBinary(RecordSchema, record.subarray(FRAME)).entry.case;
+  return records.filter((record) => kindOf(record) !== "motion");
 }
 
 const join = (...records) =>
@@ -141,7 +154,7 @@ test("a served replay can be watched, paused, rewound and forked, but not change
 });
 
 test("a torn recording replays up to the tear, and says so", async () => {
-  const [start, , kick, hash] = split((await recordKick()).path);
+  const [start, , , kick, hash] = split((await recordKick()).path);
   for (const tail of [
     Buffer.alloc(0),
     hash.subarray(0, 5),
@@ -167,10 +180,28 @@ test("a killed daemon leaves every command that it answered", async () => {
   assert.deepEqual(JSON.parse(rotorwire("replay", path).stdout), last);
 });
 
+for (const [name, command] of Object.entries({
+  step: { step: { ticks: 7 } },
+  lockstep: { lockstep: { worlds: ["default"], ticks: 7 } },
+})) {
+  test(`a killed daemon leaves the ticks of a ${name} in which nothing moved`, async () => {
+    for (const args of [[], ["--data", scratchFile("data")]]) {
+      const path = scratchFile("killed.rec");
+      const daemon = await startDaemon(floating(1), "--paused", `--record=${path}`, ...args);
+      const client = await daemon.connect({ json: true, query: { session: "script" } });
+      await client.command(command);
+      const last = await client.state();
+      await crash(daemon);
+      assert.equal(last.tick, "7");
+      assert.deepEqual(JSON.parse(rotorwire("replay", path).stdout), last);
+    }
+  });
+}
+
 test("a damaged recording is refused before anything is played", async () => {
   const { path } = await recordKick();
   const whole = readFileSync(path);
-  const [start, hash, kick] = split(path);
+  const [start, hash, , kick] = split(path);
   const flipped = (at) =>
     scratchFile(
       "flipped.rec",
@@ -180,7 +211,7 @@ test("a damaged recording is refused before anything is played", async () => {
     [scratchFile("absent.rec"), /cannot read the file/],
     [scratchFile("empty.rec", ""), /is not a recording/],
     [scenePath(tumble()), /is not a recording/],
-    [scratchFile("later.rec", "rotorwire recording 2\n"), /a later format/],
+    [scratchFile("later.rec", "rotorwire recording 3\n"), /a later format/],
     [join(start.subarray(0, 200)), /cut short inside its first checkpoint/],
     [join(kick), /does not start with a checkpoint/],
     [join(start, kick, hash), /goes back in time/],
@@ -195,17 +226,18 @@ test("a damaged recording is refused before anything is played", async () => {
 test("a replay says between which ticks it diverges", async () => {
   const [weak, strong] = [await recordKick(3), await recordKick(4)];
   const records = split(weak.path);
-  records[2] = split(strong.path)[2];
+  records[3] = split(strong.path)[3];
   const result = rotorwire("replay", join(...records));
   assert.equal(result.status, 1);
-  assert.match(result.stderr, /^\S+: the replay diverges between ticks 60 and 120: the hash .*\n$/);
+  assert.match(result.stderr, /^\S+: the replay diverges between ticks 70 and 120: the hash .*\n$/);
   assert.deepEqual(JSON.parse(result.stdout), strong.last);
 });
 
 test("a recording of format 1 from another version opens", () => {
   const path = fileURLToPath(new URL("fixtures/recording-v1.bin", import.meta.url));
   const result = rotorwire("replay", path);
-  assert.match(result.stderr, /diverges between ticks 30 and 60.*recorded by version 0\.0\.1/);
+  assert.match(result.stderr, /diverges between ticks 30 and 60.*recorded by version 0 of/);
+  assert.equal(result.status, 1);
   const state = JSON.parse(result.stdout);
   assert.equal(state.tick, "90");
   assertNear(bodyOf(state, 3).position, [7, 3], 0.01);

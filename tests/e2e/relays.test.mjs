@@ -235,7 +235,7 @@ describe("relays", { concurrency: true }, () => {
       const home = await cluster.ownerOf("new");
       const [older, same] = cluster.nodes.filter((node) => node !== home);
       const relayed = await watch(t, same, { world: "new" });
-      const version = director.welcome.serverVersion;
+      const version = "simulation ";
       tap.filter = (envelope) => {
         if (envelope.includes(version) && envelope.length < 100)
           envelope.write("x", envelope.indexOf(version));

@@ -18,6 +18,9 @@ foreach(source IN LISTS sources)
   add_engine_test(${name} ${source})
 endforeach()
 
+target_compile_definitions(test_simulation_version
+                           PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+
 file(GLOB sources CONFIGURE_DEPENDS inside/*.c)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)

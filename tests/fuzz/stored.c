@@ -10,7 +10,7 @@
 #include "mutate.h"
 #include "script.h"
 
-#define FIRST_LINE "rotorwire recording 1\n"
+#define FIRST_LINE "rotorwire recording 2\n"
 
 typedef struct record_frame {
     uint32_t size, size_inverted;

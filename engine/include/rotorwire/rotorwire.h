@@ -22,10 +22,12 @@
 #include "rotorwire/probe.h"
 #include "rotorwire/progress.h"
 #include "rotorwire/query.h"
+#include "rotorwire/replay.h"
 #include "rotorwire/shape.h"
 #include "rotorwire/snapshot.h"
 #include "rotorwire/soft.h"
 #include "rotorwire/tables.h"
+#include "rotorwire/version.h"
 #include "rotorwire/world.h"
 
 #endif
