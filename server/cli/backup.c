@@ -22,10 +22,14 @@ bool back_up_folder(const options *given)
     token_store *copy = token_file_open(target);
     token_list all = {0};
     failure why;
-    bool ok = (original->type->read(original, &all, &why) || report(source, &why)) &&
-              (check_has_no_tokens(copy, &why) || report(target, &why)) &&
-              (folder_back_up(source, target, &why) || report(source, &why)) &&
-              (all.count == 0 || copy->type->put(copy, all, &why) || report(target, &why));
+    backup worlds;
+    bool ok =
+        ((backup_open(&worlds, source, &why) && original->type->read(original, &all, &why)) ||
+         report(source, &why)) &&
+        ((check_has_no_tokens(copy, &why) && backup_copy(&worlds, target, &why) &&
+          (all.count == 0 || copy->type->put(copy, all, &why)) && backup_finish(&worlds, &why)) ||
+         report(target, &why));
+    backup_close(&worlds);
     free(all.items);
     token_store_close(original);
     token_store_close(copy);

@@ -2,17 +2,19 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <uv.h>
 #include <xxhash.h>
 
+#include "store/sql.h"
+
 enum {
-    APPLICATION_ID = 0x52574952, ///< "RWIR"
-    FORMAT = 1,
-    BUSY_TIMEOUT_MS = 2000,
+    CHUNK_SIZE = 4096,
+    MAX_SPLITS = 16,            ///< of a group that does not fit
+    MAX_LOG_RESERVE = 32 << 20, ///< twice the most that a world's records take
 };
 
 static const char schema[] = "PRAGMA journal_mode = OFF;"
@@ -27,7 +29,8 @@ static const char schema[] = "PRAGMA journal_mode = OFF;"
 static const char settings[] = "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = FULL;"
                                "PRAGMA secure_delete = OFF;"
-                               "PRAGMA journal_size_limit = 16777216";
+                               "PRAGMA journal_size_limit = 16777216;"
+                               "SELECT count(*) FROM sqlite_schema"; // which opens the log
 
 typedef enum query {
     LIST_WORLDS,
@@ -35,6 +38,7 @@ typedef enum query {
     FIND_LAST,
     INSERT,
     ERASE,
+    MEASURE,
     QUERY_COUNT
 } query;
 
@@ -44,69 +48,73 @@ static const char *const queries[QUERY_COUNT] = {
     [FIND_LAST] = "SELECT max(sequence) FROM entries WHERE world = ?",
     [INSERT] = "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
     [ERASE] = "DELETE FROM entries WHERE world = ?",
+    [MEASURE] = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
 };
+
+typedef struct file {
+    buffer path;
+    struct stat opened, now;
+} file;
 
 typedef struct database {
     store base;
-    int folder_lock;
+    int folder;
+    file main, log;
     uv_mutex_t lock;
-    sqlite3 *connection;
+    sqlite3 *connection; ///< or NULL
+    bool can_write;      ///< that
+    bool lacks_room;     ///< for the last transaction
     sqlite3_stmt *prepared[QUERY_COUNT];
 } database;
 
-static bool fail_in(sqlite3 *connection, failure *why)
+static void disconnect(database *self)
 {
-    int cause = errno; // sqlite3_system_errno knows nothing of a commit that failed
-    int code = sqlite3_errcode(connection);
-    const char *message = sqlite3_errmsg(connection);
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-        return fail(why, FAILURE_INVALID, "the store is damaged: %s", message);
-    if (cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
-        return fail(why, FAILURE_UNAVAILABLE, "%s (%s)", message, strerror(cause));
-    return fail(why, FAILURE_UNAVAILABLE, "%s", message);
+    for (int i = 0; i < QUERY_COUNT; i++)
+        sqlite3_finalize(self->prepared[i]);
+    memset(self->prepared, 0, sizeof self->prepared);
+    sqlite3_close(self->connection);
+    self->connection = NULL;
 }
 
-static bool execute(sqlite3 *connection, const char *statements, failure *why)
+static bool prepare_queries(database *self, failure *why)
 {
-    errno = 0;
-    return sqlite3_exec(connection, statements, NULL, NULL, NULL) == SQLITE_OK ||
-           fail_in(connection, why);
-}
-
-/// The caller closes the connection, also if this fails.
-static bool connect_to(const char *path, int mode, sqlite3 **connection, failure *why)
-{
-    if (sqlite3_open_v2(path, connection, mode, NULL) != SQLITE_OK)
-        return fail_in(*connection, why);
-    sqlite3_busy_timeout(*connection, BUSY_TIMEOUT_MS);
+    for (int i = 0; i < QUERY_COUNT; i++) {
+        if (sqlite3_prepare_v2(self->connection, queries[i], -1, &self->prepared[i], NULL) !=
+            SQLITE_OK)
+            return sql_fail(self->connection, why);
+    }
     return true;
 }
 
-static bool check_format(sqlite3_stmt *row, failure *why)
+static bool connect_to_write(database *self, failure *why)
 {
-    int format = sqlite3_column_int(row, 1);
-    const char *verdict = (const char *)sqlite3_column_text(row, 2);
-    if (sqlite3_column_int(row, 0) != APPLICATION_ID)
-        return fail(why, FAILURE_INVALID, "the store is damaged, or is another program's");
-    if (format != FORMAT)
-        return fail(why, FAILURE_INVALID,
-                    "the store has the format %d, but this version reads only up to %d", format,
-                    FORMAT);
-    return strcmp(verdict, "ok") == 0 ||
-           fail(why, FAILURE_INVALID, "the store is damaged: %s", verdict);
+    int chunk = CHUNK_SIZE; // without one, SQLite takes no hint of a size
+    return sql_connect(self->main.path.data, SQLITE_OPEN_READWRITE, &self->connection, why) &&
+           sql_check_all(self->connection, why) && sql_execute(self->connection, settings, why) &&
+           sqlite3_file_control(self->connection, "main", SQLITE_FCNTL_CHUNK_SIZE, &chunk) ==
+               SQLITE_OK &&
+           prepare_queries(self, why);
 }
 
-static bool examine(sqlite3 *connection, failure *why)
+/// Connecting takes some room on the disk. Without that the worlds are still read, and each write
+/// tries again.
+static bool reach(database *self, bool writes, failure *why)
 {
-    sqlite3_stmt *row = NULL;
-    sqlite3_prepare_v2(
-        connection,
-        "SELECT * FROM pragma_application_id, pragma_user_version, pragma_integrity_check(1)", -1,
-        &row, NULL);
-    bool ok =
-        row && sqlite3_step(row) == SQLITE_ROW ? check_format(row, why) : fail_in(connection, why);
-    sqlite3_finalize(row);
-    return ok;
+    if (self->connection && (self->can_write || !writes))
+        return true;
+    disconnect(self);
+    self->can_write = connect_to_write(self, why);
+    if (self->can_write) {
+        stat(self->log.path.data, &self->log.opened);
+        return true;
+    }
+    bool may_read = !writes && sql_was_write_refused(self->connection);
+    disconnect(self);
+    if (may_read && sql_connect_alone(self->main.path.data, &self->connection, why) &&
+        sql_check_all(self->connection, why) && prepare_queries(self, why))
+        return true;
+    disconnect(self);
+    return false;
 }
 
 static sqlite3_stmt *ask_about(database *self, query kind, const char *world)
@@ -118,8 +126,8 @@ static sqlite3_stmt *ask_about(database *self, query kind, const char *world)
 /// `status` is that of the statement's last step.
 static bool finish(sqlite3_stmt *statement, int status, failure *why)
 {
-    bool ok =
-        status == SQLITE_DONE || status == SQLITE_ROW || fail_in(sqlite3_db_handle(statement), why);
+    bool ok = status == SQLITE_DONE || status == SQLITE_ROW ||
+              sql_fail(sqlite3_db_handle(statement), why);
     sqlite3_reset(statement);
     return ok;
 }
@@ -130,17 +138,22 @@ static bool run(sqlite3_stmt *statement, failure *why)
     return finish(statement, sqlite3_step(statement), why);
 }
 
-static bool list_worlds(store *base, string_list *worlds, arena *memory, failure *why)
+static bool list_names(database *self, string_list *worlds, arena *memory, failure *why)
 {
-    database *self = (database *)base;
     sqlite3_stmt *rows = self->prepared[LIST_WORLDS];
-    *worlds = (string_list){0};
     int status = 0;
-    uv_mutex_lock(&self->lock);
     while ((status = sqlite3_step(rows)) == SQLITE_ROW)
         *LIST_APPEND(*worlds, memory) =
             arena_copy_text(memory, (const char *)sqlite3_column_text(rows, 0));
-    bool ok = finish(rows, status, why);
+    return finish(rows, status, why);
+}
+
+static bool list_worlds(store *base, string_list *worlds, arena *memory, failure *why)
+{
+    database *self = (database *)base;
+    *worlds = (string_list){0};
+    uv_mutex_lock(&self->lock);
+    bool ok = reach(self, false, why) && list_names(self, worlds, memory, why);
     uv_mutex_unlock(&self->lock);
     return ok;
 }
@@ -169,13 +182,12 @@ static bool read_row(sqlite3_stmt *row, const char *world, size_t place, uint64_
                 "the store is damaged: entry %" PRIu64 " has a wrong checksum", sequence);
 }
 
-static bool read_world(store *base, const char *world, history *whole, arena *memory, failure *why)
+static bool read_rows(database *self, const char *world, history *whole, arena *memory,
+                      failure *why)
 {
-    database *self = (database *)base;
     LIST(span) entries = {0};
     bool sound = true;
     int status = 0;
-    uv_mutex_lock(&self->lock);
     sqlite3_stmt *rows = ask_about(self, READ, world);
     while (sound && (status = sqlite3_step(rows)) == SQLITE_ROW) {
         span bytes;
@@ -184,11 +196,19 @@ static bool read_world(store *base, const char *world, history *whole, arena *me
             (span){arena_copy(memory, bytes.data, bytes.size), bytes.size};
     }
     bool ok = finish(rows, status, why) && sound;
-    uv_mutex_unlock(&self->lock);
     if (!ok || entries.count == 0)
         return ok && fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", world);
     *whole = (history){whole->first, entries.items[0], entries.items + 1, entries.count - 1};
     return true;
+}
+
+static bool read_world(store *base, const char *world, history *whole, arena *memory, failure *why)
+{
+    database *self = (database *)base;
+    uv_mutex_lock(&self->lock);
+    bool ok = reach(self, false, why) && read_rows(self, world, whole, memory, why);
+    uv_mutex_unlock(&self->lock);
+    return ok;
 }
 
 static bool insert(database *self, const char *world, uint64_t sequence, bool is_checkpoint,
@@ -201,7 +221,7 @@ static bool insert(database *self, const char *world, uint64_t sequence, bool is
     return sqlite3_bind_blob64(row, 5, bytes.size ? bytes.data : "", bytes.size, SQLITE_STATIC) ==
                    SQLITE_OK
                ? run(row, why)
-               : fail_in(self->connection, why);
+               : sql_fail(self->connection, why);
 }
 
 static bool add_history(database *self, const char *world, const history *added, failure *why)
@@ -234,15 +254,111 @@ static bool perform(database *self, store_write *wanted, failure *why)
     return true;
 }
 
+/// A file that was removed can still be written and synced, but no restart will find it.
+static bool check_in_place(file *checked, failure *why)
+{
+    return (stat(checked->path.data, &checked->now) == 0 &&
+            checked->now.st_dev == checked->opened.st_dev &&
+            checked->now.st_ino == checked->opened.st_ino) ||
+           fail(why, FAILURE_UNAVAILABLE, "%s has been removed, moved or replaced",
+                strrchr(checked->path.data, '/') + 1);
+}
+
+static bool check_files(database *self, failure *why)
+{
+    return check_in_place(&self->main, why) && check_in_place(&self->log, why);
+}
+
+/// Some file systems have no size.
+static int64_t free_room(const database *self)
+{
+    struct statvfs disk;
+    if (fstatvfs(self->folder, &disk) != 0 || disk.f_blocks == 0)
+        return INT64_MAX / 2;
+    return (int64_t)((geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize);
+}
+
+static void empty_log(database *self)
+{
+    sqlite3_wal_checkpoint_v2(self->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
+/// The log can be emptied only if the main file has room for its pages, and rows can be deleted
+/// only through the log. So that file grows before the commit, and never into the log's room.
+static bool make_room(database *self, failure *why)
+{
+    sqlite3_stmt *row = self->prepared[MEASURE];
+    int status = sqlite3_step(row);
+    sqlite3_int64 size = sqlite3_column_int64(row, 0);
+    if (!finish(row, status, why))
+        return false;
+    int64_t growth = size - self->main.now.st_size;
+    if (growth <= 0)
+        return true;
+    struct stat log = self->log.now;
+    stat(self->log.path.data, &log); // a large transaction has begun to fill it
+    int64_t reserve = size < MAX_LOG_RESERVE ? size + size / 16 : MAX_LOG_RESERVE;
+    self->lacks_room =
+        growth + reserve > free_room(self) + log.st_size ||
+        sqlite3_file_control(self->connection, "main", SQLITE_FCNTL_SIZE_HINT, &size) != SQLITE_OK;
+    return !self->lacks_room || fail(why, FAILURE_UNAVAILABLE, "%s", sqlite3_errstr(SQLITE_FULL));
+}
+
 static bool transact(database *self, store_write *writes, size_t count, failure *why)
 {
-    bool ok = execute(self->connection, "BEGIN IMMEDIATE", why);
+    self->lacks_room = false;
+    if (!check_files(self, why))
+        return false;
+    if (self->log.now.st_size > free_room(self)) // other files need some room too
+        empty_log(self);
+    bool ok = sql_execute(self->connection, "BEGIN IMMEDIATE", why);
     for (size_t i = 0; ok && i < count; i++)
         ok = perform(self, &writes[i], why);
-    if (ok && execute(self->connection, "COMMIT", why))
-        return true;
+    if (ok && make_room(self, why) && sql_execute(self->connection, "COMMIT", why))
+        return check_files(self, why);
+    self->lacks_room |= sql_was_write_refused(self->connection);
     sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
+    if (self->lacks_room)
+        empty_log(self);
     return false;
+}
+
+static void fail_writes(store_write *writes, size_t count, const failure *why)
+{
+    for (size_t i = 0; i < count; i++) {
+        writes[i].outcome = WRITE_FAILED;
+        writes[i].why = *why;
+    }
+}
+
+/// The room that the log took may be all that was lacking, so it tries twice.
+static bool attempt(database *self, store_write *writes, size_t count)
+{
+    failure why;
+    if (transact(self, writes, count, &why) ||
+        (self->lacks_room && transact(self, writes, count, &why)))
+        return true;
+    fail_writes(writes, count, &why);
+    return false;
+}
+
+/// A world that does not fit must not fail the others, so the group is then tried in halves.
+static void attempt_in_parts(database *self, store_write *writes, size_t count, int *splits_left)
+{
+    if (attempt(self, writes, count) || !self->lacks_room || count < 2 || --*splits_left < 0)
+        return;
+    attempt_in_parts(self, writes, count / 2, splits_left);
+    attempt_in_parts(self, writes + count / 2, count - count / 2, splits_left);
+}
+
+static void write_group(database *self, store_write *writes, size_t count)
+{
+    int splits_left = MAX_SPLITS;
+    attempt_in_parts(self, writes, count, &splits_left);
+    for (size_t i = 0; splits_left < 0 && i < count; i++) {
+        if (writes[i].erases && writes[i].outcome == WRITE_FAILED) // it is how room is made
+            attempt(self, &writes[i], 1);
+    }
 }
 
 static void write_worlds(store *base, store_write *writes, size_t count)
@@ -250,84 +366,53 @@ static void write_worlds(store *base, store_write *writes, size_t count)
     database *self = (database *)base;
     failure why;
     uv_mutex_lock(&self->lock);
-    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    if (!transact(self, writes, count, &why)) {
-        for (size_t i = 0; i < count; i++) {
-            writes[i].outcome = WRITE_FAILED;
-            writes[i].why = why;
-        }
-        // On a full disk, the room that the log takes may be all that the next write needs.
-        sqlite3_wal_checkpoint_v2(self->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    if ((self->can_write || check_in_place(&self->main, &why)) && reach(self, true, &why)) {
+        sqlite3_db_config(self->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        write_group(self, writes, count);
+    } else {
+        fail_writes(writes, count, &why);
     }
     uv_mutex_unlock(&self->lock);
 }
 
-static void disconnect(database *self)
+static void free_database(database *self)
 {
-    for (int i = 0; i < QUERY_COUNT; i++)
-        sqlite3_finalize(self->prepared[i]);
-    sqlite3_close(self->connection);
+    disconnect(self);
+    buffer_free(&self->main.path);
+    buffer_free(&self->log.path);
     uv_mutex_destroy(&self->lock);
     free(self);
 }
 
 static void close_database(store *base)
 {
-    int folder_lock = ((database *)base)->folder_lock;
-    disconnect((database *)base);
-    close(folder_lock);
+    int folder = ((database *)base)->folder;
+    free_database((database *)base);
+    close(folder);
 }
 
-static bool prepare(database *self, const char *path, failure *why)
-{
-    if (!connect_to(path, SQLITE_OPEN_READWRITE, &self->connection, why))
-        return false;
-    // Until the first write, closing leaves the file as it was found, which may be damaged.
-    sqlite3_db_config(self->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    bool ok = examine(self->connection, why) && execute(self->connection, settings, why);
-    for (int i = 0; ok && i < QUERY_COUNT; i++)
-        ok = sqlite3_prepare_v2(self->connection, queries[i], -1, &self->prepared[i], NULL) ==
-                 SQLITE_OK ||
-             fail_in(self->connection, why);
-    return ok;
-}
-
-store *database_open(const char *path, int lock, failure *why)
+store *database_open(const char *path, int folder, failure *why)
 {
     static const store_type type = {list_worlds, read_world, write_worlds, close_database};
-    // SQLite would take an empty file for a new database, and delete the log beside it.
-    struct stat file;
-    if (stat(path, &file) == 0 && file.st_size == 0) {
-        fail(why, FAILURE_INVALID, "the store is damaged: its file is empty");
-        return NULL;
-    }
     database *self = allocate(sizeof *self);
-    *self = (database){.base = {&type}, .folder_lock = lock};
+    *self = (database){.base = {&type}, .folder = folder};
+    buffer_printf(&self->main.path, "%s", path);
+    buffer_printf(&self->log.path, "%s-wal", path);
     uv_mutex_init(&self->lock);
-    if (prepare(self, path, why))
+    stat(path, &self->main.opened);
+    if (reach(self, false, why))
         return &self->base;
-    disconnect(self);
+    free_database(self);
     return NULL;
 }
 
 bool database_create(const char *path, failure *why)
 {
     sqlite3 *connection = NULL;
-    char *statements = sqlite3_mprintf(schema, APPLICATION_ID, FORMAT);
-    bool ok = connect_to(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &connection, why) &&
-              execute(connection, statements, why);
+    char *statements = sqlite3_mprintf(schema, STORE_APPLICATION_ID, STORE_FORMAT);
+    bool ok = sql_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &connection, why) &&
+              sql_execute(connection, statements, why);
     sqlite3_free(statements);
-    sqlite3_close(connection);
-    return ok;
-}
-
-bool database_copy(const char *original, const char *path, failure *why)
-{
-    sqlite3 *connection = NULL;
-    char *vacuum = sqlite3_mprintf("VACUUM INTO %Q", path);
-    bool ok = connect_to(original, SQLITE_OPEN_READONLY, &connection, why) &&
-              examine(connection, why) && execute(connection, vacuum, why);
-    sqlite3_free(vacuum);
     sqlite3_close(connection);
     return ok;
 }

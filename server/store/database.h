@@ -4,11 +4,11 @@
 
 #include "store/store.h"
 
-/// These two write a file that does not exist yet, and do not sync it.
+/// Writes a file that is empty or does not exist yet, and does not sync it.
 bool database_create(const char *path, failure *why);
-bool database_copy(const char *original, const char *path, failure *why);
 
-/// NULL if it fails. Otherwise the store closes the file descriptor `lock` when it is closed.
-store *database_open(const char *path, int lock, failure *why);
+/// NULL if it fails. Otherwise the store closes `folder`, the locked descriptor of the folder that
+/// the file is in, when it is closed.
+store *database_open(const char *path, int folder, failure *why);
 
 #endif
