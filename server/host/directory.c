@@ -11,6 +11,7 @@ struct directory {
     venue venue;
     lodging place;
     bool has_stopped;
+    damaged_worlds damaged;
     uv_mutex_t lock;
     size_t count;
     host *hosts[MAX_WORLDS]; ///< by name
@@ -50,6 +51,7 @@ directory *directory_open(const host_settings *settings)
     worlds->venue.settings = *settings;
     worlds->place = (lodging){threads, worlds, &worlds->venue, NULL};
     uv_mutex_init(&worlds->lock);
+    damaged_init(&worlds->damaged);
     if (!settings->store)
         return worlds;
     worlds->place.scribe =
@@ -99,7 +101,13 @@ void directory_free(directory *worlds)
     if (worlds->place.scribe)
         scribe_free(worlds->place.scribe);
     uv_mutex_destroy(&worlds->lock);
+    damaged_destroy(&worlds->damaged);
     free(worlds);
+}
+
+damaged_worlds *directory_damaged(directory *worlds)
+{
+    return &worlds->damaged;
 }
 
 const world_limits *directory_limits(const directory *worlds)
@@ -120,6 +128,7 @@ host_figures directory_measure(directory *worlds)
     arena memory = {0};
     msg_WorldList list = directory_list_here(worlds, &memory);
     figures.worlds = list.worlds.count;
+    figures.damaged_worlds = damaged_count(&worlds->damaged);
     for (size_t i = 0; i < list.worlds.count; i++) {
         figures.overloaded_worlds += list.worlds.items[i].overloaded;
         figures.bodies += list.worlds.items[i].bodies;
@@ -175,8 +184,7 @@ bool check_world_name(const char *name, failure *why)
 }
 
 /// The operator's limit is on new worlds, so that lowering it loses none that is stored.
-static bool find_room(const directory *worlds, const char *name, bool is_new, size_t *place,
-                      failure *why)
+static bool find_room(directory *worlds, const char *name, bool is_new, size_t *place, failure *why)
 {
     uint32_t wanted = worlds->venue.settings.max_worlds;
     uint32_t limit = is_new && wanted < MAX_WORLDS ? wanted : MAX_WORLDS;
@@ -184,6 +192,10 @@ static bool find_room(const directory *worlds, const char *name, bool is_new, si
         return false;
     if (find(worlds, name, place))
         return refuse_second(name, why);
+    if (damaged_has(&worlds->damaged, name))
+        return fail_field(why, "name",
+                          "the world \"%s\" is damaged and set aside; delete it to free its name",
+                          name);
     return worlds->count < limit ||
            fail(why, FAILURE_LIMIT, "the server has its limit of %u worlds", limit);
 }
@@ -255,6 +267,8 @@ bool directory_end_journal(directory *worlds, const char *name, entry_kind last,
 
 bool directory_delete(directory *worlds, const char *name, receipt *saved, failure *why)
 {
+    if (damaged_has(&worlds->damaged, name))
+        return damaged_erase(&worlds->damaged, directory_store(worlds), name, why);
     if (strcmp(name, DEFAULT_WORLD) == 0)
         return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
     placement *others = directory_placement(worlds);
@@ -359,5 +373,6 @@ msg_WorldList directory_list(directory *worlds, arena *memory)
 {
     placement *others = directory_placement(worlds);
     msg_WorldList here = directory_list_here(worlds, memory);
+    damaged_list(&worlds->damaged, &here, memory);
     return others ? others->type->list(others, here, memory) : here;
 }

@@ -4,6 +4,7 @@
 #ifndef SERVER_HOST_DIRECTORY_H
 #define SERVER_HOST_DIRECTORY_H
 
+#include "host/damaged.h"
 #include "host/journal.h"
 #include "host/meters.h"
 #include "host/recovery.h"
@@ -26,7 +27,8 @@ bool check_world_name(const char *name, failure *why);
 directory *directory_open(const host_settings *settings);
 
 /// Starts serving every world of the store, and `first` as "default" unless the store has that. It
-/// takes `first` over, also if it fails. If that is paused, so are the store's worlds.
+/// takes `first` over, also if it fails. If that is paused, so are the store's worlds. One that
+/// cannot be loaded is set aside, and it fails if that leaves none to serve.
 bool directory_start(directory *worlds, production first, failure *why);
 
 /// Whether changes can be accepted.
@@ -60,6 +62,8 @@ bool directory_delete(directory *worlds, const char *name, receipt *saved, failu
 
 /// NULL if there is none.
 store *directory_store(const directory *worlds);
+
+damaged_worlds *directory_damaged(directory *worlds);
 
 const world_limits *directory_limits(const directory *worlds);
 

@@ -25,7 +25,7 @@ typedef struct histogram {
 
 typedef struct host_figures {
     // As they are now, over all worlds.
-    uint64_t worlds, overloaded_worlds, bodies, guests;
+    uint64_t worlds, overloaded_worlds, damaged_worlds, bodies, guests;
     // Since the start.
     histogram tick_time, tick_lateness; ///< of the ticks that the clock gave
     histogram commit_time;              ///< of the journal's writes, each of a group of records

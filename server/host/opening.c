@@ -7,20 +7,30 @@
 #include "host/placement.h"
 #include "host/vigil.h"
 
-typedef LIST(stored_world) stored_worlds;
+typedef struct named_world {
+    const char *name;
+    stored_world stored;
+} named_world;
 
-/// All are loaded before any is served, so that nothing is written to a store with a damaged one.
-static bool load_all(store *source, string_list names, uint32_t threads, stored_worlds *loaded,
-                     arena *memory, failure *why)
+typedef LIST(named_world) named_worlds;
+
+/// Sets aside those that fail, and leaves the last such failure in `why`.
+static named_worlds load_all(directory *worlds, string_list names, uint32_t threads, arena *memory,
+                             failure *why)
 {
+    named_worlds loaded = {0};
     for (size_t i = 0; i < names.count; i++) {
-        stored_world next;
-        bool is_default = strcmp(names.items[i], DEFAULT_WORLD) == 0;
-        if (!stored_world_load(&next, source, names.items[i], is_default ? threads : 0, why))
-            return false;
-        *LIST_APPEND(*loaded, memory) = next;
+        named_world next = {.name = names.items[i]};
+        bool is_default = strcmp(next.name, DEFAULT_WORLD) == 0;
+        if (stored_world_load(&next.stored, directory_store(worlds), next.name,
+                              is_default ? threads : 0, why)) {
+            *LIST_APPEND(loaded, memory) = next;
+        } else {
+            log_error(NULL, "a world is set aside as it is: %s", failure_describe(why).text);
+            damaged_add(directory_damaged(worlds), next.name, why);
+        }
     }
-    return true;
+    return loaded;
 }
 
 /// Frees `first`, and leaves it empty.
@@ -39,23 +49,27 @@ static bool add_all(directory *worlds, production *first, receipt *saved, failur
     store *source = directory_store(worlds);
     arena memory = {0};
     string_list names = {0};
-    stored_worlds loaded = {0};
     bool pauses = first->world.paused;
-    bool ok = !source || (source->type->list(source, &names, &memory, why) &&
-                          load_all(source, names, first->options.threads, &loaded, &memory, why));
+    bool ok = !source || source->type->list(source, &names, &memory, why);
+    named_worlds loaded =
+        ok ? load_all(worlds, names, first->options.threads, &memory, why) : (named_worlds){0};
+    bool lacks_default = damaged_has(directory_damaged(worlds), DEFAULT_WORLD);
+    ok &= loaded.count > 0 || !lacks_default;
     for (size_t i = 0; i < loaded.count; i++) {
-        production *each = &loaded.items[i].show;
-        each->world.paused |= pauses;
-        if (ok && strcmp(names.items[i], DEFAULT_WORLD) == 0)
-            take_place_of(first, each);
+        named_world *each = &loaded.items[i];
+        each->stored.show.world.paused |= pauses;
+        if (ok && strcmp(each->name, DEFAULT_WORLD) == 0)
+            take_place_of(first, &each->stored.show);
         if (ok)
-            ok = directory_resume(worlds, names.items[i], loaded.items[i], saved, why);
+            ok = directory_resume(worlds, each->name, each->stored, saved, why);
         else
-            production_free(each);
+            production_free(&each->stored.show);
     }
     arena_free(&memory);
-    if (ok && first->world.physics)
+    if (ok && first->world.physics && !lacks_default)
         return directory_add(worlds, DEFAULT_WORLD, *first, saved, why);
+    if (ok && first->recording)
+        log_error(NULL, "nothing is recorded, since the world \"" DEFAULT_WORLD "\" is set aside");
     production_free(first);
     return ok;
 }
@@ -69,7 +83,8 @@ bool directory_start(directory *worlds, production first, failure *why)
     failure unsaved;
     bool ok = add_all(worlds, &first, vigil_begin(&saved), why);
     // Worlds that are stored can be watched while the disk is full. A new one cannot begin.
-    if (vigil_end(&saved, &unsaved) || !ok || directory_has(worlds, DEFAULT_WORLD))
+    if (vigil_end(&saved, &unsaved) || !ok || directory_has(worlds, DEFAULT_WORLD) ||
+        damaged_has(directory_damaged(worlds), DEFAULT_WORLD))
         return ok;
     *why = unsaved;
     return false;

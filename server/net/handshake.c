@@ -248,7 +248,10 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
                    given->confined ? granted.world : DEFAULT_WORLD);
     if (given->confined && strcmp(wanted->world, granted.world) != 0)
         return OBJECTION_OTHER_WORLD;
-    return may_exist(socket, wanted->world) ? NO_OBJECTION : OBJECTION_NO_WORLD;
+    if (may_exist(socket, wanted->world))
+        return NO_OBJECTION;
+    return damaged_has(directory_damaged(shared->worlds), wanted->world) ? OBJECTION_DAMAGED_WORLD
+                                                                         : OBJECTION_NO_WORLD;
 }
 
 static objection check_room(const hub *shared, const socket_request *wanted)

@@ -53,6 +53,8 @@ static void write_worlds(buffer *out, const host_figures *now)
     write_gauge(out, PREFIX "worlds", now->worlds, "Worlds that are served.");
     write_gauge(out, PREFIX "overloaded_worlds", now->overloaded_worlds,
                 "Worlds that cannot keep up with their tick rate.");
+    write_gauge(out, PREFIX "damaged_worlds", now->damaged_worlds,
+                "Stored worlds that could not be loaded, and are set aside.");
     write_gauge(out, PREFIX "bodies", now->bodies, "Bodies in all worlds.");
     write_histogram(out, PREFIX "tick_duration_seconds", &now->tick_time, "How long ticks took.");
     write_histogram(out, PREFIX "tick_lateness_seconds", &now->tick_lateness,

@@ -34,6 +34,8 @@ const objection_wording objections[OBJECTION_COUNT] = {
     [OBJECTION_METRICS_ROLE] = {"metrics_role", 403, 0, INFO,
                                 "the metrics need a token for all worlds, of the --metrics-role"},
     [OBJECTION_NO_WORLD] = {"no_world", 404, 4404, DEBUG, "there is no world of that name"},
+    [OBJECTION_DAMAGED_WORLD] = {"damaged_world", 404, 4404, INFO,
+                                 "the world is damaged and set aside; listWorlds says why"},
     [OBJECTION_FULL] = {"connections", 503, 1013, WARNING,
                         "the server has its limit of connections"},
     [OBJECTION_ADDRESS_FULL] = {"connections_per_address", 429, 1013, WARNING,

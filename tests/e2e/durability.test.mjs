@@ -1,7 +1,15 @@
 // `serve --data`: restarts, backups, and stores that are full or damaged.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { rotorwire, scenePath, scratchFile, serve } from "../support/daemon.mjs";
@@ -13,6 +21,7 @@ import {
   crash,
   eventually,
   floating,
+  metric,
   run,
   sceneOf,
   serveBriefly,
@@ -195,14 +204,35 @@ test("a running world that nobody changes runs on without a jump while the disk 
   assert.equal(spectator.received("welcome").length, 1);
 });
 
-test("a damaged store is reported, and left as it is", async (t) => {
-  const sound = scratchFile("data");
-  const daemon = await serveBriefly(t, tumble(), "--paused", "--data", sound);
-  const client = await daemon.connect();
-  await client.command({ createWorld: { name: "another" } });
-  for (let i = 0; i < 3; i++) await step(client, 1);
+/** A folder that a crash left with these worlds, each three records after its checkpoint. */
+async function crashedFolder(t, worlds) {
+  const data = scratchFile("data");
+  const daemon = await serveBriefly(t, worlds.default, "--paused", "--data", data);
+  const states = {};
+  for (const [name, scene] of Object.entries(worlds)) {
+    if (name !== "default")
+      await (await daemon.connect()).command({ createWorld: { name, scene, paused: true } });
+    const client = await daemon.connect({ query: { world: name } });
+    for (let i = 0; i < 3; i++) states[name] = await step(client, 1);
+  }
   await crash(daemon);
-  sql(sound, "PRAGMA wal_checkpoint(TRUNCATE)");
+  sql(data, "PRAGMA wal_checkpoint(TRUNCATE)");
+  return { data, states };
+}
+
+function folderWith(bytes) {
+  const data = scratchFile("damaged");
+  mkdirSync(data);
+  writeFileSync(database(data), bytes);
+  return data;
+}
+
+const rowsOf = (data, world) =>
+  sql(data, `SELECT sequence, checksum, hex(bytes) FROM entries WHERE world = '${world}'`);
+const listOf = async (client) => (await client.command({ listWorlds: {} })).worlds.worlds;
+
+test("a store of which nothing can be served is reported, and left as it is", async (t) => {
+  const { data: sound } = await crashedFolder(t, { default: tumble() });
   const whole = readFileSync(database(sound));
   const write = (bytes) => (data) => writeFileSync(database(data), bytes);
   const alter = (query) => (data) => sql(data, query);
@@ -221,9 +251,7 @@ test("a damaged store is reported, and left as it is", async (t) => {
     [alter("PRAGMA user_version = 2"), /has the format 2, but this version reads only up to 1/],
     [alter("PRAGMA application_id = 7"), /another program's/],
   ]) {
-    const data = scratchFile("damaged");
-    mkdirSync(data);
-    writeFileSync(database(data), whole);
+    const data = folderWith(whole);
     damage(data);
     const before = readFileSync(database(data));
     const { status, stderr } = tryToServe(data);
@@ -235,6 +263,102 @@ test("a damaged store is reported, and left as it is", async (t) => {
   rmSync(database(sound));
   writeFileSync(`${database(sound)}-wal`, "a log");
   assert.match(tryToServe(sound).stderr, /has worlds.db-wal, but no worlds.db/);
+});
+
+for (const [name, other] of [
+  ["lab", "default"],
+  ["default", "lab"],
+]) {
+  test(`a damaged world "${name}" is set aside until it is deleted, and the rest are served`, async (t) => {
+    const { data, states } = await crashedFolder(t, { default: tumble(), lab: tumble(2) });
+    sql(data, `UPDATE entries SET bytes = x'00' WHERE world = '${name}' AND sequence = 3`);
+    const rows = rowsOf(data, name);
+    const first = await serveBriefly(t, floating(1), "--data", data);
+    const client = await first.connect({ query: { world: other } });
+    assert.deepEqual(await client.state(), states[other]);
+    const damage = `world "${name}": the store is damaged: entry 3 has a wrong checksum`;
+    assert.ok(first.stderr.includes(`a world is set aside as it is: ${damage}`), first.stderr);
+    assert.deepEqual(await worldNames(client), ["default", "lab"]);
+    assert.deepEqual(
+      (await listOf(client)).filter((each) => each.damage),
+      [{ name, damage }],
+    );
+    assert.equal(await metric(first, "damaged_worlds"), 1);
+    assert.equal(await metric(first, "worlds"), 1);
+    assert.equal(await readiness(first), 200);
+    const visitor = first.open({ query: { world: name }, protocols: ["rotorwire"] });
+    assert.deepEqual(await visitor.closed, {
+      code: 4404,
+      reason: "the world is damaged and set aside; listWorlds says why",
+    });
+    for (const command of [{ createWorld: { name } }, { fork: { name } }])
+      await assertRefused(client, command, "INVALID", /damaged and set aside; delete it/);
+    await step(client, 1);
+    const copy = scratchFile("copy");
+    assert.equal(rotorwire("backup", data, copy).status, 0);
+    await first.stop();
+    assert.deepEqual([rowsOf(data, name), rowsOf(copy, name)], [rows, rows]);
+
+    const second = await serveBriefly(t, floating(1), "--data", data);
+    const admin = await second.connect({ query: { world: other } });
+    await admin.command({ deleteWorld: { name } });
+    assert.equal(rowsOf(data, name), "");
+    assert.equal(await metric(second, "damaged_worlds"), 0);
+    await admin.command({ createWorld: { name, scene: floating(7) } });
+    await crash(second);
+    assert.equal((await stateOf(await serve(t, {}, "--data", data), name)).bodies.length, 7);
+  });
+}
+
+test("a lost page of the file costs only the world that was on it", async (t) => {
+  const worlds = { default: tumble(), large: floating(200), small: tumble(2) };
+  const { data: sound, states } = await crashedFolder(t, worlds);
+  const pageOf = (condition) => Number(sql(sound, `SELECT pageno FROM dbstat WHERE ${condition}`));
+  for (const [page, lost] of [
+    [pageOf("pagetype = 'overflow' AND path LIKE '%+000002'"), ["large"]],
+    [pageOf("name LIKE 'sqlite_autoindex%'"), []],
+  ]) {
+    const bytes = readFileSync(database(sound)).fill(0, 4096 * (page - 1), 4096 * page);
+    const data = folderWith(bytes);
+    const daemon = await serve(t, {}, "--data", data);
+    const listed = await listOf(await daemon.connect());
+    assert.equal(listed.length, 3);
+    for (const { name, damage } of listed) {
+      assert.equal(damage !== undefined, lost.includes(name), name);
+      if (!damage) assert.deepEqual(await stateOf(daemon, name), states[name]);
+    }
+    assert.match(daemon.stderr, /the store is damaged.*is kept as worlds.db.damaged/);
+    assert.ok(bytes.equals(readFileSync(`${database(data)}.damaged`)));
+  }
+});
+
+for (const [what, remove] of Object.entries({
+  "the folder": (data) => rmSync(data, { recursive: true }),
+  "its log": (data) => rmSync(`${database(data)}-wal`),
+})) {
+  test(`nothing is acknowledged once ${what} has been removed`, async (t) => {
+    const data = scratchFile("data");
+    const daemon = await serve(t, floating(1), "--paused", "--data", data);
+    const client = await daemon.connect();
+    const durable = await step(client, 5);
+    remove(data);
+    await assertRefused(client, { spawn: ball() }, "UNAVAILABLE", /worlds.db.* has been removed/);
+    assert.deepEqual(await client.state(), durable);
+    assert.equal(await readiness(daemon), 503);
+  });
+}
+
+test("a folder that was moved away takes changes again once it is back", async (t) => {
+  const data = scratchFile("data");
+  const daemon = await serveBriefly(t, floating(1), "--paused", "--data", data);
+  const client = await daemon.connect();
+  renameSync(data, `${data}-away`);
+  await assertRefused(client, { spawn: ball() }, "UNAVAILABLE", /removed, moved or replaced/);
+  renameSync(`${data}-away`, data);
+  await eventually(async () => (await readiness(daemon)) === 200);
+  const last = await step(client, 5);
+  await crash(daemon);
+  assert.deepEqual(await stateOf(await serve(t, {}, "--data", data), "default"), last);
 });
 
 test("a store of the first format, with a journal from another version, still opens", async (t) => {

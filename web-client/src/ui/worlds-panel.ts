@@ -39,11 +39,12 @@ function addWorldList({ session }: Viewer, panels: Panels): void {
     if (isConfined) return;
     const { worlds = [] } =
       (await session.attempt("list the worlds", (c) => c.listWorlds()))?.value ?? {};
-    const byInterest = worlds.sort((a, b) => b.clients - a.clients).slice(0, MAX_LISTED);
+    const served = worlds.filter(({ damage }) => !damage);
+    const byInterest = served.sort((a, b) => b.clients - a.clients).slice(0, MAX_LISTED);
     const rows = byInterest.map(rowOf);
     const key = [session.worldName, rows.map((row) => row.textContent)];
     rebuild(element("world-list", HTMLElement), key, () => rows);
-    const more = worlds.length - MAX_LISTED;
+    const more = served.length - MAX_LISTED;
     setText(element("more-worlds", HTMLElement), more > 0 ? `and ${more} more` : "");
   };
   element("open-worlds", HTMLElement).addEventListener("click", list);
