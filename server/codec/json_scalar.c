@@ -53,22 +53,14 @@ static bool transcode_unsigned(json_lexer *lexer, field_type type, buffer *out)
     uint64_t value = 0;
     if (parse_unsigned(lexer->value, &value) && (type == FIELD_UINT64 || value <= UINT32_MAX))
         return write_varint(out, value);
-    return must_be(lexer, type == FIELD_UINT64 ? "must be a whole number that is not negative"
-                                               : "must be a whole number from 0 to 4294967295");
-}
-
-static bool parse_int32(span text, int64_t *value)
-{
-    double real = 0;
-    if (!parse_double(text, &real) || real != floor(real) || real < INT32_MIN || real > INT32_MAX)
-        return false;
-    *value = (int64_t)real;
-    return true;
+    return must_be(lexer, type == FIELD_UINT64
+                              ? "must be a whole number from 0 to 18446744073709551615"
+                              : "must be a whole number from 0 to 4294967295");
 }
 
 static bool transcode_int32(json_lexer *lexer, buffer *out)
 {
-    int64_t value = 0;
+    int32_t value = 0;
     return parse_int32(lexer->value, &value)
                ? write_varint(out, (uint64_t)value)
                : must_be(lexer, "must be a whole number that fits in 32 bits");
@@ -77,7 +69,7 @@ static bool transcode_int32(json_lexer *lexer, buffer *out)
 static bool transcode_enum(json_lexer *lexer, const enum_schema *schema, buffer *out)
 {
     span text = lexer->value;
-    int64_t number = 0;
+    int32_t number = 0;
     if (parse_int32(text, &number) && schema_enum_name(schema, number))
         return write_varint(out, (uint64_t)number);
     for (size_t i = 0; lexer->token == TOKEN_STRING && i < schema->count; i++) {

@@ -1,6 +1,5 @@
 #include "codec/number.h"
 
-#include <errno.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -53,20 +52,58 @@ bool parse_double(span text, double *value)
     return *end == '\0';
 }
 
-bool parse_unsigned(span text, uint64_t *value)
+static bool append_digit(uint64_t *number, int digit)
 {
-    char copy[LONGEST_NUMBER];
+    return !__builtin_mul_overflow(*number, 10, number) &&
+           !__builtin_add_overflow(*number, digit, number);
+}
+
+/// Digit by digit, since a double would round what has more than 53 bits, and small fractions away.
+static bool parse_whole(span text, bool *is_negative, uint64_t *magnitude)
+{
+    char copy[LONGEST_NUMBER] = "";
+    char *end = copy;
     if (!copy_decimal(text, copy))
         return false;
-    if (strspn(copy, "0123456789") == text.size) {
-        errno = 0;
-        *value = strtoull(copy, NULL, 10);
-        return errno == 0;
-    }
-    double real = 0;
-    if (!parse_double(text, &real) || real < 0 || real > 0x1p53 || real != floor(real))
+    *is_negative = copy[0] == '-';
+    const char *digit = copy + (copy[0] == '-' || copy[0] == '+');
+    strtod(copy, &end);
+    if (*end != '\0')
         return false;
-    *value = (uint64_t)real;
+    const char *mark = digit + strcspn(digit, "eE");
+    // How many of the digits still to come lie before the point. A double holds any exponent.
+    double places = (double)strspn(digit, "0123456789") + (*mark ? strtod(mark + 1, NULL) : 0);
+    for (*magnitude = 0; digit < mark; digit++) {
+        if (*digit == '.')
+            continue;
+        if (places-- > 0 ? !append_digit(magnitude, *digit - '0') : *digit != '0')
+            return false;
+    }
+    while (*magnitude > 0 && places-- > 0) {
+        if (!append_digit(magnitude, 0))
+            return false;
+    }
+    return true;
+}
+
+bool parse_unsigned(span text, uint64_t *value)
+{
+    bool is_negative = false;
+    uint64_t magnitude = 0;
+    if (!parse_whole(text, &is_negative, &magnitude) || (is_negative && magnitude > 0))
+        return false;
+    *value = magnitude;
+    return true;
+}
+
+bool parse_int32(span text, int32_t *value)
+{
+    bool is_negative = false;
+    uint64_t magnitude = 0;
+    if (!parse_whole(text, &is_negative, &magnitude) ||
+        magnitude > (uint64_t)INT32_MAX + is_negative)
+        return false;
+    *value = (int32_t)(is_negative ? -(int64_t)magnitude : (int64_t)magnitude);
     return true;
 }
 

@@ -11,8 +11,9 @@
 bool parse_float(span text, float *value);
 bool parse_double(span text, double *value);
 
-/// Takes whole numbers, also written as 3.0 or 1e3.
+/// These take exactly the whole numbers that fit, also written as 3.0 or 1e18.
 bool parse_unsigned(span text, uint64_t *value);
+bool parse_int32(span text, int32_t *value);
 
 /// These write a finite number with the fewest digits that read back as the same bits.
 void print_float(float value, buffer *out);

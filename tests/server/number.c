@@ -69,11 +69,57 @@ TEST(random_floats_read_back_exactly_and_printf_is_never_shorter)
     }
 }
 
+TEST(whole_numbers_are_read_exactly_in_every_form)
+{
+    const struct {
+        const char *text;
+        uint64_t value;
+    } accepted[] = {{"1e18", 1000000000000000000},
+                    {"9007199254740993.0", 9007199254740993},
+                    {"1.8446744073709551615E+19", UINT64_MAX},
+                    {"184467440737095516150e-1", UINT64_MAX},
+                    {"0.00125e5", 125},
+                    {"+.5e1", 5},
+                    {"7.", 7},
+                    {"-0.0", 0},
+                    {"0e99999999999999999999", 0}};
+    uint64_t value = 0;
+    for (size_t i = 0; i < sizeof accepted / sizeof *accepted; i++) {
+        assert_true(parse_unsigned(span_of(accepted[i].text), &value));
+        assert_int_equal(value, accepted[i].value);
+    }
+    const char *refused[] = {"18446744073709551616",
+                             "2e19",
+                             "1e99999999999999999999",
+                             "1e-400",
+                             "1.00000000000000000001",
+                             "4503599627370496.5",
+                             "15e-1",
+                             "-1",
+                             "",
+                             "-",
+                             ".",
+                             "e1",
+                             "1e",
+                             "1.0.0",
+                             "0x10"};
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+        assert_false(parse_unsigned(span_of(refused[i]), &value));
+
+    int32_t small = 0;
+    assert_true(parse_int32(span_of("-2.147483648e9"), &small) && small == INT32_MIN);
+    assert_true(parse_int32(span_of("2147483647.0"), &small) && small == INT32_MAX);
+    assert_false(parse_int32(span_of("2147483648"), &small));
+    assert_false(parse_int32(span_of("-2147483649"), &small));
+    assert_false(parse_int32(span_of("-1.00000000000000000001"), &small));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_print_as_people_write_them),
         cmocka_unit_test(random_floats_read_back_exactly_and_printf_is_never_shorter),
+        cmocka_unit_test(whole_numbers_are_read_exactly_in_every_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,12 +49,18 @@ def _value(field: Any, value: Any, place: str) -> Any:
         value = value.tolist()
     if not isinstance(value, (list, tuple)):
         return _item(field, value, place)
-    if field.message_type is None and field.enum_type is None:
+    if field.message_type is None and field.enum_type is None and not _is_integer(field):
         return value
     return [_item(field, item, f"{place}[{index}]") for index, item in enumerate(value)]
 
 
+def _is_integer(field: Any) -> bool:
+    return field.cpp_type in (field.CPPTYPE_INT32, field.CPPTYPE_UINT32, field.CPPTYPE_UINT64)
+
+
 def _item(field: Any, value: Any, place: str) -> Any:
+    if isinstance(value, float) and _is_integer(field) and value.is_integer():
+        return int(value)
     if field.enum_type is not None and isinstance(value, str):
         return value.upper()
     if field.message_type is None or isinstance(value, Message):
