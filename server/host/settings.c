@@ -1,5 +1,6 @@
 #include "host/settings.h"
 
+#include "base/cgroup.h"
 #include "host/agenda.h"
 #include "host/directory.h"
 
@@ -7,8 +8,8 @@
 static uint32_t default_memory_mib(void)
 {
     uint64_t total = uv_get_total_memory();
-    uint64_t granted = uv_get_constrained_memory();
-    return (uint32_t)((granted > 0 && granted < total ? granted : total) / 2 >> 20);
+    uint64_t granted = cgroup_memory_limit("/proc/self");
+    return (uint32_t)((granted < total ? granted : total) / 2 >> 20);
 }
 
 host_settings default_host_settings(void)
