@@ -8,7 +8,9 @@ import { createInterface } from "node:readline";
 import { before, describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { connect } from "rotorwire";
-import { rotorwire, scratchFile } from "../support/daemon.mjs";
+import { eventually } from "../e2e/support.mjs";
+import { certify } from "../support/certificates.mjs";
+import { rotorwire, scratchFile, serve } from "../support/daemon.mjs";
 import { BUILD, ROOT, run } from "./support.mjs";
 
 const UNIT = "lib/systemd/system/rotorwire.service";
@@ -86,6 +88,24 @@ describe("the .deb", { skip: !existsSync("/usr/bin/dpkg-shlibdeps") && "needs dp
     assert.deepEqual(page.match(/(?<=^\.TP\n\\fB)--[\w-]+/gm), options);
     assert.doesNotMatch(page, /@[A-Z]+@/);
   });
+});
+
+test("the unit reloads the daemon with no program but the shell", async (t) => {
+  const unit = read(ROOT, "packaging/rotorwire.service.in");
+  const [, shell, script] = /^ExecReload=(\S+) -c '(.*)'$/m.exec(unit) ?? [];
+  assert.equal(shell, "/bin/sh");
+  const { cert: certificate, key } = certify("unit");
+  const daemon = await serve(
+    t,
+    {},
+    "--log-level=info",
+    "--tls-cert",
+    certificate,
+    "--tls-key",
+    key,
+  );
+  await run(shell, ["-c", script], { env: { PATH: "/nowhere", MAINPID: `${daemon.process.pid}` } });
+  await eventually(() => daemon.stderr.includes("the certificate was read again"));
 });
 
 test("cmake --install names its prefix in the service, and keeps an edited config", async () => {
