@@ -40,3 +40,21 @@ def test_a_vector_env_resets_on_the_step_after_the_end(daemon):
     assert np.array_equal(rewards[1:] == 0, terminated[:-1])
     assert np.abs(observations[1:][terminated[:-1]]).max() <= 0.05
     assert np.array_equal(observations, next(play(5)))
+
+
+@pytest.mark.parametrize("limit, expected", [(30, 30), (300, 300), (None, 100), (-1, None)])
+def test_make_and_make_vec_end_an_episode_at_the_same_step(daemon, limit, expected):
+    name = "rotorwire.gym:rotorwire/Reach-v0"
+    options = {"address": daemon.address} | ({"max_episode_steps": limit} if limit else {})
+    for env in gymnasium.make(name, **options), gymnasium.make_vec(name, 1, **options):
+        env.reset(seed=0)
+        idle = np.zeros(env.action_space.shape, np.float32)
+        assert next((step for step in range(1, 310) if env.step(idle)[3]), None) == expected
+        env.close()
+
+
+def test_an_env_that_is_made_directly_ends_at_its_tasks_limit(daemon):
+    from rotorwire.gym import Env
+    with Env("Reach", address=daemon.address) as env:
+        env.reset(seed=0)
+        assert [env.step(np.zeros(2, np.float32))[3] for _ in range(100)].index(True) == 99

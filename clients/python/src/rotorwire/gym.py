@@ -49,6 +49,14 @@ class Env(gymnasium.Env):  # type: ignore
         self.episodes.close()
 
 
+class _UnlimitedEnv(Env):
+    """For gymnasium.make, whose TimeLimit ends the episodes."""
+
+    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, Info]:
+        observation, reward, terminated, _, info = super().step(action)
+        return observation, reward, terminated, False, info
+
+
 class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore
     """Many worlds in one request a step. One whose episode has ended is reset by the next step."""
 
@@ -59,7 +67,8 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore
                  render_mode: None = None) -> None:
         self.num_envs = num_envs
         self.episodes = Episodes(_task(task, dimension), num_envs, address=address)
-        self._max_steps = max_episode_steps or self.episodes.task.max_steps
+        limit = max_episode_steps or self.episodes.task.max_steps
+        self._max_steps = np.inf if limit == -1 else limit  # as gymnasium.make takes it
         self._ended = np.zeros(num_envs, bool)
         self.single_observation_space, self.single_action_space = _spaces(self.episodes.task)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -82,6 +91,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore
         self.episodes.close()
 
 
-for _name in TASKS:
-    gymnasium.register(f"rotorwire/{_name}-v0", f"{__name__}:Env", kwargs={"task": _name},
-                       vector_entry_point=f"{__name__}:VectorEnv")
+for _name, _kind in TASKS.items():
+    gymnasium.register(f"rotorwire/{_name}-v0", f"{__name__}:_UnlimitedEnv", kwargs={"task": _name},
+                       vector_entry_point=f"{__name__}:VectorEnv",
+                       max_episode_steps=_kind.max_steps)
