@@ -63,6 +63,8 @@ const flag flags[] = {
      "start paused, to be stepped by a client"},
     {"--record", "FILE", SERVE, &an_output_file, SETS(record),
      "write down the world \"default\", for replay"},
+    {"--parent", "PID", SERVE, &a_number, SETS(parent),
+     "stop when this process, which started it, has ended", ANY_AMOUNT},
     {"--ticks", "N", RUN, &a_count, SETS(ticks), "how many to run; 0 prints the state as loaded",
      .needed_by = RUN},
     {"--dimension", "N", SERVE | RUN | CHECK, &a_dimension, SETS(load.dimension),

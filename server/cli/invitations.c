@@ -46,11 +46,26 @@ static void name_local_address(authority *address)
     uv_free_interface_addresses(all, count);
 }
 
-void invitations_print(const invitations *made, const char *scheme, authority listening)
+void invitations_plan_loopback(net_settings *net)
 {
-    if (strcmp(listening.host, "0.0.0.0") == 0 || strcmp(listening.host, "::") == 0)
-        name_local_address(&listening);
-    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++)
+    // On any free port, since another program may have this one there.
+    if (!net->certificate && !authority_is_wildcard(&net->address) &&
+        !authority_is_loopback(&net->address))
+        net->loopback = (authority){"127.0.0.1", 0};
+}
+
+void invitations_print(const invitations *made, const char *scheme, const net_settings *net)
+{
+    authority outer = net->address;
+    authority local = net->loopback.host[0] ? net->loopback : net->address;
+    if (authority_is_wildcard(&net->address)) {
+        name_local_address(&outer);
+        local = (authority){"127.0.0.1", net->address.port};
+    }
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+        // TLS keeps the token secret, and its certificate is unlikely to name loopback.
+        bool stays_here = role == msg_Role_ADMIN && !net->certificate;
         printf("%s: %s://%s/#token=%s\n", role_names[role], scheme,
-               authority_format(&listening).text, made->secrets[role].text);
+               authority_format(stays_here ? &local : &outer).text, made->secrets[role].text);
+    }
 }

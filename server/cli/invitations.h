@@ -3,7 +3,7 @@
 #define SERVER_CLI_INVITATIONS_H
 
 #include "access/keyring.h"
-#include "net/address.h"
+#include "net/settings.h"
 
 typedef struct invitations {
     token_secret secrets[msg_Role_ADMIN + 1];
@@ -11,6 +11,10 @@ typedef struct invitations {
 
 bool invitations_make(invitations *made, keyring *keys, failure *why);
 
-void invitations_print(const invitations *made, const char *scheme, authority listening);
+/// Without TLS, the admin's link must not cross the network. This has the daemon listen on loopback
+/// too, if it would not.
+void invitations_plan_loopback(net_settings *net);
+
+void invitations_print(const invitations *made, const char *scheme, const net_settings *net);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct options {
 
     const char *config;
     const char *data;
+    uint32_t parent;
     authority listen; ///< has no host unless it was given; `net` has the address to use
     net_settings net;
     host_settings worlds;

@@ -16,8 +16,9 @@ typedef struct announcement {
     cluster *node; ///< NULL unless it is one
 } announcement;
 
-static void announce(void *context, const authority *address)
+static void announce(void *context, const net_settings *net)
 {
+    const authority *address = &net->address;
     const announcement *told = context;
     const options *given = told->given;
     const char *scheme = given->net.certificate ? "https" : "http";
@@ -28,7 +29,7 @@ static void announce(void *context, const authority *address)
                              subject_of("%s://%s", scheme, authority_format(address).text).text);
     printf("listening on %s://%s\n", scheme, authority_format(address).text);
     if (given->share)
-        invitations_print(&told->links, scheme, *address);
+        invitations_print(&told->links, scheme, net);
     fflush(stdout);
 }
 
@@ -73,7 +74,10 @@ bool serve_production(const options *given, production served)
 {
     keyring keys = {0};
     announcement told = {.given = given};
-    daemon_plan plan = {given->net, given->worlds, given->data, &keys, announce, &told};
+    daemon_plan plan = {given->net, given->worlds, given->data,  &keys,
+                        announce,   &told,         given->parent};
+    if (given->share)
+        invitations_plan_loopback(&plan.net);
     store *folder = NULL;
     failure why;
     bool ok = join_cluster(given, &plan.worlds, &told.node) &&

@@ -171,9 +171,12 @@ static bool parse_server(const flag *given, const char *value, void *member, fai
 {
     (void)given;
     url *parsed = member;
-    span without_token = {value, strcspn(value, "#")};
+    span without_token = {value, strcspn(value, "?#")};
     return (url_parse(value, parsed) && parsed->server.port > 0) ||
-           refuse(why, "HOST:PORT, http://HOST:PORT or wss://HOST:PORT", without_token);
+           refuse(
+               why,
+               "HOST:PORT, http://HOST:PORT or wss://HOST:PORT, with no space in any path or query",
+               without_token);
 }
 
 static bool read_host(const char *text, authority_text *spelled)

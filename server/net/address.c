@@ -43,18 +43,25 @@ static bool skip_prefix(const char **text, const char *prefix)
     return has_it;
 }
 
-static bool parse_folder(const char *path, url *parsed)
+/// Takes only what can stand in a request as it is.
+static bool copy_part(char *out, size_t capacity, const char *part, size_t length)
 {
-    size_t length = strcspn(path, "?#");
-    while (length > 0 && path[length - 1] != '/')
-        length--;
     for (size_t i = 0; i < length; i++) {
-        if (!isgraph((unsigned char)path[i]))
+        if (!isgraph((unsigned char)part[i]))
             return false;
     }
-    snprintf(parsed->folder, sizeof parsed->folder, "%.*s", length ? (int)length : 1,
-             length ? path : "/");
-    return length < sizeof parsed->folder;
+    return (size_t)snprintf(out, capacity, "%.*s", (int)length, part) < capacity;
+}
+
+static bool parse_path(const char *path, url *parsed)
+{
+    size_t length = strcspn(path, "?#");
+    const char *query = path + length + (path[length] == '?');
+    while (length > 0 && path[length - 1] != '/')
+        length--;
+    return copy_part(parsed->folder, sizeof parsed->folder, length ? path : "/",
+                     length ? length : 1) &&
+           copy_part(parsed->query, sizeof parsed->query, query, strcspn(query, "#"));
 }
 
 bool url_parse(const char *text, url *parsed)
@@ -69,7 +76,7 @@ bool url_parse(const char *text, url *parsed)
         return false;
     if (has_scheme && parsed->server.port == NO_PORT)
         parsed->server.port = parsed->secure ? 443 : 80;
-    return parse_folder(text + length, parsed);
+    return parse_path(text + length, parsed);
 }
 
 authority_text authority_format(const authority *source)
@@ -96,6 +103,11 @@ bool authority_is_loopback(const authority *source)
     if (address.ss_family == AF_INET6)
         return IN6_IS_ADDR_LOOPBACK(&((struct sockaddr_in6 *)&address)->sin6_addr);
     return ntohl(((struct sockaddr_in *)&address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+bool authority_is_wildcard(const authority *source)
+{
+    return strcmp(source->host, "0.0.0.0") == 0 || strcmp(source->host, "::") == 0;
 }
 
 bool origin_parse(const char *text, authority_text *spelled)

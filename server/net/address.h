@@ -23,10 +23,11 @@ typedef struct url {
     authority server;
     bool secure;
     char folder[256]; ///< the path up to its last slash, under which a proxy may have the daemon
+    char query[1024]; ///< as it was written, without the "?"
 } url;
 
-/// Also takes http://, https://, ws:// or wss:// before an authority, and a path after it. A scheme
-/// brings its usual port.
+/// Also takes http://, https://, ws:// or wss:// before an authority, and a path and a query after
+/// it. A scheme brings its usual port.
 bool url_parse(const char *text, url *parsed);
 
 typedef struct authority_text {
@@ -39,6 +40,9 @@ authority_text authority_format(const authority *source);
 bool authority_to_socket_address(const authority *source, struct sockaddr_storage *address);
 
 bool authority_is_loopback(const authority *source);
+
+/// Whether it stands for all of this machine's addresses.
+bool authority_is_wildcard(const authority *source);
 
 /// Reads a page's origin, and spells it so that equal ones are equal texts.
 bool origin_parse(const char *text, authority_text *spelled);

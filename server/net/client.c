@@ -142,6 +142,13 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
     }
 }
 
+/// The server would refuse it with a bare status.
+static bool check_parameter(const char *option, const char *value, failure *why)
+{
+    return !strpbrk(span_of(value).data, "\r\n") ||
+           fail(why, FAILURE_INVALID, "%s must not hold a line break", option);
+}
+
 static void append_parameter(buffer *path, const char *key, const char *value)
 {
     buffer_append_text(path, key);
@@ -158,6 +165,8 @@ static void converse(client *self, struct lws_context *context)
     append_parameter(&path, "ws?world=", visit->world);
     append_parameter(&path, "&name=", visit->name);
     buffer_printf(&path, "&quiet=%s", visit->quiet ? "true" : "false");
+    if (visit->address.query[0])
+        buffer_printf(&path, "&%s", visit->address.query);
     authority_text host = authority_format(server);
     bool is_localhost = strcmp(server->host, "localhost") == 0; // as --listen means it
     struct lws_client_connect_info destination = {
@@ -185,6 +194,9 @@ bool client_run(const client_visit *visit, failure *why)
         {.name = SUBPROTOCOL, .callback = on_socket_event, .rx_buffer_size = 64 << 10},
         {0},
     };
+    if (!check_parameter("--world", visit->world, why) ||
+        !check_parameter("--name", visit->name, why))
+        return false;
     client self = {.visit = visit, .why = why};
     SSL_CTX *trust = visit->address.secure ? tls_client_context(visit->authorities, why) : NULL;
     if (visit->address.secure && !trust)

@@ -1,5 +1,6 @@
 #include "net/daemon.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 
 enum {
     FAREWELL_MS = 500, ///< for clients to read their last replies and the reason for closing
+    PARENT_CHECK_MS = 100,
     MAX_HEADER_SIZE = 32 << 10, ///< other programs on localhost can leave large cookies
     /// A whole TLS record. If a read leaves part of one in OpenSSL just as its client is throttled,
     /// libwebsockets 4.1 loops for ever.
@@ -29,10 +31,14 @@ typedef struct server {
     uv_timer_t farewell;
     uv_timer_t pulse;
     uv_timer_t sweep;
+    uv_timer_t parent_check;
+    pid_t parent;       ///< as the plan names it
+    pid_t first_parent; ///< differs from that if a script lies between
     uv_signal_t hangup;
     uint64_t judged_revision;
     struct lws_protocols protocols[2];
-    listener listener;
+    listener listeners[2];
+    size_t listener_count;
     struct lws_context *context;
     hub hub;
 } server;
@@ -156,10 +162,10 @@ static void tell_drained(void *drained)
     uv_async_send(drained);
 }
 
-static void on_signal(uv_signal_t *handle, int number)
+static void begin_to_stop(server *self, const char *cause)
 {
-    server *self = handle->loop->data;
-    log_info(NULL, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    log_info(NULL, "stopping on %s", cause);
+    uv_timer_stop(&self->parent_check);
     supervisor_notify("STOPPING=1");
     // With the default action back, a second signal ends even a tick that takes minutes.
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
@@ -169,6 +175,19 @@ static void on_signal(uv_signal_t *handle, int number)
         cluster_drain(self->hub.cluster, tell_drained, &self->drained);
     else
         stop_serving(self);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    begin_to_stop(handle->loop->data, number == SIGINT ? "SIGINT" : "SIGTERM");
+}
+
+/// PR_SET_PDEATHSIG would also fire when only the thread that started the daemon ends.
+static void on_parent_check(uv_timer_t *timer)
+{
+    server *self = timer->loop->data;
+    if (getppid() != self->first_parent || (kill(self->parent, 0) != 0 && errno == ESRCH))
+        begin_to_stop(self, "the end of its parent");
 }
 
 static void open_loop(server *self)
@@ -183,6 +202,9 @@ static void open_loop(server *self)
     uv_timer_init(&self->loop, &self->pulse);
     uv_timer_init(&self->loop, &self->sweep);
     uv_timer_start(&self->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
+    uv_timer_init(&self->loop, &self->parent_check);
+    if (self->parent)
+        uv_timer_start(&self->parent_check, on_parent_check, 0, PARENT_CHECK_MS);
     uint64_t round_ms = UINT64_C(1000) * self->hub.settings.peer_timeout / PULSE_ROUNDS;
     if (round_ms > 0)
         uv_timer_start(&self->pulse, on_pulse, round_ms, round_ms);
@@ -194,6 +216,12 @@ static void open_loop(server *self)
     if (self->hub.settings.certificate || !has_terminal())
         uv_signal_start(&self->hangup, on_hangup, SIGHUP);
     signal(SIGPIPE, SIG_IGN);
+}
+
+static bool listen_on(server *self, authority *address, failure *why)
+{
+    return !address->host[0] || listener_open(&self->listeners[self->listener_count++], &self->loop,
+                                              &self->hub, address, why);
 }
 
 static bool start_websockets(server *self, failure *why)
@@ -228,10 +256,12 @@ static bool start_websockets(server *self, failure *why)
     };
     lws_set_log_level(0, NULL);
     self->context = lws_create_context(&info);
-    self->listener.vhost = self->context ? lws_create_vhost(self->context, &info) : NULL;
-    return self->listener.vhost || fail(why, FAILURE_INVALID,
-                                        "cannot start libwebsockets; is its libuv plugin "
-                                        "(libwebsockets-evlib-uv) installed?");
+    struct lws_vhost *vhost = self->context ? lws_create_vhost(self->context, &info) : NULL;
+    for (size_t i = 0; i < self->listener_count; i++)
+        self->listeners[i].vhost = vhost;
+    return vhost || fail(why, FAILURE_INVALID,
+                         "cannot start libwebsockets; is its libuv plugin "
+                         "(libwebsockets-evlib-uv) installed?");
 }
 
 static bool open_gateway(server *self, failure *why)
@@ -258,13 +288,15 @@ static void close_loop(server *self)
 {
     self->hub.stopping = false; // the roll call is about to go
     close_gateway(&self->hub);
-    listener_close(&self->listener);
+    for (size_t i = 0; i < self->listener_count; i++)
+        listener_close(&self->listeners[i]);
     bell_close(&self->hub.bell);
     uv_close((uv_handle_t *)&self->hub.roll_call, NULL);
     uv_close((uv_handle_t *)&self->drained, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
     uv_close((uv_handle_t *)&self->pulse, NULL);
     uv_close((uv_handle_t *)&self->sweep, NULL);
+    uv_close((uv_handle_t *)&self->parent_check, NULL);
     uv_close((uv_handle_t *)&self->hangup, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
@@ -286,9 +318,10 @@ static bool start_worlds(server *self, const daemon_plan *plan, production taken
 
 static bool run(server *self, const daemon_plan *plan, production taken, failure *why)
 {
+    net_settings *net = &self->hub.settings;
     open_loop(self);
     // The world comes last, so that a daemon that cannot start overwrites no recording.
-    bool ok = listener_open(&self->listener, &self->loop, &self->hub, why) &&
+    bool ok = listen_on(self, &net->address, why) && listen_on(self, &net->loopback, why) &&
               load_identity(&self->hub, why) && start_websockets(self, why) &&
               open_gateway(self, why);
     if (ok)
@@ -296,10 +329,9 @@ static bool run(server *self, const daemon_plan *plan, production taken, failure
     else
         production_free(&taken);
     if (ok) {
-        const authority *address = &self->hub.settings.address;
         log_info(NULL, "version " ROTORWIRE_VERSION " is serving on %s",
-                 authority_format(address).text);
-        plan->on_ready(plan->context, address);
+                 authority_format(&net->address).text);
+        plan->on_ready(plan->context, net);
         supervisor_notify("READY=1");
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
@@ -312,6 +344,8 @@ bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
 {
     server *self = allocate(sizeof *self);
     self->hub.settings = plan->net;
+    self->parent = (pid_t)plan->parent;
+    self->first_parent = getppid();
     self->hub.keys = plan->keys;
     self->hub.cluster = cluster_of(&plan->worlds);
     net_settings_fit_descriptors(&self->hub.settings);

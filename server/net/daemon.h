@@ -11,13 +11,14 @@ typedef struct daemon_plan {
     host_settings worlds;
     const char *store_name; ///< for messages, or NULL
     keyring *keys;
-    /// Called with the port filled in, once clients can connect.
-    void (*on_ready)(void *context, const authority *address);
+    /// Called with the ports filled in, once clients can connect.
+    void (*on_ready)(void *context, const net_settings *net);
     void *context;
+    uint32_t parent; ///< the process with whose end it stops, or 0
 } daemon_plan;
 
-/// Takes over the world and serves it as "default", unless the store has that, until SIGINT or
-/// SIGTERM.
+/// Takes over the world and serves it as "default", unless the store has that, until SIGINT,
+/// SIGTERM or the end of its parent.
 bool daemon_serve(const daemon_plan *plan, production taken, failure *why);
 
 #endif

@@ -4,6 +4,8 @@ Usage: embed_files.py OUTPUT ROOT FILE...
 
 Each file is served at its path below ROOT.
 """
+import gzip
+import hashlib
 import sys
 from pathlib import Path
 
@@ -18,11 +20,16 @@ CONTENT_TYPES = {
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 
 
+def initializer(content: bytes) -> str:
+    literal = "".join(ESCAPES[byte] for byte in content)
+    digest = hashlib.sha256(content).hexdigest()[:32]
+    return f'{{"{literal}", {len(content)}, "\\"{digest}\\""}}'
+
+
 def row(path: Path, root: Path) -> str:
     content = path.read_bytes()
-    literal = "".join(ESCAPES[byte] for byte in content)
     return (f'{{"/{path.relative_to(root).as_posix()}", "{CONTENT_TYPES[path.suffix]}", '
-            f'(const unsigned char *)"{literal}", {len(content)}}},')
+            f'{initializer(content)}, {initializer(gzip.compress(content, mtime=0))}}},')
 
 
 def main(output: str, root: str, *files: str) -> None:

@@ -5,24 +5,8 @@
 
 #include "base/text.h"
 #include "net/address.h"
-
-typedef struct header {
-    char text[512];
-} header;
-
-/// A header that is missing or too long is "", which no check accepts.
-static header read_header(struct lws *socket, enum lws_token_indexes name)
-{
-    header value;
-    if (lws_hdr_copy(socket, value.text, sizeof value.text, name) <= 0)
-        value.text[0] = '\0';
-    return value;
-}
-
-static bool has_header(struct lws *socket, enum lws_token_indexes name)
-{
-    return lws_hdr_total_length(socket, name) > 0;
-}
+#include "net/headers.h"
+#include "net/query.h"
 
 ip_address handshake_client_address(struct lws *socket, ip_address peer)
 {
@@ -128,80 +112,6 @@ objection handshake_check_metrics_reader(struct lws *socket)
     return verdict;
 }
 
-/// NULL if the parameter has another name, or no value.
-static const char *value_of(const char *parameter, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return strncmp(parameter, prefix, length) == 0 && parameter[length] ? parameter + length : NULL;
-}
-
-static bool copy_whole(char *out, size_t capacity, const char *text)
-{
-    return (size_t)snprintf(out, capacity, "%s", text) < capacity && utf8_is_valid(span_of(text));
-}
-
-/// Reads one of two words.
-static bool read_choice(const char *value, const char *no, const char *yes, bool *choice)
-{
-    *choice = strcmp(value, yes) == 0;
-    return *choice || strcmp(value, no) == 0;
-}
-
-static bool read_role(const char *value, msg_Role *role)
-{
-    for (*role = msg_Role_VIEWER; *role < msg_Role_ADMIN; ++*role) {
-        if (strcmp(value, role_names[*role]) == 0)
-            return true;
-    }
-    return strcmp(value, role_names[*role]) == 0;
-}
-
-static objection read_parameter(const char *parameter, socket_request *wanted)
-{
-    introduction *hello = &wanted->hello;
-    const char *value = value_of(parameter, "world=");
-    if (value && !copy_whole(wanted->world, sizeof wanted->world, value))
-        return OBJECTION_NO_WORLD;
-    value = value_of(parameter, "token=");
-    if (value && !wanted->shown.has_token) {
-        wanted->shown.has_token = true;
-        wanted->shown.digest = token_digest_of(span_of(value));
-    }
-    value = value_of(parameter, "name=");
-    if (value && !copy_whole(hello->name, sizeof hello->name, value))
-        return OBJECTION_NAME;
-    value = value_of(parameter, "session=");
-    if (value && !copy_whole(hello->session, sizeof hello->session, value))
-        return OBJECTION_SESSION;
-    value = value_of(parameter, "role=");
-    if (value && !read_role(value, &wanted->most))
-        return OBJECTION_ROLE;
-    value = value_of(parameter, "quiet=");
-    if (value && !read_choice(value, "false", "true", &hello->quiet))
-        return OBJECTION_QUIET;
-    value = value_of(parameter, "format=");
-    bool json = hello->encoding == ENCODING_JSON;
-    if (value && !read_choice(value, "protobuf", "json", &json))
-        return OBJECTION_FORMAT;
-    hello->encoding = json ? ENCODING_JSON : ENCODING_PROTOBUF;
-    return NO_OBJECTION;
-}
-
-static objection read_query(struct lws *socket, socket_request *wanted)
-{
-    objection verdict = NO_OBJECTION;
-    for (int i = 0; !verdict; i++) {
-        header parameter;
-        if (lws_hdr_fragment_length(socket, WSI_TOKEN_HTTP_URI_ARGS, i) == 0)
-            break;
-        if (lws_hdr_copy_fragment(socket, parameter.text, sizeof parameter.text,
-                                  WSI_TOKEN_HTTP_URI_ARGS, i) < 0)
-            return OBJECTION_LONG_QUERY;
-        verdict = read_parameter(parameter.text, wanted);
-    }
-    return verdict;
-}
-
 /// A player's bodies belong to its token. Those who share an invitation, or have none, can send a
 /// secret of their own, to be the same owner again when they reconnect.
 static void name_owner(struct lws *socket, const token_id *stored, rights *player)
@@ -209,7 +119,7 @@ static void name_owner(struct lws *socket, const token_id *stored, rights *playe
     header offers = read_header(socket, WSI_TOKEN_PROTOCOL);
     span secret;
     if (stored->text[0]) {
-        copy_whole(player->identity, sizeof player->identity, stored->text);
+        snprintf(player->identity, sizeof player->identity, "%s", stored->text);
     } else if (find_item(&offers, "owner.", &secret)) {
         token_digest digest = token_digest_of(secret);
         snprintf(player->identity, sizeof player->identity, "~%s", token_id_of(&digest).text);
@@ -244,8 +154,8 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
     if (given->role == msg_Role_PLAYER)
         name_owner(socket, &granted.token, given);
     if (!wanted->world[0])
-        copy_whole(wanted->world, sizeof wanted->world,
-                   given->confined ? granted.world : DEFAULT_WORLD);
+        snprintf(wanted->world, sizeof wanted->world, "%s",
+                 given->confined ? granted.world : DEFAULT_WORLD);
     if (given->confined && strcmp(wanted->world, granted.world) != 0)
         return OBJECTION_OTHER_WORLD;
     if (may_exist(socket, wanted->world))
@@ -272,16 +182,17 @@ static objection check_room(const hub *shared, const socket_request *wanted)
 
 objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted)
 {
-    *wanted = (socket_request){.most = msg_Role_ADMIN,
-                               .shown = read_credential(socket),
+    *wanted = (socket_request){.shown = read_credential(socket),
                                .address = handshake_client_address(socket, peer)};
+    if (query_check_whole(socket))
+        return OBJECTION_REQUEST_LINE;
     if (handshake_check_host(socket))
         return OBJECTION_HOST;
     if (is_from_foreign_page(socket))
         return OBJECTION_ORIGIN;
     if (strcmp(read_header(socket, WSI_TOKEN_GET_URI).text, "/ws") != 0)
         return OBJECTION_PATH;
-    objection verdict = read_query(socket, wanted);
+    objection verdict = query_read(socket, wanted);
     if (!verdict)
         verdict = grant_rights(socket, wanted);
     return verdict ? verdict : check_room(hub_of(socket), wanted);

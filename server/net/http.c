@@ -1,9 +1,13 @@
 #include "net/http.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
+#include "base/text.h"
+#include "net/headers.h"
 #include "net/lobby.h"
 #include "net/metrics.h"
+#include "net/query.h"
 #include "net/web_files.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
@@ -25,16 +29,13 @@ enum {
     PATIENCE_SECONDS = 60, ///< with a download that makes no progress
 };
 
-static bool has_method(struct lws *socket, enum lws_token_indexes method)
-{
-    return lws_hdr_total_length(socket, method) > 0;
-}
-
 static const char *phrase_for(unsigned status)
 {
     switch (status) {
     case HTTP_STATUS_OK:
         return "OK";
+    case HTTP_STATUS_NOT_MODIFIED:
+        return "Not Modified";
     case HTTP_STATUS_UNAUTHORIZED:
         return "Unauthorized";
     case HTTP_STATUS_FORBIDDEN:
@@ -56,14 +57,14 @@ static const char *phrase_for(unsigned status)
 
 /// Written out here because, before an upgrade, libwebsockets would answer in HTTP/1.0, which
 /// WebSocket clients take for a broken server.
-static bool write_head(struct lws *socket, unsigned status, const char *content_type, size_t size)
+static bool write_head(struct lws *socket, unsigned status, const char *content_type, size_t size,
+                       const char *more_headers)
 {
     buffer head = {0};
     buffer_printf(&head,
                   "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n" COMMON_HEADERS
                   "%s\r\n",
-                  status, phrase_for(status), content_type, size,
-                  status == HTTP_STATUS_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "");
+                  status, phrase_for(status), content_type, size, more_headers);
     bool ok = hub_write(socket, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
     buffer_free(&head);
     return ok;
@@ -73,8 +74,10 @@ static int answer_in_a_line(struct lws *socket, unsigned status, const char *tex
 {
     buffer line = {0};
     buffer_printf(&line, "%s\n", text);
-    if (write_head(socket, status, PLAIN_TEXT, line.size) &&
-        !has_method(socket, WSI_TOKEN_HEAD_URI))
+    const char *challenge =
+        status == HTTP_STATUS_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "";
+    if (write_head(socket, status, PLAIN_TEXT, line.size, challenge) &&
+        !has_header(socket, WSI_TOKEN_HEAD_URI))
         hub_write(socket, line.data, line.size, LWS_WRITE_HTTP_FINAL);
     buffer_free(&line);
     return -1;
@@ -87,10 +90,11 @@ static int refuse(struct lws *socket, objection verdict)
     return answer_in_a_line(socket, objections[verdict].status, objections[verdict].reason);
 }
 
-static int start_download(struct lws *socket, const char *content_type, span content)
+static int start_download(struct lws *socket, const char *content_type, span content,
+                          const char *more_headers)
 {
-    if (!write_head(socket, HTTP_STATUS_OK, content_type, content.size) ||
-        !has_method(socket, WSI_TOKEN_GET_URI))
+    if (!write_head(socket, HTTP_STATUS_OK, content_type, content.size, more_headers) ||
+        !has_header(socket, WSI_TOKEN_GET_URI))
         return -1;
     caller_of(socket)->download = content;
     caller_of(socket)->deadline = 0;
@@ -118,7 +122,7 @@ static int answer_metrics(struct lws *socket)
         return refuse(socket, verdict);
     buffer *page = &caller_of(socket)->page;
     metrics_write(hub_of(socket), page);
-    return start_download(socket, METRICS_CONTENT_TYPE, buffer_span(page));
+    return start_download(socket, METRICS_CONTENT_TYPE, buffer_span(page), "");
 }
 
 static const web_file *find_file(const char *path)
@@ -132,9 +136,50 @@ static const web_file *find_file(const char *path)
     return NULL;
 }
 
+/// An item of Accept-Encoding is a coding or "*", perhaps with a weight, as "gzip; q=0.5".
+static bool accepts_gzip(struct lws *socket)
+{
+    header list = read_header(socket, WSI_TOKEN_HTTP_ACCEPT_ENCODING);
+    bool accepts_any = false;
+    for (span rest = span_of(list.text); rest.size > 0;) {
+        span item = take_first_item(&rest);
+        size_t length = strcspn(item.data, " \t;,");
+        const char *weight = memchr(item.data, '=', item.size);
+        bool is_accepted = !weight || strtod(weight + 1, NULL) > 0;
+        if (length == strlen("gzip") && strncasecmp(item.data, "gzip", length) == 0)
+            return is_accepted;
+        if (span_is((span){item.data, length}, "*"))
+            accepts_any = is_accepted;
+    }
+    return accepts_any;
+}
+
+/// A tag is quoted, so it is found whole in a list, also where a proxy has marked it as weak.
+static bool is_cached(struct lws *socket, const char *etag)
+{
+    header tags = read_header(socket, WSI_TOKEN_HTTP_IF_NONE_MATCH);
+    return strstr(tags.text, etag) || strcmp(tags.text, "*") == 0;
+}
+
+static int answer_file(struct lws *socket, const web_file *file)
+{
+    bool compresses = accepts_gzip(socket);
+    const web_content *content = compresses ? &file->gzip : &file->plain;
+    char more[128];
+    snprintf(more, sizeof more, "ETag: %s\r\nVary: Accept-Encoding\r\n%s", content->etag,
+             compresses ? "Content-Encoding: gzip\r\n" : "");
+    if (!is_cached(socket, content->etag))
+        return start_download(socket, file->content_type, (span){content->bytes, content->size},
+                              more);
+    write_head(socket, HTTP_STATUS_NOT_MODIFIED, file->content_type, content->size, more);
+    return -1;
+}
+
 int http_on_request(struct lws *socket, const char *path)
 {
-    if (!has_method(socket, WSI_TOKEN_GET_URI) && !has_method(socket, WSI_TOKEN_HEAD_URI))
+    if (query_check_whole(socket))
+        return refuse(socket, OBJECTION_REQUEST_LINE);
+    if (!has_header(socket, WSI_TOKEN_GET_URI) && !has_header(socket, WSI_TOKEN_HEAD_URI))
         return refuse(socket, OBJECTION_METHOD);
     // A load balancer's probes come under any name.
     if (strcmp(path, "/healthz") == 0)
@@ -146,10 +191,7 @@ int http_on_request(struct lws *socket, const char *path)
     if (strcmp(path, "/metrics") == 0)
         return answer_metrics(socket);
     const web_file *file = find_file(path);
-    if (!file)
-        return refuse(socket, OBJECTION_PATH);
-    return start_download(socket, file->content_type,
-                          (span){(const char *)file->bytes, file->size});
+    return file ? answer_file(socket, file) : refuse(socket, OBJECTION_PATH);
 }
 
 /// It closes one call after the last write, when libwebsockets holds nothing back any more.
@@ -165,8 +207,15 @@ int http_on_writable(struct lws *socket)
     return 0;
 }
 
-int http_on_upgrade(struct lws *socket, const char *protocol)
+int http_on_upgrade(struct lws *socket, char *protocol)
 {
+    // An offer of HTTP/2 is declined by answering in HTTP/1.1. libwebsockets has no result for
+    // that, but it looks at this text again, and goes on as without an offer if it names no
+    // protocol.
+    if (strcasecmp(protocol, "h2c") == 0) {
+        protocol[0] = '\0';
+        return 0;
+    }
     caller *asking = caller_of(socket);
     asking->verdict = strcasecmp(protocol, "websocket") == 0
                           ? handshake_read_upgrade(socket, asking->peer, &asking->wanted)

@@ -7,6 +7,6 @@
 /// These return what libwebsockets expects of the callback: -1 to close.
 int http_on_request(struct lws *socket, const char *path);
 int http_on_writable(struct lws *socket);
-int http_on_upgrade(struct lws *socket, const char *protocol);
+int http_on_upgrade(struct lws *socket, char *protocol);
 
 #endif

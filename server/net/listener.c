@@ -66,9 +66,8 @@ static void on_connection(uv_stream_t *stream, int status)
         accept_caller(source);
 }
 
-bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why)
+bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, authority *address, failure *why)
 {
-    authority *address = &shared->settings.address;
     opened->shared = shared;
     uv_tcp_init(loop, &opened->socket);
     uv_idle_init(loop, &opened->next_round);

@@ -14,9 +14,10 @@ typedef struct listener {
     struct lws_vhost *vhost; ///< adopts what is accepted; to be set before the loop runs
 } listener;
 
-/// Sets a port of 0 in the settings to the one that was chosen. The caller closes it, also on
+/// Sets a port of 0 in the address to the one that was chosen. The caller closes it, also on
 /// failure.
-bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, failure *why);
+bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, authority *address,
+                   failure *why);
 
 void listener_close(listener *closed);
 

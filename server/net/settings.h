@@ -15,6 +15,7 @@ enum {
 /// Start from default_net_settings. Times are in seconds, and sizes in bytes.
 typedef struct net_settings {
     authority address;
+    authority loopback;      ///< a second one to listen on, if it has a host
     const char *certificate; ///< NULL for no TLS
     const char *key;
     name_list hosts;

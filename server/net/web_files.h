@@ -4,11 +4,16 @@
 
 #include <stddef.h>
 
+typedef struct web_content {
+    const char *bytes;
+    size_t size;
+    const char *etag; ///< with its quotes
+} web_content;
+
 typedef struct web_file {
     const char *path; ///< as "/viewer.js"
     const char *content_type;
-    const unsigned char *bytes;
-    size_t size;
+    web_content plain, gzip;
 } web_file;
 
 extern const web_file web_files[];

@@ -163,6 +163,31 @@ describe("access", () => {
     await press(page, "Close");
   });
 
+  test("an invitation is named by its token's role, though the tab has asked for less", async () => {
+    const field = page.getByLabel("Invitation link", { exact: true });
+    const invite = async (query, role) => {
+      await page.goto(`${daemon.url}/?${query}#token=${tokens[role]}`);
+      await hasRole(page, "viewer");
+      await panel(page, "Worlds");
+      await press(page, "Invite");
+      await field.waitFor();
+    };
+    await invite("role=viewer", "admin");
+    assert.equal(await field.inputValue(), "");
+    await press(page, "Show mine");
+    await page.getByText("Whoever opens this joins as an admin.").waitFor();
+    assert.equal(await field.inputValue(), linkFor("admin"));
+
+    await invite(`role=viewer&token=${tokens.admin}`, "player");
+    await page.getByText("Whoever opens this joins as a player.").waitFor();
+    assert.equal(await field.inputValue(), linkFor("player"));
+  });
+
+  test("a page whose address the daemon refuses says why", async () => {
+    await page.goto(`${daemon.url}/?role=Viewer`);
+    await page.getByText("address is wrong: the role must be viewer, player or admin.").waitFor();
+  });
+
   test("a token for one world leads there, and once revoked is not tried again", async () => {
     const scene = { ...pair(2), name: "Lab" };
     await admin.command({ createWorld: { name: "lab", scene, paused: true } });

@@ -157,27 +157,34 @@ test("a daemon that others could reach starts only once it is told whom to let i
   assert.equal((await fetchFrom(daemon, "/metrics")).status, 403);
 });
 
-test("--share prints a link for each role, with this machine's address", async (t) => {
-  const daemon = await serve(t, {}, "--share", "--listen", "0.0.0.0:0");
-  daemon.url = `http://127.0.0.1:${daemon.port}`;
-  await eventually(() => /^admin: .*\n/m.test(daemon.stdout));
-  const links = [...daemon.stdout.matchAll(/^(\w+): (http.*)$/gm)];
-  assert.deepEqual(
-    links.map(([, role]) => role),
-    ["viewer", "player", "admin"],
-  );
-  const outer = Object.values(networkInterfaces())
-    .flat()
-    .filter(({ family, internal }) => family === "IPv4" && !internal)
-    .map(({ address }) => address);
-  for (const [, role, link] of links) {
-    const { hostname, host, origin, hash } = new URL(link);
-    assert.ok(outer.length ? outer.includes(hostname) : hostname === "127.0.0.1", link);
-    const options = { ...asBrowser(hash.replace("#token=", "")), headers: { host, origin } };
-    assert.equal(await roleOf(daemon, options), role.toUpperCase());
-  }
-  await assert.rejects(daemon.connect(), /401/);
-});
+const outerAddresses = Object.values(networkInterfaces())
+  .flat()
+  .filter(({ family, internal }) => family === "IPv4" && !internal)
+  .map(({ address }) => address);
+
+for (const listen of ["0.0.0.0", "127.0.0.1", ...outerAddresses.slice(0, 1)]) {
+  test(`--share on ${listen} prints a link for each role, the admin's on loopback`, async (t) => {
+    const daemon = await serve(t, {}, "--share", "--listen", `${listen}:0`);
+    await eventually(() => /^admin: .*\n/m.test(daemon.stdout));
+    const links = [...daemon.stdout.matchAll(/^(\w+): (http.*)$/gm)];
+    assert.deepEqual(
+      links.map(([, role]) => role),
+      ["viewer", "player", "admin"],
+    );
+    const reachable =
+      listen === "0.0.0.0" && outerAddresses.length > 0
+        ? outerAddresses
+        : [listen.replace("0.0.0.0", "127.0.0.1")];
+    for (const [, role, link] of links) {
+      const { hostname, origin, hash } = new URL(link);
+      assert.ok((role === "admin" ? ["127.0.0.1"] : reachable).includes(hostname), link);
+      daemon.url = origin;
+      const options = { ...asBrowser(hash.replace("#token=", "")), headers: { origin } };
+      assert.equal(await roleOf(daemon, options), role.toUpperCase());
+      await assert.rejects(daemon.connect(), /401/);
+    }
+  });
+}
 
 test("a player is known by its token, or else by a secret of its own", async (t) => {
   const daemon = await serve(t, {}, "--anonymous=player", "--data", folderWith(fixture));

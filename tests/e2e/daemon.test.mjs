@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { get } from "node:http";
 import { test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { rotorwire, scenePath, serve, startDaemon } from "../support/daemon.mjs";
 import { fetchFrom, floating } from "./support.mjs";
 
@@ -18,6 +22,78 @@ test("the viewer is served from inside the program, under a content security pol
   assert.deepEqual([head.status, head.body], [200, ""]);
   assert.equal((await fetchFrom(daemon, "/missing")).status, 404);
   assert.equal((await fetchFrom(daemon, "/", { method: "POST" })).status, 405);
+});
+
+test("the viewer's files come compressed to those who take that, and only once", async (t) => {
+  const daemon = await serve(t, {});
+  const ask = (headers, path = "/viewer.js") => fetchFrom(daemon, path, { headers });
+  const plain = await ask({});
+  const gzip = { "accept-encoding": "br, GZIP;q=0.5" };
+  const [packed] = await once(get(`${daemon.url}/viewer.js`, { headers: gzip }), "response");
+  const bytes = Buffer.concat(await packed.toArray());
+  assert.equal(packed.headers["content-encoding"], "gzip");
+  assert.equal(packed.headers.vary, "Accept-Encoding");
+  assert.equal(String(gunzipSync(bytes)), plain.body);
+  assert.ok(bytes.length < plain.body.length / 3);
+  for (const [list, coding] of [["*", "gzip"], ["gzip; q=0, *"], ["identity"], ["br, gzipped"]]) {
+    assert.equal(
+      (await ask({ "accept-encoding": list })).headers["content-encoding"],
+      coding,
+      list,
+    );
+  }
+
+  const { etag } = plain.headers;
+  assert.match(etag, /^"\w+"$/);
+  for (const tags of [etag, `"other", W/${etag}`, "*"]) {
+    const { status, headers, body } = await ask({ "if-none-match": tags });
+    assert.deepEqual([status, headers.etag, body], [304, etag, ""]);
+  }
+  assert.equal((await ask({ ...gzip, "if-none-match": packed.headers.etag })).status, 304);
+  assert.equal((await ask({ "if-none-match": packed.headers.etag })).body, plain.body);
+  assert.equal((await ask({ "if-none-match": etag }, "/decoder.js")).status, 200);
+});
+
+test("an offer of HTTP/2, as from curl --http2, is answered in HTTP/1.1", async (t) => {
+  const daemon = await serve(t, {});
+  const headers = {
+    connection: "Upgrade, HTTP2-Settings",
+    upgrade: "h2c",
+    "http2-settings": "AAMAAABkAAQCAAAAAAIAAAAA",
+  };
+  for (const path of ["/healthz", "/readyz", "/viewer.js", "/missing"]) {
+    const [offered, usual] = [
+      await fetchFrom(daemon, path, { headers }),
+      await fetchFrom(daemon, path),
+    ];
+    assert.deepEqual(offered, usual);
+  }
+});
+
+test("a 64-bit number in JSON is read exactly, in any form and in quotes or not", async (t) => {
+  const client = await (await serve(t, {}, "--paused")).connect({ json: true });
+  const schedule = (tick) => {
+    client.socket.send(
+      `{"seq": 1e0, "schedule": {"tick": ${tick}, "commands": [{"addLayer": "a"}]}}`,
+    );
+    return client.next("reply");
+  };
+  for (const [text, exact] of [
+    ["1e18", "1000000000000000000"],
+    ['"1e18"', "1000000000000000000"],
+    ["9007199254740993.0", "9007199254740993"],
+    ['"1.000000000000000001E+18"', "1000000000000000001"],
+  ]) {
+    const { id, error } = await schedule(text);
+    assert.equal(error, undefined);
+    const { checkpoint } = await client.command({ save: {} });
+    const varint = new BinaryWriter().uint64(exact).finish();
+    assert.ok(Buffer.from(checkpoint, "base64").includes(varint), text);
+    await client.command({ cancel: id });
+  }
+  for (const text of ["2e19", "1e-400", '"4503599627370496.5"']) {
+    assert.match((await schedule(text)).error.message, /tick.*must be a whole number/);
+  }
 });
 
 test("a foreign Origin or Host is refused", async (t) => {

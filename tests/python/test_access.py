@@ -66,3 +66,25 @@ def test_tls_is_trusted_by_the_given_certificate_and_not_without(tmp_path):
             daemon.connect()
         with pytest.raises(rotorwire.Invalid, match="cannot read certificates from .*absent"):
             daemon.connect(ca=tmp_path / "absent")
+
+
+def test_a_query_arrives_whole_or_is_an_error_that_says_why(daemon, world):
+    world.create_world("lab")
+    for name in ("Ada\r", "Ada\nL", "Ada\0"):
+        with pytest.raises(rotorwire.Invalid, match="the name must not hold a line break"):
+            rotorwire.connect(daemon.address, "lab", name=name, role="viewer")
+    for query, cause in [("name=Ada%0D", "line break"), ("role=viewer&role=admin", "role twice"),
+                         ("role=Viewer", "must be viewer, player"), ("name=a;b", "KEY=VALUE")]:
+        with pytest.raises(rotorwire.Invalid, match=cause):
+            rotorwire.connect(f"{daemon.address}/?{query}")
+    addresses = [daemon.address, f"{daemon.address}/?world=lab&&role=viewer"]
+    with rotorwire.connect(addresses, name="a&b; c") as viewer, viewer.connect("default") as other:
+        assert viewer.world == "lab"
+        assert viewer.welcome.role == other.welcome.role == proto.Role.VIEWER
+
+
+def test_a_full_server_is_told_by_its_close_code():
+    with rotorwire.Daemon(arguments=["--max-connections=1"]) as daemon, daemon.connect():
+        with pytest.raises(rotorwire.Disconnected, match="its limit of connections") as refusal:
+            daemon.connect()
+    assert refusal.value.code == 1013

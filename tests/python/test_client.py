@@ -172,3 +172,23 @@ def test_worlds_that_cannot_all_be_made_leave_none(world):
     with pytest.raises(rotorwire.Invalid, match="already a world"):
         rotorwire.Worlds.create(world, {}, 4, prefix="mine")
     assert [each.name for each in world.list_worlds()] == ["default", "mine-0002"]
+
+
+@pytest.mark.parametrize("read", [lambda world: world.receive(),
+                                  lambda world: next(world.messages(0))])
+def test_messages_that_were_dropped_are_raised_to_their_reader(daemon, monkeypatch, read):
+    monkeypatch.setattr(rotorwire.client, "MAX_UNREAD", 5)
+    with daemon.connect() as world:
+        for layer in "abcdefgh":
+            world.add_layer(layer)
+        with pytest.raises(rotorwire.MessagesLost, match="oldest 3 are lost") as loss:
+            read(world)
+        assert loss.value.count == 3
+        assert [each.changes.added_layers[0] for each in world.messages(0)] == list("defgh")
+
+
+def test_a_whole_float_does_for_an_integer(world):
+    assert world.step(1e1).tick == 10
+    assert world.schedule([{"add_layer": "late"}], tick=1e18)
+    with pytest.raises(rotorwire.Invalid):
+        world.step(1.5)

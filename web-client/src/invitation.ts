@@ -1,7 +1,12 @@
 // An invitation is a link with `#token=`. The token moves from the address to the tab's storage, so
 // that it outlasts a reload, and an address that is copied shares the view and no rights.
-import { newOwnerSecret } from "rotorwire";
+import { newOwnerSecret, type World } from "rotorwire";
 import { withStorage } from "./storage.ts";
+
+export interface Invitation {
+  link: string;
+  role: World["role"];
+}
 
 const OWNER_KEY = "rotorwire.owner";
 

@@ -11,6 +11,8 @@ import {
 import { Emitter } from "./emitter.ts";
 import { fetchScene } from "./gallery.ts";
 import {
+  type Invitation,
+  invitationTo,
   ownerSecretOfTab,
   rememberedToken,
   rememberToken,
@@ -47,6 +49,8 @@ export class Session {
   client = this.connect();
   /** Why the daemon does not let this tab in. It waits for another invitation then. */
   refusal?: string;
+  /** Why the daemon does not take the page's address. */
+  addressFault?: string;
   /** Why there is no connection. Undefined while there is one, and during the first attempt. */
   trouble?: string;
   /** Everybody in the world, by id. */
@@ -82,6 +86,21 @@ export class Session {
     if (worldName === DEFAULT_NAME) address.searchParams.delete("world");
     else address.searchParams.set("world", worldName);
     return address;
+  }
+
+  /** A link with this tab's token, and the most that it gives to whoever has it. */
+  async invitation(): Promise<Invitation> {
+    const { token, client } = this;
+    const address = this.addressOf(this.worldName);
+    // The page does not use one that stands there, and knows nothing of its rights.
+    address.searchParams.delete("token");
+    if (token) address.searchParams.delete("role");
+    const link = invitationTo(address, token);
+    if (!token || !client.url.searchParams.has("role")) return { link, role: client.world.role };
+    // This tab has asked for less than its token gives, and only the daemon knows how much less.
+    const asker = await connect(link, { quiet: true, reconnect: false });
+    asker.close();
+    return { link, role: asker.world.role };
   }
 
   go(worldName: string): void {
@@ -124,7 +143,7 @@ export class Session {
   }
 
   private reconnect(): void {
-    this.refusal = undefined;
+    this.refusal = this.addressFault = undefined;
     this.worldName = worldInAddress();
     this.client.close();
     this.trouble = undefined;
@@ -202,6 +221,8 @@ export class Session {
       this.retreat(`Could not open "${this.worldName}": ${reason}`);
     } else if (code === CloseCode.FORBIDDEN) {
       this.refusal = reason;
+    } else if (code === CloseCode.BAD_REQUEST) {
+      this.addressFault = reason;
     } else if (!willRetry) {
       this.retreat(`The world "${this.worldName}" was deleted.`);
     } else if (code === CloseCode.NOT_FOUND && !this.isRecovering) {

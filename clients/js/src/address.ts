@@ -23,21 +23,41 @@ function parse(address: string | URL): URL {
   return url;
 }
 
+/** Gives a world or a role. One that is given twice goes on twice, for the server to refuse. */
+function choose(key: "world" | "role", addresses: URL[], options: AddressOptions): string[] {
+  const lists = addresses.map(({ searchParams }) => searchParams.getAll(key).filter(Boolean));
+  const option = options[key];
+  return option == null ? (lists.find((list) => list.length > 0) ?? []) : [option];
+}
+
+function socketOf(given: URL, all: URL[], options: AddressOptions): URL {
+  const url = new URL("ws", given);
+  url.protocol = ["https:", "wss:"].includes(given.protocol) ? "wss:" : "ws:";
+  const parameters = {
+    world: choose("world", all, options),
+    role: choose("role", all, options),
+    name: [options.name],
+    quiet: [options.quiet && "true"],
+  };
+  for (const [key, values] of Object.entries(parameters)) {
+    for (const value of values) {
+      if (!value) continue;
+      // The server would refuse these without a reason that a browser can see.
+      if (/[\r\n\0]/.test(value))
+        throw new TypeError(`the ${key} must not hold a line break or NUL`);
+      url.searchParams.append(key, value);
+    }
+  }
+  return url;
+}
+
 /**
  * The socket that belongs to an address: "HOST:PORT", the address of the viewer (also under a
  * proxy's sub-path), or that of the socket itself. It never has the token, which proxies would log.
  */
 export function socketUrl(address: string | URL, options: AddressOptions = {}): URL {
   const given = parse(address);
-  const url = new URL("ws", given);
-  url.protocol = ["https:", "wss:"].includes(given.protocol) ? "wss:" : "ws:";
-  const world = options.world ?? given.searchParams.get("world");
-  if (world) url.searchParams.set("world", world);
-  const role = options.role ?? given.searchParams.get("role");
-  if (role) url.searchParams.set("role", role);
-  if (options.name) url.searchParams.set("name", options.name);
-  if (options.quiet) url.searchParams.set("quiet", "true");
-  return url;
+  return socketOf(given, [given], options);
 }
 
 export function isToken(text: string): boolean {
@@ -57,17 +77,16 @@ export function tokenOf(address: string | URL, options: AddressOptions = {}): st
   return token;
 }
 
-/** The sockets' addresses, and the token. A world or a token in one address holds for them all. */
+/** The sockets' addresses, and the token. A world, a role or a token in one holds for them all. */
 export function locate(
   addresses: Addresses,
   options: AddressOptions,
 ): { urls: URL[]; token: string } {
   const all = [addresses].flat();
   if (all.length === 0) throw new TypeError("give at least one address");
-  const worlds = all.map((each) => parse(each).searchParams.get("world"));
-  const world = options.world ?? worlds.find(Boolean) ?? undefined;
+  const parsed = all.map(parse);
   return {
-    urls: all.map((each) => socketUrl(each, { ...options, world })),
+    urls: parsed.map((each) => socketOf(each, parsed, options)),
     token: all.map((each) => tokenOf(each, options)).find(Boolean) ?? "",
   };
 }

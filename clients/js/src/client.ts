@@ -59,7 +59,7 @@ export interface Disconnection {
   reason: string;
   /** The WebSocket's close code, if there was one. */
   code?: number;
-  /** False if the client has given up: it was told to, its token is refused, or its world deleted. */
+  /** False if the client has given up: it was told to, it is refused, or its world is deleted. */
   willRetry: boolean;
 }
 
@@ -208,7 +208,7 @@ export class Client extends WithCommands {
     // A world that is not there yet may come, as when a script makes it again after a restart.
     const isDeleted = code === CloseCode.NOT_FOUND && this.isConnected;
     const mayRetry = this.options.reconnect !== false || (!this.current && this.link.hasUntried);
-    const willRetry = mayRetry && !isDeleted && !isRefusal(code);
+    const willRetry = mayRetry && !isDeleted && !isRefusal(code) && code !== CloseCode.BAD_REQUEST;
     const fault = withCause("the connection broke before the answer", reason);
     this.state = "connecting";
     this.farewell = reason;
@@ -367,7 +367,8 @@ export async function connect(
   const world = client.url.searchParams.get("world");
   const hosts = all.map((each) => socketUrl(each).host);
   const target = `${world ? `the world "${world}" at ` : ""}${hosts.join(" or ")}`;
-  const code = isRefusal(outcome.code) ? "FORBIDDEN" : "UNAVAILABLE";
+  const unlessInvalid = isRefusal(outcome.code) ? "FORBIDDEN" : "UNAVAILABLE";
+  const code = outcome.code === CloseCode.BAD_REQUEST ? "INVALID" : unlessInvalid;
   const cause = `${outcome.reason}${outcome.code ? ` (close code ${outcome.code})` : ""}`;
   throw new RotorwireError(code, withCause(`cannot connect to ${target}`, cause.trim()));
 }

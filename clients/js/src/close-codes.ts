@@ -4,6 +4,8 @@ export const CloseCode = {
   TOO_SLOW: 1008,
   /** The world has moved to another node, or this one is stopping. */
   MOVED: 1012,
+  /** The address's query is wrong. */
+  BAD_REQUEST: 4400,
   /** A token is needed, or this one is not known or was revoked. */
   UNAUTHORIZED: 4401,
   /** The token is for another world. */

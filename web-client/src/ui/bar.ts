@@ -13,9 +13,11 @@ function addStatus(viewer: Viewer): void {
   const status = element("connection", HTMLElement);
   let hasPicture = true;
   const show = () => {
-    const { client, trouble } = session;
+    const { client, trouble, addressFault } = session;
     let [state, text] = ["waiting", "Connecting…"];
-    if (trouble !== undefined) {
+    if (addressFault !== undefined) {
+      [state, text] = ["lost", `The page's address is wrong: ${addressFault}.`];
+    } else if (trouble !== undefined) {
       [state, text] = ["lost", `No connection${trouble && `: ${trouble}`}. Trying again…`];
     } else if (!hasPicture) {
       [state, text] = ["lost", "The graphics were reset. Waiting for them…"];

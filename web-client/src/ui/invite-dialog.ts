@@ -1,5 +1,5 @@
 import { encode } from "uqr";
-import { invitationTo } from "../invitation.ts";
+import type { Invitation } from "../invitation.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, onClick, setText } from "./dom.ts";
 
@@ -24,15 +24,16 @@ function drawCode(canvas: HTMLCanvasElement, text: string): void {
 export function addInviteDialog({ session }: Viewer): void {
   const field = element("invitation", HTMLInputElement);
   const code = element("qr", HTMLCanvasElement);
-  const ownLink = () => invitationTo(session.addressOf(session.worldName), session.token);
+  let own: Invitation;
   const show = (link: string) => {
-    const { role } = session.client.world;
+    const { role } = own;
     const notes = [];
-    if (!link) notes.push("Your own link makes admins. Paste the one for players or for viewers.");
-    if (link === ownLink())
+    if (!link && role === "admin")
+      notes.push("Your own link makes admins. Paste the one for players or for viewers.");
+    if (link === own.link)
       notes.push(`Whoever opens this joins as ${role === "admin" ? "an" : "a"} ${role}.`);
     if (LOOPBACK.test(link))
-      notes.push("It works only on this computer: serve with --share to reach others.");
+      notes.push("It works only on this computer. serve --share prints links for others.");
     setText(element("invitation-note", HTMLElement), notes.join(" "));
     code.hidden = !link;
     showOwn.hidden = Boolean(link);
@@ -43,11 +44,14 @@ export function addInviteDialog({ session }: Viewer): void {
     show(link);
     field.select();
   };
-  const showOwn = onClick("show-own", () => offer(ownLink()));
+  const showOwn = onClick("show-own", () => offer(own.link));
   field.oninput = () => show(field.value.trim());
-  onClick("invite", () => {
+  onClick("invite", async () => {
+    const found = await session.attempt("make an invitation", () => session.invitation());
+    if (!found) return;
+    own = found.value;
     element("inviting", HTMLDialogElement).showModal();
     // An admin's screen is often the one that the whole room sees.
-    offer(session.token && session.client.world.role === "admin" ? "" : ownLink());
+    offer(session.token && own.role === "admin" ? "" : own.link);
   });
 }

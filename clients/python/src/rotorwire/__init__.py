@@ -3,12 +3,12 @@ from . import proto
 from .arrays import Observation, State
 from .client import Client, connect
 from .daemon import Daemon
-from .errors import (Disconnected, Error, Forbidden, InDoubt, Invalid, LimitExceeded, NotFound,
-                     Refused, Timeout, Unauthorized, Unavailable)
+from .errors import (Disconnected, Error, Forbidden, InDoubt, Invalid, LimitExceeded,
+                     MessagesLost, NotFound, Refused, Timeout, Unauthorized, Unavailable)
 from .lockstep import Resets, Worlds
 
 __all__ = [
     "Client", "Daemon", "Disconnected", "Error", "Forbidden", "InDoubt", "Invalid", "LimitExceeded",
-    "NotFound", "Observation", "Refused", "Resets", "State", "Timeout", "Unauthorized",
-    "Unavailable", "Worlds", "connect", "proto",
+    "MessagesLost", "NotFound", "Observation", "Refused", "Resets", "State", "Timeout",
+    "Unauthorized", "Unavailable", "Worlds", "connect", "proto",
 ]

@@ -12,7 +12,7 @@ from . import proto
 from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
 from .connection import Credentials, deadline_in, split_invitation
-from .errors import Timeout, checked
+from .errors import MessagesLost, Timeout, checked
 from .line import Line
 from .messages import Fields, build
 
@@ -54,15 +54,18 @@ class Client:
                  for each in ([address] if isinstance(address, str) else address)]
         if not links:
             raise ValueError("give at least one address")
-        self._addresses, worlds, tokens = zip(*links)
-        world = next(filter(None, worlds), None) if world is None else world
-        self._credentials = Credentials(token or next(filter(None, tokens), None), ca)
+        self._addresses = [address for address, _ in links]
+        linked = {key: value for _, fields in reversed(links) for key, value in fields.items()}
+        world = linked.get("world") if world is None else world
+        role = role or linked.get("role")
+        self._credentials = Credentials(token or linked.get("token"), ca)
         self._role, self._resume_for = role, resume_for
         self.timeout = timeout
         self._seq = 0
         self._decoder = Decoder()
         self._is_subscribing = False
         self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
+        self._lost = 0  # of the unread messages, since that was last raised
         query = {"quiet": "true"} | ({"name": name} if name else {})
         query |= {} if world is None else {"world": world}
         query |= {} if role is None else {"role": role}
@@ -138,7 +141,16 @@ class Client:
             return
         if message.HasField("snapshot") and self._unread and self._unread[-1].HasField("snapshot"):
             self._unread.pop()
+        self._lost += len(self._unread) == self._unread.maxlen
         self._unread.append(message)
+
+    def _take(self) -> proto.ServerMessage:
+        """A loss is raised here, where the gap is, and not to a script that only commands."""
+        lost, self._lost = self._lost, 0
+        if lost:
+            raise MessagesLost(f"more than {MAX_UNREAD:,} messages were left unread, so the "
+                               f"oldest {lost:,} are lost; read more often", lost)
+        return self._unread.popleft()
 
     def _expand(self, snapshot: proto.Snapshot) -> bool:
         """Fills in a compact snapshot's columns. If it is refused, asks for a key frame instead."""
@@ -161,14 +173,14 @@ class Client:
         deadline = deadline_in(self.timeout if timeout is None else timeout)
         while not self._unread:
             self._keep(self._connection.receive(deadline))
-        return self._unread.popleft()
+        return self._take()
 
     def messages(self, seconds: float | None = None) -> Iterator[proto.ServerMessage]:
         """Those that have come, then those that come for so long, or for ever."""
         deadline = deadline_in(seconds)
         while True:
             while self._unread:
-                yield self._unread.popleft()
+                yield self._take()
             if deadline is not None and time.monotonic() > deadline:
                 return
             try:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import websocket
 
@@ -17,6 +17,7 @@ from .errors import Disconnected, Invalid, NotFound, Timeout, Unauthorized
 
 _SECURE = {"http": False, "ws": False, "https": True, "wss": True}
 _UNAUTHORIZED = (4401, 4403)
+_BAD_REQUEST = 4400
 _NO_WORLD = 4404
 
 
@@ -30,14 +31,25 @@ class Credentials:
     owner_secret: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
 
 
-def split_invitation(link: str) -> tuple[str, str | None, str | None]:
-    """The address alone, and the world and the token if the link has them."""
+def split_invitation(link: str) -> tuple[str, dict[str, str]]:
+    """The address alone, and those of the world, the role and the token that the link has."""
     rest, _, fragment = link.strip().partition("#")
     address, _, query = rest.partition("?")
-    fields = {key: values[0] for key, values in parse_qs(f"{fragment}&{query}").items()}
-    others = [part for part in query.split("&") if not re.match("(world|token)=|$", part)]
+    fields: dict[str, str] = {}
+    for key, value in parse_qsl(f"{fragment}&{query}"):
+        if key in ("world", "role", "token") and fields.setdefault(key, value) != value:
+            raise Invalid(f"the address gives the {key} twice, with different values")
+    others = [part for part in query.split("&") if not re.match("(world|role|token)=|$", part)]
     address += "?" + "&".join(others) if others else ""
-    return address, fields.get("world"), fields.get("token")
+    return address, fields
+
+
+def _encode(address_query: str, query: Mapping[str, str]) -> str:
+    """The server would refuse these characters without a reason that the library passes on."""
+    for key, value in [*parse_qsl(address_query), *query.items()]:
+        if re.search(r"[\r\n\0]", value):
+            raise Invalid(f"the {key} must not hold a line break or NUL")
+    return "&".join(filter(None, [address_query, urlencode(query)]))
 
 
 def _subprotocols(token: str | None) -> list[str]:
@@ -66,6 +78,7 @@ def _open(address: str, query: Mapping[str, str], timeout: float | None,
         raise ValueError(f"the address must be HOST:PORT or http://HOST:PORT, but is {address!r}")
     secure = _SECURE[url.scheme]
     subprotocols = [*_subprotocols(credentials.token), f"owner.{credentials.owner_secret}"]
+    parameters = _encode(url.query, query)
     trust = _trust_in(credentials.ca) if secure else None
     # A socket of our own, or the library would send even localhost through $http_proxy.
     stream = socket.create_connection((url.hostname, url.port or (443 if secure else 80)), timeout)
@@ -74,7 +87,6 @@ def _open(address: str, query: Mapping[str, str], timeout: float | None,
         if trust:
             stream = trust.wrap_socket(stream, server_hostname=url.hostname)
         path = url.path.rstrip("/").removesuffix("/ws") + "/ws"
-        parameters = "&".join(filter(None, [url.query, urlencode(query)]))
         return websocket.create_connection(
             f"{'wss' if secure else 'ws'}://{url.netloc}{path}?{parameters}", timeout,
             socket=stream, subprotocols=subprotocols, suppress_origin=True, redirect_limit=0)
@@ -111,6 +123,8 @@ class Connection:
                 return first.ticket, self.receive(deadline).welcome
             return None, first.welcome
         except Disconnected as error:
+            if error.code == _BAD_REQUEST:
+                raise Invalid(str(error)) from None
             if error.code == _NO_WORLD:
                 missing = f'"{world}"' if world else "for this token"
                 raise NotFound(f"{self._address} has no world {missing}") from None

@@ -49,6 +49,7 @@ class Daemon:
                  listen: str = "127.0.0.1:0", arguments: Sequence[str] = (),
                  program: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> None:
         command = [program or find_program(), "serve", f"--listen={listen}", *arguments]
+        command += [f"--parent={os.getpid()}"]  # for an end of Python that runs no finalizer
         command += ["--paused"] if paused else []
         command += [] if dimension is None else [f"--dimension={dimension}"]
         command += [] if record is None else [f"--record={os.fspath(record)}"]
@@ -61,8 +62,9 @@ class Daemon:
                 source.seek(0)
             self._log = tempfile.TemporaryFile("a+b")
             try:
+                # In a session of its own, it does not get the Ctrl-C that a script may catch.
                 self.process = subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE,
-                                                stderr=self._log)
+                                                stderr=self._log, start_new_session=True)
             except OSError as error:
                 self._log.close()
                 raise Error(f"cannot start {command[0]}: {error.strerror}") from None

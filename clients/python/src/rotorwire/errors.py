@@ -29,6 +29,14 @@ class Timeout(Error, TimeoutError):
     """Nothing came in time. A command may still take effect, and the client can be used further."""
 
 
+class MessagesLost(Error):
+    """Too many were left unread, and the oldest `count` are gone. The rest can be read next."""
+
+    def __init__(self, message: str, count: int) -> None:
+        super().__init__(message)
+        self.count = count
+
+
 class Refused(Error):
     """The server refused a command, and nothing has changed."""
 
