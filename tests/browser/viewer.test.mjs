@@ -9,6 +9,7 @@ before(() => rig.start());
 afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
 after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
 
-for (const topic of ["seeing", "touching", "panels", "demo", "failover", "worlds", "access"]) {
+const topics = "seeing touching panels disabled demo failover worlds access";
+for (const topic of topics.split(" ")) {
   await import(`./${topic}.mjs`);
 }

@@ -165,3 +165,55 @@ test("a first attempt that fails says where and why", async (t) => {
     message: /^cannot connect to the world "nowhere" at 127\.0\.0\.1:\d+: .*404/,
   });
 });
+
+test("the world's copy knows what is disabled, through other changes and back", async (t) => {
+  const softBodies = [{ rope: { from: [0, 9], to: [3, 9], count: 4 } }];
+  const joints = [{ kind: "ROPE", body: 1, baseAnchor: [5] }];
+  const daemon = await serve(t, { ...DRIFT, softBodies, joints }, "--paused");
+  const client = await join(t, daemon);
+  const flags = ({ world }) => [
+    world.isDisabled(1),
+    world.isDisabled(2),
+    Boolean(world.joints.get(1).disabled),
+  ];
+  const change = (fields) =>
+    Promise.all([
+      client.changeBody({ id: 1, ...fields }),
+      client.changeSoft({ id: 2, ...fields }),
+      client.changeJoint({ id: 1, ...fields }),
+    ]);
+  assert.deepEqual(flags(client), [false, false, false]);
+  await change({ disabled: true });
+  await change({ name: "renamed" });
+  const latecomer = await join(t, daemon);
+  for (const each of [client, latecomer]) assert.deepEqual(flags(each), [true, true, true]);
+
+  await client.changeBody({ id: 1, position: [1, 2] });
+  const stepped = client.next("snapshot", ({ tick }) => tick === 30n);
+  await client.step({ ticks: 30 });
+  await stepped;
+  client.world.advance(0);
+  const { pose, definition } = client.world.bodies.get(1);
+  assertNear([...pose.position], [1, 2, 0, 0], 1e-3);
+  assert.deepEqual([definition.mass, client.world.isInView(1)], [2, true]);
+
+  await change({ disabled: false });
+  await latecomer.getState();
+  for (const each of [client, latecomer]) assert.deepEqual(flags(each), [false, false, false]);
+});
+
+test("at an overload's notice, the world's copy has the player's bodies, disabled", async (t) => {
+  const daemon = await serve(t, DRIFT, "--anonymous=player", "--max-contacts=200");
+  const player = await join(t, daemon);
+  const noticed = player.next("changes", ({ overloads }) => overloads.length > 0);
+  const spawn = { ball: { radius: 1 }, position: [9], locked: { axes: [0, 1, 2, 3] } };
+  const { replies } = await player.batch({ commands: Array(30).fill({ spawn }) });
+  const ids = replies.map(({ result }) => result.value);
+  const [notice] = (await noticed).overloads;
+  const { world } = player;
+  assert.deepEqual([notice.player, notice.bodies], [world.identity, ids]);
+  assert.deepEqual(
+    [...world.bodies.keys()].filter((id) => world.isDisabled(id)),
+    ids,
+  );
+});

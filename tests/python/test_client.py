@@ -192,3 +192,34 @@ def test_a_whole_float_does_for_an_integer(world):
     assert world.schedule([{"add_layer": "late"}], tick=1e18)
     with pytest.raises(rotorwire.Invalid):
         world.step(1.5)
+
+
+def test_what_is_disabled_stands_still_until_it_is_enabled(world):
+    ball = world.spawn(**BALL, position=[0, 9], disabled=True)
+    rope = world.spawn_soft(rope={"from": [3, 9], "to": [5, 9], "count": 3}, disabled=True)
+    joint = world.add_joint(kind="rope", body=ball, base_anchor=[5, 9], disabled=True)
+
+    def flags():
+        scene = world.scene()
+        return [each[-1].disabled for each in (scene.bodies, scene.soft_bodies, scene.joints)]
+
+    def heights():
+        state = world.step(6)
+        return [state.positions[state.row(ball), 1], state.nodes(rope)[0, 1]]
+
+    assert flags() == [True] * 3 and heights() == [9, 9]
+    world.change_body(ball, disabled=False)
+    world.change_soft(rope, disabled=False)
+    world.change_joint(joint, disabled=False)
+    assert flags() == [False] * 3
+    assert heights() == pytest.approx([9 - 9.81 * 0.1**2 / 2] * 2, abs=0.005)
+
+
+def test_an_overload_comes_as_a_message_that_names_the_player_and_its_bodies():
+    arguments = ["--anonymous=player", "--max-contacts=200"]
+    with rotorwire.Daemon(paused=False, arguments=arguments) as daemon, daemon.connect() as player:
+        spawn = {"spawn": {**BALL, "locked": {"axes": [0, 1, 2]}}}
+        ids = [reply.id for reply in player.batch([spawn] * 30)]
+        notice = next(each for message in player.messages(30) for each in message.changes.overloads)
+        assert (notice.player, notice.bodies) == (player.welcome.identity, ids)
+        assert [body.id for body in player.scene().bodies if body.disabled] == ids

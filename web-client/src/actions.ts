@@ -13,7 +13,7 @@ export function massOf(world: World, id: number): number | undefined {
 }
 
 export function canMove(world: World, id: number): boolean {
-  return Boolean(massOf(world, id)) && world.mayTouch(id);
+  return Boolean(massOf(world, id)) && world.mayTouch(id) && !world.isDisabled(id);
 }
 
 export function togglePause({ session, view }: Viewer): void {

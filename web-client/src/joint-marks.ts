@@ -8,6 +8,7 @@ import type { WorldView } from "./render/world-view.ts";
 const { ROD, ROPE, SPRING, DRAG } = proto.Joint_Kind;
 const [CORD, DISTANT_CORD] = [ink("#dfe6f7"), ink("#dfe6f7", 0.3)];
 const [JOINT, LEVER] = [ink("#ffe14d"), ink("#ffe14d", 0.5)];
+const DISABLED = ink("#808080", 0.4);
 /** Metres. A cord that is farther from the slice is drawn faintly. */
 const CORD_REACH = 0.5;
 const SPRING_BENDS = 16;
@@ -40,19 +41,24 @@ function drawSpring(from: Vector3, to: Vector3, color: number, marks: Marks): vo
 export function drawJoints(view: WorldView, cords: Marks, overlay?: Marks): void {
   const { shown } = view.slice;
   let count = 0;
-  for (const { kind, body, base, onBody, onBase } of view.world.joints.values()) {
+  for (const { kind, body, base, onBody, onBase, disabled } of view.world.joints.values()) {
     const isCord = kind === ROD || kind === ROPE || kind === SPRING;
     if (kind === DRAG || !(isCord || overlay)) continue;
     if (++count > MAX_JOINTS) return;
     const ends = [endOf(view, body, onBody), endOf(view, base, onBase)];
     const [from, to] = ends.map(({ anchor }) => placeOf(anchor, shown));
     const isNear = ends.some(({ anchor }) => squareDepth(anchor, shown) < CORD_REACH ** 2);
-    const color = isNear ? CORD : DISTANT_CORD;
+    const color = disabled ? DISABLED : isNear ? CORD : DISTANT_CORD;
     if (kind === SPRING) drawSpring(from, to, color, cords);
     else if (isCord) cords.line(from, to, kind === ROD ? 2.5 : 1.5, color);
     for (const { anchor, centre } of ends) {
-      overlay?.line(placeOf(centre, shown), placeOf(anchor, shown), 1.5, LEVER);
-      overlay?.dot(placeOf(anchor, shown), 8, JOINT);
+      overlay?.line(
+        placeOf(centre, shown),
+        placeOf(anchor, shown),
+        1.5,
+        disabled ? DISABLED : LEVER,
+      );
+      overlay?.dot(placeOf(anchor, shown), 8, disabled ? DISABLED : JOINT);
     }
   }
 }

@@ -39,6 +39,7 @@ export class Session {
   readonly changed = new Emitter();
   readonly snapshotCame = new Emitter();
   readonly heard = new Emitter<proto.Said>();
+  readonly overloaded = new Emitter<proto.Overload>();
   /** A sentence for the user. */
   readonly failed = new Emitter<string>();
   worldName = worldInAddress();
@@ -171,7 +172,8 @@ export class Session {
       this.welcomed.emit(client.world);
       this.changed.emit();
     });
-    client.on("changes", () => {
+    client.on("changes", ({ overloads }) => {
+      for (const overload of overloads) this.overloaded.emit(overload);
       // A new subscription begins with a key frame, at which the worker can take over.
       if (!this.isSubscribedAsLarge && isLarge(client.world)) this.subscribe();
       this.changed.emit();

@@ -128,6 +128,11 @@ export class World {
     return !owner || owner === this.identity || this.role === "admin";
   }
 
+  /** Whether a rigid or a soft body is disabled: it stands still and touches nothing. */
+  isDisabled(id: number): boolean {
+    return (this.bodies.get(id) ?? this.softBodies.get(id))?.definition.disabled ?? false;
+  }
+
   /** The first body of this name. */
   find(name: string): WorldBody | undefined {
     for (const body of this.bodies.values()) {

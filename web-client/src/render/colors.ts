@@ -27,6 +27,8 @@ export const AXIS_COLORS = [
 /** What lies before the slice, and what lies beyond it. */
 const BEFORE = "#2fb4ff";
 const BEYOND = "#ff9433";
+/** A dark grey, which what is disabled fades toward. */
+const FADED = new Color("#4a4a4a");
 
 /** Turns of the colour wheel, for the facets across x, y, z, w, ... */
 const HUE_SHIFTS = [0, 0, 0, 0.085, -0.085, 0.17, -0.17, 0.25];
@@ -48,6 +50,11 @@ export function pack({ r, g, b }: Color, alpha = 1): PackedColor {
 export function tinted(color: Color, depth: number, alpha: number): PackedColor {
   const side = depth < 0 ? before : beyond;
   return pack(mixed.lerpColors(color, side, 0.85 * Math.min(Math.abs(depth), 1)), alpha);
+}
+
+/** Keeps a trace of the hue, by which the body is still known. */
+export function faded(css: string): string {
+  return `#${new Color(css).lerp(FADED, 0.95).getHexString()}`;
 }
 
 /** The body's own colour, in another hue for the facets that face along its further axes. */

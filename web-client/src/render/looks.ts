@@ -8,7 +8,7 @@ import {
 } from "rotorwire";
 import { type Fabric, fabricOf, normalOf, solidOf } from "../geometry/shapes.ts";
 import type { Solid } from "../geometry/solid.ts";
-import { Dye, paletteColor, type Shading } from "./colors.ts";
+import { Dye, faded, paletteColor, type Shading } from "./colors.ts";
 
 export const COLORINGS = ["body", "cell", "layer", "material"] as const;
 export type Coloring = (typeof COLORINGS)[number];
@@ -88,7 +88,7 @@ export class Looks {
       const { links } = body.definition;
       const fabric = this.fabrics.get(links) ?? fabricOf(body.definition, this.world.dimension);
       this.fabrics.set(links, fabric);
-      look = { layer: body.layer, fabric, dye: this.dye(this.colorOf(body), "plain") };
+      look = { layer: body.layer, fabric, dye: this.dye(body, this.colorOf(body), "plain") };
       this.soft.set(body, look);
     }
     return look;
@@ -99,16 +99,17 @@ export class Looks {
     const normal = normalOf(shape, this.world.dimension);
     const isFixed = isStatic(body);
     const byOwnColor = this.coloring === "body" || this.coloring === "cell";
-    let dye = this.dye(this.colorOf(body), "plain");
-    if (normal) dye = this.dye(color || GROUND, "plain");
-    else if (byOwnColor && isFixed) dye = this.dye(color || STATIC, "plain");
-    else if (byOwnColor) dye = this.dye(dye.css, this.coloring === "cell" ? "cells" : "hues");
+    let css = this.colorOf(body);
+    let shading: Shading = "plain";
+    if (normal) css = color || GROUND;
+    else if (byOwnColor && isFixed) css = color || STATIC;
+    else if (byOwnColor) shading = this.coloring === "cell" ? "cells" : "hues";
     const solid = this.solidOf(body);
     return {
       body,
       pose: body.pose,
       layer: body.layer,
-      dye,
+      dye: this.dye(body, css, shading),
       isStatic: isFixed,
       isSensor: sensor,
       solid,
@@ -133,7 +134,11 @@ export class Looks {
     return paletteColor(this.world.materials.indexOf(definition.material || DEFAULT_NAME));
   }
 
-  private dye(css: string, shading: Shading): Dye {
-    return cached(this.dyes, css + shading, () => new Dye(css, shading, this.world.dimension));
+  /** What is disabled stays opaque: there may be thousands, and glass is made anew each frame. */
+  private dye({ definition }: WorldBody | WorldSoftBody, css: string, shading: Shading): Dye {
+    const { dimension } = this.world;
+    return definition.disabled
+      ? cached(this.dyes, `${css}faded`, () => new Dye(faded(css), "plain", dimension))
+      : cached(this.dyes, css + shading, () => new Dye(css, shading, dimension));
   }
 }

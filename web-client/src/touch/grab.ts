@@ -10,7 +10,7 @@ import { Swing } from "./swing.ts";
 function holdFor({ view, id, start, origin, orientation }: Grip) {
   const arm = difference(start, origin);
   const none = arm.map(() => 0);
-  const joints = [...view.world.joints.values()];
+  const joints = [...view.world.joints.values()].filter(({ disabled }) => !disabled);
   if (!joints.some(({ body, base, holder }) => !holder && (body === id || base === id))) {
     return { anchor: none, lead: arm };
   }

@@ -62,6 +62,7 @@ export class Inspector {
   private readonly spins = element("spins", HTMLElement);
   private readonly follow = onClick("follow", () => toggleFollowing(this.viewer));
   private readonly find = onClick("find", () => this.sliceThrough());
+  private readonly disable = onClick("disable", () => this.toggleDisabled());
   private spin: number[] = [];
 
   constructor(
@@ -75,16 +76,25 @@ export class Inspector {
       const change = { body: viewer.selectedId, layer: this.layer.value };
       session.attempt("change the layer", (client) => client.setLayer(change));
     };
-    this.material.onchange = () => {
-      const change = { id: viewer.selectedId, material: this.material.value };
-      session.attempt("change the material", (client) =>
-        client.world.bodies.has(change.id) ? client.changeBody(change) : client.changeSoft(change),
-      );
-    };
+    this.material.onchange = () =>
+      this.change("change the material", { material: this.material.value });
     viewer.refreshed.listen((view) => this.refresh(view));
     probe.read.listen(({ inspection: { body } }) => {
       if (body?.id === viewer.selectedId) this.showState(body);
     });
+  }
+
+  /** Of the selected body, be it rigid or soft. */
+  private change(purpose: string, fields: { material?: string; disabled?: boolean }): void {
+    const change = { id: this.viewer.selectedId, ...fields };
+    this.viewer.session.attempt(purpose, (client) =>
+      client.world.bodies.has(change.id) ? client.changeBody(change) : client.changeSoft(change),
+    );
+  }
+
+  private toggleDisabled(): void {
+    const disabled = !this.viewer.view?.world.isDisabled(this.viewer.selectedId);
+    this.change(`${disabled ? "disable" : "enable"} the body`, { disabled });
   }
 
   private refresh({ world, slice }: WorldView): void {
@@ -96,7 +106,7 @@ export class Inspector {
       return;
     }
     const [isRigid, isOurs] = [world.bodies.has(id), world.mayTouch(id)];
-    const moves = canMove(world, id);
+    const [moves, isDisabled] = [canMove(world, id), world.isDisabled(id)];
     setText(element("owner", HTMLElement), describeOwner(world, body.definition.owner));
     setText(element("body-name", HTMLElement), body.definition.name || `Body ${id}`);
     setText(element("body-facts", HTMLElement), describe(world, id));
@@ -104,11 +114,13 @@ export class Inspector {
     setOptions(this.layer, world.layers.names, body.layer);
     setOptions(this.material, world.materials.names, body.definition.material || DEFAULT_NAME);
     this.layer.disabled = this.material.disabled = !isOurs;
-    element("delete", HTMLElement).hidden = !isOurs;
+    element("delete", HTMLElement).hidden = this.disable.hidden = !isOurs;
+    setText(this.disable, isDisabled ? "Enable" : "Disable");
+    element("disabled-note", HTMLElement).hidden = !isDisabled;
     this.find.hidden = !slice.cuts;
     this.follow.ariaPressed = String(this.viewer.settings.followed === id);
     element("body-state", HTMLElement).hidden = !isRigid;
-    element("spinning", HTMLElement).hidden = !isRigid || !massOf(world, id);
+    element("spinning", HTMLElement).hidden = !isRigid || !massOf(world, id) || isDisabled;
     element("pushing", HTMLElement).hidden = !moves;
 
     const n = world.dimension;

@@ -16,9 +16,11 @@ function card(title: string, dimension: number, detail: string, onclick: () => v
 }
 
 function addWorldList({ session }: Viewer, panels: Panels): void {
-  const rowOf = ({ name, dimension, bodies, clients, paused, overloaded }: proto.WorldInfo) => {
+  const rowOf = (info: proto.WorldInfo) => {
+    const { name, dimension, bodies, clients, paused, overloaded, heldBodies } = info;
     const facts = [counted(bodies, "body", "bodies"), counted(clients, "client")];
     const states = [...(paused ? ["paused"] : []), ...(overloaded ? ["overloaded"] : [])];
+    if (heldBodies > 0) states.push(`${counted(heldBodies, "body", "bodies")} held still`);
     const join = card(name, dimension, [...facts, ...states].join(" · "), () => {
       session.go(name);
       panels.show();
