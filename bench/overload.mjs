@@ -47,6 +47,11 @@ async function measure(name) {
       if (/** @type {Buffer} */ (data).subarray(0, 12).includes("reply")) decode(data, isBinary);
     });
   }
+  const sample = async () => {
+    const { tick = 0 } = await witness.command({ subscribe: { rate: 0 } });
+    return { time: performance.now() / 1000, tick: Number(tick) };
+  };
+  const samples = [await sample()];
   const end = performance.now() + 1000 * Number(values.seconds);
   let accepted = 0;
   const overloading = (async () => {
@@ -55,11 +60,9 @@ async function measure(name) {
       else accepted++;
     }
   })();
-  const samples = [];
   while (performance.now() < end) {
-    const { tick = 0 } = await witness.command({ subscribe: { rate: 0 } });
-    samples.push({ time: performance.now() / 1000, tick: Number(tick) });
     await sleep(50);
+    samples.push(await sample());
   }
   await overloading;
   await daemon.stop();

@@ -105,8 +105,9 @@ static bool shed(stage *played, uint32_t account, const char *reason)
     if (any) {
         char message[256];
         snprintf(message, sizeof message,
-                 "%zu bodies and %zu joints that one player added or moved are disabled, since %s",
-                 notice->bodies.count, notice->joints.count, reason);
+                 "the %s that one player added or moved are disabled (%zu in all), since %s",
+                 notice->joints.count > 0 ? "joints" : "bodies",
+                 notice->bodies.count + notice->joints.count, reason);
         notice->message = message;
         notice->player = identity_of(played, account);
         log_warning(played->name, "%s (player %s)", message, notice->player ? notice->player : "gone");

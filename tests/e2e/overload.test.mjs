@@ -45,7 +45,7 @@ for (const name of ["welds", "thick cloths", "soft blocks in 5D", "locked boxes 
     await other.command(bystanders);
     const { notice, accepted } = await overload(culprit, command);
     assert.equal(notice.player, culprit.welcome.identity);
-    assert.match(notice.message, /are disabled, since/);
+    assert.match(notice.message, /are disabled \(\d+ in all\), since/);
     assert.deepEqual(name === "welds" ? notice.joints : notice.bodies, accepted);
     assert.equal(name === "welds" ? notice.bodies : notice.joints, undefined);
     await assertRefused(culprit, { spawn: ball() }, "LIMIT", /has overloaded the world/);

@@ -40,6 +40,9 @@ async function stored(t, scene) {
   return { client: await daemon.connect(), loadsAgain: () => assertLoadsAgain(t, daemon, data) };
 }
 
+const PLANES = (HIGHEST_DIMENSION * (HIGHEST_DIMENSION - 1)) / 2;
+const WILD_SPIN = [24, 11, 17, -8, 14, -1, 10, -23, -18, -7, -8, -28, -21, 28, 4].slice(0, PLANES);
+
 const STATES = {
   "a soft node that a tick would take past 10 km/s": [
     { gravity: [0, -1e4], softBodies: [rope({ velocity: [0, -9999] })] },
@@ -56,7 +59,7 @@ const STATES = {
   ],
   "a long thin box that spins": [
     { dimension: HIGHEST_DIMENSION, gravity: [0] },
-    { spawn: { box: { halfExtents: [0.2, 25000, 0.2] }, spin: [500, 3, 400, 1, 5, 600] } },
+    { spawn: { box: { halfExtents: [0.2, 25000, 0.2] }, spin: WILD_SPIN, angularDamping: 1 } },
     ticks(40),
   ],
   "a kinematic body with a mass": [

@@ -31,7 +31,8 @@ test("worlds of different dimensions live side by side, and are listed", async (
   assert.equal((await step(flat, 40)).hash, run(scene, 40).hash);
   assert.equal((await step(deep, 20)).hash, run(scene, 20, "--dimension=5").hash);
   const tickLateness = Array(9).fill(0); // a step is not run by the clock
-  const common = { tickLateness, tickRate: 60, paused: true, clients: 1, overloaded: false };
+  const load = { tickLateness, overloaded: false, heldBodies: 0 };
+  const common = { ...load, tickRate: 60, paused: true, clients: 1 };
   assert.deepEqual(await list(lobby), [
     { name: "Deep-5.d", dimension: 5, tick: "20", bodies: 5, ...common },
     { name: "default", sceneName: "Lobby", dimension: 3, tick: "0", bodies: 0, ...common },
