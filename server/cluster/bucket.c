@@ -2,10 +2,18 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
+#include "codec/list.h"
+
 enum {
     OPENING_ATTEMPTS = 100,
     OPENING_PAUSE_MS = 100,
 };
+
+typedef struct copy {
+    uint64_t revision;
+    buffer value;
+} copy;
 
 static subject subject_for(const bucket *self, const char *key)
 {
@@ -21,8 +29,22 @@ static void advance(bucket *self, uint64_t after, uint64_t revision)
     }
 }
 
+static void keep_copy(bucket *self, const char *key, uint64_t revision, span value)
+{
+    uv_mutex_lock(&self->lock);
+    copy *kept = table_ensure(&self->copies, key, sizeof *kept);
+    if (revision > kept->revision) {
+        kept->revision = revision;
+        kept->value.size = 0;
+        buffer_append(&kept->value, value.data, value.size);
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
 static void tell(bucket *self, const char *key, uint64_t revision, span value)
 {
+    if (self->keeps_copies)
+        keep_copy(self, key, revision, value);
     self->follow(self->context, key, revision, value);
     advance(self, revision - 1, revision);
 }
@@ -78,7 +100,10 @@ bool bucket_open(bucket *opened, premises place, const char *name, uint64_t life
     const char *cluster_name = place.carrier->prefix;
     *opened = (bucket){.key_prefix = subject_of("$KV.%s_%s.", cluster_name, name),
                        .follow = follow,
-                       .context = context};
+                       .context = context,
+                       .keeps_copies = lifetime == 0};
+    if (opened->keeps_copies)
+        uv_mutex_init(&opened->lock);
     subject stream_name = subject_of("KV_%s_%s", cluster_name, name);
     subject keys = subject_for(opened, ">");
     subject changes = subject_of("changed.%s.>", name);
@@ -106,6 +131,94 @@ void bucket_close(bucket *closed)
     bus_unsubscribe(closed->changes);
     closed->changes = NULL;
     stream_close(&closed->stream);
+    for (size_t i = 0; i < closed->copies.count; i++)
+        buffer_free(&((copy *)closed->copies.rows[i].value)->value);
+    table_free(&closed->copies);
+    if (closed->keeps_copies)
+        uv_mutex_destroy(&closed->lock);
+    closed->keeps_copies = false;
+}
+
+typedef struct change {
+    const char *key;
+    uint64_t revision;
+    span value;
+} change;
+
+typedef LIST(change) changes;
+
+/// The last of each key, or only the very last. No row is ever removed, so its name lasts.
+static changes recall(bucket *self, bool is_all, arena *memory)
+{
+    changes found = {0};
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < self->copies.count; i++) {
+        const copy *kept = self->copies.rows[i].value;
+        change each = {self->copies.rows[i].name, kept->revision, buffer_span(&kept->value)};
+        if (is_all || found.count == 0)
+            *LIST_APPEND(found, memory) = each;
+        else if (each.revision > found.items[0].revision)
+            found.items[0] = each;
+    }
+    for (change *each = found.items; each && each < found.items + found.count; each++)
+        each->value.data = arena_copy(memory, each->value.data, each->value.size);
+    uv_mutex_unlock(&self->lock);
+    return found;
+}
+
+/// If it is lost, `stored` is the revision that NATS has instead.
+static bool is_lost(bucket *self, change heard, uint64_t *stored)
+{
+    stored_message last = {0};
+    failure unused;
+    bool is_missing =
+        stream_peek_last(&self->stream, subject_for(self, heard.key).text, &last, &unused) !=
+            STREAM_FAILED &&
+        (last.sequence < heard.revision ||
+         (last.sequence == heard.revision && !stored_message_holds(&last, heard.value)));
+    *stored = last.sequence;
+    buffer_free(&last.bytes);
+    return is_missing;
+}
+
+/// Followers go by the highest revision, so it is written until it has passed the lost one.
+static bool restore(bucket *self, change heard)
+{
+    uint64_t stored;
+    failure unused;
+    bool ok = is_lost(self, heard, &stored);
+    while (ok && stored <= heard.revision)
+        ok = bucket_swap(self, heard.key, heard.value, &stored, &unused) == STREAM_DONE;
+    return ok;
+}
+
+static int by_revision(const void *left, const void *right)
+{
+    const change *a = left, *b = right;
+    return (a->revision > b->revision) - (a->revision < b->revision);
+}
+
+/// What NATS loses is the end of a stream, so all is there if the last change is. That one is
+/// restored last, so that a repair which is broken off is taken up again.
+void bucket_repair(bucket *followed)
+{
+    arena memory = {0};
+    changes heard = recall(followed, false, &memory);
+    if (heard.count > 0 && is_lost(followed, heard.items[0], &(uint64_t){0})) {
+        heard = recall(followed, true, &memory);
+        if (heard.count > 1)
+            qsort(heard.items, heard.count, sizeof *heard.items, by_revision);
+        size_t restored = 0;
+        for (size_t i = 0; i < heard.count; i++)
+            restored += restore(followed, heard.items[i]);
+        if (restored > 0)
+            log_error(
+                NULL,
+                "NATS has lost the end of %s, so %zu of its keys are written again; " SYNC_HINT,
+                followed->stream.name.text, restored);
+        followed->followed = 0; // revisions have been given out twice
+    }
+    arena_free(&memory);
 }
 
 bool bucket_refresh(bucket *followed, const char *key, failure *why)

@@ -6,6 +6,7 @@
 #define SERVER_CLUSTER_BUCKET_H
 
 #include "cluster/jetstream.h"
+#include "cluster/table.h"
 
 /// Called on any thread, and not always in order: the highest revision of a key holds. An empty
 /// value is a deletion.
@@ -18,6 +19,9 @@ typedef struct bucket {
     void *context;
     bus_subscription *changes;
     _Atomic uint64_t followed; ///< no change up to this revision has been missed
+    bool keeps_copies;         ///< unless its values expire
+    uv_mutex_t lock;
+    table copies; ///< of each key's last value, from which bucket_repair restores it
 } bucket;
 
 /// Where a cluster's streams are, and how to make them.
@@ -37,6 +41,9 @@ void bucket_close(bucket *closed);
 
 /// Fetches what has been missed. False if it has not come as far as `revision`.
 bool bucket_catch_up(bucket *followed, uint64_t revision);
+
+/// If NATS has lost changes that the follower has heard of, it writes them again.
+void bucket_repair(bucket *followed);
 
 /// Fetches one key from the leader.
 bool bucket_refresh(bucket *followed, const char *key, failure *why);

@@ -30,8 +30,11 @@ bus *bus_connect(const cluster_settings *settings, const char *purpose, failure 
 /// Its subscriptions must have ended. Takes NULL too.
 void bus_close(bus *closed);
 
-/// For how many nanoseconds it has had no server, or 0 if it has one.
+/// For how many nanoseconds it has had no server, or 0 if it has one. One that is too old is none.
 uint64_t bus_downtime(const bus *seen);
+
+/// Whether it has a server.
+bool bus_is_up(const bus *seen, failure *why);
 
 /// The most bytes that one message may have.
 size_t bus_max_message(const bus *seen);

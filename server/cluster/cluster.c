@@ -28,7 +28,8 @@ static bool start(placement *base, directory *worlds, production first, failure 
     set_directory(node, worlds);
     if (!calls_listen(node, why) || !gazette_start(&node->gazette, node->control, why) ||
         !leases_hold(&node->leases, why) || !claim_default(node, why) ||
-        !rounds_start(&node->patrol, why) || !rounds_start(&node->leader_watch, why))
+        !rounds_start(&node->patrol, why) || !rounds_start(&node->leader_watch, why) ||
+        !rounds_start(&node->loss_watch, why))
         return false;
     for (uint64_t deadline = uv_hrtime() + START_PATIENCE;
          cluster_locate(node, DEFAULT_WORLD).is == WORLD_IN_TRANSIT && uv_hrtime() < deadline;)
@@ -40,6 +41,7 @@ static void stop(placement *base)
 {
     cluster *node = (cluster *)base;
     rounds_stop(&node->leader_watch);
+    rounds_stop(&node->loss_watch);
     if (node->patrol.is_running)
         cluster_drain(node, NULL, NULL);
     crew_stop(node->drainer);
@@ -55,9 +57,7 @@ static bool is_ready(placement *base, failure *why)
     cluster *node = (cluster *)base;
     if (node->is_draining)
         return fail(why, FAILURE_UNAVAILABLE, "the node is draining");
-    if (bus_downtime(node->traffic))
-        return fail(why, FAILURE_UNAVAILABLE, "NATS is unreachable");
-    return leases_are_renewed(&node->leases, why);
+    return bus_is_up(node->traffic, why) && leases_are_renewed(&node->leases, why);
 }
 
 static bool has(placement *base, const char *name)

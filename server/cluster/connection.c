@@ -20,6 +20,19 @@ enum {
     HEADER_ROOM = 512,
 };
 
+/// libnats exports this, but its headers have no way to ask for the server's version.
+bool natsConn_srvVersionAtLeast(natsConnection *nats, int major, int minor, int patch);
+
+static const char TOO_OLD[] =
+    "nats-server is older than 2.10.23, and can lose what it has acknowledged: upgrade every NATS "
+    "server, keep its store_dir, and add \"sync_interval: always\" to its config's jetstream block";
+
+/// Earlier versions have no `sync_interval`, or do not apply it to the replicas' logs.
+bool nats_is_recent(natsConnection *nats)
+{
+    return natsConn_srvVersionAtLeast(nats, 2, 10, 23);
+}
+
 failure_text nats_complaint(natsStatus status)
 {
     natsStatus last = NATS_OK;
@@ -150,7 +163,14 @@ static void on_reconnected(natsConnection *nats, void *context)
     bus *self = context;
     char url[512] = "";
     natsConnection_GetConnectedUrl(nats, url, sizeof url);
+    self->has_old_server = !nats_is_recent(nats);
+    if (self->has_old_server) {
+        log_error(NULL, "the connection to NATS for %s is of no use: at %s, %s", self->purpose,
+                  address_in(url), TOO_OLD);
+        return;
+    }
     note_message_limit(self, nats);
+    self->failed_at = uv_hrtime();
     self->down_since = 0;
     log_warning(NULL, "the connection to NATS for %s is back, at %s", self->purpose,
                 address_in(url));
@@ -246,7 +266,8 @@ bus *bus_connect(const cluster_settings *settings, const char *purpose, failure 
     snprintf(self->prefix, sizeof self->prefix, "%s", settings->name);
     uv_sem_init(&self->closed, 0);
     bool ok = check_settings(settings, why) && split_urls(settings->servers, &urls, &memory, why) &&
-              dial(self, settings, urls, why);
+              dial(self, settings, urls, why) &&
+              (nats_is_recent(self->nats) || fail(why, FAILURE_UNAVAILABLE, "%s", TOO_OLD));
     arena_free(&memory);
     if (!ok) {
         bus_close(self);
@@ -273,6 +294,12 @@ uint64_t bus_downtime(const bus *seen)
 {
     uint64_t since = seen->down_since;
     return since ? uv_hrtime() - since + 1 : 0;
+}
+
+bool bus_is_up(const bus *seen, failure *why)
+{
+    return !seen->down_since || fail(why, FAILURE_UNAVAILABLE, "%s",
+                                     seen->has_old_server ? TOO_OLD : "NATS is unreachable");
 }
 
 size_t bus_max_message(const bus *seen)

@@ -13,10 +13,17 @@ struct bus {
     char prefix[MAX_CLUSTER_NAME_BYTES + 1];
     const char *purpose;
     _Atomic uint64_t down_since; ///< 0 while it has a server
+    _Atomic uint64_t failed_at;  ///< when NATS was last away or silent, and so may have lost data
     atomic_size_t max_message;
-    atomic_bool is_closing;
+    atomic_bool has_old_server, is_closing;
     uv_sem_t closed;
+    /// Called on the writer's thread when JetStream refuses a message for want of room.
+    void (*on_full)(void *context);
+    void *context;
 };
+
+/// Whether the connection's present server is of a version that can sync every write.
+bool nats_is_recent(natsConnection *nats);
 
 /// The subject that NATS sees.
 subject bus_subject(const bus *carrier, const char *topic);

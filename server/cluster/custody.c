@@ -73,9 +73,20 @@ static bool give_up_name(cluster *node, const char *name, deed held, failure *wh
     return deeds_swap(&node->deeds, name, &held, DEED_NONE, (node_id){0}, why) == STREAM_DONE;
 }
 
+/// If the journal has a later epoch although the deed is still this one, NATS has lost deeds. Each
+/// renewal brings the next attempt closer to that epoch.
+static bool fence(cluster *node, const char *name, deed held, failure *why)
+{
+    failure unused;
+    stream_answer answer = ledger_fence(node->ledger, name, held.revision, why);
+    if (answer == STREAM_DENIED)
+        deeds_swap(&node->deeds, name, &held, held.state, node->self, &unused);
+    return answer == STREAM_DONE;
+}
+
 static bool erase_stored(cluster *node, const char *name, deed held, failure *why)
 {
-    return ledger_fence(node->ledger, name, held.revision, why) == STREAM_DONE &&
+    return fence(node, name, held, why) &&
            ledger_write(node->ledger, (store_write){name, .erases = true}, why) &&
            give_up_name(node, name, held, why);
 }
@@ -101,7 +112,7 @@ static bool load(cluster *node, const char *name, stored_world *loaded, failure 
 static bool adopt(cluster *node, const char *name, deed held, failure *why)
 {
     stored_world loaded;
-    if (ledger_fence(node->ledger, name, held.revision, why) != STREAM_DONE)
+    if (!fence(node, name, held, why))
         return false;
     if (!load(node, name, &loaded, why))
         return why->kind == FAILURE_NOT_FOUND && forget(node, name, held, why);
@@ -114,9 +125,9 @@ static bool adopt(cluster *node, const char *name, deed held, failure *why)
     return ok;
 }
 
-static bool has_rested_too_long(tenure written)
+static bool needs_rewriting(tenure written)
 {
-    return uv_hrtime() > written.written_at + LONGEST_REST;
+    return written.is_broken || uv_hrtime() > written.written_at + LONGEST_REST;
 }
 
 static bool rewrite(cluster *node, const char *name, failure *why)
@@ -131,7 +142,10 @@ static bool settle(cluster *node, const char *name, deed seen, failure *why)
 {
     tenure written = ledger_tenure(node->ledger, name);
     if (directory_holds(node->worlds, name) && written.epoch == seen.revision)
-        return !has_rested_too_long(written) || rewrite(node, name, why);
+        return !needs_rewriting(written) || rewrite(node, name, why);
+    failure unused; // if its deed was lost and written again, the journal may be short too
+    if (directory_holds(node->worlds, name) && node_owns(node, seen))
+        rewrite(node, name, &unused);
     if (directory_has(node->worlds, name) && !node_owns(node, seen))
         log_warning(name, "has been given to another node");
     let_go(node, name);
@@ -184,7 +198,7 @@ static bool needs_settling(cluster *node, directory *worlds, const char *name, d
     if (!directory_holds(worlds, name))
         return node_owns(node, seen);
     tenure written = ledger_tenure(node->ledger, name);
-    return written.epoch != seen.revision || has_rested_too_long(written);
+    return written.epoch != seen.revision || needs_rewriting(written);
 }
 
 /// What is held is left to a later round of the patrol.

@@ -21,6 +21,12 @@ typedef struct deed {
     uint64_t revision; ///< also of a deletion. It is the epoch of the node's writes.
 } deed;
 
+static inline bool deed_is_of(deed seen, node_id node)
+{
+    return (seen.state == DEED_LIVING || seen.state == DEED_UNBORN) &&
+           node_id_equal(seen.node, node);
+}
+
 typedef struct deeds {
     bucket bucket;
     uv_mutex_t lock;

@@ -47,6 +47,27 @@ stream_answer entry_find_last(volume *source, const char *world, entry_mark *las
     return mark(&found, last, why) ? answer : STREAM_FAILED;
 }
 
+stream_answer entry_peek_last(volume *source, const char *world, entry_mark *last, failure *why)
+{
+    stored_message found = {0};
+    stream_answer answer =
+        stream_peek_last(&source->stream, subject_in(source, "entry", world).text, &found, why);
+    return mark(&found, last, why) ? answer : STREAM_FAILED;
+}
+
+bool entry_is_there(volume *source, const char *world, entry_mark wanted)
+{
+    stored_message found = {0};
+    entry_mark marked;
+    failure unused;
+    bool ok = stream_get(&source->stream, wanted.sequence, &found, &unused) == STREAM_DONE &&
+              strcmp(found.subject.text, subject_in(source, "entry", world).text) == 0 &&
+              mark(&found, &marked, &unused) && marked.epoch == wanted.epoch &&
+              marked.leg == wanted.leg;
+    buffer_free(&found.bytes);
+    return ok;
+}
+
 static stream_answer store_chunks(volume *target, const char *world, span rest, size_t chunk_size,
                                   msg_JournalEntry *entry, arena *memory, failure *why)
 {
@@ -54,9 +75,11 @@ static stream_answer store_chunks(volume *target, const char *world, span rest, 
     stream_answer answer = STREAM_DONE;
     while (answer == STREAM_DONE && rest.size > 0) {
         span chunk = {rest.data, rest.size < chunk_size ? rest.size : chunk_size};
-        answer =
-            stream_append(&target->stream, (addition){whole.text, chunk, .is_tried_once = true},
-                          &LIST_APPEND(entry->chunks, memory)->sequence, why);
+        if (!reserve_check(target->room, why))
+            return STREAM_FULL;
+        addition added = {whole.text, chunk, .is_tried_once = true};
+        answer = stream_append(&target->stream, added,
+                               &LIST_APPEND(entry->chunks, memory)->sequence, why);
         rest = (span){rest.data + chunk.size, rest.size - chunk.size};
     }
     return answer;
@@ -65,6 +88,8 @@ static stream_answer store_chunks(volume *target, const char *world, span rest, 
 stream_answer entry_fill(volume *target, const char *world, const history *added,
                          msg_JournalEntry *entry, arena *memory, failure *why)
 {
+    if (!reserve_check(target->room, why))
+        return STREAM_FULL;
     msg_JournalStretch stretch = {
         added->first, added->checkpoint, {(span *)added->records, added->record_count}};
     buffer bytes = {0};
@@ -203,4 +228,23 @@ void entries_prune(volume *target, const char *world, uint64_t first_entry, uint
 {
     prune(&target->stream, subject_in(target, "chunk", world), first_chunk, is_called_off);
     prune(&target->stream, subject_in(target, "entry", world), first_entry, is_called_off);
+}
+
+/// The oldest goes first: NATS may not find a subject's last message once a later one is removed.
+void entries_remove_chunks(volume *target, const char *world, uint64_t after, uint64_t before)
+{
+    stream *journal = &target->stream;
+    subject whole = subject_in(target, "chunk", world);
+    stored_message found = {0};
+    failure unused;
+    stream_get_last(journal, whole.text, &found, &unused);
+    uint64_t last = found.sequence, began = uv_hrtime();
+    while (after < last && last < before) {
+        if (stream_get_next(journal, whole.text, after + 1, &found, &unused) == STREAM_DONE &&
+            found.sequence <= last && stream_delete(journal, found.sequence))
+            after = found.sequence;
+        else if (!stream_bear_silence(journal, began))
+            break;
+    }
+    buffer_free(&found.bytes);
 }

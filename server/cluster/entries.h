@@ -17,8 +17,14 @@ typedef struct entry_mark {
 
 stream_answer entry_find_last(volume *source, const char *world, entry_mark *last, failure *why);
 
+/// The same, tried once.
+stream_answer entry_peek_last(volume *source, const char *world, entry_mark *last, failure *why);
+
+/// Whether NATS still has this entry, and has not lost it and given its sequence to another.
+bool entry_is_there(volume *source, const char *world, entry_mark wanted);
+
 /// Puts the history into the entry, or into chunks that it stores and the entry names. Each is
-/// tried once.
+/// tried once, and none while the reserve is released. The entry also lists a chunk that failed.
 stream_answer entry_fill(volume *target, const char *world, const history *added,
                          msg_JournalEntry *entry, arena *memory, failure *why);
 
@@ -28,6 +34,9 @@ stream_answer entry_append(volume *target, const char *world, msg_JournalEntry e
 
 /// Follows the chain from `head` back to a checkpoint. It fails as a store's read does.
 bool entries_read(volume *all, entry_mark head, history *whole, arena *memory, failure *why);
+
+/// Removes the world's chunks between these sequences, unless it has a later one.
+void entries_remove_chunks(volume *target, const char *world, uint64_t after, uint64_t before);
 
 /// Removes the world's entries and chunks before these sequences, the oldest first. It may miss
 /// some, and stops as soon as `is_called_off`.

@@ -46,6 +46,8 @@ static bool take_name(cluster *node, const char *name, bool replaces, deed *held
 bool found_world(cluster *node, const char *name, history past, node_id taker, bool replaces,
                  failure *why)
 {
+    if (!ledger_has_room(node->ledger, why))
+        return false;
     deed held;
     failure unused;
     custody_hold(node, name);

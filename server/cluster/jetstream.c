@@ -4,7 +4,7 @@
 
 #include "base/duration.h"
 
-/// nats-server 2.9 misses a leader after 4 to 9 s, and an election can take a second round.
+/// NATS misses a leader after 4 to 9 s, and an election can take a second round.
 #define ELECTION_PATIENCE (15 * SECOND)
 #define RECONNECTION_PATIENCE (2 * SECOND)
 /// Once patience has run out, requests fail untried for this long after each one that was tried.
@@ -14,6 +14,9 @@ enum {
     ANSWER_MS = 1000,
     PAUSE_MS = 25,
     DEFAULT_REPLICAS = 3,
+    /// From nats-server 2.11 on: a message with the same id or subject is still being agreed on.
+    ID_IN_FLIGHT = 10158,
+    SUBJECT_IN_FLIGHT = 10164,
 };
 
 typedef struct result {
@@ -29,13 +32,19 @@ typedef struct trial {
     result last;
 } trial;
 
+static bool is_full(result got)
+{
+    return got.code == JSInsufficientResourcesErr || got.code == JSAccountResourcesExceededErr;
+}
+
+/// Whether another try may do better. A full JetStream has room again once the reserve is released.
 static bool is_silence(result got)
 {
     return got.status != NATS_OK && got.status != NATS_NOT_FOUND &&
            got.status != NATS_MAX_PAYLOAD &&
            (got.code == 0 || got.status == NATS_NO_RESPONDERS || got.code == JSClusterNotAvailErr ||
             got.code == JSClusterNotLeaderErr || got.code == JSStreamSequenceNotMatchErr ||
-            got.code == JSStreamOfflineErr);
+            got.code == JSStreamOfflineErr || is_full(got));
 }
 
 static bool is_hopeless(const stream *self)
@@ -51,7 +60,7 @@ static void note_silence(stream *self)
     uint64_t now = uv_hrtime();
     if (!self->silent_since || now > self->last_silence + 5 * SECOND)
         self->silent_since = now;
-    self->last_silence = now;
+    self->last_silence = self->carrier->failed_at = now;
 }
 
 bool stream_bear_silence(stream *silent, uint64_t began)
@@ -78,22 +87,32 @@ static bool keep_trying(trial *run)
            !is_hopeless(run->target);
 }
 
+bool fail_for_room(failure *why)
+{
+    return fail(why, FAILURE_UNAVAILABLE, "JetStream is full: delete worlds, or raise its limit");
+}
+
 static stream_answer conclude(const trial *run, failure *why)
 {
     if (run->last.status == NATS_OK)
         return STREAM_DONE;
     if (run->last.status == NATS_NOT_FOUND && run->last.code != JSStreamNotFoundErr)
         return STREAM_DENIED;
-    if (bus_downtime(run->target->carrier))
-        fail(why, FAILURE_UNAVAILABLE, "NATS is unreachable");
-    else if (is_silence(run->last))
+    stream_answer unanswered = run->may_go_on ? STREAM_SILENT : STREAM_FAILED;
+    if (is_full(run->last)) {
+        fail_for_room(why);
+        return run->is_once ? STREAM_FULL : STREAM_FAILED;
+    }
+    if (!bus_is_up(run->target->carrier, why))
+        return unanswered;
+    if (is_silence(run->last))
         fail(why, FAILURE_UNAVAILABLE,
              "NATS does not answer for the stream %s; are most of its servers up?",
              run->target->name.text);
     else
         fail(why, FAILURE_UNAVAILABLE, "NATS refuses the use of the stream %s: %s",
              run->target->name.text, nats_complaint(run->last.status).text);
-    return run->may_go_on ? STREAM_SILENT : STREAM_FAILED;
+    return unanswered;
 }
 
 static result create(stream *self, jsStreamConfig config, jsStreamInfo **info)
@@ -116,8 +135,9 @@ static bool refuse_opening(const trial *run, bool was_missing, failure *why)
 {
     const stream *self = run->target;
     if (run->last.status == NATS_NO_RESPONDERS)
-        return fail(why, FAILURE_UNAVAILABLE,
-                    "NATS has no JetStream: start nats-server with --jetstream");
+        return fail(
+            why, FAILURE_UNAVAILABLE,
+            "NATS has no JetStream: add \"jetstream { sync_interval: always }\" to its config");
     if (run->last.code == JSStreamNotFoundErr)
         return fail(why, FAILURE_NOT_FOUND, "NATS has no cluster \"%s\"", self->carrier->prefix);
     if (was_missing && run->last.status == NATS_ERR)
@@ -156,21 +176,14 @@ void stream_close(stream *closed)
     closed->js = NULL;
 }
 
-/// A replicated stream of nats-server 2.9 compares an expected sequence other than 0 before the
-/// message is agreed on, so two who expect the same could both pass. It looks for a duplicate id
-/// afterwards, so the expectation is the id too.
-static void expect(natsMsg *message, const char *whole_subject, uint64_t last)
-{
-    natsMsgHeader_Set(message, "Nats-Expected-Last-Subject-Sequence",
-                      subject_of("%" PRIu64, last).text);
-    if (last > 0)
-        natsMsgHeader_Set(message, "Nats-Msg-Id",
-                          subject_of("%" PRIu64 "@%s", last, whole_subject).text);
-}
-
 /// `expected` is NULL if anything may come before it.
 static result publish(stream *self, addition added, const uint64_t *expected, uint64_t *sequence)
 {
+    // The library reconnects by itself, and may do so before the bus has heard of it.
+    const result too_old = {NATS_NO_SERVER_SUPPORT, 0};
+    bus *carrier = self->carrier;
+    if (!nats_is_recent(carrier->nats))
+        return too_old;
     natsMsg *message = NULL;
     jsPubAck *ack = NULL;
     result got = {
@@ -178,13 +191,16 @@ static result publish(stream *self, addition added, const uint64_t *expected, ui
     if (got.status != NATS_OK)
         return got;
     if (expected)
-        expect(message, added.subject, *expected);
+        natsMsgHeader_Set(message, "Nats-Expected-Last-Subject-Sequence",
+                          subject_of("%" PRIu64, *expected).text);
     if (added.bytes.size == 0)
         natsMsgHeader_Set(message, "KV-Operation", "DEL");
     got.status = js_PublishMsg(&ack, self->js, message, NULL, &got.code);
-    if (got.status == NATS_OK && ack->Duplicate)
-        got = (result){NATS_ERR, JSStreamWrongLastSequenceErr};
-    else if (got.status == NATS_OK)
+    if (is_full(got) && carrier->on_full)
+        carrier->on_full(carrier->context);
+    if (!nats_is_recent(carrier->nats))
+        got = too_old;
+    if (got.status == NATS_OK)
         *sequence = ack->Sequence;
     jsPubAck_Destroy(ack);
     natsMsg_Destroy(message);
@@ -221,7 +237,7 @@ static result get_last(stream *self, const char *whole_subject, stored_message *
     return got;
 }
 
-static bool holds(const stored_message *found, span bytes)
+bool stored_message_holds(const stored_message *found, span bytes)
 {
     return found->sequence > 0 && found->bytes.size == bytes.size &&
            (bytes.size == 0 || memcmp(found->bytes.data, bytes.data, bytes.size) == 0);
@@ -232,11 +248,12 @@ static result look_at_obstacle(stream *self, addition added, uint64_t expected,
                                stored_message *last)
 {
     result got = get_last(self, added.subject, last);
-    bool leader_lags = got.status == NATS_OK ? last->sequence <= expected
-                                             : got.status == NATS_NOT_FOUND && expected == 0;
-    if (leader_lags)
+    if (got.status != NATS_OK && got.status != NATS_NOT_FOUND)
+        return got;
+    if (last->sequence == expected) // it is still on its way
         return (result){NATS_TIMEOUT, 0};
-    return got.status != NATS_OK || holds(last, added.bytes) ? got : (result){NATS_NOT_FOUND, 0};
+    bool is_own = last->sequence > expected && stored_message_holds(last, added.bytes);
+    return is_own || got.status != NATS_OK ? got : (result){NATS_NOT_FOUND, 0};
 }
 
 stream_answer stream_append_after(stream *target, addition added, stored_message *last,
@@ -246,7 +263,9 @@ stream_answer stream_append_after(stream *target, addition added, stored_message
     trial run = {target, .is_once = added.is_tried_once};
     while (keep_trying(&run)) {
         run.last = publish(target, added, &expected, &last->sequence);
-        if (run.last.code == JSStreamWrongLastSequenceErr)
+        int code = (int)run.last.code;
+        if (code == JSStreamWrongLastSequenceErr || code == ID_IN_FLIGHT ||
+            code == SUBJECT_IN_FLIGHT)
             run.last = look_at_obstacle(target, added, expected, last);
     }
     return conclude(&run, why);
@@ -283,6 +302,12 @@ stream_answer stream_get_last(stream *source, const char *whole_subject, stored_
     while (keep_trying(&run))
         run.last = get_last(source, whole_subject, found);
     return conclude(&run, why);
+}
+
+stream_answer stream_peek_last(stream *source, const char *whole_subject, stored_message *found,
+                               failure *why)
+{
+    return conclude(&(trial){source, .last = get_last(source, whole_subject, found)}, why);
 }
 
 stream_answer stream_get_next(stream *source, const char *whole_subject, uint64_t sequence,

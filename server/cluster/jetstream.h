@@ -6,6 +6,9 @@
 
 #include "cluster/connection.h"
 
+/// For the log, when NATS has lost what it acknowledged.
+#define SYNC_HINT "does every NATS server have \"sync_interval: always\"?"
+
 typedef struct stream {
     bus *carrier;
     jsCtx *js;
@@ -29,7 +32,11 @@ typedef enum stream_answer {
     STREAM_DENIED, ///< there is no such message, or the subject's last is not the expected one
     STREAM_FAILED, ///< a write may still land
     STREAM_SILENT, ///< the same, if it was to be tried once and another try may get an answer
+    STREAM_FULL,   ///< it was to be tried once, and JetStream has no room for it
 } stream_answer;
+
+/// Gives the reason of STREAM_FULL, and returns false.
+bool fail_for_room(failure *why);
 
 /// It owns its bytes. All zeros is none.
 typedef struct stored_message {
@@ -49,13 +56,15 @@ stream_answer stream_append(stream *target, addition added, uint64_t *sequence, 
 
 /// Appends only if `last->sequence` is that of the subject's last message, or 0 and there is none.
 /// Of several who expect the same, one succeeds. If it is done, `last` gets its sequence, and if
-/// it is denied, the message that now is last.
+/// it is denied, the message that now is last: an earlier one, if NATS has lost the expected one.
 stream_answer stream_append_after(stream *target, addition added, stored_message *last,
                                   failure *why);
 
 /// For a caller that tries again by itself after STREAM_SILENT, and began at `began`. It pauses,
 /// and says whether to go on.
 bool stream_bear_silence(stream *silent, uint64_t began);
+
+bool stored_message_holds(const stored_message *found, span bytes);
 
 // These replace what `found` holds.
 
@@ -65,15 +74,17 @@ stream_answer stream_get(stream *source, uint64_t sequence, stored_message *foun
 stream_answer stream_get_last(stream *source, const char *whole_subject, stored_message *found,
                               failure *why);
 
+/// The same, tried once.
+stream_answer stream_peek_last(stream *source, const char *whole_subject, stored_message *found,
+                               failure *why);
+
 /// The first from `sequence` on, from any replica, which may lag. It is tried once.
 stream_answer stream_get_next(stream *source, const char *whole_subject, uint64_t sequence,
                               stored_message *found, failure *why);
 
 /// It is tried once, and is true too if there was no such message.
 ///
-/// Nothing but this may remove messages. A replica of nats-server 2.9.10 that restarts replays the
-/// purge of one subject as a purge of all, and a rollup goes by counts that a crash can leave too
-/// high.
+/// A purge would not do: before nats-server 2.10.28, what it removes can come back at a restart.
 bool stream_delete(stream *target, uint64_t sequence);
 
 /// All zeros if NATS does not say at the first try.

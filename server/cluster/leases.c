@@ -140,13 +140,17 @@ static void renew(void *context)
     leases *self = context;
     failure why;
     uint64_t start = uv_hrtime();
-    uint64_t revision = put_lease(self, true, &why);
+    uint64_t heard = self->bucket.followed, revision = put_lease(self, true, &why);
+    // If NATS has lost renewals, nobody hears new ones until their revisions pass the lost ones.
+    bool were_lost = revision <= heard;
+    while (revision > 0 && revision <= heard)
+        revision = put_lease(self, true, &why);
     bool is_informed = revision > 0 && bucket_catch_up(&self->bucket, revision);
     uint64_t end = uv_hrtime();
     uv_mutex_lock(&self->lock);
     if (revision == 0)
         self->trouble = why;
-    if (revision == 0 || end > self->renewed_at + term_of(&self->own) / 2)
+    if (were_lost || end > self->renewed_at + term_of(&self->own) / 2)
         self->steady_since = end;
     if (revision > 0)
         self->renewed_at = start;
@@ -215,8 +219,8 @@ void leases_set_clients(leases *self, uint32_t clients)
 
 bool leases_are_renewed(leases *self, failure *why)
 {
-    if (bus_downtime(self->bucket.stream.carrier))
-        return fail(why, FAILURE_UNAVAILABLE, "NATS is unreachable");
+    if (!bus_is_up(self->bucket.stream.carrier, why))
+        return false;
     uv_mutex_lock(&self->lock);
     bool ok = uv_hrtime() < self->renewed_at + self->renewals.interval + ELECTION_ALLOWANCE;
     if (!ok)

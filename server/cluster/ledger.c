@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/duration.h"
+#include "base/log.h"
 #include "cluster/crew.h"
 #include "cluster/table.h"
 
@@ -20,6 +21,9 @@ enum {
 typedef struct jet_store {
     store base;
     volume volumes[VOLUME_COUNT];
+    reserve room;
+    deeds *owners;
+    node_id writer;
     crew *writers, *pruners;
     atomic_bool is_closing;
     uv_mutex_t lock;
@@ -102,7 +106,7 @@ static void fence_one(void *context, size_t index)
 stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, failure *why)
 {
     jet_store *self = (jet_store *)ledger;
-    tenure held = {epoch, .written_at = uv_hrtime()};
+    tenure held = {epoch, .written_at = uv_hrtime(), .checked_at = uv_hrtime()};
     fencing jobs[VOLUME_COUNT];
     for (size_t i = 0; i < VOLUME_COUNT; i++)
         jobs[i] = (fencing){&self->volumes[i], world, epoch, .last = &held.last[i]};
@@ -119,20 +123,28 @@ stream_answer ledger_fence(store *ledger, const char *world, uint64_t epoch, fai
 typedef struct pruning {
     jet_store *self;
     uint64_t due;
-    uint64_t first_entry[VOLUME_COUNT], first_chunk[VOLUME_COUNT];
+    entry_mark first_entry[VOLUME_COUNT];
+    uint64_t first_chunk[VOLUME_COUNT];
     char world[];
 } pruning;
 
-/// A world that has left is pruned by its next writer.
+/// A world that has left is pruned by its next writer. If NATS has lost the entries that are to
+/// stay, their sequences say nothing.
 static void prune(void *context)
 {
     pruning *job = context;
     jet_store *self = job->self;
     while (uv_hrtime() < job->due && !self->is_closing)
         uv_sleep(PAUSE_MS);
-    for (size_t i = 0; i < VOLUME_COUNT && ledger_tenure(&self->base, job->world).epoch; i++)
-        entries_prune(&self->volumes[i], job->world, job->first_entry[i], job->first_chunk[i],
-                      &self->is_closing);
+    bool is_safe = !self->is_closing && ledger_tenure(&self->base, job->world).epoch;
+    for (size_t i = 0; i < VOLUME_COUNT && is_safe; i++)
+        is_safe = entry_is_there(&self->volumes[i], job->world, job->first_entry[i]);
+    for (size_t i = 0; i < VOLUME_COUNT && is_safe && ledger_tenure(&self->base, job->world).epoch;
+         i++)
+        entries_prune(&self->volumes[i], job->world, job->first_entry[i].sequence,
+                      job->first_chunk[i], &self->is_closing);
+    if (is_safe)
+        reserve_note_removal(&self->room);
     free(job);
 }
 
@@ -144,8 +156,10 @@ static void prune_soon(jet_store *self, const char *world, const msg_JournalEntr
     pruning *job = allocate(sizeof *job + strlen(world) + 1);
     job->self = self;
     job->due = uv_hrtime() + PRUNING_DELAY;
-    for (size_t i = 0; i < VOLUME_COUNT; i++)
-        job->first_entry[i] = job->first_chunk[i] = held->last[i].sequence;
+    for (size_t i = 0; i < VOLUME_COUNT; i++) {
+        job->first_entry[i] = held->last[i];
+        job->first_chunk[i] = held->last[i].sequence;
+    }
     if (checkpoint->chunks.count > 0)
         job->first_chunk[volume_of(checkpoint->leg)] = checkpoint->chunks.items[0].sequence;
     memcpy(job->world, world, strlen(world) + 1);
@@ -153,38 +167,128 @@ static void prune_soon(jet_store *self, const char *world, const msg_JournalEntr
         free(job);
 }
 
-/// An entry of the same epoch that is in the way was given up for lost, and the chain passes it by.
-static stream_answer append(volume *target, store_write *asked, msg_JournalEntry entry,
-                            entry_mark *last)
+static bool is_before(entry_mark found, entry_mark expected)
 {
-    stream_answer answer;
-    do
-        answer = entry_append(target, asked->world, entry, last, true, &asked->why);
-    while (answer == STREAM_DENIED && last->epoch == entry.epoch);
-    return answer;
+    return found.epoch < expected.epoch ||
+           (found.epoch == expected.epoch && found.sequence < expected.sequence);
 }
 
+/// Entries are also gone if a successor has erased the world, so the deed decides. It is denied if
+/// the world is another's.
+static stream_answer confirm_loss(jet_store *self, const char *world, failure *why)
+{
+    deed seen;
+    if (!deeds_fetch(self->owners, world, &seen, why))
+        return STREAM_FAILED;
+    if (!deed_is_of(seen, self->writer))
+        return STREAM_DENIED;
+    log_error(world, "gets a checkpoint, since NATS has lost the end of its journal; " SYNC_HINT);
+    self->volumes->stream.carrier->failed_at = uv_hrtime();
+    return STREAM_DONE;
+}
+
+bool ledger_check(store *ledger, const char *world)
+{
+    jet_store *self = (jet_store *)ledger;
+    uint64_t began = uv_hrtime();
+    tenure held = ledger_tenure(ledger, world);
+    if (!held.epoch || held.checked_at > self->volumes->stream.carrier->failed_at)
+        return true;
+    entry_mark found[VOLUME_COUNT];
+    failure unused;
+    bool is_short = false;
+    for (size_t i = 0; i < VOLUME_COUNT; i++) {
+        if (entry_peek_last(&self->volumes[i], world, &found[i], &unused) == STREAM_FAILED)
+            return false;
+        if (is_before(found[i], held.last[i]))
+            is_short = true;
+        else
+            found[i] = held.last[i];
+    }
+    stream_answer loss = is_short ? confirm_loss(self, world, &unused) : STREAM_DENIED;
+    uv_mutex_lock(&self->lock);
+    tenure *now = table_find(&self->tenures, world);
+    if (now && loss == STREAM_DENIED)
+        now->checked_at = began;
+    if (now && loss == STREAM_DONE && now->written_at == held.written_at) {
+        memcpy(now->last, found, sizeof found);
+        now->is_broken = true;
+    }
+    uv_mutex_unlock(&self->lock);
+    return loss != STREAM_FAILED;
+}
+
+/// Records are chained only to an entry that the same append expects, and that is thus known to be
+/// there. Otherwise the whole history is written, from its checkpoint on.
 static stream_answer try_in_leg(jet_store *self, store_write *asked, tenure *held)
 {
     volume *target = &self->volumes[volume_of(held->leg)];
     entry_mark *last = &held->last[volume_of(held->leg)];
     arena memory = {0};
-    msg_JournalEntry entry = entry_after(held->head, held->epoch, held->leg);
+    history added = asked->added;
+    bool can_chain =
+        !held->is_broken && held->head.leg == held->leg && held->head.sequence == last->sequence;
+    if (!can_chain && added.record_count > 0 && added.checkpoint.size == 0)
+        added = asked->recall(asked, &memory);
+    bool starts_anew = asked->erases || added.checkpoint.size > 0;
+    msg_JournalEntry entry =
+        entry_after(starts_anew ? (entry_mark){0} : held->head, held->epoch, held->leg);
     entry.erases = asked->erases;
-    stream_answer answer = asked->erases ? STREAM_DONE
-                                         : entry_fill(target, asked->world, &asked->added, &entry,
-                                                      &memory, &asked->why);
+    stream_answer answer =
+        asked->erases ? STREAM_DONE
+                      : entry_fill(target, asked->world, &added, &entry, &memory, &asked->why);
     if (answer == STREAM_DONE)
-        answer = append(target, asked, entry, last);
+        answer = entry_append(target, asked->world, entry, last, true, &asked->why);
+    if (answer != STREAM_DONE && entry.chunks.count > 0)
+        held->has_loose_chunks[volume_of(held->leg)] = true;
     if (answer == STREAM_DONE)
         held->head = *last;
-    if (answer == STREAM_DONE && asked->added.checkpoint.size > 0)
+    if (answer == STREAM_DONE && added.checkpoint.size > 0)
         prune_soon(self, asked->world, &entry, held);
     arena_free(&memory);
     return answer;
 }
 
-/// A checkpoint begins a leg, so that neither volume keeps an old message for long.
+/// It is denied only if the world has another writer. An entry of the same epoch that is in the way
+/// was given up for lost, and the chain passes it by.
+static stream_answer add_in_leg(jet_store *self, store_write *asked, tenure *held)
+{
+    entry_mark *last = &held->last[volume_of(held->leg)];
+    for (;;) {
+        entry_mark expected = *last;
+        stream_answer answer = try_in_leg(self, asked, held);
+        if (answer != STREAM_DENIED || last->epoch > held->epoch)
+            return answer;
+        if (!is_before(*last, expected))
+            continue;
+        answer = confirm_loss(self, asked->world, &asked->why);
+        if (answer != STREAM_DONE) {
+            *last = expected;
+            return answer;
+        }
+        held->is_broken = true;
+    }
+}
+
+/// In a full JetStream they would use up the room that deleting makes. Once an empty entry follows
+/// them, no write that was given up can land and name them.
+static void remove_loose_chunks(jet_store *self, const char *world, tenure *held)
+{
+    for (size_t i = 0; i < VOLUME_COUNT; i++) {
+        entry_mark last = held->last[i], fence = last;
+        failure unused;
+        if (!held->has_loose_chunks[i] ||
+            entry_append(&self->volumes[i], world, entry_after(last, held->epoch, last.leg), &fence,
+                         false, &unused) != STREAM_DONE)
+            continue;
+        held->last[i] = fence;
+        held->has_loose_chunks[i] = false;
+        entries_remove_chunks(&self->volumes[i], world, last.sequence, fence.sequence);
+    }
+}
+
+/// A checkpoint begins a leg, so that neither volume keeps an old message for long. An erasure
+/// waits for the room that the reserve gives up.
 static write_outcome add(jet_store *self, store_write *asked, tenure *held)
 {
     uint64_t began = uv_hrtime();
@@ -192,10 +296,13 @@ static write_outcome add(jet_store *self, store_write *asked, tenure *held)
     held->leg += asked->added.checkpoint.size > 0;
     do {
         held->leg = volumes_choose_leg(self->volumes, held->leg);
-        answer = try_in_leg(self, asked, held);
-    } while (answer == STREAM_SILENT &&
+        answer = add_in_leg(self, asked, held);
+    } while ((answer == STREAM_SILENT || (answer == STREAM_FULL && asked->erases)) &&
              stream_bear_silence(&self->volumes[volume_of(held->leg)].stream, began));
+    if (answer == STREAM_FULL)
+        remove_loose_chunks(self, asked->world, held);
     held->written_at = uv_hrtime();
+    held->is_broken = false; // the write after one that failed is a checkpoint
     if (answer != STREAM_DENIED)
         return answer == STREAM_DONE ? WRITE_DURABLE : WRITE_FAILED;
     fail(&asked->why, FAILURE_UNAVAILABLE, "another node has taken the world over");
@@ -228,6 +335,7 @@ void ledger_discard(store *ledger, const char *world, uint64_t epoch)
     size_t newer = volume_of(head_of(last).leg), older = volume_of(newer + 1);
     if (remove_all(self, &self->volumes[older], world, last[older].sequence))
         remove_all(self, &self->volumes[newer], world, last[newer].sequence);
+    reserve_note_removal(&self->room);
 }
 
 typedef struct group {
@@ -281,24 +389,33 @@ static void close_store(store *base)
     self->is_closing = true;
     crew_free(self->writers);
     crew_free(self->pruners);
+    reserve_close(&self->room);
     volumes_close(self->volumes);
     table_free(&self->tenures);
     uv_mutex_destroy(&self->lock);
     free(self);
 }
 
-store *ledger_open(premises place, failure *why)
+store *ledger_open(premises place, deeds *owners, node_id writer, failure *why)
 {
     static const store_type type = {.read = read_world, .write = write_all, .close = close_store};
     jet_store *self = allocate(sizeof *self);
     self->base.type = &type;
+    self->owners = owners;
+    self->writer = writer;
     self->writers = crew_create(WRITERS);
     self->pruners = crew_create(PRUNERS);
     uv_mutex_init(&self->lock);
-    if (volumes_open(self->volumes, place, why))
+    if (volumes_open(self->volumes, &self->room, place, why) &&
+        reserve_open(&self->room, place.carrier, self->volumes->stream.replicas, why))
         return &self->base;
     close_store(&self->base);
     return NULL;
+}
+
+bool ledger_has_room(store *ledger, failure *why)
+{
+    return reserve_check(&((jet_store *)ledger)->room, why);
 }
 
 volume *ledger_volumes(store *ledger)

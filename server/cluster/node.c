@@ -37,6 +37,7 @@ static cluster *create(peer own)
     gazette_init(&node->gazette, &node->deeds);
     rounds_init(&node->patrol, patrol_go_round, node, PATROL_INTERVAL);
     rounds_init(&node->leader_watch, patrol_watch_leaders, node, LEADER_WATCH_INTERVAL);
+    rounds_init(&node->loss_watch, patrol_watch_for_loss, node, LOSS_WATCH_INTERVAL);
     node->drainer = crew_create(1);
     node->errands = crew_create(CREW_SIZE);
     node->favours = crew_create(CREW_SIZE);
@@ -67,7 +68,7 @@ cluster *node_open(const cluster_settings *settings, peer own, bool may_create, 
     cluster *node = create(own);
     node->control = bus_connect(settings, "storage", why);
     premises place = {node->control, settings->replicas, may_create};
-    node->ledger = node->control ? ledger_open(place, why) : NULL;
+    node->ledger = node->control ? ledger_open(place, &node->deeds, node->self, why) : NULL;
     place.replicas = node->ledger ? ledger_volumes(node->ledger)->stream.replicas : 0;
     if (node->ledger && leases_open(&node->leases, place, why) &&
         deeds_open(&node->deeds, place, why) && shared_tokens_open(&node->tokens, place, why))
@@ -133,6 +134,7 @@ void cluster_close(cluster *closed)
     gazette_destroy(&closed->gazette);
     rounds_destroy(&closed->patrol);
     rounds_destroy(&closed->leader_watch);
+    rounds_destroy(&closed->loss_watch);
     crew_free(closed->drainer);
     crew_free(closed->errands);
     crew_free(closed->favours);

@@ -24,7 +24,7 @@ struct cluster {
     directory *_Atomic worlds; ///< NULL unless the node is running
     buffer first_world;        ///< the checkpoint that "default" starts from, if there is none
     uint32_t first_threads;
-    rounds patrol, leader_watch;
+    rounds patrol, leader_watch, loss_watch;
     gazette gazette;
     bus_subscription *calls;
     /// A job waits only for those of the crews below its own, here or on another node, so that no
@@ -43,8 +43,7 @@ cluster *node_open(const cluster_settings *settings, peer own, bool may_create, 
 
 static inline bool node_owns(const cluster *node, deed seen)
 {
-    return (seen.state == DEED_LIVING || seen.state == DEED_UNBORN) &&
-           node_id_equal(seen.node, node->self);
+    return deed_is_of(seen, node->self);
 }
 
 /// The worlds that are claimed for a node.

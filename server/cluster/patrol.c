@@ -79,3 +79,15 @@ void patrol_watch_leaders(void *context)
         volumes_part_leaders(ledger_volumes(node->ledger));
     arena_free(&memory);
 }
+
+void patrol_watch_for_loss(void *context)
+{
+    cluster *node = context;
+    arena memory = {0};
+    bucket_repair(&node->tokens.bucket);
+    bucket_repair(&node->deeds.bucket);
+    string_list claimed = node_worlds(node, node->self, &memory);
+    for (size_t i = 0; i < claimed.count && ledger_check(node->ledger, claimed.items[i]); i++) {
+    }
+    arena_free(&memory);
+}

@@ -2,8 +2,6 @@
 
 #include "base/duration.h"
 
-/// Far longer than a message takes from a stream's leader into the stream.
-#define DUPLICATE_WINDOW (30 * SECOND)
 /// How long a volume is avoided after a silence, which is about as long as an election takes.
 #define DISTRUST (10 * SECOND)
 
@@ -19,13 +17,13 @@ static bool open_volume(volume *opened, const char *topic, premises place, failu
     plan.config.SubjectsLen = 1;
     plan.config.Replicas = place.replicas;
     plan.config.Discard = js_DiscardNew;
-    plan.config.Duplicates = DUPLICATE_WINDOW;
     plan.config.AllowDirect = true;
     return stream_open(&opened->stream, place.carrier, plan, why);
 }
 
-bool volumes_open(volume *all, premises place, failure *why)
+bool volumes_open(volume *all, reserve *room, premises place, failure *why)
 {
+    all[0].room = all[1].room = room;
     if (!open_volume(&all[0], "journal", place, why))
         return false;
     place.replicas = all[0].stream.replicas;

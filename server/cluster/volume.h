@@ -6,7 +6,7 @@
 #ifndef SERVER_CLUSTER_VOLUME_H
 #define SERVER_CLUSTER_VOLUME_H
 
-#include "cluster/bucket.h"
+#include "cluster/reserve.h"
 
 enum {
     VOLUME_COUNT = 2,
@@ -15,6 +15,7 @@ enum {
 typedef struct volume {
     stream stream;
     const char *topic;
+    reserve *room;
 } volume;
 
 static inline size_t volume_of(uint64_t leg)
@@ -23,7 +24,7 @@ static inline size_t volume_of(uint64_t leg)
 }
 
 /// Of all volumes. The caller ends with volumes_close, also if it fails.
-bool volumes_open(volume *all, premises place, failure *why);
+bool volumes_open(volume *all, reserve *room, premises place, failure *why);
 
 void volumes_close(volume *all);
 

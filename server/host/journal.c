@@ -115,6 +115,18 @@ static history history_of(const struct entries *queue, arena *memory)
     return told;
 }
 
+/// Only the scribe's thread changes what is kept, and it waits for the store meanwhile.
+static history recall_whole(const store_write *asked, arena *memory)
+{
+    history whole = history_of(&((const journal *)asked->source)->kept, memory);
+    LIST(span) records = {0};
+    for (size_t i = 0; i < whole.record_count; i++)
+        *LIST_APPEND(records, memory) = whole.records[i];
+    for (size_t i = 0; i < asked->added.record_count; i++)
+        *LIST_APPEND(records, memory) = asked->added.records[i];
+    return (history){whole.first, whole.checkpoint, records.items, records.count};
+}
+
 static void line_up(journal *waiting, uint64_t due)
 {
     scribe *writer = waiting->writer;
@@ -138,6 +150,8 @@ static void gather(group *next, journal *source)
         .world = source->world,
         .erases = last == ENTRY_ERASURE,
         .leaves = last == ENTRY_DEPARTURE,
+        .recall = recall_whole,
+        .source = source,
         .added = is_final(last) ? (history){0} : history_of(&source->writing, &next->memory)};
 }
 

@@ -35,6 +35,10 @@ typedef struct store_write {
     bool erases; ///< the world, instead of adding to it
     bool leaves; ///< it to another writer, in a store that has several: the outcome is WRITE_FENCED
     history added;
+    /// For a store that has lost what the added records continue: that and them, from a checkpoint
+    /// on. Every write of records has it.
+    history (*recall)(const struct store_write *self, arena *memory);
+    const void *source;    ///< for `recall`
     write_outcome outcome; ///< set by the store
     failure why;           ///< too, unless it is durable
 } store_write;

@@ -39,6 +39,11 @@ export async function sceneOf(client) {
   return (await client.command({ getScene: {} })).scene;
 }
 
+/** Of the bodies that have one. */
+export async function namesOf(client) {
+  return (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
+}
+
 export function bodyOf(state, id) {
   return state.bodies.find((body) => body.id === id);
 }

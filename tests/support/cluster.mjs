@@ -14,8 +14,8 @@ const PATIENCE_MS = 60_000;
 
 /** scripts/setup unpacks nats-server into build/tools, and Debian installs it in /usr/sbin. */
 const PATH = [
-  process.env.PATH,
   fileURLToPath(new URL("../../build/tools", import.meta.url)),
+  process.env.PATH,
   "/usr/sbin",
 ].join(delimiter);
 
@@ -59,24 +59,32 @@ export async function freePorts(count) {
 export class NatsServer {
   log = "";
 
+  store = scratchFile("jetstream");
+  /** More for its config's jetstream block, from the next start on. */
+  limits = "";
+
   /**
    * @param {string} name
    * @param {number} port
    * @param {string} config
+   * @param {boolean} hasJetStream
    */
-  constructor(name, port, config) {
+  constructor(name, port, config, hasJetStream) {
     this.name = name;
     this.port = port;
     this.url = `nats://127.0.0.1:${port}`;
-    this.configFile = scratchFile("nats.conf", config);
+    this.config = config;
+    this.hasJetStream = hasJetStream;
   }
 
   /** Also after `kill`, with what it had stored. */
   async start() {
     this.log = "";
-    const child = spawn("nats-server", ["--config", this.configFile], {
+    const settings = `store_dir: ${JSON.stringify(this.store)}, sync_interval: always\n${this.limits}`;
+    const config = this.config + (this.hasJetStream ? `\njetstream { ${settings} }` : "");
+    const child = spawn("nats-server", ["--config", scratchFile("nats.conf", config)], {
       stdio: ["ignore", "ignore", "pipe"],
-      env: { ...process.env, PATH },
+      env: { ...process.env, PATH, GOMAXPROCS: "1" }, // scripts/cluster says why
     });
     this.process = child;
     running.add(child);
@@ -100,24 +108,26 @@ export class NatsServer {
 
 /**
  * The caller stops them.
- * @param {{servers?: number, config?: string, jetstream?: boolean}} [options] `config` is added to
- *   each server's file
+ * @param {{servers?: number, config?: string, jetstream?: boolean,
+ *   prepare?: (server: NatsServer) => void}} [options] `config` is added to each server's file, and
+ *   `prepare` sees each server before its first start
  */
-export async function startNats({ servers: count = 1, config = "", jetstream = true } = {}) {
+export async function startNats(options = {}) {
+  const { servers: count = 1, config = "", jetstream = true, prepare = () => {} } = options;
   const ports = await freePorts(2 * count);
   const routes = ports.slice(count).map((port) => `"nats://127.0.0.1:${port}"`);
   const servers = ports.slice(0, count).map((port, i) => {
     const lines = [
       `server_name: nats${i}`,
       `listen: "127.0.0.1:${port}"`,
-      jetstream ? `jetstream { store_dir: ${JSON.stringify(scratchFile("jetstream"))} }` : "",
       count > 1
         ? `cluster { name: test, listen: "127.0.0.1:${ports[count + i]}", routes: [${routes}] }`
         : "",
       config,
     ];
-    return new NatsServer(`nats${i}`, port, lines.join("\n"));
+    return new NatsServer(`nats${i}`, port, lines.join("\n"), jetstream);
   });
+  for (const server of servers) prepare(server);
   const start = () => Promise.all(servers.map((server) => server.start()));
   await start();
   return {
@@ -134,17 +144,17 @@ let clusters = 0;
 export class Cluster {
   /** @type {Node[]} All that were started, also those that have ended. */
   nodes = [];
-  name = `test${++clusters}`;
-  /** The streams of its journal. */
-  volumes = [`${this.name}_journal`, `${this.name}_journal2`];
   #started = 0;
 
   /**
    * @param {{url: string}} nats
-   * @param {{lease?: number, args?: string[]}} [options] the lease is in milliseconds, and `args`
-   *   go to every node and every command
+   * @param {{lease?: number, args?: string[], name?: string}} [options] the lease is in
+   *   milliseconds, and `args` go to every node and every command
    */
-  constructor(nats, { lease, args = [] } = {}) {
+  constructor(nats, { lease, args = [], name = `test${++clusters}` } = {}) {
+    this.name = name;
+    /** The streams of its journal. */
+    this.volumes = [`${name}_journal`, `${name}_journal2`];
     this.args = ["--cluster", nats.url, "--cluster-name", this.name, ...args];
     this.nodeArgs = lease ? ["--cluster-lease", String(lease)] : [];
   }
@@ -218,4 +228,34 @@ export class Cluster {
     for (const node of alive) node.process.kill("SIGCONT");
     await Promise.all(alive.map((node) => node.stop()));
   }
+}
+
+/**
+ * NATS and a cluster without nodes, which stop when the test ends.
+ * @param {import("node:test").TestContext} t
+ * @param {Parameters<typeof startNats>[0]} [natsOptions]
+ * @param {ConstructorParameters<typeof Cluster>[1]} [clusterOptions]
+ */
+export async function startBoth(t, natsOptions, clusterOptions) {
+  const nats = await startNats(natsOptions);
+  const cluster = new Cluster(nats, { lease: 1200, ...clusterOptions });
+  t.after(() => cluster.stop().finally(nats.stop));
+  return { nats, cluster };
+}
+
+/**
+ * Connects a client, which is told to come again while its world moves.
+ * @param {Node} node
+ * @param {string} [world]
+ * @param {string} [token]
+ */
+export function enter(node, world = "default", token = undefined) {
+  let refusal;
+  const attempt = () =>
+    node.connect({ query: { world }, token }).catch((error) => {
+      refusal = error;
+    });
+  return eventually(`${world} can be entered`, attempt).catch((error) => {
+    throw new Error(`${error.message}: ${refusal}\n${node.stderr}`);
+  });
 }

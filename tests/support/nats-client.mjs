@@ -14,8 +14,9 @@ import { eventually } from "./cluster.mjs";
 export async function natsRequest({ port }, subject, body = Buffer.alloc(0)) {
   const bytes = body instanceof Uint8Array ? body : Buffer.from(JSON.stringify(body));
   const inbox = `_INBOX.${Math.random().toString(36).slice(2)}`;
-  const socket = connect(port, "127.0.0.1").setTimeout(1000, () => socket.end());
+  const socket = connect(port, "127.0.0.1");
   await once(socket, "connect");
+  socket.setTimeout(1000, () => socket.end());
   socket.write(`CONNECT {"verbose":false}\r\nSUB ${inbox} 1\r\n`);
   socket.write(`PUB ${subject} ${inbox} ${bytes.length}\r\n`);
   socket.write(Buffer.concat([bytes, Buffer.from("\r\n")]));

@@ -5,21 +5,15 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import WebSocket from "ws";
 import { certify } from "../../support/certificates.mjs";
-import { Cluster, eventually, freePorts, startNats } from "../../support/cluster.mjs";
-import { binary, scenePath, scratchFile } from "../../support/daemon.mjs";
+import { eventually, freePorts, startBoth } from "../../support/cluster.mjs";
+import { binary, Client, scenePath, scratchFile } from "../../support/daemon.mjs";
 import { journalLeader } from "../../support/nats-client.mjs";
 import { makeCredentials } from "../../support/nats-credentials.mjs";
-import { assertRefused, ball, floating, sceneOf } from "../support.mjs";
+import { assertRefused, ball, floating, namesOf } from "../support.mjs";
 
 const execute = promisify(execFile);
-
-async function startBoth(t, natsOptions, clusterOptions) {
-  const nats = await startNats(natsOptions);
-  const cluster = new Cluster(nats, { lease: 1200, ...clusterOptions });
-  t.after(() => cluster.stop().finally(nats.stop));
-  return { nats, cluster };
-}
 
 /** No message may give away a secret, and the tests' all have this word in them. */
 async function assertCannotJoin(url, args, message, status = 1) {
@@ -40,7 +34,38 @@ async function assertServes(cluster) {
 }
 
 const readiness = async (node) => (await fetch(`${node.url}/readyz`)).status;
-const namesIn = async (client) => (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
+
+const SCRIPT = fileURLToPath(new URL("../../../scripts/cluster", import.meta.url));
+
+/** A folder and ports for scripts/cluster, which cleans up when the test ends. */
+async function scriptedCluster(t) {
+  const folder = scratchFile("cluster");
+  const ports = await freePorts(9);
+  const env = {
+    ...process.env,
+    ROTORWIRE_BIN: binary,
+    ROTORWIRE_CLUSTER_DIR: folder,
+    ROTORWIRE_CLUSTER_PORTS: `${ports[0]} ${ports[3]} ${ports[6]}`,
+  };
+  const script = async (...args) => (await execute(SCRIPT, args, { env })).stdout;
+  t.after(() => script("clean"));
+  return { script, env, folder, ports };
+}
+
+/** The servers that have synced a file after writing `text` to it, by the lines of strace -fy. */
+function serversThatSynced(text, lines) {
+  const written = new Set();
+  const syncing = new Map();
+  const servers = new Set();
+  for (const line of lines) {
+    const [, thread, call, file] = /^(\d+) +(?:<\.{3} )?(\w+)(?:\(\d+<(.*?)>)?/.exec(line) ?? [];
+    if (call === "pwrite64" && line.includes(text)) written.add(file);
+    if (call === "fsync" && file) syncing.set(thread, written.has(file) && file);
+    if (call === "fsync" && line.endsWith("= 0") && syncing.get(thread))
+      servers.add(/\/(nats\d)\//.exec(syncing.get(thread))[1]);
+  }
+  return servers;
+}
 
 export function testNats() {
   test("can lose the server that leads the journal, and no command is lost", async (t) => {
@@ -59,7 +84,7 @@ export function testNats() {
     await eventually("the world moves", async () => {
       return (await cluster.attempt("cluster", "move", "default", other.name)).status === 0;
     });
-    assert.deepEqual(await namesIn(await other.connect()), names);
+    assert.deepEqual(await namesOf(await other.connect()), names);
     for (const node of nodes) assert.doesNotMatch(node.stderr, /has run out/);
   });
 
@@ -85,7 +110,7 @@ export function testNats() {
     await client.command({ spawn: ball({ name: "after", position: [0, 9] }) });
     await cluster.run("cluster", "export", scratchFile("data"));
     await cluster.move("default", nodes[1]);
-    assert.deepEqual(await namesIn(await nodes[1].connect()), ["before", "after"]);
+    assert.deepEqual(await namesOf(await nodes[1].connect()), ["before", "after"]);
     for (const node of nodes) assert.doesNotMatch(node.stderr, /has run out/);
   });
 
@@ -142,18 +167,31 @@ export function testNats() {
     await assertCannotJoin(impostor.url, args, /mismatch/);
   });
 
+  test("has synced a change on most servers before its reply", async (t) => {
+    const { env, ports } = await scriptedCluster(t);
+    const trace = scratchFile("trace");
+    const calls = ["-fy", "--seccomp-bpf", "-s4096", "-etrace=pwrite64,fsync,write,sendto"];
+    const words = [...calls, "-o", trace, SCRIPT, "start", scenePath({}), "--paused"];
+    const traced = execute("strace", words, { env });
+    let output = "";
+    traced.child.stdout.on("data", (text) => {
+      output += text;
+    });
+    await Promise.race([traced, eventually("it has started", () => output.includes("export"))]);
+    const socket = new WebSocket(`ws://127.0.0.1:${ports[0]}/ws?format=json`);
+    const client = new Client(socket, true);
+    await client.next("welcome");
+    await client.command({ spawn: ball({ name: "witness" }) });
+    await execute(SCRIPT, ["stop"], { env });
+    await traced;
+    const lines = readFileSync(trace, "utf8").split("\n");
+    const reply = lines.findIndex((line) => line.includes('{\\"reply\\"'));
+    assert.ok(reply > 0);
+    assert.ok(serversThatSynced("witness", lines.slice(0, reply)).size >= 2);
+  });
+
   test("and three nodes are started and stopped by scripts/cluster", async (t) => {
-    const folder = scratchFile("cluster");
-    const ports = await freePorts(9);
-    const env = {
-      ...process.env,
-      ROTORWIRE_BIN: binary,
-      ROTORWIRE_CLUSTER_DIR: folder,
-      ROTORWIRE_CLUSTER_PORTS: `${ports[0]} ${ports[3]} ${ports[6]}`,
-    };
-    const path = fileURLToPath(new URL("../../../scripts/cluster", import.meta.url));
-    const script = async (...args) => (await execute(path, args, { env })).stdout;
-    t.after(() => script("clean"));
+    const { script, folder, ports } = await scriptedCluster(t);
     assert.equal((await script("start", scenePath({}))).match(/listening on/g).length, 3);
     const pid = readFileSync(`${folder}/node1.pid`, "utf8");
     await script("start", scenePath({}));

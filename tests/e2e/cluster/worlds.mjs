@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { JournalEntrySchema } from "#proto/cluster_pb.js";
-import { Cluster, eventually, startNats } from "../../support/cluster.mjs";
+import { Cluster, enter, eventually, startNats } from "../../support/cluster.mjs";
 import { createToken, scratchFile, serve } from "../../support/daemon.mjs";
 import {
   headOf,
@@ -19,6 +19,7 @@ import {
   ball,
   crash,
   floating,
+  namesOf,
   run,
   sceneOf,
   serveBriefly,
@@ -37,25 +38,12 @@ async function startCluster(t, count, { scene = tumble(), args = [], lease = 120
   return cluster;
 }
 
-/** A client is told to come again while its world moves. */
-async function enter(node, world = "default", token = undefined) {
-  let refusal;
-  const attempt = () =>
-    node.connect({ query: { world }, token }).catch((error) => {
-      refusal = error;
-    });
-  return eventually(`${world} can be entered`, attempt).catch((error) =>
-    assert.fail(`${error.message}: ${refusal}\n${node.stderr}`),
-  );
-}
-
 const stateOf = async (node, world) => (await enter(node, world)).state();
 const make = (client, name, scene = tumble()) =>
   client.command({ createWorld: { name, scene, paused: true } });
 const inEachVolume = (cluster, ask) =>
   Promise.all(cluster.volumes.map((volume) => ask(nats.servers[0], volume)));
 const messagesOf = async (cluster) => (await inEachVolume(cluster, streamMessages)).flat();
-const namesOf = async (client) => (await sceneOf(client)).bodies.flatMap((body) => body.name ?? []);
 
 /** How many messages both volumes have, by "entry.WORLD" and "chunk.WORLD". */
 async function subjectsOf(cluster) {
