@@ -4,12 +4,21 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { serve } from "../support/daemon.mjs";
 import { pile } from "./pile.mjs";
-import { assertNear, assertRefused, ball, bodyOf, floating, run, step } from "./support.mjs";
+import {
+  assertNear,
+  assertRefused,
+  ball,
+  bodyOf,
+  DIMENSIONS,
+  floating,
+  run,
+  step,
+} from "./support.mjs";
 
 const save = async (client) => (await client.command({ save: {} })).checkpoint;
 const paused = async (t, scene, ...args) => (await serve(t, scene, "--paused", ...args)).connect();
 
-for (const dimension of [2, 3, 4, 5, 6]) {
+for (const dimension of DIMENSIONS) {
   test(`a pile saved as it collapses has the same future in ${dimension}D`, async (t) => {
     const daemon = await serve(t, pile(dimension), "--paused");
     const original = await daemon.connect();

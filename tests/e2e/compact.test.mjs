@@ -10,6 +10,7 @@ import {
   assertRefused,
   ball,
   box,
+  DIMENSIONS,
   eventually,
   floating,
   step,
@@ -54,7 +55,7 @@ test("in every dimension, each value is within half a step of the plain snapshot
   const daemon = await serve(t, {}, "--paused");
   const fine = await watch(daemon, { stepsPerMetre: 4000, rotorBits: 14 }, { json: true });
   const [usual, plain] = [await watch(daemon), await daemon.connect()];
-  for (const dimension of [2, 3, 4, 5, 6]) {
+  for (const dimension of DIMENSIONS) {
     const scene = tumble(dimension);
     scene.bodies.push(ball({ position: [-99_000, 50], velocity: [3] }));
     await plain.command({ reset: { scene } });

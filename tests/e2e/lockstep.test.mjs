@@ -6,6 +6,7 @@ import {
   assertNear,
   assertRefused,
   ball,
+  DIMENSIONS,
   eventually,
   floating,
   ground,
@@ -37,7 +38,7 @@ const rail = (dimension) => ({
 });
 
 test("each world gets its own forces and efforts, in every dimension", async (t) => {
-  for (const n of [2, 3, 4, 5, 6]) {
+  for (const n of DIMENSIONS) {
     const { worlds, lockstep } = await withWorlds(t, rail(n), 5);
     const along = (axis, value) => Array.from({ length: n }, (_, i) => (i === axis ? value : 0));
     const seen = await lockstep({

@@ -9,6 +9,7 @@ import {
   eventually,
   floating,
   ground,
+  HIGHEST_DIMENSION,
   sceneOf,
   step,
   tickOf,
@@ -124,7 +125,7 @@ test("what a client sent before it left is still applied", async (t) => {
 });
 
 test("of 100 clients, one that never reads holds nobody back and later sees the present", async (t) => {
-  const daemon = await serve(t, floating(2000, 6));
+  const daemon = await serve(t, floating(2000, HIGHEST_DIMENSION));
   const deaf = await daemon.connect();
   await deaf.command({ subscribe: { rate: 60 } });
   deaf.socket.pause();

@@ -14,6 +14,7 @@ import {
   eventually,
   fetchFrom,
   floating,
+  HIGHEST_DIMENSION,
   metric,
   run,
   sceneOf,
@@ -121,7 +122,7 @@ describe("tunnels", { concurrency: true }, () => {
     });
 
     test("a reader that pauses misses snapshots, and nothing else", async (t) => {
-      const director = await stage(t, floating(2000, 6), false);
+      const director = await stage(t, floating(2000, HIGHEST_DIMENSION), false);
       const deaf = await join(t, entry, { query: { quiet: true } });
       await deaf.command({ subscribe: { rate: 60 } });
       deaf.socket.pause();

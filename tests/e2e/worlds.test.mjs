@@ -6,6 +6,7 @@ import {
   ball,
   eventually,
   floating,
+  HIGHEST_DIMENSION,
   run,
   step,
   tickOf,
@@ -26,15 +27,16 @@ test("worlds of different dimensions live side by side, and are listed", async (
   const lobby = await daemon.connect({ json: true });
   const scene = tumble(2);
   const flat = await create(daemon, lobby, { name: "flat", scene, paused: true });
-  const deep = await create(daemon, lobby, { name: "Deep-5.d", scene, dimension: 5, paused: true });
+  const dimension = HIGHEST_DIMENSION;
+  const deep = await create(daemon, lobby, { name: "Deep-5.d", scene, dimension, paused: true });
   assert.equal(deep.welcome.world, "Deep-5.d");
   assert.equal((await step(flat, 40)).hash, run(scene, 40).hash);
-  assert.equal((await step(deep, 20)).hash, run(scene, 20, "--dimension=5").hash);
+  assert.equal((await step(deep, 20)).hash, run(scene, 20, `--dimension=${dimension}`).hash);
   const tickLateness = Array(9).fill(0); // a step is not run by the clock
   const load = { tickLateness, overloaded: false, heldBodies: 0 };
   const common = { ...load, tickRate: 60, paused: true, clients: 1 };
   assert.deepEqual(await list(lobby), [
-    { name: "Deep-5.d", dimension: 5, tick: "20", bodies: 5, ...common },
+    { name: "Deep-5.d", dimension, tick: "20", bodies: 5, ...common },
     { name: "default", sceneName: "Lobby", dimension: 3, tick: "0", bodies: 0, ...common },
     { name: "flat", dimension: 2, tick: "40", bodies: 5, ...common },
   ]);
@@ -78,10 +80,10 @@ test("a reset can bring a new scene, and a bad one leaves the world as it was", 
   const before = await step(client, 10);
   await assertRefused(client, { reset: { scene: { dimension: 1 } } }, "INVALID", /scene\.dim/);
   assert.deepEqual(await client.state(), before);
-  await client.command({ reset: { scene: { ...floating(1, 5), tickRate: 200 } } });
+  await client.command({ reset: { scene: { ...floating(1, HIGHEST_DIMENSION), tickRate: 200 } } });
   await client.command({ reset: { paused: false } });
   const first = await client.next("snapshot", ({ tick }) => tick > 0);
-  assert.equal(first.positions.length, 5);
+  assert.equal(first.positions.length, HIGHEST_DIMENSION);
   await client.next("snapshot", ({ tick }) => tick > 20);
 });
 
@@ -142,7 +144,12 @@ test("a daemon holds 4,096 worlds and refuses one more", async (t) => {
 test("overloaded worlds slow down and say so, while a light one outruns them", async (t) => {
   const daemon = await serve(t, { ...floating(1), tickRate: 1000 });
   const client = await daemon.connect({ json: true, query: { quiet: true } });
-  const scene = { ...floating(1000, 6), tickRate: 1000, substeps: 64, allowSleep: false };
+  const scene = {
+    ...floating(1000, HIGHEST_DIMENSION),
+    tickRate: 1000,
+    substeps: 64,
+    allowSleep: false,
+  };
   const names = ["a", "b", "c", "d", "e"];
   for (const name of names) await client.command({ createWorld: { name, scene } });
   const heavy = async () => (await list(client)).filter(({ name }) => name !== "default");
