@@ -92,7 +92,8 @@ static rw_status take_simplex(const rw_soft_state *state, rw_indices *list, cons
     return RW_OK;
 }
 
-static rw_status take_parts(const rw_world *world, rw_soft_state *state, const rw_soft_def *def, rw_error *error)
+static rw_status take_parts(const rw_world *world, rw_soft_state *state, const rw_soft_def *def,
+                            rw_error *error)
 {
     if (def->node_count == 0)
         return rw_fail(error, RW_INVALID, "nodes",

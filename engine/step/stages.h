@@ -7,7 +7,8 @@
 /// Makes a pair of every two colliders whose proxies have come to overlap.
 void rw_find_pairs(rw_world *world);
 
-/// Around all that moves bodies: stills those that lack some of their pairs, and lets them go again.
+/// Around all that moves bodies: stills those that lack some of their pairs, and lets them go
+/// again.
 void rw_hold_bodies(rw_world *world);
 void rw_release_bodies(rw_world *world);
 

@@ -22,9 +22,9 @@ typedef struct rw_body {
     bool sensor, bullet;
     bool disabled; ///< it has no colliders
     bool held;     ///< it lacks some of its pairs, and stands still for this tick
-    bool tumbles; ///< it is free to turn, and its inertia differs by plane
-    bool forced;  ///< it has a force, a torque, damping or a locked axis
-    float skin;   ///< m: its part of a contact's margin
+    bool tumbles;  ///< it is free to turn, and its inertia differs by plane
+    bool forced;   ///< it has a force, a torque, damping or a locked axis
+    float skin;    ///< m: its part of a contact's margin
     rw_rotor rotor;
     rw_bivector momentum; ///< angular, of 1 kg; kept for a body that tumbles
     uint32_t resting;     ///< ticks in a row
@@ -70,8 +70,8 @@ typedef struct rw_bodies {
     rw_directory by_id;
     /// The dynamic bodies that do not sleep and the kinematic ones that move, in no order.
     rw_indices awake;
-    uint32_t kept_awake; ///< how many of those are known to stay so, while islands are looked for
-    uint32_t static_count;  ///< by their given kind
+    uint32_t kept_awake;   ///< how many of those are known to stay so, while islands are looked for
+    uint32_t static_count; ///< by their given kind
     uint32_t coupled_count; ///< of bodies that are not plain
 } rw_bodies;
 

@@ -130,7 +130,8 @@ static rw_status check_with_shape(const rw_world *world, const rw_body_def *def,
     if (def->kind != RW_STATIC && checked->shape->static_only)
         return rw_fail(error, RW_INVALID, "kind",
                        "must be static, since the shape has no finite volume");
-    if (def->kind != RW_STATIC && !world->expects_progress && !starts_in_bounds(world, def, checked))
+    if (def->kind != RW_STATIC && !world->expects_progress &&
+        !starts_in_bounds(world, def, checked))
         return rw_fail(error, RW_INVALID, "position", "lies outside the world's bounds");
     RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
     return check_loads(def, checked, error);

@@ -41,7 +41,7 @@ enum {
      READ_IF_GIVEN(message, settings, volume_stiffness),                                           \
      READ_IF_GIVEN(message, settings, rest_scale), READ_IF_GIVEN(message, settings, tear_strain),  \
      READ_IF_GIVEN(message, settings, drag), READ_IF_GIVEN(message, settings, self_collision),     \
-     READ_IF_GIVEN(message, settings, substeps), READ_IF_GIVEN(message, settings, disabled),                                                \
+     READ_IF_GIVEN(message, settings, substeps), READ_IF_GIVEN(message, settings, disabled),       \
      read_color(c, (message)->color, &(settings)->color))
 
 static bool read_node(converter *c, const msg_SoftBody_Node *given, rw_soft_node *node)

@@ -40,8 +40,7 @@ static const command commands[] = {
     COMMAND(change_body) = {PLAYER, .apply = apply_change_body},
     COMMAND(remove) = {PLAYER, .apply = apply_remove},
 
-    COMMAND(add_joint) = {PLAYER, .apply = apply_add_joint,
-                          .takes_memory = true},
+    COMMAND(add_joint) = {PLAYER, .apply = apply_add_joint, .takes_memory = true},
     COMMAND(change_joint) = {PLAYER, .apply = apply_change_joint},
     COMMAND(remove_joint) = {PLAYER, .apply = apply_remove_joint},
 
@@ -50,8 +49,7 @@ static const command commands[] = {
 
     COMMAND(add_layer) = {ADMIN, .apply = apply_add_layer, .takes_memory = true},
     COMMAND(set_layer_rule) = {ADMIN, .apply = apply_set_layer_rule},
-    COMMAND(set_material) = {ADMIN, .apply = apply_set_material,
-                             .takes_memory = true},
+    COMMAND(set_material) = {ADMIN, .apply = apply_set_material, .takes_memory = true},
     COMMAND(set_material_pair) = {ADMIN, .apply = apply_set_material_pair},
 
     COMMAND(set_gravity) = {ADMIN, .apply = apply_set_gravity},

@@ -26,7 +26,8 @@
 
 static uint64_t tick_interval(const world *played)
 {
-    return (uint64_t)((double)SECOND / played->speed / rw_world_settings(played->physics)->tick_rate);
+    return (uint64_t)((double)SECOND / played->speed /
+                      rw_world_settings(played->physics)->tick_rate);
 }
 
 static void disable(stage *played, command_context *context, msg_ClientMessage change)
@@ -61,9 +62,11 @@ static void disable_account(stage *played, command_context *context, uint32_t ac
     for (size_t is_soft = 0; is_soft < COUNT_OF(bodies); is_soft++) {
         for (size_t i = 0; i < bodies[is_soft].count; i++) {
             uint32_t id = bodies[is_soft].items[i];
-            if ((uint32_t)rw_world_user_data(physics, id) != account || !is_enabled_body(physics, id))
+            if ((uint32_t)rw_world_user_data(physics, id) != account ||
+                !is_enabled_body(physics, id))
                 continue;
-            disable(played, context, is_soft ? DISABLING(change_soft, id) : DISABLING(change_body, id));
+            disable(played, context,
+                    is_soft ? DISABLING(change_soft, id) : DISABLING(change_body, id));
             *LIST_APPEND(notice->bodies, c->memory) = id;
         }
     }
@@ -110,7 +113,8 @@ static bool shed(stage *played, uint32_t account, const char *reason)
                  notice->bodies.count + notice->joints.count, reason);
         notice->message = message;
         notice->player = identity_of(played, account);
-        log_warning(played->name, "%s (player %s)", message, notice->player ? notice->player : "gone");
+        log_warning(played->name, "%s (player %s)", message,
+                    notice->player ? notice->player : "gone");
         audience_world_changed(&played->audience, &changes);
 
         overload_guard *guard = &played->overload;
@@ -125,8 +129,8 @@ static bool shed(stage *played, uint32_t account, const char *reason)
     return any;
 }
 
-/// Sheds the costliest accounts, until what is left of a tick that took `work` fits its time. Returns
-/// whether it shed any.
+/// Sheds the costliest accounts, until what is left of a tick that took `work` fits its time.
+/// Returns whether it shed any.
 static bool shed_costliest(stage *played, cost_list costs, uint64_t work, const char *reason)
 {
     double left = 1, players = 0, bearable = 0.75 * (double)tick_interval(&played->show.world);
@@ -154,7 +158,8 @@ static void step_within_limit(stage *played)
         transaction_begin(stepped);
         bool is_whole = profile_step(stepped, limit, &guard->samples, &guard->last_tick);
         arena memory = {0};
-        cost_list costs = is_whole ? (cost_list){0} : profile_costs(stepped, &guard->samples, &memory);
+        cost_list costs =
+            is_whole ? (cost_list){0} : profile_costs(stepped, &guard->samples, &memory);
         if (transaction_end(stepped, is_whole))
             return;
         // A second cause gets less time to show, and a scene that is slow by itself gets more.

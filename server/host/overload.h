@@ -1,5 +1,5 @@
-/// Keeps one player from slowing a world down for the rest. It finds out whose bodies or joints take
-/// the time, and disables them. Nothing is deleted.
+/// Keeps one player from slowing a world down for the rest. It finds out whose bodies or joints
+/// take the time, and disables them. Nothing is deleted.
 #ifndef SERVER_HOST_OVERLOAD_H
 #define SERVER_HOST_OVERLOAD_H
 

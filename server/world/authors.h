@@ -1,8 +1,8 @@
 /// Which player answers for the cost of a body or a joint: the one who added it, or last moved it.
 ///
-/// The engine keeps a tag as each one's user data. Its low half is an account, and its high half the
-/// tick at which the thing was last placed. An account is a hash of a player's identity, and one of
-/// three kinds of thing. 0 stands for the scene and the admins.
+/// The engine keeps a tag as each one's user data. Its low half is an account, and its high half
+/// the tick at which the thing was last placed. An account is a hash of a player's identity, and
+/// one of three kinds of thing. 0 stands for the scene and the admins.
 #ifndef SERVER_WORLD_AUTHORS_H
 #define SERVER_WORLD_AUTHORS_H
 

@@ -94,7 +94,8 @@ bool check_room_for_nodes(const command_context *context, const rw_soft_def *add
         return true;
     uint64_t count = count_nodes(added, context->world->dimension);
     return count > RW_MAX_SOFT_NODES || // which the engine refuses, and names the field
-           check_room(context, "soft nodes", rw_world_counts(context->world->physics).soft_nodes + count,
+           check_room(context, "soft nodes",
+                      rw_world_counts(context->world->physics).soft_nodes + count,
                       context->limits->soft_nodes);
 }
 

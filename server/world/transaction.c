@@ -41,8 +41,9 @@ static savepoint *take_savepoint(world *source)
 {
     uint64_t start = uv_hrtime();
     savepoint *point = allocate(sizeof *point);
-    *point = (savepoint){rw_world_take_snapshot(source->physics), claims_copy(&source->claims),
-                         source->last_id, source->last_joint_id, .has_authors = source->has_authors};
+    *point =
+        (savepoint){rw_world_take_snapshot(source->physics), claims_copy(&source->claims),
+                    source->last_id, source->last_joint_id, .has_authors = source->has_authors};
     uint64_t limit = REDO_PER_SNAPSHOT * (uv_hrtime() - start);
     point->redo_limit = limit < MAX_REDO_TIME ? limit : MAX_REDO_TIME;
     return point;

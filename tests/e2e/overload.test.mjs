@@ -54,7 +54,9 @@ for (const name of ["welds", "thick cloths", "soft blocks in 5D", "locked boxes 
     const kept = [...bodies, ...softBodies, ...joints];
     assert.equal(kept.filter(({ disabled }) => !disabled).length, 51);
     assert.equal(kept.length, 51 + accepted.length);
-    await eventually(async () => !(await other.request({ spawn: ball({ position: [-9, 1] }) })).error);
+    await eventually(
+      async () => !(await other.request({ spawn: ball({ position: [-9, 1] }) })).error,
+    );
   });
 }
 

@@ -64,8 +64,7 @@ static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
     const msg_Actions *actions = &orders->actions;
     if (orders->worlds.count == 0)
         return fail(why, FAILURE_INVALID, "names no world");
-    if (!columns_check(orders, played->dimension, why) ||
-        !actions_check(played, actions, 0, why))
+    if (!columns_check(orders, played->dimension, why) || !actions_check(played, actions, 0, why))
         return false;
     for (size_t i = 0; i < action_count(actions); i++) {
         msg_ClientMessage action = action_at(actions, played->dimension, 0, i);
@@ -119,6 +118,6 @@ void script_play_seed(trial *self, const msg_Batch *script, FILE *recording)
     failure why;
     REQUIRE(script_begin(self, script, recording, &why), "a seed: %s", failure_describe(&why).text);
     for (size_t i = 1; i < script->commands.count; i++)
-        REQUIRE(script_obey(self, &script->commands.items[i], &why), "a seed's commands[%zu]: %s", i,
-                failure_describe(&why).text);
+        REQUIRE(script_obey(self, &script->commands.items[i], &why), "a seed's commands[%zu]: %s",
+                i, failure_describe(&why).text);
 }

@@ -60,10 +60,11 @@ static const char *const rules[][2] = {
     {"convex", "'ball':{'radius':<size>}|'box':{'halfExtents':[<size>]}|"
                "'box':{'halfExtents':[<size>,<size>,<size>]}|'box':{'halfExtents':[<size>,<size>]}|"
                "'capsule':{'radius':<size>,'halfLength':<size>}"},
-    {"on_joint", "'addJoint':{<joined>,<joint_kind>}|'addJoint':{<joined>,<joint_kind>}|"
-                 "'addJoint':{<joined>,<joint_kind>,<joint_key>}|"
-                 "'changeJoint':{'id':<joint>,<joint_key>}|'changeJoint':{'id':<joint>,<joint_key>}|"
-                 "'removeJoint':<joint>"},
+    {"on_joint",
+     "'addJoint':{<joined>,<joint_kind>}|'addJoint':{<joined>,<joint_kind>}|"
+     "'addJoint':{<joined>,<joint_kind>,<joint_key>}|"
+     "'changeJoint':{'id':<joint>,<joint_key>}|'changeJoint':{'id':<joint>,<joint_key>}|"
+     "'removeJoint':<joint>"},
     {"joined", "'body':<body>|'body':<body>,'base':<body>|'body':<body>,'base':<body>|"
                "'bodyName':<name>|'id':<joint>,'body':<any>"},
     {"joint_kind", "'kind':'POINT'|'kind':'HINGE'|'kind':'HINGE'|'kind':'SLIDER'|'kind':'WELD'|"
@@ -72,8 +73,9 @@ static const char *const rules[][2] = {
                   "'length':<size>|'rest':<number>,'stiffness':<size>|'damping':<size>|"
                   "'lower':-<size>,'upper':<size>|'motorSpeed':<number>,'maxForce':<size>|"
                   "'effort':<number>|'breakForce':<size>|'collide':<bool>|'disabled':<bool>"},
-    {"on_soft", "'spawnSoft':{<soft_form>,'position':<place>,<new_soft_key>}|"
-                "'changeSoft':{'id':<soft>,<soft_change>}|'changeSoft':{'id':<soft>,<soft_change>}"},
+    {"on_soft",
+     "'spawnSoft':{<soft_form>,'position':<place>,<new_soft_key>}|"
+     "'changeSoft':{'id':<soft>,<soft_change>}|'changeSoft':{'id':<soft>,<soft_change>}"},
     {"soft_form", "'rope':{'from':<vector>,'to':<vector>,'count':3}|<nodes>|"
                   "<nodes>,'links':[{'a':0,'b':1},{'a':1,'b':2,'restLength':<size>}]|<solid>"},
     {"nodes", "'nodes':[<node>,<node>,<node>]"},
@@ -93,8 +95,9 @@ static const char *const rules[][2] = {
                  "'setMaterial':<material>|'setGravity':{'gravity':<vector>}|"
                  "'setMaterialPair':{'a':<name>,'b':<name>,'friction':<size>}|"
                  "'setSpeed':{'speed':<size>}"},
-    {"material", "{'name':'a','friction':<few>,'restitution':1}|{'name':'default','restitution':0.5}|"
-                 "{'name':'a','rollingResistance':0.1}"},
+    {"material",
+     "{'name':'a','friction':<few>,'restitution':1}|{'name':'default','restitution':0.5}|"
+     "{'name':'a','rollingResistance':0.1}"},
     {"place", "[0,1]|<vector>|<vector>|<vector>|[<edge>]|[<number>,<edge>]"},
     {"edge", "20|-20|19.99999|50|1e5|-1e5|1e6|-1e6|999999.9"},
     {"name", "'a'|'a'|'b'|'default'"},

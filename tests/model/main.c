@@ -1,9 +1,9 @@
 /// Usage: model_check SEED COMMANDS
 ///
 /// Sends random commands to small worlds of every dimension. After each one, a refusal must have
-/// changed nothing, a fork must have had the same future, and the world must load from its checkpoint
-/// and from its scene. At its end, a world must replay with the hash that it had after each command.
-/// A failure prints the world's seed and its commands.
+/// changed nothing, a fork must have had the same future, and the world must load from its
+/// checkpoint and from its scene. At its end, a world must replay with the hash that it had after
+/// each command. A failure prints the world's seed and its commands.
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>

@@ -33,9 +33,9 @@ typedef struct rw_body_def {
     /// A dynamic body reads back with its mass, however that was given. Any other keeps what it was
     /// given, for when it becomes dynamic.
     float mass;
-    const char *layer;                ///< NULL or "" is "default"
-    const char *material;             ///< NULL or "" is "default"
-    bool sensor; ///< reports the moving bodies that overlap it, and touches nothing
+    const char *layer;    ///< NULL or "" is "default"
+    const char *material; ///< NULL or "" is "default"
+    bool sensor;          ///< reports the moving bodies that overlap it, and touches nothing
     bool bullet; ///< cannot pass through moving bodies either, however it came by its speed
     bool asleep; ///< starts asleep, if it is at rest and the world allows sleep
     /// Stands still and touches nothing, and so costs a step nothing. Joints to it still hold.

@@ -1,7 +1,7 @@
 /// Finding out what makes a step slow, and breaking off one that is too slow.
 ///
-/// Bodies and joints are told apart here by a number of the caller's, so that it can group them. That
-/// is 0 until it is set, and is in neither the hash nor the progress.
+/// Bodies and joints are told apart here by a number of the caller's, so that it can group them.
+/// That is 0 until it is set, and is in neither the hash nor the progress.
 #ifndef ROTORWIRE_MONITOR_H
 #define ROTORWIRE_MONITOR_H
 

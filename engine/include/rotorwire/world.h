@@ -49,7 +49,7 @@ typedef struct rw_counts {
     uint32_t pairs;         ///< of shapes near enough to be watched
     uint32_t contacts;      ///< pairs that touch
     uint32_t refused_pairs; ///< at least, in the last tick, for want of room
-    uint32_t held_bodies;   ///< that stood still in it for that reason, so as to pass through nothing
+    uint32_t held_bodies; ///< that stood still in it for that reason, so as to pass through nothing
 } rw_counts;
 
 /// The stages of a step, in order.
