@@ -119,7 +119,7 @@ test("past the memory limit nothing is added, and all else goes on", async (t) =
   await eventually(async () => (await grow()).error);
   assert.ok(made > 1);
   const reason = new RegExp(`adds nothing past ${usual + 32} MiB`);
-  const tight = await connect(t, floating(1), "--paused", `--max-memory=${Math.floor(usual / 2)}`);
+  const tight = await connect(t, floating(1), "--paused", "--max-memory=1");
   assert.match((await client.request({ createWorld: { name: "w", scene } })).error.message, reason);
   for (const command of [{ spawn: ball() }, batch({ addJoint: pin }), { fork: { name: "f" } }])
     await assertRefused(tight, command, "LIMIT", /adds nothing past/);
