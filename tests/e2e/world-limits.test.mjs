@@ -116,11 +116,10 @@ test("past the memory limit nothing is added, and all else goes on", async (t) =
   const scene = { softBodies: [{ cloth: { halfExtents: [9], counts: [50] } }] };
   let made = 0;
   const grow = () => client.request({ createWorld: { name: `w${made++}`, scene, paused: true } });
-  await eventually(async () => (await grow()).error);
+  const { message } = await eventually(async () => (await grow()).error);
   assert.ok(made > 1);
-  const reason = new RegExp(`adds nothing past ${usual + 32} MiB`);
+  assert.match(message, new RegExp(`adds nothing past ${usual + 32} MiB`));
   const tight = await connect(t, floating(1), "--paused", "--max-memory=1");
-  assert.match((await client.request({ createWorld: { name: "w", scene } })).error.message, reason);
   for (const command of [{ spawn: ball() }, batch({ addJoint: pin }), { fork: { name: "f" } }])
     await assertRefused(tight, command, "LIMIT", /adds nothing past/);
   await tight.command({ impulse: { body: 1, linear: [1] } });
