@@ -125,9 +125,10 @@ static uint32_t partner_for(rw_world *world, const rw_soft_body *body, uint32_t 
     while (softs->partner_by_slot.count <= slot)
         *rw_append(&softs->partner_by_slot) = RW_NONE;
     uint32_t *index = &softs->partner_by_slot.items[slot];
-    const rw_partner *known = *index < softs->partners.count ? rw_partner_at(softs, *index) : NULL;
-    if (known && known->slot == slot && (rigid->kind == RW_DYNAMIC || known->host == body->place)) {
-        join(softs, known->host, body->place);
+    bool is_known = *index < softs->partners.count && softs->partners.items[*index].slot == slot;
+    uint32_t host = is_known ? softs->partners.items[*index].host : RW_NONE;
+    if (is_known && (rigid->kind == RW_DYNAMIC || host == body->place)) {
+        join(softs, host, body->place);
     } else {
         *index = softs->partners.count;
         *rw_append(&softs->partners) =

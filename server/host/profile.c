@@ -106,6 +106,7 @@ cost_list profile_costs(const world *stepped, const buffer *samples, arena *memo
     qsort(all.costs.items, all.costs.count, sizeof(account_cost), by_account);
     for (size_t i = 0; i < all.costs.count; i++)
         charge(&merged, all.costs.items[i].account, all.costs.items[i].share / elapsed);
-    qsort(merged.costs.items, merged.costs.count, sizeof(account_cost), by_falling_share);
+    if (merged.costs.count > 1)
+        qsort(merged.costs.items, merged.costs.count, sizeof(account_cost), by_falling_share);
     return merged.costs;
 }
