@@ -66,9 +66,12 @@ rw_character rw_roster_read(const rw_roster *roster, uint32_t id)
 uint64_t rw_roster_hash(uint64_t hash, const rw_roster *roster)
 {
     for (uint32_t k = 0; k < roster->count; k++) {
-        const rw_character *c = &roster->items[k].def;
-        const float settings[] = {c->jump, c->step_height, c->max_slope, c->push_mass};
-        hash = rw_hash_integer(hash, roster->items[k].id);
+        const rw_walker *walker = &roster->items[k];
+        const rw_character *c = &walker->def;
+        const float settings[] = {c->jump,      c->step_height, c->max_slope,
+                                  c->push_mass, walker->weight, walker->floor_speed};
+        hash = rw_hash_integer(hash, (uint64_t)walker->floor << 32 | walker->id);
+        hash = rw_hash_floats(hash, &walker->carried, sizeof walker->carried);
         hash = rw_hash_floats(rw_hash_floats(hash, c->walk, sizeof(rw_vector)), settings,
                               sizeof settings);
     }

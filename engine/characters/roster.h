@@ -18,12 +18,19 @@ typedef struct rw_stride {
     rw_vector velocity;
     bool grounded;
     rw_shove shoves[RW_DIM];
+    uint32_t floor;     ///< the id of what it stands on, or 0
+    rw_vector foothold; ///< where, from that body's centre of mass
+    rw_vector carried;  ///< as in rw_walker
 } rw_stride;
 
 typedef struct rw_walker {
     uint32_t id;
     rw_character def;
     rw_stride stride;
+    uint32_t floor;    ///< the id of the dynamic body that bore it in the last tick, or 0
+    float weight;      ///< N that it put on that
+    float floor_speed; ///< upward, of the point that bore it
+    rw_vector carried; ///< the level velocity of its last floor, which it keeps in the air
 } rw_walker;
 
 /// By ascending id.

@@ -1,5 +1,6 @@
 #include "characters/stride.h"
 
+#include "step/scratch.h"
 #include "world/colliders.h"
 #include "world/monitor.h"
 #include "world/sleep.h"
@@ -35,25 +36,66 @@ static void set_velocity(rw_world *world, uint32_t slot, rw_vector velocity)
     rw_refit_colliders(world, slot);
 }
 
+static float mass_of(const rw_body *body)
+{
+    double mass = body->given_mass > 0 ? body->given_mass : body->density * body->shape->volume;
+    return (float)fmin(mass, RW_MAX_MASS);
+}
+
+/// A character has no inertia for the solver, so its whole weight would fling a light floor away.
+/// It presses with what it weighs while it falls with that floor, which is found over a few ticks.
+static void weigh_on_floor(rw_world *world, rw_walker *walker)
+{
+    uint32_t slot = slot_of(world, walker->stride.floor), before = slot_of(world, walker->floor);
+    if (slot != before && before != RW_NONE)
+        rw_wake(world, before);
+    const rw_body *own = rw_body_at(world, slot_of(world, walker->id));
+    rw_vector gravity = rw_vector_from(world->def.gravity), up = rw_normalize(rw_negate(gravity));
+    float g = rw_length(gravity) * own->gravity_scale, mass = mass_of(own);
+    if (slot == RW_NONE || rw_body_at(world, slot)->kind != RW_DYNAMIC || g <= 0) {
+        walker->floor = 0;
+        walker->weight = walker->floor_speed = 0;
+        return;
+    }
+    rw_vector arm = walker->stride.foothold;
+    float speed = rw_dot(rw_velocity_at(&world->bodies.movers[slot].velocity, arm), up);
+    float rise = slot == before ? (speed - walker->floor_speed) / world->tick_time : 0;
+    float weight = slot == before ? walker->weight : 0;
+    rw_motion response = rw_response_to(&world->bodies, slot, up, rw_wedge(arm, up));
+    float give = rw_dot(rw_velocity_at(&response, arm), up);
+    if (weight > 0) // a floor that is held up yields less than it would alone
+        give = rw_min(give, rw_max(fabsf(rise), g) / weight);
+    float wanted = mass * (g + rw_clamp(rise, -g, 0));
+    walker->weight = weight + (wanted - weight) / (1 + mass * give);
+    walker->floor = walker->stride.floor;
+    walker->floor_speed = speed;
+    if (fabsf(walker->weight - weight) > 0.01f * weight || rw_is_awake(own))
+        rw_wake(world, slot);
+    rw_vector force = rw_scale(up, -walker->weight);
+    *rw_append(&world->scratch->forces) = (rw_tick_force){slot, force, rw_wedge(arm, force)};
+}
+
 // All plan before any acts, so that the trees are refreshed once.
 void rw_steer_characters(rw_world *world)
 {
+    rw_recycle(&world->scratch->forces);
     if (world->characters.count == 0)
         return;
     rw_forest_refresh(&world->forest);
     rw_walker *begin = world->characters.items, *end = begin + world->characters.count;
     for (rw_walker *walker = begin; walker < end; walker++) {
         uint32_t slot = slot_of(world, walker->id);
-        walker->stride = rw_body_at(world, slot)->disabled
-                             ? (rw_stride){0}
-                             : rw_plan_stride(world, slot, &walker->def);
+        walker->stride = rw_body_at(world, slot)->disabled ? (rw_stride){0}
+                                                           : rw_plan_stride(world, slot, walker);
         if (!rw_report_bodies(world, slot, slot))
             return;
     }
     for (rw_walker *walker = begin; walker < end; walker++) {
         walker->def.jump = 0;
+        walker->carried = walker->stride.carried;
         set_velocity(world, slot_of(world, walker->id), walker->stride.velocity);
         for (int k = 0; k < RW_DIM && walker->stride.shoves[k].id != 0; k++)
             push(world, &walker->stride.shoves[k]);
+        weigh_on_floor(world, walker);
     }
 }

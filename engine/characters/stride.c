@@ -185,8 +185,19 @@ static touch get_clear(mover *m)
     return around.floor;
 }
 
-rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_character *def)
+/// Moves at a level velocity, and returns what the walls have left of that.
+static rw_vector coast(mover *m, rw_vector velocity, float dt)
 {
+    rw_vector start = *place(m), shift = rw_scale(velocity, dt);
+    slide(m, shift, true);
+    rw_vector way = rw_reject(rw_sub(*place(m), start), m->up);
+    bool is_blocked = rw_length(rw_sub(way, shift)) > 0.1f * m->probe.skin;
+    return is_blocked ? rw_scale(way, 1 / dt) : velocity;
+}
+
+rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *walker)
+{
+    const rw_character *def = &walker->def;
     const rw_body *body = rw_body_at(world, slot);
     const rw_convex *convex = &body->shape->parts->convex;
     rw_vector gravity = rw_vector_from(world->def.gravity);
@@ -217,10 +228,15 @@ rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_characte
     if (floor.id != 0) { // the floor moves in the same tick, and so is not in the way
         rw_vector arm = rw_sub(floor.gap.point, rw_body_at(world, floor.slot)->centre);
         const rw_motion *motion = &world->bodies.movers[floor.slot].velocity;
+        m.stride.floor = def->jump == 0 ? floor.id : 0;
+        m.stride.foothold = arm;
         // Taken halfway through the turn, so that it does not spiral off a turntable.
         arm = rw_add_scaled(arm, rw_contract(arm, motion->angular), 0.5f * dt);
         m.sieve.ignored[1] = floor.id;
         slide(&m, rw_scale(rw_velocity_at(motion, arm), dt), true);
+        m.stride.carried = rw_reject(rw_velocity_at(motion, arm), m.up);
+    } else {
+        m.stride.carried = coast(&m, walker->carried, dt);
     }
     rw_vector way = rw_sub(*place(&m), body->centre);
     float distance = rw_length(way);

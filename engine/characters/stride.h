@@ -5,6 +5,6 @@
 #include "world/world.h"
 
 /// The forest has been refreshed. All that it goes by is the world as it is, and the definition.
-rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_character *def);
+rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *walker);
 
 #endif

@@ -66,10 +66,24 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
      (void)((array)->items =                                                                       \
                 rw_copy((array)->items, (array)->count * sizeof(__typeof__(*(array)->items)))))
 
-#define rw_sort(array, compare)                                                                    \
-    ((array)->count > 1                                                                            \
-         ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare)     \
-         : (void)0)
+/// Drops the items of an array for which a condition fails, and keeps the order of the rest.
+#define RW_KEEP_IF(item, array, condition)                                                         \
+    do {                                                                                           \
+        uint32_t kept = 0;                                                                         \
+        for (uint32_t at = 0; at < (array)->count; at++) {                                         \
+            __typeof__((array)->items)(item) = &(array)->items[at];                                \
+            if (condition)                                                                         \
+                (array)->items[kept++] = *(item);                                                  \
+        }                                                                                          \
+        (array)->count = kept;                                                                     \
+    } while (0)
+
+#define rw_sort_from(array, first, compare)                                                        \
+    ((array)->count > (first) + 1 ? qsort((array)->items + (first), (array)->count - (first),      \
+                                          sizeof(__typeof__(*(array)->items)), compare)            \
+                                  : (void)0)
+
+#define rw_sort(array, compare) rw_sort_from(array, 0, compare)
 
 #define RW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -12,6 +12,7 @@ typedef struct rw_tape {
     unsigned char *written;
     size_t size; ///< of the source, or the room for writing
     size_t at;
+    uint32_t version;  ///< of the format, for its users
     const char *fault; ///< the first; from then on nothing is read
 } rw_tape;
 

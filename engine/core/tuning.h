@@ -9,7 +9,7 @@
 #define RW_CONTACT_MARGIN 0.02f
 
 /// A small shape's half of that margin is at most this fraction of its reach.
-#define RW_SKIN_FRACTION 0.25f
+#define RW_SKIN_FRACTION 0.1f
 
 /// m. A contact is kept until its bodies have moved this far relative to each other, which is less
 /// than the margin, so that no point that it lacks can have come to touch.
@@ -18,10 +18,8 @@
 /// The same as a fraction of the smaller shape's reach, for shapes that are small.
 #define RW_CONTACT_REUSE_FRACTION 0.02f
 
-/// Hz. Contacts are springs, twice as stiff against what cannot yield.
-#define RW_CONTACT_HERTZ 30.0f
-
-/// A spring is stable only if a period lasts several substeps.
+/// Contacts are springs, twice as quick against what cannot yield. One is stable only if a period
+/// lasts several substeps.
 #define RW_SUBSTEPS_A_PERIOD 8.0f
 
 /// The points of one contact are together at most this many times as stiff as one. From about 3 on,
@@ -37,17 +35,82 @@
 /// m/s. Overlapping bodies come apart no faster.
 #define RW_MAX_PUSH_SPEED 3.0f
 
-/// m/s. A slower approach does not bounce, so that bouncing ends.
-#define RW_BOUNCE_SPEED 0.5f
+/// Nor by more than this share of their overlap in a substep of level 0, which that level never
+/// does.
+#define RW_MOST_MENDING 0.08f
 
-/// m/s. A slower approach is not reported as a hit.
-#define RW_HIT_SPEED 1.0f
+/// An approach does not bounce if it is slower than what presses the pair together gives in this
+/// many subticks.
+#define RW_BOUNCE_SUBTICKS 1.5f
 
-/// How often a substep looks for bounces. Each look carries an impact one or two bodies further.
-#define RW_BOUNCE_PASSES 8
+/// Nor below this share of what gravity gives in one, which the solver's noise can reach.
+#define RW_IMPACT_NOISE 0.1f
 
-/// Rounds over the points of one bouncing contact, which must leave together.
-#define RW_BOUNCE_ITERATIONS 12
+/// Substeps within which it must come. It is above 1, so that rounding lets none be braked instead.
+#define RW_BOUNCE_REACH 1.01f
+
+/// How many bodies further a substep hands a bounce on.
+#define RW_BOUNCE_ROUNDS 64
+
+/// The most rounds over the points and the friction of one bouncing contact.
+#define RW_BOUNCE_ITERATIONS 32
+
+/// A step in a surface that is lower than this many contact tolerances is a seam, and is not felt.
+#define RW_SEAM_TOLERANCES 2.0f
+
+/// The share of its thinner part's inner radius by which a contact may be compressed, and the most
+/// that the mean of that may be in an island that is too large to get all that it asks for.
+#define RW_MOST_STRAIN 0.015f
+#define RW_MOST_MEAN_STRAIN 0.1f
+
+/// A contact is made ready for this many times the weight of the body on it.
+#define RW_SPARE_LOAD 4.0f
+
+/// A column of up to this many bodies does not buckle under that strain. The second is the most
+/// that counts.
+#define RW_STOUT_COLUMN 8.0f
+#define RW_TALLEST_COLUMN 48.0f
+
+/// rad. The most that a body which is near another may turn in a subtick, unless it is a ball.
+#define RW_MOST_TURN 0.08f
+
+/// The share of its reach that the speed of a blow may take a body in a subtick, and the same for a
+/// body that a heavier one drives on, of its inner radius.
+#define RW_MOST_BLOW 0.25f
+#define RW_MOST_DRIVE 0.5f
+
+/// The most that turns and blows ask for.
+#define RW_MOST_MOTION_DEMAND 64.0f
+
+/// Ticks between two reviews of all islands' levels, and what each leaves of earlier demands.
+#define RW_LEVEL_INTERVAL 8
+#define RW_DEMAND_FADE 0.5f
+
+/// An island goes down a level only if that would meet this many times its demand.
+#define RW_LEVEL_HYSTERESIS 1.3f
+
+/// An island's work is the number of its bodies and contacts, and this for each joint.
+#define RW_JOINT_WORK 4
+
+/// Islands get all that they ask for while the work of those that ask is below this.
+#define RW_EXACT_WORK 500
+
+/// The bound on a world's extra work in a tick: that work, times the extra substeps, times 2^(n-1).
+/// It is some milliseconds. What islands come to need within the tick gets half as much again.
+#define RW_MOST_EXTRA_WORK 240000
+
+/// Above level 0, relaxing is repeated until no contact is off by more than this share of its first
+/// error, or than gravity gives in this many subticks.
+#define RW_SETTLED_SHARE 0.01f
+#define RW_SETTLED_SUBTICKS 0.5f
+
+/// The most of that at once, as work times passes times 2^(n-2), and the ticks in which it is made
+/// good again.
+#define RW_MOST_REPEATED_WORK 480000
+#define RW_REPEATED_WORK_TICKS 24
+
+/// No level gives more substeps a tick.
+#define RW_MOST_SUBSTEPS 1024
 
 /// The broad phase's boxes are larger than their shapes by this many half margins, so that small
 /// motions do not touch its trees.
@@ -56,8 +119,19 @@
 /// They also reach ahead by the motion of this many ticks.
 #define RW_BOX_LOOKAHEAD 3.0f
 
-/// m/s. A body rests while no point of it is faster.
+/// m/s. A body rests while no point of it is faster. This and the next go with the root of its
+/// reach, below half a metre.
 #define RW_SLEEP_SPEED 0.05f
+
+/// m/s. An island that is held sleeps only if its bodies would not soon be faster than this times
+/// the square of how many touch something, since the solver's noise grows with their number.
+#define RW_STILL_SPEED 0.001f
+
+/// s. How soon that is.
+#define RW_STILL_FORESIGHT 0.25f
+
+/// A body coasts while it keeps this share of its speed from one tick to the next.
+#define RW_COASTING_SHARE 0.999f
 
 /// s. An island sleeps once all its bodies have rested this long.
 #define RW_SLEEP_TIME 0.5f

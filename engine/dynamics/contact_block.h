@@ -17,15 +17,20 @@ typedef struct rw_point_response {
     rw_real speed; ///< that a unit impulse here gives the anchors
 } rw_point_response;
 
-/// How a block's contacts respond to impulses, for one tick.
+/// How a block's contacts respond to impulses, for one subtick.
 typedef struct rw_response {
     int count;     ///< the most points in any lane
     uint8_t plain; ///< no bool, since preparing finds it with whatever the scratch last held
-    bool rolls, bouncy;
+    bool rolls, bouncy, rides;
+    rw_mask riding[2]; ///< the anchor turns with its body
     rw_real inverse_mass[2], inverse_moment[2];
     rw_vector lean; ///< that a unit impulse at the anchors gives plain bodies
     rw_yield friction, twist;
-    rw_real lever; ///< against twisting: how far the load lies from the anchors, on average
+    rw_real lever;     ///< against twisting: how far the load lies from the anchors, on average
+    rw_real least_hit; ///< the impulse of the gentlest hit
+    rw_real carried;   ///< along the normal, in the last substep
+    rw_real given;     ///< the same, in all so far
+    rw_real hit_speed; ///< or 0
     rw_point_response points[RW_MAX_POINTS];
 } rw_response;
 
@@ -96,6 +101,13 @@ RW_INLINE rw_rows rw_rows_at(float *first, size_t stride, const rw_word *slots)
 #define RW_ROWS(array, type, member, slots)                                                        \
     rw_rows_at((array) + offsetof(type, member) / sizeof(rw_real), sizeof(type) / sizeof(rw_real), \
                slots)
+
+RW_INLINE rw_vector rw_select_vector(rw_mask condition, rw_vector yes, rw_vector no)
+{
+    RW_EACH_AXIS (i)
+        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
+    return yes;
+}
 
 /// An rw_motion without its padding, which the compiler can then keep in registers.
 typedef struct rw_movement {
@@ -179,6 +191,13 @@ RW_INLINE void rw_apply_at_anchors(const rw_block *block, rw_couple *couple, rw_
                    rw_wedge(block->contact->anchor_b, impulse));
 }
 
+/// The velocity of a's anchor relative to b's.
+RW_INLINE rw_vector rw_slip_of(const rw_contact *contact, const rw_couple *couple)
+{
+    return rw_sub(rw_add(couple->a.linear, rw_contract(contact->anchor_a, couple->a.angular)),
+                  rw_add(couple->b.linear, rw_contract(contact->anchor_b, couple->b.angular)));
+}
+
 /// How the bodies part along the normal: a point at an offset d does so at speed + lean . d. The
 /// points of a contact are solved on these n + 1 numbers, and the bodies get only the sum.
 typedef struct rw_parting {
@@ -242,32 +261,9 @@ RW_INLINE void rw_apply_load(const rw_block *block, rw_couple *couple, const rw_
                    rw_wedge(moment_b, contact->normal));
 }
 
-/// The factor that makes an impulse of a velocity, as far as the limit allows. Lengths are compared
-/// as velocities, since the square of an impulse can overflow.
-RW_INLINE rw_real rw_limited_mass(rw_yield yield, rw_real length, rw_real limit)
-{
-    return rw_min(yield.mass, limit / rw_max(length, rw_splat(1e-12f)));
-}
-
-/// Friction, which has given the impulse `so_far`, stops what sliding it can. Returns its new sum.
-RW_INLINE rw_vector rw_rub(const rw_block *block, rw_couple *couple, rw_vector so_far,
-                           rw_real limit)
-{
-    const rw_contact *contact = block->contact;
-    rw_vector at_a = rw_add(couple->a.linear, rw_contract(contact->anchor_a, couple->a.angular));
-    rw_vector at_b = rw_add(couple->b.linear, rw_contract(contact->anchor_b, couple->b.angular));
-    rw_yield yield = block->response->friction;
-    rw_vector wanted =
-        rw_add_scaled(rw_reject(rw_sub(at_a, at_b), contact->normal), so_far, yield.give);
-    rw_vector sum = rw_scale(wanted, rw_limited_mass(yield, rw_length(wanted), limit));
-    rw_apply_at_anchors(block, couple, rw_sub(sum, so_far));
-    return sum;
-}
-
-/// Each pass has a name of its own for each dimension and width.
+/// It has a name of its own for each dimension and width.
 #define rw_prepare_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_prepare_contacts))
-#define rw_bounce_contacts RW_IN_THIS_DIMENSION(RW_IN_LANES(rw_bounce_contacts))
 
-rw_contact_kernel rw_prepare_contacts, rw_bounce_contacts;
+rw_contact_kernel rw_prepare_contacts;
 
 #endif

@@ -32,6 +32,26 @@ void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index)
         __builtin_prefetch(first + at, 1);
 }
 
+RW_INLINE float float_at(const rw_contact_set *set, const word *lane, size_t offset)
+{
+    float value;
+    memcpy(&value, &lane[offset / sizeof(word) * set->lanes], sizeof value);
+    return value;
+}
+
+rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index)
+{
+    const word *lane = lane_of(set, index);
+    rw_bearing sum = {0};
+    for (uint32_t i = 0; i < set->points; i++) {
+        size_t point = rw_contact_size(i);
+        sum.impulse += float_at(set, lane, point + offsetof(rw_contact_point, impulse));
+        sum.depth =
+            rw_max(-float_at(set, lane, point + offsetof(rw_contact_point, separation)), sum.depth);
+    }
+    return sum;
+}
+
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
 {
     copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_a_contact(set));

@@ -24,6 +24,11 @@ RW_INLINE uint32_t rw_block_count(const rw_contact_set *set)
     return (set->count + set->lanes - 1) / set->lanes;
 }
 
+RW_INLINE size_t rw_contact_set_bytes(const rw_contact_set *set)
+{
+    return (size_t)rw_block_count(set) * set->lanes * rw_contact_size(set->points);
+}
+
 /// Returns the contact's index.
 uint32_t rw_contact_set_add(rw_contact_set *set, const rw_contact *contact);
 
@@ -34,6 +39,14 @@ uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index);
 void rw_contact_set_unshare(rw_contact_set *set);
 
 void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index);
+
+/// What a contact bears.
+typedef struct rw_bearing {
+    float impulse; ///< the sum over its points
+    float depth;   ///< the greatest overlap, or 0
+} rw_bearing;
+
+rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index);
 
 /// Leaves alone the points that the set has no room for.
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact);

@@ -4,10 +4,21 @@
 
 #include "dynamics/contact_set.h"
 
-#include <stdatomic.h>
-
+#include "core/memory.h"
 #include "core/workers.h"
 #include "dynamics/softness.h"
+
+/// An impact at a contact. For a bounce that is yet to come, only the pair is set.
+typedef struct rw_contact_hit {
+    uint32_t pair;
+    float speed, impulse;
+} rw_contact_hit;
+
+/// What one share of a pass leaves for the calling thread.
+typedef struct rw_contact_notes {
+    RW_ARRAY(rw_contact_hit) hits;
+    float residual; ///< m/s: the largest change that relaxing has made
+} rw_contact_notes;
 
 /// What a pass works on. The bodies' arrays are those of dynamics/motion.h, seen as plain floats.
 typedef struct rw_contact_task {
@@ -17,19 +28,25 @@ typedef struct rw_contact_task {
     bool anchored;        ///< their body a does not yield
     bool coupled;         ///< some body of the world is not plain, so blocks have couplings
     bool large;           ///< the world's contacts do not fit into a processor's cache
-    atomic_bool bounced;
+    bool raised;          ///< above level 0, where relaxing measures its residual
+    bool repeats;         ///< the relaxing of this substep
+    float mending;        ///< 1/s: the fastest that an overlap closes
+    float least_speed;    ///< m/s, of an impact
+    float fall[RW_DIM];   ///< the speed of an impact that gravity would soon give again
 } rw_contact_task;
 
 typedef enum rw_contact_pass {
-    RW_PREPARE, ///< finds how the contacts respond in this tick, and warm starts them
-    RW_BOUNCE,  ///< resolves the bounces of this substep; their steps make up for their timing
-    RW_FOLLOW,  ///< brings the separations up to date with the bodies' steps
-    RW_PUSH,    ///< solves the contacts as springs
-    RW_RELAX,   ///< follows, takes back the speed that pushing left, and applies friction
+    RW_PREPARE,      ///< finds how the contacts respond in this subtick, and warm starts them
+    RW_FIND_BOUNCES, ///< lists the contacts that may bounce in this substep
+    RW_FOLLOW,       ///< brings the separations up to date with the bodies' steps
+    RW_PUSH,         ///< solves the contacts as springs
+    RW_RELAX,        ///< follows, takes back the speed that pushing left, and applies friction
+    RW_LIST_HITS,    ///< at the end of a subtick
     RW_PASS_COUNT,
 } rw_contact_pass;
 
-typedef void rw_contact_kernel(rw_contact_task *task, const rw_contact_set *set, rw_range blocks);
+typedef void rw_contact_kernel(const rw_contact_task *task, const rw_contact_set *set,
+                               rw_range blocks, rw_contact_notes *found);
 
 typedef struct rw_contact_solver {
     uint32_t lanes;

@@ -7,6 +7,13 @@
 
 #include "core/memory.h"
 
+/// Each level's contacts are a batch of their own. So are those of an island that is catching up.
+enum {
+    RW_LEVELS = 9,
+    RW_LATE_BATCH = RW_LEVELS,
+    RW_BATCHES,
+};
+
 typedef struct rw_color {
     rw_contact_set sets[2]; ///< of one point, and of more
 } rw_color;
@@ -14,16 +21,20 @@ typedef struct rw_color {
 /// Where a contact is kept.
 typedef struct rw_seat {
     uint32_t index;
-    uint32_t color : 29;
-    bool anchored : 1; ///< its body a does not yield
-    bool patch : 1;    ///< it has more than one point
-    bool dormant : 1;  ///< it sleeps, and keeps its colour for when it wakes
+    uint32_t color : 21;
+    uint32_t batch : 4;
+    uint32_t level : 4; ///< of whose substeps its impulses are
+    bool anchored : 1;  ///< its body a does not yield
+    bool patch : 1;     ///< it has more than one point
+    bool dormant : 1;   ///< it sleeps, and keeps its colour for when it wakes
 } rw_seat;
 
+typedef RW_ARRAY(rw_color) rw_colors;
+
 typedef struct rw_graph {
-    /// By rw_seat.anchored. The anchored are solved last, so that what cannot yield has the last
-    /// word, and are coloured apart.
-    RW_ARRAY(rw_color) colors[2];
+    /// By batch and by rw_seat.anchored. The anchored are solved last, so that what cannot yield
+    /// has the last word, and are coloured apart.
+    rw_colors colors[RW_BATCHES][2];
     rw_color dormant;
     uint32_t lanes;
 } rw_graph;
@@ -32,8 +43,9 @@ rw_graph rw_graph_make(uint32_t lanes);
 
 RW_INLINE rw_contact_set *rw_set_of(const rw_graph *graph, rw_seat seat)
 {
-    const rw_color *color =
-        seat.dormant ? &graph->dormant : &graph->colors[seat.anchored].items[seat.color];
+    const rw_color *color = seat.dormant
+                                ? &graph->dormant
+                                : &graph->colors[seat.batch][seat.anchored].items[seat.color];
     return (rw_contact_set *)&color->sets[seat.patch];
 }
 

@@ -42,7 +42,7 @@ typedef struct rw_mover {
     rw_motion step; ///< how it moved in the last substep
 } rw_mover;
 
-/// A body's accounts during one tick.
+/// A body's accounts during one subtick.
 typedef struct rw_ledger {
     /// The velocity that the body would have had in this substep without its contacts. The rest is
     /// what they did, which is also their warm start for the next: it takes no pass over them.
@@ -51,6 +51,9 @@ typedef struct rw_ledger {
     rw_motion gain;   ///< of velocity in a substep, from gravity and forces
     rw_bivector first_spin;
     rw_real linear_retention, angular_retention; ///< what damping leaves in a substep
+    rw_motion last_velocity; ///< at the end of the last substep; kept only where things bounce
+    rw_motion warm_start;    ///< what its contacts had done before relaxing was repeated
+    rw_real unrest;          ///< m/s: how fast it would soon be, as it has just moved
 } rw_ledger;
 
 /// The velocity of the point that lies at `arm` from the centre of mass.

@@ -1,4 +1,4 @@
-/// Finds how contacts respond to impulses. Their geometry is then held fixed for the tick.
+/// Finds how contacts respond to impulses. Their geometry is then held fixed for the subtick.
 #include "dynamics/contact_block.h"
 
 #include "core/tuning.h"
@@ -108,13 +108,6 @@ static void read_inertia(const rw_contact_task *task, rw_inertia *inverse, const
     *inverse = row.inverse;
 }
 
-RW_INLINE rw_vector select_vector(rw_mask condition, rw_vector yes, rw_vector no)
-{
-    RW_EACH_AXIS (i)
-        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
-    return yes;
-}
-
 RW_INLINE rw_yield select_yield(rw_mask condition, rw_yield yes, rw_yield no)
 {
     return (rw_yield){rw_select(condition, yes.give, no.give),
@@ -145,12 +138,13 @@ static pressing prepare_coupled(const rw_contact_task *task, const rw_block *blo
 
     rw_real speed = rw_dot(normal, rw_tensor_apply(&give, normal));
     at_anchors.parting.speed = rw_select(plain, at_anchors.parting.speed, speed);
-    at_anchors.parting.lean = select_vector(plain, at_anchors.parting.lean, lean);
+    at_anchors.parting.lean = rw_select_vector(plain, at_anchors.parting.lean, lean);
     at_anchors.least = rw_only_if(~plain, LEAST_GIVE * rw_tensor_trace(&give));
     for (int i = 0; i < response->count; i++) {
         rw_vector offset = contact->points[i].offset;
-        block->coupling->leans[i] = select_vector(plain, rw_plain_lean(response, offset),
-                                                  rw_add(lean, rw_tensor_apply(&tipping, offset)));
+        block->coupling->leans[i] =
+            rw_select_vector(plain, rw_plain_lean(response, offset),
+                             rw_add(lean, rw_tensor_apply(&tipping, offset)));
         set_point_response(block, i, &at_anchors, block->coupling->leans[i]);
     }
     response->friction = select_yield(plain, response->friction, friction_yield(give, normal));
@@ -193,6 +187,41 @@ RW_INLINE rw_real lever_of(const rw_block *block)
     return sum / total;
 }
 
+/// A body on a turntable would be carried along a tangent if the anchors stood still.
+RW_INLINE void note_riding(const rw_contact_task *task, const rw_block *block,
+                           const rw_couple *couple)
+{
+    const rw_contact *contact = block->contact;
+    rw_response *response = block->response;
+    rw_bivector apart = rw_bivector_sub(couple->b.angular, couple->a.angular);
+    rw_real arms[2] = {rw_dot(contact->anchor_a, contact->anchor_a),
+                       rw_dot(contact->anchor_b, contact->anchor_b)};
+    // The anchor of what does not yield tells nothing of its size.
+    rw_real rolling =
+        rw_bivector_dot(apart, apart) * (block->anchored ? arms[1] : rw_min(arms[0], arms[1]));
+    rw_vector slip = rw_slip_of(contact, couple);
+    rw_real parting = rw_max(rolling, rw_dot(slip, slip));
+    RW_EACH (side, 2) {
+        rw_bivector spin = side ? couple->b.angular : couple->a.angular;
+        rw_real square = rw_bivector_dot(spin, spin);
+        response->riding[side] = (parting < 0.01f * square * arms[side]) &
+                                 (square * (task->substep * task->substep) > 1e-9f);
+    }
+    response->rides = rw_any(response->riding[0] | response->riding[1]);
+}
+
+RW_INLINE void await_hits(const rw_contact_task *task, const rw_block *block, rw_real carried)
+{
+    rw_response *response = block->response;
+    rw_real along = rw_splat(0);
+    RW_EACH_AXIS (i)
+        along += block->contact->normal.c[i] * task->fall[i];
+    rw_real speed = rw_max(rw_max(along, -along), rw_splat(task->least_speed));
+    response->least_hit = speed * response->points[0].mass;
+    response->carried = carried;
+    response->given = response->hit_speed = rw_splat(0);
+}
+
 RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
 {
     const rw_contact *contact = block->contact;
@@ -204,14 +233,18 @@ RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
         rw_bivector_add(rw_wedge(load.moment, contact->normal),
                         rw_bivector_add(contact->twist_impulse, contact->rolling_impulse));
     rw_couple couple = RW_LOAD_COUPLE(task, block, velocity);
+    note_riding(task, block, &couple);
+    await_hits(task, block, load.total);
     rw_shove_couple(block, &couple, impulse);
     rw_turn_couple(block, &couple, rw_bivector_add(rw_wedge(contact->anchor_a, impulse), turn),
                    rw_bivector_add(rw_wedge(contact->anchor_b, impulse), turn));
     rw_store_velocities(task, block, &couple);
 }
 
-void rw_prepare_contacts(rw_contact_task *task, const rw_contact_set *set, rw_range blocks)
+void rw_prepare_contacts(const rw_contact_task *task, const rw_contact_set *set, rw_range blocks,
+                         rw_contact_notes *found)
 {
+    (void)found;
     for (uint32_t index = blocks.begin; index < blocks.end; index++) {
         rw_prefetch_after(task, set, index, blocks.end);
         rw_block block = rw_block_at(task, set, index);

@@ -41,6 +41,12 @@ typedef struct rw_joint {
     float motor_force;
 } rw_joint;
 
+typedef struct rw_joint_load {
+    rw_vector force;
+    rw_bivector torque;
+    float motor_force;
+} rw_joint_load;
+
 /// A joint, and what follows from it and from where things are stored.
 typedef struct rw_joint_record {
     rw_joint joint;
@@ -48,6 +54,7 @@ typedef struct rw_joint_record {
     uint32_t slots[2];  ///< RW_NONE for the world
     /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
     uint32_t next[2], previous[2];
+    rw_joint_load mean; ///< over the subticks of this tick so far
     char *name;
     uint64_t user_data;
 } rw_joint_record;
@@ -77,6 +84,12 @@ RW_INLINE rw_joint_record *rw_joint_at(const rw_world *world, uint32_t index)
 RW_INLINE bool rw_yields(const rw_world *world, uint32_t slot)
 {
     return slot != RW_NONE && rw_body_at(world, slot)->kind == RW_DYNAMIC;
+}
+
+/// The body by whose level a joint goes.
+RW_INLINE uint32_t rw_leading_slot(const rw_world *world, const rw_joint_record *record)
+{
+    return record->slots[rw_yields(world, record->slots[RW_BODY]) ? RW_BODY : RW_BASE];
 }
 
 /// Makes the world's store of joints, if it has none yet.

@@ -1,7 +1,8 @@
-/// The joints' part in a tick. Groups share no dynamic body, so threads can take them apart.
+/// The joints' part in a subtick. Groups share no dynamic body, so threads can take them apart.
 #include "joints/plan.h"
 
 #include "joints/tuning.h"
+#include "world/level.h"
 #include "world/monitor.h"
 #include "world/replay.h"
 
@@ -52,12 +53,13 @@ static void weigh_node(const rw_world *world, rw_joint_node *node)
 {
     const rw_body *body = rw_body_at(world, node->slot);
     const rw_inertia *inverse = &world->bodies.inertias[node->slot].inverse;
-    float moment = 0, h = world->substep_time;
+    float moment = 0, h = world->subtick.substep;
     RW_EACH_PLANE (p)
         moment = rw_max(moment, body->shape->moments.c[p]);
     float ease = 1 / (body->mass * moment);
     float passing = rw_min(node->most_load, node->load - node->most_load);
     float strain = passing > 0 ? h * h * ease * node->leverage * (passing / node->most_load) : 0;
+    node->strain = strain;
     float steadiness = strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / strain : 1;
 
     node->spin_retention *= steadiness;
@@ -83,7 +85,7 @@ static void load_nodes(const rw_world *world, rw_joint_link *link)
         node->leverage += load * rw_length(link->start.arms[side]);
     }
     if (joint->kind == RW_DRAG_JOINT)
-        link->nodes[RW_BODY]->spin_retention /= 1 + world->substep_time * RW_DRAG_SPIN_DAMPING;
+        link->nodes[RW_BODY]->spin_retention /= 1 + world->subtick.substep * RW_DRAG_SPIN_DAMPING;
 }
 
 static float bracing_of(const rw_joint_link *link, float h)
@@ -110,12 +112,16 @@ static void prepare(const rw_world *world, const rw_group *group)
         if (node->yields)
             weigh_node(world, node);
     RW_EACH_LINK (link, group->all) {
-        link->bracing = bracing_of(link, world->substep_time);
+        link->bracing = bracing_of(link, world->subtick.substep);
         link->driving = false;
-        const rw_joint_settings *settings = &link->record->joint.settings;
+        // A tree is as rigid at any level, and a quicker mending would fling what had bent.
+        link->mending = link->loose ? RW_LOOSE_JOINT_MENDING / world->subtick.substep
+                                    : RW_JOINT_MENDING / world->substep_time;
+        const rw_joint *joint = &link->record->joint;
+        const rw_joint_settings *settings = &joint->settings;
         link->breakable = (settings->break_force < INFINITY || settings->break_torque < INFINITY) &&
                           !rw_is_joint_kept(world, link->record->joint.id);
-        rw_write_rows(link, false, world->substep_time);
+        rw_write_rows(link, false, world->subtick.substep);
     }
     EACH_TREE (tree, group)
         rw_factor_tree(tree);
@@ -133,14 +139,21 @@ static void push(const rw_world *world, const rw_group *group)
     EACH_TREE (tree, group)
         rw_warm_tree(tree);
     EACH_TREE (tree, group)
-        rw_solve_tree(tree, false, world->substep_time);
+        rw_solve_tree(tree, false, world->subtick.substep);
+    if (world->subtick.batch == 0)
+        return;
+    // The swerve was that of the last substep's spins. A second round keeps the energy far better.
+    RW_EACH_LINK (link, group->all)
+        rw_correct_swerve(link, world->subtick.substep);
+    EACH_TREE (tree, group)
+        rw_solve_tree(tree, false, world->subtick.substep);
 }
 
 /// Sets a joint's force and torque: those of this substep, or the mean of this tick.
 static void measure(const rw_world *world, const rw_joint_link *link, bool mean)
 {
     rw_joint *joint = &link->record->joint;
-    float rate = 1 / (mean ? world->tick_time : world->substep_time);
+    float rate = 1 / (mean ? world->subtick.time : world->subtick.substep);
     rw_motion sum = {.c = {0}};
     joint->motor_force = 0;
     for (const rw_row *row = link->rows; row < link->rows + link->row_count; row++) {
@@ -150,7 +163,7 @@ static void measure(const rw_world *world, const rw_joint_link *link, bool mean)
             joint->motor_force = force;
     }
     joint->force = sum.linear;
-    joint->torque = rw_bivector_sub(sum.angular, rw_wedge(link->arm, sum.linear));
+    joint->torque = rw_bivector_sub(sum.angular, rw_wedge(link->levers[RW_BODY], sum.linear));
 }
 
 static bool is_overloaded(const rw_world *world, const rw_joint_link *link)
@@ -188,12 +201,12 @@ static void relax(const rw_world *world, const rw_group *group)
     }
     RW_EACH_LINK (link, group->all)
         if (!link->broken)
-            rw_write_rows(link, true, world->substep_time);
+            rw_write_rows(link, true, world->subtick.substep);
     bool relaxes = must_relax(world, group);
     EACH_TREE (tree, group) {
         rw_factor_tree(tree);
         if (relaxes)
-            rw_solve_tree(tree, true, world->substep_time);
+            rw_solve_tree(tree, true, world->subtick.substep);
         bool broke = false;
         RW_EACH_LINK (link, tree) {
             for (uint32_t i = 0; i < link->row_count; i++)
@@ -208,10 +221,49 @@ static void relax(const rw_world *world, const rw_group *group)
     }
 }
 
+static void add_totals(const rw_group *group, float sign)
+{
+    RW_EACH_LINK (link, group->all)
+        for (uint32_t i = 0; i < link->row_count; i++)
+            link->rows[i].total += sign * link->rows[i].impulse;
+}
+
+static void relax_again(const rw_world *world, const rw_group *group)
+{
+    if (!must_relax(world, group))
+        return;
+    add_totals(group, -1);
+    EACH_TREE (tree, group)
+        rw_solve_tree(tree, true, world->subtick.substep);
+    add_totals(group, 1);
+}
+
+/// Within a tick a joint keeps the load of its last subtick, and at the end the mean of all.
+static void measure_tick(const rw_world *world, const rw_joint_link *link)
+{
+    rw_joint *joint = &link->record->joint;
+    rw_joint_load *mean = &link->record->mean;
+    measure(world, link, true);
+    if (world->subtick.batch == 0)
+        return;
+    if (world->subtick.start == 0)
+        *mean = (rw_joint_load){0};
+    float share = world->subtick.time / world->tick_time;
+    mean->force = rw_add_scaled(mean->force, joint->force, share);
+    mean->torque = rw_bivector_add(mean->torque, rw_bivector_scale(joint->torque, share));
+    mean->motor_force += joint->motor_force * share;
+    if (world->clock < RW_WHOLE_TICK)
+        return;
+    joint->force = mean->force;
+    joint->torque = mean->torque;
+    joint->motor_force = mean->motor_force;
+}
+
 static void finish(const rw_world *world, const rw_group *group)
 {
+    rw_note_load_demands(world, group);
     RW_EACH_LINK (link, group->all) {
-        measure(world, link, true);
+        measure_tick(world, link);
         float *impulses = link->record->joint.impulses;
         RW_EACH (place, RW_PLACES)
             impulses[place] = 0;
@@ -227,11 +279,13 @@ static void remove_broken(rw_world *world)
 {
     const rw_joint_plan *plan = world->joints->plan;
     rw_indices *lost = &world->events.lost_joints;
-    for (uint32_t i = 0; i < plan->links.count; i++)
-        if (plan->links.items[i].broken)
-            *rw_append(lost) = plan->links.items[i].record->joint.id;
-    rw_sort(lost, rw_compare_indices);
-    for (uint32_t i = 0; i < lost->count; i++) {
+    uint32_t first = lost->count;
+    for (uint32_t i = 0; i < plan->due.count; i++)
+        RW_EACH_LINK (link, plan->groups.items[plan->due.items[i]].all)
+            if (link->broken)
+                *rw_append(lost) = link->record->joint.id;
+    rw_sort_from(lost, first, rw_compare_indices);
+    for (uint32_t i = first; i < lost->count; i++) {
         uint32_t index = rw_directory_find(&world->joints->by_id, lost->items[i]);
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
         const rw_body *body = rw_body_at(world, rw_joint_at(world, index)->slots[RW_BODY]);
@@ -251,28 +305,66 @@ static void run_share(void *context, rw_share share)
 {
     const group_job *job = context;
     const rw_joint_plan *plan = job->world->joints->plan;
-    rw_range range = rw_range_of(share, plan->groups.count);
+    rw_range range = rw_range_of(share, plan->due.count);
     for (uint32_t i = range.begin; i < range.end && !rw_is_stopped(job->world); i++)
-        job->work(job->world, &plan->groups.items[i]);
+        job->work(job->world, &plan->groups.items[plan->due.items[i]]);
+}
+
+static void list_due_groups(const rw_world *world, rw_joint_plan *plan)
+{
+    plan->due.count = 0;
+    plan->substeps_left = world->subtick.substeps;
+    for (uint32_t i = 0; i < plan->groups.count; i++) {
+        uint32_t slot = rw_leading_slot(world, plan->groups.items[i].all.begin->record);
+        if (rw_batch_of(rw_body_at(world, slot)) == world->subtick.batch)
+            *rw_append(&plan->due) = i;
+    }
+}
+
+uint32_t rw_due_joint_count(const rw_world *world)
+{
+    const rw_joint_plan *plan = world->joints ? world->joints->plan : NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; plan && i < plan->due.count; i++) {
+        const rw_joint_links *links = &plan->groups.items[plan->due.items[i]].all;
+        count += (uint32_t)(links->end - links->begin);
+    }
+    return count;
+}
+
+static const rw_group *group_of(const rw_world *world, uint32_t slot)
+{
+    if (!rw_yields(world, slot) || rw_body_at(world, slot)->first_joint == RW_NONE)
+        return NULL;
+    const rw_joint_plan *plan = world->joints->plan;
+    uint32_t node = plan->node_of_slot.items[slot];
+    return node == RW_NONE ? NULL : &plan->groups.items[plan->nodes.items[node].group];
+}
+
+void rw_pass_on_through_joints(rw_world *world, uint32_t slot_a, uint32_t slot_b)
+{
+    const rw_group *groups[] = {group_of(world, slot_a), group_of(world, slot_b)};
+    for (int side = groups[0] == groups[1]; side < 2; side++)
+        if (groups[side] &&
+            groups[side]->all.end - groups[side]->all.begin <= RW_MOST_STRUCK_JOINTS)
+            EACH_TREE (tree, groups[side])
+                rw_solve_tree(tree, false, world->subtick.substep);
 }
 
 void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
 {
     static void (*const works[])(const rw_world *, const rw_group *) = {
-        [RW_PREPARE_JOINTS] = prepare,
-        [RW_PUSH_JOINTS] = push,
-        [RW_RELAX_JOINTS] = relax,
+        [RW_PREPARE_JOINTS] = prepare, [RW_PUSH_JOINTS] = push,
+        [RW_RELAX_JOINTS] = relax,     [RW_RELAX_JOINTS_AGAIN] = relax_again,
         [RW_FINISH_JOINTS] = finish,
     };
     if (!world->joints)
         return;
-    if (!world->joints->planned)
-        rw_plan_joints(world);
-    rw_joint_plan *plan = world->joints->plan;
+    rw_joint_plan *plan = rw_plan_joints(world);
     if (pass == RW_PREPARE_JOINTS)
-        plan->substeps_left = world->def.substeps;
+        list_due_groups(world, plan);
     plan->substeps_left -= pass == RW_PUSH_JOINTS;
-    rw_workers_run(world->workers, plan->groups.count, GROUPS_A_SHARE, run_share,
+    rw_workers_run(world->workers, plan->due.count, GROUPS_A_SHARE, run_share,
                    &(group_job){world, works[pass]});
     if (pass == RW_FINISH_JOINTS && !rw_is_stopped(world))
         remove_broken(world);

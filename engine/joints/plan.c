@@ -34,8 +34,7 @@ static void gather_awake(const rw_world *world, rw_joint_plan *plan)
         RW_EACH_JOINT_END (end, world, slot) {
             const rw_joint_record *record = rw_joint_at(world, end / 2);
             uint64_t soft = record->joint.kind == RW_SPRING_JOINT;
-            if (!record->joint.disabled &&
-                (end % 2 == RW_BODY || !rw_yields(world, record->slots[RW_BODY])))
+            if (!record->joint.disabled && rw_leading_slot(world, record) == slot)
                 *rw_append(&plan->draft_links) =
                     (rw_draft_link){.key = soft << 32 | record->joint.id, .index = end / 2};
         }
@@ -147,6 +146,7 @@ static void lay_out(const rw_world *world, rw_joint_plan *plan)
             rw_draft_node *draft = &plan->draft_nodes.items[drafts[i].nodes[side]];
             rw_joint_node *node = link->nodes[side] = &plan->nodes.items[drafts[i].nodes[side]];
             node->slot = draft->slot;
+            node->group = plan->groups.count - 1;
             link->keeps[side] = !draft->met;
             link->first[side] = !draft->met || link->loose;
             draft->met = true;
@@ -162,14 +162,17 @@ static void lay_out(const rw_world *world, rw_joint_plan *plan)
     }
 }
 
-void rw_plan_joints(rw_world *world)
+rw_joint_plan *rw_plan_joints(rw_world *world)
 {
     rw_joint_plan *plan = world->joints->plan;
+    if (world->joints->planned)
+        return plan;
     gather_awake(world, plan);
     span(world, plan);
     prune(plan);
     lay_out(world, plan);
     world->joints->planned = true;
+    return plan;
 }
 
 void rw_joint_plan_destroy(rw_joint_plan *plan)
@@ -181,5 +184,6 @@ void rw_joint_plan_destroy(rw_joint_plan *plan)
     free(plan->draft_links.items);
     free(plan->draft_nodes.items);
     free(plan->node_of_slot.items);
+    free(plan->due.items);
     free(plan);
 }

@@ -10,6 +10,7 @@
 /// A dynamic body in a group, or one side of a link that does not yield.
 typedef struct rw_joint_node {
     uint32_t slot; ///< RW_NONE for the world
+    uint32_t group;
     bool yields;
     bool diagonal;              ///< its mobility is, and so `scales` says it all
     bool moves, touches;        ///< it is awake; it is near enough to something to have a contact
@@ -18,7 +19,8 @@ typedef struct rw_joint_node {
     float linear_ease, angular_ease; ///< the same, roughly, as two numbers
     float spin_retention;            ///< in a substep
     float load, most_load, leverage; ///< N, N and N m: of its joints' forces
-    rw_vector shift;                 ///< so far in this tick
+    float strain;                    ///< of that load, as RW_JOINT_STRAIN counts it
+    rw_vector shift;                 ///< so far in this subtick
     rw_frame turn;
     // Scratch for the tree at hand.
     rw_motion held[RW_FREEDOMS]; ///< its mobility, given the links so far
@@ -56,11 +58,18 @@ typedef struct rw_joint_link {
     bool governed; ///< it has a spring, a motor or a limit
     bool breakable;
     bool loose, broken;
-    bool driving;    ///< its motor is getting somewhere
-    float bracing;   ///< kg, against a sideways flutter of a taut rod, rope or spring
-    rw_stance start; ///< of this tick
-    rw_vector arm;   ///< the body's, now
+    bool driving;        ///< its motor is getting somewhere
+    float mending;       ///< 1/s, of its error
+    float bracing;       ///< kg, against a sideways flutter of a taut rod, rope or spring
+    rw_stance start;     ///< of this subtick
+    rw_vector levers[2]; ///< now
+    rw_vector swerve;    ///< of those, as its rows allow for it
 } rw_joint_link;
+
+RW_INLINE bool rw_is_rigid(const rw_joint_link *link, const rw_row *row)
+{
+    return link->kind != RW_DRAG_JOINT && row->place != RW_SPRING_PLACE && row->compliances[1] == 0;
+}
 
 /// Links in an order in which each cuts off a leaf of what is left.
 typedef struct rw_joint_links {
@@ -85,18 +94,25 @@ struct rw_joint_plan {
     RW_ARRAY(rw_row) rows;
     RW_ARRAY(rw_draft_link) draft_links;
     RW_ARRAY(rw_draft_node) draft_nodes;
-    rw_indices node_of_slot;
+    rw_indices node_of_slot; ///< of the dynamic bodies that are awake
+    rw_indices due;          ///< the groups of the subtick at hand
     uint32_t substeps_left;
     rw_motion stillness; ///< the velocity of the world
 };
 
-/// The order within a group follows from its joints' ids alone.
-void rw_plan_joints(rw_world *world);
+/// Brings the plan up to date. The order within a group follows from its joints' ids alone.
+rw_joint_plan *rw_plan_joints(rw_world *world);
 
 void rw_joint_plan_destroy(rw_joint_plan *plan);
 
+/// After a subtick: what the load on a group and the gaps in its loops ask of its level.
+void rw_note_load_demands(const rw_world *world, const rw_group *group);
+
 /// Writes a link's rows, for how it stands at the start of a tick or after a substep.
 void rw_write_rows(rw_joint_link *link, bool moved, float substep);
+
+/// Brings the rows' allowance for turning up to date with the spins.
+void rw_correct_swerve(rw_joint_link *link, float substep);
 
 /// Works out the responses and masses of a tree's free rows.
 void rw_factor_tree(rw_joint_links tree);

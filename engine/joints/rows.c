@@ -235,13 +235,30 @@ static void span_distance(writer *out)
     }
 }
 
-/// Half a substep of the centripetal acceleration at an arm.
+/// The mean speed at which turning takes an arm off its tangent in a substep: the series of the
+/// exponential, from its second term to its third.
 RW_INLINE rw_vector swerve_at(rw_vector arm, rw_bivector spin, float h)
 {
     float excess =
         h * h * rw_bivector_dot(spin, spin) / (RW_MAX_SWERVE_ANGLE * RW_MAX_SWERVE_ANGLE);
-    return rw_scale(rw_contract(rw_contract(arm, spin), spin),
-                    excess > 1 ? 0.5f * h / excess : 0.5f * h);
+    rw_vector second = rw_contract(rw_contract(arm, spin), spin);
+    if (excess > 1)
+        return rw_scale(second, 0.5f * h / excess);
+    return rw_scale(rw_add_scaled(second, rw_contract(second, spin), h / 3), 0.5f * h);
+}
+
+RW_INLINE rw_vector swerve_of(const rw_joint_link *link, float h)
+{
+    return rw_sub(swerve_at(link->levers[RW_BODY], link->nodes[RW_BODY]->velocity->angular, h),
+                  swerve_at(link->levers[RW_BASE], link->nodes[RW_BASE]->velocity->angular, h));
+}
+
+void rw_correct_swerve(rw_joint_link *link, float substep)
+{
+    rw_vector change = rw_sub(swerve_of(link, substep), link->swerve);
+    for (rw_row *row = link->rows; row < link->rows + link->row_count; row++)
+        if (rw_is_rigid(link, row))
+            row->biases[0] += rw_dot(change, row->action[RW_BODY].linear);
 }
 
 static void slide(writer *out)
@@ -281,17 +298,16 @@ void rw_write_rows(rw_joint_link *link, bool moved, float substep)
     out.h = substep;
     out.rate = 1 / substep;
     out.give = link->loose ? RW_LOOSE_JOINT_GIVE : RW_JOINT_GIVE;
-    out.mending = out.rate * (link->loose ? RW_LOOSE_JOINT_MENDING : RW_JOINT_MENDING);
+    out.mending = link->mending;
     if (!moved)
         link->governed = is_sprung(settings) || is_driven(settings) || is_limited(settings);
     if (moved)
         follow_nodes(&out.stance, link,
                      link->kind == RW_POINT_JOINT ? link->governed : link->kind <= RW_WELD_JOINT);
-    out.levers[RW_BASE] = rw_base_lever(link->kind, &out.stance);
-    out.levers[RW_BODY] = link->arm = out.stance.arms[RW_BODY];
+    out.levers[RW_BASE] = link->levers[RW_BASE] = rw_base_lever(link->kind, &out.stance);
+    out.levers[RW_BODY] = link->levers[RW_BODY] = out.stance.arms[RW_BODY];
     rw_bivector spins[2] = {link->nodes[0]->velocity->angular, link->nodes[1]->velocity->angular};
-    out.swerve = rw_sub(swerve_at(out.levers[RW_BODY], spins[RW_BODY], substep),
-                        swerve_at(out.levers[RW_BASE], spins[RW_BASE], substep));
+    out.swerve = link->swerve = swerve_of(link, substep);
     link->row_count = 0;
 
     if (rw_spans_a_distance(link->kind)) {

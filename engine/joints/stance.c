@@ -1,23 +1,30 @@
 #include "joints/stance.h"
 
+#include "world/level.h"
+
 rw_stance rw_stance_of(const rw_world *world, const rw_joint_record *record)
 {
     rw_stance stance;
+    const rw_body *from = rw_body_at(world, record->slots[RW_BODY]);
     rw_vector centres[2];
     RW_EACH_SIDE (side) {
         rw_vector anchor = record->joint.anchors[side];
-        if (record->slots[side] == RW_NONE) {
-            centres[side] = anchor;
+        uint32_t slot = record->slots[side];
+        if (slot == RW_NONE) {
+            centres[side] = rw_sub(rw_sub(anchor, from->centre), from->remainder);
             stance.arms[side] = (rw_vector){0};
             stance.frames[side] = record->frames[side];
             continue;
         }
-        const rw_body *body = rw_body_at(world, record->slots[side]);
-        centres[side] = body->centre;
-        stance.arms[side] = rw_rotate(&body->pose.frame, rw_sub(anchor, body->shape->centre));
+        const rw_body *body = rw_body_at(world, slot);
+        rw_placement placed = {rw_offset_between(from, body), {.frame = body->pose.frame}};
+        if (world->subtick.start > 0 && body->kind == RW_KINEMATIC)
+            rw_extrapolate(world, slot, world->subtick.start, &placed);
+        centres[side] = placed.centre;
+        stance.arms[side] = rw_rotate(&placed.pose.frame, rw_sub(anchor, body->shape->centre));
         for (int i = 0; i < RW_DIM; i++)
             stance.frames[side].axes[i] =
-                rw_rotate(&body->pose.frame, record->frames[side].axes[i]);
+                rw_rotate(&placed.pose.frame, record->frames[side].axes[i]);
     }
     stance.gap = rw_add(rw_sub(centres[RW_BODY], centres[RW_BASE]),
                         rw_sub(stance.arms[RW_BODY], stance.arms[RW_BASE]));

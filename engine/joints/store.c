@@ -128,6 +128,26 @@ void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, u
     }
 }
 
+bool rw_is_tied_down(const rw_world *world, uint32_t slot)
+{
+    RW_EACH_JOINT_END (end, world, slot) {
+        const rw_joint_record *record = rw_joint_at(world, end / 2);
+        if (!record->joint.disabled && !rw_yields(world, record->slots[1 - end % 2]))
+            return true;
+    }
+    return false;
+}
+
+void rw_scale_joint_impulses(rw_world *world, uint32_t slot, float factor)
+{
+    RW_EACH_JOINT_END (end, world, slot) {
+        rw_joint_record *record = rw_joint_at(world, end / 2);
+        if (rw_leading_slot(world, record) == slot)
+            RW_EACH (place, RW_PLACES)
+                record->joint.impulses[place] *= factor;
+    }
+}
+
 bool rw_are_kept_apart(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
 {
     return world->joints &&

@@ -25,6 +25,20 @@
 /// but tension is known only from the last tick, and can rise tenfold in one.
 #define RW_JOINT_STRAIN 0.3f
 
+/// A group asks for a level at which that is no more than this, so that it is seldom reached.
+#define RW_MOST_STEADY_STRAIN 0.02f
+
+/// rad. The most that a body may turn in a subtick about a joint that is off its centre. A joint's
+/// limits, and what a motor is about to do, ask for less.
+#define RW_MOST_JOINT_TURN 0.05f
+#define RW_MOST_DRIVEN_TURN 0.15f
+
+/// The share of its smaller body's reach by which a joint that closes a loop may give.
+#define RW_MOST_LOOP_GAP 0.003f
+
+/// A bounce feels the bodies of a group of up to this many joints.
+#define RW_MOST_STRUCK_JOINTS 256
+
 /// How often a pass may free limits and motors from their bounds, and solve the tree again.
 #define RW_JOINT_ROUNDS 4
 

@@ -3,6 +3,7 @@
 #include "core/check.h"
 #include "joints/joint.h"
 #include "world/colliders.h"
+#include "world/level.h"
 #include "world/sleep.h"
 
 void rw_require_place(rw_tape *tape, rw_vector place)
@@ -65,6 +66,27 @@ static void tape_proxies(rw_tape *tape, rw_world *world, uint32_t slot)
     }
 }
 
+/// What version 2 added.
+static void tape_level(rw_tape *tape, rw_world *world, uint32_t slot)
+{
+    rw_body *body = rw_body_at(world, slot);
+    uint32_t level = rw_tape_word(tape, body->level), coasting = rw_tape_word(tape, body->coasting);
+    bool promoted = rw_tape_word(tape, body->promoted);
+    RW_TAPE_FLOATS(tape, body->remainder);
+    RW_TAPE_FLOATS(tape, body->demand);
+    RW_TAPE_FLOATS(tape, body->tolerance);
+    RW_TAPE_FLOATS(tape, body->strain);
+    RW_TAPE_FLOATS(tape, body->pace);
+    bool may_rise = body->kind == RW_DYNAMIC && rw_is_awake(body);
+    bool fits = level < (may_rise ? RW_LEVELS : 1) && body->tolerance >= 1 && body->strain >= 0 &&
+                body->strain <= RW_WHOLE_TICK * RW_WHOLE_TICK && rw_length(body->remainder) < 8;
+    if (tape->source && rw_tape_require(tape, fits, "holds a body that no tick can leave")) {
+        rw_set_level(world, slot, level, false);
+        body->coasting = coasting;
+        body->promoted = promoted;
+    }
+}
+
 static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
@@ -82,6 +104,10 @@ static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
     RW_TAPE_FLOATS(tape, body->momentum);
     RW_TAPE_FLOATS(tape, world->bodies.drifts[slot]);
     tape_proxies(tape, world, slot);
+    if (tape->version >= 2)
+        tape_level(tape, world, slot);
+    else
+        body->remainder = (rw_vector){0};
     if (tape->source)
         settle_body(world, slot);
 }

@@ -7,7 +7,6 @@
 
 enum {
     TOUCHING = 1,
-    HITTING = 2,
     WATCHED = 4,
 };
 
@@ -25,7 +24,7 @@ static void write_pair(rw_tape *tape, const rw_world *world, const rw_pair *pair
     bool watched = pair->watch != RW_NONE;
     rw_tape_word(tape, numbers[pair->colliders[0]]);
     rw_tape_word(tape, numbers[pair->colliders[1]]);
-    rw_tape_word(tape, pair->touching * TOUCHING | pair->hitting * HITTING | watched * WATCHED);
+    rw_tape_word(tape, pair->touching * TOUCHING | watched * WATCHED);
     if (watched)
         RW_TAPE_FLOATS(tape, world->pairs.watches.items[pair->watch].slack);
     if (rw_has_contact(pair)) {
@@ -68,9 +67,7 @@ static void read_pair(rw_tape *tape, rw_world *world, const rw_indices *collider
     if (!rw_tape_require(tape, rw_is_new_pair(world, a, b), BAD_PAIR))
         return;
     uint32_t index = rw_create_pair(world, a, b);
-    rw_pair *pair = rw_pair_at(world, index);
-    rw_watch *watch = &world->pairs.watches.items[pair->watch];
-    pair->hitting = flags & HITTING;
+    rw_watch *watch = &world->pairs.watches.items[rw_pair_at(world, index)->watch];
     if (flags & WATCHED)
         RW_TAPE_FLOATS(tape, watch->slack);
     if (flags & TOUCHING)

@@ -4,7 +4,7 @@
 #include "rotorwire/progress.h"
 
 enum {
-    VERSION = 1
+    VERSION = 2
 };
 
 /// The ends of contacts that changes since the last tick have caused.
@@ -24,6 +24,20 @@ static void tape_waiting_events(rw_tape *tape, rw_event_log *log)
     }
 }
 
+static void tape_characters(rw_tape *tape, rw_roster *roster)
+{
+    rw_tape_expect(tape, roster->count, RW_OTHER_WORLD);
+    for (rw_walker *walker = roster->items; walker < roster->items + roster->count; walker++) {
+        uint32_t floor = rw_tape_word(tape, walker->floor);
+        RW_TAPE_FLOATS(tape, walker->weight);
+        RW_TAPE_FLOATS(tape, walker->floor_speed);
+        RW_TAPE_FLOATS(tape, walker->carried);
+        rw_require_place(tape, walker->carried);
+        if (tape->source)
+            walker->floor = floor;
+    }
+}
+
 static void tape_counters(rw_tape *tape, rw_world *world)
 {
     uint64_t low = rw_tape_word(tape, (uint32_t)world->tick);
@@ -39,7 +53,9 @@ static void tape_counters(rw_tape *tape, rw_world *world)
 
 static void tape_world(rw_tape *tape, rw_world *world)
 {
-    rw_tape_expect(tape, VERSION, "is of a later version than this engine reads");
+    tape->version = rw_tape_word(tape, VERSION);
+    rw_tape_require(tape, tape->version >= 1 && tape->version <= VERSION,
+                    "is of a later version than this engine reads");
     rw_tape_expect(tape, RW_DIM, "is that of a world of another dimension");
     tape_counters(tape, world);
     rw_tape_bodies(tape, world);
@@ -47,6 +63,12 @@ static void tape_world(rw_tape *tape, rw_world *world)
     rw_tape_joints(tape, world);
     rw_tape_soft_bodies(tape, world);
     tape_waiting_events(tape, &world->events);
+    if (tape->version < 2)
+        return;
+    tape_characters(tape, &world->characters);
+    uint32_t spare_repeats = rw_tape_word(tape, world->spare_repeats);
+    if (tape->source)
+        world->spare_repeats = spare_repeats;
 }
 
 void *rw_world_save_progress(const rw_world *world, size_t *size)

@@ -9,18 +9,6 @@
 
 #include "rotorwire/soft.h"
 
-/// Drops the items of an array for which a condition fails, and keeps the order of the rest.
-#define RW_KEEP_IF(item, array, condition)                                                         \
-    do {                                                                                           \
-        uint32_t kept = 0;                                                                         \
-        for (uint32_t at = 0; at < (array)->count; at++) {                                         \
-            __typeof__((array)->items)(item) = &(array)->items[at];                                \
-            if (condition)                                                                         \
-                (array)->items[kept++] = *(item);                                                  \
-        }                                                                                          \
-        (array)->count = kept;                                                                     \
-    } while (0)
-
 /// Another body that a soft body touches, or a sensor that it is in.
 typedef struct rw_touch {
     uint32_t id;

@@ -9,6 +9,9 @@ void rw_touch_soft_bodies(rw_world *world);
 
 uint32_t rw_awake_soft_count(const rw_world *world);
 
+/// Whether an awake soft body touches this rigid one in this tick, or hangs on it.
+bool rw_touches_soft(const rw_world *world, uint32_t slot);
+
 /// In each substep, once the rigid bodies have accelerated and before they move.
 void rw_solve_soft_bodies(rw_world *world);
 

@@ -85,5 +85,4 @@ void rw_settle_soft_bodies(rw_world *world)
     RW_KEEP_IF(body, &softs->awake, (*body)->state.awake);
     for (uint32_t i = first_escaped; i < escaped->count; i++)
         rw_remove_soft(world, escaped->items[i]);
-    rw_sort(escaped, rw_compare_indices);
 }

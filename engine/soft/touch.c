@@ -137,6 +137,14 @@ static uint32_t partner_for(rw_world *world, const rw_soft_body *body, uint32_t 
     return *index;
 }
 
+bool rw_touches_soft(const rw_world *world, uint32_t slot)
+{
+    const rw_softs *softs = world->softs;
+    uint32_t index =
+        slot < softs->partner_by_slot.count ? softs->partner_by_slot.items[slot] : RW_NONE;
+    return index < softs->partners.count && softs->partners.items[index].slot == slot;
+}
+
 static void tie_tethers(rw_world *world, rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;

@@ -28,6 +28,10 @@
 /// one that still swings would be frozen away from where it belongs.
 #define RW_SOFT_SLEEP_SPEED 0.01f
 
+/// m/s. A slower approach does not bounce, and is not reported as a hit.
+#define RW_BOUNCE_SPEED 0.5f
+#define RW_HIT_SPEED 1.0f
+
 /// A cell is crushed below this share of its volume.
 #define RW_CRUSHED_VOLUME 0.1f
 

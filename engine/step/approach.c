@@ -1,7 +1,10 @@
 #include "step/approach.h"
 
+#include "collision/convex_pair.h"
+
 enum {
-    MAX_ADVANCES = 20
+    MAX_ADVANCES = 20,
+    MAX_PROBES = 6,
 };
 
 float rw_approach(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b, rw_pose pose_b,
@@ -22,4 +25,83 @@ float rw_approach(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
         rw_collide(a, pose_a, b, &pose_b, margin, manifold);
     }
     return fraction;
+}
+
+static void collide_at(const rw_path *path, rw_vector advance, rw_manifold *manifold)
+{
+    rw_pose moved = {rw_add(path->pose_b->origin, advance), path->pose_b->frame};
+    rw_collide(path->a, path->pose_a, path->b, &moved, path->margin, manifold);
+}
+
+// Newton's method on the distance, which is convex along a line, and so is never overshot.
+rw_vector rw_follow_path(const rw_path *path, rw_manifold *manifold)
+{
+    bool is_round = path->a->radius + path->b->radius > 0;
+    float fraction = 0, fine = is_round ? 0.1f * path->reuse : path->reuse;
+    for (int i = 0; i < MAX_ADVANCES && fraction < 1; i++) {
+        float closing = -rw_dot(path->shift, manifold->normal), gap = manifold->separation;
+        bool has_points = manifold->count > 0;
+        // Pieces that are within the margin and have no points only graze each other.
+        float room = has_points ? gap : gap - path->margin;
+        if (room <= 0 || closing * (1 - fraction) <= room)
+            break;
+        float advance = gap / closing;
+        if (has_points && (path->a->kind == RW_CONVEX_HALF_SPACE ||
+                           advance * rw_length(rw_reject(path->shift, manifold->normal)) < fine))
+            break;
+        fraction = rw_min(fraction + advance, 1);
+        collide_at(path, rw_scale(path->shift, fraction), manifold);
+    }
+    return rw_scale(path->shift, fraction);
+}
+
+static bool may_have_seam(const rw_convex *a, const rw_convex *b)
+{
+    // Two boxes see to their own, and step/internal_edges.h to those of round pieces.
+    return a->radius + b->radius == 0 && a->kind != RW_CONVEX_HALF_SPACE &&
+           !(a->kind == RW_CONVEX_BOX && b->kind == RW_CONVEX_BOX);
+}
+
+void rw_pass_over_seam(const rw_path *path, bool anchored, rw_vector *advance,
+                       rw_manifold *manifold)
+{
+    if (!may_have_seam(path->a, path->b))
+        return;
+    float depth = RW_SEAM_TOLERANCES * rw_contact_tolerance(path->a, path->b);
+    float length = rw_length(path->shift), gone = rw_length(*advance);
+    rw_vector way = rw_normalize(path->shift);
+    float left = length + path->reuse - gone, gap = manifold->separation;
+    bool is_coming = length > 0 && -rw_dot(way, manifold->normal) * left > rw_max(gap, 0);
+    if (!is_coming) {
+        if (!anchored)
+            return;
+        way = rw_negate(manifold->normal);
+        left = rw_max(gap, 0);
+    }
+    left += 3 * depth;
+    rw_manifold probe;
+    probe.normal = manifold->normal;
+    probe.separation = gap;
+    rw_vector further = *advance;
+    for (int i = 0; i < MAX_PROBES && left > 0; i++) {
+        float slope = -rw_dot(way, probe.normal);
+        if (probe.separation < -depth)
+            return;
+        if (slope < 1e-5f)
+            break;
+        float stride = rw_min((probe.separation + 2 * depth) / slope, left);
+        further = rw_add_scaled(further, way, stride);
+        left -= stride;
+        collide_at(path, further, &probe);
+    }
+    // The new plane must part the two at the start as well.
+    float least = probe.separation - rw_max(rw_dot(further, probe.normal), 0);
+    if (least < -depth || rw_dot(way, rw_sub(probe.normal, manifold->normal)) < 1e-4f)
+        return;
+    if (is_coming) {
+        *manifold = probe;
+        *advance = further;
+    } else { // two edges are near each other, and the way past either is open
+        manifold->count = 0;
+    }
 }

@@ -9,4 +9,22 @@
 float rw_approach(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b, rw_pose pose_b,
                   rw_vector shift, float margin, rw_manifold *manifold);
 
+/// Two pieces, of which b is about to move relative to a.
+typedef struct rw_path {
+    const rw_convex *a, *b;
+    const rw_pose *pose_a, *pose_b;
+    rw_vector shift; ///< in a tick
+    float margin;
+    float reuse; ///< how far it may go before the next look, however slowly
+} rw_path;
+
+/// A contact is a plane, which stands in the way of more than the shapes do. So this takes the
+/// manifold of the start to where they meet, or pass each other. It returns how far b is then.
+rw_vector rw_follow_path(const rw_path *path, rw_manifold *manifold);
+
+/// If b would only graze a there, as at the border of two flush shapes, it takes the manifold on to
+/// where b is over a. What does not move is `anchored`, and may be met from rest.
+void rw_pass_over_seam(const rw_path *path, bool anchored, rw_vector *advance,
+                       rw_manifold *manifold);
+
 #endif

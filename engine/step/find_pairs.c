@@ -26,7 +26,7 @@ static bool note_overlap(void *context, uint32_t a, uint32_t b)
 {
     pair_search *search = context;
     if (rw_is_new_pair(search->world, a, b))
-        *rw_append(&search->notes->overlaps) = (rw_overlap){a, b};
+        *rw_append(&search->notes->overlaps) = (rw_proxy_pair){a, b};
     if (++search->seen == OVERLAPS_A_REPORT) {
         const rw_collider *colliders = search->world->colliders.items;
         search->seen = 0;
@@ -89,7 +89,7 @@ static void search_by_id(pair_search search)
         if (body->kind != RW_STATIC && !rw_is_stopped(world))
             RW_EACH_COLLIDER (collider, world, slot)
                 fits &= pair_collider(&search, collider);
-        if (!fits && !body->held && rw_is_awake(body)) {
+        if (!fits && !body->held && rw_is_awake(body) && world->clock == 0) {
             body->held = true;
             *rw_append(&world->scratch->held) = (rw_held_body){.slot = slot};
         }
@@ -117,12 +117,11 @@ static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
     }
 }
 
-void rw_find_pairs(rw_world *world)
+void rw_find_more_pairs(rw_world *world)
 {
-    rw_forest_refresh(&world->forest);
-    world->pairs.refused = world->pairs.held = 0;
-    if (world->forest.moves == 0)
+    if (world->forest.moves == 0 || world->pairs.refused > 0)
         return;
+    rw_forest_refresh(&world->forest);
     // Some room is kept for static bodies, so that nothing falls through the ground.
     uint64_t limit =
         PAIRS_FOR_ANY_WORLD + (uint64_t)PAIRS_A_COLLIDER * rw_pool_size(&world->colliders);
@@ -130,7 +129,14 @@ void rw_find_pairs(rw_world *world)
         limit = (uint64_t)world->pairs.limit * 4 / 5;
     find_up_to(world, true, limit + limit / 4);
     find_up_to(world, false, limit);
-    world->pairs.held = world->scratch->held.count;
     if (world->pairs.refused == 0) // or else the next tick tries again
         rw_forest_forget_moves(&world->forest);
+}
+
+void rw_find_pairs(rw_world *world)
+{
+    rw_forest_refresh(&world->forest);
+    world->pairs.refused = 0;
+    rw_find_more_pairs(world);
+    world->pairs.held = world->scratch->held.count;
 }

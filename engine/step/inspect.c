@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "core/tuning.h"
-#include "step/approach.h"
+#include "collision/convex_pair.h"
+#include "step/demand.h"
+#include "step/internal_edges.h"
 
 /// One of the pair, with its pose as seen from the centre of mass of b, which is the body that is
 /// sure to be near the contact.
@@ -11,19 +12,19 @@ typedef struct party {
     const rw_body *body;
     const rw_convex *convex;
     const rw_drift *drift;
-    rw_vector centre;
-    rw_pose pose;
+    rw_placement at; ///< with the pose of its part
 } party;
 
-RW_INLINE void place(const rw_world *world, uint32_t collider, rw_vector from, party *placed)
+RW_INLINE void place(const rw_world *world, uint32_t collider, const rw_body *from, party *placed)
 {
     const rw_collider *own = &world->colliders.items[collider];
     const rw_body *body = placed->body = rw_body_at(world, own->body);
     const rw_part *part = &body->shape->parts[own->part];
     placed->convex = &part->convex;
     placed->drift = &world->bodies.drifts[own->body];
-    placed->centre = rw_sub(body->centre, from);
-    placed->pose = rw_part_pose(body, part, from);
+    rw_place_body(world, own->body, rw_lag_of(world, body), from, &placed->at);
+    if (part->placed)
+        placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
 }
 
 /// `advance` is how far b had moved, relative to a, where the manifold was found.
@@ -46,7 +47,7 @@ RW_INLINE void shape_contact(const party *a, const rw_manifold *manifold, rw_vec
     }
     // Each anchor lies on its own body's surface, where it will be when the gap has closed.
     rw_vector half_gap = rw_scale(normal, 0.5f * rw_max(deepest, 0));
-    contact->anchor_a = rw_sub(rw_sub(middle, half_gap), a->centre);
+    contact->anchor_a = rw_sub(rw_sub(middle, half_gap), a->at.centre);
     contact->anchor_b = rw_sub(rw_add(middle, half_gap), advance);
     contact->count = manifold->count;
     float to_come = -rw_dot(advance, normal);
@@ -56,7 +57,7 @@ RW_INLINE void shape_contact(const party *a, const rw_manifold *manifold, rw_vec
                                manifold->points[i].separation + to_come, 0};
 }
 
-/// Whether some point will be within the margin in this tick. Writes the speed of a hit, or 0.
+/// Whether some point will be within the margin in this tick. Writes how fast they will meet, or 0.
 RW_INLINE bool will_touch(const rw_world *world, const rw_contact *contact, float margin,
                           float *hit_speed)
 {
@@ -71,10 +72,9 @@ RW_INLINE bool will_touch(const rw_world *world, const rw_contact *contact, floa
         float closing = rw_max(at_anchors + rw_dot(lean, contact->points[i].offset), 0);
         float left = contact->points[i].separation - closing * world->tick_time;
         touches |= left <= margin;
-        // The solver brakes one substep early.
-        fastest = rw_max(fastest, left < closing * world->substep_time ? closing : 0);
+        fastest = rw_max(fastest, left < 0 ? closing : 0);
     }
-    *hit_speed = touches && fastest > RW_HIT_SPEED ? fastest : 0;
+    *hit_speed = fastest;
     return touches;
 }
 
@@ -110,54 +110,90 @@ static float inspect_sensor(const rw_pair *pair, const party *a, const party *b,
                             rw_contact *contact)
 {
     rw_manifold manifold;
-    rw_collide(a->convex, &a->pose, b->convex, &b->pose, 0, &manifold);
+    rw_collide(a->convex, &a->at.pose, b->convex, &b->at.pose, 0, &manifold);
     float slack = rw_max(fabsf(manifold.separation), 0.25f * reuse);
     if (manifold.count == 0 && !pair->touching) {
         rw_vector back = rw_sub(a->drift->shift, b->drift->shift);
-        rw_approach(a->convex, &a->pose, b->convex, b->pose, back, 0, &manifold);
+        rw_approach(a->convex, &a->at.pose, b->convex, b->at.pose, back, 0, &manifold);
         slack = manifold.count > 0 ? -1 : slack;
     }
     contact->count = manifold.count > 0;
     return slack;
 }
 
-float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *finding)
+/// By its load so far, or the weight that is about to bear on it, and by the blow to come.
+RW_INLINE float demand_of(const rw_world *world, const party *a, const party *b,
+                          const rw_contact *contact, rw_bearing bearing, float hit_speed)
+{
+    float thickness = rw_thickness_of(a->body, a->convex, b->convex);
+    float down = rw_dot(rw_vector_from(world->def.gravity), contact->normal);
+    float weight = rw_max(down * a->body->gravity_scale * a->body->mass,
+                          -down * b->body->gravity_scale * b->body->mass);
+    float strain =
+        rw_strain_of(rw_max(rw_sag_of(world, a->body, b->body, bearing),
+                            rw_sag_under(world, a->body, b->body, RW_SPARE_LOAD * weight)),
+                     thickness);
+    float demand = strain > 1 ? sqrtf(strain) : 0;
+    return hit_speed > 0 ? rw_max(demand, rw_impact_demand(world, contact, hit_speed, thickness))
+                         : demand;
+}
+
+float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *finding,
+                      float *demand, rw_notes *notes)
 {
     const rw_pair *pair = &world->pairs.all.items[watch->pair];
     party a, b;
-    place(world, pair->colliders[0], rw_body_at(world, watch->b)->centre, &a);
-    place(world, pair->colliders[1], rw_body_at(world, watch->b)->centre, &b);
+    place(world, pair->colliders[0], rw_body_at(world, watch->b), &a);
+    place(world, pair->colliders[1], rw_body_at(world, watch->b), &b);
     float reach_a = a.body->shape->reach, reach_b = b.body->shape->reach;
     float reuse = rw_min(RW_CONTACT_REUSE, RW_CONTACT_REUSE_FRACTION * rw_min(reach_a, reach_b));
-    rw_contact *contact = &finding->contact;
+    rw_contact *contact = &finding->contact, old;
     finding->pair = watch->pair;
-    finding->hit_speed = 0;
     contact->count = 0;
     if (!pair->solid)
         return inspect_sensor(pair, &a, &b, reuse, contact);
 
     if (pair->touching)
         rw_contact_set_prefetch(rw_set_of(&world->graph, pair->seat), pair->seat.index);
+    uint32_t level = a.body->level > b.body->level ? a.body->level : b.body->level;
     float margin = a.body->skin + b.body->skin;
-    float wide_margin = margin + a.drift->next_turn + b.drift->next_turn;
+    rw_path path = {
+        a.convex,
+        b.convex,
+        &a.at.pose,
+        &b.at.pose,
+        .shift = rw_sub(b.drift->next_shift, a.drift->next_shift),
+        .margin =
+            margin + rw_turn_ahead(world, watch->a, level) + rw_turn_ahead(world, watch->b, level),
+        .reuse = reuse,
+    };
     rw_manifold manifold;
-    rw_collide(a.convex, &a.pose, b.convex, &b.pose, wide_margin, &manifold);
+    rw_collide(a.convex, &a.at.pose, b.convex, &b.at.pose, path.margin, &manifold);
     float slack = rw_max(manifold.separation - margin + reuse, 0.25f * reuse);
-    rw_vector advance = {0};
-    if (manifold.count == 0) {
-        rw_vector shift = rw_sub(b.drift->next_shift, a.drift->next_shift);
-        advance = rw_scale(
-            shift, rw_approach(a.convex, &a.pose, b.convex, b.pose, shift, wide_margin, &manifold));
-        if (manifold.count == 0)
-            return slack;
+    float nearest = manifold.separation + rw_min(rw_dot(path.shift, manifold.normal), 0);
+    if (nearest < margin + a.drift->next_turn + b.drift->next_turn)
+        *demand = rw_max(rw_turn_demand(world, watch->a), rw_turn_demand(world, watch->b));
+
+    float load = 0;
+    if (pair->touching) {
+        rw_read_contact(world, pair, &old);
+        for (uint32_t i = 0; i < old.count; i++)
+            load += old.points[i].impulse;
     }
+    rw_vector advance = rw_follow_path(&path, &manifold);
+    // A plane that bears a load has been found to be real.
+    if (manifold.count > 0 && (load == 0 || rw_dot(old.normal, manifold.normal) < 0.99999f))
+        rw_pass_over_seam(&path, a.body->kind != RW_DYNAMIC, &advance, &manifold);
+    if (manifold.count == 0)
+        return slack;
 
     memset(contact, 0, manifold.count > 1 ? sizeof *contact : rw_contact_size(1));
     contact->a = watch->a;
     contact->b = watch->b;
     contact->pair = watch->pair;
     shape_contact(&a, &manifold, advance, margin, contact);
-    if (!will_touch(world, contact, margin, &finding->hit_speed)) {
+    float hit_speed;
+    if (!will_touch(world, contact, margin, &hit_speed)) {
         contact->count = 0;
         return slack;
     }
@@ -166,10 +202,12 @@ float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *
     contact->restitution = surface.restitution;
     contact->rolling_lever =
         surface.rolling_resistance * rw_max(a.convex->radius, b.convex->radius);
-    if (pair->touching) {
-        rw_contact old;
-        rw_read_contact(world, pair, &old);
+    if (pair->touching)
         inherit_impulses(&old, reach_a < reach_b, contact);
-    }
+    rw_seam seam = {.pair = watch->pair};
+    if (rw_may_be_seam(&path, advance, contact->normal, &seam))
+        *rw_append(&notes->seams) = seam;
+    rw_bearing bearing = {load, rw_max(-manifold.separation, 0)};
+    *demand = rw_max(*demand, demand_of(world, &a, &b, contact, bearing, hit_speed));
     return reuse;
 }

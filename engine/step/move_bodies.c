@@ -1,4 +1,4 @@
-/// Turns the solver's travel into poses, once a tick.
+/// Turns the solver's travel into poses, once a subtick.
 #include "step/stages.h"
 
 #include "core/tuning.h"
@@ -6,7 +6,9 @@
 #include "joints/hooks.h"
 #include "world/body_check.h"
 #include "world/colliders.h"
+#include "world/level.h"
 #include "world/replay.h"
+#include "world/sleep.h"
 
 enum {
     BODIES_A_SHARE = 32
@@ -49,14 +51,14 @@ static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivect
         pushed |= spin->c[p] != world->bodies.ledgers[slot].first_spin.c[p];
     if (pushed) {
         body->momentum = rw_momentum_of_spin(&before, moments, *spin);
-        mean_momentum =
-            rw_momentum_of_spin(&before, moments, rw_bivector_scale(angles, 1 / world->tick_time));
+        mean_momentum = rw_momentum_of_spin(&before, moments,
+                                            rw_bivector_scale(angles, 1 / world->subtick.time));
     }
     if (pushed && (rw_bivector_length(angles) < RW_LEAST_TUMBLE || is_wrenched(world, slot, *spin)))
         turn(world, body, angles);
     else
         orient(world, body,
-               rw_tumble(body->rotor, before, moments, mean_momentum, world->tick_time));
+               rw_tumble(body->rotor, before, moments, mean_momentum, world->subtick.time));
 
     rw_frame after = rw_principal_axes(body);
     float energy = rw_bivector_dot(*spin, body->momentum);
@@ -75,7 +77,7 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
     const rw_shape *shape = body->shape;
     const rw_motion *travel = &world->bodies.ledgers[slot].travel;
     rw_motion *velocity = &world->bodies.movers[slot].velocity;
-    body->centre = rw_add(body->centre, travel->linear);
+    rw_shift_centre(body, travel->linear);
     if (body->tumbles)
         tumble(world, slot, travel->angular, &velocity->angular);
     else
@@ -93,17 +95,20 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
         *rw_append(&notes->escaped) = body->id;
         return;
     }
-    // Being pushed out of an overlap moves a body and leaves it no velocity.
-    bool rests = (speed + spin * shape->reach < RW_SLEEP_SPEED) &
-                 (distance + angle * shape->reach < RW_SLEEP_SPEED * world->tick_time);
-    body->resting = (body->resting + (body->resting < UINT16_MAX)) * rests;
-
-    world->bodies.drifts[slot].shift = travel->linear;
-    world->bodies.drifts[slot].turn = angle * shape->turn_reach;
+    rw_drift *drift = &world->bodies.drifts[slot];
+    float time = world->subtick.time, turned = angle * shape->reach;
+    if (world->clock == RW_WHOLE_TICK && world->def.allow_sleep)
+        rw_note_rest(world, slot, speed + spin * shape->reach, distance + turned,
+                     rw_length(rw_sub(travel->linear, drift->shift)));
+    float far = RW_SWEEP_FRACTION * shape->inner_radius;
+    if (body->kind == RW_DYNAMIC && !body->sensor && distance > far) {
+        rw_vector foreseen = rw_scale(drift->next_shift, time / world->tick_time);
+        *rw_append(&notes->flights) =
+            (rw_flight){slot, 1, time, rw_length(rw_sub(travel->linear, foreseen)) > far};
+    }
+    drift->shift = travel->linear;
+    drift->turn = angle * shape->turn_reach;
     rw_look_ahead(world, slot);
-    if (distance > RW_SWEEP_FRACTION * shape->inner_radius && body->kind == RW_DYNAMIC &&
-        !body->sensor)
-        *rw_append(&notes->flights) = (rw_flight){slot, 1};
     RW_EACH_COLLIDER (collider, world, slot) {
         rw_refit refit = {.collider = collider};
         if (rw_needs_new_bounds(world, collider, &refit.bounds))
@@ -114,33 +119,33 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
 static void move_share(void *context, rw_share share)
 {
     rw_world *world = context;
-    rw_range range = rw_range_of(share, world->bodies.awake.count);
+    rw_range range = rw_range_of(share, world->subtick.slots->count);
     for (uint32_t i = range.begin; i < range.end; i++)
-        move_body(world, world->bodies.awake.items[i], &world->scratch->notes[share.index]);
+        move_body(world, world->subtick.slots->items[i], &world->scratch->notes[share.index]);
 }
 
 static void remove_escaped(rw_world *world)
 {
     rw_event_log *log = &world->events;
+    uint32_t first = log->escaped.count;
     RW_EACH_NOTES (notes, world) {
         for (uint32_t i = 0; i < notes->escaped.count; i++)
             *rw_append(&log->escaped) = notes->escaped.items[i];
         rw_recycle(&notes->escaped);
     }
-    rw_sort(&log->escaped, rw_compare_indices);
+    rw_sort_from(&log->escaped, first, rw_compare_indices);
     uint32_t first_event = log->list.count;
-    for (uint32_t i = 0; i < log->escaped.count; i++) {
+    for (uint32_t i = first; i < log->escaped.count; i++) {
         uint32_t slot = rw_directory_find(&world->bodies.by_id, log->escaped.items[i]);
         rw_remove_joints_of(world, slot, true);
         rw_remove_body_at(world, slot);
     }
-    rw_sort(&log->lost_joints, rw_compare_indices);
     rw_sort_events_from(log, first_event);
 }
 
 void rw_move_bodies(rw_world *world)
 {
-    rw_workers_run(world->workers, world->bodies.awake.count, BODIES_A_SHARE, move_share, world);
+    rw_workers_run(world->workers, world->subtick.slots->count, BODIES_A_SHARE, move_share, world);
     RW_EACH_NOTES (notes, world) {
         for (uint32_t i = 0; i < notes->refits.count; i++)
             rw_forest_move(&world->forest, notes->refits.items[i].collider,
@@ -148,5 +153,4 @@ void rw_move_bodies(rw_world *world)
         rw_recycle(&notes->refits);
     }
     remove_escaped(world);
-    rw_sweep_flights(world);
 }

@@ -1,108 +1,22 @@
-/// The substeps of a tick, after Erin Catto's soft step.
+/// The substeps of a subtick, after Erin Catto's soft step.
 #include "step/stages.h"
+
+#include <string.h>
 
 #include "core/tuning.h"
 #include "joints/hooks.h"
 #include "soft/hooks.h"
+#include "step/body_passes.h"
+#include "step/impacts.h"
 #include "world/monitor.h"
 
 enum {
-    BODIES_A_SHARE = 256,
     CONTACTS_A_SHARE = RW_DIM == 2 ? 32 : 16,
     CACHED_RESPONSE_BYTES = 1 << 20,
 };
 
-typedef void body_work(const rw_world *world, uint32_t slot);
-
-RW_INLINE void for_each_awake(const rw_world *shared, rw_share share, body_work *work)
-{
-    rw_range range = rw_range_of(share, shared->bodies.awake.count);
-    for (uint32_t i = range.begin; i < range.end; i++)
-        work(shared, shared->bodies.awake.items[i]);
-}
-
-static void run_on_bodies(rw_world *world, rw_job *job)
-{
-    rw_workers_run(world->workers, world->bodies.awake.count, BODIES_A_SHARE, job, world);
-}
-
-/// Adds gravity, forces and what the contacts did in the last substep.
-RW_INLINE void accelerate(const rw_world *world, uint32_t slot)
-{
-    rw_mover *restrict mover = &world->bodies.movers[slot];
-    rw_ledger *restrict ledger = &world->bodies.ledgers[slot];
-    rw_motion velocity = mover->velocity, free = velocity;
-    rw_motion contacts = rw_motion_add_scaled(velocity, ledger->free, -1);
-    if (ledger->linear_retention + ledger->angular_retention < 2) {
-        free.linear = rw_scale(free.linear, ledger->linear_retention);
-        free.angular = rw_bivector_scale(free.angular, ledger->angular_retention);
-    }
-    ledger->free = free = rw_motion_add_scaled(free, ledger->gain, 1);
-    mover->velocity = rw_motion_add_scaled(free, contacts, 1);
-    mover->step = (rw_motion){.c = {0}};
-}
-
-RW_INLINE void open_ledger(const rw_world *world, uint32_t slot)
-{
-    const rw_body *body = rw_body_at(world, slot);
-    rw_ledger *ledger = &world->bodies.ledgers[slot];
-    float h = world->substep_time;
-    rw_motion velocity = world->bodies.movers[slot].velocity;
-    *ledger = (rw_ledger){velocity, {.c = {0}}, {.c = {0}}, velocity.angular, 1, 1};
-    if (body->kind == RW_DYNAMIC && !body->held) {
-        rw_vector gravity = rw_scale(rw_vector_from(world->def.gravity), h * body->gravity_scale);
-        if (body->forced) {
-            rw_motion gain = rw_response_to(&world->bodies, slot, rw_scale(body->force, h),
-                                            rw_bivector_scale(body->torque, h));
-            gain.linear = rw_add(gain.linear, gravity);
-            ledger->gain = rw_obey_locks(body, gain);
-            ledger->linear_retention = 1 / (1 + h * body->linear_damping);
-            ledger->angular_retention = 1 / (1 + h * body->angular_damping);
-        } else {
-            ledger->gain.linear = gravity;
-        }
-    }
-    accelerate(world, slot);
-}
-
-RW_INLINE void take_step(const rw_world *world, uint32_t slot)
-{
-    rw_mover *restrict mover = &world->bodies.movers[slot];
-    rw_ledger *restrict ledger = &world->bodies.ledgers[slot];
-    rw_motion step;
-    RW_EACH (i, RW_MOTION_LENGTH)
-        step.c[i] = mover->velocity.c[i] * world->substep_time;
-    mover->step = step;
-    ledger->travel = rw_motion_add_scaled(ledger->travel, step, 1);
-}
-
-RW_INLINE void step_back(const rw_world *world, uint32_t slot)
-{
-    rw_ledger *ledger = &world->bodies.ledgers[slot];
-    ledger->travel = rw_motion_add_scaled(ledger->travel, world->bodies.movers[slot].step, 1);
-}
-
-static void open_ledgers(void *world, rw_share share)
-{
-    for_each_awake(world, share, open_ledger);
-}
-
-static void accelerate_bodies(void *world, rw_share share)
-{
-    for_each_awake(world, share, accelerate);
-}
-
-static void step_bodies(void *world, rw_share share)
-{
-    for_each_awake(world, share, take_step);
-}
-
-static void step_bodies_back(void *world, rw_share share)
-{
-    for_each_awake(world, share, step_back);
-}
-
 typedef struct contact_job {
+    rw_contact_notes *found; ///< by share
     rw_contact_task task;
     rw_softness softness[2]; ///< by whether the contacts are anchored
     rw_contact_kernel *kernel;
@@ -115,7 +29,8 @@ static void solve_share(void *context, rw_share share)
     for (int patch = 0; patch < 2; patch++) {
         const rw_contact_set *set = &job->color->sets[patch];
         if (set->count > 0)
-            job->kernel(&job->task, set, rw_range_of(share, rw_block_count(set)));
+            job->kernel(&job->task, set, rw_range_of(share, rw_block_count(set)),
+                        &job->found[share.index]);
     }
 }
 
@@ -125,8 +40,9 @@ static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass p
     for (int anchored = 0; anchored < 2; anchored++) {
         job->task.anchored = anchored;
         job->task.softness = job->softness[anchored];
-        for (uint32_t i = 0; i < world->graph.colors[anchored].count; i++) {
-            const rw_color *color = job->color = &world->graph.colors[anchored].items[i];
+        const rw_colors *colors = &world->graph.colors[world->subtick.batch][anchored];
+        for (uint32_t i = 0; i < colors->count; i++) {
+            const rw_color *color = job->color = &colors->items[i];
             uint32_t count = color->sets[0].count + color->sets[1].count;
             if (count > 0 && rw_report_solving(world))
                 rw_workers_run(world->workers, count, CONTACTS_A_SHARE, solve_share, job);
@@ -134,20 +50,26 @@ static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass p
     }
 }
 
+/// Visits the sets of the subtick's batch.
+#define EACH_SET(set, world)                                                                       \
+    for (const rw_colors *colors = (world)->graph.colors[(world)->subtick.batch],                  \
+                         *past = colors + 2;                                                       \
+         colors < past; colors++)                                                                  \
+        for (uint32_t at = 0; at < 2 * colors->count; at++)                                        \
+            for (rw_contact_set * (set) = &colors->items[at / 2].sets[at % 2]; set; (set) = NULL)
+
 /// Gives each set its part of `memory`, if there is any, and returns how much they need.
 static size_t allot_responses(rw_world *world, char *memory)
 {
     const rw_contact_solver *solver = world->contact_solver;
     size_t size = 0;
-    for (int anchored = 0; anchored < 2; anchored++) {
-        for (uint32_t i = 0; i < 2 * world->graph.colors[anchored].count; i++) {
-            rw_contact_set *set = &world->graph.colors[anchored].items[i / 2].sets[i % 2];
-            set->responses = memory ? memory + size : NULL;
-            size += rw_block_count(set) * solver->response_sizes[i % 2];
-            bool coupled = world->bodies.coupled_count > 0;
-            set->couplings = memory ? memory + size : NULL;
-            size += coupled ? rw_block_count(set) * solver->coupling_sizes[i % 2] : 0;
-        }
+    EACH_SET(set, world)
+    {
+        bool patch = set->points > 1, coupled = world->bodies.coupled_count > 0;
+        set->responses = memory ? memory + size : NULL;
+        size += rw_block_count(set) * solver->response_sizes[patch];
+        set->couplings = memory ? memory + size : NULL;
+        size += coupled ? rw_block_count(set) * solver->coupling_sizes[patch] : 0;
     }
     return size;
 }
@@ -156,7 +78,8 @@ static void prepare_contacts(rw_world *world, contact_job *job)
 {
     rw_scratch *scratch = world->scratch;
     size_t size = allot_responses(world, NULL);
-    if (size > scratch->responses_size || 4 * size + (1 << 20) < scratch->responses_size) {
+    bool wastes = world->bodies.raised_count == 0 && 4 * size + (1 << 20) < scratch->responses_size;
+    if (size > scratch->responses_size || wastes) {
         free(scratch->responses);
         scratch->responses_size = size + size / 16;
         scratch->responses = rw_allocate_aligned(scratch->responses_size);
@@ -164,54 +87,113 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     allot_responses(world, scratch->responses);
 
     const rw_bodies *bodies = &world->bodies;
-    float h = world->substep_time;
-    float hertz = rw_min(RW_CONTACT_HERTZ, 1 / (RW_SUBSTEPS_A_PERIOD * h));
+    float h = world->subtick.substep;
+    float hertz = 1 / (RW_SUBSTEPS_A_PERIOD * h);
     *job = (contact_job){
+        .found = scratch->found,
         .task = {(float *)bodies->movers, (float *)bodies->ledgers, (float *)bodies->mobilities,
                  (float *)bodies->inertias, .substep = h, .coupled = bodies->coupled_count > 0,
-                 .large = size > CACHED_RESPONSE_BYTES},
+                 .large = size > CACHED_RESPONSE_BYTES, .raised = world->subtick.batch != 0,
+                 .mending = RW_MOST_MENDING / world->substep_time,
+                 .least_speed = rw_least_impact_speed(world)},
         .softness = {rw_softness_of(hertz, RW_CONTACT_DAMPING_RATIO, h),
                      rw_softness_of(2 * hertz, RW_CONTACT_DAMPING_RATIO, h)},
     };
+    RW_EACH_AXIS (i)
+        job->task.fall[i] =
+            RW_BOUNCE_SUBTICKS * (float)world->def.substeps * h * world->def.gravity[i];
     run_on_contacts(world, job, RW_PREPARE);
 }
 
 static void bounce(rw_world *world, contact_job *job)
 {
-    int passes = 0;
-    for (; passes < RW_BOUNCE_PASSES; passes++) {
-        job->task.bounced = false;
-        run_on_contacts(world, job, RW_BOUNCE);
-        if (!job->task.bounced)
-            break;
-    }
-    if (passes > 0) {
-        run_on_bodies(world, step_bodies_back);
+    run_on_contacts(world, job, RW_FIND_BOUNCES);
+    if (rw_resolve_bounces(world)) {
+        rw_run_on_bodies(world, RW_STEP_BACK);
         run_on_contacts(world, job, RW_FOLLOW);
     }
 }
 
+static float take_residual(rw_scratch *scratch)
+{
+    float residual = 0;
+    for (uint32_t share = 0; share < scratch->share_count; share++) {
+        residual = rw_max(residual, scratch->found[share].residual);
+        scratch->found[share].residual = 0;
+    }
+    return residual;
+}
+
+/// Copies the batch's contacts aside, or back. Returns their number.
+static uint32_t copy_contacts(rw_world *world, bool back)
+{
+    __typeof__(world->scratch->saved_contacts) *saved = &world->scratch->saved_contacts;
+    uint32_t count = saved->count = 0;
+    EACH_SET(set, world)
+    {
+        uint32_t size = (uint32_t)rw_contact_set_bytes(set);
+        if (size == 0)
+            continue;
+        rw_reserve(saved, saved->count + size);
+        char *copy = saved->items + saved->count;
+        memcpy(back ? (char *)set->words : copy, back ? copy : (char *)set->words, size);
+        saved->count += size;
+        count += set->count;
+    }
+    return count;
+}
+
+/// What one pass leaves undone, the warm start does in the next substeps, and overdoes. So a heavy
+/// body would rebound from a light one, however short the substeps are. The further
+/// passes stay outside the warm start, so they only ever take energy away, wherever they stop.
+static void settle(rw_world *world, contact_job *job)
+{
+    rw_scratch *scratch = world->scratch;
+    float residual = take_residual(scratch);
+    float enough = rw_max(RW_SETTLED_SHARE * residual,
+                          job->task.least_speed * (RW_SETTLED_SUBTICKS / RW_IMPACT_NOISE));
+    if (residual <= enough || world->spare_repeats == 0)
+        return;
+    uint32_t work = (copy_contacts(world, false) + RW_JOINT_WORK * rw_due_joint_count(world)) *
+                    (RW_EVEN_BLADES / 2);
+    rw_run_on_bodies(world, RW_SAVE_WARM_START);
+    job->task.repeats = true;
+    while (residual > enough && world->spare_repeats > 0) {
+        world->spare_repeats -= work < world->spare_repeats ? work : world->spare_repeats;
+        rw_run_on_joints(world, RW_RELAX_JOINTS_AGAIN);
+        run_on_contacts(world, job, RW_RELAX);
+        residual = take_residual(scratch);
+    }
+    job->task.repeats = false;
+    rw_run_on_bodies(world, RW_RESTORE_WARM_START);
+    copy_contacts(world, true);
+}
+
 void rw_solve(rw_world *world)
 {
-    bool soft = world->softs && rw_awake_soft_count(world) > 0;
-    if (world->bodies.awake.count == 0 && !soft)
+    bool soft = world->subtick.batch == 0 && world->softs && rw_awake_soft_count(world) > 0;
+    if (world->subtick.slots->count == 0 && !soft)
         return;
     contact_job contacts;
     rw_run_on_joints(world, RW_PREPARE_JOINTS);
-    run_on_bodies(world, open_ledgers);
+    rw_run_on_bodies(world, RW_OPEN_LEDGERS);
     prepare_contacts(world, &contacts);
-    for (uint32_t substep = 0; substep < world->def.substeps; substep++) {
+    for (uint32_t substep = 0; substep < world->subtick.substeps; substep++) {
         if (substep > 0)
-            run_on_bodies(world, accelerate_bodies);
-        if (world->tables.bouncy)
-            bounce(world, &contacts);
+            rw_run_on_bodies(world, RW_ACCELERATE);
         if (soft)
             rw_solve_soft_bodies(world);
         rw_run_on_joints(world, RW_PUSH_JOINTS);
+        if (world->tables.bouncy)
+            bounce(world, &contacts);
         run_on_contacts(world, &contacts, RW_PUSH);
-        run_on_bodies(world, step_bodies);
+        rw_run_on_bodies(world, RW_STEP);
         rw_run_on_joints(world, RW_RELAX_JOINTS);
         run_on_contacts(world, &contacts, RW_RELAX);
+        if (contacts.task.raised)
+            settle(world, &contacts);
     }
+    run_on_contacts(world, &contacts, RW_LIST_HITS);
+    rw_report_hits(world);
     rw_run_on_joints(world, RW_FINISH_JOINTS);
 }

@@ -4,6 +4,9 @@
 
 #include "step/scratch.h"
 
+/// Does the work unless the step has been broken off, and counts its time.
+void rw_run_stage(rw_world *world, rw_stage stage, void (*work)(rw_world *));
+
 /// Makes a pair of every two colliders whose proxies have come to overlap.
 void rw_find_pairs(rw_world *world);
 
@@ -12,16 +15,31 @@ void rw_find_pairs(rw_world *world);
 void rw_hold_bodies(rw_world *world);
 void rw_release_bodies(rw_world *world);
 
+/// Now and then, lets go of some of what bodies have asked of their level.
+void rw_fade_demands(rw_world *world);
+
 /// Brings up to date the contacts of the pairs that have moved enough to need it.
 void rw_update_contacts(rw_world *world);
 
-/// Runs the substeps. It leaves each awake body a new velocity, and its travel in its ledger.
+/// Decides into how many subticks each island cuts this tick, and lists the bodies by level.
+void rw_choose_levels(rw_world *world);
+
+/// Takes every awake body to the end of the tick, with the stages below.
+void rw_run_subticks(rw_world *world);
+
+/// Runs the substeps of the world's subtick. It leaves each of its bodies a new velocity, and its
+/// travel in its ledger.
 void rw_solve(rw_world *world);
 
-/// Moves the bodies by their travel, and removes those that leave the world.
+/// Moves those bodies by their travel, and removes the ones that leave the world.
 void rw_move_bodies(rw_world *world);
 
-/// Part of moving: takes back the bodies of the noted flights that went through something.
+/// Takes back the bodies of the noted flights that went through something.
 void rw_sweep_flights(rw_world *world);
+
+/// Between two subticks: as rw_find_pairs and rw_update_contacts, for the bodies that were listed.
+void rw_find_more_pairs(rw_world *world);
+void rw_list_due_watches(rw_world *world, const rw_indices *slots);
+void rw_update_due_contacts(rw_world *world);
 
 #endif

@@ -13,7 +13,7 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void run(rw_world *world, rw_stage stage, void (*work)(rw_world *))
+void rw_run_stage(rw_world *world, rw_stage stage, void (*work)(rw_world *))
 {
     if (rw_is_stopped(world))
         return;
@@ -28,19 +28,20 @@ void rw_world_step(rw_world *world)
 {
     rw_begin_tick_events(&world->events);
     world->tick++;
-    run(world, RW_MOVING, rw_steer_characters);
-    run(world, RW_BROAD_PHASE, rw_find_pairs);
-    run(world, RW_BROAD_PHASE, rw_hold_bodies);
-    run(world, RW_NARROW_PHASE, rw_update_contacts);
+    rw_run_stage(world, RW_MOVING, rw_steer_characters);
+    rw_run_stage(world, RW_BROAD_PHASE, rw_find_pairs);
+    rw_run_stage(world, RW_BROAD_PHASE, rw_hold_bodies);
+    rw_run_stage(world, RW_SOLVER, rw_fade_demands);
+    rw_run_stage(world, RW_NARROW_PHASE, rw_update_contacts);
     if (world->softs)
-        run(world, RW_NARROW_PHASE, rw_touch_soft_bodies);
-    run(world, RW_SOLVER, rw_solve);
-    run(world, RW_MOVING, rw_move_bodies);
-    run(world, RW_MOVING, rw_release_bodies);
-    run(world, RW_SLEEPING, rw_sleep_rested_islands);
+        rw_run_stage(world, RW_NARROW_PHASE, rw_touch_soft_bodies);
+    rw_run_stage(world, RW_SOLVER, rw_choose_levels);
+    rw_run_subticks(world);
+    rw_run_stage(world, RW_MOVING, rw_release_bodies);
+    rw_run_stage(world, RW_SLEEPING, rw_sleep_rested_islands);
     if (world->softs)
-        run(world, RW_MOVING, rw_settle_soft_bodies);
-    world->events.published = world->events.list.count;
+        rw_run_stage(world, RW_MOVING, rw_settle_soft_bodies);
+    rw_end_tick_events(&world->events);
     world->last_stepped_id = world->last_id;
 }
 

@@ -6,6 +6,7 @@
 #include "core/tuning.h"
 #include "step/approach.h"
 #include "world/colliders.h"
+#include "world/level.h"
 #include "world/monitor.h"
 
 typedef struct sweep {
@@ -24,9 +25,14 @@ static bool sweep_against(void *context, uint32_t collider)
     if (rw_body_at(world, other)->sensor || !rw_may_pair(world, slot, other))
         return true;
     const rw_part *part = rw_part_of(world, collider);
-    rw_pose obstacle =
-        rw_part_pose(rw_body_at(world, other), part, rw_body_at(world, slot)->centre);
-    rw_vector shift = rw_sub(world->bodies.drifts[slot].shift, world->bodies.drifts[other].shift);
+    rw_placement placed;
+    rw_place_body(world, other, rw_lag_of(world, rw_body_at(world, other)), rw_body_at(world, slot),
+                  &placed);
+    rw_pose obstacle = part->placed ? rw_compose(&placed.pose, &part->pose) : placed.pose;
+    float others_time = rw_seconds_of(world, rw_span_of(rw_body_at(world, other)->level));
+    rw_vector shift =
+        rw_add_scaled(world->bodies.drifts[slot].shift, world->bodies.drifts[other].shift,
+                      -path->flight->time / others_time);
     rw_pose start = {rw_negate(shift), rw_identity_frame()};
     rw_manifold manifold;
     rw_collide(&part->convex, &obstacle, &path->ball, &start, 0, &manifold);
@@ -46,7 +52,8 @@ static void sweep_flight(const rw_world *world, rw_flight *flight)
         world, flight, {.kind = RW_CONVEX_BALL, .radius = radius, .inner_radius = radius}};
     rw_bounds bounds = rw_bounds_sweep(rw_bounds_around(body->centre, rw_uniform(radius)),
                                        rw_negate(world->bodies.drifts[flight->slot].shift));
-    for (int tree = 0; tree < (body->bullet ? RW_TREE_COUNT : RW_STATIC_TREE + 1); tree++)
+    int trees = body->bullet || flight->deflected ? RW_TREE_COUNT : RW_STATIC_TREE + 1;
+    for (int tree = 0; tree < trees; tree++)
         rw_search_bounds(&world->forest.trees[tree], &bounds, sweep_against, &path);
 }
 
@@ -55,7 +62,7 @@ static void cut_short(rw_world *world, rw_flight flight)
 {
     rw_body *body = rw_body_at(world, flight.slot);
     rw_drift *drift = &world->bodies.drifts[flight.slot];
-    body->centre = rw_add_scaled(body->centre, drift->shift, flight.fraction - 1);
+    rw_shift_centre(body, rw_scale(drift->shift, flight.fraction - 1));
     drift->shift = rw_scale(drift->shift, flight.fraction);
     rw_update_pose(body);
     rw_refit_colliders(world, flight.slot);

@@ -2,8 +2,9 @@
 /// of the ids.
 #include "step/stages.h"
 
-#include "core/tuning.h"
 #include "step/inspect.h"
+#include "step/internal_edges.h"
+#include "world/colliders.h"
 #include "world/monitor.h"
 #include "world/sleep.h"
 
@@ -35,14 +36,15 @@ static void look_at(rw_world *world, rw_watch *watch, rw_notes *notes)
 
     rw_reserve(&notes->findings, notes->findings.count + 1);
     rw_finding *finding = &notes->findings.items[notes->findings.count];
-    watch->slack = rw_inspect_pair(world, watch, finding);
-    bool hitting = finding->hit_speed > 0, touching = finding->contact.count > 0;
-    if (pair->hitting)
-        finding->hit_speed = 0;
-    pair->hitting = hitting;
+    float demand = 0;
+    watch->slack = rw_inspect_pair(world, watch, finding, &demand, notes);
+    const rw_body *b = rw_body_at(world, watch->b);
+    if (demand > rw_max(b->demand, 1) || rw_needs_higher_level(b))
+        *rw_append(&notes->demands) = (rw_demand){watch->b, demand > 1 ? demand : 0};
 
+    bool touching = finding->contact.count > 0;
     bool has_contact = touching && rw_has_contact(pair);
-    if (touching != pair->touching || finding->hit_speed > 0 ||
+    if (touching != pair->touching ||
         (has_contact && pair->seat.patch != (finding->contact.count > 1)))
         notes->findings.count++;
     else if (has_contact)
@@ -50,22 +52,25 @@ static void look_at(rw_world *world, rw_watch *watch, rw_notes *notes)
                              &finding->contact);
 }
 
-/// Charges some watches for the last tick's motion, and lists those that are due for a look.
+RW_INLINE void charge(rw_watch *watch, const rw_drift *drifts)
+{
+    const rw_drift *a = &drifts[watch->a], *b = &drifts[watch->b];
+    watch->slack -= rw_length(rw_sub(b->shift, a->shift)) + (a->turn + b->turn);
+}
+
+/// Charges some watches for the last motion, and lists those that are due for a look.
 static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
 {
     const rw_drift *drifts = world->bodies.drifts;
-    // With short ticks, a pair that is fast enough for a hit must still get a look in each.
-    float caution = rw_max(1, RW_CONTACT_REUSE / (RW_HIT_SPEED * world->tick_time));
     uint32_t count = 0;
     for (uint32_t i = range.begin; i < range.end; i++) {
         rw_watch *watch = &world->pairs.watches.items[i];
         due[count] = i;
         const rw_drift *a = &drifts[watch->a], *b = &drifts[watch->b];
-        float moved = rw_length(rw_sub(b->shift, a->shift)) + (a->turn + b->turn);
         float coming =
             rw_length(rw_sub(b->next_shift, a->next_shift)) + (a->next_turn + b->next_turn);
-        watch->slack -= moved;
-        count += watch->slack <= caution * coming;
+        charge(watch, drifts);
+        count += watch->slack <= coming;
     }
     return count;
 }
@@ -98,23 +103,46 @@ static void watch_share(void *context, rw_share share)
     }
 }
 
-static rw_finding_key key_of(const rw_world *world, const rw_finding *finding)
+static void due_share(void *context, rw_share share)
 {
-    rw_finding_key key = {.finding = finding};
-    for (int side = 0; side < 2; side++) {
-        const rw_collider *collider =
-            &world->colliders.items[rw_pair_at(world, finding->pair)->colliders[side]];
-        key.bodies = key.bodies << 32 | rw_body_at(world, collider->body)->id;
-        key.parts = key.parts << 32 | collider->part;
+    rw_world *world = context;
+    const rw_indices *due = &world->scratch->due_watches;
+    rw_range range = rw_range_of(share, due->count);
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        rw_watch *watch = &world->pairs.watches.items[due->items[i]];
+        look_at(world, watch, &world->scratch->notes[share.index]);
+        if (!rw_report_bodies(world, watch->a, watch->b))
+            return;
     }
-    return key;
 }
 
-static int compare_keys(const void *first, const void *second)
+/// Charges a watch between two subticks of this level, and tells whether it is due for a look.
+static bool is_due_midway(const rw_world *world, rw_watch *watch, uint32_t level)
 {
-    const rw_finding_key *a = first, *b = second;
-    return a->bodies != b->bodies ? RW_COMPARE(a->bodies, b->bodies)
-                                  : RW_COMPARE(a->parts, b->parts);
+    const rw_body *a = rw_body_at(world, watch->a), *b = rw_body_at(world, watch->b);
+    if (a->level != b->level && rw_is_awake(a) && rw_is_awake(b)) // their drifts do not compare
+        return !rw_is_across_levels(world, rw_pair_at(world, watch->pair));
+    const rw_drift *drifts = world->bodies.drifts;
+    charge(watch, drifts);
+    float share = rw_share_of_tick(level);
+    float shift = rw_length(rw_sub(drifts[watch->b].next_shift, drifts[watch->a].next_shift));
+    return watch->slack <= share * shift + rw_turn_ahead(world, watch->a, level) +
+                               rw_turn_ahead(world, watch->b, level);
+}
+
+void rw_list_due_watches(rw_world *world, const rw_indices *slots)
+{
+    for (uint32_t i = 0; i < slots->count; i++) {
+        uint32_t level = rw_body_at(world, slots->items[i])->level;
+        RW_EACH_EDGE (edge, world, slots->items[i]) {
+            uint32_t others = rw_body_at(world, rw_body_at_edge(world, edge ^ 1))->level;
+            uint32_t index = rw_pair_at(world, edge / 2)->watch;
+            bool is_own = level > others || (level == others && edge % 2 == 1);
+            if (is_own && index != RW_NONE &&
+                is_due_midway(world, &world->pairs.watches.items[index], level))
+                *rw_append(&world->scratch->due_watches) = index;
+        }
+    }
 }
 
 /// A new touch wakes a sleeper, unless that was put there asleep, beside something that is still.
@@ -140,31 +168,31 @@ static void act_on_touch(rw_world *world, const rw_finding *finding)
     } else {
         if (pair->solid)
             wake_on_touch(world, contact);
-        rw_begin_touch(world, finding->pair, contact, RW_NONE);
-    }
-    if (finding->hit_speed > 0) {
-        const rw_body *a = rw_body_at(world, contact->a), *b = rw_body_at(world, contact->b);
-        rw_log_event(&world->events, RW_CONTACT_HIT, a->id, b->id,
-                     rw_add(a->centre, contact->anchor_a), contact->normal)
-            ->speed = finding->hit_speed;
+        // What was woken within a tick has yet to catch up.
+        if (world->clock == 0 || !rw_is_across_levels(world, pair))
+            rw_begin_touch(world, finding->pair, contact, RW_NONE);
     }
 }
 
 static void act_on_findings(rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
-    RW_EACH_NOTES (notes, world)
-        for (uint32_t i = 0; i < notes->findings.count; i++)
-            *rw_append(&scratch->keys) = key_of(world, &notes->findings.items[i]);
-    rw_sort(&scratch->keys, compare_keys);
+    RW_EACH_NOTES (notes, world) {
+        for (uint32_t i = 0; i < notes->findings.count; i++) {
+            const rw_finding *finding = &notes->findings.items[i];
+            *rw_append(&scratch->findings) =
+                (rw_ordered_finding){rw_key_of_pair(world, finding->pair), finding};
+        }
+    }
+    rw_sort(&scratch->findings, rw_compare_pair_keys);
     // Ends come last, so that a body that passes from one part to the next stays in touch.
-    for (uint32_t i = 0; i < scratch->keys.count && rw_report_solving(world); i++)
-        if (scratch->keys.items[i].finding->contact.count > 0)
-            act_on_touch(world, scratch->keys.items[i].finding);
-    for (uint32_t i = 0; i < scratch->keys.count; i++)
-        if (scratch->keys.items[i].finding->contact.count == 0)
-            rw_end_touch(world, scratch->keys.items[i].finding->pair);
-    rw_recycle(&scratch->keys);
+    for (uint32_t i = 0; i < scratch->findings.count && rw_report_solving(world); i++)
+        if (scratch->findings.items[i].finding->contact.count > 0)
+            act_on_touch(world, scratch->findings.items[i].finding);
+    for (uint32_t i = 0; i < scratch->findings.count; i++)
+        if (scratch->findings.items[i].finding->contact.count == 0)
+            rw_end_touch(world, scratch->findings.items[i].finding->pair);
+    rw_recycle(&scratch->findings);
 }
 
 static void retire(rw_world *world, uint32_t index)
@@ -176,16 +204,37 @@ static void retire(rw_world *world, uint32_t index)
         rw_unwatch_pair(world, index);
 }
 
-void rw_update_contacts(rw_world *world)
+static void act_on_notes(rw_world *world)
 {
-    rw_workers_run(world->workers, world->pairs.watches.count, WATCHES_A_BATCH, watch_share, world);
     if (rw_is_stopped(world))
         return;
     act_on_findings(world);
+    rw_remove_internal_edges(world);
     RW_EACH_NOTES (notes, world) {
+        for (uint32_t i = 0; i < notes->demands.count; i++) {
+            rw_body *body = rw_body_at(world, notes->demands.items[i].slot);
+            body->demand = rw_max(body->demand, notes->demands.items[i].factor);
+            world->scratch->lacks_level |= rw_needs_higher_level(body);
+        }
         for (uint32_t i = 0; i < notes->idle_pairs.count; i++)
             retire(world, notes->idle_pairs.items[i]);
+        rw_recycle(&notes->demands);
         rw_recycle(&notes->idle_pairs);
         rw_recycle(&notes->findings);
     }
+}
+
+void rw_update_contacts(rw_world *world)
+{
+    world->scratch->lacks_level = false;
+    rw_workers_run(world->workers, world->pairs.watches.count, WATCHES_A_BATCH, watch_share, world);
+    act_on_notes(world);
+}
+
+void rw_update_due_contacts(rw_world *world)
+{
+    rw_indices *due = &world->scratch->due_watches;
+    rw_workers_run(world->workers, due->count, WATCHES_A_BATCH, due_share, world);
+    due->count = 0;
+    act_on_notes(world);
 }

@@ -12,7 +12,9 @@
 
 typedef struct rw_body {
     rw_vector centre; ///< of mass
-    rw_pose pose;     ///< of the shape; its frame follows from the rotor
+    /// What the centre lacks, for being floats. It keeps slow motion going far from the origin.
+    rw_vector remainder;
+    rw_pose pose; ///< of the shape; its frame follows from the rotor
     rw_shape *shape;
     uint32_t id;
     uint32_t awake_at; ///< its place among the awake bodies, or RW_NONE
@@ -20,14 +22,23 @@ typedef struct rw_body {
     uint8_t kind;       ///< the rw_body_kind that it acts as, which is static while it is disabled
     uint8_t given_kind; ///< the one that it was given
     bool sensor, bullet;
-    bool disabled; ///< it has no colliders
-    bool held;     ///< it lacks some of its pairs, and stands still for this tick
-    bool tumbles;  ///< it is free to turn, and its inertia differs by plane
-    bool forced;   ///< it has a force, a torque, damping or a locked axis
-    float skin;    ///< m: its part of a contact's margin
+    bool disabled;   ///< it has no colliders
+    bool held;       ///< it lacks some of its pairs, and stands still for this tick
+    bool tumbles;    ///< it is free to turn, and its inertia differs by plane
+    bool forced;     ///< it has a force, a torque, damping or a locked axis
+    uint8_t level;   ///< as in world/level.h; 0 unless it is dynamic and awake
+    bool late;       ///< it is catching up with its level
+    bool promoted;   ///< within a tick, so that its island is due for a review
+    bool listed;     ///< in the list that a stage is making
+    float demand;    ///< the most that it has lately asked for, as a factor on the tick rate
+    float tolerance; ///< by which its island's demand was last divided
+    float skin;      ///< m: its part of a contact's margin
     rw_rotor rotor;
     rw_bivector momentum; ///< angular, of 1 kg; kept for a body that tumbles
     uint32_t resting;     ///< ticks in a row
+    uint32_t coasting;    ///< ticks in a row in which it has not slowed down
+    float pace;           ///< m/s: how fast its fastest point moved in the last tick
+    float strain;         ///< of its contacts at the last review, as in step/demand.h
     uint32_t first_collider;
     uint32_t first_edge; ///< of its pairs
     uint32_t first_joint;
@@ -44,7 +55,7 @@ typedef struct rw_body {
     rw_palette palettes[2]; ///< by rw_seat.anchored
 } rw_body;
 
-/// How a body moved in the last tick and is about to in the next, for telling when to look at its
+/// How a body moved in its last subtick and is about to in a tick, for telling when to look at its
 /// pairs again. The turns are the farthest that turning moves its outline. All zeros at rest.
 typedef struct rw_drift {
     rw_vector shift;
@@ -72,6 +83,7 @@ typedef struct rw_bodies {
     rw_indices awake;
     uint32_t kept_awake;   ///< how many of those are known to stay so, while islands are looked for
     uint32_t static_count; ///< by their given kind
+    uint32_t raised_count; ///< of bodies above level 0
     uint32_t coupled_count; ///< of bodies that are not plain
 } rw_bodies;
 
@@ -95,6 +107,20 @@ RW_INLINE bool rw_is_awake(const rw_body *body)
 RW_INLINE bool rw_is_asleep(const rw_body *body)
 {
     return body->kind == RW_DYNAMIC && !rw_is_awake(body);
+}
+
+/// From one centre of mass to another, as finely as if they were near the origin.
+RW_INLINE rw_vector rw_offset_between(const rw_body *from, const rw_body *to)
+{
+    return rw_add(rw_sub(to->centre, from->centre), rw_sub(to->remainder, from->remainder));
+}
+
+/// Rounding is carried over, as in Kahan's sum.
+RW_INLINE void rw_shift_centre(rw_body *body, rw_vector shift)
+{
+    rw_vector before = body->centre, whole = rw_add(shift, body->remainder);
+    body->centre = rw_add(before, whole);
+    body->remainder = rw_sub(whole, rw_sub(body->centre, before));
 }
 
 /// Holds a motion a little inside the limits for input, so that a body that is read can be written.

@@ -7,6 +7,7 @@
 #include "soft/hooks.h"
 #include "world/colliders.h"
 #include "world/layers.h"
+#include "world/level.h"
 #include "world/sleep.h"
 
 static bool are_equal(const float *a, const float *b, int count)
@@ -68,7 +69,9 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
         body->rotor = checked->rotor;
     if (!same_pose) {
         body->pose = (rw_pose){rw_vector_from(def->position), rw_rotor_frame(body->rotor)};
-        body->centre = rw_to_world(&body->pose, body->shape->centre);
+        body->centre = body->pose.origin;
+        body->remainder = (rw_vector){0};
+        rw_shift_centre(body, rw_rotate(&body->pose.frame, body->shape->centre));
         rw_restart_joints_of(world, slot);
     }
     *velocity = rw_obey_locks(body, checked->velocity);
@@ -104,6 +107,7 @@ rw_status rw_world_add_body(rw_world *world, const rw_body_def *def, uint32_t *i
     uint32_t slot = rw_bodies_take_slot(&world->bodies);
     rw_body *body = rw_body_at(world, slot);
     body->id = world->last_id = new_id;
+    body->tolerance = 1;
     body->awake_at = body->first_collider = body->first_edge = body->first_joint = RW_NONE;
     rw_directory_add(&world->bodies.by_id, new_id, slot);
     write_body(world, slot, def, &checked);
@@ -129,6 +133,7 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     bool remade = old_shape != checked.shape || body->given_kind != def->kind ||
                   body->sensor != def->sensor || body->disabled != def->disabled;
     if (remade) {
+        rw_set_level(world, slot, 0, false);
         rw_remove_colliders(world, slot);
         rw_replan_joints_of(world, slot);
     }

@@ -49,8 +49,9 @@ RW_INLINE rw_bounds bounds_now(const rw_body *body, const rw_part *part)
 RW_INLINE rw_bounds roomy_bounds(const rw_body *body, const rw_drift *drift, rw_bounds now)
 {
     float room = body->kind == RW_STATIC ? body->skin : RW_BOX_SKINS * body->skin;
+    float rounding = 0x1p-22f * fabsf(body->centre.c[rw_longest_axis(body->centre)]);
     return rw_bounds_widen(rw_bounds_sweep(now, rw_scale(drift->next_shift, RW_BOX_LOOKAHEAD)),
-                           room + drift->next_turn);
+                           room + drift->next_turn + rounding);
 }
 
 bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds)
@@ -60,9 +61,15 @@ bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bo
     const rw_drift *drift = &world->bodies.drifts[own->body];
     const rw_bounds *proxy = &world->forest.proxies.items[collider].bounds;
     rw_bounds now = bounds_now(body, &body->shape->parts[own->part]);
-    rw_bounds needed =
-        rw_bounds_widen(rw_bounds_sweep(now, drift->next_shift), body->skin + drift->next_turn);
+    // Within a tick it needs only its next subtick, since a new search is dear then.
+    bool is_midway = world->clock < RW_WHOLE_TICK;
+    float share = is_midway ? rw_share_of_tick(body->level) : 1;
+    float turn = rw_turn_ahead(world, own->body, is_midway ? body->level : 0);
+    rw_bounds needed = rw_bounds_widen(rw_bounds_sweep(now, rw_scale(drift->next_shift, share)),
+                                       body->skin + turn);
     *bounds = roomy_bounds(body, drift, now);
+    if (is_midway)
+        return !rw_bounds_contain(proxy, &needed);
     // A body that has slowed down would otherwise keep the pairs of its flight.
     float ahead = RW_BOX_LOOKAHEAD * rw_length(drift->next_shift);
     rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_BOX_SKINS * body->skin + ahead);

@@ -2,7 +2,7 @@
 #ifndef RW_WORLD_COLLIDERS_H
 #define RW_WORLD_COLLIDERS_H
 
-#include "world/world.h"
+#include "world/level.h"
 
 #define RW_EACH_COLLIDER(collider, world, slot)                                                    \
     for (uint32_t collider = rw_body_at(world, slot)->first_collider; (collider) != RW_NONE;       \
@@ -30,6 +30,17 @@ RW_INLINE void rw_look_ahead(rw_world *world, uint32_t slot)
     drift->next_shift = rw_scale(velocity->linear, world->tick_time);
     drift->next_turn = rw_min(rw_bivector_length(velocity->angular) * world->tick_time, 1) *
                        rw_body_at(world, slot)->shape->turn_reach;
+}
+
+/// How far turning will move the body's outline in a subtick of this level.
+RW_INLINE float rw_turn_ahead(const rw_world *world, uint32_t slot, uint32_t level)
+{
+    float whole = world->bodies.drifts[slot].next_turn;
+    if (level == 0 || whole == 0)
+        return whole;
+    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
+    return rw_min(spin * rw_seconds_of(world, rw_span_of(level)), 1) *
+           rw_body_at(world, slot)->shape->turn_reach;
 }
 
 /// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.

@@ -25,8 +25,7 @@ static int compare_events(const void *first, const void *second)
 
 void rw_sort_events_from(rw_event_log *log, uint32_t first)
 {
-    if (log->list.count > first + 1)
-        qsort(&log->list.items[first], log->list.count - first, sizeof(rw_event), compare_events);
+    rw_sort_from(&log->list, first, compare_events);
 }
 
 void rw_begin_tick_events(rw_event_log *log)
@@ -42,6 +41,13 @@ void rw_begin_tick_events(rw_event_log *log)
     log->published = 0;
     rw_recycle(&log->escaped);
     rw_recycle(&log->lost_joints);
+}
+
+void rw_end_tick_events(rw_event_log *log)
+{
+    rw_sort(&log->escaped, rw_compare_indices);
+    rw_sort(&log->lost_joints, rw_compare_indices);
+    log->published = log->list.count;
 }
 
 rw_event_log rw_event_log_copy(const rw_event_log *source)

@@ -24,6 +24,9 @@ void rw_sort_events_from(rw_event_log *log, uint32_t first);
 /// Forgets the last tick's events.
 void rw_begin_tick_events(rw_event_log *log);
 
+/// Hands the events out.
+void rw_end_tick_events(rw_event_log *log);
+
 rw_event_log rw_event_log_copy(const rw_event_log *source);
 
 void rw_event_log_free(rw_event_log *log);

@@ -18,22 +18,24 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
 {
     const rw_body *body = rw_body_at(world, slot);
     uint32_t flags = body->given_kind | body->sensor << 2 | body->bullet << 3 |
-                     rw_is_awake(body) << 4 | body->disabled << 5;
+                     rw_is_awake(body) << 4 | body->disabled << 5 | body->promoted << 6 |
+                     body->level << 7;
     uint32_t integers[] = {body->id,
                            flags,
                            body->layer | (uint32_t)body->material << 16,
-                           body->resting,
+                           body->resting | body->coasting << 16,
                            body->locked_axes,
                            body->locked_planes};
     struct {
-        rw_vector centre, force;
+        rw_vector centre, remainder, force;
         rw_rotor rotor;
         rw_motion velocity;
         rw_bivector momentum, torque;
         rw_drift drift;
-        float settings[4];
+        float settings[4], motion[4];
     } floats = {
         body->centre,
+        body->remainder,
         body->force,
         body->rotor,
         world->bodies.movers[slot].velocity,
@@ -41,6 +43,7 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
         body->torque,
         world->bodies.drifts[slot],
         {body->mass, body->gravity_scale, body->linear_damping, body->angular_damping},
+        {body->demand, body->tolerance, body->strain, body->pace},
     };
     hash = hash_integers(rw_hash_integer(hash, body->shape->hash), integers, sizeof integers);
     // A mass that is kept for later counts only if it was given.
@@ -54,7 +57,7 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
 
 static uint64_t hash_pair(const rw_world *world, const rw_pair *pair)
 {
-    uint64_t hash = pair->touching | pair->hitting << 1;
+    uint64_t hash = pair->touching;
     for (int side = 0; side < 2; side++) {
         const rw_collider *collider = &world->colliders.items[pair->colliders[side]];
         hash = rw_hash_integer(hash, (uint64_t)rw_body_at(world, collider->body)->id << 32 |
@@ -74,7 +77,7 @@ static uint64_t hash_pair(const rw_world *world, const rw_pair *pair)
 uint64_t rw_world_hash(const rw_world *world)
 {
     const rw_world_def *def = &world->def;
-    uint32_t settings[] = {RW_DIM, def->tick_rate, def->substeps, def->allow_sleep, world->last_id};
+    uint32_t settings[] = {RW_DIM, def->tick_rate, def->substeps, def->allow_sleep, world->last_id, world->spare_repeats};
     uint64_t hash = hash_integers(world->tick, settings, sizeof settings);
     hash = rw_hash_floats(hash, def->gravity, sizeof(rw_vector));
     hash = rw_hash_floats(hash, def->bounds_min, sizeof(rw_vector));

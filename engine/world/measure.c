@@ -83,7 +83,7 @@ rw_status rw_world_read_contact_force(const rw_world *world, uint32_t id, float 
         rw_read_contact(world, pair, &contact);
         rw_vector impulse = impulse_of(&contact);
         for (int i = 0; i < RW_DIM; i++)
-            sum[i] += contact.b == slot ? impulse.c[i] : -impulse.c[i];
+            sum[i] += (contact.b == slot ? impulse.c[i] : -impulse.c[i]) * (1 << pair->seat.level);
     }
     for (int i = 0; i < RW_DIM; i++)
         force[i] = (float)(sum[i] / world->substep_time);

@@ -64,11 +64,12 @@ void rw_world_set_joint_user_data(rw_world *world, uint32_t id, uint64_t data)
 static void visit_body(const rw_world *world, uint32_t slot, rw_work_visitor *visit, void *context)
 {
     const rw_body *body = rw_body_at(world, slot);
-    visit(context, body->user_data, body->user_data, (float)body->shape->part_count);
+    float subticks = (float)(1U << body->level);
+    visit(context, body->user_data, body->user_data, (float)body->shape->part_count * subticks);
     RW_EACH_JOINT_END (end, world, slot) {
         const rw_joint_record *record = rw_joint_at(world, end / 2);
         if (!record->joint.disabled && body->kind == RW_DYNAMIC)
-            visit(context, record->user_data, record->user_data, JOINT_WORK / 2);
+            visit(context, record->user_data, record->user_data, JOINT_WORK / 2 * subticks);
     }
 }
 

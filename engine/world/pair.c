@@ -1,6 +1,7 @@
 #include "world/pair.h"
 
 #include "joints/hooks.h"
+#include "world/level.h"
 
 rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
 {
@@ -20,6 +21,32 @@ static rw_body *body_of(const rw_world *world, const rw_pair *pair, uint32_t sid
 uint32_t rw_body_at_edge(const rw_world *world, uint32_t edge)
 {
     return slot_of(world, rw_pair_at(world, edge / 2), edge % 2);
+}
+
+bool rw_is_across_levels(const rw_world *world, const rw_pair *pair)
+{
+    const rw_body *a = body_of(world, pair, 0), *b = body_of(world, pair, 1);
+    return a->level != b->level && pair->solid && a->kind == RW_DYNAMIC && rw_is_awake(a) &&
+           rw_is_awake(b);
+}
+
+rw_pair_key rw_key_of_pair(const rw_world *world, uint32_t index)
+{
+    rw_pair_key key = {0};
+    for (int side = 0; side < 2; side++) {
+        const rw_collider *collider =
+            &world->colliders.items[rw_pair_at(world, index)->colliders[side]];
+        key.bodies = key.bodies << 32 | rw_body_at(world, collider->body)->id;
+        key.parts = key.parts << 32 | collider->part;
+    }
+    return key;
+}
+
+int rw_compare_pair_keys(const void *first, const void *second)
+{
+    const rw_pair_key *a = first, *b = second;
+    return a->bodies != b->bodies ? RW_COMPARE(a->bodies, b->bodies)
+                                  : RW_COMPARE(a->parts, b->parts);
 }
 
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
@@ -119,7 +146,10 @@ void rw_unwatch_pair(rw_world *world, uint32_t index)
 
 static void seat(rw_world *world, rw_pair *pair, const rw_contact *contact)
 {
-    pair->seat.dormant = !rw_is_awake(body_of(world, pair, 1));
+    const rw_body *b = body_of(world, pair, 1);
+    pair->seat.dormant = !rw_is_awake(b);
+    pair->seat.batch = rw_batch_of(b);
+    pair->seat.level = b->level;
     rw_graph_add(&world->graph, &pair->seat, contact);
 }
 
@@ -133,6 +163,14 @@ static void toggle_color(rw_world *world, const rw_pair *pair)
     bool anchored = pair->seat.anchored;
     for (uint32_t side = anchored; side < 2; side++)
         rw_palette_toggle(&body_of(world, pair, side)->palettes[anchored], pair->seat.color);
+}
+
+static rw_vector point_of(const rw_world *world, const rw_contact *contact)
+{
+    const rw_body *a = rw_body_at(world, contact->a);
+    return rw_add_scaled(rw_add(a->centre, contact->anchor_a),
+                         world->bodies.movers[contact->a].velocity.linear,
+                         rw_seconds_of(world, rw_lag_of(world, a)));
 }
 
 /// Logs the first touch of two bodies, or the end of their last.
@@ -149,8 +187,8 @@ static void count_touch(rw_world *world, const rw_pair *pair, const rw_contact *
         rw_log_event(&world->events, begun ? RW_SENSOR_ENTER : RW_SENSOR_LEAVE,
                      (a->sensor ? a : b)->id, (a->sensor ? b : a)->id, none, none);
     else if (begun)
-        rw_log_event(&world->events, RW_CONTACT_BEGIN, a->id, b->id,
-                     rw_add(a->centre, begun->anchor_a), begun->normal);
+        rw_log_event(&world->events, RW_CONTACT_BEGIN, a->id, b->id, point_of(world, begun),
+                     begun->normal);
     else
         rw_log_event(&world->events, RW_CONTACT_END, a->id, b->id, none, none);
 }
@@ -175,7 +213,7 @@ void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact, 
 void rw_end_touch(rw_world *world, uint32_t index)
 {
     rw_pair *pair = rw_pair_at(world, index);
-    pair->touching = pair->hitting = false;
+    pair->touching = false;
     count_touch(world, pair, NULL);
     if (!pair->solid)
         return;
@@ -195,12 +233,24 @@ void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact)
     seat(world, pair, contact);
 }
 
+static void scale_impulses(rw_contact *contact, float factor)
+{
+    contact->friction_impulse = rw_scale(contact->friction_impulse, factor);
+    contact->twist_impulse = rw_bivector_scale(contact->twist_impulse, factor);
+    contact->rolling_impulse = rw_bivector_scale(contact->rolling_impulse, factor);
+    for (uint32_t i = 0; i < contact->count; i++)
+        contact->points[i].impulse *= factor;
+}
+
 void rw_reseat_contact(rw_world *world, rw_pair *pair)
 {
-    if (!rw_has_contact(pair) || pair->seat.dormant != rw_is_awake(body_of(world, pair, 1)))
+    const rw_body *b = body_of(world, pair, 1);
+    if (!rw_has_contact(pair) ||
+        (pair->seat.dormant != rw_is_awake(b) && pair->seat.batch == rw_batch_of(b)))
         return;
     rw_contact contact;
     rw_read_contact(world, pair, &contact);
+    scale_impulses(&contact, rw_share_of_tick(b->level) / rw_share_of_tick(pair->seat.level));
     rw_write_contact(world, pair, &contact);
 }
 

@@ -12,8 +12,7 @@ typedef struct rw_pair {
     uint32_t watch; ///< RW_NONE while neither body moves
     rw_seat seat;   ///< if it is solid and touches
     bool touching;
-    bool solid;   ///< neither body is a sensor
-    bool hitting; ///< its hit has been reported, and is not over
+    bool solid; ///< neither body is a sensor
 } rw_pair;
 
 /// What every tick reads of a pair that can move.
@@ -51,6 +50,19 @@ RW_INLINE bool rw_has_contact(const rw_pair *pair)
     return pair->touching && pair->solid;
 }
 
+/// Whether it is solid, and its bodies are dynamic, awake and at different levels.
+bool rw_is_across_levels(const rw_world *world, const rw_pair *pair);
+
+/// Puts pairs in an order that follows from ids alone.
+typedef struct rw_pair_key {
+    uint64_t bodies, parts;
+} rw_pair_key;
+
+rw_pair_key rw_key_of_pair(const rw_world *world, uint32_t index);
+
+/// For sorting what begins with a key.
+int rw_compare_pair_keys(const void *first, const void *second);
+
 /// By their kinds, layers and joints.
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 
@@ -78,7 +90,7 @@ void rw_read_contact(const rw_world *world, const rw_pair *pair, rw_contact *con
 /// Replaces a pair's contact, and moves it where its points and its bodies' sleep want it.
 void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact);
 
-/// Moves a pair's contact, if any, in or out of the solver after its bodies woke or fell asleep.
+/// Moves a pair's contact, if any, after its bodies woke, fell asleep or changed their level.
 void rw_reseat_contact(rw_world *world, rw_pair *pair);
 
 rw_pairs rw_pairs_copy(const rw_pairs *source);

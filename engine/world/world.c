@@ -5,6 +5,7 @@
 
 #include "core/check.h"
 #include "core/entry.h"
+#include "core/tuning.h"
 #include "joints/hooks.h"
 #include "rotorwire/snapshot.h"
 #include "soft/hooks.h"
@@ -29,6 +30,7 @@ rw_world *rw_make_world(uint32_t dimension, const rw_world_def *def)
         world->def.gravity[i] = 0;
     world->tick_time = 1 / (float)def->tick_rate;
     world->substep_time = 1 / (float)(def->tick_rate * def->substeps);
+    world->spare_repeats = RW_MOST_REPEATED_WORK;
     world->tables = rw_tables_make();
     world->bodies = rw_bodies_make();
     world->contact_solver = widest_solver(def->portable);

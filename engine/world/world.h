@@ -18,10 +18,22 @@ typedef struct rw_joints rw_joints;
 typedef struct rw_scratch rw_scratch;
 typedef struct rw_softs rw_softs;
 
+/// The bodies that are being advanced together, and by how much.
+typedef struct rw_subtick {
+    uint32_t batch; ///< their level, or RW_LATE_BATCH
+    const rw_indices *slots;
+    uint32_t start; ///< on the world's clock
+    uint32_t substeps;
+    float time, substep; ///< s
+} rw_subtick;
+
 struct rw_world {
     rw_world_def def; ///< first, where the dispatch on the dimension looks for it
     uint64_t tick;
-    float tick_time, substep_time; ///< s
+    float tick_time, substep_time; ///< s, at level 0
+    uint32_t clock;                ///< how much of the tick has been run, as in world/level.h
+    rw_subtick subtick;
+    uint32_t spare_repeats; ///< what is left of RW_MOST_REPEATED_WORK
     uint32_t last_id;
     uint32_t last_stepped_id; ///< the bodies above it have seen no tick yet
     bool expects_progress;    ///< which will overwrite all motion

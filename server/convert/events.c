@@ -59,6 +59,8 @@ static msg_Event write_event(converter *c, const rw_event *event)
         .b = event->b,
         .has_speed = forms[event->kind].has_speed,
         .speed = event->speed,
+        .has_impulse = forms[event->kind].has_speed,
+        .impulse = event->impulse,
         .has_joint = event->joint != 0,
         .joint = event->joint,
     };

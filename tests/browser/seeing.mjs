@@ -7,6 +7,7 @@ import {
   GREEN,
   isGone,
   isThere,
+  MAGENTA,
   pair,
   panel,
   press,
@@ -194,4 +195,21 @@ test("a world at rest asks for no frames, and wakes the picture when it moves", 
   await script.command({ impulse: { body: 1, linear: [0, 1] } });
   await seeHue(page, RED, ({ y }) => y < ball.y - 3);
   assert.ok((await frames()) > atRest);
+});
+
+test("a tiny body is framed, and is drawn where it is after a move of half a millimetre", async () => {
+  const speck = { ball: { radius: 0.001 }, velocity: [0.0005], color: "#ff0000" };
+  const { page, script } = await rig.load({ dimension: 2, gravity: [0], bodies: [speck] });
+  const ball = await seeHue(page, RED, ({ width }) => width > 50);
+  await script.command({ step: { ticks: 60 } });
+  await seeHue(page, RED, ({ x }) => near(x - ball.x, ball.width / 4, 0.2));
+});
+
+test("a tiny body that joins large ones is drawn where it is", async () => {
+  const { page, script } = await rig.load({ ...pair(2), view: "eye=0,0,0.02&at=0,0,0" });
+  const speck = { ball: { radius: 0.001 }, velocity: [0.0005], color: "#ff00ff" };
+  await script.command({ spawn: speck });
+  const ball = await seeHue(page, MAGENTA);
+  await script.command({ step: { ticks: 60 } });
+  await seeHue(page, MAGENTA, ({ x }) => near(x - ball.x, ball.width / 4, 0.2));
 });

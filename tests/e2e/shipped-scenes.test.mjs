@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { rotorwire, serve } from "../support/daemon.mjs";
+import { assertNear, step } from "./support.mjs";
 
 const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -47,6 +48,19 @@ test("every scene has a name and a sentence for the gallery, and loses no body i
 
 test("the stack stands", () => {
   assertHeights(bodiesAfter("stack", 600), { "top box": 9.5 });
+});
+
+test("all on the desk stays put and sleeps, until a nudge fells the whole row of dominoes", async (t) => {
+  const client = await (await serve(t, inRepository("scenes/desk.json"), "--paused")).connect();
+  const start = (await client.state()).bodies;
+  for (const [index, body] of (await step(client, 120)).bodies.entries()) {
+    assertNear(body.position, start[index].position, 0.001);
+    assert.ok(!body.mass || body.asleep, `body ${body.id} is awake`);
+  }
+  const { id } = start.find(({ name }) => name === "first domino");
+  await client.command({ changeBody: { id, velocity: [0.3] } });
+  const last = (await step(client, 300)).bodies.find(({ name }) => name === "last domino");
+  assertNear(last.position[1], 0.00375, 0.0002);
 });
 
 test("characters and orbs land on crates, and fall through each other", () => {

@@ -19,6 +19,7 @@ import {
   takeTokenFromAddress,
 } from "./invitation.ts";
 import { withStorage } from "./storage.ts";
+import { stepsPerMetreFor } from "./stream/grid.ts";
 import { isLarge, snapshotRateFor } from "./stream/load.ts";
 import { WorkerDecoder } from "./stream/worker-decoder.ts";
 
@@ -60,6 +61,7 @@ export class Session {
   private readonly files = new Map<string, string>();
   private isRecovering = false;
   private isSubscribedAsLarge = false;
+  private stepsPerMetre = 0;
   private worker?: WorkerDecoder;
 
   constructor() {
@@ -172,10 +174,11 @@ export class Session {
       this.welcomed.emit(client.world);
       this.changed.emit();
     });
-    client.on("changes", ({ overloads }) => {
+    client.on("changes", ({ overloads, added, changed }) => {
       for (const overload of overloads) this.overloaded.emit(overload);
+      const isTooCoarse = stepsPerMetreFor([...added, ...changed]) > this.stepsPerMetre;
       // A new subscription begins with a key frame, at which the worker can take over.
-      if (!this.isSubscribedAsLarge && isLarge(client.world)) this.subscribe();
+      if (isTooCoarse || (!this.isSubscribedAsLarge && isLarge(client.world))) this.subscribe();
       this.changed.emit();
     });
     client.on("snapshot", () => this.snapshotCame.emit());
@@ -201,9 +204,12 @@ export class Session {
   /** A hidden tab takes no snapshots. A broken connection subscribes again when it is back. */
   private subscribe(): void {
     if (!this.client.isConnected) return;
-    this.isSubscribedAsLarge = isLarge(this.client.world);
-    const rate = snapshotRateFor(this.client.world);
-    this.client.subscribe({ rate: document.hidden ? 0 : rate, presence: true }).catch(() => {});
+    const { world } = this.client;
+    const stepsPerMetre = stepsPerMetreFor(Array.from(world.bodies.values(), (b) => b.definition));
+    this.stepsPerMetre = stepsPerMetre;
+    this.isSubscribedAsLarge = isLarge(world);
+    const rate = document.hidden ? 0 : snapshotRateFor(world);
+    this.client.subscribe({ rate, stepsPerMetre, presence: true }).catch(() => {});
   }
 
   private meet({ you, joined, renamed, left }: proto.Presence): void {

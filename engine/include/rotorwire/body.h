@@ -36,7 +36,7 @@ typedef struct rw_body_def {
     const char *layer;    ///< NULL or "" is "default"
     const char *material; ///< NULL or "" is "default"
     bool sensor;          ///< reports the moving bodies that overlap it, and touches nothing
-    bool bullet; ///< cannot pass through moving bodies either, however it came by its speed
+    bool bullet; ///< is swept against moving bodies in every tick, and not only after a blow
     bool asleep; ///< starts asleep, if it is at rest and the world allows sleep
     /// Stands still and touches nothing, and so costs a step nothing. Joints to it still hold.
     bool disabled;

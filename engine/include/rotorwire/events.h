@@ -11,9 +11,10 @@ extern "C" {
 /// Every begin gets its end and every enter its leave, also when a body is removed or changes
 /// layer. Falling asleep ends nothing.
 typedef enum rw_event_kind {
-    RW_CONTACT_BEGIN, ///< two bodies came within 2 cm of each other, or will meet in this tick
+    RW_CONTACT_BEGIN, ///< two bodies came within 2 cm, less if they are small, or will meet in this
+                      ///< tick
     RW_CONTACT_END,
-    RW_CONTACT_HIT, ///< they met at more than 1 m/s
+    RW_CONTACT_HIT, ///< they met faster than what presses them together accounts for
     RW_SENSOR_ENTER,
     RW_SENSOR_LEAVE,
     RW_JOINT_BROKEN, ///< a is its body and b its base, and the point is its anchor
@@ -26,6 +27,7 @@ typedef struct rw_event {
     float point[RW_MAX_DIMENSION];  ///< of a begin or a hit
     float normal[RW_MAX_DIMENSION]; ///< of a begin or a hit, from a to b
     uint32_t joint;                 ///< that broke
+    float impulse;                  ///< of a hit: N s along the normal
 } rw_event;
 
 typedef struct rw_events {

@@ -20,7 +20,7 @@ typedef struct rw_world_def {
     uint32_t dimension;
     float gravity[RW_MAX_DIMENSION];
     uint32_t tick_rate; ///< ticks a second
-    uint32_t substeps;  ///< solver steps a tick
+    uint32_t substeps;  ///< solver steps a tick, at least: an island that needs more takes them
     bool allow_sleep;
     /// A moving body whose centre of mass leaves this box is removed.
     float bounds_min[RW_MAX_DIMENSION];

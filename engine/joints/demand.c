@@ -1,0 +1,114 @@
+/// What joints ask of their island's level, as in step/demand.h.
+#include "joints/plan.h"
+
+#include "core/tuning.h"
+#include "joints/tuning.h"
+#include "world/level.h"
+
+static void raise_demand(rw_body *body, float demand)
+{
+    if (demand > 1)
+        body->demand = rw_max(body->demand, rw_min(demand, RW_WHOLE_TICK));
+}
+
+/// rad/s that a hinge's motor or effort can add in a tick, against this moment of inertia.
+static float drive_of(const rw_joint_settings *settings, float time, float moment)
+{
+    float effort = fabsf(settings->effort) * time / (moment + settings->damping * time);
+    return effort + rw_min(fabsf(settings->motor_speed), settings->max_force * time / moment);
+}
+
+/// A body that turns about its own centre, as a wheel does, needs nothing for that.
+static float turn_demand(const rw_world *world, const rw_joint_record *record, int side)
+{
+    uint32_t slot = record->slots[side];
+    if (slot == RW_NONE || !rw_is_awake(rw_body_at(world, slot)))
+        return 0;
+    const rw_body *body = rw_body_at(world, slot);
+    const rw_joint *joint = &record->joint;
+    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
+    float arm = rw_length(rw_sub(joint->anchors[side], body->shape->centre));
+    float leverage = rw_min(4 * arm / body->shape->reach, 1), rate = 0;
+    if (joint->kind == RW_HINGE_JOINT && body->kind == RW_DYNAMIC) {
+        float moment = body->mass * (body->shape->moments.c[0] + arm * arm);
+        float coming = spin + drive_of(&joint->settings, world->tick_time, moment);
+        bool is_limited = joint->settings.upper - joint->settings.lower < INFINITY;
+        rate = (is_limited ? 1 : leverage) * coming / RW_MOST_DRIVEN_TURN;
+    }
+    return rw_max(rate, leverage * spin / RW_MOST_JOINT_TURN) * world->tick_time;
+}
+
+/// A rod or a rope turns although its bodies do not.
+static float swing_demand(const rw_world *world, const rw_joint_record *record)
+{
+    rw_vector velocity = world->bodies.movers[record->slots[RW_BODY]].velocity.linear;
+    if (record->slots[RW_BASE] != RW_NONE)
+        velocity = rw_sub(velocity, world->bodies.movers[record->slots[RW_BASE]].velocity.linear);
+    float turn = rw_length(velocity) * world->tick_time / record->joint.settings.length;
+    return turn / RW_MOST_JOINT_TURN;
+}
+
+bool rw_note_joint_demands(rw_world *world)
+{
+    if (!world->joints)
+        return false;
+    const rw_joint_plan *plan = rw_plan_joints(world);
+    bool needs_review = false;
+    for (uint32_t i = 0; i < plan->links.count; i++) {
+        const rw_joint_record *record = plan->links.items[i].record;
+        rw_body *body = rw_body_at(world, rw_leading_slot(world, record));
+        RW_EACH_SIDE (side)
+            raise_demand(body, turn_demand(world, record, side));
+        if (record->joint.kind == RW_ROD_JOINT || record->joint.kind == RW_ROPE_JOINT)
+            raise_demand(body, swing_demand(world, record));
+    }
+    // Apart from that, so that the order of the joints does not matter.
+    for (uint32_t i = 0; i < plan->links.count && !needs_review; i++) {
+        const rw_joint_record *record = plan->links.items[i].record;
+        uint32_t level = rw_body_at(world, rw_leading_slot(world, record))->level;
+        RW_EACH_SIDE (side) {
+            const rw_body *body = rw_yields(world, record->slots[side])
+                                      ? rw_body_at(world, record->slots[side])
+                                      : NULL;
+            needs_review |= body && (body->level != level || rw_needs_higher_level(body));
+        }
+    }
+    return needs_review;
+}
+
+void rw_visit_awake_joints(rw_world *world, void (*visit)(rw_world *, uint32_t, uint32_t))
+{
+    const rw_joint_plan *plan = world->joints ? rw_plan_joints(world) : NULL;
+    for (uint32_t i = 0; plan && i < plan->links.count; i++) {
+        const uint32_t *slots = plan->links.items[i].record->slots;
+        visit(world, slots[RW_BASE], slots[RW_BODY]);
+    }
+}
+
+/// How far a joint that closes a loop gives under its load, over how far it may.
+static float loop_strain(const rw_world *world, const rw_joint_link *link)
+{
+    float gap = 0, reach = INFINITY;
+    for (const rw_row *row = link->rows; row < link->rows + link->row_count; row++)
+        if (row->free && rw_is_rigid(link, row))
+            gap = rw_max(gap, fabsf(row->impulse) * row->compliances[0]);
+    RW_EACH_SIDE (side)
+        if (link->nodes[side]->yields)
+            reach = rw_min(reach, rw_body_at(world, link->nodes[side]->slot)->shape->reach);
+    return gap * world->subtick.substep / (RW_LOOSE_JOINT_MENDING * RW_MOST_LOOP_GAP * reach);
+}
+
+// Both go with the square of the substep.
+void rw_note_load_demands(const rw_world *world, const rw_group *group)
+{
+    float rate = world->substep_time / world->subtick.substep;
+    RW_EACH_LINK (link, group->all) {
+        float strain = link->loose ? loop_strain(world, link) : 0;
+        RW_EACH_SIDE (side)
+            if (link->nodes[side]->yields)
+                strain = rw_max(strain, link->nodes[side]->strain / RW_MOST_STEADY_STRAIN);
+        if (strain * rate * rate > 1)
+            raise_demand(rw_body_at(world, rw_leading_slot(world, link->record)),
+                         sqrtf(strain) * rate);
+    }
+}

@@ -1,0 +1,85 @@
+/// What a contact asks of its island's level. A demand is a factor on the tick rate, so up to 1 it
+/// is met at level 0.
+#ifndef RW_STEP_DEMAND_H
+#define RW_STEP_DEMAND_H
+
+#include "core/tuning.h"
+#include "world/colliders.h"
+#include "world/level.h"
+
+/// The inner radius of the thinner of a pair's dynamic parts.
+RW_INLINE float rw_thickness_of(const rw_body *a, const rw_convex *of_a, const rw_convex *of_b)
+{
+    float thickness = of_b->inner_radius;
+    return rw_max(a->kind == RW_DYNAMIC ? rw_min(of_a->inner_radius, thickness) : thickness, 1e-4f);
+}
+
+/// The acceleration that a force gives a pair, over how much stiffer than others their contact is.
+RW_INLINE float rw_give_of(const rw_body *a, const rw_body *b)
+{
+    // Against what cannot yield the frequency is twice as high.
+    return a->kind == RW_DYNAMIC ? 1 / a->mass + 1 / b->mass : 0.25f / b->mass;
+}
+
+/// m. How far a steady force compresses a contact at level 0.
+RW_INLINE float rw_sag_under(const rw_world *world, const rw_body *a, const rw_body *b, float force)
+{
+    float period = RW_SUBSTEPS_A_PERIOD * world->substep_time * (1 / 6.2831853f);
+    return force * rw_give_of(a, b) * (period * period);
+}
+
+/// N, from the impulse of a substep at b's level.
+RW_INLINE float rw_force_of(const rw_world *world, const rw_body *b, float impulse)
+{
+    return impulse * (float)(world->def.tick_rate * world->def.substeps << b->level);
+}
+
+/// The same for what a contact bears. A blow gives a force and no overlap, and a body that was put
+/// into another an overlap and no force.
+RW_INLINE float rw_sag_of(const rw_world *world, const rw_body *a, const rw_body *b,
+                          rw_bearing bearing)
+{
+    return rw_min(rw_sag_under(world, a, b, rw_force_of(world, b, bearing.impulse)),
+                  bearing.depth * (float)(1U << 2 * b->level));
+}
+
+/// A sag over the most that is allowed. It is the square of a demand, since a contact's stiffness
+/// goes with the square of the rate.
+RW_INLINE float rw_strain_of(float sag, float thickness)
+{
+    return rw_min(sag / (RW_MOST_STRAIN * thickness), RW_WHOLE_TICK * RW_WHOLE_TICK);
+}
+
+/// A contact's points move along straight lines for a subtick, so its bodies must turn little.
+RW_INLINE float rw_turn_demand(const rw_world *world, uint32_t slot)
+{
+    float reach = rw_body_at(world, slot)->shape->turn_reach;
+    if (world->bodies.drifts[slot].next_turn <= RW_MOST_TURN * reach)
+        return 0;
+    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
+    return rw_min(spin * world->tick_time / RW_MOST_TURN, RW_MOST_MOTION_DEMAND);
+}
+
+/// After a blow a body takes a path that nothing foresaw. And a heavy body drives a light one on
+/// for a number of substeps that goes with the root of their masses' ratio.
+RW_INLINE float rw_impact_demand(const rw_world *world, const rw_contact *contact, float speed,
+                                 float thickness)
+{
+    const rw_body *a = rw_body_at(world, contact->a), *b = rw_body_at(world, contact->b);
+    float rate = speed / (RW_MOST_BLOW * b->shape->reach);
+    if (a->kind == RW_DYNAMIC) {
+        const rw_motion *heavier =
+            &world->bodies.movers[a->mass > b->mass ? contact->a : contact->b].velocity;
+        float drive = rw_min(speed, fabsf(rw_dot(heavier->linear, contact->normal)));
+        float ratio = rw_max(a->mass, b->mass) / rw_min(a->mass, b->mass);
+        rate = rw_max(rate, speed / (RW_MOST_BLOW * a->shape->reach));
+        rate = rw_max(rate, drive * sqrtf(ratio) / (RW_MOST_DRIVE * thickness));
+        // Only above level 0 is an impact solved to its end.
+        float fall = rw_length(rw_vector_from(world->def.gravity)) * world->tick_time;
+        if (speed > RW_BOUNCE_SUBTICKS * fall)
+            rate = rw_max(rate, 1.1f / world->tick_time);
+    }
+    return rw_min(rate * world->tick_time, RW_MOST_MOTION_DEMAND);
+}
+
+#endif

@@ -1,0 +1,91 @@
+/// Levels. An island at level L cuts each tick into 2^L subticks, each with its own collisions and
+/// substeps, as if the tick rate were that much higher.
+#ifndef RW_WORLD_LEVEL_H
+#define RW_WORLD_LEVEL_H
+
+#include "core/tuning.h"
+#include "world/world.h"
+
+enum {
+    /// The world's clock counts the shortest subticks.
+    RW_WHOLE_TICK = 1 << (RW_LEVELS - 1)
+};
+
+RW_INLINE uint32_t rw_span_of(uint32_t level)
+{
+    return RW_WHOLE_TICK >> level;
+}
+
+RW_INLINE float rw_seconds_of(const rw_world *world, uint32_t span)
+{
+    return world->tick_time * ((float)span * (1.0f / RW_WHOLE_TICK));
+}
+
+/// The share of a tick that a subtick of this level is.
+RW_INLINE float rw_share_of_tick(uint32_t level)
+{
+    return (float)rw_span_of(level) * (1.0f / RW_WHOLE_TICK);
+}
+
+/// How far a body is behind the clock, since it moves only at the end of its own subtick.
+RW_INLINE uint32_t rw_lag_of(const rw_world *world, const rw_body *body)
+{
+    return world->clock & (rw_span_of(body->level) - 1);
+}
+
+RW_INLINE uint32_t rw_batch_of(const rw_body *body)
+{
+    return body->late ? RW_LATE_BATCH : body->level;
+}
+
+/// A body's centre of mass and its shape's pose, as seen from a point near it.
+typedef struct rw_placement {
+    rw_vector centre;
+    rw_pose pose;
+} rw_placement;
+
+/// Takes a placement ahead by the body's velocity. It leaves the origin to the caller.
+void rw_extrapolate(const rw_world *world, uint32_t slot, uint32_t lag, rw_placement *placed);
+
+/// Where a body is after this lag, as seen from another's centre of mass.
+RW_INLINE void rw_place_body(const rw_world *world, uint32_t slot, uint32_t lag,
+                             const rw_body *from, rw_placement *placed)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    placed->centre = rw_offset_between(from, body);
+    placed->pose.frame = body->pose.frame;
+    if (lag > 0 && rw_is_awake(body))
+        rw_extrapolate(world, slot, lag, placed);
+    placed->pose.origin =
+        rw_sub(placed->centre, rw_rotate(&placed->pose.frame, body->shape->centre));
+}
+
+/// Moves one body with its contacts and joints. The caller sees to its island.
+void rw_set_level(rw_world *world, uint32_t slot, uint32_t level, bool late);
+
+/// The same for a body in mid-motion, which keeps its energy.
+void rw_change_level(rw_world *world, uint32_t slot, uint32_t level, bool late);
+
+/// The lowest that meets a demand, or the highest that there is.
+RW_INLINE uint32_t rw_level_for(const rw_world *world, float demand)
+{
+    uint32_t level = 0;
+    while (level < RW_LEVELS - 1 && demand > (float)(1U << level) &&
+           world->def.substeps << (level + 1) <= RW_MOST_SUBSTEPS)
+        level++;
+    return level;
+}
+
+/// For each unit of an island's work, as RW_MOST_EXTRA_WORK counts it.
+RW_INLINE uint64_t rw_cost_of_rising(const rw_world *world, uint32_t from, uint32_t to)
+{
+    return (uint64_t)((1U << to) - (1U << from)) * world->def.substeps * RW_EVEN_BLADES;
+}
+
+/// Whether a body asks for more than its level gives, by more than its island is spared.
+RW_INLINE bool rw_needs_higher_level(const rw_body *body)
+{
+    return body->demand > body->tolerance * (float)(1U << body->level);
+}
+
+#endif
