@@ -66,6 +66,7 @@ typedef struct rw_fabric {
     float *cells_at_node; ///< how many
     /// Bounds on the square of the fastest vibration, at a stiffness and a volume stiffness of 1.
     float link_pitch, cell_pitch;
+    float crowd;       ///< the most links at one node
     float link_moment; ///< the sum of each strength times the square of its rest length
     bool has_shape;    ///< its cells hang together, and the rest positions fit their volumes
     uint64_t link_hash, cell_hash;

@@ -96,6 +96,7 @@ void rw_weave_links(rw_soft_body *body)
     rw_fabric *fabric = &body->fabric;
     uint64_t *taken = rw_allocate(state->node_count * sizeof *taken);
     rw_soft_link *run = rw_allocate(LINKS_A_RUN * sizeof *run);
+    uint32_t *degrees = rw_allocate(state->node_count * sizeof *degrees);
     fabric->links.count = 0;
     fabric->link_hash = rw_is_dense(state);
     double moment = 0;
@@ -104,6 +105,8 @@ void rw_weave_links(rw_soft_body *body)
         while (count < LINKS_A_RUN && next < total) {
             rw_soft_link link = run[count++] = rw_link_at(state, next++);
             moment += link.strength * link.rest_length * link.rest_length;
+            degrees[link.a]++;
+            degrees[link.b]++;
         }
         fabric->link_hash = rw_hash_bytes(fabric->link_hash, run, count * sizeof *run);
         while (count > 0)
@@ -111,6 +114,10 @@ void rw_weave_links(rw_soft_body *body)
     }
     fabric->link_moment = (float)moment;
     fabric->link_pitch = rw_link_pitch(state);
+    fabric->crowd = 0;
+    for (uint32_t node = 0; node < state->node_count; node++)
+        fabric->crowd = rw_max(fabric->crowd, (float)degrees[node]);
+    free(degrees);
     free(run);
     free(taken);
 }
@@ -222,16 +229,20 @@ float rw_matrix_steps(const rw_world *world, float stiffness, float link_pitch)
     return sqrtf(stiffness * link_pitch) * world->tick_time / RW_MATRIX_PHASE;
 }
 
+float rw_implicit_share(const rw_soft_state *state)
+{
+    return state->model == RW_XPBD ? rw_min(state->settings.damping / RW_IMPLICIT_DAMPING, 1) : 1;
+}
+
 uint32_t rw_steps_of(const rw_world *world, const rw_soft_body *body)
 {
     const rw_soft_settings *settings = &body->state.settings;
     const rw_fabric *fabric = &body->fabric;
-    float steps = (float)settings->substeps;
-    if (steps == 0) {
-        float pitch = fabric->link_pitch + settings->volume_stiffness * fabric->cell_pitch;
-        steps = rw_min(sqrtf(settings->stiffness * pitch) * world->tick_time / RW_XPBD_PHASE,
-                       RW_XPBD_STEPS);
-    }
+    float pitch = fabric->link_pitch + settings->volume_stiffness * fabric->cell_pitch;
+    float wanted = sqrtf(settings->stiffness * pitch) * world->tick_time / RW_XPBD_PHASE;
+    float steps = settings->substeps ? (float)settings->substeps : rw_min(wanted, RW_XPBD_STEPS);
+    steps = rw_max(steps,
+                   sqrtf(1 - rw_implicit_share(&body->state)) * rw_min(wanted, RW_EXPLICIT_STEPS));
     if (body->state.model == RW_MATRIX)
         steps = rw_max(steps, rw_matrix_steps(world, settings->stiffness, fabric->link_pitch));
     return (uint32_t)rw_max(ceilf(steps / (float)world->def.substeps), 1);

@@ -16,6 +16,9 @@ float rw_link_pitch(const rw_soft_state *state);
 /// How many steps a tick MATRIX needs.
 float rw_matrix_steps(const rw_world *world, float stiffness, float link_pitch);
 
+/// 1 for steps that are implicit, and 0 for explicit ones, which keep the energy.
+float rw_implicit_share(const rw_soft_state *state);
+
 /// How many steps a body takes in one of the world's substeps.
 uint32_t rw_steps_of(const rw_world *world, const rw_soft_body *body);
 

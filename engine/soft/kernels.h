@@ -30,7 +30,10 @@ typedef struct rw_soft_task {
     const rw_link_batch *links;
     const rw_cell_batch *cells;
     uint32_t link_batches, cell_batches;
-    float step; ///< s
+    float step;     ///< s
+    float implicit; ///< the share of the step by which links and cells look ahead
+    /// A link is softened until its ends could bear this many like it in an explicit step.
+    float crowd;
     float stiffness, rest_scale;
     float damping;        ///< N s/m for each of rw_link_batch.critical
     float cell_stiffness; ///< N/m

@@ -86,7 +86,7 @@ RW_INLINE void measure(const rw_soft_task *task, const rw_link_batch *links, int
     rw_vector velocity_a = out->velocity_a = gather(task->particles + VELOCITY, at_a).vector;
     rw_vector velocity_b = out->velocity_b = gather(task->particles + VELOCITY, at_b).vector;
     rw_vector parting = rw_sub(velocity_b, velocity_a);
-    span = rw_add_scaled(span, parting, rw_splat(task->step));
+    span = rw_add_scaled(span, parting, rw_splat(task->implicit * task->step));
     out->span = span;
     out->square = rw_dot(span, span);
     out->parting = rw_dot(span, parting);
@@ -100,7 +100,8 @@ RW_INLINE void find_pull(const rw_soft_task *task, const rw_link_batch *links, i
     rw_real spring = load(links->strength + lane) * (h * task->stiffness);
     rw_real damper = load(links->critical + lane) * (h * task->damping);
     rw_real stretch = length - load(links->rest_length + lane) * task->rest_scale;
-    rw_real yielding = 1 + (link->give_a + link->give_b) * (h * spring + damper);
+    rw_real give = link->give_a + link->give_b, pitch = give * (h * spring);
+    rw_real yielding = rw_max(1 + task->implicit * pitch, task->crowd * pitch) + give * damper;
     link->pull = (spring * stretch * length + damper * link->parting) / (yielding * square);
 }
 
@@ -227,8 +228,8 @@ static uint32_t solve_cells(const rw_soft_task *shared)
         rw_real give = rw_splat(-0.0f);
         RW_EACH (k, RW_DIM + 1)
             give += corners[k].weight * rw_max(rw_dot(gradients[k], gradients[k]), rw_splat(0.5f));
-        rw_real spring = rw_splat(h * task.cell_stiffness);
-        rw_real push = size * (1 - volume) * (spring / (1 + h * spring * give));
+        rw_real spring = rw_splat(h * task.cell_stiffness), pitch = h * spring * give;
+        rw_real push = size * (1 - volume) * (spring / rw_max(1 + task.implicit * pitch, pitch));
         rw_mask finite = (give < 1e30f) & (push * push < 1e36f);
         RW_EACH (k, RW_DIM + 1)
             gradients[k] = rw_scale(gradients[k], push);

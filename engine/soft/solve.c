@@ -2,6 +2,7 @@
 /// go through those as partners, and take what they were given back to the rigid solver.
 #include "soft/solve.h"
 
+#include "soft/fabric.h"
 #include "soft/hooks.h"
 #include "soft/recover.h"
 #include "soft/tuning.h"
@@ -12,6 +13,9 @@
 static rw_soft_task task_of(rw_soft_body *body, float h)
 {
     const rw_soft_settings *settings = &body->state.settings;
+    float implicit = rw_implicit_share(&body->state);
+    float excess = (1 - implicit) / (RW_EXPLICIT_PHASE * RW_EXPLICIT_PHASE);
+    bool too_stiff = excess * settings->stiffness * body->fabric.link_pitch * h * h > 1;
     return (rw_soft_task){
         .particles = (float *)body->state.particles,
         .probes = (float *)body->probes,
@@ -20,6 +24,8 @@ static rw_soft_task task_of(rw_soft_body *body, float h)
         .link_batches = body->fabric.links.count,
         .cell_batches = body->fabric.cells.count,
         .step = h,
+        .implicit = implicit,
+        .crowd = too_stiff ? excess * body->fabric.crowd : 0,
         .stiffness = settings->stiffness,
         .rest_scale = settings->rest_scale,
         .damping = settings->damping * sqrtf(settings->stiffness),
@@ -92,7 +98,7 @@ static uint32_t keep_volumes(const rw_soft_kernels *kernels, rw_soft_body *body,
 {
     rw_particle *particles = body->state.particles, *probes = body->probes;
     for (uint32_t node = 0, count = body->state.node_count; node < count; node++) {
-        probes[node] = ahead_of(&particles[node], task->step);
+        probes[node] = ahead_of(&particles[node], task->implicit * task->step);
         probes[node].inverse_mass *= body->fabric.cells_at_node[node];
     }
     uint32_t crushed = kernels->solve_cells(task);

@@ -17,6 +17,14 @@
 /// The most steps a tick that the engine gives XPBD unasked.
 #define RW_XPBD_STEPS 16
 
+/// XPBD's steps are implicit, and so lose energy. Below this damping they turn explicit by degrees,
+/// and for that they get up to this many.
+#define RW_IMPLICIT_DAMPING 0.05f
+#define RW_EXPLICIT_STEPS 64
+
+/// rad. The most that explicit links may turn a vibration in a step. They are softened to that.
+#define RW_EXPLICIT_PHASE 1.0f
+
 /// 1/s. The share of an overlap, or of an attachment's gap, that is closed in a second.
 #define RW_SOFT_PUSH_RATE 40.0f
 
