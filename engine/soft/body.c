@@ -28,6 +28,7 @@ void rw_allocate_nodes(rw_soft_state *state, uint32_t count)
 {
     state->node_count = count;
     state->particles = rw_allocate_aligned((count + 1) * sizeof *state->particles);
+    state->still_at = rw_allocate(count * sizeof *state->still_at);
     state->masses = rw_allocate(count * sizeof *state->masses);
     state->rest_positions = rw_allocate(count * sizeof *state->rest_positions);
     if (state->model == RW_MATRIX)
@@ -60,6 +61,7 @@ void rw_soft_state_free(rw_soft_state *state)
     free((char *)state->settings.name);
     free(state->particles);
     free(state->smoothed);
+    free(state->still_at);
     free(state->masses);
     free(state->rest_positions);
     rw_symmetric_free(&state->rest_lengths);

@@ -38,6 +38,7 @@ typedef struct rw_soft_state {
     uint32_t layer, material;
     bool awake;
     uint32_t resting;    ///< ticks in a row
+    float pace;          ///< m/s, the most that a node has had in those
     uint32_t recovering; ///< ticks for which it is still led back to its shape
 
     uint32_t node_count;
@@ -45,6 +46,7 @@ typedef struct rw_soft_state {
     rw_vector origin;
     rw_particle *particles;   ///< and a spare one, all zeros
     rw_matrix_node *smoothed; ///< NULL for XPBD
+    rw_vector *still_at;        ///< where the nodes were in the first tick of its rest
     float *masses;
     rw_vector *rest_positions; ///< in a frame of their own
 
@@ -195,6 +197,20 @@ RW_INLINE const uint32_t *rw_cell_at(const rw_soft_state *state, uint32_t index)
 RW_INLINE rw_vector rw_node_position(const rw_soft_state *state, uint32_t node)
 {
     return rw_add(state->origin, state->particles[node].position);
+}
+
+/// A rigid body's centre of mass from this one's origin, as finely as if that were the world's.
+RW_INLINE rw_vector rw_centre_from(const rw_soft_state *state, const rw_body *rigid)
+{
+    return rw_add(rw_sub(rigid->centre, state->origin), rigid->remainder);
+}
+
+/// The same for its pose.
+RW_INLINE rw_pose rw_pose_from(const rw_soft_state *state, const rw_body *rigid)
+{
+    const rw_frame *frame = &rigid->pose.frame;
+    return (rw_pose){rw_sub(rw_centre_from(state, rigid), rw_rotate(frame, rigid->shape->centre)),
+                     *frame};
 }
 
 RW_INLINE void rw_set_pinned(rw_soft_state *state, uint32_t node, bool pinned)

@@ -127,10 +127,11 @@ void rw_write_attachment(const rw_world *world, rw_soft_state *state,
 {
     const rw_body *rigid =
         rw_body_at(world, rw_directory_find(&world->bodies.by_id, attachment->body));
+    rw_pose pose = rw_pose_from(state, rigid);
     rw_attachment kept = {attachment->node, attachment->body, .has_anchor = true};
     rw_vector_write(attachment->has_anchor
                         ? rw_vector_from(attachment->anchor)
-                        : rw_to_local(&rigid->pose, rw_node_position(state, attachment->node)),
+                        : rw_to_local(&pose, state->particles[attachment->node].position),
                     kept.anchor);
     *rw_append(&state->attachments) = kept;
 }

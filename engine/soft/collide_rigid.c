@@ -230,6 +230,7 @@ static encounter begin_encounter(rw_world *world, rw_soft_body *body, uint32_t c
         if (state->attachments.items[i].body == rigid->id)
             softs->soundings.items[state->attachments.items[i].node] =
                 (rw_sounding){.round = round, .attached = true};
+    rw_pose pose = rw_pose_from(state, rigid);
     return (encounter){
         .world = world,
         .body = body,
@@ -237,8 +238,8 @@ static encounter begin_encounter(rw_world *world, rw_soft_body *body, uint32_t c
         .id = rigid->id,
         .part = world->colliders.items[collider].part,
         .convex = &part->convex,
-        .pose = rw_part_pose(rigid, part, state->origin),
-        .centre = rw_sub(rigid->centre, state->origin),
+        .pose = part->placed ? rw_compose(&pose, &part->pose) : pose,
+        .centre = rw_centre_from(state, rigid),
         .drift = rw_motion_add_scaled((rw_motion){.c = {0}}, world->bodies.movers[slot].velocity,
                                       world->tick_time),
         .turn = world->bodies.drifts[slot].next_turn,

@@ -12,6 +12,7 @@ static void unshare_state(rw_soft_state *state)
     state->settings.name = rw_copy_text(state->settings.name);
     state->particles = rw_copy_aligned(state->particles, size, size);
     COPY_PER_NODE(state->smoothed, count);
+    COPY_PER_NODE(state->still_at, count);
     COPY_PER_NODE(state->masses, count);
     COPY_PER_NODE(state->rest_positions, count);
     rw_symmetric *matrix = &state->rest_lengths;

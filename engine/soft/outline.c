@@ -46,8 +46,10 @@ static void move_origin(rw_soft_state *state, rw_bounds *bounds)
         return;
     state->origin = rw_add(state->origin, shift);
     *bounds = rw_bounds_move(*bounds, rw_negate(shift));
-    for (uint32_t node = 0; node < state->node_count; node++)
+    for (uint32_t node = 0; node < state->node_count; node++) {
         state->particles[node].position = rw_sub(state->particles[node].position, shift);
+        state->still_at[node] = rw_sub(state->still_at[node], shift);
+    }
 }
 
 rw_bounds rw_reach_of(const rw_soft_body *body)

@@ -175,6 +175,10 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
     hash = rw_hash_floats(rw_hash_bytes(hash, integers, sizeof integers), floats, sizeof floats);
     hash = rw_hash_floats(hash, &state->origin, sizeof state->origin);
     hash = rw_hash_floats(hash, state->particles, state->node_count * sizeof(rw_particle));
+    if (state->resting > 0) {
+        hash = rw_hash_floats(hash, &state->pace, sizeof state->pace);
+        hash = rw_hash_floats(hash, state->still_at, state->node_count * sizeof(rw_vector));
+    }
     if (state->smoothed)
         hash = rw_hash_floats(hash, state->smoothed, state->node_count * sizeof(rw_matrix_node));
     for (uint32_t i = 0; i < state->attachments.count; i++) {

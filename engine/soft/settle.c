@@ -9,6 +9,46 @@
 #include "soft/tuning.h"
 #include "world/replay.h"
 
+/// m. How far a node has come since the rest began.
+static float way_in_rest(const rw_soft_state *state)
+{
+    float square = 0;
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        rw_vector way = rw_sub(state->particles[node].position, state->still_at[node]);
+        square = rw_max(square, rw_dot(way, way));
+    }
+    return sqrtf(square);
+}
+
+/// Slow is not still. A body that trembles gets nowhere, and one that settles slows down.
+static bool goes_on(const rw_world *world, const rw_soft_body *body)
+{
+    const rw_soft_state *state = &body->state;
+    const rw_outline *outline = &body->outline;
+    float size = rw_length(rw_sub(outline->now.high, outline->now.low)) + 2 * outline->skin;
+    float most = RW_STILL_SPEED * RW_SLEEP_TIME * sqrtf(rw_min(size, 1));
+    bool coasts = (float)(state->resting + 1) * world->tick_time >= RW_SLEEP_TIME &&
+                  outline->top_speed >= RW_SOFT_COASTING_SHARE * state->pace;
+    return way_in_rest(state) > (coasts ? RW_COASTING_WAY * most : most);
+}
+
+static void note_rest(const rw_world *world, rw_soft_body *body)
+{
+    rw_soft_state *state = &body->state;
+    if (body->outline.top_speed >= RW_SOFT_SLEEP_SPEED || state->recovering > 0) {
+        state->resting = 0;
+        return;
+    }
+    if (state->resting == 0 || goes_on(world, body)) {
+        state->resting = 0;
+        state->pace = 0;
+        for (uint32_t node = 0; node < state->node_count; node++)
+            state->still_at[node] = state->particles[node].position;
+    }
+    state->resting += state->resting < UINT16_MAX;
+    state->pace = rw_max(state->pace, body->outline.top_speed);
+}
+
 /// False if the body has left the world.
 static bool settle(rw_world *world, rw_soft_body *body)
 {
@@ -23,8 +63,7 @@ static bool settle(rw_world *world, rw_soft_body *body)
     if (state->settings.tear_strain > 0 && state->recovering == 0)
         rw_tear_strained_links(world->softs, body);
     rw_update_outline(world, body);
-    bool rests = body->outline.top_speed < RW_SOFT_SLEEP_SPEED && state->recovering == 0;
-    state->resting = (state->resting + (state->resting < UINT16_MAX)) * rests;
+    note_rest(world, body);
     return rw_is_soft_in_bounds(world, state) || rw_stop_soft_at_bounds(world, state->id);
 }
 

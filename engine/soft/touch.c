@@ -156,7 +156,7 @@ static void tie_tethers(rw_world *world, rw_soft_body *body)
                                   rw_sub(rw_vector_from(attachment->anchor), rigid->shape->centre));
         rw_tether *tether = rw_append(&body->tethers);
         *tether =
-            (rw_tether){rw_add(rw_sub(rigid->centre, state->origin), arm),
+            (rw_tether){rw_add(rw_centre_from(state, rigid), arm),
                         {.slot = slot, .partner = partner_for(world, body, slot), .arm = arm}};
         rw_grip_add(&tether->grip, &state->particles[attachment->node], 1);
     }

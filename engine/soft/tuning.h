@@ -36,6 +36,11 @@
 /// one that still swings would be frozen away from where it belongs.
 #define RW_SOFT_SLEEP_SPEED 0.01f
 
+/// Nor does it rest if a node gets as far as RW_STILL_SPEED would take it. One that keeps this share
+/// of its speed throughout may get only the second share of that way.
+#define RW_SOFT_COASTING_SHARE 0.98f
+#define RW_COASTING_WAY 0.01f
+
 /// m/s. A slower approach does not bounce, and is not reported as a hit.
 #define RW_BOUNCE_SPEED 0.5f
 #define RW_HIT_SPEED 1.0f
