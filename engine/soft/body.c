@@ -142,6 +142,7 @@ static void free_body(rw_soft_body *body)
     rw_surface_free(&body->surface);
     free(body->probes);
     free(body->contacts.items);
+    free(body->hits.items);
     free(body->tethers.items);
     free(body);
 }

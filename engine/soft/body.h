@@ -94,7 +94,8 @@ struct rw_soft_body {
 
     // These last for a tick.
     rw_particle *probes;
-    RW_ARRAY(rw_soft_contact) contacts;
+    rw_soft_contacts contacts;
+    RW_ARRAY(rw_soft_hit) hits;
     RW_ARRAY(rw_tether) tethers;
     uint32_t crushed; ///< cells, in the last step
     uint32_t place;   ///< among the awake

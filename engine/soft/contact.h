@@ -34,13 +34,27 @@ typedef struct rw_soft_contact {
     rw_vector normal; ///< the way in which it pushes the sum
     float level;      ///< of the sum along the normal, less the partner's travel, when they touch
     float friction;
-    float rebound;       ///< m/s, with which they part when they first meet
+    float restitution;
+    float approach;      ///< m/s, with which they came nearer when it last did nothing
+    float rebound;       ///< m/s, with which they part in this step
     float load;          ///< N s along the normal, in the last step
     rw_vector rub;       ///< and across it
     float closing;       ///< m that the tick would bring them nearer
     uint32_t body, part; ///< rigid, by id; 0 for a soft one
+    uint32_t hit;        ///< among its owner's
     rw_grip grip;
 } rw_soft_contact;
+
+typedef RW_ARRAY(rw_soft_contact) rw_soft_contacts;
+
+/// What a soft body's contacts with one other body have done in a tick.
+typedef struct rw_soft_hit {
+    uint32_t other;          ///< by id
+    float impulse;           ///< N s, along their normals
+    float blows;             ///< N s that it takes to stop the points that struck
+    float speed;             ///< of the fastest of those
+    rw_vector point, normal; ///< where that was, in the world, and toward the other
+} rw_soft_hit;
 
 /// An attachment.
 typedef struct rw_tether {

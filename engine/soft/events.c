@@ -20,22 +20,57 @@ static bool is_own(const rw_soft_state *state, const rw_particle *node)
     return (uintptr_t)node - (uintptr_t)state->particles < state->node_count * sizeof *node;
 }
 
-static void begin_contact(rw_world *world, const rw_soft_body *body, uint32_t other,
-                          const rw_soft_contact *contact)
+/// Returns the point on the body's skin, in the world.
+static rw_vector locate(const rw_soft_body *body, const rw_soft_contact *contact, rw_vector *outward)
 {
     const rw_soft_state *state = &body->state;
     const rw_grip *grip = &contact->grip;
-    rw_vector outward =
-        is_own(state, grip->nodes[0]) ? rw_negate(contact->normal) : contact->normal;
-    rw_vector point = rw_add_scaled(state->origin, outward, body->outline.skin);
+    *outward = is_own(state, grip->nodes[0]) ? rw_negate(contact->normal) : contact->normal;
+    rw_vector point = rw_scale(*outward, body->outline.skin);
     for (uint32_t k = 0; k < grip->count; k++)
         if (is_own(state, grip->nodes[k]))
             point = rw_add_scaled(point, grip->nodes[k]->position, fabsf(grip->weights[k]));
-    rw_log_event(&world->events, RW_CONTACT_BEGIN, state->id, other, point, outward);
-    float speed = contact->closing / world->tick_time;
-    if (speed > RW_HIT_SPEED)
-        rw_log_event(&world->events, RW_CONTACT_HIT, state->id, other, point, outward)->speed =
-            speed;
+    return rw_add(state->origin, point);
+}
+
+static void begin_contact(rw_world *world, const rw_soft_body *body, uint32_t other,
+                          const rw_soft_contact *contact)
+{
+    rw_vector outward, point = locate(body, contact, &outward);
+    rw_log_event(&world->events, RW_CONTACT_BEGIN, body->state.id, other, point, outward);
+}
+
+uint32_t rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first)
+{
+    if (body->hits.count == 0 || body->hits.items[body->hits.count - 1].other != other)
+        *rw_append(&body->hits) = (rw_soft_hit){.other = other};
+    for (uint32_t i = first; i < body->contacts.count; i++)
+        body->contacts.items[i].hit = body->hits.count - 1;
+    return body->hits.count - 1;
+}
+
+void rw_note_blow(rw_soft_body *body, const rw_soft_contact *contact, float mass)
+{
+    rw_soft_hit *hit = &body->hits.items[contact->hit];
+    hit->blows += mass * contact->approach;
+    if (contact->approach > hit->speed) {
+        hit->speed = contact->approach;
+        hit->point = locate(body, contact, &hit->normal);
+    }
+}
+
+void rw_report_soft_hits(rw_world *world, const rw_soft_body *body)
+{
+    for (uint32_t i = 0; i < body->hits.count; i++) {
+        const rw_soft_hit *hit = &body->hits.items[i];
+        if (hit->other == body->state.id ||
+            !(hit->impulse > 0 && hit->blows > RW_HIT_SHARE * hit->impulse))
+            continue;
+        rw_event *event = rw_log_event(&world->events, RW_CONTACT_HIT, body->state.id, hit->other,
+                                       hit->point, hit->normal);
+        event->speed = hit->speed;
+        event->impulse = hit->impulse;
+    }
 }
 
 void rw_note_touch(rw_world *world, const rw_soft_body *body, rw_touch other, uint32_t first)

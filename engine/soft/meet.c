@@ -231,13 +231,13 @@ void rw_grip_element(rw_grip *grip, const rw_soft_body *body, const rw_element *
 rw_soft_contact *rw_keep_contact(rw_soft_body *owner, const rw_grip *grip, rw_vector normal,
                                  float separation, float closing, rw_surface surface)
 {
-    float speed = closing / owner->outline.tick_time;
     rw_soft_contact *contact = rw_append(&owner->contacts);
     *contact = (rw_soft_contact){
         .normal = normal,
         .level = rw_dot(rw_grip_position(grip), normal) - separation,
         .friction = surface.friction,
-        .rebound = speed > RW_BOUNCE_SPEED ? surface.restitution * speed : 0,
+        .restitution = surface.restitution,
+        .approach = closing / owner->outline.tick_time,
         .closing = closing,
         .grip = *grip,
     };

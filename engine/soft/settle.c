@@ -3,6 +3,7 @@
 
 #include "soft/bulk.h"
 #include "soft/collide.h"
+#include "soft/events.h"
 #include "soft/outline.h"
 #include "soft/recover.h"
 #include "soft/tear.h"
@@ -55,6 +56,7 @@ static bool settle(rw_world *world, rw_soft_body *body)
     rw_soft_state *state = &body->state;
     if (!rw_limit_nodes(state))
         return false;
+    rw_report_soft_hits(world, body);
     rw_keep_footholds(body);
     rw_damp_wobble(world, body);
     if (!rw_limit_nodes(state)) // since damping can speed a node up

@@ -1,7 +1,9 @@
 /// Contacts and tethers. They come last in a step, so that the nodes move as these leave them.
 #include "soft/solve.h"
 
+#include "soft/events.h"
 #include "soft/tuning.h"
+#include "step/impacts.h"
 
 /// The grip's partner, if it has one, is at hand.
 typedef struct hold {
@@ -62,24 +64,42 @@ RW_INLINE rw_vector impulse_against(hold held, rw_vector velocity)
 
 typedef struct pace {
     float per_step, push_rate; ///< 1/s
+    float steps_a_bounce;      ///< for which one must outlast what presses the pair together
+    float least_impact;        ///< m/s
 } pace;
 
-RW_INLINE void solve_contact(hold held, rw_soft_contact *contact, pace rates)
+/// When a contact takes hold. What it has gained on its approach since it last did nothing comes
+/// from the forces of one step.
+static void take_blow(rw_soft_body *body, rw_soft_contact *contact, float closing, float give,
+                      const pace *rates)
+{
+    if (give > 0 && contact->approach > rates->steps_a_bounce * (closing - contact->approach)) {
+        contact->rebound = contact->restitution * rw_min(contact->approach, closing);
+        rw_note_blow(body, contact, 1 / give);
+    }
+}
+
+RW_INLINE void solve_contact(hold held, rw_soft_body *body, rw_soft_contact *contact,
+                             const pace *rates)
 {
     rw_vector normal = contact->normal, velocity = velocity_of(held);
     float gap = rw_dot(position_of(held), normal) - contact->level;
     float speed = rw_dot(velocity, normal);
     // Across a gap they may come as fast as closes it, and no faster.
     float wanted =
-        gap > 0 ? -gap * rates.per_step : rw_min(-gap * rates.push_rate, RW_MAX_PUSH_SPEED);
-    if (speed >= wanted && contact->load == 0)
+        gap > 0 ? -gap * rates->per_step : rw_min(-gap * rates->push_rate, RW_MAX_PUSH_SPEED);
+    if (speed >= wanted && contact->load == 0) {
+        contact->approach = -speed;
         return;
-    if (contact->rebound > 0) {
-        wanted = rw_max(wanted, contact->rebound);
-        contact->rebound = 0;
     }
     float give = give_along(held, normal);
+    if (contact->approach > rates->least_impact)
+        take_blow(body, contact, -speed, give, rates);
+    contact->approach = 0;
+    if (contact->rebound > 0)
+        wanted = rw_max(wanted, contact->rebound);
     float load = give > 0 ? rw_max(contact->load + (wanted - speed) / give, 0) : 0;
+    body->hits.items[contact->hit].impulse += load - contact->load;
     rw_vector impulse = rw_scale(normal, load - contact->load);
     if (held.partner) { // which that can turn
         push(held, impulse);
@@ -106,17 +126,23 @@ static hold hold_of(const rw_world *world, const rw_grip *grip)
 void rw_warm_grips(const rw_world *world, rw_soft_body *body)
 {
     for (uint32_t i = 0; i < body->contacts.count; i++) {
-        const rw_soft_contact *contact = &body->contacts.items[i];
-        if (contact->load > 0)
+        rw_soft_contact *contact = &body->contacts.items[i];
+        if (contact->rebound > 0) { // which is no load that lasts
+            contact->rebound = contact->load = 0;
+            contact->rub = (rw_vector){0};
+        } else if (contact->load > 0) {
             push(hold_of(world, &contact->grip),
                  rw_add_scaled(contact->rub, contact->normal, contact->load));
+            body->hits.items[contact->hit].impulse += contact->load;
+        }
     }
 }
 
 bool rw_solve_grips(const rw_world *world, rw_soft_body *body, float h)
 {
     bool shared = body->tethers.count > 0;
-    pace rates = {1 / h, rw_min(RW_SOFT_PUSH_RATE, 1 / h)};
+    pace rates = {1 / h, rw_min(RW_SOFT_PUSH_RATE, 1 / h),
+                  RW_BOUNCE_SUBTICKS * world->tick_time / h, rw_least_impact_speed(world)};
     for (uint32_t i = 0; i < body->tethers.count; i++) {
         const rw_tether *tether = &body->tethers.items[i];
         hold held = hold_of(world, &tether->grip);
@@ -127,9 +153,9 @@ bool rw_solve_grips(const rw_world *world, rw_soft_body *body, float h)
         rw_soft_contact *contact = &body->contacts.items[i];
         hold held = hold_of(world, &contact->grip);
         if (held.partner)
-            solve_contact(held, contact, rates);
+            solve_contact(held, body, contact, &rates);
         else // for which the compiler makes a lean copy
-            solve_contact((hold){world, held.grip, NULL}, contact, rates);
+            solve_contact((hold){world, held.grip, NULL}, body, contact, &rates);
         shared |= contact->load > 0;
     }
     return shared;

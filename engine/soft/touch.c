@@ -167,6 +167,7 @@ static void touch_soft_bodies(rw_world *world, rw_soft_body *body)
     rw_softs *softs = world->softs;
     if (body->state.settings.self_collision && body->state.recovering == 0)
         rw_collide_with_soft(world, body, body);
+    rw_watch_for_hit(body, body->state.id, 0);
     rw_find_soft_near(world, rw_reach_of(body), RW_AWAKE_TREE, RW_AWAKE_TREE);
     EACH_NEIGHBOUR (near, softs) {
         rw_soft_body *other = softs->all.items[near];
@@ -174,6 +175,7 @@ static void touch_soft_bodies(rw_world *world, rw_soft_body *body)
         if (other->place > body->place && meets_soft(world, body, other)) {
             join(softs, body->place, other->place);
             rw_note_touch(world, body, (rw_touch){other->state.id, false}, first);
+            rw_watch_for_hit(body, other->state.id, first);
         }
     }
 }
@@ -191,6 +193,7 @@ static void touch_rigid_bodies(rw_world *world, rw_soft_body *body)
             body->contacts.count = first;
             continue;
         }
+        rw_watch_for_hit(body, rigid->id, first);
         uint32_t partner = partner_for(world, body, world->colliders.items[collider].body);
         for (uint32_t i = first; i < body->contacts.count; i++)
             body->contacts.items[i].grip.partner = partner;
@@ -236,7 +239,7 @@ static void line_up(rw_softs *softs)
     for (uint32_t place = 0; place < softs->awake.count; place++) {
         rw_soft_body *body = softs->awake.items[place];
         body->place = body->leader = place;
-        body->contacts.count = body->tethers.count = body->crushed = 0;
+        body->contacts.count = body->hits.count = body->tethers.count = body->crushed = 0;
     }
 }
 

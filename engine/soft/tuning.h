@@ -41,9 +41,8 @@
 #define RW_SOFT_COASTING_SHARE 0.98f
 #define RW_COASTING_WAY 0.01f
 
-/// m/s. A slower approach does not bounce, and is not reported as a hit.
-#define RW_BOUNCE_SPEED 0.5f
-#define RW_HIT_SPEED 1.0f
+/// A tick's impulse between two bodies is a hit if what struck brought this share of it.
+#define RW_HIT_SHARE 0.02f
 
 /// A cell is crushed below this share of its volume.
 #define RW_CRUSHED_VOLUME 0.1f
