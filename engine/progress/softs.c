@@ -2,7 +2,6 @@
 
 #include "core/check.h"
 #include "soft/outline.h"
-#include "soft/tuning.h"
 
 static void tape_nodes(rw_tape *tape, rw_soft_state *state)
 {
@@ -22,19 +21,12 @@ static void tape_nodes(rw_tape *tape, rw_soft_state *state)
         rw_limit_nodes(state);
 }
 
-/// Version 1 did not know where a rest began, so that it begins here.
 static void tape_rest(rw_tape *tape, rw_soft_state *state)
 {
-    for (uint32_t node = 0; node < state->node_count; node++) {
-        if (tape->version >= 2)
-            RW_TAPE_FLOATS(tape, state->still_at[node]);
-        else
-            state->still_at[node] = state->particles[node].position;
-    }
-    if (tape->version >= 2)
-        RW_TAPE_FLOATS(tape, state->pace);
-    else
-        state->pace = RW_SOFT_SLEEP_SPEED;
+    RW_TAPE_FLOATS(tape, state->pace);
+    RW_TAPE_FLOATS(tape, state->drift);
+    for (uint32_t node = 0; node < state->node_count; node++)
+        RW_TAPE_FLOATS(tape, state->still_at[node]);
 }
 
 static void tape_footholds(rw_tape *tape, rw_soft_state *state)
@@ -80,6 +72,8 @@ static void tape_soft_body(rw_tape *tape, rw_world *world, rw_soft_body *body)
     tape_nodes(tape, state);
     tape_footholds(tape, state);
     tape_touches(tape, &state->touches);
+    if (tape->version < 2) // which did not keep how a rest began
+        resting = 0;
     if (resting > 0)
         tape_rest(tape, state);
     if (!tape->source || tape->fault)

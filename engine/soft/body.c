@@ -18,6 +18,13 @@ bool rw_is_soft(const rw_world *world, uint32_t id)
     return rw_soft_body_of(world, id) != NULL;
 }
 
+uint64_t rw_begin_soundings(rw_softs *softs, const rw_soft_body *body)
+{
+    while (softs->soundings.count < body->state.node_count)
+        *rw_append(&softs->soundings) = (rw_sounding){0};
+    return ++softs->sounding_round;
+}
+
 size_t rw_soft_parts(const rw_soft_state *state)
 {
     return (size_t)state->node_count + rw_link_count(state) + state->cell_volumes.count +
@@ -144,6 +151,9 @@ static void free_body(rw_soft_body *body)
     free(body->contacts.items);
     free(body->hits.items);
     free(body->tethers.items);
+    for (uint32_t i = 0; i < body->pairs.count; i++)
+        rw_soft_pair_free(&body->pairs.items[i]);
+    free(body->pairs.items);
     free(body);
 }
 

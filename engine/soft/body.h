@@ -4,6 +4,7 @@
 
 #include "soft/contact.h"
 #include "soft/kernels.h"
+#include "soft/pair.h"
 #include "soft/surface.h"
 #include "world/world.h"
 
@@ -39,6 +40,7 @@ typedef struct rw_soft_state {
     bool awake;
     uint32_t resting;    ///< ticks in a row
     float pace;          ///< m/s, the most that a node has had in those
+    rw_vector drift;     ///< the velocity of the centre of mass in the first of them
     uint32_t recovering; ///< ticks for which it is still led back to its shape
 
     uint32_t node_count;
@@ -46,7 +48,7 @@ typedef struct rw_soft_state {
     rw_vector origin;
     rw_particle *particles;   ///< and a spare one, all zeros
     rw_matrix_node *smoothed; ///< NULL for XPBD
-    rw_vector *still_at;        ///< where the nodes were in the first tick of its rest
+    rw_vector *still_at;      ///< where the nodes were in the first tick of its rest
     float *masses;
     rw_vector *rest_positions; ///< in a frame of their own
 
@@ -97,6 +99,8 @@ struct rw_soft_body {
     rw_soft_contacts contacts;
     RW_ARRAY(rw_soft_hit) hits;
     RW_ARRAY(rw_tether) tethers;
+    RW_ARRAY(rw_soft_pair) pairs; ///< those past `pair_count` are kept for their memory
+    uint32_t pair_count;
     uint32_t crushed; ///< cells, in the last step
     uint32_t place;   ///< among the awake
     uint32_t leader;  ///< the place of an earlier body of its group, or its own
@@ -118,18 +122,23 @@ typedef struct rw_soft_group {
     for (rw_partner * (partner) = rw_partner_at(softs, (group)->first_partner); partner;           \
          (partner) = rw_partner_at(softs, (partner)->next))
 
+#define RW_EACH_SOFT_PAIR(pair, body)                                                              \
+    for (uint32_t pair##_at = 0; pair##_at < (body)->pair_count; pair##_at++)                      \
+        for (rw_soft_pair * (pair) = &(body)->pairs.items[pair##_at]; pair; (pair) = NULL)
+
 /// Something in a tree, with a key that orders it by ids alone.
 typedef struct rw_neighbour {
     uint64_t key;
     uint32_t proxy;
 } rw_neighbour;
 
-/// Where a node lies from the rigid part at hand.
+/// Where a node lies from the rigid part or the soft body at hand.
 typedef struct rw_sounding {
     uint64_t round; ///< in which it was taken
     bool attached;  ///< to that part's body, so it does not collide with it
     float distance;
     rw_vector normal;
+    float closing; ///< m in a tick; only toward a soft body
 } rw_sounding;
 
 /// A world has this from its first soft body on.
@@ -158,6 +167,9 @@ RW_INLINE rw_partner *rw_partner_at(const rw_softs *softs, uint32_t index)
 {
     return index == RW_NONE ? NULL : &softs->partners.items[index];
 }
+
+/// Makes all soundings stale, and room for those of a body's nodes. Returns the new round.
+uint64_t rw_begin_soundings(rw_softs *softs, const rw_soft_body *body);
 
 /// NULL if there is no soft body of this id.
 rw_soft_body *rw_soft_body_of(const rw_world *world, uint32_t id);

@@ -11,7 +11,11 @@ void rw_collide_with_rigid(rw_world *world, rw_soft_body *body, uint32_t collide
 /// others.
 void rw_keep_footholds(rw_soft_body *body);
 
-/// The other may be the body itself.
-void rw_collide_with_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other);
+/// Returns the count of contacts that are to be solved. Those after them only tell of a touch
+/// between edges, which is left to a new pair of the body's.
+uint32_t rw_collide_with_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other);
+
+/// This makes only a pair.
+void rw_collide_with_itself(const rw_world *world, rw_soft_body *body);
 
 #endif

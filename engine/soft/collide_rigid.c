@@ -52,7 +52,7 @@ RW_INLINE rw_gap collide_point(const encounter *with, rw_meeting *meeting, rw_ve
     rw_vector shift = rw_sub(rw_scale(velocity, outline->tick_time), shift_at(with, gap.point));
     for (int round = 1;; round++) {
         meeting->closing = -rw_dot(shift, gap.normal);
-        meeting->separation = gap.distance - outline->skin + meeting->closing * meeting->time;
+        rw_trace_back(meeting, gap.distance - outline->skin);
         if (round == RW_APPROACH_ROUNDS || !rw_approach_further(meeting, outline->skin))
             break;
         gap = rw_gap_to_point(with->convex, &with->pose,
@@ -72,7 +72,8 @@ static void sound_node(const encounter *with, uint32_t node)
     const rw_particle *particle = &with->body->state.particles[node];
     rw_meeting meeting = {&(rw_element){{node}, .count = 1}, .weights = {1}};
     rw_gap gap = collide_point(with, &meeting, particle->position, particle->velocity);
-    with->soundings[node] = (rw_sounding){with->round, false, gap.distance, gap.normal};
+    with->soundings[node] =
+        (rw_sounding){.round = with->round, .distance = gap.distance, .normal = gap.normal};
 }
 
 static bool has_same_nodes(const rw_grip *a, const rw_grip *b)
@@ -166,7 +167,8 @@ static void collide_element(const encounter *with, const rw_element *element, ui
                                      under->normal, -under->distance));
     if (is_attached(with, element) || nodes_tell_all(with, element, shift))
         return;
-    rw_meeting meeting = rw_meet(body, element, &(rw_visitor){with->convex, with->pose, shift});
+    rw_meeting meeting =
+        rw_meet(body, element, &(rw_visitor){with->convex, with->pose, .shift = shift});
     if (rw_least_separation(&meeting) <= body->outline.margin && !rw_meets_at_node(&meeting) &&
         !rw_repeats_contact(body, &meeting, first) && !rw_meets_from_inside(body, &meeting))
         keep(with, &meeting);
@@ -209,7 +211,7 @@ static void collide_corners(const encounter *with)
     for (uint32_t i = 0; i < corner_count(with->convex) && report(with); i++) {
         rw_vector corner = rw_to_world(&with->pose, corner_of(with->convex, i));
         rw_feeler feeler = {corner, shift_at(with, corner), with->convex->radius,
-                            with->body->outline.margin, RW_NONE};
+                            with->body->outline.margin};
         rw_meeting meeting;
         if (rw_feel_surface(with->body, &feeler, &meeting) && !is_attached(with, meeting.element))
             keep(with, &meeting);
@@ -223,9 +225,7 @@ static encounter begin_encounter(rw_world *world, rw_soft_body *body, uint32_t c
     uint32_t slot = world->colliders.items[collider].body;
     const rw_body *rigid = rw_body_at(world, slot);
     const rw_part *part = rw_part_of(world, collider);
-    while (softs->soundings.count < state->node_count)
-        *rw_append(&softs->soundings) = (rw_sounding){0};
-    uint64_t round = ++softs->sounding_round;
+    uint64_t round = rw_begin_soundings(softs, body);
     for (uint32_t i = 0; i < state->attachments.count; i++)
         if (state->attachments.items[i].body == rigid->id)
             softs->soundings.items[state->attachments.items[i].node] =

@@ -1,5 +1,5 @@
-/// Two soft bodies touch with the nodes of each on the surface of the other. Links that no face
-/// covers, as a rope's, also touch along their length.
+/// The start of a tick for two soft bodies: the nodes of each meet the surface of the other, and
+/// what those leave open goes to a pair, for the steps.
 #include "soft/collide.h"
 
 #include "soft/meet.h"
@@ -7,12 +7,24 @@
 
 typedef struct encounter {
     const rw_world *world;
-    rw_soft_body *owner; ///< of the contacts
+    rw_soft_pair *pair;
+    int side; ///< of the visiting body
     const rw_soft_body *visiting, *host;
     rw_vector offset; ///< of the visiting body's origin from the host's
     float margin;
-    rw_surface surface;
 } encounter;
+
+static encounter encounter_of(const rw_world *world, rw_soft_pair *pair, int side)
+{
+    const rw_soft_body *visiting = pair->bodies[side], *host = pair->bodies[!side];
+    return (encounter){world,
+                       pair,
+                       side,
+                       visiting,
+                       host,
+                       rw_sub(visiting->state.origin, host->state.origin),
+                       rw_max(visiting->outline.margin, host->outline.margin)};
+}
 
 static rw_vector position_of(const encounter *with, uint32_t node)
 {
@@ -30,8 +42,8 @@ static void keep(const encounter *with, const rw_meeting *meeting, const rw_elem
     rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
     rw_grip_element(&grip, with->visiting, visitor, weights, 1);
     rw_grip_element(&grip, with->host, meeting->element, meeting->weights, -1);
-    rw_keep_contact(with->owner, &grip, meeting->normal, meeting->separation, meeting->closing,
-                    with->surface);
+    rw_keep_contact(with->pair->bodies[0], &grip, meeting->normal, meeting->separation,
+                    meeting->closing, with->pair->surface);
 }
 
 static bool report(const encounter *with)
@@ -39,89 +51,139 @@ static bool report(const encounter *with)
     return rw_report(with->world, with->visiting->user_data, with->host->user_data);
 }
 
-static void visit_with_nodes(const encounter *with)
+/// Returns the least separation that a node will have, and lowers `now` to the least that one has.
+static float visit_with_nodes(const encounter *with, float *now)
 {
+    rw_softs *softs = with->world->softs;
+    uint64_t round = rw_begin_soundings(softs, with->visiting);
     const rw_indices *nodes = &with->visiting->surface.nodes;
+    float least = INFINITY;
     for (uint32_t i = 0; i < nodes->count && report(with); i++) {
         uint32_t node = nodes->items[i];
         rw_feeler feeler = {position_of(with, node), shift_of(with, node),
-                            with->visiting->outline.skin, with->margin,
-                            with->visiting == with->host ? node : RW_NONE};
+                            with->visiting->outline.skin, with->margin};
         rw_meeting meeting;
-        if (rw_feel_surface(with->host, &feeler, &meeting))
-            keep(with, &meeting, &(rw_element){{node}, .count = 1}, (float[]){1});
+        if (!rw_feel_surface(with->host, &feeler, &meeting))
+            continue;
+        keep(with, &meeting, &(rw_element){{node}, .count = 1}, (float[]){1});
+        bool passes = meeting.time > 0 && meeting.closing < 0; // and so is not above its plane
+        if (!passes)
+            softs->soundings.items[node] =
+                (rw_sounding){round, false, meeting.separation, meeting.normal, meeting.closing};
+        least = rw_min(least, rw_least_separation(&meeting));
+        *now = rw_min(*now, meeting.separation);
     }
+    return least;
 }
 
-/// Each pair of links meets once, and none meets what it is part of.
-static bool may_cross(const encounter *with, const rw_element *strand, const rw_element *element)
+/// Whether a feature stays above the plane on which one of its nodes meets a solid. If that solid
+/// has a ridge above the plane, the ridge is a feature that does not.
+static bool nodes_tell_all(const encounter *with, const rw_element *feature)
 {
-    if (with->visiting != with->host)
-        return !element->strand || with->visiting == with->owner;
-    bool joined = false;
-    for (int k = 0; k < element->count; k++)
-        joined |= element->nodes[k] == strand->nodes[0] || element->nodes[k] == strand->nodes[1];
-    return !joined && (!element->strand || element > strand);
+    const rw_softs *softs = with->world->softs;
+    float tolerance = RW_EDGE_TOLERANCE * (with->visiting->outline.skin + with->host->outline.skin);
+    for (int i = 0; i < feature->count; i++) {
+        uint32_t met = feature->nodes[i];
+        const rw_sounding *plane = &softs->soundings.items[met];
+        bool above = plane->round == softs->sounding_round;
+        for (int k = 0; k < feature->count && above; k++) {
+            uint32_t node = feature->nodes[k];
+            float height = plane->distance + rw_dot(plane->normal, rw_sub(position_of(with, node),
+                                                                          position_of(with, met)));
+            float closing = plane->closing - rw_dot(plane->normal, rw_sub(shift_of(with, node),
+                                                                          shift_of(with, met)));
+            const rw_sounding *own = &softs->soundings.items[node];
+            if (own->round == softs->sounding_round) // and so it is turned aside by its own plane
+                closing -=
+                    rw_dot(own->normal, plane->normal) * rw_max(own->closing - own->distance, 0);
+            above = height - rw_max(closing, 0) > -tolerance;
+        }
+        if (above)
+            return true;
+    }
+    return false;
 }
 
-static void visit_with_strand(const encounter *with, const rw_element *strand)
+static void choose_features(const encounter *with)
 {
-    const rw_soft_body *host = with->host;
+    const rw_soft_surface *surface = &with->visiting->surface;
+    for (uint32_t i = 0; i < surface->features.count; i++)
+        if (!with->host->surface.solid || !nodes_tell_all(with, &surface->features.items[i]))
+            *rw_append(&with->pair->features[with->side]) = i;
+}
+
+/// Keeps each meeting that is nearer than `least`, and returns the new least.
+static float visit_with_feature(const encounter *with, const rw_element *feature, float least)
+{
     float skin = with->visiting->outline.skin;
-    rw_vector ends[2] = {position_of(with, strand->nodes[0]), position_of(with, strand->nodes[1])};
-    rw_vector shifts[2] = {shift_of(with, strand->nodes[0]), shift_of(with, strand->nodes[1])};
-    rw_convex rod = rw_simplex_of(ends, 2, skin);
-    rw_visitor visitor = {
-        &rod, {.frame = rw_identity_frame()}, rw_scale(rw_add(shifts[0], shifts[1]), 0.5f)};
-    rw_bounds bounds = rw_search_range(
-        host, rw_bounds_union((rw_bounds){ends[0], ends[0]}, (rw_bounds){ends[1], ends[1]}),
-        visitor.shift, skin + with->margin);
+    rw_vector corners[RW_DIM], shift = {0};
+    for (int k = 0; k < feature->count; k++) {
+        corners[k] = position_of(with, feature->nodes[k]);
+        shift = rw_add_scaled(shift, shift_of(with, feature->nodes[k]), 1 / (float)feature->count);
+    }
+    rw_convex simplex = rw_simplex_of(corners, feature->count, skin);
+    rw_visitor visitor = {&simplex, {.frame = rw_identity_frame()}, .shift = shift};
+    rw_bounds bounds = rw_search_range(with->host, rw_bounds_of_corners(corners, feature->count),
+                                       shift, skin + with->margin);
     uint32_t cursor = 0;
     for (const rw_element *element;
-         (element = rw_next_element(&host->surface, &bounds, &cursor));) {
-        if (!may_cross(with, strand, element))
+         least >= RW_CONTACT_MARGIN &&
+         (element = rw_next_element(&with->host->surface, &bounds, &cursor));) {
+        rw_meeting meeting = rw_meet(with->host, element, &visitor);
+        if (rw_least_separation(&meeting) > rw_min(least, with->margin))
             continue;
-        rw_meeting meeting = rw_meet(host, element, &visitor);
-        float weights[2];
-        rw_weigh_corners(ends, 2, rw_add_scaled(meeting.point, meeting.normal, skin), weights);
-        if (rw_least_separation(&meeting) > with->margin || weights[0] * weights[1] == 0 ||
-            rw_meets_at_node(&meeting) || rw_meets_from_inside(host, &meeting))
-            continue;
-        if (with->visiting != host ||
-            !rw_are_neighbours(host, rw_rest_point_of(host, element, meeting.weights),
-                               rw_rest_point_of(host, strand, weights)))
-            keep(with, &meeting, strand, weights);
+        float weights[RW_DIM];
+        rw_weigh_corners(corners, feature->count,
+                         rw_add_scaled(meeting.point, meeting.normal, skin), weights);
+        keep(with, &meeting, feature, weights);
+        least = rw_least_separation(&meeting);
     }
+    return least;
 }
 
-static void visit(const rw_world *world, rw_soft_body *owner, const rw_soft_body *visiting,
-                  rw_soft_body *host)
+/// Looks for a touch that the nodes have not shown.
+static float visit_with_features(const encounter *with, float least)
 {
-    encounter with = {
-        world,
-        owner,
-        visiting,
-        host,
-        rw_sub(visiting->state.origin, host->state.origin),
-        // Within one body, a wider margin would mostly find the neighbours.
-        visiting == host ? rw_min(RW_CONTACT_MARGIN, host->outline.skin)
-                         : rw_max(visiting->outline.margin, host->outline.margin),
-        rw_surface_between(&world->tables, visiting->state.material, host->state.material),
-    };
-    if (!report(&with))
-        return;
-    rw_fit_surface(host);
-    visit_with_nodes(&with);
-    // In a plane, two links cannot come to cross before a node meets one of them.
-    const rw_soft_surface *surface = &visiting->surface;
-    for (uint32_t i = 0; RW_DIM > 2 && surface->has_strands && i < surface->elements.count; i++)
-        if (surface->elements.items[i].strand && report(&with))
-            visit_with_strand(&with, &surface->elements.items[i]);
+    const rw_indices *chosen = &with->pair->features[with->side];
+    for (uint32_t i = 0; i < chosen->count && least >= RW_CONTACT_MARGIN && report(with); i++) {
+        const rw_element *feature = &with->visiting->surface.features.items[chosen->items[i]];
+        if (feature->count > 1)
+            least = visit_with_feature(with, feature, least);
+    }
+    return least;
 }
 
-void rw_collide_with_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other)
+static rw_soft_pair *open_pair(const rw_world *world, rw_soft_body *body, rw_soft_body *other)
 {
-    visit(world, body, body, other);
-    if (other != body)
-        visit(world, body, other, body);
+    rw_list_features(body);
+    rw_list_features(other);
+    return rw_open_soft_pair(
+        body, other,
+        rw_surface_between(&world->tables, body->state.material, other->state.material));
+}
+
+uint32_t rw_collide_with_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other)
+{
+    rw_soft_pair *pair = open_pair(world, body, other);
+    encounter sides[2] = {encounter_of(world, pair, 0), encounter_of(world, pair, 1)};
+    float least = INFINITY, now = INFINITY;
+    for (int side = 0; side < 2; side++) {
+        rw_fit_surface(pair->bodies[!side]);
+        least = rw_min(least, visit_with_nodes(&sides[side], &now));
+        choose_features(&sides[side]);
+    }
+    uint32_t lasting = body->contacts.count;
+    for (int side = 0; side < 2; side++)
+        least = visit_with_features(&sides[side], least);
+    // Edges would hold a node that is inside a solid from coming out.
+    bool tangled = now < -(body->outline.skin + other->outline.skin);
+    body->pair_count -= least == INFINITY || tangled;
+    return lasting;
+}
+
+void rw_collide_with_itself(const rw_world *world, rw_soft_body *body)
+{
+    rw_soft_pair *pair = open_pair(world, body, body);
+    for (uint32_t i = 0; i < body->surface.features.count; i++)
+        *rw_append(&pair->features[0]) = i;
 }

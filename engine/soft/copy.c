@@ -44,6 +44,7 @@ static rw_soft_body *copy_body(const rw_soft_body *source)
     COPY_PER_NODE(body->fabric.cells_at_node, count);
     rw_unshare(&body->surface.elements);
     rw_unshare(&body->surface.nodes);
+    rw_unshare(&body->surface.features);
     rw_unshare(&body->surface.branches);
     return body;
 }

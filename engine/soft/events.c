@@ -21,7 +21,8 @@ static bool is_own(const rw_soft_state *state, const rw_particle *node)
 }
 
 /// Returns the point on the body's skin, in the world.
-static rw_vector locate(const rw_soft_body *body, const rw_soft_contact *contact, rw_vector *outward)
+static rw_vector locate(const rw_soft_body *body, const rw_soft_contact *contact,
+                        rw_vector *outward)
 {
     const rw_soft_state *state = &body->state;
     const rw_grip *grip = &contact->grip;
@@ -40,13 +41,15 @@ static void begin_contact(rw_world *world, const rw_soft_body *body, uint32_t ot
     rw_log_event(&world->events, RW_CONTACT_BEGIN, body->state.id, other, point, outward);
 }
 
-uint32_t rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first)
+void rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first)
 {
     if (body->hits.count == 0 || body->hits.items[body->hits.count - 1].other != other)
         *rw_append(&body->hits) = (rw_soft_hit){.other = other};
     for (uint32_t i = first; i < body->contacts.count; i++)
         body->contacts.items[i].hit = body->hits.count - 1;
-    return body->hits.count - 1;
+    rw_soft_pair *pair = body->pair_count > 0 ? &body->pairs.items[body->pair_count - 1] : NULL;
+    if (pair && pair->bodies[1]->state.id == other)
+        pair->hit = body->hits.count - 1;
 }
 
 void rw_note_blow(rw_soft_body *body, const rw_soft_contact *contact, float mass)

@@ -10,8 +10,9 @@ void rw_note_touch(rw_world *world, const rw_soft_body *body, rw_touch other, ui
 /// Makes what has been noted the body's touches, and ends those that it no longer has.
 void rw_close_touches(rw_world *world, rw_soft_body *body);
 
-/// Has what the contacts from `first` on do with another body summed. Returns the sum's index.
-uint32_t rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first);
+/// Sums what the body does to another in this tick: by its contacts from `first` on, and its last
+/// pair.
+void rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first);
 
 /// The contact's points, of this mass, meet faster than what presses them together accounts for.
 void rw_note_blow(rw_soft_body *body, const rw_soft_contact *contact, float mass);

@@ -231,7 +231,8 @@ float rw_matrix_steps(const rw_world *world, float stiffness, float link_pitch)
 
 float rw_implicit_share(const rw_soft_state *state)
 {
-    return state->model == RW_XPBD ? rw_min(state->settings.damping / RW_IMPLICIT_DAMPING, 1) : 1;
+    float damping = state->settings.damping;
+    return rw_min((state->model == RW_XPBD ? damping : 1 - damping) / RW_IMPLICIT_DAMPING, 1);
 }
 
 uint32_t rw_steps_of(const rw_world *world, const rw_soft_body *body)

@@ -53,8 +53,9 @@ rw_meeting rw_meet(const rw_soft_body *body, const rw_element *element, const rw
         meeting.closing = 0;
         for (int k = 0; k < element->count; k++)
             meeting.closing += meeting.weights[k] * rw_dot(shifts[k], gap.normal);
-        meeting.separation = gap.distance - body->outline.skin + meeting.closing * meeting.time;
-        if (round == RW_APPROACH_ROUNDS || !rw_approach_further(&meeting, body->outline.skin))
+        rw_trace_back(&meeting, gap.distance - body->outline.skin);
+        if (visitor->now || round == RW_APPROACH_ROUNDS ||
+            !rw_approach_further(&meeting, body->outline.skin))
             return meeting;
     }
 }
@@ -103,38 +104,6 @@ rw_bounds rw_search_range(const rw_soft_body *body, rw_bounds bounds, rw_vector 
                            body->outline.skin + margin);
 }
 
-rw_vector rw_rest_point_of(const rw_soft_body *body, const rw_element *element,
-                           const float *weights)
-{
-    rw_vector point = {0};
-    for (int k = 0; k < element->count; k++)
-        point = rw_add_scaled(point, body->state.rest_positions[element->nodes[k]], weights[k]);
-    return point;
-}
-
-/// A body's own element is out of a node's way if they are neighbours, or if no corner is much
-/// nearer to the node than at rest: then, by Leibniz's formula, no point between the corners is.
-static bool keeps_clear(const rw_soft_body *body, const rw_element *element,
-                        const rw_feeler *feeler)
-{
-    const rw_soft_state *state = &body->state;
-    float skin = body->outline.skin;
-    float slack = (RW_NEIGHBOUR_SKINS * RW_NEIGHBOUR_SKINS - 4) * skin * skin;
-    rw_vector own_rest = state->rest_positions[feeler->own_node];
-    bool clear = true;
-    for (int k = 0; k < element->count; k++) {
-        uint32_t node = element->nodes[k];
-        if (rw_are_neighbours(body, state->rest_positions[node], own_rest))
-            return true;
-        rw_vector rest =
-            rw_scale(rw_sub(state->rest_positions[node], own_rest), state->settings.rest_scale);
-        rw_vector now = rw_sub(state->particles[node].position, feeler->position);
-        rw_vector next = rw_add(now, rw_sub(shift_of(body, node), feeler->shift));
-        clear &= rw_min(rw_dot(now, now), rw_dot(now, next)) > rw_dot(rest, rest) - slack;
-    }
-    return clear;
-}
-
 /// An element that stays behind the plane of a meeting cannot give an earlier or a nearer one.
 static bool stays_behind(const rw_soft_body *body, const rw_element *element,
                          const rw_feeler *feeler, const rw_meeting *meeting)
@@ -161,38 +130,38 @@ static bool comes_first(const rw_meeting *a, const rw_meeting *b)
     return time_a < time_b;
 }
 
-static bool find_first(const rw_soft_body *body, const rw_feeler *feeler, float range,
+/// Finds the element that is met first, or with `now` the one that is nearest, within a range.
+static bool find_first(const rw_soft_body *body, const rw_feeler *feeler, float range, bool now,
                        rw_meeting *first)
 {
     rw_convex ball = {.kind = RW_CONVEX_BALL, .radius = feeler->radius, .inner_radius = RW_ENDLESS};
-    rw_visitor visitor = {&ball, {feeler->position, rw_identity_frame()}, feeler->shift};
+    rw_visitor visitor = {&ball, {feeler->position, rw_identity_frame()}, feeler->shift, now};
     rw_bounds point = {feeler->position, feeler->position};
     rw_bounds bounds = rw_search_range(body, point, feeler->shift, feeler->radius + range);
-    bool own = feeler->own_node != RW_NONE, found = false;
+    float least = INFINITY;
     uint32_t cursor = 0;
     for (const rw_element *element;
          (element = rw_next_element(&body->surface, &bounds, &cursor));) {
-        if ((own && keeps_clear(body, element, feeler)) ||
-            (found && stays_behind(body, element, feeler, first)))
+        bool found = least < INFINITY;
+        if (found && stays_behind(body, element, feeler, first))
             continue;
         rw_meeting meeting = rw_meet(body, element, &visitor);
-        if ((found && !comes_first(&meeting, first)) ||
-            (own && rw_are_neighbours(body, rw_rest_point_of(body, element, meeting.weights),
-                                      body->state.rest_positions[feeler->own_node])))
+        if (now ? meeting.separation >= least
+                : (found && !comes_first(&meeting, first)) || rw_meets_from_inside(body, &meeting))
             continue;
         *first = meeting;
-        found = true;
-        range = rw_clamp(rw_least_separation(first), 0, range);
-        bounds = rw_search_range(body, point, feeler->shift, feeler->radius + range);
+        least = now ? meeting.separation : rw_least_separation(first);
+        bounds =
+            rw_search_range(body, point, feeler->shift, feeler->radius + rw_clamp(least, 0, range));
     }
-    return found;
+    return least <= range;
 }
 
 /// How far a feeler that may be inside a solid looks for the way out.
 static float rescue_range(const rw_soft_body *body, const rw_feeler *feeler)
 {
     const rw_bounds *bounds = &body->outline.now;
-    if (!body->surface.solid || feeler->own_node != RW_NONE ||
+    if (!body->surface.solid ||
         !rw_bounds_contain(bounds, &(rw_bounds){feeler->position, feeler->position}))
         return 0;
     float thickness = INFINITY;
@@ -203,21 +172,17 @@ static float rescue_range(const rw_soft_body *body, const rw_feeler *feeler)
 
 bool rw_feel_surface(const rw_soft_body *body, const rw_feeler *feeler, rw_meeting *meeting)
 {
-    float range = feeler->margin;
-    if (!find_first(body, feeler, range, meeting) || rw_least_separation(meeting) > range) {
-        range = rescue_range(body, feeler);
-        if (range <= feeler->margin || !find_first(body, feeler, range, meeting) ||
-            rw_least_separation(meeting) > range)
-            return false;
-    }
-    if (rw_meets_from_inside(body, meeting)) {
+    // Only the face that is nearest now tells whether it is inside.
+    float range = rescue_range(body, feeler);
+    if (range > 0 && find_first(body, feeler, rw_max(range, feeler->margin), true, meeting) &&
+        rw_meets_from_inside(body, meeting)) {
         meeting->point = rw_add_scaled(meeting->point, meeting->normal, 2 * feeler->radius);
         meeting->normal = rw_negate(meeting->normal);
         meeting->separation = -meeting->separation - 2 * (body->outline.skin + feeler->radius);
         meeting->closing = -meeting->closing;
-        return feeler->own_node == RW_NONE;
+        return true;
     }
-    return rw_least_separation(meeting) <= feeler->margin;
+    return find_first(body, feeler, feeler->margin, false, meeting);
 }
 
 void rw_grip_element(rw_grip *grip, const rw_soft_body *body, const rw_element *element,

@@ -13,11 +13,20 @@ RW_INLINE rw_convex rw_simplex_of(const rw_vector *corners, int count, float rad
                        .corner_count = count};
 }
 
+RW_INLINE rw_bounds rw_bounds_of_corners(const rw_vector *corners, int count)
+{
+    rw_bounds bounds = {corners[0], corners[0]};
+    for (int k = 1; k < count; k++)
+        bounds = rw_bounds_union(bounds, (rw_bounds){corners[k], corners[k]});
+    return bounds;
+}
+
 /// A convex piece, which moves along a line.
 typedef struct rw_visitor {
     const rw_convex *convex;
     rw_pose pose;
     rw_vector shift; ///< in a tick
+    bool now;        ///< it is met where it is, and not where it will touch
 } rw_visitor;
 
 /// A plane between the two. It is taken where they come to touch, or where they pass, so that it
@@ -35,6 +44,13 @@ typedef struct rw_meeting {
 RW_INLINE float rw_least_separation(const rw_meeting *meeting)
 {
     return meeting->separation - rw_max(meeting->closing, 0);
+}
+
+/// Sets the separation from the gap at the meeting's time. Two that are parting by then have passed
+/// clear of each other, and did not start behind this plane.
+RW_INLINE void rw_trace_back(rw_meeting *meeting, float gap)
+{
+    meeting->separation = gap + rw_max(meeting->closing, 0) * meeting->time;
 }
 
 /// Moves on to the time at which the plane would be reached. False if that is now, or not at all.
@@ -67,23 +83,11 @@ rw_bounds rw_search_range(const rw_soft_body *body, rw_bounds bounds, rw_vector 
 typedef struct rw_feeler {
     rw_vector position, shift;
     float radius, margin;
-    uint32_t own_node; ///< RW_NONE unless it is one of the body's own
 } rw_feeler;
 
 /// Finds the one element that a feeler meets first, or passes nearest, if that is within the
 /// margin. The surface has been fitted.
 bool rw_feel_surface(const rw_soft_body *body, const rw_feeler *feeler, rw_meeting *meeting);
-
-/// Whether two places of one body are so near at rest that they are not to collide.
-RW_INLINE bool rw_are_neighbours(const rw_soft_body *body, rw_vector rest_a, rw_vector rest_b)
-{
-    rw_vector span = rw_scale(rw_sub(rest_a, rest_b), body->state.settings.rest_scale);
-    float near = RW_NEIGHBOUR_SKINS * body->outline.skin;
-    return rw_dot(span, span) < near * near;
-}
-
-rw_vector rw_rest_point_of(const rw_soft_body *body, const rw_element *element,
-                           const float *weights);
 
 /// Writes the weights of the corners for a point of their simplex.
 void rw_weigh_corners(const rw_vector *corners, int count, rw_vector point, float *weights);

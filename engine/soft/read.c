@@ -177,6 +177,7 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
     hash = rw_hash_floats(hash, state->particles, state->node_count * sizeof(rw_particle));
     if (state->resting > 0) {
         hash = rw_hash_floats(hash, &state->pace, sizeof state->pace);
+        hash = rw_hash_floats(hash, &state->drift, sizeof state->drift);
         hash = rw_hash_floats(hash, state->still_at, state->node_count * sizeof(rw_vector));
     }
     if (state->smoothed)

@@ -10,15 +10,26 @@
 #include "soft/tuning.h"
 #include "world/replay.h"
 
-/// m. How far a node has come since the rest began.
-static float way_in_rest(const rw_soft_state *state)
+/// Whether the centre of mass has moved as under a steady force, or none, in the rest so far.
+/// One axis is enough, since it may still bob along another.
+static bool glides(const rw_soft_state *state, float time, float scale)
 {
-    float square = 0;
-    for (uint32_t node = 0; node < state->node_count; node++) {
-        rw_vector way = rw_sub(state->particles[node].position, state->still_at[node]);
-        square = rw_max(square, rw_dot(way, way));
+    rw_bulk bulk = rw_bulk_of(state);
+    rw_vector error = rw_scale(rw_add(state->drift, bulk.velocity), -0.5f);
+    for (uint32_t node = 0; node < state->node_count && bulk.mass > 0; node++)
+        error = rw_add_scaled(error, rw_sub(state->particles[node].position, state->still_at[node]),
+                              rw_free_mass(state, node) / (bulk.mass * time));
+    bool steady = false;
+    RW_EACH_AXIS (i) {
+        float speed = 0.5f * (fabsf(state->drift.c[i]) + fabsf(bulk.velocity.c[i]));
+        float change = fabsf(bulk.velocity.c[i] - state->drift.c[i]);
+        // At the lowest speeds, rounding spoils the positions.
+        steady |= speed > RW_STILL_SPEED * scale
+                      ? fabsf(error.c[i]) < RW_GLIDE_TOLERANCE * speed
+                      : speed * time > RW_COASTING_WAY * scale &&
+                            change < (1 - RW_SOFT_COASTING_SHARE) * speed;
     }
-    return sqrtf(square);
+    return steady;
 }
 
 /// Slow is not still. A body that trembles gets nowhere, and one that settles slows down.
@@ -26,11 +37,19 @@ static bool goes_on(const rw_world *world, const rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
     const rw_outline *outline = &body->outline;
+    float square = 0;
+    for (uint32_t node = 0; node < state->node_count; node++) {
+        rw_vector way = rw_sub(state->particles[node].position, state->still_at[node]);
+        square = rw_max(square, rw_dot(way, way));
+    }
     float size = rw_length(rw_sub(outline->now.high, outline->now.low)) + 2 * outline->skin;
-    float most = RW_STILL_SPEED * RW_SLEEP_TIME * sqrtf(rw_min(size, 1));
-    bool coasts = (float)(state->resting + 1) * world->tick_time >= RW_SLEEP_TIME &&
-                  outline->top_speed >= RW_SOFT_COASTING_SHARE * state->pace;
-    return way_in_rest(state) > (coasts ? RW_COASTING_WAY * most : most);
+    float scale = sqrtf(rw_min(size, 1)), way = sqrtf(square) / scale;
+    float time = (float)state->resting * world->tick_time;
+    bool ends =
+        time < RW_SLEEP_TIME && (float)(state->resting + 1) * world->tick_time >= RW_SLEEP_TIME;
+    return way > RW_RESTING_WAY || (ends && way > RW_COASTING_WAY &&
+                                    (outline->top_speed >= RW_SOFT_COASTING_SHARE * state->pace ||
+                                     glides(state, time, scale)));
 }
 
 static void note_rest(const rw_world *world, rw_soft_body *body)
@@ -43,6 +62,7 @@ static void note_rest(const rw_world *world, rw_soft_body *body)
     if (state->resting == 0 || goes_on(world, body)) {
         state->resting = 0;
         state->pace = 0;
+        state->drift = rw_bulk_of(state).velocity;
         for (uint32_t node = 0; node < state->node_count; node++)
             state->still_at[node] = state->particles[node].position;
     }

@@ -83,13 +83,15 @@ static void pull_by_matrix(const rw_soft_kernels *kernels, rw_soft_body *body,
     for (uint32_t node = 0; node < state->node_count; node++)
         body->probes[node] = ahead_of(&state->particles[node], lead);
     kernels->sum_offsets(task);
+    // The drag that follows is to slow the old velocity, and not to weaken this force.
+    float time = task->step * (1 + task->step * state->settings.drag);
     for (uint32_t node = 0; node < state->node_count; node++) {
         rw_particle *particle = &state->particles[node];
         rw_vector *acceleration = &state->smoothed[node].acceleration;
         rw_vector wanted = rw_scale(body->probes[node].velocity, particle->inverse_mass);
         *acceleration = rw_add_scaled(*acceleration, rw_sub(wanted, *acceleration), d);
         if (particle->inverse_mass > 0)
-            particle->velocity = rw_add_scaled(particle->velocity, *acceleration, task->step);
+            particle->velocity = rw_add_scaled(particle->velocity, *acceleration, time);
     }
 }
 
@@ -156,21 +158,43 @@ static void close_partner(const rw_world *world, const rw_partner *partner)
     *unhindered = rw_motion_add_scaled(*unhindered, partner->pushed, 1);
 }
 
-static void take_step(const rw_world *world, const rw_soft_group *group, float h, int rounds)
+static void solve_grips(const rw_world *world, const rw_soft_group *group, float h, int rounds)
 {
+    for (bool shared = true; shared && rounds > 0 && rw_report_solving(world); rounds--) {
+        shared = false;
+        RW_EACH_MEMBER (body, group)
+            shared |= rw_solve_grips(world, body, h);
+    }
+}
+
+static bool update_pairs(const rw_world *world, const rw_soft_group *group, float h, bool again)
+{
+    bool breaks = false;
+    RW_EACH_MEMBER (body, group)
+        RW_EACH_SOFT_PAIR(pair, body)
+    breaks |= rw_update_soft_pair(world, pair, h, again);
+    return breaks;
+}
+
+static void take_step(const rw_world *world, const rw_soft_group *group, float h)
+{
+    if (!group->warm)
+        update_pairs(world, group, h, false);
     RW_EACH_PARTNER (partner, world->softs, group)
         partner->velocity = rw_motion_add_scaled(partner->velocity, partner->gain, 1);
     RW_EACH_MEMBER (body, group)
         solve_inside(world, body, h);
     RW_EACH_MEMBER (body, group)
         rw_warm_grips(world, body);
-    for (bool shared = true; shared && rounds > 0 && rw_report_solving(world); rounds--) {
-        shared = false;
-        RW_EACH_MEMBER (body, group)
-            shared |= rw_solve_grips(world, body, h);
-    }
-    RW_EACH_MEMBER (body, group)
+    solve_grips(world, group, h, group->warm ? RW_GRIP_ROUNDS : RW_COLD_GRIP_ROUNDS);
+    for (int pass = 0;
+         update_pairs(world, group, h, pass > 0 || !group->warm) && pass < RW_BREACH_PASSES; pass++)
+        solve_grips(world, group, h, RW_GRIP_ROUNDS);
+    RW_EACH_MEMBER (body, group) {
         (body->state.model == RW_MATRIX ? advance_exactly : advance)(&body->state, h);
+        RW_EACH_SOFT_PAIR(pair, body)
+        pair->way += pair->stride;
+    }
     RW_EACH_PARTNER (partner, world->softs, group)
         partner->travel = rw_motion_add_scaled(partner->travel, partner->velocity, h);
 }
@@ -185,8 +209,7 @@ static void solve_share(void *context, rw_share share)
         RW_EACH_PARTNER (partner, softs, group)
             open_partner(world, partner, group->steps);
         for (uint32_t step = 0; step < group->steps && !rw_is_stopped(world); step++) {
-            take_step(world, group, world->substep_time / (float)group->steps,
-                      group->warm ? RW_GRIP_ROUNDS : RW_COLD_GRIP_ROUNDS);
+            take_step(world, group, world->substep_time / (float)group->steps);
             group->warm = true;
         }
         RW_EACH_PARTNER (partner, softs, group)

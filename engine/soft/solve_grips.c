@@ -123,10 +123,10 @@ static hold hold_of(const rw_world *world, const rw_grip *grip)
     return (hold){world, grip, rw_partner_at(world->softs, grip->partner)};
 }
 
-void rw_warm_grips(const rw_world *world, rw_soft_body *body)
+static void warm_contacts(const rw_world *world, rw_soft_body *body, rw_soft_contacts *contacts)
 {
-    for (uint32_t i = 0; i < body->contacts.count; i++) {
-        rw_soft_contact *contact = &body->contacts.items[i];
+    for (uint32_t i = 0; i < contacts->count; i++) {
+        rw_soft_contact *contact = &contacts->items[i];
         if (contact->rebound > 0) { // which is no load that lasts
             contact->rebound = contact->load = 0;
             contact->rub = (rw_vector){0};
@@ -136,6 +136,29 @@ void rw_warm_grips(const rw_world *world, rw_soft_body *body)
             body->hits.items[contact->hit].impulse += contact->load;
         }
     }
+}
+
+void rw_warm_grips(const rw_world *world, rw_soft_body *body)
+{
+    RW_EACH_SOFT_PAIR(pair, body)
+    warm_contacts(world, body, &pair->contacts);
+    warm_contacts(world, body, &body->contacts);
+}
+
+static bool solve_contacts(const rw_world *world, rw_soft_body *body, rw_soft_contacts *contacts,
+                           const pace *rates)
+{
+    bool shared = false;
+    for (uint32_t i = 0; i < contacts->count; i++) {
+        rw_soft_contact *contact = &contacts->items[i];
+        hold held = hold_of(world, &contact->grip);
+        if (held.partner)
+            solve_contact(held, body, contact, rates);
+        else // for which the compiler makes a lean copy
+            solve_contact((hold){world, held.grip, NULL}, body, contact, rates);
+        shared |= contact->load > 0;
+    }
+    return shared;
 }
 
 bool rw_solve_grips(const rw_world *world, rw_soft_body *body, float h)
@@ -149,14 +172,7 @@ bool rw_solve_grips(const rw_world *world, rw_soft_body *body, float h)
         rw_vector closing = rw_scale(rw_sub(tether->anchor, position_of(held)), rates.push_rate);
         push(held, impulse_against(held, rw_sub(velocity_of(held), closing)));
     }
-    for (uint32_t i = 0; i < body->contacts.count; i++) {
-        rw_soft_contact *contact = &body->contacts.items[i];
-        hold held = hold_of(world, &contact->grip);
-        if (held.partner)
-            solve_contact(held, body, contact, &rates);
-        else // for which the compiler makes a lean copy
-            solve_contact((hold){world, held.grip, NULL}, body, contact, &rates);
-        shared |= contact->load > 0;
-    }
-    return shared;
+    RW_EACH_SOFT_PAIR(pair, body)
+    shared |= solve_contacts(world, body, &pair->contacts, &rates);
+    return solve_contacts(world, body, &body->contacts, &rates) || shared;
 }

@@ -63,8 +63,8 @@ static void add_loose_parts(const rw_soft_state *state, rw_soft_surface *surface
         rw_soft_link link = state->links.items[i];
         if (covered[link.a] && covered[link.b])
             continue;
-        *rw_append(&surface->elements) = (rw_element){{link.a, link.b}, 2, .strand = true};
-        surface->has_strands = linked[link.a] = linked[link.b] = true;
+        *rw_append(&surface->elements) = (rw_element){{link.a, link.b}, .count = 2};
+        linked[link.a] = linked[link.b] = true;
     }
     for (uint32_t node = 0; node < state->node_count; node++)
         if (!covered[node] && !linked[node])
@@ -156,20 +156,42 @@ void rw_build_surface(rw_soft_body *body)
     grow_tree(state, surface);
 }
 
-RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node)
-{
-    const rw_particle *particle = &body->state.particles[node];
-    return rw_bounds_sweep(
-        (rw_bounds){particle->position, particle->position},
-        rw_sub(rw_scale(particle->velocity, body->outline.tick_time), body->outline.shift));
-}
-
-void rw_fit_surface(rw_soft_body *body)
+void rw_list_features(rw_soft_body *body)
 {
     rw_soft_surface *surface = &body->surface;
-    if (surface->fitted)
+    if (surface->features.count > 0)
         return;
-    surface->fitted = true;
+    rw_map listed = {0};
+    for (uint32_t i = 0; i < surface->elements.count; i++) {
+        const rw_element *element = &surface->elements.items[i];
+        for (uint32_t subset = 1; subset < 1U << element->count; subset++) {
+            if (__builtin_popcount(subset) > (RW_DIM + 1) / 2)
+                continue;
+            rw_element feature = {0};
+            uint64_t key = 0;
+            for (int k = 0; k < element->count; k++) {
+                if (subset >> k & 1) {
+                    feature.nodes[feature.count++] = element->nodes[k];
+                    key += rw_hash_integer(0, element->nodes[k]);
+                }
+            }
+            if (rw_map_count(&listed, key, 1) == 1)
+                *rw_append(&surface->features) = feature;
+        }
+    }
+    rw_map_free(&listed);
+}
+
+RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node, float time, rw_vector shift)
+{
+    const rw_particle *particle = &body->state.particles[node];
+    return rw_bounds_sweep((rw_bounds){particle->position, particle->position},
+                           rw_sub(rw_scale(particle->velocity, time), shift));
+}
+
+static void fit(rw_soft_body *body, float time, rw_vector shift)
+{
+    rw_soft_surface *surface = &body->surface;
     rw_branch *branches = surface->branches.items;
     for (uint32_t i = surface->branches.count; i-- > 0;) {
         if (branches[i].element == RW_NONE) {
@@ -178,16 +200,30 @@ void rw_fit_surface(rw_soft_body *body)
             continue;
         }
         const rw_element *element = &surface->elements.items[branches[i].element];
-        rw_bounds bounds = way_of(body, element->nodes[0]);
+        rw_bounds bounds = way_of(body, element->nodes[0], time, shift);
         for (int k = 1; k < element->count; k++)
-            bounds = rw_bounds_union(bounds, way_of(body, element->nodes[k]));
+            bounds = rw_bounds_union(bounds, way_of(body, element->nodes[k], time, shift));
         branches[i].bounds = bounds;
     }
+}
+
+void rw_fit_surface(rw_soft_body *body)
+{
+    if (!body->surface.fitted)
+        fit(body, body->outline.tick_time, body->outline.shift);
+    body->surface.fitted = true;
+}
+
+void rw_fit_surface_in_place(rw_soft_body *body)
+{
+    fit(body, 0, (rw_vector){0});
+    body->surface.fitted = false;
 }
 
 void rw_surface_free(rw_soft_surface *surface)
 {
     free(surface->elements.items);
     free(surface->nodes.items);
+    free(surface->features.items);
     free(surface->branches.items);
 }

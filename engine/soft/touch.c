@@ -36,11 +36,13 @@ static bool meets_rigid(rw_world *world, rw_soft_body *body, uint32_t collider)
     return body->contacts.count > before;
 }
 
-static bool meets_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other)
+/// See rw_collide_with_soft for `lasting`.
+static bool meets_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other,
+                       uint32_t *lasting)
 {
     uint32_t before = body->contacts.count;
     if (rw_layers_collide(&world->tables, body->state.layer, other->state.layer))
-        rw_collide_with_soft(world, body, other);
+        *lasting = rw_collide_with_soft(world, body, other);
     return body->contacts.count > before;
 }
 
@@ -83,7 +85,7 @@ static void wake_from_soft(rw_world *world, rw_soft_body *body)
     }
     rw_find_soft_near(world, rw_reach_of(body), RW_SLEEPING_TREE, RW_SLEEPING_TREE);
     EACH_NEIGHBOUR (near, softs)
-        if (meets_soft(world, body, softs->all.items[near]))
+        if (meets_soft(world, body, softs->all.items[near], &(uint32_t){0}))
             rw_wake_soft(world, softs->all.items[near]);
 }
 
@@ -125,9 +127,8 @@ static uint32_t partner_for(rw_world *world, const rw_soft_body *body, uint32_t 
     while (softs->partner_by_slot.count <= slot)
         *rw_append(&softs->partner_by_slot) = RW_NONE;
     uint32_t *index = &softs->partner_by_slot.items[slot];
-    bool is_known = *index < softs->partners.count && softs->partners.items[*index].slot == slot;
-    uint32_t host = is_known ? softs->partners.items[*index].host : RW_NONE;
-    if (is_known && (rigid->kind == RW_DYNAMIC || host == body->place)) {
+    uint32_t host = rw_touches_soft(world, slot) ? softs->partners.items[*index].host : RW_NONE;
+    if (host != RW_NONE && (rigid->kind == RW_DYNAMIC || host == body->place)) {
         join(softs, host, body->place);
     } else {
         *index = softs->partners.count;
@@ -166,15 +167,16 @@ static void touch_soft_bodies(rw_world *world, rw_soft_body *body)
 {
     rw_softs *softs = world->softs;
     if (body->state.settings.self_collision && body->state.recovering == 0)
-        rw_collide_with_soft(world, body, body);
+        rw_collide_with_itself(world, body);
     rw_watch_for_hit(body, body->state.id, 0);
     rw_find_soft_near(world, rw_reach_of(body), RW_AWAKE_TREE, RW_AWAKE_TREE);
     EACH_NEIGHBOUR (near, softs) {
         rw_soft_body *other = softs->all.items[near];
-        uint32_t first = body->contacts.count;
-        if (other->place > body->place && meets_soft(world, body, other)) {
+        uint32_t first = body->contacts.count, lasting = first;
+        if (other->place > body->place && meets_soft(world, body, other, &lasting)) {
             join(softs, body->place, other->place);
             rw_note_touch(world, body, (rw_touch){other->state.id, false}, first);
+            body->contacts.count = lasting;
             rw_watch_for_hit(body, other->state.id, first);
         }
     }
@@ -239,7 +241,8 @@ static void line_up(rw_softs *softs)
     for (uint32_t place = 0; place < softs->awake.count; place++) {
         rw_soft_body *body = softs->awake.items[place];
         body->place = body->leader = place;
-        body->contacts.count = body->hits.count = body->tethers.count = body->crushed = 0;
+        body->contacts.count = body->hits.count = body->tethers.count = 0;
+        body->pair_count = body->crushed = 0;
     }
 }
 

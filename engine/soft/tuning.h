@@ -17,8 +17,8 @@
 /// The most steps a tick that the engine gives XPBD unasked.
 #define RW_XPBD_STEPS 16
 
-/// XPBD's steps are implicit, and so lose energy. Below this damping they turn explicit by degrees,
-/// and for that they get up to this many.
+/// XPBD's links and all cells take implicit steps, which lose energy. Within this of no damping the
+/// steps turn explicit by degrees, and for that a tick gets up to this many.
 #define RW_IMPLICIT_DAMPING 0.05f
 #define RW_EXPLICIT_STEPS 64
 
@@ -36,10 +36,15 @@
 /// one that still swings would be frozen away from where it belongs.
 #define RW_SOFT_SLEEP_SPEED 0.01f
 
-/// Nor does it rest if a node gets as far as RW_STILL_SPEED would take it. One that keeps this share
-/// of its speed throughout may get only the second share of that way.
-#define RW_SOFT_COASTING_SHARE 0.98f
-#define RW_COASTING_WAY 0.01f
+/// m. Its rest begins anew when a node has come this far, or the second way if the body has not
+/// slowed down. Both go with the root of its size, below a metre.
+#define RW_RESTING_WAY 0.003f
+#define RW_COASTING_WAY 5e-6f
+
+/// It has not slowed down if its fastest node keeps this share of its speed. Nor has it if its
+/// centre's motion is that of a steady force, but for the second share.
+#define RW_SOFT_COASTING_SHARE 0.995f
+#define RW_GLIDE_TOLERANCE 0.05f
 
 /// A tick's impulse between two bodies is a hit if what struck brought this share of it.
 #define RW_HIT_SHARE 0.02f
@@ -59,8 +64,27 @@
 /// How often a contact is moved along the way, toward where it will be made.
 #define RW_APPROACH_ROUNDS 4
 
-/// Parts of one body that are within this many skins at rest do not collide.
-#define RW_NEIGHBOUR_SKINS 3.0f
+/// Parts of one body keep apart by no more than this share of their distance at rest.
+#define RW_NEIGHBOUR_SHARE 0.5f
+
+/// The edges of two soft bodies may sink into their skins by this share, so that the nodes bear the
+/// load where they can.
+#define RW_EDGE_TOLERANCE 0.1f
+
+/// A contact between surfaces is made anew when they may have moved by this share of its thickness.
+#define RW_REMEASURE_SHARE 0.1f
+
+/// A list of what may come to touch lasts for at least this share of a tick.
+#define RW_LIST_TICKS 0.3f
+
+/// Such a list ends at about this length, which bounds the memory of a body that is crushed to a
+/// point.
+#define RW_MOST_CANDIDATES 1000000
+
+/// While a step would take more than this share of what is left between two surfaces, their
+/// contacts are solved again, up to this many times.
+#define RW_MOST_BREACH 0.1f
+#define RW_BREACH_PASSES 32
 
 /// A point inside a solid is pushed out from as deep as this share of its thickness.
 #define RW_RESCUE_DEPTH 0.3f

@@ -1,0 +1,324 @@
+/// The candidates are a Verlet list. Each is measured again only when the nodes may have moved far
+/// enough to use up its clearance.
+#include "soft/meet.h"
+
+#include "soft/simplices.h"
+#include "world/monitor.h"
+
+rw_soft_pair *rw_open_soft_pair(rw_soft_body *owner, rw_soft_body *other, rw_surface surface)
+{
+    if (owner->pair_count == owner->pairs.count)
+        *rw_append(&owner->pairs) = (rw_soft_pair){0};
+    rw_soft_pair *pair = &owner->pairs.items[owner->pair_count++];
+    pair->bodies[0] = owner;
+    pair->bodies[1] = other;
+    pair->surface = surface;
+    pair->features[0].count = pair->features[1].count = 0;
+    pair->way = 0;
+    pair->reach = -1;
+    return pair;
+}
+
+void rw_soft_pair_free(rw_soft_pair *pair)
+{
+    free(pair->features[0].items);
+    free(pair->features[1].items);
+    free(pair->candidates.items);
+    free(pair->contacts.items);
+}
+
+static bool is_one_body(const rw_soft_pair *pair)
+{
+    return pair->bodies[0] == pair->bodies[1];
+}
+
+static bool report(const rw_world *world, const rw_soft_pair *pair)
+{
+    return rw_report(world, pair->bodies[0]->user_data, pair->bodies[1]->user_data);
+}
+
+static float full_thickness(const rw_soft_pair *pair)
+{
+    float skins = pair->bodies[0]->outline.skin + pair->bodies[1]->outline.skin;
+    return is_one_body(pair) ? skins : (1 - RW_EDGE_TOLERANCE) * skins;
+}
+
+RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_element *element,
+                     const rw_soft_body *from)
+{
+    rw_vector offset = rw_sub(body->state.origin, from->state.origin);
+    placed->count = element->count;
+    for (int k = 0; k < element->count; k++)
+        placed->corners[k] = rw_add(body->state.particles[element->nodes[k]].position, offset);
+}
+
+static void place_at_rest(rw_simplex *placed, const rw_soft_state *state, const rw_element *element)
+{
+    placed->count = element->count;
+    for (int k = 0; k < element->count; k++)
+        placed->corners[k] =
+            rw_scale(state->rest_positions[element->nodes[k]], state->settings.rest_scale);
+}
+
+RW_INLINE rw_vector middle_of(const rw_simplex *placed)
+{
+    rw_vector sum = placed->corners[0];
+    for (int k = 1; k < placed->count; k++)
+        sum = rw_add(sum, placed->corners[k]);
+    return rw_scale(sum, 1 / (float)placed->count);
+}
+
+/// A bound on their distance, from below.
+RW_INLINE float gap_along(const rw_simplex *feature, const rw_simplex *element, rw_vector normal)
+{
+    float low = INFINITY, high = -INFINITY;
+    for (int k = 0; k < feature->count; k++)
+        low = rw_min(low, rw_dot(feature->corners[k], normal));
+    for (int k = 0; k < element->count; k++)
+        high = rw_max(high, rw_dot(element->corners[k], normal));
+    return low - high;
+}
+
+/// Parts of one body keep apart by no more than a share of their distance at rest.
+static void gauge(const rw_soft_pair *pair, rw_candidate *candidate)
+{
+    rw_simplex feature, element;
+    place_at_rest(&feature, &pair->bodies[0]->state, candidate->feature);
+    place_at_rest(&element, &pair->bodies[0]->state, candidate->element);
+    rw_nearest gap;
+    bool apart = rw_find_nearest(&feature, &element,
+                                 rw_normalize(rw_sub(middle_of(&feature), middle_of(&element))),
+                                 candidate->thickness / RW_NEIGHBOUR_SHARE, &gap);
+    candidate->thickness =
+        apart ? rw_min(candidate->thickness, RW_NEIGHBOUR_SHARE * gap.distance) : 0;
+    candidate->gauged = true;
+}
+
+static bool has_node(const rw_grip *grip, const rw_particle *node)
+{
+    bool found = false;
+    for (uint32_t k = 0; k < grip->count; k++)
+        found |= grip->nodes[k] == node;
+    return found;
+}
+
+/// Whether the feature already has a contact on all these nodes, by way of another element.
+static bool repeats_contact(const rw_soft_pair *pair, const rw_candidate *candidate,
+                            const rw_grip *grip)
+{
+    for (const rw_candidate *earlier = candidate;
+         earlier-- > pair->candidates.items && earlier->feature == candidate->feature;) {
+        if (earlier->contact == RW_NONE || earlier->thickness < candidate->thickness)
+            continue;
+        const rw_soft_contact *contact = &pair->contacts.items[earlier->contact];
+        bool covers = contact->level > -INFINITY;
+        for (uint32_t k = 0; k < grip->count && covers; k++)
+            covers = has_node(&contact->grip, grip->nodes[k]);
+        if (covers)
+            return true;
+    }
+    return false;
+}
+
+/// It keeps its place, for when the two come near again.
+static void lift_contact(rw_soft_pair *pair, const rw_candidate *candidate)
+{
+    if (candidate->contact == RW_NONE)
+        return;
+    rw_soft_contact *contact = &pair->contacts.items[candidate->contact];
+    contact->level = -INFINITY;
+    contact->load = contact->rebound = 0;
+    contact->rub = (rw_vector){0};
+}
+
+static void make_contact(rw_soft_pair *pair, rw_candidate *candidate, rw_nearest gap)
+{
+    const rw_soft_body *host = pair->bodies[!candidate->side];
+    rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
+    rw_grip_element(&grip, pair->bodies[candidate->side], candidate->feature, gap.weights[0], 1);
+    // A point on the feature's rim belongs to a lesser feature.
+    if (grip.count < candidate->feature->count ||
+        rw_meets_from_inside(host, &(rw_meeting){candidate->element, .normal = gap.normal}))
+        return lift_contact(pair, candidate);
+    rw_grip_element(&grip, host, candidate->element, gap.weights[1], -1);
+    if (repeats_contact(pair, candidate, &grip))
+        return lift_contact(pair, candidate);
+    if (candidate->contact == RW_NONE) {
+        candidate->contact = pair->contacts.count;
+        *rw_append(&pair->contacts) = (rw_soft_contact){.level = -INFINITY,
+                                                        .friction = pair->surface.friction,
+                                                        .restitution = pair->surface.restitution,
+                                                        .hit = pair->hit};
+    }
+    rw_soft_contact *contact = &pair->contacts.items[candidate->contact];
+    if (contact->level == -INFINITY)
+        contact->approach = -rw_dot(rw_grip_velocity(&grip), gap.normal);
+    contact->grip = grip;
+    contact->normal = gap.normal;
+    contact->rub = rw_reject(contact->rub, gap.normal);
+    contact->level =
+        rw_dot(rw_grip_position(&grip), gap.normal) - (gap.distance - candidate->thickness);
+}
+
+/// Gives the candidate a contact if it needs one, and returns the way that it can be left alone
+/// for. A clearance above `enough` need not be exact.
+static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
+                     const rw_simplex *element, float enough)
+{
+    float near = rw_min(enough, RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
+    rw_nearest gap = {.distance = gap_along(feature, element, candidate->normal)};
+    if (gap.distance - candidate->thickness <= enough) {
+        // Nothing tells which side is the right one for two that cross.
+        if (!rw_find_nearest(feature, element, candidate->normal, candidate->thickness + enough,
+                             &gap)) {
+            lift_contact(pair, candidate);
+            return RW_REMEASURE_SHARE * candidate->thickness;
+        }
+        candidate->normal = gap.normal;
+        if (!candidate->gauged && gap.distance - candidate->thickness <= near)
+            gauge(pair, candidate);
+    }
+    float clearance = gap.distance - candidate->thickness;
+    if (clearance > near || candidate->thickness == 0) {
+        lift_contact(pair, candidate);
+        return candidate->thickness == 0 ? INFINITY : clearance;
+    }
+    make_contact(pair, candidate, gap);
+    return RW_REMEASURE_SHARE * rw_min(gap.distance, candidate->thickness);
+}
+
+RW_INLINE bool share_a_node(const rw_element *a, const rw_element *b)
+{
+    bool shared = false;
+    for (int i = 0; i < a->count; i++)
+        RW_EACH_AXIS (k)
+            shared |= (k < b->count) & (a->nodes[i] == b->nodes[k]);
+    return shared;
+}
+
+/// The thickness of two parts of one body, from above.
+RW_INLINE float thickness_within(const rw_soft_state *state, const rw_candidate *candidate)
+{
+    float square = INFINITY;
+    for (int i = 0; i < candidate->feature->count; i++) {
+        for (int k = 0; k < candidate->element->count; k++) {
+            rw_vector span = rw_sub(state->rest_positions[candidate->feature->nodes[i]],
+                                    state->rest_positions[candidate->element->nodes[k]]);
+            square = rw_min(square, rw_dot(span, span));
+        }
+    }
+    return rw_min(candidate->thickness,
+                  RW_NEIGHBOUR_SHARE * state->settings.rest_scale * sqrtf(square));
+}
+
+static void list_near(rw_soft_pair *pair, uint8_t side, const rw_element *visitor,
+                      rw_vector *normal)
+{
+    const rw_soft_body *host = pair->bodies[!side];
+    bool own = is_one_body(pair);
+    float thickness = full_thickness(pair);
+    rw_simplex feature, element;
+    place(&feature, pair->bodies[side], visitor, host);
+    rw_bounds bounds = rw_bounds_widen(rw_bounds_of_corners(feature.corners, feature.count),
+                                       thickness + pair->reach);
+    rw_vector middle = middle_of(&feature);
+    uint32_t cursor = 0;
+    for (const rw_element *near; (near = rw_next_element(&host->surface, &bounds, &cursor));) {
+        if (own && share_a_node(visitor, near))
+            continue;
+        rw_candidate found = {visitor, near, *normal, thickness, 0, RW_NONE, side, !own};
+        place(&element, host, near, host);
+        // What parted the last two will often part these.
+        if (gap_along(&feature, &element, *normal) > found.thickness + pair->reach)
+            continue;
+        if (own)
+            found.thickness = thickness_within(&host->state, &found);
+        found.normal = rw_normalize(rw_sub(middle, middle_of(&element)));
+        rw_candidate *candidate = rw_append(&pair->candidates);
+        *candidate = found;
+        candidate->due = measure(pair, candidate, &feature, &element, pair->reach);
+        *normal = candidate->normal;
+        pair->candidates.count -= candidate->due > pair->reach && candidate->contact == RW_NONE;
+    }
+}
+
+static void list_candidates(const rw_world *world, rw_soft_pair *pair, float speed)
+{
+    // The list lasts for the tick if the motion is slow, and otherwise for a part of it.
+    float thickness = full_thickness(pair), way = speed * world->tick_time;
+    pair->reach =
+        rw_max(rw_clamp(1.25f * way, 0.5f * RW_EDGE_TOLERANCE * thickness, 0.5f * thickness),
+               rw_max(RW_LIST_TICKS * way, 2 * pair->stride));
+    pair->way = 0;
+    pair->candidates.count = pair->contacts.count = 0;
+    for (uint8_t side = 0; side < 2; side++) {
+        const rw_indices *features = &pair->features[side];
+        if (features->count > 0)
+            rw_fit_surface_in_place(pair->bodies[!side]);
+        rw_vector normal = rw_axis(1);
+        for (uint32_t i = 0; i < features->count && pair->candidates.count < RW_MOST_CANDIDATES &&
+                             report(world, pair);
+             i++)
+            list_near(pair, side, &pair->bodies[side]->surface.features.items[features->items[i]],
+                      &normal);
+    }
+}
+
+static rw_bounds velocities_of(const rw_soft_body *body)
+{
+    const rw_particle *particles = body->state.particles;
+    rw_bounds bounds = {particles->velocity, particles->velocity};
+    for (uint32_t node = 1; node < body->state.node_count; node++)
+        bounds = rw_bounds_union(bounds,
+                                 (rw_bounds){particles[node].velocity, particles[node].velocity});
+    return bounds;
+}
+
+/// No point of the one is faster than this, relative to any of the other.
+static float relative_speed(const rw_soft_pair *pair)
+{
+    rw_bounds a = velocities_of(pair->bodies[0]);
+    rw_bounds b = is_one_body(pair) ? a : velocities_of(pair->bodies[1]);
+    rw_vector most;
+    RW_EACH_AXIS (i)
+        most.c[i] = rw_max(a.high.c[i] - b.low.c[i], b.high.c[i] - a.low.c[i]);
+    return rw_length(most);
+}
+
+static bool would_break(const rw_soft_contact *contact, float thickness, float h)
+{
+    float gap = rw_dot(rw_grip_position(&contact->grip), contact->normal) - contact->level;
+    float closing = -h * rw_dot(rw_grip_velocity(&contact->grip), contact->normal);
+    return closing > rw_max(gap, 0) + RW_MOST_BREACH * (thickness + rw_min(gap, 0));
+}
+
+bool rw_update_soft_pair(const rw_world *world, rw_soft_pair *pair, float h, bool again)
+{
+    float speed = relative_speed(pair);
+    pair->stride = speed * h;
+    if (!(pair->stride < INFINITY)) // and the body is about to leave the world
+        return false;
+    if (pair->way + pair->stride > pair->reach) {
+        list_candidates(world, pair, speed);
+        again = true;
+    }
+    bool breaks = false;
+    for (uint32_t i = 0; i < pair->candidates.count; i++) {
+        rw_candidate *candidate = &pair->candidates.items[i];
+        bool holds = candidate->contact != RW_NONE &&
+                     pair->contacts.items[candidate->contact].level > -INFINITY;
+        if (candidate->due < pair->way + pair->stride && !(again && holds)) {
+            const rw_soft_body *host = pair->bodies[!candidate->side];
+            rw_simplex feature, element;
+            place(&feature, pair->bodies[candidate->side], candidate->feature, host);
+            place(&element, host, candidate->element, host);
+            candidate->due =
+                pair->way + measure(pair, candidate, &feature, &element,
+                                    RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
+        }
+        if (candidate->contact != RW_NONE && !breaks)
+            breaks =
+                would_break(&pair->contacts.items[candidate->contact], candidate->thickness, h);
+    }
+    return report(world, pair) && breaks;
+}
