@@ -162,15 +162,106 @@ TEST(a_body_far_from_the_origin_behaves_as_one_at_it)
     assert_near(sags[1], sags[0], 1e-6);
 }
 
+/// How a ball rolls on a jelly, and a rope follows a body that drifts.
+static void play_at(uint32_t n, float place, double *figures)
+{
+    rw_world *world = world_with_ground(n);
+    rw_soft_def jelly = lattice_at(RW_BLOCK, 0.52f, 0.5f, 3), rope = rope_between(0, 3, 0, 2, 4);
+    rw_body_def ball = ball_at(place + 0.125f, 1.25f, 0.125f),
+                crane = cube_at(place + 4, 3.5f, 0.25f);
+    jelly.position[0] = place;
+    ball.mass = 0.5f;
+    ball.velocity[0] = 0.1f;
+    crane.kind = RW_KINEMATIC;
+    crane.velocity[0] = 0.1f;
+    uint32_t rolling = add(world, ball);
+    rope.position[0] = place + 4;
+    rope.attachments = &(rw_attachment){.node = 0, .body = add(world, crane)};
+    rope.attachment_count = 1;
+    add_soft(world, jelly);
+    uint32_t hanging = add_soft(world, rope);
+    step_seconds(world, 1);
+    figures[0] = body_of(world, rolling).position[1];
+    figures[1] = body_of(world, rolling).velocity[0];
+    figures[2] = nodes_of(world, hanging)[0].velocity[0];
+    figures[3] = nodes_of(world, hanging)[3].velocity[0];
+    rw_world_destroy(world);
+}
+
+TEST(rigid_bodies_touch_and_hold_soft_ones_alike_far_from_the_origin)
+{
+    DIMENSIONS (n, 2, 4) {
+        double near[4], far[4];
+        play_at(n, 0, near);
+        play_at(n, 70000, far);
+        for (int i = 0; i < 4; i++)
+            assert_near(far[i], near[i], 1e-3);
+    }
+}
+
+/// Sets a body swelling along x, and returns the share of that motion which it has 10 s later.
+static double amplitude_kept(uint32_t n, rw_soft_def def)
+{
+    rw_world *world = empty_space(n);
+    def.settings.damping = def.model == RW_MATRIX;
+    uint32_t id = add_soft(world, def);
+    rw_soft_node *nodes = nodes_of(world, id);
+    for (size_t i = 0; i < soft_of(world, id).node_count; i++)
+        nodes[i].velocity[0] = 0.5f * nodes[i].position[0];
+    place_nodes(world, id, nodes);
+    double given = rw_world_totals(world).kinetic_energy, mean = 0;
+    step_seconds(world, 9);
+    for (int tick = 0; tick < 2 * TICKS_A_SECOND; tick++) {
+        rw_world_step(world);
+        mean += rw_world_totals(world).kinetic_energy / (2 * TICKS_A_SECOND);
+    }
+    rw_world_destroy(world);
+    return sqrt(2 * mean / given); // on average, half of a vibration's energy is motion
+}
+
+LONG_TEST(an_undamped_body_keeps_its_amplitude)
+{
+    const rw_soft_def bodies[] = {rope_between(-0.5f, 0, 0.5f, 0, 2), rope_between(-1, 0, 1, 0, 16),
+                                  lattice_at(RW_CLOTH, 0, 1, 5), lattice_at(RW_BLOCK, 0, 0.5f, 3)};
+    DIMENSIONS (n, 2, 4) {
+        for (int way = 0; way < (n < 4 ? 24 : 8); way++) {
+            rw_soft_def def = bodies[way % 4];
+            def.model = way / 4 % 2;
+            def.settings.stiffness = way < 8 ? 100 : way < 16 ? 1000 : 20000;
+            describe_case("%uD %s, body %d, k = %g", n, MODELS[def.model], way % 4,
+                          def.settings.stiffness);
+            assert_measured("amplitude of an undamped soft body after 10 s", amplitude_kept(n, def),
+                            1, 0.05);
+        }
+    }
+}
+
+TEST(a_little_damping_takes_what_its_ratio_says)
+{
+    const rw_soft_node nodes[] = {{.mass = 1, .pinned = true}, {.position = {1.1f}, .mass = 1}};
+    for (int way = 0; way < 3; way++) {
+        rw_world *world = empty_space(2);
+        rw_soft_def def = of_nodes(RW_XPBD, nodes, 2, 100, 0.001f * (float)way);
+        def.rest_lengths = (const float[]){0, 1, 0};
+        def.rest_length_count = 3;
+        add_soft(world, def);
+        step_seconds(world, 10);
+        rw_totals totals = rw_world_totals(world);
+        assert_near(sqrt((totals.kinetic_energy + totals.potential_energy) / 0.5),
+                    exp(-def.settings.damping * 10 * 10), 0.08);
+        rw_world_destroy(world);
+    }
+}
+
 LONG_TEST(xpbd_is_stable_at_any_setting)
 {
     seed_random(9);
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 120; round++) {
         uint32_t n = 2 + round % 3;
         rw_world *world = sleepless_world_with_ground(n);
         rw_soft_def def = lattice_at(round % 2 ? RW_BLOCK : RW_CLOTH, 1, 0.5f, 3);
         def.settings.stiffness = powf(10, random_between(-2, 12));
-        def.settings.damping = (float)random_below(3) / 2;
+        def.settings.damping = (const float[]){0, 0, 0.01f, 0.04f, 0.5f, 1}[random_below(6)];
         def.settings.volume_stiffness = powf(10, random_between(-1, 3));
         def.settings.substeps = random_below(2);
         def.mass = powf(10, random_between(-5, 5));
@@ -360,6 +451,9 @@ RUN_TESTS(cmocka_unit_test(two_nodes_swing_with_the_period_of_their_reduced_mass
           cmocka_unit_test(a_hanging_rope_stretches_by_the_weight_below_each_link),
           cmocka_unit_test(a_free_body_keeps_its_momentum_and_gains_no_energy),
           cmocka_unit_test(a_body_far_from_the_origin_behaves_as_one_at_it),
+          cmocka_unit_test(rigid_bodies_touch_and_hold_soft_ones_alike_far_from_the_origin),
+          cmocka_unit_test(an_undamped_body_keeps_its_amplitude),
+          cmocka_unit_test(a_little_damping_takes_what_its_ratio_says),
           cmocka_unit_test(xpbd_is_stable_at_any_setting),
           cmocka_unit_test(coincident_nodes_and_impossible_distances_stay_finite),
           cmocka_unit_test(a_matrix_of_1024_nodes_takes_the_shape_that_it_describes),

@@ -351,6 +351,8 @@ TEST(the_hash_sees_every_change)
 static rw_world *restored_copy(const rw_world *world)
 {
     rw_world *copy = make_world(*rw_world_settings(world));
+    rw_material material = rw_world_material(world, 0);
+    assert_ok(rw_world_set_material(copy, &material, NULL));
     for (uint32_t id = 1; id < 40; id++) {
         rw_body_def rigid;
         rw_soft_def soft;
@@ -386,6 +388,27 @@ LONG_TEST(a_restored_world_has_the_same_future)
     }
 }
 
+TEST(a_world_that_is_restored_during_a_rest_ends_it_alike)
+{
+    for (int drifts = 0; drifts < 2; drifts++) {
+        rw_world *world = world_with_ground(3);
+        set_material(world, "default", 0, 0);
+        rw_soft_def def = lattice_at(RW_BLOCK, 0.5f + SKIN, 0.5f, 3);
+        def.velocity[0] = drifts ? 0.002f : 0;
+        uint32_t id = add_soft(world, def);
+        step_ticks(world, 20);
+        rw_world *copy = restored_copy(world);
+        for (int tick = 0; tick < 60; tick++) {
+            assert_int_equal(rw_world_hash(copy), rw_world_hash(world));
+            rw_world_step(world);
+            rw_world_step(copy);
+        }
+        assert_int_equal(soft_of(copy, id).asleep, !drifts);
+        rw_world_destroy(copy);
+        rw_world_destroy(world);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(a_rope_carries_what_is_attached_until_either_goes),
           cmocka_unit_test(an_attached_node_goes_round_with_a_kinematic_body),
           cmocka_unit_test(an_impulse_gives_its_momentum_to_the_body_or_to_the_nodes_at_a_point),
@@ -399,4 +422,5 @@ RUN_TESTS(cmocka_unit_test(a_rope_carries_what_is_attached_until_either_goes),
           cmocka_unit_test(a_soft_body_that_leaves_the_bounds_is_removed),
           cmocka_unit_test(the_width_the_threads_and_the_storage_order_change_no_bit),
           cmocka_unit_test(the_hash_sees_every_change),
-          cmocka_unit_test(a_restored_world_has_the_same_future))
+          cmocka_unit_test(a_restored_world_has_the_same_future),
+          cmocka_unit_test(a_world_that_is_restored_during_a_rest_ends_it_alike))

@@ -138,6 +138,51 @@ soft_survey survey(const rw_world *world, uint32_t id)
     return found;
 }
 
+/// By Radon's theorem: the signs of the volumes that leave out one point each part the link's two
+/// points from the face's n.
+static bool crosses(const rw_soft_node *nodes, const uint32_t *points, uint32_t n)
+{
+    for (uint32_t axis = 0; axis < n; axis++) {
+        uint32_t above = 0;
+        for (uint32_t k = 0; k < 2 * n; k++)
+            above += nodes[points[k % 2]].position[axis] > nodes[points[2 + k / 2]].position[axis];
+        if (above == 0 || above == 2 * n)
+            return false;
+    }
+    double first = 0;
+    for (uint32_t omitted = 0; omitted < n + 2; omitted++) {
+        uint32_t cell[RW_MAX_DIMENSION + 1];
+        for (uint32_t k = 0; k <= n; k++)
+            cell[k] = points[k + (k >= omitted)];
+        double volume = simplex_volume(nodes, cell, n) * (omitted % 2 ? -1 : 1);
+        first = omitted == 0 ? volume : first;
+        // What is all but flat lies side by side.
+        if (!(volume * copysign(1, first) * (omitted < 2 ? 1 : -1) > 1e-3 * pow(0.02, n)))
+            return false;
+    }
+    return true;
+}
+
+int count_crossings(const rw_world *world, uint32_t links_of, uint32_t faces_of)
+{
+    uint32_t n = rw_world_settings(world)->dimension;
+    rw_soft_def linked = soft_of(world, links_of), faced = soft_of(world, faces_of);
+    rw_soft_node *nodes = calloc(linked.node_count + faced.node_count, sizeof *nodes);
+    rw_world_read_soft_nodes(world, links_of, nodes);
+    rw_world_read_soft_nodes(world, faces_of, nodes + linked.node_count);
+    int count = 0;
+    for (size_t i = 0; i < linked.link_count; i++) {
+        for (size_t face = 0; face < faced.face_count; face++) {
+            uint32_t points[RW_MAX_DIMENSION + 2] = {linked.links[i].a, linked.links[i].b};
+            for (uint32_t k = 0; k < n; k++)
+                points[2 + k] = (uint32_t)linked.node_count + faced.faces[face * n + k];
+            count += crosses(nodes, points, n);
+        }
+    }
+    free(nodes);
+    return count;
+}
+
 void step_until_asleep(rw_world *world, double seconds)
 {
     uint32_t awake = 1;

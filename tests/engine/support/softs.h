@@ -43,6 +43,9 @@ soft_survey survey(const rw_world *world, uint32_t id);
 
 double distance_between(const float *a, const float *b);
 
+/// How often a link of one body passes through a face of another, or of the same.
+int count_crossings(const rw_world *world, uint32_t links_of, uint32_t faces_of);
+
 /// Steps until nothing is awake, and fails if that takes longer.
 void step_until_asleep(rw_world *world, double seconds);
 
