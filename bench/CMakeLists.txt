@@ -3,7 +3,7 @@
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 
-add_library(bench_harness STATIC engines/harness.cpp engines/scenes.cpp)
+add_library(bench_harness STATIC engines/harness.cpp engines/quality.cpp engines/scenes.cpp)
 
 function(add_engine_bench name)
   add_executable(bench_${name} engines/${name}.cpp)

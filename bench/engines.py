@@ -16,9 +16,16 @@ from plot import ratio_plot
 NAMES = {"box2d_3": "Box2D 3", "box3d": "Box3D", "box2d_2": "Box2D 2.4", "bullet": "Bullet"}
 STANDARD = [f"{kind}-{n}d" for n in (2, 3) for kind in ("pyramid", "many", "pile")]
 VARIED = [f"{kind}-{n}d" for n in (2, 3) for kind in ("mixed", "tumbler", "hulls", "chains")]
-HIGHER = [f"{kind}-{n}d" for kind in ("pyramid", "pile") for n in (4, 5)]
+VARIED += ["net-2d", "net-3d", "ragdolls-3d", "tables-3d", "logs-3d", "terrain-3d"]
+# What the cost of each is counted by.
+HIGHER = {**{f"{kind}-{n}d": "pairs" for kind in ("pyramid", "pile") for n in (4, 5)},
+          "net-4d": "joints", "net-6d": "joints", "terrain-4d": "bodies"}
+UNITS = {"pairs": "touching pair", "joints": "joint", "bodies": "body on the mesh"}
 GROWTH = ["1k-3d", "10k-3d", "100k-3d"]
-QUALITIES = ("sink", "drift", "overlap", "stretch")
+# Each has ten times the triangles or the boxes of the other.
+TENFOLD = {"terrain-wide-3d": "terrain-3d", "terrain-fine-3d": "terrain-3d",
+           "hub-10k-3d": "hub-1k-3d"}
+QUALITIES = ("sink", "drift", "overlap", "stretch", "gap", "overshoot")
 
 
 class Run(NamedTuple):
@@ -42,6 +49,7 @@ def all_runs() -> list[Run]:
              for scene in [*STANDARD, "hulls-3d", "chains-3d", "small-3d"]]
     runs += [Run(scene, threads=2) for scene in [*STANDARD, "small-3d"]]
     runs += [Run(scene) for scene in [*HIGHER, *GROWTH, "small-3d", "awake-3d", "asleep-3d"]]
+    runs += [Run(scene) for scene in [*TENFOLD, "hub-1k-3d", "dice-3d"]]
     return sorted(runs)
 
 
@@ -88,7 +96,8 @@ def print_peers(results: Results) -> None:
         return f"{results.lead(scene, engine):.2f} × {NAMES[engine]}"
 
     print_table("Against the peers, on one thread",
-                ["Scene", "Bodies", "ms a tick", "Speed", "Speed", "Quality in mm (the peer's)"],
+                ["Scene", "Bodies", "ms a tick", "Speed", "Speed",
+                 "Quality in mm or mrad (the peer's)"],
                 [[scene, f"{results.get(Run(scene), 'bodies'):,.0f}",
                   f"{results.get(Run(scene)):.3g}", against(scene, fastest_peer(scene)),
                   against(scene, debian_peer(scene)), quality(results, scene)]
@@ -96,13 +105,31 @@ def print_peers(results: Results) -> None:
 
 
 def print_dimensions(results: Results) -> None:
-    def cost(scene: str) -> float:
-        return 1e3 * results.get(Run(scene)) / results.get(Run(scene), "pairs")
+    def cost(scene: str, unit: str) -> float:
+        return 1e3 * results.get(Run(scene)) / results.get(Run(scene), unit)
 
-    print_table("Higher dimensions", ["Scene", "ms a tick", "µs a touching pair", "Against 3D"],
-                [[scene, f"{results.get(Run(scene)):.2f}", f"{cost(scene):.2f}",
-                  f"{cost(scene) / cost(scene[:-2] + '3d'):.1f} ×"]
-                 for scene in HIGHER if results.has(Run(scene), Run(scene[:-2] + "3d"))])
+    print_table("Higher dimensions", ["Scene", "ms a tick", "µs", "For each", "Against 3D"],
+                [[scene, f"{results.get(Run(scene)):.2f}", f"{cost(scene, unit):.2f}", UNITS[unit],
+                  f"{cost(scene, unit) / cost(scene[:-2] + '3d', unit):.1f} ×"]
+                 for scene, unit in HIGHER.items()
+                 if results.has(Run(scene), Run(scene[:-2] + "3d"))])
+
+
+def print_tenfold(results: Results) -> None:
+    print_table("Ten times the triangles or the boxes",
+                ["Scene", "ms a tick", "Against", "ms a tick", "Cost", "Quality in mm"],
+                [[large, f"{results.get(Run(large)):.3g}", small, f"{results.get(Run(small)):.3g}",
+                  f"{results.get(Run(large)) / results.get(Run(small)):.2f} ×",
+                  quality(results, large)]
+                 for large, small in TENFOLD.items() if results.has(Run(large), Run(small))])
+
+
+def print_levels(results: Results) -> None:
+    print_table("The bound on levels",
+                ["Scene", "Bodies", "ms a tick", "ms of the worst tick", "Quality in mm"],
+                [[run.scene, f"{results.get(run, 'bodies'):,.0f}", f"{results.get(run):.3g}",
+                  f"{results.get(run, 'worst_ms'):.3g}", quality(results, run.scene)]
+                 for run in [Run("dice-3d")] if results.has(run)])
 
 
 def print_threads(results: Results) -> None:
@@ -136,7 +163,8 @@ def main() -> None:
         for run in all_runs():
             if not options.scenes or run.scene in options.scenes:
                 results.measure(options.programs, run)
-    for section in (print_peers, print_dimensions, print_threads, print_sizes):
+    for section in (print_peers, print_dimensions, print_tenfold, print_levels, print_threads,
+                    print_sizes):
         section(results)
     if options.plot:
         options.plot.write_text(ratio_plot(

@@ -42,6 +42,7 @@ class Box2D : public Engine
   public:
     explicit Box2D(const Scene &scene)
     {
+        scene.require_basic();
         world.SetAllowSleeping(scene.sleep);
         for (const Body &body : scene.bodies)
             add(scene, body);
@@ -62,9 +63,10 @@ class Box2D : public Engine
         world.Step(Scene::tick_time, 8, 3);
     }
 
-    Point position(size_t body) const override
+    Point place(size_t body, const Point &local) const override
     {
-        return {bodies[body]->GetPosition().x, bodies[body]->GetPosition().y};
+        b2Vec2 point = bodies[body]->GetWorldPoint(flat(local));
+        return {point.x, point.y};
     }
 };
 

@@ -31,6 +31,7 @@ class Box2D : public Engine
         b2ShapeDef shape = b2DefaultShapeDef();
         shape.density = body.density;
         shape.material.friction = Scene::friction;
+        shape.filter.groupIndex = scene.collide ? 0 : -1;
         if (body.shape == Body::BALL) {
             b2Circle circle = {{0, 0}, body.half[0]};
             b2CreateCircleShape(bodies.back(), &shape, &circle);
@@ -77,9 +78,9 @@ class Box2D : public Engine
         b2World_Step(world, Scene::tick_time, Scene::substeps);
     }
 
-    Point position(size_t body) const override
+    Point place(size_t body, const Point &local) const override
     {
-        b2Pos point = b2Body_GetPosition(bodies[body]);
+        b2Pos point = b2Body_GetWorldPoint(bodies[body], {local[0], local[1]});
         return {point.x, point.y};
     }
 };

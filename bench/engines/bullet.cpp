@@ -53,6 +53,7 @@ class Bullet : public Engine
   public:
     explicit Bullet(const Scene &scene)
     {
+        scene.require_basic();
         world.setGravity({0, -Scene::gravity, 0});
         for (const Body &body : scene.bodies)
             add(scene, body);
@@ -75,9 +76,9 @@ class Bullet : public Engine
         world.stepSimulation(Scene::tick_time, 0);
     }
 
-    Point position(size_t body) const override
+    Point place(size_t body, const Point &local) const override
     {
-        const btVector3 &point = bodies[body]->getCenterOfMassPosition();
+        btVector3 point = bodies[body]->getCenterOfMassTransform() * solid(local);
         return {point.x(), point.y(), point.z()};
     }
 };

@@ -8,6 +8,8 @@
 #include <malloc.h>
 #include <stdexcept>
 
+#include "quality.hpp"
+
 namespace
 {
 
@@ -24,50 +26,6 @@ size_t heap_in_use()
     return heap.uordblks + heap.hblkhd;
 }
 
-float distance(const Point &a, const Point &b)
-{
-    float sum = 0;
-    for (size_t i = 0; i < a.size(); i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return std::sqrt(sum);
-}
-
-/// In metres, at the end of the run.
-struct Quality {
-    float sink = 0, drift = 0; ///< the most of any top box of a stack
-    float overlap = 0;         ///< the most of any two balls
-    float stretch = 0;         ///< the most that two joined bodies are farther apart than at first
-};
-
-Quality judge(const Scene &scene, const Engine &engine)
-{
-    Quality quality;
-    std::vector<std::pair<Point, float>> balls;
-    for (size_t i = 0; i < scene.bodies.size(); i++) {
-        const Body &body = scene.bodies[i];
-        Point now = engine.position(i);
-        if (body.shape == Body::BALL)
-            balls.emplace_back(now, body.half[0]);
-        if (scene.stacked && body.position[1] == scene.bodies.back().position[1]) {
-            quality.sink = std::max(quality.sink, body.position[1] - now[1]);
-            now[1] = body.position[1];
-            quality.drift = std::max(quality.drift, distance(now, body.position));
-        }
-    }
-    for (size_t i = 0; i < balls.size() && scene.joints.empty(); i++)
-        for (size_t j = 0; j < i; j++)
-            quality.overlap =
-                std::max(quality.overlap, balls[i].second + balls[j].second -
-                                              distance(balls[i].first, balls[j].first));
-    for (const Joint &joint : scene.joints)
-        if (!scene.bodies[joint.a].fixed)
-            quality.stretch = std::max(
-                quality.stretch,
-                distance(engine.position(joint.a), engine.position(joint.b)) -
-                    distance(scene.bodies[joint.a].position, scene.bodies[joint.b].position));
-    return quality;
-}
-
 void run(const Scene &scene, int threads)
 {
     size_t heap = heap_in_use();
@@ -76,7 +34,7 @@ void run(const Scene &scene, int threads)
     if (scene.sleep) // the first tick is where an engine takes in the sleepers
         engine->step();
     double loaded = milliseconds(CLOCK_MONOTONIC), cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
-    double pairs = 0;
+    double pairs = 0, worst = 0, before = loaded;
     for (int tick = 0; tick < scene.ticks; tick++) {
         float angle = scene.gravity_turn * Scene::tick_time * (float)tick;
         if (scene.gravity_turn != 0)
@@ -84,6 +42,9 @@ void run(const Scene &scene, int threads)
                                 -Scene::gravity * std::cos(angle));
         engine->step();
         pairs += engine->touching_pairs();
+        double now = milliseconds(CLOCK_MONOTONIC);
+        worst = std::max(worst, now - before);
+        before = now;
     }
     double wall = milliseconds(CLOCK_MONOTONIC) - loaded;
     cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
@@ -92,11 +53,14 @@ void run(const Scene &scene, int threads)
     Quality quality = judge(scene, *engine);
     auto moving = std::count_if(scene.bodies.begin(), scene.bodies.end(),
                                 [](const Body &body) { return !body.fixed; });
-    std::printf(
-        "{\"bodies\": %td, \"ms\": %.5f, \"cpu_ms\": %.5f, \"load_ms\": %.3f, \"bytes\": %zu, "
-        "\"pairs\": %.1f, \"sink\": %.2f, \"drift\": %.2f, \"overlap\": %.2f, \"stretch\": %.2f}\n",
-        moving, wall / scene.ticks, cpu / scene.ticks, loaded - start, heap, pairs / scene.ticks,
-        1e3 * quality.sink, 1e3 * quality.drift, 1e3 * quality.overlap, 1e3 * quality.stretch);
+    std::printf("{\"bodies\": %td, \"joints\": %zu, \"simplices\": %zu, \"pairs\": %.1f, ", moving,
+                scene.joints.size(), scene.simplices.size() / scene.dimension, pairs / scene.ticks);
+    std::printf("\"ms\": %.5f, \"cpu_ms\": %.5f, \"worst_ms\": %.5f, \"load_ms\": %.3f, ",
+                wall / scene.ticks, cpu / scene.ticks, worst, loaded - start);
+    std::printf("\"bytes\": %zu, \"sink\": %.2f, \"drift\": %.2f, \"overlap\": %.2f, ", heap,
+                1e3 * quality.sink, 1e3 * quality.drift, 1e3 * quality.overlap);
+    std::printf("\"stretch\": %.2f, \"gap\": %.2f, \"overshoot\": %.2f}\n", 1e3 * quality.stretch,
+                1e3 * quality.gap, 1e3 * quality.overshoot);
 }
 
 } // namespace

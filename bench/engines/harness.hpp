@@ -13,7 +13,9 @@ struct Engine {
 
     virtual void set_gravity(float x, float y) = 0;
     virtual void step() = 0;
-    virtual Point position(size_t body) const = 0;
+
+    /// Where in the world a point of a body is.
+    virtual Point place(size_t body, const Point &local) const = 0;
 
     /// 0 if the engine does not say.
     virtual unsigned touching_pairs() const

@@ -1,5 +1,6 @@
 #include "scenes.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -182,7 +183,7 @@ Scene among_sleepers(int side)
     for (const Point &cell : grid(10, 2)) {
         Point spot = at(0.5f, spread(cell, 10, 2, 2, {350, -300}));
         scene.bodies.push_back({Body::BALL, spot, uniform(0.5f)});
-        scene.bodies.back().speed = 5;
+        scene.bodies.back().velocity[2] = 5;
     }
     return scene;
 }
@@ -199,6 +200,172 @@ Scene small()
     return scene;
 }
 
+/// Balls joined to their neighbours, which hang from the middle of the top row.
+Scene net(int dimension, int side)
+{
+    Scene scene;
+    scene.dimension = dimension;
+    scene.ticks = 200;
+    scene.collide = false;
+    for (const Point &cell : grid(side, 2)) {
+        float x = cell[0], y = -cell[1];
+        size_t index = scene.bodies.size();
+        scene.bodies.push_back({Body::BALL, {x, y}, uniform(0.4f)});
+        scene.bodies.back().fixed = y == 0 && std::abs((int)x - side / 2) <= 3;
+        if (x > 0)
+            scene.joints.push_back({index - 1, index, {x - 0.5f, y}});
+        if (y < 0)
+            scene.joints.push_back({index - side, index, {x, y + 0.5f}});
+    }
+    return scene;
+}
+
+/// Rolling hills, of 3D or 4D.
+Scene terrain(int dimension, int cells, double width)
+{
+    int axes = dimension - 1;
+    Scene scene;
+    scene.dimension = dimension;
+    scene.ticks = 200;
+    scene.bodies = {{Body::MESH}};
+    scene.bodies[0].fixed = true;
+    for (const Point &cell : grid(cells + 1, axes)) {
+        Point spot = spread(cell, cells + 1, axes, width / cells);
+        double height = 0.4 * std::sin(0.5 * spot[0]) * std::sin(0.3 * spot[1]);
+        scene.points.push_back(at((float)(height * std::cos(0.4 * spot[2])), spot));
+    }
+    uint32_t x = 1, z = cells + 1, w = z * z;
+    std::vector<uint32_t> steps = {0, z, x, x, z, x + z};
+    if (dimension == 4) {
+        steps.clear();
+        for (auto [first, second] : {std::pair{x, z}, {x, w}, {z, x}, {z, w}, {w, x}, {w, z}})
+            steps.insert(steps.end(), {0, first, first + second, x + z + w});
+    }
+    for (const Point &cell : grid(cells, axes))
+        for (uint32_t step : steps)
+            scene.simplices.push_back((uint32_t)cell[0] + z * (uint32_t)cell[1] +
+                                      w * (uint32_t)cell[2] + step);
+    return scene;
+}
+
+/// Unit boxes, dropped well apart.
+Scene boxes_on(Scene scene, int side)
+{
+    int axes = scene.dimension - 1;
+    scene.polyhedra = scene.dimension == 3;
+    for (const Point &cell : grid(side, axes))
+        scene.bodies.push_back({Body::BOX, at(1.5f, spread(cell, side, axes, 3.1)), uniform(0.5f)});
+    return scene;
+}
+
+/// Compounds of a top, four legs and four rails, dropped askew.
+Scene tables(int side)
+{
+    Scene scene = terrain(3, 160, 80);
+    scene.polyhedra = true;
+    scene.parts = {{Body::BOX, {0, 0.5f, 0}, {1, 0.06f, 0.6f}}};
+    for (float x : {-0.9f, 0.9f})
+        for (float z : {-0.5f, 0.5f})
+            scene.parts.push_back({Body::BOX, {x, 0, z}, {0.06f, 0.44f, 0.06f}});
+    for (float z : {-0.5f, 0.5f})
+        scene.parts.push_back({Body::BOX, {0, -0.38f, z}, {0.84f, 0.06f, 0.06f}});
+    for (float x : {-0.9f, 0.9f})
+        scene.parts.push_back({Body::BOX, {x, -0.38f, 0}, {0.06f, 0.06f, 0.44f}});
+    int count = 0;
+    for (const Point &cell : grid(side, 2)) {
+        scene.bodies.push_back({Body::COMPOUND, at(2, spread(cell, side + 1, 2, 4))});
+        scene.bodies.back().turn = (float)(0.7 * count++);
+    }
+    return scene;
+}
+
+/// Long compounds of twelve six-sided hulls, which fall and roll.
+Scene logs(int count)
+{
+    Scene scene = terrain(3, 80, 80);
+    scene.polyhedra = true;
+    for (int k = 0; k < 12; k++) {
+        double radius = 0.7 * std::pow(0.95, k);
+        std::vector<Point> &hull = scene.hulls.emplace_back();
+        for (int side = 0; side < 6; side++)
+            for (int end : {0, 1})
+                hull.push_back({(float)(2 * (k + end) - 12),
+                                (float)(radius * std::cos(M_PI * side / 3)),
+                                (float)(radius * std::sin(M_PI * side / 3))});
+        scene.parts.push_back({Body::HULL, {}, {}, (size_t)k});
+    }
+    for (int s = 0; s < count; s++) {
+        scene.bodies.push_back(
+            {Body::COMPOUND, {(float)(30 * (s % 2) - 15), 2, (float)(1.4 * (s - count / 2.0))}});
+        scene.bodies.back().roll = 1;
+    }
+    return scene;
+}
+
+/// Upright figures of eleven capsules, each of which is toppled another way.
+Scene ragdolls(int side)
+{
+    struct Bone {
+        float x, y, radius, half_length;
+        size_t parent;
+        float pivot; ///< the y of its joint
+        bool hinged;
+    };
+    std::vector<Bone> bones = {{0, 1, 0.13f, 0.04f, 0, 0, false},
+                               {0, 1.36f, 0.14f, 0.04f, 0, 1.18f, false},
+                               {0, 1.7f, 0.1f, 0.03f, 1, 1.56f, false}};
+    for (float sign : {-1.0f, 1.0f})
+        bones.insert(bones.end(), {{0.1f * sign, 0.64f, 0.07f, 0.12f, 0, 0.85f, false},
+                                   {0.1f * sign, 0.22f, 0.06f, 0.14f, bones.size(), 0.44f, true},
+                                   {0.24f * sign, 1.33f, 0.05f, 0.1f, 1, 1.48f, false},
+                                   {0.24f * sign, 1, 0.04f, 0.11f, bones.size() + 2, 1.17f, true}});
+    Scene scene = terrain(3, 80, 80);
+    float heading = 0;
+    for (const Point &cell : grid(side, 2)) {
+        size_t first = scene.bodies.size();
+        for (const Bone &bone : bones) {
+            Point spot = spread(cell, side + 1, 2, 3, {bone.x});
+            if (scene.bodies.size() > first)
+                scene.joints.push_back(
+                    {first + bone.parent, scene.bodies.size(), at(bone.pivot + 1, spot),
+                     bone.hinged ? Joint::HINGE : Joint::CONE, bone.hinged ? 2 : 0.7f});
+            scene.bodies.push_back(
+                {Body::CAPSULE, at(bone.y + 1, spot), {bone.radius, bone.half_length}});
+            scene.bodies.back().velocity = {bone.y * std::cos(heading), 0,
+                                            bone.y * std::sin(heading)};
+        }
+        heading++;
+    }
+    return scene;
+}
+
+/// One layer of boxes on a dynamic platform, which lies on the ground.
+Scene hub(size_t count)
+{
+    int side = (int)std::ceil(std::sqrt(count));
+    Scene scene = ground(3, (float)side);
+    scene.stacked = true;
+    scene.bodies.push_back({Body::BOX, {0, 0.5f}, at(0.5f, uniform(0.75f * (float)side))});
+    for (const Point &cell : grid(side, 2))
+        scene.bodies.push_back({Body::BOX, at(1.5f, spread(cell, side, 2, 1.5)), uniform(0.5f)});
+    scene.bodies.resize(2 + count);
+    return scene;
+}
+
+/// A pile of boxes only, shrunk with its bin until they have this edge.
+Scene dice(Scene scene, float edge)
+{
+    scene.polyhedra = true;
+    for (Body &body : scene.bodies) {
+        body.shape = Body::BOX;
+        for (size_t axis = 0; axis < 3; axis++) {
+            body.position[axis] *= edge;
+            body.half[axis] *= edge;
+        }
+    }
+    return scene;
+}
+
 Scene lasting(int ticks, Scene scene)
 {
     scene.ticks = ticks;
@@ -206,6 +373,20 @@ Scene lasting(int ticks, Scene scene)
 }
 
 } // namespace
+
+std::vector<Body> Scene::parts_of(const Body &body) const
+{
+    Body whole = body;
+    whole.position = {};
+    return body.shape == Body::COMPOUND ? parts : std::vector{whole};
+}
+
+void Scene::require_basic() const
+{
+    if (!collide || std::any_of(bodies.begin(), bodies.end(),
+                                [](const Body &body) { return body.shape > Body::HULL; }))
+        throw std::invalid_argument("this engine is not set up for nets, meshes or compounds");
+}
 
 Scene make_scene(const std::string &name)
 {
@@ -228,6 +409,20 @@ Scene make_scene(const std::string &name)
         {"hulls-3d", [] { return rocks(pile(3, 10, 10, 14), 16); }},
         {"chains-2d", [] { return chains(2, 100, 20); }},
         {"chains-3d", [] { return chains(3, 100, 20); }},
+        {"net-2d", [] { return net(2, 60); }},
+        {"net-3d", [] { return net(3, 60); }},
+        {"net-4d", [] { return net(4, 60); }},
+        {"net-6d", [] { return net(6, 60); }},
+        {"ragdolls-3d", [] { return ragdolls(14); }},
+        {"tables-3d", [] { return tables(14); }},
+        {"logs-3d", [] { return logs(50); }},
+        {"terrain-3d", [] { return boxes_on(terrain(3, 80, 80), 15); }},
+        {"terrain-4d", [] { return boxes_on(terrain(4, 24, 24), 6); }},
+        {"terrain-wide-3d", [] { return boxes_on(terrain(3, 254, 254), 15); }},
+        {"terrain-fine-3d", [] { return boxes_on(terrain(3, 254, 80), 15); }},
+        {"hub-1k-3d", [] { return lasting(60, hub(1000)); }},
+        {"hub-10k-3d", [] { return lasting(60, hub(10000)); }},
+        {"dice-3d", [] { return lasting(200, dice(pile(3, 10, 20, 14), 0.016f)); }},
         {"small-3d", [] { return lasting(3000, small()); }},
         {"1k-3d", [] { return lasting(60, pyramids(3, 4, 6, 6)); }},
         {"10k-3d", [] { return lasting(60, pyramids(3, 4, 19, 6)); }},
