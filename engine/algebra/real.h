@@ -16,6 +16,22 @@
 
 typedef float rw_real;
 typedef uint32_t rw_word;
+typedef int rw_mask;
+
+RW_INLINE float rw_splat(float x)
+{
+    return x;
+}
+
+RW_INLINE float rw_select(rw_mask condition, float yes, float no)
+{
+    return condition ? yes : no;
+}
+
+RW_INLINE float rw_only_if(rw_mask condition, float x)
+{
+    return condition ? x : 0;
+}
 
 RW_INLINE float rw_min(float a, float b)
 {
@@ -33,6 +49,11 @@ RW_INLINE float rw_sqrt(float x)
 }
 
 #endif
+
+RW_INLINE rw_real rw_abs(rw_real x)
+{
+    return rw_max(x, -x);
+}
 
 RW_INLINE rw_real rw_clamp(rw_real x, rw_real low, rw_real high)
 {

@@ -3,7 +3,7 @@
 #define RW_DYNAMICS_CONTACT_BLOCK_H
 
 #include "dynamics/contact_solver.h"
-#include "dynamics/motion.h"
+#include "dynamics/gather.h"
 
 #include "core/memory.h"
 
@@ -83,58 +83,6 @@ RW_INLINE void rw_prefetch_after(const rw_contact_task *task, const rw_contact_s
     for (int i = 0; i < 2 * RW_LANES; i++) // the slots of a, and then of b
         __builtin_prefetch(task->movers +
                            (size_t)((const uint32_t *)next)[i] * 2 * RW_MOTION_LENGTH);
-}
-
-/// Where each lane's body has its row.
-typedef struct rw_rows {
-    float *of[RW_LANES];
-} rw_rows;
-
-RW_INLINE rw_rows rw_rows_at(float *first, size_t stride, const rw_word *slots)
-{
-    rw_rows rows;
-    RW_EACH (lane, RW_LANES)
-        rows.of[lane] = first + stride * (*slots)[lane];
-    return rows;
-}
-
-#define RW_ROWS(array, type, member, slots)                                                        \
-    rw_rows_at((array) + offsetof(type, member) / sizeof(rw_real), sizeof(type) / sizeof(rw_real), \
-               slots)
-
-RW_INLINE rw_vector rw_select_vector(rw_mask condition, rw_vector yes, rw_vector no)
-{
-    RW_EACH_AXIS (i)
-        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
-    return yes;
-}
-
-/// An rw_motion without its padding, which the compiler can then keep in registers.
-typedef struct rw_movement {
-    rw_vector linear;
-    rw_bivector angular;
-} rw_movement;
-
-RW_INLINE rw_movement rw_load_movement(rw_rows rows)
-{
-    rw_real lanes[RW_MOTION_LENGTH];
-    rw_gather(lanes, rows.of, RW_MOTION_LENGTH);
-    rw_movement movement;
-    RW_EACH_AXIS (i)
-        movement.linear.c[i] = lanes[i];
-    RW_EACH_PLANE (p)
-        movement.angular.c[p] = lanes[RW_DIM + p];
-    return movement;
-}
-
-RW_INLINE void rw_store_movement(rw_rows rows, const rw_movement *movement)
-{
-    rw_real lanes[RW_MOTION_LENGTH];
-    RW_EACH (i, RW_MOTION_LENGTH)
-        lanes[i] = i < RW_DIM               ? movement->linear.c[i]
-                   : i < RW_DIM + RW_PLANES ? movement->angular.c[i - RW_DIM]
-                                            : rw_splat(0);
-    rw_scatter(lanes, rows.of, RW_MOTION_LENGTH);
 }
 
 /// The velocities, or the steps, of both bodies.

@@ -178,7 +178,7 @@ rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint
     const rw_joint_record *record = rw_joint_at(world, index);
     const rw_joint *joint = &record->joint;
     rw_stance stance = rw_stance_of(world, record);
-    rw_gauge gauge = rw_gauge_of(joint, &stance, joint->angle);
+    rw_gauge gauge = rw_gauge_of(joint->kind, &stance, joint->angle);
     float speed =
         speed_along(world, record->slots[RW_BODY], &gauge, stance.arms[RW_BODY]) -
         speed_along(world, record->slots[RW_BASE], &gauge, rw_base_lever(joint->kind, &stance));

@@ -26,7 +26,12 @@ static float turn_demand(const rw_world *world, const rw_joint_record *record, i
         return 0;
     const rw_body *body = rw_body_at(world, slot);
     const rw_joint *joint = &record->joint;
-    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
+    const rw_bivector *angular = &world->bodies.movers[slot].velocity.angular;
+    float square = rw_bivector_dot(*angular, *angular),
+          least = RW_MOST_JOINT_TURN * (float)world->def.tick_rate;
+    if (square <= least * least && joint->settings.max_force == 0 && joint->settings.effort == 0)
+        return 0;
+    float spin = sqrtf(square);
     float arm = rw_length(rw_sub(joint->anchors[side], body->shape->centre));
     float leverage = rw_min(4 * arm / body->shape->reach, 1), rate = 0;
     if (joint->kind == RW_HINGE_JOINT && body->kind == RW_DYNAMIC) {
@@ -63,14 +68,15 @@ bool rw_note_joint_demands(rw_world *world)
             raise_demand(body, swing_demand(world, record));
     }
     // Apart from that, so that the order of the joints does not matter.
-    for (uint32_t i = 0; i < plan->links.count && !needs_review; i++) {
-        const rw_joint_record *record = plan->links.items[i].record;
-        uint32_t level = rw_body_at(world, rw_leading_slot(world, record))->level;
-        RW_EACH_SIDE (side) {
-            const rw_body *body = rw_yields(world, record->slots[side])
-                                      ? rw_body_at(world, record->slots[side])
-                                      : NULL;
-            needs_review |= body && (body->level != level || rw_needs_higher_level(body));
+    for (uint32_t i = 0; i < plan->groups.count && !needs_review; i++) {
+        const rw_group *group = &plan->groups.items[i];
+        uint32_t leader = rw_leading_slot(world, plan->links.items[group->links.begin].record);
+        RW_EACH_IN(at, group->nodes)
+        {
+            const rw_joint_node *node = &plan->nodes.items[at];
+            const rw_body *body = rw_body_at(world, node->yields ? node->slot : leader);
+            needs_review |=
+                body->level != rw_body_at(world, leader)->level || rw_needs_higher_level(body);
         }
     }
     return needs_review;
@@ -85,30 +91,22 @@ void rw_visit_awake_joints(rw_world *world, void (*visit)(rw_world *, uint32_t, 
     }
 }
 
-/// How far a joint that closes a loop gives under its load, over how far it may.
-static float loop_strain(const rw_world *world, const rw_joint_link *link)
-{
-    float gap = 0, reach = INFINITY;
-    for (const rw_row *row = link->rows; row < link->rows + link->row_count; row++)
-        if (row->free && rw_is_rigid(link, row))
-            gap = rw_max(gap, fabsf(row->impulse) * row->compliances[0]);
-    RW_EACH_SIDE (side)
-        if (link->nodes[side]->yields)
-            reach = rw_min(reach, rw_body_at(world, link->nodes[side]->slot)->shape->reach);
-    return gap * world->subtick.substep / (RW_LOOSE_JOINT_MENDING * RW_MOST_LOOP_GAP * reach);
-}
-
-// Both go with the square of the substep.
+// Both a flutter and the gap of a loop go with the square of the substep.
 void rw_note_load_demands(const rw_world *world, const rw_group *group)
 {
-    float rate = world->substep_time / world->subtick.substep;
-    RW_EACH_LINK (link, group->all) {
-        float strain = link->loose ? loop_strain(world, link) : 0;
-        RW_EACH_SIDE (side)
-            if (link->nodes[side]->yields)
-                strain = rw_max(strain, link->nodes[side]->strain / RW_MOST_STEADY_STRAIN);
-        if (strain * rate * rate > 1)
-            raise_demand(rw_body_at(world, rw_leading_slot(world, link->record)),
-                         sqrtf(strain) * rate);
+    const rw_joint_plan *plan = world->joints->plan;
+    float flutter = 0, reach = INFINITY, sag = 0;
+    RW_EACH_IN(i, group->nodes)
+    {
+        flutter = rw_max(flutter, plan->nodes.items[i].strain);
+        reach = rw_min(reach, plan->nodes.items[i].reach);
     }
+    RW_EACH_IN(i, group->links)
+    if (plan->links.items[i].loose)
+        sag = rw_max(sag, plan->link_states.items[i].outcome.sag);
+    float gap = sag * world->subtick.substep / RW_LOOSE_JOINT_MENDING;
+    float strain = rw_max(flutter / RW_MOST_STEADY_STRAIN, gap / (RW_MOST_LOOP_GAP * reach));
+    uint32_t leader = rw_leading_slot(world, plan->links.items[group->links.begin].record);
+    raise_demand(rw_body_at(world, leader),
+                 sqrtf(strain) * world->substep_time / world->subtick.substep);
 }

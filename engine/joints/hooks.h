@@ -16,13 +16,13 @@ bool rw_is_tied_down(const rw_world *world, uint32_t slot);
 /// Whether a joint keeps two bodies from colliding.
 bool rw_are_kept_apart(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 
-/// A body is about to wake, fall asleep or change its kind.
+/// A body is about to wake, fall asleep or change its kind or its mass.
 void rw_replan_joints_of(rw_world *world, uint32_t slot);
 
 /// A body was put somewhere else, so its joints forget their impulses and their turns.
 void rw_restart_joints_of(rw_world *world, uint32_t slot);
 
-/// A body's substeps are about to become this many times as long.
+/// A body is about to change its batch, and its substeps to become this many times as long.
 void rw_scale_joint_impulses(rw_world *world, uint32_t slot, float factor);
 
 /// Lists them as lost in the event log, if asked to.

@@ -2,26 +2,8 @@
 #ifndef RW_JOINTS_JOINT_H
 #define RW_JOINTS_JOINT_H
 
+#include "joints/gauge.h"
 #include "joints/hooks.h"
-
-#include "core/joint_settings.h"
-
-/// The sides of a joint.
-enum {
-    RW_BASE,
-    RW_BODY,
-};
-
-#define RW_EACH_SIDE(side) RW_EACH (side, 2)
-
-/// The places of a joint's impulses. The first are for the ways in which its body cannot move.
-enum {
-    RW_FREEDOMS = RW_DIM + RW_PLANES,
-    RW_SPRING_PLACE = RW_FREEDOMS,
-    RW_MOTOR_PLACE,
-    RW_LIMIT_PLACE,
-    RW_PLACES,
-};
 
 /// All that lasts of a joint from tick to tick, but its name.
 typedef struct rw_joint {

@@ -1,5 +1,11 @@
 #include "joints/plan.h"
 
+#include <string.h>
+
+#include "core/hash.h"
+#include "joints/tuning.h"
+#include "world/level.h"
+
 struct rw_draft_link {
     uint64_t key; ///< to sort by
     uint32_t index;
@@ -13,7 +19,11 @@ struct rw_draft_node {
     uint32_t leader; ///< of a union-find
     uint32_t degree; ///< counts the tree's links to other dynamic bodies that have no order yet
     uint32_t links;  ///< their indices, xored: the index itself once one is left
-    bool met;
+    uint32_t index;  ///< in the plan, or RW_NONE
+    uint32_t tree, place; ///< the last tree that has it, and where in that
+    uint32_t last_link;   ///< of that tree
+    uint64_t colors;      ///< a bit for each of the first, which its loose links have
+    uint32_t top_color;
 };
 
 static int compare_drafts(const void *a, const void *b)
@@ -50,7 +60,8 @@ static uint32_t node_for(const rw_world *world, rw_joint_plan *plan, uint32_t sl
             return plan->node_of_slot.items[slot];
         plan->node_of_slot.items[slot] = node;
     }
-    *rw_append(&plan->draft_nodes) = (rw_draft_node){.slot = slot, .leader = node};
+    *rw_append(&plan->draft_nodes) =
+        (rw_draft_node){.slot = slot, .leader = node, .index = RW_NONE, .tree = RW_NONE};
     return node;
 }
 
@@ -108,58 +119,144 @@ static void prune(rw_joint_plan *plan)
     rw_sort(&plan->draft_links, compare_drafts);
 }
 
-static uint32_t most_rows(rw_joint_kind kind)
+static bool is_net(const rw_world *world, const rw_joint_plan *plan, rw_range links)
 {
-    static const uint8_t rows[RW_JOINT_KIND_COUNT] = {
-        [RW_POINT_JOINT] = RW_DIM + 1,       [RW_HINGE_JOINT] = RW_FREEDOMS + 2,
-        [RW_SLIDER_JOINT] = RW_FREEDOMS + 2, [RW_WELD_JOINT] = RW_FREEDOMS,
-        [RW_ROD_JOINT] = RW_DIM + 1,         [RW_ROPE_JOINT] = RW_DIM + 1,
-        [RW_SPRING_JOINT] = RW_DIM + 3,      [RW_DRAG_JOINT] = RW_DIM,
-    };
-    return rows[kind];
+    uint32_t count = links.end - links.begin, loose = 0;
+    float lightest = INFINITY, heaviest = 0;
+    RW_EACH_IN(i, links)
+    {
+        const rw_draft_link *link = &plan->draft_links.items[i];
+        loose += link->loose;
+        RW_EACH_SIDE (side) {
+            uint32_t slot = plan->draft_nodes.items[link->nodes[side]].slot;
+            if (rw_yields(world, slot)) {
+                lightest = rw_min(lightest, rw_body_at(world, slot)->mass);
+                heaviest = rw_max(heaviest, rw_body_at(world, slot)->mass);
+            }
+        }
+    }
+    return count > RW_LARGEST_EXACT_NET && 4 * loose >= count &&
+           heaviest <= RW_NET_MASS_RATIO * lightest;
+}
+
+/// The lowest above 0 that neither node has, or past 63 one above all that they have.
+static uint32_t take_color(rw_draft_node *a, rw_draft_node *b)
+{
+    uint64_t unused = ~(a->colors | b->colors | 1);
+    uint32_t top = a->top_color > b->top_color ? a->top_color : b->top_color;
+    uint32_t color = unused ? (uint32_t)__builtin_ctzll(unused) : top + 1;
+    RW_EACH_SIDE (side) {
+        rw_draft_node *node = side ? b : a;
+        node->colors |= unused & -unused;
+        node->top_color = color > node->top_color ? color : node->top_color;
+    }
+    return color;
+}
+
+static void add_node(const rw_world *world, rw_joint_plan *plan, rw_draft_node *draft)
+{
+    bool yields = rw_yields(world, draft->slot);
+    draft->index = plan->nodes.count;
+    *rw_append(&plan->nodes) =
+        (rw_joint_node){.slot = draft->slot, .group = plan->groups.count, .yields = yields};
+    if (yields)
+        plan->node_of_slot.items[draft->slot] = draft->index;
+}
+
+static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links, bool loose)
+{
+    rw_draft_node *drafts = plan->draft_nodes.items;
+    rw_joint_tree tree = {links, {plan->tree_nodes.count, 0}, .group = plan->groups.count};
+    RW_EACH_IN(i, links)
+    {
+        const rw_draft_link *draft = &plan->draft_links.items[i];
+        rw_joint_link *link = &plan->links.items[i];
+        rw_link_form *form = &plan->forms.items[i];
+        *link = (rw_joint_link){rw_joint_at(world, draft->index), .loose = loose};
+        *form = (rw_link_form){.kind = link->record->joint.kind, .last = {true, true}};
+        tree.rows += rw_most_rows(form->kind);
+        RW_EACH_SIDE (side) {
+            rw_draft_node *node = &drafts[draft->nodes[side]];
+            if (node->index == RW_NONE)
+                add_node(world, plan, node);
+            form->first[side] = node->tree != plan->trees.count;
+            if (form->first[side]) {
+                node->tree = plan->trees.count;
+                node->place = plan->tree_nodes.count - tree.nodes.begin;
+                *rw_append(&plan->tree_nodes) = node->index;
+            } else {
+                rw_link_form *earlier = &plan->forms.items[node->last_link];
+                earlier->last[earlier->nodes[RW_BODY] == node->place] = false;
+            }
+            node->last_link = i;
+            form->nodes[side] = node->place;
+            link->nodes[side] = node->index;
+        }
+        if (loose)
+            tree.color = take_color(&drafts[draft->nodes[0]], &drafts[draft->nodes[1]]);
+    }
+    tree.nodes.end = plan->tree_nodes.count;
+    tree.form = rw_hash_bytes(0, &plan->forms.items[links.begin],
+                              (links.end - links.begin) * sizeof(rw_link_form));
+    *rw_append(&plan->trees) = tree;
+}
+
+static void add_group(const rw_world *world, rw_joint_plan *plan, rw_range links)
+{
+    rw_group group = {links, {plan->nodes.count, 0}, {plan->trees.count, 0}, false};
+    rw_range exact = {links.begin, links.begin}, loose = links;
+    if (is_net(world, plan, links)) {
+        // By id, since the order of cutting off leaves would need more colours.
+        RW_EACH_IN(i, links)
+        plan->draft_links.items[i].key =
+            rw_joint_at(world, plan->draft_links.items[i].index)->joint.id;
+        qsort(&plan->draft_links.items[links.begin], links.end - links.begin, sizeof(rw_draft_link),
+              compare_drafts);
+    } else {
+        while (exact.end < links.end && !plan->draft_links.items[exact.end].loose)
+            loose.begin = ++exact.end;
+    }
+    if (exact.end > exact.begin)
+        add_tree(world, plan, exact, false);
+    RW_EACH_IN(i, loose)
+    add_tree(world, plan, (rw_range){i, i + 1}, true);
+    group.has_loop = loose.end > loose.begin;
+    group.nodes.end = plan->nodes.count;
+    group.trees.end = plan->trees.count;
+    *rw_append(&plan->groups) = group;
+}
+
+static int compare_trees(const void *first, const void *second)
+{
+    const rw_joint_tree *a = *(const rw_joint_tree *const *)first;
+    const rw_joint_tree *b = *(const rw_joint_tree *const *)second;
+    if (a->color != b->color)
+        return RW_COMPARE(a->color, b->color);
+    return a->form != b->form ? RW_COMPARE(a->form, b->form) : RW_COMPARE(a, b);
 }
 
 static void lay_out(const rw_world *world, rw_joint_plan *plan)
 {
     const rw_draft_link *drafts = plan->draft_links.items;
     uint32_t count = plan->links.count = plan->draft_links.count;
-    plan->rows.count = plan->groups.count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        plan->rows.count += most_rows(rw_joint_at(world, drafts[i].index)->joint.kind);
-    rw_reserve(&plan->rows, plan->rows.count);
+    plan->groups.count = plan->trees.count = plan->nodes.count = plan->tree_nodes.count = 0;
     rw_reserve(&plan->links, count);
-    rw_reserve(&plan->nodes, plan->draft_nodes.count);
-
-    rw_row *rows = plan->rows.items;
-    for (uint32_t i = 0; i < count; i++) {
-        rw_joint_link *link = &plan->links.items[i];
-        *link = (rw_joint_link){rw_joint_at(world, drafts[i].index), .rows = rows,
-                                .loose = drafts[i].loose};
-        link->kind = (uint8_t)link->record->joint.kind;
-        rows += most_rows(link->kind);
-        if (i == 0 || drafts[i].key >> 32 != drafts[i - 1].key >> 32)
-            *rw_append(&plan->groups) = (rw_group){{link, link}, link};
-        rw_group *group = &plan->groups.items[plan->groups.count - 1];
-        group->all.end++;
-        group->first_loose += !link->loose;
-        RW_EACH_SIDE (side) {
-            rw_draft_node *draft = &plan->draft_nodes.items[drafts[i].nodes[side]];
-            rw_joint_node *node = link->nodes[side] = &plan->nodes.items[drafts[i].nodes[side]];
-            node->slot = draft->slot;
-            node->group = plan->groups.count - 1;
-            link->keeps[side] = !draft->met;
-            link->first[side] = !draft->met || link->loose;
-            draft->met = true;
-        }
+    rw_reserve(&plan->forms, count);
+    rw_reserve(&plan->link_states, count);
+    rw_reserve(&plan->node_states, plan->draft_nodes.count);
+    if (count > 0) { // their padding goes into the lanes too
+        memset(plan->link_states.items, 0, count * sizeof(rw_link_state));
+        memset(plan->node_states.items, 0, plan->draft_nodes.count * sizeof(rw_node_state));
     }
-    for (uint32_t i = count; i-- > 0;) {
-        rw_joint_link *link = &plan->links.items[i];
-        RW_EACH_SIDE (side) {
-            bool *met = &plan->draft_nodes.items[drafts[i].nodes[side]].met;
-            link->last[side] = *met;
-            *met &= link->loose;
-        }
+    for (rw_range links = {0, 0}; links.end < count; links.begin = links.end) {
+        while (links.end < count && drafts[links.end].key >> 32 == drafts[links.begin].key >> 32)
+            links.end++;
+        add_group(world, plan, links);
     }
+    plan->sorted_trees.count = 0;
+    for (uint32_t i = 0; i < plan->trees.count; i++)
+        *rw_append(&plan->sorted_trees) = &plan->trees.items[i];
+    rw_sort(&plan->sorted_trees, compare_trees);
 }
 
 rw_joint_plan *rw_plan_joints(rw_world *world)
@@ -172,18 +269,55 @@ rw_joint_plan *rw_plan_joints(rw_world *world)
     prune(plan);
     lay_out(world, plan);
     world->joints->planned = true;
+    plan->has_batches = false;
     return plan;
+}
+
+static rw_joint_batch *batch_of(const rw_world *world, const rw_group *group)
+{
+    rw_joint_plan *plan = world->joints->plan;
+    uint32_t slot = rw_leading_slot(world, plan->links.items[group->links.begin].record);
+    return &plan->batches[rw_batch_of(rw_body_at(world, slot))];
+}
+
+const rw_joint_batch *rw_due_joints(const rw_world *world)
+{
+    rw_joint_plan *plan = world->joints->plan;
+    if (!plan->has_batches) {
+        for (rw_joint_batch *batch = plan->batches; batch < plan->batches + RW_BATCHES; batch++)
+            batch->groups.count = batch->trees.count = batch->link_count = 0;
+        for (uint32_t i = 0; i < plan->groups.count; i++) {
+            const rw_group *group = &plan->groups.items[i];
+            rw_joint_batch *batch = batch_of(world, group);
+            *rw_append(&batch->groups) = i;
+            batch->link_count += group->links.end - group->links.begin;
+        }
+        for (uint32_t i = 0; i < plan->sorted_trees.count; i++) {
+            const rw_joint_tree *tree = plan->sorted_trees.items[i];
+            rw_joint_batch *batch = batch_of(world, &plan->groups.items[tree->group]);
+            *rw_append(&batch->trees) = (uint32_t)(tree - plan->trees.items);
+        }
+        plan->has_batches = true;
+        plan->packed = NULL;
+    }
+    return &plan->batches[world->subtick.batch];
 }
 
 void rw_joint_plan_destroy(rw_joint_plan *plan)
 {
-    free(plan->groups.items);
-    free(plan->links.items);
-    free(plan->nodes.items);
-    free(plan->rows.items);
-    free(plan->draft_links.items);
-    free(plan->draft_nodes.items);
-    free(plan->node_of_slot.items);
-    free(plan->due.items);
+    void *arrays[] = {plan->groups.items,       plan->trees.items,
+                      plan->tree_nodes.items,   plan->links.items,
+                      plan->forms.items,        plan->link_states.items,
+                      plan->nodes.items,        plan->node_states.items,
+                      plan->draft_links.items,  plan->draft_nodes.items,
+                      plan->sorted_trees.items, plan->node_of_slot.items,
+                      plan->blocks.items,       plan->colors.items,
+                      plan->damped.items,       plan->memory};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        free(arrays[i]);
+    for (int batch = 0; batch < RW_BATCHES; batch++) {
+        free(plan->batches[batch].groups.items);
+        free(plan->batches[batch].trees.items);
+    }
     free(plan);
 }

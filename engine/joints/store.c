@@ -44,7 +44,7 @@ static void restart(const rw_world *world, rw_joint_record *record)
     bool narrow = settings->upper - settings->lower <= 2 * RW_PI;
     float wanted = narrow ? middle : rw_clamp(settings->rest, settings->lower, settings->upper);
     rw_stance stance = rw_stance_of(world, record);
-    joint->angle = rw_gauge_of(joint, &stance, wanted).position;
+    joint->angle = rw_gauge_of(joint->kind, &stance, wanted).position;
 }
 
 void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
@@ -141,6 +141,7 @@ bool rw_is_tied_down(const rw_world *world, uint32_t slot)
 void rw_scale_joint_impulses(rw_world *world, uint32_t slot, float factor)
 {
     RW_EACH_JOINT_END (end, world, slot) {
+        world->joints->plan->has_batches = false;
         rw_joint_record *record = rw_joint_at(world, end / 2);
         if (rw_leading_slot(world, record) == slot)
             RW_EACH (place, RW_PLACES)

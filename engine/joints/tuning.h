@@ -18,8 +18,16 @@
 #define RW_LOOSE_JOINT_MENDING 0.3f
 #define RW_LOOSE_JOINT_GIVE 0.1f
 
+/// A group of more joints than this is a net if a quarter of them are loose, and no body is more
+/// than so many times as heavy as another. A tree gains a net little, so all its joints are loose.
+#define RW_LARGEST_EXACT_NET 100
+#define RW_NET_MASS_RATIO 4.0f
+
 /// rad a substep. A faster turn is too poorly foretold by the spin to allow for all of it.
 #define RW_MAX_SWERVE_ANGLE 0.3f
+
+/// rad a substep, from which a tree at level 0 is solved a second time.
+#define RW_LEAST_CORRECTED_TURN 0.1f
 
 /// The most that tension may make of (angular frequency times substep)^2. Stability ends at 4,
 /// but tension is known only from the last tick, and can rise tenfold in one.
@@ -33,7 +41,7 @@
 #define RW_MOST_JOINT_TURN 0.05f
 #define RW_MOST_DRIVEN_TURN 0.15f
 
-/// The share of its smaller body's reach by which a joint that closes a loop may give.
+/// The share of its group's smallest reach by which a joint that closes a loop may give.
 #define RW_MOST_LOOP_GAP 0.003f
 
 /// A bounce feels the bodies of a group of up to this many joints.

@@ -106,7 +106,7 @@ struct rw_scratch {
     RW_ARRAY(rw_ordered_impact) impacts;
     rw_indices struck;
     RW_ARRAY(char) saved_contacts;
-    char *responses;       ///< of the contact solver
+    char *responses; ///< of the contact solver
     size_t responses_size;
     uint32_t share_count;
     rw_notes notes[];

@@ -1,7 +1,8 @@
 """Let the dimensions share a program: dispatch.py ENGINE OUTPUT DIMENSION...
 
 Reads the engine's headers and writes two files into OUTPUT. names.h gives each function that is
-compiled once a dimension a name of its own there. dispatch.c defines the entry points, each as a
+compiled once a dimension a name of its own there, and in each vector width if its header's name ends
+in _lanes.h. dispatch.c defines the entry points, each as a
 switch on the dimension: the public functions that take a world first, and those of core/entry.h.
 """
 import re
@@ -60,8 +61,10 @@ def main(engine: Path, output: Path, dimensions: list[str]) -> None:
     internal = functions_in(header for header in engine.glob("*/*.h")
                             if header.parent.name not in SHARED_FOLDERS)
     names = sorted({function.name for function in entries + internal})
-    write_if_changed(output / "names.h",
-                     [f"#define {name} RW_IN_THIS_DIMENSION({name})" for name in names])
+    wide = {function.name for function in functions_in(engine.glob("*/*_lanes.h"))}
+    write_if_changed(output / "names.h", [
+        f"#define {name} RW_IN_THIS_DIMENSION({f'RW_IN_LANES({name})' if name in wide else name})"
+        for name in names])
     write_if_changed(output / "dispatch.c", [
         "#include <stdlib.h>", '#include "core/entry.h"', '#include "rotorwire/rotorwire.h"',
         *(dispatcher(function, dimensions) for function in entries)])

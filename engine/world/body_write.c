@@ -135,8 +135,9 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     if (remade) {
         rw_set_level(world, slot, 0, false);
         rw_remove_colliders(world, slot);
-        rw_replan_joints_of(world, slot);
     }
+    if (remade || body->mass != checked.mass)
+        rw_replan_joints_of(world, slot);
     write_body(world, slot, def, &checked);
     rw_shapes_release(&world->shapes, old_shape);
     rw_set_awake(world, slot, body->kind == RW_DYNAMIC || is_moving(world, slot));

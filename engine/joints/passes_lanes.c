@@ -1,0 +1,350 @@
+/// Takes a block of trees through a subtick: in from the bodies, through the solver, and out again.
+#include "joints/tree_lanes.h"
+
+#include "dynamics/gather.h"
+#include "joints/tuning.h"
+
+static const rw_mask EVERY_LANE = {-1, -1, -1,
+                                   -1,
+#if RW_LANES == 8
+                                   -1, -1, -1,
+                                   -1
+#endif
+};
+
+RW_INLINE rw_mask lanes_of(uint32_t bits)
+{
+    rw_mask lanes;
+    RW_EACH (lane, RW_LANES)
+        lanes[lane] = -(int32_t)(bits >> lane & 1);
+    return lanes;
+}
+
+/// A block's memory holds its nodes' states, its links, their rows and, unless it is loose, its
+/// nodes.
+RW_INLINE rw_node_state *states_of(const rw_tree_task *task, const rw_tree_block *block)
+{
+    return (rw_node_state *)(task->memory + block->offset);
+}
+
+RW_INLINE rw_tree tree_of(const rw_tree_task *task, const rw_tree_block *block, rw_node *spare)
+{
+    rw_link *links = (rw_link *)(states_of(task, block) + block->node_count);
+    rw_link *end = links + block->link_count;
+    rw_node *nodes = block->loose ? spare : (rw_node *)((rw_row *)end + block->row_count);
+    return (rw_tree){nodes, nodes + block->node_count, links, end, block->loose};
+}
+
+RW_INLINE rw_screw load_screw(rw_rows rows)
+{
+    rw_movement movement = rw_load_movement(rows);
+    return (rw_screw){{movement.linear, movement.angular}};
+}
+
+/// Lanes whose node does not yield write to a spare row, since another thread may be reading its
+/// own.
+RW_INLINE void store_screw(rw_rows rows, const rw_node *node, const rw_screw *screw)
+{
+    float spare[RW_MOTION_LENGTH];
+    RW_EACH (lane, RW_LANES)
+        rows.of[lane] = node->state->target[lane] == 0 ? spare : rows.of[lane];
+    rw_store_movement(rows, &(rw_movement){screw->linear, screw->angular});
+}
+
+/// The nodes of a loose joint are the two spare ones, which stay in the cache from block to block.
+static rw_tree load_velocities(const rw_tree_task *task, const rw_tree_block *block, rw_node *spare)
+{
+    rw_tree tree = tree_of(task, block, spare);
+    for (uint32_t i = 0; i < block->node_count; i++) {
+        rw_node *node = &tree.nodes[i];
+        node->state = &states_of(task, block)[i];
+        node->velocity = load_screw(RW_ROWS(task->movers, rw_mover, velocity, &node->state->slot));
+        node->pushed = rw_no_screw();
+    }
+    if (tree.loose)
+        RW_EACH_SIDE (side)
+            tree.links->nodes[side] = &spare[side];
+    return tree;
+}
+
+/// What joints do to a velocity is told to the ledger, or it would pass for the work of contacts,
+/// and be done again in the next substep. That is just the warm start that a loose joint needs,
+/// though.
+RW_INLINE bool is_warmed_by_ledger(const rw_tree_task *task, const rw_tree *tree)
+{
+    return tree->loose && !task->raised; // where relaxing may be repeated outside the warm start
+}
+
+static void tell_ledgers(const rw_tree_task *task, const rw_tree *tree)
+{
+    RW_EACH_NODE(node, tree)
+    {
+        rw_rows ledgers = RW_ROWS(task->ledgers, rw_ledger, free, &node->state->target);
+        rw_screw free = load_screw(ledgers);
+        RW_EACH (i, RW_FREEDOMS)
+            free.c[i] += node->pushed.c[i];
+        store_screw(ledgers, node, &free);
+    }
+}
+
+static void store_velocities(const rw_tree_task *task, const rw_tree *tree)
+{
+    RW_EACH_NODE(node, tree)
+    store_screw(RW_ROWS(task->movers, rw_mover, velocity, &node->state->target), node,
+                &node->velocity);
+    if (!is_warmed_by_ledger(task, tree))
+        tell_ledgers(task, tree);
+}
+
+/// The floats from `offset` of a link's state, in each lane.
+RW_INLINE rw_rows state_rows(const rw_tree_block *block, size_t index, size_t offset)
+{
+    rw_rows rows;
+    RW_EACH (lane, RW_LANES)
+        rows.of[lane] =
+            block->links[lane] + (index * sizeof(rw_link_state) + offset) / sizeof(rw_real);
+    return rows;
+}
+
+/// As rw_gather, but not written out.
+static void gather_long(rw_real *lanes, rw_rows rows, size_t size)
+{
+    for (size_t first = 0; first < size / sizeof *lanes; first += 4) {
+        rw_gather(lanes + first, rows.of, 4);
+        RW_EACH (lane, RW_LANES)
+            rows.of[lane] += 4;
+    }
+}
+
+static void open_nodes(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_word used = (rw_word)lanes_of((1U << block->count) - 1);
+    for (uint32_t i = 0; i < block->node_count; i++) {
+        rw_rows rows;
+        RW_EACH (lane, RW_LANES)
+            rows.of[lane] =
+                task->nodes + block->nodes[lane][i] * (sizeof(rw_node_state) / sizeof(rw_real));
+        rw_node_state *state = &states_of(task, block)[i];
+        gather_long(state->c, rows, sizeof *state);
+        state->target &= used;
+    }
+}
+
+static void prepare(const rw_tree_task *task, const rw_tree_block *block)
+{
+    open_nodes(task, block);
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    rw_row *rows = (rw_row *)tree.links_end;
+    for (uint32_t i = 0; i < block->link_count; i++) {
+        rw_link *link = &tree.links[i];
+        link->form = &block->forms[i];
+        RW_EACH_SIDE (side)
+            link->nodes[side] = &tree.nodes[link->form->nodes[side]];
+        link->rows = rows;
+        rows += rw_most_rows(link->form->kind);
+        const size_t axes =
+            RW_ROW_LENGTH(offsetof(rw_link_state, start.axes) / sizeof(rw_real)) * sizeof(rw_real);
+        gather_long((rw_real *)&link->state, state_rows(block, i, 0), axes);
+        const rw_link_settings *settings = &link->state.settings;
+        if (link->form->kind != RW_POINT_JOINT || rw_any(settings->upper < INFINITY))
+            gather_long((rw_real *)&link->state + axes / sizeof(rw_real),
+                        state_rows(block, i, axes), sizeof link->state - axes);
+        link->breakable =
+            rw_any((settings->break_force < INFINITY) | (settings->break_torque < INFINITY));
+        link->has_broken = false;
+        link->motor = link->limit = NULL;
+        rw_write_rows(task, &tree, link, NULL);
+    }
+    rw_factor_tree(&tree);
+}
+
+static void warm(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    rw_warm_tree(&tree);
+    store_velocities(task, &tree);
+}
+
+/// The swerve was that of the spins before. A second round, with those that the first has given,
+/// keeps the energy and the anchors far better. Level 0 takes it only where the spins are high.
+static void correct_swerve(const rw_tree_task *task, const rw_tree *tree)
+{
+    const float least = RW_LEAST_CORRECTED_TURN / task->substep;
+    rw_mask lanes = task->raised ? EVERY_LANE : ~EVERY_LANE;
+    RW_EACH_NODE(node, tree)
+    lanes |= rw_bivector_dot(node->velocity.angular, node->velocity.angular) > least * least;
+    if (!rw_any(lanes))
+        return;
+    RW_EACH_LINK (link, tree)
+        rw_correct_swerve(link, task->substep, &lanes);
+    rw_solve_tree(tree, false, task->substep, &lanes);
+}
+
+static void push(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    if (!tree.loose)
+        rw_warm_tree(&tree);
+    rw_solve_tree(&tree, false, task->substep, &EVERY_LANE);
+    if (!tree.loose || task->raised)
+        correct_swerve(task, &tree);
+    store_velocities(task, &tree);
+}
+
+static void solve(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    rw_mask lanes = lanes_of(task->lanes);
+    rw_solve_tree(&tree, false, task->substep, &lanes);
+    store_velocities(task, &tree);
+}
+
+/// The next push finds a tree's velocities anew, so relaxing can wait for the end of the subtick,
+/// unless something acts on them before that or keeps what pushing gave.
+RW_INLINE rw_mask must_relax(const rw_tree_task *task, const rw_tree_block *block,
+                             const rw_tree *tree)
+{
+    if (task->is_last || tree->loose)
+        return EVERY_LANE;
+    rw_mask lanes = lanes_of(block->in_loop);
+    RW_EACH_NODE(node, tree)
+    lanes |= (rw_mask)node->state->touches;
+    RW_EACH_LINK (link, tree) {
+        const rw_link_settings *settings = &link->state.settings;
+        if (link->breakable)
+            lanes |= (settings->break_force < INFINITY) | (settings->break_torque < INFINITY);
+        if (link->limit && link->form->kind != RW_ROD_JOINT)
+            lanes |= link->limit->impulse != 0;
+    }
+    return lanes;
+}
+
+/// Sets a link's force and torque: those of this substep, or the mean of this subtick.
+static void measure(const rw_tree_task *task, rw_link *link, bool mean)
+{
+    rw_link_outcome *outcome = &link->state.outcome;
+    float rate = 1 / (mean ? task->time : task->substep);
+    rw_screw sum = rw_no_screw();
+    RW_EACH_ROW(row, link->rows, link)
+    {
+        rw_real force = rate * (mean ? row->total : row->impulse);
+        RW_EACH (i, RW_FREEDOMS)
+            sum.c[i] += row->action[RW_BODY].c[i] * force;
+    }
+    outcome->motor_force = link->motor ? rate * link->motor->total : rw_splat(0);
+    outcome->force = sum.linear;
+    outcome->torque = rw_bivector_sub(sum.angular, rw_wedge(link->levers[RW_BODY], sum.linear));
+}
+
+/// Returns whether it broke in any lane.
+static bool break_if_overloaded(const rw_tree_task *task, rw_link *link)
+{
+    rw_link_outcome *outcome = &link->state.outcome;
+    measure(task, link, false);
+    rw_mask breaks = (rw_length(outcome->force) > link->state.settings.break_force) |
+                     (rw_bivector_length(outcome->torque) > link->state.settings.break_torque);
+    if (!rw_any(breaks))
+        return false;
+    outcome->broken |= (rw_word)breaks;
+    link->has_broken = true;
+    rw_drop_broken_rows(link);
+    return true;
+}
+
+static void add_totals(const rw_tree *tree, float sign)
+{
+    RW_EACH_LINK (link, tree)
+        RW_EACH_ROW(row, link->rows, link)
+    row->total += sign * row->impulse;
+}
+
+static void relax_lanes(const rw_tree_task *task, const rw_tree_block *block, const rw_tree *tree)
+{
+    rw_mask lanes = must_relax(task, block, tree);
+    if (rw_any(lanes)) {
+        rw_solve_tree(tree, true, task->substep, &lanes);
+        store_velocities(task, tree);
+    }
+    add_totals(tree, 1);
+}
+
+static void relax(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    if (is_warmed_by_ledger(task, &tree))
+        rw_note_pushes(tree.links, 1);
+    RW_EACH_NODE(node, &tree) // the guess is not needed yet
+    node->guess = load_screw(RW_ROWS(task->ledgers, rw_ledger, travel, &node->state->slot));
+    RW_EACH_LINK (link, &tree)
+        rw_write_rows(task, &tree, link,
+                      (rw_screw[]){link->nodes[0]->guess, link->nodes[1]->guess});
+    rw_factor_tree(&tree);
+    relax_lanes(task, block, &tree);
+    bool broke = false;
+    RW_EACH_LINK (link, &tree)
+        broke |= link->breakable && break_if_overloaded(task, link);
+    if (broke)
+        rw_factor_tree(&tree);
+    if (is_warmed_by_ledger(task, &tree)) { // with the rows as they now stand, and not as they did
+        rw_note_pushes(tree.links, -1);
+        tell_ledgers(task, &tree);
+    }
+}
+
+static void relax_again(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = load_velocities(task, block, spare);
+    add_totals(&tree, -1);
+    relax_lanes(task, block, &tree);
+}
+
+static void finish(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_node spare[2];
+    rw_tree tree = tree_of(task, block, spare);
+    for (uint32_t i = 0; i < block->link_count; i++) {
+        rw_link *link = &tree.links[i];
+        rw_link_outcome *outcome = &link->state.outcome;
+        measure(task, link, true);
+        RW_EACH (place, RW_PLACES)
+            outcome->impulses[place] = rw_splat(0);
+        RW_EACH_ROW(row, link->rows, link)
+        {
+            outcome->impulses[row->place] = row->impulse;
+            if (row->rigid)
+                outcome->sag = rw_max(outcome->sag, rw_only_if(row->free, rw_abs(row->impulse) *
+                                                                              row->compliances[0]));
+        }
+        // Spare lanes repeat the first, but have not seen its bodies' pushes.
+        rw_rows rows = state_rows(block, i, offsetof(rw_link_state, outcome));
+        float unused[sizeof *outcome / sizeof(rw_real)];
+        for (uint32_t lane = block->count; lane < RW_LANES; lane++)
+            rows.of[lane] = unused;
+        rw_scatter(outcome->c, rows.of, sizeof *outcome / sizeof(rw_real));
+    }
+}
+
+const rw_joint_solver *RW_IN_LANES(rw_joint_solver)(void)
+{
+    static const rw_joint_solver solver = {
+        .lanes = RW_LANES,
+        .state_size = sizeof(rw_node_state),
+        .node_size = sizeof(rw_node),
+        .link_size = sizeof(rw_link),
+        .row_size = sizeof(rw_row),
+        .passes = {[RW_PREPARE_TREES] = prepare,
+                   [RW_WARM_TREES] = warm,
+                   [RW_PUSH_TREES] = push,
+                   [RW_SOLVE_TREES] = solve,
+                   [RW_RELAX_TREES] = relax,
+                   [RW_RELAX_TREES_AGAIN] = relax_again,
+                   [RW_FINISH_TREES] = finish},
+    };
+    return &solver;
+}

@@ -1,0 +1,125 @@
+/// The passes over trees of joints, which are compiled once for each vector width. Trees of one
+/// form are solved side by side, one in each lane. With RW_LANES the states here are those of all
+/// lanes.
+#ifndef RW_JOINTS_SOLVER_H
+#define RW_JOINTS_SOLVER_H
+
+#include "dynamics/motion.h"
+#include "joints/gauge.h"
+
+enum {
+    RW_MOST_LANES = 8
+};
+
+/// A joint's place in its tree. Each link cuts off a leaf of what the earlier ones have left.
+typedef struct rw_link_form {
+    uint32_t nodes[2];      ///< by side, counted within the tree
+    uint32_t kind;          ///< an rw_joint_kind
+    bool first[2], last[2]; ///< whether no earlier, or no later, link of the tree has the node
+} rw_link_form;
+
+/// A body as the joints see it for a subtick.
+typedef union rw_node_state {
+    struct {
+        rw_word slot;    ///< a vacant one for the world
+        rw_word target;  ///< the same if it yields, or else 0
+        rw_word touches; ///< all ones if it is near enough to something to have a contact
+        rw_real linear_ease, angular_ease; ///< its mobility, roughly
+        rw_vector inverse_mass;
+        rw_inertia inverse_inertia;
+    };
+    rw_real c[RW_ROW_LENGTH(5 + RW_DIM + RW_TRIANGLE(RW_PLANES))];
+} rw_node_state;
+
+/// What a subtick starts from and, in the same place, what it leaves.
+typedef union rw_link_outcome {
+    struct {
+        rw_real angle; ///< of a hinge
+        rw_real impulses[RW_PLACES];
+        rw_vector force; ///< this and the next two are means over the subtick
+        rw_bivector torque;
+        rw_real motor_force;
+        rw_real sag;             ///< the most that a rigid row gives way in a substep, as a speed
+        rw_word broken, driving; ///< all ones if so; the latter if its motor is getting somewhere
+    };
+    rw_real c[RW_ROW_LENGTH(5 + RW_PLACES + RW_FREEDOMS)];
+} rw_link_outcome;
+
+/// As in rw_joint_settings. A rod or a rope has its length as limits.
+typedef union rw_link_settings {
+    struct {
+        rw_real lower, upper, break_force, break_torque;
+        rw_real slack, stiffness, damping;
+        rw_real bracing; ///< kg, against a sideways flutter of a taut rod, rope or spring
+        rw_real motor_speed, max_force, effort;
+    };
+    rw_real c[12];
+} rw_link_settings;
+
+typedef struct rw_link_state {
+    rw_link_settings settings;
+    rw_link_outcome outcome;
+    union {
+        rw_stance start;
+        rw_real start_row[RW_ROW_LENGTH((3 + 2 * RW_DIM) * RW_DIM)];
+    };
+} rw_link_state;
+
+/// Trees of one form that share no body which yields.
+typedef struct rw_tree_block {
+    const struct rw_joint_solver *solver;
+    const rw_link_form *forms;
+    uint32_t link_count, node_count, row_count;
+    uint32_t count;                       ///< of trees; the other lanes repeat the first
+    bool loose;                           ///< each is one joint that closes a loop
+    uint32_t in_loop;                     ///< a bit for each lane whose group has a loose joint
+    float *links[RW_MOST_LANES];          ///< the state of each tree's first link
+    const uint32_t *nodes[RW_MOST_LANES]; ///< where each tree's nodes have their states
+    size_t offset;                        ///< of its memory
+} rw_tree_block;
+
+/// The bodies' arrays are those of dynamics/motion.h, seen as plain floats.
+typedef struct rw_tree_task {
+    float *movers, *ledgers, *nodes;
+    char *memory;
+    float substep, time; ///< s
+    float mending;       ///< 1/s, of a tree's errors
+    bool raised;         ///< above level 0
+    bool is_last;        ///< substep of the subtick
+    uint32_t lanes;      ///< a bit for each that RW_SOLVE_TREES is for
+} rw_tree_task;
+
+typedef enum rw_tree_pass {
+    RW_PREPARE_TREES,
+    RW_WARM_TREES,  ///< applies again the last substep's impulses of loose joints
+    RW_PUSH_TREES,  ///< does that for the others, and solves
+    RW_SOLVE_TREES, ///< solves again, after a blow
+    RW_RELAX_TREES, ///< follows the bodies' steps, and takes back the speed that pushing left
+    RW_RELAX_TREES_AGAIN,
+    RW_FINISH_TREES, ///< writes the outcomes
+    RW_TREE_PASS_COUNT,
+} rw_tree_pass;
+
+typedef struct rw_joint_solver {
+    uint32_t lanes;
+    size_t state_size, node_size, link_size, row_size; ///< of a block's memory
+    void (*passes[RW_TREE_PASS_COUNT])(const rw_tree_task *task, const rw_tree_block *block);
+} rw_joint_solver;
+
+RW_INLINE uint32_t rw_most_rows(uint32_t kind)
+{
+    static const uint8_t rows[RW_JOINT_KIND_COUNT] = {
+        [RW_POINT_JOINT] = RW_DIM + 1,       [RW_HINGE_JOINT] = RW_FREEDOMS + 2,
+        [RW_SLIDER_JOINT] = RW_FREEDOMS + 2, [RW_WELD_JOINT] = RW_FREEDOMS,
+        [RW_ROD_JOINT] = RW_DIM + 1,         [RW_ROPE_JOINT] = RW_DIM + 1,
+        [RW_SPRING_JOINT] = RW_DIM + 3,      [RW_DRAG_JOINT] = RW_DIM,
+    };
+    return rows[kind];
+}
+
+const rw_joint_solver *rw_joint_solver_4(void);
+
+/// Needs AVX2.
+const rw_joint_solver *rw_joint_solver_8(void);
+
+#endif

@@ -1,0 +1,162 @@
+/// What goes from the bodies and joints into the solver at the start of a subtick, and back.
+#include "joints/plan.h"
+
+#include <string.h>
+
+#include "joints/tuning.h"
+#include "world/level.h"
+#include "world/replay.h"
+
+/// A thin body turns far more readily about its length. Counting that in full would make its joints
+/// soft, and leaving it out would let rounding outweigh their give.
+static const float THIN_SHARE = 0.02f;
+
+/// A light body between taut joints is pulled straight by a spring that may be too stiff for a
+/// substep. It is given just the inertia that keeps it stable, after Andrews, Teichmann and Kry,
+/// "Geometric Stiffness for Real-time Constrained Multibody Dynamics".
+static void weigh_node(const rw_world *world, rw_joint_node *node, rw_node_state *state)
+{
+    if (!node->yields) {
+        *state = (rw_node_state){.c = {0}};
+        state->slot = node->slot == RW_NONE ? 0 : node->slot;
+        node->reach = INFINITY;
+        return;
+    }
+    const rw_body *body = rw_body_at(world, node->slot);
+    const rw_inertia *inverse = &world->bodies.inertias[node->slot].inverse;
+    float moment = 0, h = world->subtick.substep;
+    RW_EACH_PLANE (p)
+        moment = rw_max(moment, body->shape->moments.c[p]);
+    float ease = 1 / (body->mass * moment);
+    float passing = rw_min(node->most_load, node->load - node->most_load);
+    node->strain = passing > 0 ? h * h * ease * node->leverage * (passing / node->most_load) : 0;
+    float steadiness = node->strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / node->strain : 1;
+
+    node->spin_retention *= steadiness;
+    node->reach = body->shape->reach;
+    state->slot = state->target = node->slot;
+    state->touches = body->first_edge == RW_NONE ? 0 : UINT32_MAX;
+    state->linear_ease = 1 / body->mass;
+    state->angular_ease = ease + THIN_SHARE * rw_inertia_trace(inverse);
+    state->inverse_mass = world->bodies.mobilities[node->slot].inverse_mass;
+    RW_EACH (i, RW_TRIANGLE(RW_PLANES))
+        state->inverse_inertia.c[i] = steadiness * inverse->c[i];
+}
+
+static void write_settings(const rw_world *world, const rw_joint *joint, rw_link_settings *settings)
+{
+    const rw_joint_settings *given = &joint->settings;
+    bool is_line = joint->kind == RW_ROD_JOINT || joint->kind == RW_ROPE_JOINT;
+    bool breaks = (given->break_force < INFINITY || given->break_torque < INFINITY) &&
+                  !rw_is_joint_kept(world, joint->id);
+    settings->lower = joint->kind == RW_ROD_JOINT ? given->length : given->lower;
+    settings->upper = is_line ? given->length : given->upper;
+    settings->break_force = breaks ? given->break_force : INFINITY;
+    settings->break_torque = breaks ? given->break_torque : INFINITY;
+    settings->slack = rw_slack_position(joint);
+    settings->stiffness = given->stiffness;
+    settings->damping = given->damping;
+    settings->bracing = 0;
+    settings->motor_speed = given->motor_speed;
+    settings->max_force = given->max_force;
+    settings->effort = given->effort;
+}
+
+static void open_link(const rw_world *world, const rw_joint_link *link, rw_link_state *state)
+{
+    const rw_joint *joint = &link->record->joint;
+    write_settings(world, joint, &state->settings);
+    state->outcome.sag = 0;
+    state->outcome.broken = state->outcome.driving = 0;
+    state->outcome.angle = joint->angle;
+    memcpy(state->outcome.impulses, joint->impulses, sizeof joint->impulses);
+    bool has_axes = joint->kind == RW_POINT_JOINT ? joint->settings.upper < INFINITY
+                                                  : joint->kind <= RW_WELD_JOINT;
+    rw_find_stance(world, link->record, has_axes, &state->start);
+
+    rw_joint_node *nodes = world->joints->plan->nodes.items;
+    float load = rw_length(joint->force);
+    RW_EACH_SIDE (side) {
+        rw_joint_node *node = &nodes[link->nodes[side]];
+        node->load += load;
+        node->most_load = rw_max(node->most_load, load);
+        node->leverage += load * rw_length(state->start.arms[side]);
+    }
+    if (joint->kind == RW_DRAG_JOINT)
+        nodes[link->nodes[RW_BODY]].spin_retention /=
+            1 + world->subtick.substep * RW_DRAG_SPIN_DAMPING;
+}
+
+static float bracing_of(const rw_world *world, const rw_joint_link *link, rw_vector gap)
+{
+    const rw_node_state *nodes = world->joints->plan->node_states.items;
+    float h = world->subtick.substep;
+    float stiffness = fabsf(rw_dot(link->record->joint.force, gap)) /
+                      rw_max(rw_dot(gap, gap), RW_MIN_SIZE * RW_MIN_SIZE);
+    return h * h * stiffness -
+           0.5f * RW_JOINT_STRAIN /
+               (nodes[link->nodes[0]].linear_ease + nodes[link->nodes[1]].linear_ease);
+}
+
+void rw_open_group(const rw_world *world, const rw_group *group)
+{
+    rw_joint_plan *plan = world->joints->plan;
+    RW_EACH_IN(i, group->nodes)
+    {
+        rw_joint_node *node = &plan->nodes.items[i];
+        node->load = node->most_load = node->leverage = node->strain = 0;
+        node->spin_retention = 1;
+    }
+    RW_EACH_IN(i, group->links)
+    open_link(world, &plan->links.items[i], &plan->link_states.items[i]);
+    RW_EACH_IN(i, group->nodes)
+    weigh_node(world, &plan->nodes.items[i], &plan->node_states.items[i]);
+    RW_EACH_IN(i, group->links)
+    {
+        rw_link_state *state = &plan->link_states.items[i];
+        if (rw_spans_a_distance(plan->forms.items[i].kind))
+            state->settings.bracing = bracing_of(world, &plan->links.items[i], state->start.gap);
+    }
+}
+
+/// Within a tick a joint keeps the load of its last subtick, and at the end the mean of all.
+static void average_load(const rw_world *world, rw_joint_record *record)
+{
+    rw_joint *joint = &record->joint;
+    rw_joint_load *mean = &record->mean;
+    if (world->subtick.start == 0)
+        *mean = (rw_joint_load){0};
+    float share = world->subtick.time / world->tick_time;
+    mean->force = rw_add_scaled(mean->force, joint->force, share);
+    mean->torque = rw_bivector_add(mean->torque, rw_bivector_scale(joint->torque, share));
+    mean->motor_force += joint->motor_force * share;
+    if (world->clock < RW_WHOLE_TICK)
+        return;
+    joint->force = mean->force;
+    joint->torque = mean->torque;
+    joint->motor_force = mean->motor_force;
+}
+
+void rw_close_group(const rw_world *world, const rw_group *group)
+{
+    rw_joint_plan *plan = world->joints->plan;
+    rw_note_load_demands(world, group);
+    RW_EACH_IN(i, group->links)
+    {
+        const rw_link_outcome *outcome = &plan->link_states.items[i].outcome;
+        rw_joint_record *record = plan->links.items[i].record;
+        rw_joint *joint = &record->joint;
+        if (outcome->broken)
+            plan->has_broken = true;
+        joint->angle = outcome->angle;
+        memcpy(joint->impulses, outcome->impulses, sizeof joint->impulses);
+        joint->force = outcome->force;
+        joint->torque = outcome->torque;
+        joint->motor_force = outcome->motor_force;
+        if (world->subtick.batch != 0)
+            average_load(world, record);
+        RW_EACH_SIDE (side)
+            if (outcome->driving && rw_yields(world, record->slots[side])) // however slowly
+                rw_body_at(world, record->slots[side])->resting = 0;
+    }
+}
