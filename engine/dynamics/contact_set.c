@@ -43,7 +43,8 @@ rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index)
 {
     const word *lane = lane_of(set, index);
     rw_bearing sum = {0};
-    for (uint32_t i = 0; i < set->points; i++) {
+    uint32_t count = lane[offsetof(rw_contact, count) / sizeof(word) * set->lanes];
+    for (uint32_t i = 0; i < count; i++) {
         size_t point = rw_contact_size(i);
         sum.impulse += float_at(set, lane, point + offsetof(rw_contact_point, impulse));
         sum.depth =

@@ -330,7 +330,8 @@ RW_INLINE void turn_side(rw_stance *stance, int side, rw_bivector angles, int ax
     rw_real square = rw_bivector_dot(angles, angles), pieces = rw_splat(1);
     for (int k = 0; k < 4 && rw_any(square > most * most * pieces * pieces); k++)
         pieces += rw_only_if(square > most * most * pieces * pieces, pieces);
-    angles = rw_bivector_scale(angles, 1 / pieces);
+    // Past a radian the series would stretch the arm, so a wilder turn is cut short.
+    angles = rw_bivector_scale(angles, 1 / rw_max(pieces, rw_sqrt(square)));
     do {
         rw_vector way = way_of_turn(stance->arms[side], &angles);
         stance->arms[side] = rw_add(stance->arms[side], way);

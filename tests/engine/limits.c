@@ -94,7 +94,7 @@ static rw_body_def extreme_body(uint32_t n)
 TEST(no_accepted_body_puts_a_nan_into_a_world)
 {
     EACH_DIMENSION (n, 2) {
-        for (int seed = 0; seed < 60; seed++) {
+        for (int seed = 0; seed < TRIALS(60); seed++) {
             describe_case("%uD, seed %d", n, seed);
             seed_random(seed);
             rw_world_def def = rw_default_world_def(n);

@@ -19,6 +19,9 @@
 #define IS_SANITIZED 0
 #endif
 
+/// For worlds so wild that they take all the extra work they may. The sanitizers get a sample.
+#define TRIALS(count) (IS_SANITIZED ? ((count) + 24) / 25 : (count))
+
 /// A test that simulates for long, over code that shorter tests reach too. Under the sanitizers it
 /// would take minutes, so it runs only without them.
 #define LONG_TEST(name)                                                                            \
