@@ -53,10 +53,13 @@ static void settle_body(rw_world *world, uint32_t slot)
     rw_update_mobility(&world->bodies, slot);
 }
 
+/// Those of a static body follow from its pose. Version 1 has them too, but they are replaced.
 static void tape_proxies(rw_tape *tape, rw_world *world, uint32_t slot)
 {
     if (tape->source) // out of any tree, so that they get leaves with their new bounds
         rw_transplant_colliders(world, slot);
+    if (tape->version >= 2 && rw_body_at(world, slot)->kind == RW_STATIC)
+        return;
     RW_EACH_COLLIDER (collider, world, slot) {
         rw_proxy *proxy = &world->forest.proxies.items[collider];
         RW_TAPE_FLOATS(tape, proxy->bounds);
@@ -87,6 +90,16 @@ static void tape_level(rw_tape *tape, rw_world *world, uint32_t slot)
     }
 }
 
+/// With ample room for rounding, and for a rotor that has drifted.
+static void require_centre_near_origin(rw_tape *tape, const rw_body *body)
+{
+    if (!tape->source)
+        return;
+    float apart = rw_length(rw_sub(body->centre, body->pose.origin));
+    rw_tape_require(tape, apart <= 2 * rw_length(body->shape->centre) + 16,
+                    "holds a body that is far from its own centre of mass");
+}
+
 static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
@@ -101,6 +114,7 @@ static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
     RW_TAPE_FLOATS(tape, velocity->angular);
     rw_require_place(tape, body->pose.origin);
     rw_require_place(tape, body->centre);
+    require_centre_near_origin(tape, body);
     RW_TAPE_FLOATS(tape, body->momentum);
     RW_TAPE_FLOATS(tape, world->bodies.drifts[slot]);
     tape_proxies(tape, world, slot);
@@ -110,6 +124,8 @@ static void tape_body(rw_tape *tape, rw_world *world, uint32_t slot)
         body->remainder = (rw_vector){0};
     if (tape->source)
         settle_body(world, slot);
+    if (tape->source && !tape->fault && body->kind == RW_STATIC)
+        rw_place_colliders(world, slot);
 }
 
 void rw_tape_bodies(rw_tape *tape, rw_world *world)

@@ -6,6 +6,51 @@
 #include "shapes/hull.h"
 #include "shapes/mesh.h"
 
+/// The address of the first array that a definition points to, or 0.
+static uintptr_t array_of(const rw_shape_def *def)
+{
+    switch (def->kind) {
+    case RW_HULL:
+        return (uintptr_t)def->hull.points;
+    case RW_COMPOUND:
+        return (uintptr_t)def->compound.parts;
+    case RW_MESH:
+        return (uintptr_t)def->mesh.points;
+    case RW_HEIGHT_FIELD:
+        return (uintptr_t)def->height_field.heights;
+    default:
+        return 0;
+    }
+}
+
+/// For two of one kind that have the same first array.
+static bool have_same_rest(const rw_shape_def *a, const rw_shape_def *b)
+{
+    if (a->kind == RW_HULL)
+        return a->hull.point_count == b->hull.point_count;
+    if (a->kind == RW_COMPOUND)
+        return a->compound.part_count == b->compound.part_count;
+    if (a->kind == RW_MESH)
+        return a->mesh.simplices == b->mesh.simplices &&
+               a->mesh.point_count == b->mesh.point_count &&
+               a->mesh.simplex_count == b->mesh.simplex_count;
+    for (int k = 0; k < RW_DIM - 1; k++)
+        if (a->height_field.counts[k] != b->height_field.counts[k] ||
+            a->height_field.spacing[k] != b->height_field.spacing[k])
+            return false;
+    return true;
+}
+
+/// The slot of the shape that `def` was read from, or RW_NONE. A shape's arrays never change.
+static uint32_t find_read_back(const rw_shapes *shapes, const rw_shape_def *def)
+{
+    uint32_t slot = array_of(def) ? rw_map_get(&shapes->by_array, array_of(def)) : RW_NONE;
+    if (slot == RW_NONE)
+        return RW_NONE;
+    const rw_shape_def *own = &shapes->all.items[slot]->def;
+    return own->kind == def->kind && have_same_rest(own, def) ? slot : RW_NONE;
+}
+
 static void free_shape(rw_shape *shape)
 {
     rw_free_shape_def(&shape->def);
@@ -53,17 +98,23 @@ static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t 
     shape->slot = rw_pool_take(&shapes->all);
     shapes->all.items[shape->slot] = shape;
     rw_map_set(&shapes->by_hash, hash, shape->slot);
+    if (array_of(&shape->def))
+        rw_map_set(&shapes->by_array, array_of(&shape->def), shape->slot);
     return RW_OK;
 }
 
 rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
                             rw_error *error)
 {
-    uint64_t hash = 0;
-    RW_TRY(rw_check_shape_def(def, &hash, error));
-    if (rw_map_get(&shapes->by_hash, hash) == RW_NONE)
-        RW_TRY(add_shape(shapes, def, hash, error));
-    *shape = shapes->all.items[rw_map_get(&shapes->by_hash, hash)];
+    uint32_t slot = find_read_back(shapes, def);
+    if (slot == RW_NONE) {
+        uint64_t hash = 0;
+        RW_TRY(rw_check_shape_def(def, &hash, error));
+        if (rw_map_get(&shapes->by_hash, hash) == RW_NONE)
+            RW_TRY(add_shape(shapes, def, hash, error));
+        slot = rw_map_get(&shapes->by_hash, hash);
+    }
+    *shape = shapes->all.items[slot];
     (*shape)->users++;
     return RW_OK;
 }
@@ -73,6 +124,8 @@ void rw_shapes_release(rw_shapes *shapes, rw_shape *shape)
     if (--shape->users > 0)
         return;
     rw_map_remove(&shapes->by_hash, shape->hash);
+    if (array_of(&shape->def))
+        rw_map_remove(&shapes->by_array, array_of(&shape->def));
     shapes->all.items[shape->slot] = NULL;
     rw_pool_give(&shapes->all, shape->slot);
     discard(shapes, shape);
@@ -85,6 +138,7 @@ void rw_shapes_free(rw_shapes *shapes)
             free_shape(shapes->all.items[slot]);
     rw_pool_free(&shapes->all);
     rw_map_free(&shapes->by_hash);
+    rw_map_free(&shapes->by_array);
 }
 
 const rw_polyhedron *rw_shape_polyhedron(const rw_shape *shape, uint32_t part)

@@ -43,9 +43,11 @@ typedef struct rw_shape {
 typedef struct rw_shapes {
     RW_POOL(rw_shape *) all;
     rw_map by_hash;
+    rw_map by_array; ///< those whose definition has one, by its address
 } rw_shapes;
 
-/// Checks a definition and finds or makes its shape, which has then one more user.
+/// Checks a definition and finds or makes its shape, which has then one more user. One that was
+/// read back from a shape of the store is known at once, whatever its size.
 rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
                             rw_error *error);
 

@@ -132,6 +132,9 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     rw_shape *old_shape = body->shape;
     bool remade = old_shape != checked.shape || body->given_kind != def->kind ||
                   body->sensor != def->sensor || body->disabled != def->disabled;
+    bool keeps_proxies = !remade && body->kind == RW_STATIC && body->layer == checked.layer &&
+                         are_equal(body->pose.origin.c, def->position, RW_DIM) &&
+                         are_equal(body->rotor.c, def->rotor, RW_EVEN_BLADES);
     if (remade) {
         rw_set_level(world, slot, 0, false);
         rw_remove_colliders(world, slot);
@@ -143,8 +146,10 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
     rw_set_awake(world, slot, body->kind == RW_DYNAMIC || is_moving(world, slot));
     if (remade)
         rw_add_colliders(world, slot);
-    rw_drop_ignored_pairs(world, slot);
-    rw_refit_colliders(world, slot);
+    if (!keeps_proxies) {
+        rw_drop_ignored_pairs(world, slot);
+        rw_refit_colliders(world, slot);
+    }
     return RW_OK;
 }
 

@@ -76,7 +76,7 @@ bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bo
     return !rw_bounds_contain(proxy, &needed) || !rw_bounds_contain(&most, proxy);
 }
 
-void rw_refit_colliders(rw_world *world, uint32_t slot)
+void rw_place_colliders(rw_world *world, uint32_t slot)
 {
     const rw_body *body = rw_body_at(world, slot);
     rw_look_ahead(world, slot);
@@ -84,6 +84,11 @@ void rw_refit_colliders(rw_world *world, uint32_t slot)
         rw_forest_move(&world->forest, collider,
                        roomy_bounds(body, &world->bodies.drifts[slot],
                                     bounds_now(body, rw_part_of(world, collider))));
+}
+
+void rw_refit_colliders(rw_world *world, uint32_t slot)
+{
+    rw_place_colliders(world, slot);
     if (world->softs)
         rw_wake_soft_near(world, slot);
 }

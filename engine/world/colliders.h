@@ -46,6 +46,9 @@ RW_INLINE float rw_turn_ahead(const rw_world *world, uint32_t slot, uint32_t lev
 /// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.
 bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds);
 
+/// Gives them new proxies, and wakes nothing. Those of a static body follow from its pose alone.
+void rw_place_colliders(rw_world *world, uint32_t slot);
+
 /// After a change to a body's pose, velocity or layer: its pairs are looked for again.
 void rw_refit_colliders(rw_world *world, uint32_t slot);
 

@@ -230,7 +230,48 @@ TEST(body_that_leaves_the_bounds_is_removed_and_reported)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(kinematic_platform_carries_a_box_and_is_not_moved_by_it),
+/// It shares arrays with the world's, so it must not be taken for the shape that it was.
+TEST(shape_that_is_read_and_altered_is_another)
+{
+    const float points[] = {0, 0, 1, 0, 0, 1, 1, 1};
+    const uint32_t simplices[] = {0, 1, 1, 2}, others[] = {0, 2, 2, 3};
+    const rw_part_def parts[] = {{.shape.ball.radius = 1}, {.shape.ball.radius = 2}};
+    const rw_shape_def hull = {RW_HULL, .hull = {points, 4}};
+    const rw_shape_def compound = {RW_COMPOUND, .compound = {parts, 2}};
+    const rw_shape_def mesh = {RW_MESH, .mesh = {points, simplices, 4, 2}};
+    const rw_shape_def field = {RW_HEIGHT_FIELD, .height_field = {points, {8}, {1}}};
+    const rw_shape_def shapes[] = {hull, compound, mesh, mesh, mesh, field, field, hull};
+    rw_world *world = empty_space(2);
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        rw_body_def def = slab_at(0, 1, 1);
+        def.shape = shapes[i];
+        uint32_t id = add(world, def);
+        uint64_t hash = rw_world_shape_hash(world, id);
+        rewrite(world, body_of(world, id));
+        assert_int_equal(rw_world_shape_hash(world, id), hash);
+
+        def = body_of(world, id);
+        rw_shape_def *shape = &def.shape;
+        uint32_t *counts[] = {&shape->hull.point_count, &shape->compound.part_count,
+                              &shape->mesh.point_count, &shape->mesh.simplex_count};
+        if (i < 4)
+            --*counts[i];
+        else if (i == 4)
+            shape->mesh.simplices = others;
+        else if (i == 5)
+            shape->height_field.counts[0]--;
+        else if (i == 6)
+            shape->height_field.spacing[0] = 2;
+        else
+            *shape = (rw_shape_def){RW_MESH, .mesh = {shape->hull.points, simplices, 4, 2}};
+        rewrite(world, def);
+        assert_int_not_equal(rw_world_shape_hash(world, id), hash);
+    }
+    rw_world_destroy(world);
+}
+
+RUN_TESTS(cmocka_unit_test(shape_that_is_read_and_altered_is_another),
+          cmocka_unit_test(kinematic_platform_carries_a_box_and_is_not_moved_by_it),
           cmocka_unit_test(damping_decays_exponentially),
           cmocka_unit_test(force_torque_and_gravity_scale_last),
           cmocka_unit_test(rolling_resistance_stops_a_ball),
