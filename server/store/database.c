@@ -298,10 +298,14 @@ static bool make_room(database *self, failure *why)
     struct stat log = self->log.now;
     stat(self->log.path.data, &log); // a large transaction has begun to fill it
     int64_t reserve = size < MAX_LOG_RESERVE ? size + size / 16 : MAX_LOG_RESERVE;
+    const char *full = sqlite3_errstr(SQLITE_FULL);
+    errno = 0;
     self->lacks_room =
         growth + reserve > free_room(self) + log.st_size ||
         sqlite3_file_control(self->connection, "main", SQLITE_FCNTL_SIZE_HINT, &size) != SQLITE_OK;
-    return !self->lacks_room || fail(why, FAILURE_UNAVAILABLE, "%s", sqlite3_errstr(SQLITE_FULL));
+    if (self->lacks_room && errno != 0) // a limit or a quota looks the same to SQLite
+        return fail(why, FAILURE_UNAVAILABLE, "%s (%s)", full, strerror(errno));
+    return !self->lacks_room || fail(why, FAILURE_UNAVAILABLE, "%s", full);
 }
 
 static bool transact(database *self, store_write *writes, size_t count, failure *why)
