@@ -140,6 +140,13 @@ void protobuf_encode(const message_schema *schema, const void *message, buffer *
     (void)ok;
 }
 
+void protobuf_append_field(uint32_t number, span bytes, buffer *out)
+{
+    pb_ostream_t stream = protobuf_stream(out);
+    pb_encode_tag(&stream, PB_WT_STRING, number);
+    pb_encode_string(&stream, (const pb_byte_t *)bytes.data, bytes.size);
+}
+
 bool protobuf_is_empty(const message_schema *schema, const void *message)
 {
     pb_byte_t unused;

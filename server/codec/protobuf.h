@@ -13,6 +13,9 @@ bool protobuf_decode(const message_schema *schema, span bytes, void *message, ar
 
 void protobuf_encode(const message_schema *schema, const void *message, buffer *out);
 
+/// Appends a field whose value is a message that is encoded already.
+void protobuf_append_field(uint32_t number, span bytes, buffer *out);
+
 /// Whether every field is absent.
 bool protobuf_is_empty(const message_schema *schema, const void *message);
 

@@ -85,10 +85,20 @@ msg_Body write_body(converter *c, const rw_world *world, uint32_t id)
         .material = arena_copy_text(c->memory, name_or_default(def.material)),
         .color = write_color(c, def.color),
     };
-    write_shape(c, &def.shape, &body);
+    if (!c->omits_shapes)
+        write_shape(c, &def.shape, &body);
     write_body_options(c, &def, &body);
     write_character(c, &def.character, &body);
     return body;
+}
+
+bool write_shape_of(converter *c, const rw_world *world, uint32_t id, msg_Body *body)
+{
+    rw_body_def def;
+    if (rw_world_read_body(world, id, &def, NULL) != RW_OK)
+        return false;
+    write_shape(c, &def.shape, body);
+    return true;
 }
 
 msg_BodyState write_body_state(converter *c, const rw_world *world, uint32_t id)

@@ -19,6 +19,9 @@ bool read_impulse(converter *c, const msg_Impulse *message, rw_impulse *impulse)
 /// The body must exist. The message has its own copy of the names, so it outlasts the body.
 msg_Body write_body(converter *c, const rw_world *world, uint32_t id);
 
+/// Gives the message the shape of the body `id`. False if there is no such body.
+bool write_shape_of(converter *c, const rw_world *world, uint32_t id, msg_Body *body);
+
 msg_BodyState write_body_state(converter *c, const rw_world *world, uint32_t id);
 
 /// Every body's id, ascending.

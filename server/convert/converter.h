@@ -12,7 +12,8 @@ typedef struct converter {
     uint32_t dimension;
     arena *memory; ///< holds the lists that are written; names stay the engine's
     failure *why;
-    rw_error error; ///< for engine calls, as in engine_ok(c, rw_...(..., &c->error))
+    bool omits_shapes; ///< of the rigid bodies that it writes
+    rw_error error;    ///< for engine calls, as in engine_ok(c, rw_...(..., &c->error))
 } converter;
 
 /// Turns the engine's refusal into `c->why`, with the field's name as JSON spells it.

@@ -1,6 +1,7 @@
 #include "host/audience.h"
 
 #include "codec/protobuf.h"
+#include "convert/body.h"
 #include "convert/geometry.h"
 #include "convert/state.h"
 #include "host/admission.h"
@@ -201,24 +202,60 @@ guest *audience_find(const audience *all, uint32_t id)
     return NULL;
 }
 
+static bool lacks_shapes(const msg_Changes *changes)
+{
+    for (size_t i = 0; i < changes->changed.count; i++)
+        if (!changes->changed.items[i].which_shape)
+            return true;
+    return false;
+}
+
+/// Leaves out a body that has no shape to give, since the same changes remove it.
+static void add_shapes(converter *c, const rw_world *physics, msg_Changes *changes)
+{
+    const msg_Body *given = changes->changed.items;
+    size_t count = changes->changed.count;
+    memset(&changes->changed, 0, sizeof changes->changed);
+    for (size_t i = 0; i < count; i++) {
+        msg_Body body = given[i];
+        if (body.which_shape || write_shape_of(c, physics, body.id, &body))
+            *LIST_APPEND(changes->changed, c->memory) = body;
+    }
+}
+
+static msg_ServerMessage compose_changes(const audience *all, converter *c, msg_Changes changes,
+                                         bool adds_shapes)
+{
+    changes.tick = rw_world_tick(all->world->physics);
+    if (adds_shapes)
+        add_shapes(c, all->world->physics, &changes);
+    write_changed_geometries(c, all->world->physics, &changes);
+    return SERVER_MESSAGE(changes, changes);
+}
+
 void audience_world_changed(audience *all, const msg_Changes *changes)
 {
     drop_cache(all);
     if (all->count == all->feed.liaison_count || protobuf_is_empty(&msg_Changes_schema, changes))
         return;
-    broadcast news = {.message = SERVER_MESSAGE(changes, *changes)};
-    news.message.changes.tick = rw_world_tick(all->world->physics);
     arena memory = {0};
     converter c = world_converter(all->world, &memory, NULL);
-    write_changed_geometries(&c, all->world->physics, &news.message.changes);
+    broadcast as_given = {0}, with_shapes = {0};
+    bool is_lacking = lacks_shapes(changes);
     bell_begin_round();
     EACH_GUEST(each, all)
     {
-        if (!each->liaison)
-            broadcast_to(&news, each);
+        if (each->liaison)
+            continue;
+        bool adds_shapes = is_lacking && !each->subscription.keeps_shapes;
+        broadcast *news = adds_shapes ? &with_shapes : &as_given;
+        if (!news->message.which_message)
+            news->message = compose_changes(all, &c, *changes, adds_shapes);
+        broadcast_to(news, each);
     }
     bell_end_round();
-    broadcast_end(&news);
+    broadcast_end(&as_given);
+    broadcast_end(&with_shapes);
     arena_free(&memory);
 }
 

@@ -7,6 +7,7 @@
 #include "host/batch.h"
 #include "store/seal.h"
 #include "world/authors.h"
+#include "world/saved_scene.h"
 
 static void save_schedules(const agenda *plans, msg_SavedWorld *saved, arena *memory)
 {
@@ -19,15 +20,13 @@ static void save_schedules(const agenda *plans, msg_SavedWorld *saved, arena *me
     }
 }
 
+/// All but the scene.
 static msg_SavedWorld save(const stage *source, arena *memory)
 {
     const world *played = &source->show.world;
-    converter c = world_converter(played, memory, NULL);
     size_t size = 0;
     void *progress = rw_world_save_progress(played->physics, &size);
     msg_SavedWorld saved = {
-        .has_scene = true,
-        .scene = world_describe(played, &c),
         .progress = {arena_copy(memory, progress, size), size},
         .hash = rw_world_hash(played->physics),
         .paused = played->paused,
@@ -116,22 +115,30 @@ static bool check_hash(production *loaded, uint64_t saved_hash, failure *why)
                 saved_hash);
 }
 
-void checkpoint_save(const stage *source, buffer *out)
+static void seal(stage *source, const msg_SavedWorld *saved, buffer *out)
+{
+    buffer scene = {0};
+    world_encode_scene(&source->show.world, &scene);
+    seal_checkpoint(buffer_span(&scene), saved, out);
+    buffer_free(&scene);
+}
+
+void checkpoint_save(stage *source, buffer *out)
 {
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
-    seal_checkpoint(&saved, out);
+    seal(source, &saved, out);
     arena_free(&memory);
 }
 
-void checkpoint_save_for_store(const stage *source, bool is_last, buffer *out)
+void checkpoint_save_for_store(stage *source, bool is_last, buffer *out)
 {
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
     saved.has_sessions = source->show.sessions != NULL;
     if (saved.has_sessions)
         saved.sessions = sessions_save(source->show.sessions, is_last, &memory);
-    seal_checkpoint(&saved, out);
+    seal(source, &saved, out);
     arena_free(&memory);
 }
 
@@ -152,6 +159,8 @@ bool production_copy(production *copy, const stage *source, failure *why)
 {
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
+    converter c = world_converter(&source->show.world, &memory, NULL);
+    saved.scene = world_describe(&source->show.world, &c);
     bool ok = load(copy, &saved, (world_options){0}, why) && check_hash(copy, saved.hash, why);
     arena_free(&memory);
     return ok;

@@ -5,10 +5,10 @@
 #include "host/stage.h"
 
 /// Appends a Checkpoint.
-void checkpoint_save(const stage *source, buffer *out);
+void checkpoint_save(stage *source, buffer *out);
 
 /// The same with the sessions, which only the store may see. `is_last` is as for sessions_save.
-void checkpoint_save_for_store(const stage *source, bool is_last, buffer *out);
+void checkpoint_save_for_store(stage *source, bool is_last, buffer *out);
 
 /// These two give what production_load does. Of the options, the threads and the limits count.
 bool checkpoint_load(production *loaded, span checkpoint, world_options options, failure *why);

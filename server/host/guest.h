@@ -49,6 +49,7 @@ typedef struct subscription {
     uint32_t snapshot_rate; ///< a second
     event_filter events;
     bool presence;
+    bool keeps_shapes; ///< so that a changed body needs only one that is new
 } subscription;
 
 typedef struct guest {

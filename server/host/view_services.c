@@ -26,6 +26,7 @@ bool serve_subscribe(call *asked, const msg_ClientMessage *message)
     subscription wanted = {
         .snapshot_rate = wish->has_rate ? wish->rate : DEFAULT_SNAPSHOT_RATE,
         .presence = wish->presence,
+        .keeps_shapes = wish->keeps_shapes,
     };
     if (wish->has_events &&
         !read_event_filter(&asked->context.convert, &wish->events, &wanted.events))

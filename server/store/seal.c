@@ -29,9 +29,10 @@ static uint32_t simulation_of(const msg_Checkpoint *sealed)
     return *end || number > UINT32_MAX ? 0 : (uint32_t)number;
 }
 
-void seal_checkpoint(const msg_SavedWorld *saved, buffer *out)
+void seal_checkpoint(span scene, const msg_SavedWorld *saved, buffer *out)
 {
     buffer content = {0};
+    protobuf_append_field(msg_SavedWorld_scene_tag, scene, &content);
     protobuf_encode(&msg_SavedWorld_schema, saved, &content);
     msg_Checkpoint sealed = {
         .format = CHECKPOINT_FORMAT,

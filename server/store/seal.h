@@ -15,8 +15,8 @@ enum {
     CHECKPOINT_FORMAT = 1,
 };
 
-/// Appends a Checkpoint.
-void seal_checkpoint(const msg_SavedWorld *saved, buffer *out);
+/// Appends a Checkpoint. The world's scene comes apart from the rest, as an encoded Scene.
+void seal_checkpoint(span scene, const msg_SavedWorld *saved, buffer *out);
 
 /// Checks and decodes a Checkpoint. All that comes out lies in `memory`.
 bool unseal_checkpoint(span bytes, msg_SavedWorld *saved, uint32_t *simulation, arena *memory,

@@ -14,10 +14,12 @@ static bool body_call_ok(converter *c, rw_status status)
     return engine_ok(c, status);
 }
 
-static msg_Body describe_body(command_context *context, uint32_t id)
+static msg_Body describe_body(command_context *context, uint32_t id, bool with_shape)
 {
     const world *source = context->world;
-    msg_Body body = write_body(&context->convert, source->physics, id);
+    converter c = context->convert;
+    c.omits_shapes = !with_shape;
+    msg_Body body = write_body(&c, source->physics, id);
     body.owner = arena_copy_text(context->convert.memory, claims_owner(&source->claims, id));
     return body;
 }
@@ -62,7 +64,7 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     roster_note(&context->world->names, message->spawn.name, context->reply.id);
     claims_set_owner(&context->world->claims, physics, context->reply.id, message->spawn.owner);
     note_added_body(context, context->reply.id);
-    ANNOUNCE(context, added, describe_body(context, context->reply.id));
+    ANNOUNCE(context, added, describe_body(context, context->reply.id, true));
     return true;
 }
 
@@ -119,7 +121,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     note_changed_body(context, change->id,
                       change->position.count > 0 || change->which_shape || change->has_disabled);
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
-        ANNOUNCE(context, changed, describe_body(context, change->id));
+        ANNOUNCE(context, changed, describe_body(context, change->id, change->which_shape != 0));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
     if (span_of(change->layer).size > 0)
         ANNOUNCE(context, layers, (msg_SetLayer){change->id, change->layer});

@@ -8,7 +8,8 @@
 typedef struct command_context {
     world *world;
     converter convert;
-    msg_Changes *changes;       ///< filled for every client to hear, unless NULL
+    /// Filled for every client to hear, unless NULL. A changed body has only a shape that is new.
+    msg_Changes *changes;
     uint32_t sender;            ///< a client's id, or 0 for a scene
     const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before

@@ -4,6 +4,7 @@
 
 #include "convert/scene.h"
 #include "convert/shape.h"
+#include "world/saved_scene.h"
 #include "world/transaction.h"
 
 enum {
@@ -296,6 +297,7 @@ void world_free(world *freed)
 {
     savepoint_drop(freed);
     rw_world_destroy(freed->physics);
+    shape_cache_free(freed->shape_cache);
     roster_free(&freed->names);
     claims_free(&freed->claims);
     *freed = (world){0};

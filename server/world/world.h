@@ -31,9 +31,10 @@ typedef struct world {
     uint32_t last_joint_id;
     roster names;
     claims claims;
-    struct savepoint *savepoint; ///< from which it can be made again, or NULL
-    uint32_t max_contacts;       ///< 0 for no limit
-    bool has_authors;            ///< a player has added or moved something
+    struct savepoint *savepoint;     ///< from which it can be made again, or NULL
+    struct shape_cache *shape_cache; ///< NULL until it is saved
+    uint32_t max_contacts;           ///< 0 for no limit
+    bool has_authors;                ///< a player has added or moved something
     bool paused;
     float speed;
 } world;

@@ -180,7 +180,9 @@ export class Client extends WithCommands {
 
   private async perform(name: CommandName, argument: unknown, lasting: boolean): Promise<Reply> {
     const subscriptions = name === "subscribe" ? 1 : 0;
-    const fields = subscriptions ? { compact: true, ...(argument as object) } : (argument ?? {});
+    // A quiet client was never sent the shapes that it would have to keep.
+    const defaults = { compact: true, keepsShapes: !this.options.quiet };
+    const fields = subscriptions ? { ...defaults, ...(argument as object) } : (argument ?? {});
     this.subscriptionsUnderWay += subscriptions;
     let reply: Reply;
     try {

@@ -204,7 +204,12 @@ export class World {
     const byBody = new Map(
       geometries.flatMap((each) => each.bodies.map((id) => [id, each] as const)),
     );
-    for (const body of bodies) this.putBody(body, byBody.get(body.id));
+    for (const body of bodies) {
+      const kept = body.shape.case ? undefined : this.bodies.get(body.id);
+      // In the message itself, so that those who listen for changes get whole bodies.
+      if (kept) body.shape = kept.definition.shape;
+      this.putBody(body, kept ? kept.geometry : byBody.get(body.id));
+    }
   }
 
   private putBody(definition: Body, geometry?: Geometry): void {

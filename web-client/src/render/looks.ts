@@ -56,6 +56,8 @@ export class Looks {
   /** By a soft body's links, which only a tear replaces. */
   private readonly fabrics = new WeakMap<object, Fabric>();
   private readonly solids = new Map<string, Solid | undefined>();
+  /** By a shape, which a body keeps through any other change. */
+  private readonly uniqueSolids = new WeakMap<object, Solid | undefined>();
   private listed?: { revision: number; looks: Look[] };
   private readonly dyes = new Map<string, Dye>();
 
@@ -125,7 +127,9 @@ export class Looks {
     let key = geometry?.hash;
     if (shape.case === "box") key = shape.value.halfExtents.join();
     if (shape.case === "ball") key = `ball ${shape.value.radius}`;
-    return key ? cached(this.solids, key, make) : make();
+    if (key) return cached(this.solids, key, make);
+    if (!this.uniqueSolids.has(shape)) this.uniqueSolids.set(shape, make());
+    return this.uniqueSolids.get(shape);
   }
 
   private colorOf({ id, layer, definition }: WorldBody | WorldSoftBody): string {

@@ -304,7 +304,7 @@ class Client:
                   presence: bool = False, compact: bool = True, **stream: Any) -> None:
         """Replaces the subscription. `rate` is snapshots a second, and `events` may be a filter.
 
-        `stream` takes steps_per_metre, rotor_bits, interest and bits_per_second.
+        `stream` takes steps_per_metre, rotor_bits, interest, bits_per_second and keeps_shapes.
         """
         wanted = {} if events is True else None if events is False else events
         self.request(subscribe={"rate": rate, "events": wanted, "presence": presence,
