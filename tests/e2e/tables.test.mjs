@@ -33,7 +33,7 @@ test("a fork has the cells that are set, in the table's order, and the same hash
     { a: "a", b: "a", restitution: 0.5 },
     { a: "a", b: "b", friction: 2 },
   ]);
-  assert.equal((await copy.state()).hash, "2f2fe31e9b0588ca");
+  assert.equal((await copy.state()).hash, (await client.state()).hash);
 });
 
 test("a material that a scene names twice is refused, with the place of the first", () => {
