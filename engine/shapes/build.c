@@ -161,7 +161,7 @@ static rw_status build_mesh(rw_shape *shape, rw_error *error)
     return RW_OK;
 }
 
-rw_status rw_build_shape(rw_shape *shape, rw_error *error)
+static rw_status build_parts(rw_shape *shape, rw_error *error)
 {
     const rw_shape_def *def = &shape->def;
     shape->principal = rw_identity_frame();
@@ -189,5 +189,26 @@ rw_status rw_build_shape(rw_shape *shape, rw_error *error)
     case RW_HEIGHT_FIELD:
         return build_mesh(shape, error);
     }
+    return RW_OK;
+}
+
+static void measure_extents(rw_shape *shape)
+{
+    for (uint32_t k = 0; k < shape->part_count; k++) {
+        rw_convex core = shape->parts[k].convex;
+        core.radius = 0;
+        rw_bounds bounds = rw_convex_bounds(&core, &shape->parts[k].pose);
+        RW_EACH_AXIS (i)
+            shape->extents.c[i] =
+                rw_max(shape->extents.c[i], rw_max(bounds.high.c[i] - shape->centre.c[i],
+                                                   shape->centre.c[i] - bounds.low.c[i]));
+    }
+}
+
+rw_status rw_build_shape(rw_shape *shape, rw_error *error)
+{
+    RW_TRY(build_parts(shape, error));
+    if (!shape->isotropic)
+        measure_extents(shape);
     return RW_OK;
 }

@@ -53,11 +53,10 @@ RW_INLINE float rw_strain_of(float sag, float thickness)
 /// A contact's points move along straight lines for a subtick, so its bodies must turn little.
 RW_INLINE float rw_turn_demand(const rw_world *world, uint32_t slot)
 {
-    float reach = rw_body_at(world, slot)->shape->turn_reach;
-    if (world->bodies.drifts[slot].next_turn <= RW_MOST_TURN * reach)
+    if (world->bodies.drifts[slot].next_turn == 0)
         return 0;
-    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
-    return rw_min(spin * world->tick_time / RW_MOST_TURN, RW_MOST_MOTION_DEMAND);
+    float turn = rw_bivector_length(world->bodies.movers[slot].velocity.angular) * world->tick_time;
+    return turn > RW_MOST_TURN ? rw_min(turn / RW_MOST_TURN, RW_MOST_MOTION_DEMAND) : 0;
 }
 
 /// After a blow a body takes a path that nothing foresaw. And a heavy body drives a light one on

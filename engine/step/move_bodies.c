@@ -107,7 +107,7 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
             (rw_flight){slot, 1, time, rw_length(rw_sub(travel->linear, foreseen)) > far};
     }
     drift->shift = travel->linear;
-    drift->turn = angle * shape->turn_reach;
+    drift->turn = rw_outline_speed(body, travel->angular, angle);
     rw_look_ahead(world, slot);
     RW_EACH_COLLIDER (collider, world, slot) {
         rw_refit refit = {.collider = collider};

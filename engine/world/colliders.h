@@ -22,14 +22,25 @@ void rw_remove_colliders(rw_world *world, uint32_t slot);
 /// Takes them to the tree for the body's state.
 void rw_transplant_colliders(rw_world *world, uint32_t slot);
 
+/// The speed of a body's outline at this spin. A long body that rolls has little of it.
+float rw_speed_within_extents(const rw_body *body, rw_bivector spin);
+
+/// The most that a spin, of this length, moves a body's outline in a second.
+RW_INLINE float rw_outline_speed(const rw_body *body, rw_bivector spin, float length)
+{
+    float speed = length * body->shape->turn_reach;
+    return body->shape->isotropic ? speed : rw_min(speed, rw_speed_within_extents(body, spin));
+}
+
 /// Sets how the body is about to move, from its velocity.
 RW_INLINE void rw_look_ahead(rw_world *world, uint32_t slot)
 {
     const rw_motion *velocity = &world->bodies.movers[slot].velocity;
     rw_drift *drift = &world->bodies.drifts[slot];
     drift->next_shift = rw_scale(velocity->linear, world->tick_time);
-    drift->next_turn = rw_min(rw_bivector_length(velocity->angular) * world->tick_time, 1) *
-                       rw_body_at(world, slot)->shape->turn_reach;
+    const rw_body *body = rw_body_at(world, slot);
+    float speed = rw_outline_speed(body, velocity->angular, rw_bivector_length(velocity->angular));
+    drift->next_turn = rw_min(speed * world->tick_time, body->shape->turn_reach);
 }
 
 /// How far turning will move the body's outline in a subtick of this level.
@@ -38,9 +49,12 @@ RW_INLINE float rw_turn_ahead(const rw_world *world, uint32_t slot, uint32_t lev
     float whole = world->bodies.drifts[slot].next_turn;
     if (level == 0 || whole == 0)
         return whole;
-    float spin = rw_bivector_length(world->bodies.movers[slot].velocity.angular);
-    return rw_min(spin * rw_seconds_of(world, rw_span_of(level)), 1) *
-           rw_body_at(world, slot)->shape->turn_reach;
+    const rw_body *body = rw_body_at(world, slot);
+    if (whole < body->shape->turn_reach)
+        return whole * rw_share_of_tick(level);
+    rw_bivector spin = world->bodies.movers[slot].velocity.angular;
+    float speed = rw_outline_speed(body, spin, rw_bivector_length(spin));
+    return rw_min(speed * rw_seconds_of(world, rw_span_of(level)), whole);
 }
 
 /// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.
