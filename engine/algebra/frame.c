@@ -1,13 +1,5 @@
 #include "algebra/frame.h"
 
-rw_pose rw_compose(const rw_pose *outer, const rw_pose *inner)
-{
-    rw_pose pose = {.origin = rw_to_world(outer, inner->origin)};
-    for (int i = 0; i < RW_DIM; i++)
-        pose.frame.axes[i] = rw_rotate(&outer->frame, inner->frame.axes[i]);
-    return pose;
-}
-
 rw_bivector rw_rotate_bivector(const rw_frame *frame, rw_bivector local)
 {
     rw_bivector turned = {0};

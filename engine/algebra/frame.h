@@ -49,7 +49,13 @@ RW_INLINE rw_vector rw_to_local(const rw_pose *pose, rw_vector point)
 }
 
 /// The pose in the world of what has the pose `inner` in `outer`.
-rw_pose rw_compose(const rw_pose *outer, const rw_pose *inner);
+RW_INLINE rw_pose rw_compose(const rw_pose *outer, const rw_pose *inner)
+{
+    rw_pose pose = {.origin = rw_to_world(outer, inner->origin)};
+    RW_EACH_AXIS (i)
+        pose.frame.axes[i] = rw_rotate(&outer->frame, inner->frame.axes[i]);
+    return pose;
+}
 
 rw_bivector rw_rotate_bivector(const rw_frame *frame, rw_bivector local);
 

@@ -28,11 +28,33 @@ static void add_ends(const rw_convex_pair *pair, float margin, rw_manifold *mani
     }
 }
 
+/// Two segments have their nearest points in closed form, unless they are parallel or cross.
+static rw_gap gap_between(const rw_convex_pair *pair, float margin)
+{
+    rw_vector centre = pair->pose.origin, along = pair->pose.frame.axes[1], across = along;
+    across.c[1] = 0;
+    float square = rw_dot(across, across), own = pair->a->half_length, other = pair->b->half_length;
+    if (square > 1e-4f) {
+        float travel = rw_clamp(-rw_dot(centre, across) / square, -other, other);
+        rw_vector on_a = {0};
+        on_a.c[1] = rw_clamp(centre.c[1] + travel * along.c[1], -own, own);
+        rw_vector apart = rw_sub(centre, on_a);
+        apart = rw_add_scaled(apart, along, rw_clamp(-rw_dot(apart, along), -other, other));
+        float distance = rw_length(apart);
+        if (distance > 0.02f * (own + other)) { // or rounding would show in the direction
+            rw_vector normal = rw_scale(apart, 1 / distance);
+            return (rw_gap){distance - pair->a->radius - pair->b->radius, normal,
+                            rw_add_scaled(on_a, normal, pair->a->radius)};
+        }
+    }
+    return rw_pair_gap(pair, rw_normalize(centre), margin);
+}
+
 void rw_collide_capsules(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                          const rw_pose *pose_b, float margin, rw_manifold *manifold)
 {
     rw_convex_pair pair = rw_pair_up(a, pose_a, b, pose_b);
-    rw_gap gap = rw_pair_gap(&pair, rw_normalize(pair.pose.origin), margin);
+    rw_gap gap = gap_between(&pair, margin);
     manifold->normal = gap.normal;
     manifold->separation = gap.distance;
     manifold->count = 0;

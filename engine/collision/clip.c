@@ -1,6 +1,7 @@
 #include "collision/clip.h"
 
 #include "collision/patch.h"
+#include "shapes/hull.h"
 
 /// Slides each of b's corners along the normal onto a's facet, and from there straight out again
 /// as far as it came. So the facet's own sides clip them, and its plane measures them.
@@ -47,9 +48,23 @@ float rw_clip_facets(const rw_convex_pair *pair, const rw_facet *of_a, const rw_
     return least;
 }
 
+/// Whether to try every facet with every vertex is quicker than a guess and a search.
+static bool are_small_hulls(const rw_convex *a, const rw_convex *b)
+{
+    const uint32_t most_products = 100;
+    return a->kind == RW_CONVEX_HULL && b->kind == RW_CONVEX_HULL &&
+           a->hull->facet_count * b->hull->vertex_count <= most_products;
+}
+
 rw_footing rw_find_footing(const rw_convex_pair *pair)
 {
-    rw_footing footing = {.under = rw_facet_under(pair->a, pair->pose.origin)};
+    rw_footing footing = {.is_best = are_small_hulls(pair->a, pair->b)};
+    if (footing.is_best) {
+        uint32_t index = rw_parting_facet(pair->a->hull, pair->b->hull, &pair->pose);
+        footing.under = (rw_facet_key){pair->a->hull->facets[index].plane, index};
+    } else {
+        footing.under = rw_facet_under(pair->a, pair->pose.origin);
+    }
     footing.down = rw_negate(rw_unrotate(&pair->pose.frame, footing.under.plane.normal));
     footing.lowest = rw_support(pair->b, footing.down);
     footing.separation =

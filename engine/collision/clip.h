@@ -12,9 +12,11 @@
 float rw_clip_facets(const rw_convex_pair *pair, const rw_facet *of_a, const rw_facet *of_b,
                      float margin, rw_manifold *manifold);
 
-/// The facet of a that b's origin is highest over, and how far b is from its plane.
+/// The facet of a that b's origin is highest over, or for small hulls all of b, and how far b is
+/// from its plane.
 typedef struct rw_footing {
     rw_facet_key under;
+    bool is_best; ///< no other facet of a is farther from b
     float separation;
     rw_vector down, lowest; ///< toward the plane, and the core's point nearest to it, in b's frame
 } rw_footing;

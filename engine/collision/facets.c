@@ -14,9 +14,10 @@ static void swap_back(rw_manifold *manifold, const rw_convex_pair *pair)
 }
 
 /// Settles the two common cases without a search: a facet's plane parts the pieces widely, or b
-/// stands on that facet, with its lowest point over it and not sunk in far.
-static bool settle_by_facet(const rw_convex_pair *pair, const rw_footing *footing, float margin,
-                            rw_manifold *manifold)
+/// stands on that facet, with its lowest point over it and not sunk in far. Any depth will do
+/// if the facet `is_least`, that is, known to be the shortest way out.
+static bool settle_by_facet(const rw_convex_pair *pair, const rw_footing *footing, bool is_least,
+                            float margin, rw_manifold *manifold)
 {
     manifold->normal = footing->under.plane.normal;
     manifold->separation = footing->separation;
@@ -24,7 +25,7 @@ static bool settle_by_facet(const rw_convex_pair *pair, const rw_footing *footin
     if (footing->separation > margin)
         return true;
     float tolerance = rw_contact_tolerance(pair->a, pair->b);
-    return footing->separation + pair->b->radius > -2 * tolerance &&
+    return (is_least || footing->separation + pair->b->radius > -2 * tolerance) &&
            rw_clip_footing(pair, footing, margin, manifold) <
                footing->separation + 0.2f * tolerance;
 }
@@ -62,13 +63,16 @@ static void collide_pair(const rw_convex_pair *pair, float margin, rw_manifold *
         swapped = rw_pair_swapped(pair);
         other = rw_find_footing(&swapped);
     }
+    bool is_least = RW_DIM == 2 && footing.is_best && other.is_best; // a plane has no other axes
     // The lean toward a keeps the choice from flickering between two facets that lie on each other.
-    if (other.separation > footing.separation + 0.1f * rw_contact_tolerance(pair->a, pair->b)) {
-        bool settled = settle_by_facet(&swapped, &other, margin, manifold);
+    float tolerance = rw_contact_tolerance(pair->a, pair->b);
+    float lean = is_least && footing.separation < -2 * tolerance ? 0 : 0.1f * tolerance;
+    if (other.separation > footing.separation + lean) {
+        bool settled = settle_by_facet(&swapped, &other, is_least, margin, manifold);
         swap_back(manifold, pair);
         if (settled)
             return;
-    } else if (settle_by_facet(pair, &footing, margin, manifold)) {
+    } else if (settle_by_facet(pair, &footing, is_least, margin, manifold)) {
         return;
     }
     rw_gap gap = rw_pair_gap(pair, manifold->normal, margin);

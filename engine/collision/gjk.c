@@ -8,23 +8,57 @@ enum {
 /// m. Cores that are nearer count as touching, since the direction between them is only rounding.
 static const double TOUCHING = 1e-9;
 
-/// Finds the point of the corners' affine hull that is nearest to the origin, and its weights.
-static bool project_origin(const rw_corral *corral, rw_precise *nearest, double *weights)
+/// Finds the point of the corners' affine hull that is nearest to the origin, and its weights, by
+/// Gram and Schmidt's method. `rank` is one less than their number.
+RW_INLINE bool project_at_rank(const rw_corral *corral, int rank, rw_precise *nearest,
+                               double *weights)
 {
-    rw_precise base = corral->corners[0].point;
-    rw_span span;
-    span.count = 0;
-    for (int k = 1; k < corral->count; k++)
-        if (!rw_span_add(&span, rw_precise_sub(corral->corners[k].point, base)))
+    rw_precise base = corral->corners[0].point, rises[RW_DIM], duals[RW_DIM];
+    double shares[RW_DIM][RW_DIM]; // of each edge along the earlier rises
+    for (int k = 0; k < rank; k++) {
+        rw_precise rise = rw_precise_sub(corral->corners[k + 1].point, base);
+        double whole = rw_precise_dot(rise, rise);
+        for (int j = 0; j < k; j++) {
+            shares[k][j] = rw_precise_dot(rise, duals[j]);
+            rise = rw_precise_add(rise, rises[j], -shares[k][j]);
+        }
+        double square = rw_precise_dot(rise, rise);
+        if (square < 1e-4 * whole) { // what is left is partly rounding
+            for (int j = 0; j < k; j++)
+                rise = rw_precise_add(rise, rises[j], -rw_precise_dot(rise, duals[j]));
+            square = rw_precise_dot(rise, rise);
+        }
+        if (!(square > 1e-20 * whole))
             return false;
+        rises[k] = rise;
+        duals[k] = rw_precise_scale(rise, 1 / square);
+    }
+    for (int k = 0; k < rank; k++) {
+        weights[k + 1] = -rw_precise_dot(base, duals[k]);
+        base = rw_precise_add(base, rises[k], weights[k + 1]);
+    }
     weights[0] = 1;
-    for (int k = 0; k < span.count; k++) {
-        weights[k + 1] = -rw_precise_dot(base, span.duals[k]);
+    for (int k = rank - 1; k >= 0; k--) {
+        // Once more, so that a short result still has an exact direction.
+        base = rw_precise_add(base, rises[k], -rw_precise_dot(base, duals[k]));
+        for (int j = 0; j < k; j++)
+            weights[j + 1] -= shares[k][j] * weights[k + 1];
         weights[0] -= weights[k + 1];
     }
-    // Twice, so that a short result still has an exact direction.
-    *nearest = rw_span_reject(&span, rw_span_reject(&span, base));
+    *nearest = base;
     return true;
+}
+
+static bool project_origin(const rw_corral *corral, rw_precise *nearest, double *weights)
+{
+    switch (corral->count) { // the common ones are written out
+    case 2:
+        return project_at_rank(corral, 1, nearest, weights);
+    case 3:
+        return project_at_rank(corral, 2, nearest, weights);
+    default:
+        return project_at_rank(corral, corral->count - 1, nearest, weights);
+    }
 }
 
 /// Wolfe's minor cycle: walks toward the projection, and drops each corner whose weight runs out.

@@ -23,17 +23,9 @@ static rw_vector farthest_corner(const rw_vector *corners, int count, rw_vector 
     return *farthest;
 }
 
-rw_vector rw_support(const rw_convex *convex, rw_vector direction)
+rw_vector rw_farthest_corner(const rw_convex *convex, rw_vector direction)
 {
-    rw_vector point = {0};
     switch (convex->kind) {
-    case RW_CONVEX_CAPSULE:
-        point.c[1] = copysignf(convex->half_length, direction.c[1]);
-        return point;
-    case RW_CONVEX_BOX:
-        RW_EACH_AXIS (i)
-            point.c[i] = copysignf(convex->half_extents.c[i], direction.c[i]);
-        return point;
     case RW_CONVEX_HULL:
         return convex->hull->vertices[rw_farthest_vertex(convex->hull, direction)];
     case RW_CONVEX_SIMPLEX:
@@ -41,7 +33,7 @@ rw_vector rw_support(const rw_convex *convex, rw_vector direction)
     case RW_CONVEX_CORNERS:
         return farthest_corner(convex->corners, convex->corner_count, direction);
     default:
-        return point;
+        return (rw_vector){0};
     }
 }
 

@@ -64,8 +64,22 @@ RW_INLINE rw_vector rw_box_clamp(rw_vector half_extents, rw_vector point)
     return point;
 }
 
+/// As rw_support, for a hull, a simplex or corners.
+rw_vector rw_farthest_corner(const rw_convex *convex, rw_vector direction);
+
 /// A point of the core that lies farthest in a direction, in its own frame. Not for a half-space.
-rw_vector rw_support(const rw_convex *convex, rw_vector direction);
+RW_INLINE rw_vector rw_support(const rw_convex *convex, rw_vector direction)
+{
+    rw_vector point = {0};
+    if (convex->kind > RW_CONVEX_BOX)
+        return rw_farthest_corner(convex, direction);
+    if (convex->kind == RW_CONVEX_BOX)
+        RW_EACH_AXIS (i)
+            point.c[i] = copysignf(convex->half_extents.c[i], direction.c[i]);
+    else if (convex->kind == RW_CONVEX_CAPSULE)
+        point.c[1] = copysignf(convex->half_length, direction.c[1]);
+    return point;
+}
 
 /// The same in the frame in which it has this pose.
 RW_INLINE rw_vector rw_posed_support(const rw_convex *convex, const rw_pose *pose,

@@ -35,6 +35,9 @@ uint32_t rw_farthest_vertex(const rw_hull *hull, rw_vector direction);
 /// The facet whose plane a point is highest over.
 uint32_t rw_highest_facet(const rw_hull *hull, rw_vector point);
 
+/// The same for all of another hull. It takes time for each facet and each of the other's vertices.
+uint32_t rw_parting_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose);
+
 rw_bounds rw_hull_bounds(const rw_hull *hull, const rw_pose *pose);
 
 #endif

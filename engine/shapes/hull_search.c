@@ -17,20 +17,41 @@ RW_INLINE four_indices pick(four_indices condition, four_indices yes, four_indic
     return (condition & yes) | (~condition & no);
 }
 
+/// The highest so far in each of the four places of a block.
+typedef struct leaders {
+    rw_four heights;
+    four_indices indices;
+} leaders;
+
+RW_INLINE void challenge(leaders *best, uint32_t block, rw_four heights)
+{
+    four_indices higher = heights > best->heights;
+    best->indices = pick(higher, (four_indices){0, 1, 2, 3} + (int32_t)(4 * block), best->indices);
+    best->heights = (rw_four)pick(higher, (four_indices)heights, (four_indices)best->heights);
+}
+
+RW_INLINE uint32_t winner(leaders best, uint32_t count)
+{
+    RW_EACH (round, 2) { // against the next place, and then the next but one
+        rw_four heights = round ? __builtin_shufflevector(best.heights, best.heights, 2, 3, 0, 1)
+                                : __builtin_shufflevector(best.heights, best.heights, 1, 0, 3, 2);
+        four_indices indices =
+            round ? __builtin_shufflevector(best.indices, best.indices, 2, 3, 0, 1)
+                  : __builtin_shufflevector(best.indices, best.indices, 1, 0, 3, 2);
+        four_indices higher = heights > best.heights;
+        best.indices = pick(higher, indices, best.indices);
+        best.heights = (rw_four)pick(higher, (four_indices)heights, (four_indices)best.heights);
+    }
+    uint32_t index = (uint32_t)best.indices[0];
+    return index < count ? index : count - 1;
+}
+
 RW_INLINE uint32_t highest(const rw_block *blocks, uint32_t count, rw_vector v)
 {
-    four_indices indices = {0, 1, 2, 3}, best_indices = indices;
-    rw_four best = heights_in(blocks, v);
-    for (uint32_t k = 1; k < (count + 3) / 4; k++) {
-        rw_four heights = heights_in(&blocks[k], v);
-        four_indices higher = heights > best;
-        indices += 4;
-        best_indices = pick(higher, indices, best_indices);
-        best = (rw_four)pick(higher, (four_indices)heights, (four_indices)best);
-    }
-    int low = best[1] > best[0], high = 2 + (best[3] > best[2]);
-    uint32_t index = (uint32_t)best_indices[best[high] > best[low] ? high : low];
-    return index < count ? index : count - 1;
+    leaders best = {heights_in(blocks, v), {0, 1, 2, 3}};
+    for (uint32_t k = 1; k < (count + 3) / 4; k++)
+        challenge(&best, k, heights_in(&blocks[k], v));
+    return winner(best, count);
 }
 
 uint32_t rw_farthest_vertex(const rw_hull *hull, rw_vector direction)
@@ -41,6 +62,25 @@ uint32_t rw_farthest_vertex(const rw_hull *hull, rw_vector direction)
 uint32_t rw_highest_facet(const rw_hull *hull, rw_vector point)
 {
     return highest(hull->facet_blocks, hull->facet_count, point);
+}
+
+uint32_t rw_parting_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose)
+{
+    leaders best = {(rw_four){0} - INFINITY, {0}};
+    for (uint32_t k = 0; k < (hull->facet_count + 3) / 4; k++) {
+        const rw_block *own = &hull->facet_blocks[k];
+        rw_block planes = {.offset = -heights_in(own, pose->origin)}; // in the other's frame
+        RW_EACH_AXIS (j)
+            RW_EACH_AXIS (i)
+                planes.c[j] += own->c[i] * pose->frame.axes[j].c[i];
+        rw_four least = heights_in(&planes, other->vertices[0]);
+        for (uint32_t v = 1; v < other->vertex_count; v++) {
+            rw_four heights = heights_in(&planes, other->vertices[v]);
+            least = (rw_four)pick(heights < least, (four_indices)heights, (four_indices)least);
+        }
+        challenge(&best, k, least);
+    }
+    return winner(best, hull->facet_count);
 }
 
 rw_bounds rw_hull_bounds(const rw_hull *hull, const rw_pose *pose)
