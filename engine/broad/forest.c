@@ -9,10 +9,11 @@ static void enqueue(rw_forest *forest, uint32_t index, rw_tree_kind tree)
     proxy->queued = true;
 }
 
-void rw_forest_add(rw_forest *forest, uint32_t index, rw_tree_kind tree)
+void rw_forest_add(rw_forest *forest, uint32_t index, uint32_t owner, rw_tree_kind tree)
 {
     if (index == forest->proxies.count)
         *rw_append(&forest->proxies) = (rw_proxy){.leaf = RW_NONE};
+    forest->proxies.items[index].owner = owner;
     forest->proxies.items[index].moved = false;
     enqueue(forest, index, tree);
 }

@@ -20,7 +20,7 @@ typedef struct rw_forest {
 } rw_forest;
 
 /// The index is unused, or the next one. rw_forest_move then gives the proxy its bounds.
-void rw_forest_add(rw_forest *forest, uint32_t index, rw_tree_kind tree);
+void rw_forest_add(rw_forest *forest, uint32_t index, uint32_t owner, rw_tree_kind tree);
 
 void rw_forest_remove(rw_forest *forest, uint32_t index);
 

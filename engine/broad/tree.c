@@ -12,6 +12,7 @@ static void fit(rw_node *nodes, uint32_t index)
     const rw_node *a = &nodes[node->children[0]], *b = &nodes[node->children[1]];
     node->bounds = rw_bounds_union(a->bounds, b->bounds);
     node->height = 1 + (a->height > b->height ? a->height : b->height);
+    node->owner = a->owner == b->owner ? a->owner : RW_SEVERAL_OWNERS;
     node->moved = a->moved || b->moved;
 }
 
@@ -74,8 +75,11 @@ static uint32_t make_leaf(rw_tree *tree, rw_proxy *proxies, uint32_t index)
 {
     rw_proxy *proxy = &proxies[index];
     proxy->leaf = rw_pool_take(&tree->nodes);
-    tree->nodes.items[proxy->leaf] = (rw_node){
-        .bounds = proxy->bounds, .proxy = index, .parent = RW_NONE, .moved = proxy->moved};
+    tree->nodes.items[proxy->leaf] = (rw_node){.bounds = proxy->bounds,
+                                               .proxy = index,
+                                               .parent = RW_NONE,
+                                               .owner = proxy->owner,
+                                               .moved = proxy->moved};
     return proxy->leaf;
 }
 

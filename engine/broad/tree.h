@@ -7,13 +7,18 @@
 
 #include "core/memory.h"
 
+enum {
+    RW_SEVERAL_OWNERS = (1 << 21) - 1 ///< more than any slot of a body
+};
+
 /// What stands for a collider in a tree.
 typedef struct rw_proxy {
     rw_bounds bounds;
-    uint32_t leaf; ///< RW_NONE while it is in no tree
-    uint8_t tree;  ///< that it is in, or is waiting for
-    bool moved;    ///< since pairs were last looked for
-    bool queued;
+    uint32_t leaf;       ///< RW_NONE while it is in no tree
+    uint32_t owner : 21; ///< overlaps between two of one owner may go unreported
+    uint32_t tree : 2;   ///< that it is in, or is waiting for
+    bool moved : 1;      ///< since pairs were last looked for
+    bool queued : 1;
 } rw_proxy;
 
 typedef struct rw_node {
@@ -23,8 +28,9 @@ typedef struct rw_node {
         uint32_t proxy; ///< of a leaf
     };
     uint32_t parent;
-    uint16_t height; ///< 0 for a leaf
-    bool moved;      ///< some proxy below has
+    uint32_t owner : 21;  ///< of all the proxies below, or RW_SEVERAL_OWNERS
+    uint32_t height : 10; ///< 0 for a leaf
+    bool moved : 1;       ///< some proxy below has
 } rw_node;
 
 /// All zeros is an empty tree.

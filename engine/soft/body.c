@@ -132,7 +132,7 @@ rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
     softs->nodes += state->node_count;
     rw_directory_add(&softs->by_id, state->id, body->slot);
     rw_count_attachments(softs, state, 1);
-    rw_forest_add(&softs->forest, body->slot, RW_SLEEPING_TREE);
+    rw_forest_add(&softs->forest, body->slot, body->slot, RW_SLEEPING_TREE);
     body->state.awake = false;
     rw_set_soft_awake(world, body, state->awake);
     rw_weave_links(body);

@@ -17,7 +17,7 @@ void rw_add_colliders(rw_world *world, uint32_t slot)
         uint32_t collider = rw_pool_take(&world->colliders);
         world->colliders.items[collider] = (rw_collider){slot, part, body->first_collider};
         body->first_collider = collider;
-        rw_forest_add(&world->forest, collider, tree_for(body));
+        rw_forest_add(&world->forest, collider, slot, tree_for(body));
     }
 }
 

@@ -64,9 +64,11 @@ bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b)
 {
     const rw_collider *colliders = world->colliders.items;
-    return rw_map_get(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b)) ==
+    uint32_t a = colliders[collider_a].body, b = colliders[collider_b].body;
+    return a != b &&
+           rw_map_get(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b)) ==
                RW_NONE &&
-           rw_may_pair(world, colliders[collider_a].body, colliders[collider_b].body);
+           rw_may_pair(world, a, b);
 }
 
 static bool comes_first(const rw_world *world, uint32_t collider, uint32_t other)
