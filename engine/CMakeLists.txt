@@ -1,5 +1,5 @@
 # The physics library. All but core/ is compiled once a dimension, and the files named *_lanes.c
-# once more for each vector width.
+# once more for each vector width. The contact solver also has a width of one.
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
@@ -15,6 +15,7 @@ set(ROTORWIRE_DIMENSIONS ${ROTORWIRE_DIMENSIONS} PARENT_SCOPE)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 file(GLOB shared_sources CONFIGURE_DEPENDS core/*.c)
 file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
+file(GLOB contact_sources CONFIGURE_DEPENDS dynamics/*_lanes.c)
 file(GLOB dimension_sources CONFIGURE_DEPENDS */*.c)
 list(REMOVE_ITEM dimension_sources ${shared_sources} ${lane_sources})
 
@@ -74,6 +75,8 @@ foreach(dimension IN LISTS ROTORWIRE_DIMENSIONS)
   rotorwire_add_objects(rotorwire_${dimension}d ${dimension} ${dimension_sources} ${products}
                         ${box_axes})
 
+  rotorwire_add_objects(rotorwire_${dimension}d_1_lane ${dimension} ${contact_sources})
+  target_compile_definitions(rotorwire_${dimension}d_1_lane PRIVATE RW_LANES=1)
   foreach(lanes IN LISTS widths)
     set(name rotorwire_${dimension}d_${lanes}_lanes)
     rotorwire_add_objects(${name} ${dimension} ${lane_sources})

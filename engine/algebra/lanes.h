@@ -30,7 +30,46 @@ RW_INLINE rw_real rw_only_if(rw_mask condition, rw_real x)
     return (rw_real)(condition & (rw_mask)x);
 }
 
-#if RW_LANES == 8
+#if RW_LANES == 1
+
+RW_INLINE rw_real rw_select(rw_mask condition, rw_real yes, rw_real no)
+{
+    return (rw_real){condition[0] ? yes[0] : no[0]};
+}
+
+RW_INLINE bool rw_any(rw_mask condition)
+{
+    return condition[0] != 0;
+}
+
+RW_INLINE rw_real rw_min(rw_real a, rw_real b)
+{
+    return (rw_real){a[0] < b[0] ? a[0] : b[0]};
+}
+
+RW_INLINE rw_real rw_max(rw_real a, rw_real b)
+{
+    return (rw_real){a[0] > b[0] ? a[0] : b[0]};
+}
+
+RW_INLINE rw_real rw_sqrt(rw_real x)
+{
+    return (rw_real){sqrtf(x[0])};
+}
+
+RW_INLINE void rw_gather(rw_real *lanes, float *const *rows, int length)
+{
+    RW_EACH (i, length)
+        lanes[i] = (rw_real){rows[0][i]};
+}
+
+RW_INLINE void rw_scatter(const rw_real *lanes, float *const *rows, int length)
+{
+    RW_EACH (i, length)
+        rows[0][i] = lanes[i][0];
+}
+
+#elif RW_LANES == 8
 
 RW_INLINE rw_real rw_select(rw_mask condition, rw_real yes, rw_real no)
 {
@@ -112,6 +151,8 @@ RW_INLINE void rw_store_quads(float *const *rows, int k, int offset, rw_real qua
 
 #endif
 
+#if RW_LANES > 1
+
 /// Transposes each 4 x 4 block of lanes.
 RW_INLINE void rw_transpose_quads(rw_real *quads)
 {
@@ -150,5 +191,7 @@ RW_INLINE void rw_scatter(const rw_real *lanes, float *const *rows, int length)
             rw_store_quads(rows, k, 4 * quad, block[k]);
     }
 }
+
+#endif
 
 #endif

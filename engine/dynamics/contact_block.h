@@ -115,7 +115,8 @@ RW_INLINE rw_bivector rw_spin_from(const rw_block *block, int side, rw_bivector 
 RW_INLINE void rw_turn_couple(const rw_block *block, rw_couple *couple, rw_bivector on_a,
                               rw_bivector on_b)
 {
-    couple->a.angular = rw_bivector_sub(couple->a.angular, rw_spin_from(block, 0, on_a));
+    if (!block->anchored)
+        couple->a.angular = rw_bivector_sub(couple->a.angular, rw_spin_from(block, 0, on_a));
     couple->b.angular = rw_bivector_add(couple->b.angular, rw_spin_from(block, 1, on_b));
 }
 
@@ -128,7 +129,8 @@ RW_INLINE rw_vector rw_velocity_from(const rw_block *block, int side, rw_vector 
 
 RW_INLINE void rw_shove_couple(const rw_block *block, rw_couple *couple, rw_vector impulse)
 {
-    couple->a.linear = rw_sub(couple->a.linear, rw_velocity_from(block, 0, impulse));
+    if (!block->anchored)
+        couple->a.linear = rw_sub(couple->a.linear, rw_velocity_from(block, 0, impulse));
     couple->b.linear = rw_add(couple->b.linear, rw_velocity_from(block, 1, impulse));
 }
 

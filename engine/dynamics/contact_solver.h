@@ -56,6 +56,9 @@ typedef struct rw_contact_solver {
     size_t response_sizes[2], coupling_sizes[2];
 } rw_contact_solver;
 
+/// For the sets of one lane.
+const rw_contact_solver *rw_contact_solver_1(void);
+
 const rw_contact_solver *rw_contact_solver_4(void);
 
 /// Needs AVX2.

@@ -1,8 +1,13 @@
 #include "dynamics/graph.h"
 
-static rw_color make_color(uint32_t lanes)
+enum {
+    /// Past these, a colour is mostly that of one contact of a crowd around one body.
+    USUAL_COLORS = 16
+};
+
+static rw_color make_color(void)
 {
-    return (rw_color){{{.lanes = lanes, .points = 1}, {.lanes = lanes, .points = RW_MAX_POINTS}}};
+    return (rw_color){{{.lanes = 1, .points = 1}, {.lanes = 1, .points = RW_MAX_POINTS}}};
 }
 
 static void free_color(rw_color *color)
@@ -13,25 +18,40 @@ static void free_color(rw_color *color)
 
 rw_graph rw_graph_make(uint32_t lanes)
 {
-    return (rw_graph){.dormant = make_color(1), .lanes = lanes};
+    return (rw_graph){.dormant = make_color(), .lanes = lanes};
+}
+
+static void widen(rw_contact_set *set, uint32_t lanes)
+{
+    rw_contact_set wide = {.lanes = lanes, .points = set->points};
+    for (uint32_t i = 0; i < set->count; i++) {
+        rw_contact contact;
+        rw_contact_set_read(set, i, &contact);
+        rw_contact_set_add(&wide, &contact);
+    }
+    free(set->words);
+    *set = wide;
 }
 
 void rw_graph_add(rw_graph *graph, rw_seat *seat, const rw_contact *contact)
 {
     rw_colors *colors = &graph->colors[seat->batch][seat->anchored];
     while (!seat->dormant && colors->count <= seat->color)
-        *rw_append(colors) = make_color(graph->lanes);
+        *rw_append(colors) = make_color();
     seat->patch = contact->count > 1;
-    seat->index = rw_contact_set_add(rw_set_of(graph, *seat), contact);
+    rw_contact_set *set = rw_set_of(graph, *seat);
+    // A block for each contact of a crowd would fill the cache with empty lanes.
+    if (!seat->dormant && set->lanes == 1 && (set->count > 0 || seat->color < USUAL_COLORS))
+        widen(set, graph->lanes);
+    seat->index = rw_contact_set_add(set, contact);
 }
 
 uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat)
 {
-    const uint32_t usual_colors = 16;
     uint32_t pair = rw_contact_set_remove(rw_set_of(graph, seat), seat.index);
     // A crowd around one body leaves many colours behind, which every pass would look through.
     rw_colors *colors = &graph->colors[seat.batch][seat.anchored];
-    while (colors->count > usual_colors) {
+    while (colors->count > USUAL_COLORS) {
         rw_color *last = &colors->items[colors->count - 1];
         if (last->sets[0].count + last->sets[1].count > 0)
             break;

@@ -123,7 +123,7 @@ static pressing prepare_coupled(const rw_contact_task *task, const rw_block *blo
     rw_vector normal = contact->normal, lean = {0};
     rw_tensor give = {0}, tipping = {0};
     rw_real turning = rw_splat(0);
-    for (int side = 0; side < 2; side++) {
+    for (int side = block->anchored; side < 2; side++) {
         rw_inertia *inverse = &block->coupling->inverse_inertia[side];
         read_inertia(task, inverse, side ? &contact->b : &contact->a);
         rw_vector anchor = side ? contact->anchor_b : contact->anchor_a;

@@ -12,14 +12,15 @@
 
 enum {
     CONTACTS_A_SHARE = RW_DIM == 2 ? 32 : 16,
+    COLORS_AHEAD = 4,
     CACHED_RESPONSE_BYTES = 1 << 20,
 };
 
 typedef struct contact_job {
     rw_contact_notes *found; ///< by share
     rw_contact_task task;
-    rw_softness softness[2]; ///< by whether the contacts are anchored
-    rw_contact_kernel *kernel;
+    rw_softness softness[2];       ///< by whether the contacts are anchored
+    rw_contact_kernel *kernels[2]; ///< for a set of one lane, and of more
     const rw_color *color;
 } contact_job;
 
@@ -29,20 +30,24 @@ static void solve_share(void *context, rw_share share)
     for (int patch = 0; patch < 2; patch++) {
         const rw_contact_set *set = &job->color->sets[patch];
         if (set->count > 0)
-            job->kernel(&job->task, set, rw_range_of(share, rw_block_count(set)),
-                        &job->found[share.index]);
+            job->kernels[set->lanes > 1](&job->task, set, rw_range_of(share, rw_block_count(set)),
+                                         &job->found[share.index]);
     }
 }
 
 static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass pass)
 {
-    job->kernel = world->contact_solver->passes[pass];
+    job->kernels[0] = rw_contact_solver_1()->passes[pass];
+    job->kernels[1] = world->contact_solver->passes[pass];
     for (int anchored = 0; anchored < 2; anchored++) {
         job->task.anchored = anchored;
         job->task.softness = job->softness[anchored];
         const rw_colors *colors = &world->graph.colors[world->subtick.batch][anchored];
         for (uint32_t i = 0; i < colors->count; i++) {
             const rw_color *color = job->color = &colors->items[i];
+            for (int patch = 0; patch < 2 && i + COLORS_AHEAD < colors->count; patch++)
+                if (color[COLORS_AHEAD].sets[patch].count == 1) // too few to fetch their own ahead
+                    rw_contact_set_prefetch(&color[COLORS_AHEAD].sets[patch], 0);
             uint32_t count = color->sets[0].count + color->sets[1].count;
             if (count > 0 && rw_report_solving(world))
                 rw_workers_run(world->workers, count, CONTACTS_A_SHARE, solve_share, job);
@@ -61,11 +66,13 @@ static void run_on_contacts(rw_world *world, contact_job *job, rw_contact_pass p
 /// Gives each set its part of `memory`, if there is any, and returns how much they need.
 static size_t allot_responses(rw_world *world, char *memory)
 {
-    const rw_contact_solver *solver = world->contact_solver;
+    const rw_contact_solver *solvers[] = {rw_contact_solver_1(), world->contact_solver};
     size_t size = 0;
     EACH_SET(set, world)
     {
+        const rw_contact_solver *solver = solvers[set->lanes > 1];
         bool patch = set->points > 1, coupled = world->bodies.coupled_count > 0;
+        size += -size & (set->lanes * sizeof(float) - 1);
         set->responses = memory ? memory + size : NULL;
         size += rw_block_count(set) * solver->response_sizes[patch];
         set->couplings = memory ? memory + size : NULL;

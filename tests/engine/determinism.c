@@ -32,6 +32,44 @@ TEST(hash_is_the_same_for_any_threads_and_vector_width)
     }
 }
 
+/// Rafts in a row, each with a row of 40 balls and boxes that slide on it.
+static rw_world *rafts_after_a_while(uint32_t n, int rafts)
+{
+    rw_world *world = sleepless_world_with_ground(n);
+    for (int raft = 0; raft < rafts; raft++) {
+        rw_body_def deck = slab_at(0.5f, 0.5f, 2);
+        deck.kind = RW_DYNAMIC;
+        deck.shape.box.half_extents[0] = 30;
+        deck.position[0] = 80 * (float)raft;
+        add(world, deck);
+        for (int k = 0; k < 40; k++) {
+            float x = deck.position[0] + 1.25f * (float)(k - 20);
+            rw_body_def load = k % 3 ? cube_at(x, 1.5f, 0.5f) : ball_at(x, 1.5f, 0.5f);
+            load.velocity[0] = 0.5f;
+            add(world, load);
+        }
+    }
+    step_ticks(world, 20);
+    return world;
+}
+
+// Alone, most of a raft's contacts have a colour to themselves, and are solved in one lane.
+TEST(a_crowd_on_one_body_moves_the_same_beside_another)
+{
+    EACH_DIMENSION (n, 2) {
+        rw_world *alone = rafts_after_a_while(n, 1), *beside = rafts_after_a_while(n, 2);
+        for (uint32_t id = 3; id <= 42; id++) {
+            rw_body_def a = body_of(alone, id), b = body_of(beside, id);
+            assert_near(a.position[1], 1.5, 0.01);
+            assert_memory_equal(a.position, b.position, n * sizeof(float));
+            assert_memory_equal(a.velocity, b.velocity, n * sizeof(float));
+            assert_memory_equal(a.spin, b.spin, rw_plane_count(n) * sizeof(float));
+        }
+        rw_world_destroy(alone);
+        rw_world_destroy(beside);
+    }
+}
+
 TEST(hash_sees_the_last_bit_and_the_tables)
 {
     for (uint32_t n = 2; n <= rw_highest_dimension(); n++) {
@@ -54,4 +92,5 @@ TEST(hash_sees_the_last_bit_and_the_tables)
 }
 
 RUN_TESTS(cmocka_unit_test(hash_is_the_same_for_any_threads_and_vector_width),
+          cmocka_unit_test(a_crowd_on_one_body_moves_the_same_beside_another),
           cmocka_unit_test(hash_sees_the_last_bit_and_the_tables))
