@@ -148,12 +148,11 @@ static void build_compound(rw_shape *shape)
 static rw_status build_mesh(rw_shape *shape, rw_error *error)
 {
     const rw_mesh *mesh = shape->mesh = rw_mesh_make(&shape->def);
-    if (mesh->normals.count == 0)
+    if (mesh->simplices.count == 0)
         return rw_fail(error, RW_INVALID, "mesh.simplices", "must not all be without area");
-    rw_part *parts = make_parts(shape, mesh->normals.count);
+    rw_part *parts = make_parts(shape, mesh->simplices.count);
     for (uint32_t k = 0; k < shape->part_count; k++)
-        parts[k].convex = (rw_convex){
-            .kind = RW_CONVEX_SIMPLEX, .inner_radius = RW_ENDLESS, .mesh = mesh, .simplex = k};
+        rw_make_simplex(mesh, k, &parts[k].convex);
     for (uint32_t k = 0; k < mesh->points.count; k++)
         shape->reach = rw_max(shape->reach, rw_length(mesh->points.items[k]));
     shape->turn_reach = shape->reach;

@@ -2,46 +2,48 @@
 
 #include "shapes/hull.h"
 #include "shapes/mesh.h"
-#include "shapes/precise.h"
 
-/// Spans a facet of a box along one more axis.
-static void extend(rw_facet *facet, int axis, float half_extent)
+/// Spans a facet of this rank along one more axis.
+RW_INLINE void extend(rw_facet_room *room, int rank, int axis, float half_extent)
 {
-    int side = 2 * facet->rank++, count = facet->corner_count;
-    for (int k = 0; k < count; k++) {
-        facet->corners[count + k] = facet->corners[k];
-        facet->corners[count + k].c[axis] = half_extent;
-        facet->corners[k].c[axis] = -half_extent;
-        facet->corner_sides[count + k] = facet->corner_sides[k] | 2U << side;
-        facet->corner_sides[k] |= 1U << side;
+    int side = 2 * rank, count = 1 << rank;
+    rw_vector along = rw_axis(axis), edge = rw_scale(along, half_extent);
+    RW_EACH (k, count) {
+        room->corners[count + k] = rw_add(room->corners[k], edge);
+        room->corners[k] = rw_sub(room->corners[k], edge);
+        room->corner_sides[count + k] = room->corner_sides[k] | 2U << side;
+        room->corner_sides[k] |= 1U << side;
     }
-    facet->corner_count *= 2;
-    facet->sides[facet->side_count++] = (rw_hyperplane){rw_negate(rw_axis(axis)), half_extent};
-    facet->sides[facet->side_count++] = (rw_hyperplane){rw_axis(axis), half_extent};
+    room->sides[side] = (rw_hyperplane){rw_negate(along), half_extent};
+    room->sides[side + 1] = (rw_hyperplane){along, half_extent};
+    room->facet.rank = rank + 1;
+    room->facet.corner_count = 2 * count;
+    room->facet.side_count = side + 2;
 }
 
-static rw_hyperplane box_plane(rw_vector half_extents, int axis, rw_vector toward)
+RW_INLINE rw_hyperplane box_plane(const rw_vector *half_extents, int axis, const rw_vector *toward)
 {
-    return (rw_hyperplane){rw_scale(rw_axis(axis), toward.c[axis] < 0 ? -1.0f : 1.0f),
-                           half_extents.c[axis]};
+    return (rw_hyperplane){rw_scale(rw_axis(axis), toward->c[axis] < 0 ? -1.0f : 1.0f),
+                           half_extents->c[axis]};
 }
 
-static void lay_out_box_facet(rw_facet *facet, rw_vector half_extents, rw_vector direction)
+RW_INLINE void lay_out_box_facet(rw_facet_room *room, const rw_vector *half_extents,
+                                 rw_vector direction)
 {
     int axis = rw_longest_axis(direction);
-    facet->plane = box_plane(half_extents, axis, direction);
-    facet->corners[0] = rw_scale(facet->plane.normal, facet->plane.offset);
-    for (int k = 0; k < RW_DIM - 1; k++)
-        extend(facet, k + (k >= axis), half_extents.c[k + (k >= axis)]);
+    rw_hyperplane plane = room->facet.plane = box_plane(half_extents, axis, &direction);
+    room->facet.steepness = 1;
+    room->corners[0] = rw_scale(plane.normal, plane.offset);
+    RW_EACH (k, RW_DIM - 1)
+        extend(room, k, k + (k >= axis), half_extents->c[k + (k >= axis)]);
 }
 
-static rw_hyperplane simplex_plane(const rw_convex *convex, rw_vector direction)
+RW_INLINE rw_hyperplane simplex_plane(const rw_convex *convex, rw_vector direction)
 {
-    rw_vector normal = convex->mesh->normals.items[convex->simplex];
-    if (rw_dot(normal, direction) < 0)
-        normal = rw_negate(normal);
-    return (rw_hyperplane){normal,
-                           rw_dot(normal, rw_simplex_corner(convex->mesh, convex->simplex, 0))};
+    rw_hyperplane plane = convex->mesh->simplices.items[convex->simplex].plane;
+    return rw_dot(plane.normal, direction) < 0
+               ? (rw_hyperplane){rw_negate(plane.normal), -plane.offset}
+               : plane;
 }
 
 static void lay_out_simplex(rw_facet *facet, const rw_convex *convex, rw_vector direction)
@@ -49,15 +51,10 @@ static void lay_out_simplex(rw_facet *facet, const rw_convex *convex, rw_vector 
     facet->plane = simplex_plane(convex, direction);
     facet->rank = RW_DIM - 1;
     facet->corner_count = facet->side_count = RW_DIM;
-    rw_span span;
-    rw_span_simplex(convex->mesh, convex->simplex, &span);
-    for (int k = 0; k < RW_DIM; k++) {
+    facet->sides = convex->mesh->simplices.items[convex->simplex].sides;
+    RW_EACH (k, RW_DIM) {
         facet->corners[k] = rw_simplex_corner(convex->mesh, convex->simplex, k);
         facet->corner_sides[k] = ((1U << RW_DIM) - 1) ^ 1U << k;
-    }
-    for (int k = 0; k < RW_DIM; k++) { // side k lies opposite corner k
-        rw_vector normal = rw_negate(rw_normalize(rw_rounded(rw_span_gradient(&span, k))));
-        facet->sides[k] = (rw_hyperplane){normal, rw_dot(normal, facet->corners[k == 0])};
     }
 }
 
@@ -77,9 +74,9 @@ const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector 
     room->corners[0] = (rw_vector){0};
     room->corner_sides[0] = 0;
     if (convex->kind == RW_CONVEX_CAPSULE)
-        extend(facet, 1, convex->half_length);
+        extend(room, 0, 1, convex->half_length);
     else if (convex->kind == RW_CONVEX_BOX)
-        lay_out_box_facet(facet, convex->half_extents, direction);
+        lay_out_box_facet(room, &convex->half_extents, direction);
     else if (convex->kind == RW_CONVEX_SIMPLEX)
         lay_out_simplex(facet, convex, direction);
     return facet;
@@ -101,7 +98,7 @@ rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point)
     int axis = 1; // up, where facets tie
     RW_EACH_AXIS (i)
         axis = heights.c[i] > heights.c[axis] ? i : axis;
-    return (rw_facet_key){.plane = box_plane(convex->half_extents, axis, point)};
+    return (rw_facet_key){.plane = box_plane(&convex->half_extents, axis, &point)};
 }
 
 const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key, rw_facet_room *room)

@@ -25,6 +25,9 @@ typedef struct rw_facet {
     rw_hyperplane plane;
     int rank; ///< n - 1, or less for the core of a ball or a capsule, which has only corners
     int corner_count, side_count;
+    /// Of a box or a hull: the sine of an angle. Along any direction within that of the normal, one
+    /// of these corners is the piece's farthest.
+    float steepness;
     rw_vector *corners;
     uint32_t *corner_sides; ///< a bit for each side that the corner lies on
     rw_hyperplane *sides;   ///< at right angles to the facet, and facing away from it

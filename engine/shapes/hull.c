@@ -118,6 +118,7 @@ static void coarsen(rw_facet *facet)
                 base = other;
         *facet = *base;
         facet->plane = fine.plane;
+        facet->steepness = 0;
         *base = fine;
         rw_hull_free(pyramid);
     } else { // it is so narrow that a point will do
@@ -126,6 +127,24 @@ static void coarsen(rw_facet *facet)
     }
     rw_lattice_free(&lattice);
     rw_triangulation_free(&triangulation);
+}
+
+/// Every other vertex lies at least this steeply behind some corner.
+static float steepness_of(const rw_hull *hull, const rw_facet *facet)
+{
+    const float too_flat = 0.1f; // to be of use, which ends the search early on a round hull
+    float steepness = 1;
+    for (uint32_t v = 0; v < hull->vertex_count && steepness > too_flat; v++) {
+        float nearest = INFINITY;
+        for (int k = 0; k < facet->corner_count; k++) {
+            rw_vector apart = rw_sub(hull->vertices[v], facet->corners[k]);
+            nearest = rw_min(nearest, rw_dot(apart, apart));
+        }
+        if (nearest > 0)
+            steepness = rw_min(steepness,
+                               -rw_height_over(&facet->plane, hull->vertices[v]) / sqrtf(nearest));
+    }
+    return steepness > too_flat ? steepness : 0;
 }
 
 static void make_facets(rw_hull *hull, const rw_lattice *lattice, const rw_incidence *by_vertex)
@@ -142,6 +161,8 @@ static void make_facets(rw_hull *hull, const rw_lattice *lattice, const rw_incid
     for (uint32_t f = 0; f < hull->facet_count; f++)
         if (hull->facets[f].side_count > RW_MAX_SIDES)
             coarsen(&hull->facets[f]);
+        else
+            hull->facets[f].steepness = steepness_of(hull, &hull->facets[f]);
     free(side_counts);
     free(ridges.items);
 }

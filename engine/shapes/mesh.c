@@ -2,30 +2,29 @@
 
 #include "core/hash.h"
 #include "core/map.h"
-
-bool rw_span_simplex(const rw_mesh *mesh, uint32_t simplex, rw_span *span)
-{
-    rw_precise base = rw_widened(rw_simplex_corner(mesh, simplex, 0));
-    span->count = 0;
-    for (int k = 1; k < RW_DIM; k++)
-        if (!rw_span_add(span,
-                         rw_precise_sub(rw_widened(rw_simplex_corner(mesh, simplex, k)), base)))
-            return false;
-    return true;
-}
+#include "shapes/adjacency.h"
+#include "shapes/precise.h"
 
 static void add_simplex(rw_mesh *mesh, const uint32_t *corners)
 {
-    for (int k = 0; k < RW_DIM; k++)
-        *rw_append(&mesh->corners) = corners[k];
+    const rw_vector *points = mesh->points.items;
+    rw_precise base = rw_widened(points[corners[0]]);
     rw_span span;
-    bool has_area = rw_span_simplex(mesh, mesh->normals.count, &span);
+    span.count = 0;
+    for (int k = 1; k < RW_DIM; k++)
+        if (!rw_span_add(&span, rw_precise_sub(rw_widened(points[corners[k]]), base)))
+            return;
     for (int k = 0; k < span.count; k++) // at least a micrometre wide
-        has_area &= rw_precise_length(span.duals[k]) < 1e6;
-    if (has_area)
-        *rw_append(&mesh->normals) = rw_rounded(rw_span_normal(&span));
-    else
-        mesh->corners.count -= RW_DIM;
+        if (!(rw_precise_length(span.duals[k]) < 1e6))
+            return;
+    rw_vector normal = rw_rounded(rw_span_normal(&span));
+    rw_simplex simplex = {.plane = {normal, rw_dot(normal, points[corners[0]])}};
+    for (int k = 0; k < RW_DIM; k++) {
+        *rw_append(&mesh->corners) = corners[k];
+        rw_vector outward = rw_negate(rw_normalize(rw_rounded(rw_span_gradient(&span, k))));
+        simplex.sides[k] = (rw_hyperplane){outward, rw_dot(outward, points[corners[k == 0]])};
+    }
+    *rw_append(&mesh->simplices) = simplex;
 }
 
 /// Many files repeat a point for each simplex that has it, which would hide their neighbours.
@@ -90,18 +89,6 @@ static void add_grid(rw_mesh *mesh, const rw_shape_def *def)
     }
 }
 
-static void find_stars(rw_mesh *mesh)
-{
-    uint32_t *starts = mesh->star_starts = rw_allocate((mesh->points.count + 1) * sizeof *starts);
-    mesh->stars = rw_allocate((mesh->corners.count + 1) * sizeof *mesh->stars);
-    for (uint32_t k = 0; k < mesh->corners.count; k++)
-        starts[mesh->corners.items[k]]++;
-    for (uint32_t point = 0; point < mesh->points.count; point++)
-        starts[point + 1] += starts[point];
-    for (uint32_t k = mesh->corners.count; k-- > 0;)
-        mesh->stars[--starts[mesh->corners.items[k]]] = k / RW_DIM;
-}
-
 rw_mesh *rw_mesh_make(const rw_shape_def *def)
 {
     rw_mesh *mesh = rw_allocate(sizeof *mesh);
@@ -109,7 +96,7 @@ rw_mesh *rw_mesh_make(const rw_shape_def *def)
         add_welded(mesh, def);
     else
         add_grid(mesh, def);
-    find_stars(mesh);
+    rw_find_adjacency(mesh);
     return mesh;
 }
 
@@ -119,7 +106,7 @@ void rw_mesh_free(rw_mesh *mesh)
         return;
     free(mesh->points.items);
     free(mesh->corners.items);
-    free(mesh->normals.items);
+    free(mesh->simplices.items);
     free(mesh->stars);
     free(mesh->star_starts);
     free(mesh);

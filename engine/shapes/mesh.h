@@ -2,19 +2,30 @@
 #ifndef RW_SHAPES_MESH_H
 #define RW_SHAPES_MESH_H
 
-#include "shapes/convex.h"
-#include "shapes/precise.h"
+#include "shapes/facet.h"
 
 #include "core/memory.h"
 #include "rotorwire/shape.h"
 
+/// Side k lies opposite corner k. Where two simplices share a side, that is a ridge.
+typedef struct rw_simplex {
+    rw_hyperplane plane; ///< to either side
+    /// The steepest slope against it of those that share a corner. It is infinite unless the
+    /// surface is smooth and closed around it, and then what follows the sides means nothing.
+    float spread;
+    rw_hyperplane sides[RW_DIM]; ///< as a facet's
+    float falls[RW_DIM];         ///< the slope of each neighbour, away from the normal
+    float brim;                  ///< how far its sides can move out and stay over those simplices
+    uint32_t owned;              ///< a bit for each ridge whose contacts are not the neighbour's
+} rw_simplex;
+
 /// Equal points are welded, and simplices without area left out.
 struct rw_mesh {
     RW_ARRAY(rw_vector) points;
-    rw_indices corners;          ///< n points a simplex
-    RW_ARRAY(rw_vector) normals; ///< one a simplex, of length 1, to either side
-    uint32_t *stars;             ///< point after point, the simplices that have it
-    uint32_t *star_starts;       ///< where each point's run begins, and the end
+    rw_indices corners; ///< n points a simplex
+    RW_ARRAY(rw_simplex) simplices;
+    uint32_t *stars;       ///< point after point, the simplices that have it
+    uint32_t *star_starts; ///< where each point's run begins, and the end
 };
 
 /// Takes a checked mesh or height field.
@@ -22,6 +33,15 @@ rw_mesh *rw_mesh_make(const rw_shape_def *def);
 
 /// Takes NULL too.
 void rw_mesh_free(rw_mesh *mesh);
+
+RW_INLINE void rw_make_simplex(const rw_mesh *mesh, uint32_t simplex, rw_convex *convex)
+{
+    convex->kind = RW_CONVEX_SIMPLEX;
+    convex->radius = 0;
+    convex->inner_radius = RW_ENDLESS;
+    convex->mesh = mesh;
+    convex->simplex = simplex;
+}
 
 RW_INLINE const uint32_t *rw_simplex_indices(const rw_mesh *mesh, uint32_t simplex)
 {
@@ -32,8 +52,5 @@ RW_INLINE rw_vector rw_simplex_corner(const rw_mesh *mesh, uint32_t simplex, int
 {
     return mesh->points.items[rw_simplex_indices(mesh, simplex)[corner]];
 }
-
-/// Spans the edges from corner 0. Returns false for a simplex without area.
-bool rw_span_simplex(const rw_mesh *mesh, uint32_t simplex, rw_span *span);
 
 #endif

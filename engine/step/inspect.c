@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "collision/convex_pair.h"
+#include "collision/smooth_mesh.h"
+#include "shapes/mesh.h"
 #include "step/demand.h"
 #include "step/internal_edges.h"
 
@@ -12,17 +14,23 @@ typedef struct party {
     const rw_body *body;
     const rw_convex *convex;
     const rw_drift *drift;
-    rw_placement at; ///< with the pose of its part
+    rw_placement at;   ///< with the pose of its part
+    rw_convex simplex; ///< which is quicker to make than to fetch
 } party;
 
 RW_INLINE void place(const rw_world *world, uint32_t collider, const rw_body *from, party *placed)
 {
     const rw_collider *own = &world->colliders.items[collider];
     const rw_body *body = placed->body = rw_body_at(world, own->body);
-    const rw_part *part = &body->shape->parts[own->part];
-    placed->convex = &part->convex;
     placed->drift = &world->bodies.drifts[own->body];
     rw_place_body(world, own->body, rw_lag_of(world, body), from, &placed->at);
+    if (body->shape->mesh) {
+        rw_make_simplex(body->shape->mesh, own->part, &placed->simplex);
+        placed->convex = &placed->simplex;
+        return;
+    }
+    const rw_part *part = &body->shape->parts[own->part];
+    placed->convex = &part->convex;
     if (part->placed)
         placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
 }
@@ -138,6 +146,39 @@ RW_INLINE float demand_of(const rw_world *world, const party *a, const party *b,
                          : demand;
 }
 
+RW_INLINE float least_turn_reach(const rw_shape *shape)
+{
+    float least = shape->turn_reach;
+    RW_EACH_AXIS (i)
+        least = shape->isotropic ? least : rw_min(least, shape->extents.c[i]);
+    return least;
+}
+
+/// Tries the short cuts for a simplex, whose manifold then holds for the whole path.
+RW_INLINE bool collide_with_mesh(const rw_world *world, const rw_path *path, const rw_body *b,
+                                 float margin, rw_manifold *manifold, float *room)
+{
+    if (path->a->kind != RW_CONVEX_SIMPLEX)
+        return false;
+    // At the start of a tick the level may yet go down.
+    float share = world->clock > 0 ? rw_share_of_tick(b->level) : 1;
+    rw_outlook outlook = {rw_scale(path->shift, share), path->margin - margin, margin, path->reuse,
+                          least_turn_reach(b->shape)};
+    return rw_collide_smooth_mesh(path->a, path->pose_a, path->b, path->pose_b, &outlook, manifold,
+                                  room);
+}
+
+/// Takes the manifold where the pieces will meet, and returns how far b has moved until then.
+RW_INLINE rw_vector confirm(const rw_path *path, const rw_body *a, const rw_contact *loaded,
+                            rw_manifold *manifold)
+{
+    rw_vector advance = rw_follow_path(path, manifold);
+    // A plane that bears a load has been found to be real.
+    if (manifold->count > 0 && (!loaded || rw_dot(loaded->normal, manifold->normal) < 0.99999f))
+        rw_pass_over_seam(path, a->kind != RW_DYNAMIC, &advance, manifold);
+    return advance;
+}
+
 float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *finding,
                       float *demand, rw_notes *notes)
 {
@@ -157,22 +198,27 @@ float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *
         rw_contact_set_prefetch(rw_set_of(&world->graph, pair->seat), pair->seat.index);
     uint32_t level = a.body->level > b.body->level ? a.body->level : b.body->level;
     float margin = a.body->skin + b.body->skin;
+    float turn = rw_turn_ahead(world, watch->a, level) + rw_turn_ahead(world, watch->b, level);
     rw_path path = {
         a.convex,
         b.convex,
         &a.at.pose,
         &b.at.pose,
         .shift = rw_sub(b.drift->next_shift, a.drift->next_shift),
-        .margin =
-            margin + rw_turn_ahead(world, watch->a, level) + rw_turn_ahead(world, watch->b, level),
+        .margin = margin + turn,
         .reuse = reuse,
     };
     rw_manifold manifold;
-    rw_collide(a.convex, &a.at.pose, b.convex, &b.at.pose, path.margin, &manifold);
-    float slack = rw_max(manifold.separation - margin + reuse, 0.25f * reuse);
+    float room = INFINITY; // until there are other points
+    bool is_smooth = collide_with_mesh(world, &path, b.body, margin, &manifold, &room);
+    if (!is_smooth)
+        rw_collide(a.convex, &a.at.pose, b.convex, &b.at.pose, path.margin, &manifold);
+    float slack = rw_min(rw_max(manifold.separation - margin + reuse, 0.25f * reuse), room);
     float nearest = manifold.separation + rw_min(rw_dot(path.shift, manifold.normal), 0);
     if (nearest < margin + a.drift->next_turn + b.drift->next_turn)
         *demand = rw_max(rw_turn_demand(world, watch->a), rw_turn_demand(world, watch->b));
+    if (is_smooth && manifold.count == 0)
+        return slack;
 
     float load = 0;
     if (pair->touching) {
@@ -180,10 +226,9 @@ float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *
         for (uint32_t i = 0; i < old.count; i++)
             load += old.points[i].impulse;
     }
-    rw_vector advance = rw_follow_path(&path, &manifold);
-    // A plane that bears a load has been found to be real.
-    if (manifold.count > 0 && (load == 0 || rw_dot(old.normal, manifold.normal) < 0.99999f))
-        rw_pass_over_seam(&path, a.body->kind != RW_DYNAMIC, &advance, &manifold);
+    rw_vector advance = {0};
+    if (!is_smooth)
+        advance = confirm(&path, a.body, load != 0 ? &old : NULL, &manifold);
     if (manifold.count == 0)
         return slack;
 
@@ -209,5 +254,5 @@ float rw_inspect_pair(const rw_world *world, const rw_watch *watch, rw_finding *
         *rw_append(&notes->seams) = seam;
     rw_bearing bearing = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, bearing, hit_speed));
-    return reuse;
+    return rw_min(reuse, room);
 }

@@ -100,7 +100,7 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
     if (world->clock == RW_WHOLE_TICK && world->def.allow_sleep)
         rw_note_rest(world, slot, speed + spin * shape->reach, distance + turned,
                      rw_length(rw_sub(travel->linear, drift->shift)));
-    float far = RW_SWEEP_FRACTION * shape->inner_radius;
+    float far = shape->inner_radius > 0 ? RW_SWEEP_FRACTION * shape->inner_radius : body->skin;
     if (body->kind == RW_DYNAMIC && !body->sensor && distance > far) {
         rw_vector foreseen = rw_scale(drift->next_shift, time / world->tick_time);
         *rw_append(&notes->flights) =

@@ -2,6 +2,7 @@
 /// of the ids.
 #include "step/stages.h"
 
+#include "shapes/mesh.h"
 #include "step/inspect.h"
 #include "step/internal_edges.h"
 #include "world/colliders.h"
@@ -10,6 +11,7 @@
 
 enum {
     WATCHES_A_BATCH = 128,
+    CACHED_PARTS = 1024, ///< in a world that has no more, all stay in the cache
 };
 
 static bool is_still(const rw_world *world, const rw_watch *watch)
@@ -75,13 +77,65 @@ static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
     return count;
 }
 
-static void prefetch_pair(const rw_world *world, const rw_watch *watch)
+RW_INLINE void prefetch_pair(const rw_world *world, const rw_watch *watch)
 {
     __builtin_prefetch(&world->pairs.all.items[watch->pair]);
     for (size_t at = 0; at < offsetof(rw_body, rotor) + RW_CACHE_LINE / 2; at += RW_CACHE_LINE) {
         __builtin_prefetch((const char *)rw_body_at(world, watch->a) + at);
         __builtin_prefetch((const char *)rw_body_at(world, watch->b) + at);
     }
+}
+
+/// A mesh is too large for the cache, and each of these reads tells where the next is. So they are
+/// asked for a batch at a time.
+RW_INLINE void prefetch_simplices(const rw_world *world, const uint32_t *due, uint32_t count)
+{
+    struct {
+        const rw_mesh *mesh;
+        uint32_t index; ///< of its pair, then of its collider, then its own
+    } wanted[WATCHES_A_BATCH];
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const rw_watch *watch = &world->pairs.watches.items[due[i]];
+        wanted[found].mesh = rw_body_at(world, watch->a)->shape->mesh;
+        wanted[found].index = watch->pair;
+        found += wanted[found].mesh != NULL;
+    }
+    for (uint32_t i = 0; i < found; i++) {
+        const uint32_t *colliders = world->pairs.all.items[wanted[i].index].colliders;
+        wanted[i].index = colliders[0];
+        __builtin_prefetch(&world->colliders.items[colliders[1]]);
+        __builtin_prefetch(&world->forest.proxies.items[colliders[1]]);
+        __builtin_prefetch(&world->forest.proxies.items[wanted[i].index]);
+    }
+    for (uint32_t i = 0; i < found; i++) {
+        wanted[i].index = world->colliders.items[wanted[i].index].part;
+        const char *simplex = (const char *)&wanted[i].mesh->simplices.items[wanted[i].index];
+        for (size_t at = 0; at < sizeof(rw_simplex); at += RW_CACHE_LINE)
+            __builtin_prefetch(simplex + at);
+        __builtin_prefetch(simplex + sizeof(rw_simplex) - 1);
+    }
+    for (uint32_t i = 0; i < found; i++)
+        RW_EACH (k, RW_DIM)
+            __builtin_prefetch(
+                &wanted[i]
+                     .mesh->points.items[rw_simplex_indices(wanted[i].mesh, wanted[i].index)[k]]);
+}
+
+/// Returns false if the tick has been broken off.
+static bool look_at_batch(rw_world *world, const uint32_t *due, uint32_t count, rw_notes *notes)
+{
+    if (world->colliders.count > world->bodies.all.count + CACHED_PARTS)
+        prefetch_simplices(world, due, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + 1 < count)
+            prefetch_pair(world, &world->pairs.watches.items[due[i + 1]]);
+        rw_watch *watch = &world->pairs.watches.items[due[i]];
+        look_at(world, watch, notes);
+        if (!rw_report_bodies(world, watch->a, watch->b))
+            return false;
+    }
+    return true;
 }
 
 static void watch_share(void *context, rw_share share)
@@ -92,14 +146,8 @@ static void watch_share(void *context, rw_share share)
         uint32_t end = range.end - first > WATCHES_A_BATCH ? first + WATCHES_A_BATCH : range.end;
         uint32_t due[WATCHES_A_BATCH] = {0};
         uint32_t count = find_due(world, (rw_range){first, end}, due);
-        for (uint32_t i = 0; i < count; i++) {
-            if (i + 1 < count)
-                prefetch_pair(world, &world->pairs.watches.items[due[i + 1]]);
-            rw_watch *watch = &world->pairs.watches.items[due[i]];
-            look_at(world, watch, &world->scratch->notes[share.index]);
-            if (!rw_report_bodies(world, watch->a, watch->b))
-                return;
-        }
+        if (!look_at_batch(world, due, count, &world->scratch->notes[share.index]))
+            return;
     }
 }
 
@@ -108,10 +156,9 @@ static void due_share(void *context, rw_share share)
     rw_world *world = context;
     const rw_indices *due = &world->scratch->due_watches;
     rw_range range = rw_range_of(share, due->count);
-    for (uint32_t i = range.begin; i < range.end; i++) {
-        rw_watch *watch = &world->pairs.watches.items[due->items[i]];
-        look_at(world, watch, &world->scratch->notes[share.index]);
-        if (!rw_report_bodies(world, watch->a, watch->b))
+    for (uint32_t first = range.begin; first < range.end; first += WATCHES_A_BATCH) {
+        uint32_t count = range.end - first > WATCHES_A_BATCH ? WATCHES_A_BATCH : range.end - first;
+        if (!look_at_batch(world, &due->items[first], count, &world->scratch->notes[share.index]))
             return;
     }
 }

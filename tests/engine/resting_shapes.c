@@ -219,6 +219,37 @@ TEST(a_mesh_of_loose_triangles_is_as_smooth_and_its_rim_is_solid)
     rw_world_destroy(world);
 }
 
+TEST(a_box_slides_over_a_gentle_hill_and_keeps_its_speed)
+{
+    EACH_DIMENSION (n, 2) {
+        if (n > 4)
+            break;
+        static float heights[41 * 6 * 6];
+        rw_body_def hill = body_with(
+            (rw_shape_def){RW_HEIGHT_FIELD, .height_field = {heights, {41, 6, 6}, {0.4f, 1, 1}}},
+            0);
+        hill.kind = RW_STATIC;
+        for (int k = 0; k < 41 * 6 * 6; k++)
+            heights[k] =
+                k % 41 > 8 && k % 41 < 32 ? 0.05f * (1 + cosf((float)(k % 41 - 20) * 0.2618f)) : 0;
+        rw_world *world = make_world(rw_default_world_def(n));
+        set_material(world, "default", 0, 0);
+        add(world, hill);
+        rw_body_def box = cube_at(-6, 0.25f, 0.25f);
+        box.velocity[0] = 2;
+        uint32_t id = add(world, box);
+        for (int tick = 0; body_of(world, id).position[0] < 6; tick++) {
+            assert_below(tick, 10 * TICKS_A_SECOND);
+            rw_world_step(world);
+            rw_body_def now = body_of(world, id);
+            double rise = now.position[1] - 0.25;
+            assert_near(length_of(now.velocity, n), sqrt(4 - 2 * GRAVITY * rise), 0.04);
+        }
+        assert_near(body_of(world, id).position[1], 0.25, 0.002);
+        rw_world_destroy(world);
+    }
+}
+
 TEST(nothing_falls_through_a_bowl)
 {
     EACH_DIMENSION (n, 2) {
@@ -263,4 +294,5 @@ RUN_TESTS(cmocka_unit_test(the_regular_4_polytopes_come_to_rest_on_a_cell_and_sl
           cmocka_unit_test(capsules_lie_down_and_a_table_stands),
           cmocka_unit_test(balls_boxes_hulls_and_capsules_cross_a_flat_mesh_without_a_bump),
           cmocka_unit_test(a_mesh_of_loose_triangles_is_as_smooth_and_its_rim_is_solid),
+          cmocka_unit_test(a_box_slides_over_a_gentle_hill_and_keeps_its_speed),
           cmocka_unit_test(nothing_falls_through_a_bowl))

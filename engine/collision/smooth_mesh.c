@@ -1,0 +1,295 @@
+#include "collision/smooth_mesh.h"
+
+#include "collision/clip.h"
+#include "collision/patch.h"
+#include "shapes/hull.h"
+#include "shapes/mesh.h"
+
+/// A simplex under a facet of b, all in b's frame.
+typedef struct view {
+    const rw_convex *a, *b;
+    const rw_simplex *simplex;
+    rw_pose mesh;
+    float face;          ///< 1 if b is on the side of the simplex's normal, or else -1
+    rw_hyperplane plane; ///< facing b
+    rw_hyperplane sides[RW_DIM];
+    const rw_facet *facet;
+    float facing;    ///< the cosine between the two
+    float ceiling;   ///< the height up to which points are wanted
+    float unseen;    ///< and that down to which they may come without a look
+    float tolerance; ///< within which two places are one
+    float slack;
+    int count;
+    rw_manifold_point points[RW_MAX_CORNERS];
+    float least;      ///< separation of those
+    rw_vector normal; ///< at that point
+} view;
+
+RW_INLINE rw_hyperplane carry_plane(const rw_pose *pose, const rw_hyperplane *plane)
+{
+    rw_vector normal = rw_rotate(&pose->frame, plane->normal);
+    return (rw_hyperplane){normal, plane->offset + rw_dot(normal, pose->origin)};
+}
+
+/// Returns whether it is the deepest so far.
+RW_INLINE bool add_point(view *v, rw_vector on_b, float separation)
+{
+    if (v->count == RW_MAX_CORNERS)
+        return false;
+    v->points[v->count++] =
+        (rw_manifold_point){rw_add_scaled(on_b, v->plane.normal, -0.5f * separation), separation};
+    bool is_deepest = separation < v->least;
+    v->least = rw_min(v->least, separation);
+    return is_deepest;
+}
+
+/// A corner that is about to come in over a side counts already, unless the surface falls away
+/// there, for then the neighbour's plane is the higher one.
+/// Returns false if one is to come from too far away.
+static bool add_corners(view *v, const float *brims)
+{
+    for (int c = 0; c < v->facet->corner_count; c++) {
+        rw_vector corner = v->facet->corners[c];
+        float height = rw_height_over(&v->plane, corner), beside = -INFINITY, past = -INFINITY;
+        RW_EACH (k, RW_DIM) {
+            float excess = rw_height_over(&v->sides[k], corner);
+            beside = rw_max(beside, excess);
+            past = rw_max(past, excess - brims[k]);
+        }
+        if (height > v->ceiling || past > v->tolerance)
+            v->slack = rw_min(v->slack, rw_max(height - v->unseen, beside));
+        else if (beside <= v->simplex->brim)
+            add_point(v, corner, beside > v->tolerance ? rw_max(height, 0) : height);
+        else
+            return false;
+    }
+    return true;
+}
+
+/// The direction at right angles to the two faces that cross at a corner of a ridge's patch.
+static rw_vector normal_at_crossing(const view *v, const rw_vector *corners, int ridge,
+                                    uint64_t planes)
+{
+    rw_vector normals[RW_DIM] = {rw_negate(v->facet->plane.normal)};
+    int count = 1, first = -1;
+    for (uint64_t sides = planes >> RW_MAX_SIDES; sides && count < RW_DIM; sides &= sides - 1)
+        normals[count++] = v->facet->sides[__builtin_ctzll(sides)].normal;
+    // Gauss's elimination, of the facet's sides by the edges of the simplex's face.
+    for (int c = 0; c < RW_DIM && count > 1; c++) {
+        if (c == ridge || planes >> c & 1)
+            continue;
+        if (first < 0) {
+            first = c;
+            continue;
+        }
+        rw_vector edge = rw_sub(corners[c], corners[first]);
+        int best = 1;
+        for (int k = 2; k < count; k++)
+            best = fabsf(rw_dot(normals[k], edge)) > fabsf(rw_dot(normals[best], edge)) ? k : best;
+        rw_vector pivot = normals[best];
+        normals[best] = normals[--count];
+        float along = rw_dot(pivot, edge);
+        for (int k = 0; k < count && fabsf(along) > 1e-9f; k++)
+            normals[k] = rw_add_scaled(normals[k], pivot, -rw_dot(normals[k], edge) / along);
+    }
+    return normals[0];
+}
+
+/// Leans the manifold's normal that way, but no further than the surface does.
+static void lean_normal(view *v, rw_vector normal, int ridge, bool is_at_rim)
+{
+    float up = rw_dot(normal, v->plane.normal);
+    rw_vector lean = rw_scale(rw_reject(normal, v->plane.normal), fabsf(up) > 1e-9f ? 1 / up : 0);
+    if (is_at_rim) {
+        lean = rw_scale(lean, rw_min(v->simplex->spread / rw_max(rw_length(lean), 1e-9f), 1));
+    } else {
+        rw_vector outward = v->sides[ridge].normal;
+        lean = rw_scale(outward,
+                        rw_clamp(rw_dot(lean, outward), 0, v->face * v->simplex->falls[ridge]));
+    }
+    v->normal = rw_normalize(rw_add(v->plane.normal, lean));
+}
+
+/// Slides a ridge up onto the facet, and from there straight out again as far as it came, so that
+/// the facet's sides clip it and its plane measures it. Returns how far b is from needing it.
+static float lay_out_ridge(const view *v, const rw_vector *corners, int ridge, rw_patch *patch)
+{
+    const rw_facet *facet = v->facet;
+    rw_vector shear = rw_add(v->plane.normal, facet->plane.normal);
+    float rate = 1 / v->facing, least = INFINITY;
+    patch->rank = RW_DIM - 2;
+    patch->count = RW_DIM - 1;
+    RW_EACH (k, RW_DIM - 1) {
+        int c = k + (k >= ridge);
+        float height = rw_height_over(&facet->plane, corners[c]);
+        patch->corners[k] = rw_add_scaled(corners[c], shear, rate * height);
+        patch->planes[k] = ((1U << RW_DIM) - 1) ^ 1U << c ^ 1U << ridge;
+        least = rw_min(least, height);
+    }
+    float room = least > v->ceiling * v->facing ? least - v->unseen * v->facing : 0;
+    for (int side = 0; side < facet->side_count; side++) {
+        float beside = INFINITY;
+        RW_EACH (k, RW_DIM - 1)
+            beside = rw_min(beside, rw_height_over(&facet->sides[side], patch->corners[k]));
+        room = beside > v->tolerance ? rw_max(room, beside * v->facing) : room;
+    }
+    return room;
+}
+
+/// How far the whole facet keeps to one side of a ridge, or 0.
+static float distance_from_ridge(const view *v, int ridge)
+{
+    float low = INFINITY, high = -INFINITY;
+    for (int c = 0; c < v->facet->corner_count; c++) {
+        float excess = rw_height_over(&v->sides[ridge], v->facet->corners[c]);
+        low = rw_min(low, excess);
+        high = rw_max(high, excess);
+    }
+    float distance = rw_max(low, -high);
+    return distance > v->tolerance ? distance : 0;
+}
+
+/// `done` has a bit for each corner of the simplex that another ridge has seen to.
+static void add_crossings(view *v, const rw_vector *corners, int ridge, uint32_t *done)
+{
+    const rw_facet *facet = v->facet;
+    rw_patch patch;
+    float room = rw_max(lay_out_ridge(v, corners, ridge, &patch), distance_from_ridge(v, ridge));
+    if (room > 0) {
+        v->slack = rw_min(v->slack, room);
+        return;
+    }
+    for (int k = 0; k < facet->side_count && patch.count > 0; k++)
+        rw_patch_cut(&patch, facet->sides[k].normal, facet->sides[k].offset + v->tolerance,
+                     (uint64_t)1 << (RW_MAX_SIDES + k));
+    float nearest = INFINITY;
+    for (int k = 0; k < patch.count; k++) {
+        uint64_t planes = patch.planes[k];
+        float gap = rw_height_over(&facet->plane, patch.corners[k]);
+        nearest = rw_min(nearest, gap);
+        uint32_t own = planes >> RW_MAX_SIDES ? 0 : ((1U << RW_DIM) - 1) ^ planes ^ 1U << ridge;
+        if (gap > v->ceiling || (own & *done))
+            continue;
+        *done |= own;
+        if (add_point(v, rw_add_scaled(patch.corners[k], facet->plane.normal, -gap), gap))
+            lean_normal(v, normal_at_crossing(v, corners, ridge, planes), ridge,
+                        (uint32_t)planes != 0);
+    }
+    if (patch.count == 0) // it passes the facet by, and nothing tells how closely
+        v->slack = rw_min(v->slack, 0.25f * v->unseen);
+    else if (nearest > v->ceiling)
+        v->slack = rw_min(v->slack, (nearest - v->unseen) * v->facing);
+}
+
+static void add_ridges(view *v)
+{
+    uint32_t ridges = 0, done = 0;
+    RW_EACH (k, RW_DIM)
+        ridges |= (uint32_t)(v->face * v->simplex->falls[k] > 0) << k;
+    ridges &= v->simplex->owned;
+    if (ridges == 0)
+        return;
+    rw_vector corners[RW_DIM];
+    RW_EACH (k, RW_DIM)
+        corners[k] = rw_to_world(&v->mesh, rw_simplex_corner(v->a->mesh, v->a->simplex, k));
+    for (; ridges; ridges &= ridges - 1)
+        add_crossings(v, corners, __builtin_ctz(ridges), &done);
+}
+
+/// Picks b's lowest facet. Returns false unless all that can touch the surface is on that one.
+static bool choose_facet(view *v, rw_vector lowest, float lever, rw_facet_room *room)
+{
+    const rw_facet *facet = v->facet = rw_facet_at(v->b, lowest, rw_negate(v->plane.normal), room);
+    float cosine = v->facing = -rw_dot(facet->plane.normal, v->plane.normal);
+    float steepness = facet->steepness;
+    // The sine of the angle by which b can turn until that changes, or a little less.
+    float spare = steepness * cosine - v->simplex->spread -
+                  sqrtf(rw_max((1 - steepness * steepness) * (1 - cosine * cosine), 0));
+    v->slack = spare * lever;
+    return spare > RW_MOST_TURN;
+}
+
+/// Whether b, if it touches, does so on the side of its centre, and goes so slowly that the
+/// surface stays as good as flat.
+static bool is_plain(const view *v, rw_vector shift, float reuse)
+{
+    const rw_convex *b = v->b;
+    float spread = v->simplex->spread;
+    float reach = b->kind == RW_CONVEX_BOX ? rw_length(b->half_extents) : b->hull->reach;
+    return b->inner_radius - v->plane.offset > spread * reach &&
+           spread * rw_length(rw_reject(shift, v->plane.normal)) < reuse;
+}
+
+/// Whether b stays out of reach, beyond a side of the simplex or diagonally above one.
+RW_INLINE bool is_beside(view *v, const rw_outlook *outlook, rw_vector shift, float height)
+{
+    int side = 0;
+    RW_EACH (k, RW_DIM) // the one that its centre is farthest beyond
+        side = v->sides[k].offset < v->sides[side].offset ? k : side;
+    float beside =
+        rw_height_over(&v->sides[side], rw_support(v->b, rw_negate(v->sides[side].normal)));
+    if (beside <= 0)
+        return false;
+    height = rw_max(height, 0);
+    float distance = sqrtf(height * height + beside * beside), gap = distance - v->b->radius;
+    rw_vector way = rw_add_scaled(rw_scale(v->plane.normal, height), v->sides[side].normal, beside);
+    v->slack = gap - v->unseen;
+    return (gap - outlook->margin - outlook->turn) * distance > rw_max(-rw_dot(shift, way), 0);
+}
+
+static bool find_points(view *v, const rw_outlook *outlook, rw_vector shift)
+{
+    rw_vector lowest = rw_support(v->b, rw_negate(v->plane.normal));
+    float height = rw_height_over(&v->plane, lowest);
+    v->slack = height - v->b->radius - v->unseen;
+    if (height - v->b->radius > v->ceiling)
+        return true;
+    RW_EACH (k, RW_DIM)
+        v->sides[k] = carry_plane(&v->mesh, &v->simplex->sides[k]);
+    rw_facet_room room;
+    if (v->b->radius > 0 || v->simplex->spread == INFINITY || !is_plain(v, shift, outlook->reuse) ||
+        !choose_facet(v, lowest, outlook->lever, &room))
+        return is_beside(v, outlook, shift, height);
+    float brims[RW_DIM];
+    RW_EACH (k, RW_DIM) {
+        float coming = outlook->turn + rw_max(-rw_dot(shift, v->sides[k].normal), 0);
+        brims[k] = v->face * v->simplex->falls[k] > 0 ? 0 : coming;
+    }
+    v->tolerance = 0.02f * rw_contact_tolerance(v->a, v->b) + 0x1p-22f * rw_length(v->mesh.origin);
+    if (!add_corners(v, brims))
+        return false;
+    add_ridges(v);
+    v->slack = rw_max(v->slack, height - v->unseen);
+    return v->least > -v->b->inner_radius;
+}
+
+bool rw_collide_smooth_mesh(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
+                            const rw_pose *pose_b, const rw_outlook *outlook, rw_manifold *manifold,
+                            float *slack)
+{
+    view v;
+    v.a = a;
+    v.b = b;
+    v.simplex = &a->mesh->simplices.items[a->simplex];
+    v.mesh = rw_pair_up(b, pose_b, a, pose_a).pose;
+    v.plane = carry_plane(&v.mesh, &v.simplex->plane);
+    v.face = v.plane.offset > 0 ? -1 : 1;
+    v.plane = (rw_hyperplane){rw_scale(v.plane.normal, v.face), v.plane.offset * v.face};
+    rw_vector shift = rw_unrotate(&pose_b->frame, outlook->shift);
+    v.ceiling = outlook->margin + outlook->turn + rw_max(-rw_dot(shift, v.plane.normal), 0);
+    v.unseen = outlook->margin - outlook->reuse;
+    v.count = 0;
+    v.least = INFINITY;
+    v.normal = v.plane.normal;
+    if (!find_points(&v, outlook, shift))
+        return false;
+    *slack = v.slack;
+    manifold->separation = v.least;
+    manifold->count = 0;
+    manifold->normal = v.normal;
+    if (v.count == 0)
+        return true;
+    rw_manifold_choose(manifold, v.points, v.count);
+    rw_manifold_to_world(manifold, pose_b);
+    return true;
+}
