@@ -106,8 +106,8 @@
 
 /// The most of that at once, as work times passes times 2^(n-2), and the ticks in which it is made
 /// good again.
-#define RW_MOST_REPEATED_WORK 480000
-#define RW_REPEATED_WORK_TICKS 24
+#define RW_MOST_REPEATED_WORK 960000
+#define RW_REPEATED_WORK_TICKS 48
 
 /// No level gives more substeps a tick.
 #define RW_MOST_SUBSTEPS 1024
