@@ -46,4 +46,10 @@ RW_INLINE int rw_low_axis(int plane)
     return plane - rw_plane_of(0, rw_high_axis(plane));
 }
 
+enum {
+    /// The most points in a contact: the corners of a facet of a box, while they are worth their
+    /// cost.
+    RW_MAX_POINTS = RW_EVEN_BLADES < 32 ? RW_EVEN_BLADES : 32,
+};
+
 #endif

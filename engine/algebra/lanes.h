@@ -2,7 +2,12 @@
 #ifndef RW_ALGEBRA_LANES_H
 #define RW_ALGEBRA_LANES_H
 
-#include "algebra/real.h"
+#include "algebra/dimension.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #if RW_LANES == 8
 #include <immintrin.h>

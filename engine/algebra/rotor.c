@@ -128,7 +128,7 @@ static float distance(rw_rotor a, rw_rotor b)
     return sqrtf(dot(a, a));
 }
 
-bool rw_rotor_mend(rw_rotor *r)
+bool rw_rotor_repair(rw_rotor *r)
 {
     const float tolerance = 0.02f, rounding = 2e-6f;
     if (!(fabsf(sqrtf(dot(*r, *r)) - 1) <= tolerance))

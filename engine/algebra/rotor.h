@@ -54,7 +54,7 @@ rw_rotor rw_rotor_of_frame(rw_frame frame, rw_rotor near);
 
 /// Makes a true rotor of what is within 2% of one, and returns false for anything else.
 /// What is a rotor but for rounding keeps its bits.
-bool rw_rotor_mend(rw_rotor *r);
+bool rw_rotor_repair(rw_rotor *r);
 
 /// The cosine and sine of an angle, with the same bits on every machine.
 typedef struct rw_phase {

@@ -9,15 +9,15 @@ static const float CLEARANCE = 0.005f;
 /// It stands on a floor that is within this many clearances.
 static const float REACH = 1.3f;
 
-typedef struct mover {
+typedef struct state {
     const rw_world *world;
     const rw_character *def;
     rw_probe probe; ///< its ray starts where the character has got to
     rw_sieve sieve;
     rw_vector up;
     float least_rise; ///< of the normal of a floor
-    rw_stride stride;
-} mover;
+    rw_character_move stride;
+} state;
 
 /// Something within reach of the character.
 typedef struct touch {
@@ -28,17 +28,17 @@ typedef struct touch {
 
 /// What it stands on, and what it is deepest in.
 typedef struct surroundings {
-    const mover *m;
+    const state *m;
     touch floor, deepest;
 } surroundings;
 
-static rw_vector *place(mover *m)
+static rw_vector *place(state *m)
 {
     return &m->probe.ray.origin;
 }
 
 /// On the edge of a step the normal is steep, so a ray looks at the surface just behind the edge.
-static bool is_floor(const mover *m, const rw_obstacle *obstacle, const rw_gap *gap)
+static bool is_floor(const state *m, const rw_obstacle *obstacle, const rw_gap *gap)
 {
     float rise = rw_dot(gap->normal, m->up), nudge = m->probe.skin;
     if (rise >= m->least_rise || rise < 0.05f)
@@ -46,7 +46,7 @@ static bool is_floor(const mover *m, const rw_obstacle *obstacle, const rw_gap *
     rw_vector behind =
         rw_add_scaled(gap->point, rw_normalize(rw_reject(gap->normal, m->up)), -0.2f * nudge);
     rw_ray ray = {rw_add_scaled(behind, m->up, nudge), rw_negate(m->up), 2 * nudge};
-    rw_impact impact;
+    rw_cast_hit impact;
     return rw_cast_ray(&ray, obstacle->convex, &obstacle->pose, &impact) &&
            rw_dot(impact.normal, m->up) >= m->least_rise;
 }
@@ -79,7 +79,7 @@ static void feel(void *context, const rw_obstacle *obstacle)
         keep_better(&around->floor, obstacle, gap, -gap.distance);
 }
 
-static surroundings look_around(const mover *m)
+static surroundings look_around(const state *m)
 {
     surroundings around = {.m = m};
     rw_probe wide = m->probe;
@@ -90,7 +90,7 @@ static surroundings look_around(const mover *m)
 
 /// Moves in a straight line as far as it can. The id of what it returns is 0 if that was all the
 /// way.
-static rw_encounter advance(mover *m, rw_vector shift)
+static rw_encounter advance(state *m, rw_vector shift)
 {
     rw_ray *ray = &m->probe.ray;
     rw_encounter met = {0};
@@ -104,15 +104,15 @@ static rw_encounter advance(mover *m, rw_vector shift)
     return met;
 }
 
-static void note_shove(mover *m, const rw_encounter *met, rw_vector normal)
+static void note_shove(state *m, const rw_encounter *met, rw_vector normal)
 {
     const rw_body *body = rw_body_at(m->world, met->slot);
     float speed = rw_dot(rw_vector_from(m->def->walk), normal);
     if (body->kind != RW_DYNAMIC || body->mass > m->def->push_mass || speed >= 0)
         return;
-    for (rw_shove *shove = m->stride.shoves; shove < m->stride.shoves + RW_DIM; shove++) {
+    for (rw_character_push *shove = m->stride.pushes; shove < m->stride.pushes + RW_DIM; shove++) {
         if (shove->id == 0 || shove->id == met->id) {
-            *shove = (rw_shove){met->id, rw_scale(normal, speed)};
+            *shove = (rw_character_push){met->id, rw_scale(normal, speed)};
             return;
         }
     }
@@ -120,7 +120,7 @@ static void note_shove(mover *m, const rw_encounter *met, rw_vector normal)
 
 /// Moves, and goes on along what it meets. When it walks, what is too steep counts as upright, so
 /// that it is not climbed; otherwise a floor ends a fall.
-static void slide(mover *m, rw_vector shift, bool walking)
+static void slide(state *m, rw_vector shift, bool walking)
 {
     rw_vector walls[RW_DIM + 2];
     for (int count = 0; count < RW_DIM + 2;) {
@@ -141,7 +141,7 @@ static void slide(mover *m, rw_vector shift, bool walking)
 }
 
 /// Goes down onto a floor, if there is one within that depth, and returns what it then stands on.
-static touch alight(mover *m, float depth)
+static touch alight(state *m, float depth)
 {
     rw_vector start = *place(m);
     advance(m, rw_scale(m->up, -depth));
@@ -152,9 +152,9 @@ static touch alight(mover *m, float depth)
 }
 
 /// Walks straight on, or if that is blocked, up and over.
-static void walk_on_ground(mover *m, rw_vector shift, const touch *floor)
+static void walk_on_ground(state *m, rw_vector shift, const touch *floor)
 {
-    mover stepping = *m;
+    state stepping = *m;
     rw_vector start = *place(m);
     slide(m, shift, true);
     float progress = rw_dot(rw_sub(*place(m), start), shift), whole = rw_dot(shift, shift);
@@ -172,7 +172,7 @@ static void walk_on_ground(mover *m, rw_vector shift, const touch *floor)
 }
 
 /// Leaves what has moved into it, and returns what it then stands on.
-static touch get_clear(mover *m)
+static touch get_clear(state *m)
 {
     surroundings around = look_around(m);
     for (int round = 0; round < RW_DIM + 2; round++) {
@@ -186,7 +186,7 @@ static touch get_clear(mover *m)
 }
 
 /// Moves at a level velocity, and returns what the walls have left of that.
-static rw_vector coast(mover *m, rw_vector velocity, float dt)
+static rw_vector coast(state *m, rw_vector velocity, float dt)
 {
     rw_vector start = *place(m), shift = rw_scale(velocity, dt);
     slide(m, shift, true);
@@ -195,13 +195,14 @@ static rw_vector coast(mover *m, rw_vector velocity, float dt)
     return is_blocked ? rw_scale(way, 1 / dt) : velocity;
 }
 
-rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *walker)
+rw_character_move rw_plan_stride(const rw_world *world, uint32_t slot,
+                                 const rw_character_state *character)
 {
-    const rw_character *def = &walker->def;
+    const rw_character *def = &character->def;
     const rw_body *body = rw_body_at(world, slot);
     const rw_convex *convex = &body->shape->parts->convex;
     rw_vector gravity = rw_vector_from(world->def.gravity);
-    mover m = {
+    state m = {
         .world = world,
         .def = def,
         .probe = {convex,
@@ -214,7 +215,7 @@ rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *
     };
     float dt = world->tick_time, fall = rw_length(gravity) * body->gravity_scale * dt;
     rw_vector shift = rw_scale(rw_reject(rw_vector_from(def->walk), m.up), dt);
-    float climb = rw_dot(world->bodies.movers[slot].velocity.linear, m.up) - fall;
+    float climb = rw_dot(world->bodies.states[slot].velocity.linear, m.up) - fall;
     touch floor = get_clear(&m);
     if (climb > 0 && floor.gap.distance > 1.1f * m.probe.skin) // a jump has only just begun
         floor.id = 0;
@@ -227,16 +228,16 @@ rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *
     }
     if (floor.id != 0) { // the floor moves in the same tick, and so is not in the way
         rw_vector arm = rw_sub(floor.gap.point, rw_body_at(world, floor.slot)->centre);
-        const rw_motion *motion = &world->bodies.movers[floor.slot].velocity;
+        const rw_motion *motion = &world->bodies.states[floor.slot].velocity;
         m.stride.floor = def->jump == 0 ? floor.id : 0;
-        m.stride.foothold = arm;
+        m.stride.floor_point = arm;
         // Taken halfway through the turn, so that it does not spiral off a turntable.
         arm = rw_add_scaled(arm, rw_contract(arm, motion->angular), 0.5f * dt);
         m.sieve.ignored[1] = floor.id;
         slide(&m, rw_scale(rw_velocity_at(motion, arm), dt), true);
         m.stride.carried = rw_reject(rw_velocity_at(motion, arm), m.up);
     } else {
-        m.stride.carried = coast(&m, walker->carried, dt);
+        m.stride.carried = coast(&m, character->carried, dt);
     }
     rw_vector way = rw_sub(*place(&m), body->centre);
     float distance = rw_length(way);

@@ -5,6 +5,7 @@
 #include "world/world.h"
 
 /// The forest has been refreshed. All that it goes by is the world as it is, and the definition.
-rw_stride rw_plan_stride(const rw_world *world, uint32_t slot, const rw_walker *walker);
+rw_character_move rw_plan_stride(const rw_world *world, uint32_t slot,
+                                 const rw_character_state *character);
 
 #endif

@@ -7,20 +7,20 @@
 /// An expansion makes the next minor: `size` terms of (matrix entry, minor), alternating in sign.
 /// A candidate is an axis: `size` terms of (axis of a, component), alternating in sign, and then
 /// terms of (axis of b, component but for its sign).
-typedef struct recipe {
+typedef struct minor_sum {
     unsigned char size;
     struct {
         unsigned char factor;
         unsigned short minor;
     } terms[RW_DIM + 1];
-} recipe;
+} minor_sum;
 
 #include "box_axes_tables.h"
 
 #if RW_DIM <= 4 && !defined RW_KEEP_LOOPS // the tables are short enough to become code
-#define EACH_RECIPE(i, count) _Pragma("GCC unroll 128") for (int(i) = 0; (i) < (count); (i)++)
+#define EACH_MINOR_SUM(i, count) _Pragma("GCC unroll 128") for (int(i) = 0; (i) < (count); (i)++)
 #else
-#define EACH_RECIPE(i, count) for (int(i) = 0; (i) < (count); (i)++)
+#define EACH_MINOR_SUM(i, count) for (int(i) = 0; (i) < (count); (i)++)
 #endif
 
 /// The square of the shortest axis whose direction is more than rounding. Edges that are more
@@ -34,8 +34,8 @@ RW_INLINE void expand_minors(const rw_frame *frame, double *minors)
         RW_EACH_AXIS (row)
             entries[column * RW_DIM + row] = frame->axes[column].c[row];
     minors[0] = 1;
-    EACH_RECIPE (m, EXPANSIONS) {
-        const recipe *r = &expansions[m];
+    EACH_MINOR_SUM (m, EXPANSIONS) {
+        const minor_sum *r = &expansions[m];
         double sum = entries[r->terms[0].factor] * minors[r->terms[0].minor];
         RW_EACH (k, RW_DIM - 1) {
             if (k > 0 && k < r->size) {
@@ -52,11 +52,11 @@ bool rw_find_box_axis(rw_vector half_a, rw_vector half_b, const rw_pose *b, floa
 {
     double minors[EXPANSIONS + 1];
     expand_minors(&b->frame, minors);
-    const recipe *best = NULL;
+    const minor_sum *best = NULL;
     double widest = (double)*separation * fabsf(*separation); // a square that keeps its sign
     double limit = (double)enough * fabsf(enough);
-    EACH_RECIPE (m, CANDIDATES) {
-        const recipe *r = &candidates[m];
+    EACH_MINOR_SUM (m, CANDIDATES) {
+        const minor_sum *r = &candidates[m];
         double square = 0, distance = 0, reach = 0;
         RW_EACH (k, RW_DIM + 1) {
             int axis = r->terms[k].factor;

@@ -1,8 +1,8 @@
 #include "collision/cases.h"
 
 #include "collision/box_axes.h"
+#include "collision/clip_poly.h"
 #include "collision/convex_pair.h"
-#include "collision/patch.h"
 
 /// The pair as one of its boxes sees it, in that box's frame.
 typedef struct view {
@@ -55,8 +55,10 @@ RW_INLINE rw_vector sheared(const shear *s, const rw_vector *v)
     return result;
 }
 
-/// Makes the patch the other box's facet that looks most against the normal, and returns bounds.
-RW_INLINE rw_bounds lay_out_facet(rw_patch *patch, const view *v, const shear *s, rw_vector facet)
+/// Starts the polytope as the other box's facet that faces most against the normal, and returns
+/// bounds.
+RW_INLINE rw_bounds make_facet_poly(rw_clip_poly *poly, const view *v, const shear *s,
+                                    rw_vector facet)
 {
     const rw_vector *axes = v->other.frame.axes;
     rw_vector against = rw_unrotate(&v->other.frame, s->normal);
@@ -72,13 +74,13 @@ RW_INLINE rw_bounds lay_out_facet(rw_patch *patch, const view *v, const shear *s
         RW_EACH_AXIS (i)
             reach.c[i] += fabsf(edges[k].c[i]);
     }
-    rw_patch_start(patch, corner);
+    rw_clip_poly_start(poly, corner);
     RW_EACH (k, RW_DIM - 1)
-        rw_patch_sweep(patch, k, rw_scale(edges[k], 2));
+        rw_clip_poly_sweep(poly, k, rw_scale(edges[k], 2));
     return rw_bounds_around(centre, reach);
 }
 
-/// Clips the facets that look most along a normal, given in the view's frame, against each other.
+/// Clips the facets that face most along a normal, given in the view's frame, against each other.
 /// Writes the points, and the normal from the view's box. Returns the least separation of a point.
 static float clip_facets(const view *v, rw_vector normal, float margin, float slack,
                          rw_manifold *manifold)
@@ -88,40 +90,40 @@ static float clip_facets(const view *v, rw_vector normal, float margin, float sl
     RW_EACH (k, RW_DIM - 1)
         s.sides[k] = k + (k >= s.axis);
     float level = copysignf(v->half.c[s.axis], s.rate);
-    rw_patch patch;
-    rw_bounds bounds = lay_out_facet(&patch, v, &s, rw_scale(rw_axis(s.axis), level));
+    rw_clip_poly poly;
+    rw_bounds bounds = make_facet_poly(&poly, v, &s, rw_scale(rw_axis(s.axis), level));
     if (bounds.high.c[HEIGHT] > margin)
-        rw_patch_cut(&patch, rw_axis(HEIGHT), margin, RW_MARGIN_CUT);
+        rw_clip_poly_cut(&poly, rw_axis(HEIGHT), margin, RW_MARGIN_CUT);
     RW_EACH (k, RW_DIM - 1) {
         float side = v->half.c[s.sides[k]] + slack;
         uint64_t plane = (uint64_t)1 << 2 * (RW_DIM + k);
         if (bounds.high.c[k] > side)
-            rw_patch_cut(&patch, rw_axis(k), side, plane);
+            rw_clip_poly_cut(&poly, rw_axis(k), side, plane);
         if (bounds.low.c[k] < -side)
-            rw_patch_cut(&patch, rw_negate(rw_axis(k)), side, plane << 1);
+            rw_clip_poly_cut(&poly, rw_negate(rw_axis(k)), side, plane << 1);
     }
 
     const rw_vector *axes = v->pose->frame.axes;
     manifold->normal = rw_rotate(&v->pose->frame, normal);
     rw_vector origin = rw_add_scaled(v->pose->origin, axes[s.axis], level);
     rw_manifold_point spare[RW_MAX_CORNERS];
-    rw_manifold_point *points = patch.count > RW_MAX_POINTS ? spare : manifold->points;
+    rw_manifold_point *points = poly.count > RW_MAX_POINTS ? spare : manifold->points;
     float least = INFINITY;
     int count = 0;
-    for (int c = 0; c < patch.count; c++) {
-        if (patch.planes[c] & RW_MARGIN_CUT)
+    for (int c = 0; c < poly.count; c++) {
+        if (poly.planes[c] & RW_MARGIN_CUT)
             continue;
         // The slack lets a slanted facet reach deeper than the box does.
-        float height = rw_max(patch.corners[c].c[HEIGHT], manifold->separation);
+        float height = rw_max(poly.corners[c].c[HEIGHT], manifold->separation);
         rw_vector position = rw_add_scaled(origin, manifold->normal, 0.5f * height);
         RW_EACH (k, RW_DIM - 1)
-            position = rw_add_scaled(position, axes[s.sides[k]], patch.corners[c].c[k]);
+            position = rw_add_scaled(position, axes[s.sides[k]], poly.corners[c].c[k]);
         points[count++] = (rw_manifold_point){position, height};
         least = rw_min(least, height);
     }
     manifold->count = count;
     if (points == spare)
-        rw_manifold_choose(manifold, points, count);
+        rw_manifold_reduce(manifold, points, count);
     return least;
 }
 
@@ -175,7 +177,7 @@ void rw_collide_boxes(const rw_convex *a, const rw_pose *pose_a, const rw_convex
     test_facets(&from_b);
 
     float tolerance = rw_contact_tolerance(a, b), slack = 0.1f * tolerance;
-    // The lean toward a keeps the choice from flickering between two facets that lie on each other.
+    // The bias toward a keeps the choice from flickering between two facets that lie on each other.
     const view *v = from_b.separation > from_a.separation + slack ? &from_b : &from_a;
     manifold->separation = v->separation;
     // Boxes that only graze along an edge must not catch on it.

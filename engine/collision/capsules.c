@@ -1,7 +1,7 @@
 #include "collision/cases.h"
 
 #include "collision/clip.h"
-#include "collision/difference.h"
+#include "collision/distance.h"
 
 /// Where b's core passes the ends of a's, or ends itself: these hold two that lie side by side.
 static void add_ends(const rw_convex_pair *pair, float margin, rw_manifold *manifold)
@@ -53,7 +53,7 @@ static rw_gap gap_between(const rw_convex_pair *pair, float margin)
 void rw_collide_capsules(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                          const rw_pose *pose_b, float margin, rw_manifold *manifold)
 {
-    rw_convex_pair pair = rw_pair_up(a, pose_a, b, pose_b);
+    rw_convex_pair pair = rw_make_convex_pair(a, pose_a, b, pose_b);
     rw_gap gap = gap_between(&pair, margin);
     manifold->normal = gap.normal;
     manifold->separation = gap.distance;

@@ -2,7 +2,7 @@
 #ifndef RW_COLLISION_CASES_H
 #define RW_COLLISION_CASES_H
 
-#include "collision/collide.h"
+#include "collision/manifold.h"
 
 void rw_collide_boxes(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                       const rw_pose *pose_b, float margin, rw_manifold *manifold);
@@ -14,7 +14,7 @@ void rw_collide_capsules(const rw_convex *a, const rw_pose *pose_a, const rw_con
 void rw_collide_half_space(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                            const rw_pose *pose_b, float margin, rw_manifold *manifold);
 
-/// The general case, of a box, a hull or a simplex with any piece.
+/// The general case, of a box, a hull or a simplex with any shape.
 void rw_collide_facets(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                        const rw_pose *pose_b, float margin, rw_manifold *manifold);
 

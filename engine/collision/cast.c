@@ -4,13 +4,13 @@
 #include "shapes/hull.h"
 
 /// The stretch of a ray that is behind all the planes so far, and the last one that it enters by.
-typedef struct passage {
+typedef struct ray_clip {
     rw_ray ray;
     float enter, leave;
     rw_vector normal;
-} passage;
+} ray_clip;
 
-static void pass_plane(passage *p, rw_hyperplane plane)
+static void clip_by_plane(ray_clip *p, rw_hyperplane plane)
 {
     float height = rw_height_over(&plane, p->ray.origin);
     float descent = -rw_dot(plane.normal, p->ray.direction);
@@ -38,7 +38,7 @@ static float entry_into_ball(rw_vector start, rw_vector step, float radius)
 }
 
 /// Tries the endless cylinder, and where that is met past an end, the ball there.
-static void pass_capsule(passage *p, float radius, float half_length)
+static void clip_by_capsule(ray_clip *p, float radius, float half_length)
 {
     const rw_ray *ray = &p->ray;
     rw_vector up = rw_axis(1), across = rw_reject(ray->origin, up);
@@ -53,65 +53,65 @@ static void pass_capsule(passage *p, float radius, float half_length)
     }
 }
 
-static void pass_simplex(passage *p, const rw_convex *simplex)
+static void clip_by_simplex(ray_clip *p, const rw_convex *simplex)
 {
     rw_hyperplane plane = rw_facet_under(simplex, p->ray.origin).plane;
-    pass_plane(p, plane);
+    clip_by_plane(p, plane);
     if (!(p->enter >= 0 && p->enter <= p->leave))
         return;
-    rw_facet_room room;
+    rw_facet_buffer buffer;
     rw_vector point = rw_add_scaled(p->ray.origin, p->ray.direction, p->enter);
-    const rw_facet *facet = rw_facet_at(simplex, point, plane.normal, &room);
+    const rw_facet *facet = rw_facet_at(simplex, point, plane.normal, &buffer);
     // Wider than rounding, so that no ray slips between two neighbours.
     float slack = 1e-6f * (rw_length(point) + rw_length(facet->corners[0]) + p->enter);
     if (!rw_facet_covers(facet, point, slack))
         p->leave = -INFINITY;
 }
 
-bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose, rw_impact *impact)
+bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose, rw_cast_hit *hit)
 {
-    passage p = {
+    ray_clip p = {
         .ray = {rw_to_local(pose, ray->origin), rw_unrotate(&pose->frame, ray->direction), 0},
         .enter = -INFINITY,
         .leave = ray->length,
     };
     switch (target->kind) {
     case RW_CONVEX_BALL:
-        pass_capsule(&p, target->radius, 0);
+        clip_by_capsule(&p, target->radius, 0);
         break;
     case RW_CONVEX_CAPSULE:
-        pass_capsule(&p, target->radius, target->half_length);
+        clip_by_capsule(&p, target->radius, target->half_length);
         break;
     case RW_CONVEX_BOX:
         for (int i = 0; i < RW_DIM; i++) {
-            pass_plane(&p, (rw_hyperplane){rw_axis(i), target->half_extents.c[i]});
-            pass_plane(&p, (rw_hyperplane){rw_negate(rw_axis(i)), target->half_extents.c[i]});
+            clip_by_plane(&p, (rw_hyperplane){rw_axis(i), target->half_extents.c[i]});
+            clip_by_plane(&p, (rw_hyperplane){rw_negate(rw_axis(i)), target->half_extents.c[i]});
         }
         break;
     case RW_CONVEX_HULL:
         for (uint32_t f = 0; f < target->hull->facet_count && p.enter <= p.leave; f++)
-            pass_plane(&p, target->hull->facets[f].plane);
+            clip_by_plane(&p, target->hull->facets[f].plane);
         break;
     case RW_CONVEX_SIMPLEX:
-        pass_simplex(&p, target);
+        clip_by_simplex(&p, target);
         break;
     case RW_CONVEX_HALF_SPACE:
-        pass_plane(&p, (rw_hyperplane){target->normal, 0});
+        clip_by_plane(&p, (rw_hyperplane){target->normal, 0});
         break;
     case RW_CONVEX_CORNERS:
         break;
     }
     if (!(p.enter >= 0 && p.enter <= p.leave))
         return false;
-    *impact = (rw_impact){p.enter, rw_add_scaled(ray->origin, ray->direction, p.enter),
-                          rw_rotate(&pose->frame, p.normal)};
+    *hit = (rw_cast_hit){p.enter, rw_add_scaled(ray->origin, ray->direction, p.enter),
+                         rw_rotate(&pose->frame, p.normal)};
     return true;
 }
 
 // Conservative advancement: each round moves up to the plane that parts the two, and so never too
 // far. It is Newton's method on a convex function.
 bool rw_cast_convex(const rw_convex *convex, const rw_frame *frame, const rw_ray *ray, float skin,
-                    const rw_convex *target, const rw_pose *pose, rw_impact *impact)
+                    const rw_convex *target, const rw_pose *pose, rw_cast_hit *hit)
 {
     rw_pose moved = {.frame = *frame};
     rw_pose fixed = {rw_sub(pose->origin, ray->origin), pose->frame};
@@ -124,7 +124,7 @@ bool rw_cast_convex(const rw_convex *convex, const rw_frame *frame, const rw_ray
         if (approach <= 1e-6f)
             return false;
         if (room <= tolerance || round == 32) {
-            *impact = (rw_impact){distance, rw_add(gap.point, ray->origin), gap.normal};
+            *hit = (rw_cast_hit){distance, rw_add(gap.point, ray->origin), gap.normal};
             return true;
         }
         if (room > approach * left)

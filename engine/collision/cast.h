@@ -1,4 +1,4 @@
-/// Where a ray, or a piece that moves along a line, first meets a convex piece.
+/// Where a ray, or a shape that moves along a line, first meets a convex shape.
 #ifndef RW_COLLISION_CAST_H
 #define RW_COLLISION_CAST_H
 
@@ -10,20 +10,19 @@ typedef struct rw_ray {
     float length;
 } rw_ray;
 
-typedef struct rw_impact {
+typedef struct rw_cast_hit {
     float distance;   ///< along the way
-    rw_vector point;  ///< on the piece that was met
+    rw_vector point;  ///< on the shape that was met
     rw_vector normal; ///< out of it
-} rw_impact;
+} rw_cast_hit;
 
-/// A ray that starts inside a piece does not meet it.
-bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose,
-                 rw_impact *impact);
+/// A ray that starts inside a shape does not meet it.
+bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose, rw_cast_hit *hit);
 
-/// Moves a piece that is turned as `frame` along a ray, until it is `skin` from the target. One
-/// that starts nearer meets it at distance 0, unless it moves along or away. The piece is no
+/// Moves a shape that is turned as `frame` along a ray, until it is `skin` from the target. One
+/// that starts nearer meets it at distance 0, unless it moves along or away. The shape is no
 /// half-space.
 bool rw_cast_convex(const rw_convex *convex, const rw_frame *frame, const rw_ray *ray, float skin,
-                    const rw_convex *target, const rw_pose *pose, rw_impact *impact);
+                    const rw_convex *target, const rw_pose *pose, rw_cast_hit *hit);
 
 #endif

@@ -1,4 +1,4 @@
-/// Two convex pieces, as one of them sees them.
+/// Two convex shapes, as one of them sees them.
 #ifndef RW_COLLISION_CONVEX_PAIR_H
 #define RW_COLLISION_CONVEX_PAIR_H
 
@@ -18,8 +18,8 @@ RW_INLINE float rw_contact_tolerance(const rw_convex *a, const rw_convex *b)
     return rw_min(RW_SLOP, 0.01f * rw_min(a->inner_radius, b->inner_radius));
 }
 
-RW_INLINE rw_convex_pair rw_pair_up(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
-                                    const rw_pose *pose_b)
+RW_INLINE rw_convex_pair rw_make_convex_pair(const rw_convex *a, const rw_pose *pose_a,
+                                             const rw_convex *b, const rw_pose *pose_b)
 {
     rw_convex_pair pair = {a, b, {.origin = rw_to_local(pose_a, pose_b->origin)}};
     RW_EACH_AXIS (j)
@@ -37,5 +37,12 @@ RW_INLINE rw_convex_pair rw_pair_swapped(const rw_convex_pair *pair)
             swapped.pose.frame.axes[j].c[i] = pair->pose.frame.axes[i].c[j];
     return swapped;
 }
+
+/// The shortest way from a to b, or if they overlap, the shortest move of b that parts them.
+typedef struct rw_gap {
+    float distance;   ///< negative where they overlap
+    rw_vector normal; ///< from a to b, of length 1
+    rw_vector point;  ///< on a's surface; b's is `distance` along the normal from it
+} rw_gap;
 
 #endif

@@ -1,6 +1,6 @@
 #include "collision/distance.h"
 
-#include "collision/difference.h"
+#include "collision/gjk.h"
 #include "shapes/facet.h"
 
 static rw_gap in_world(rw_gap gap, const rw_pose *pose)
@@ -18,12 +18,12 @@ static rw_gap gap_over(rw_hyperplane plane, rw_vector point)
 
 rw_gap rw_pair_gap(const rw_convex_pair *pair, rw_vector guess, float limit)
 {
-    rw_difference difference = {pair, rw_widened(pair->pose.origin)};
+    rw_difference difference = {pair, rw_to_dvec(pair->pose.origin)};
     float radii = pair->a->radius + pair->b->radius;
-    rw_corral corral;
+    rw_gjk_simplex simplex;
     rw_gap gap;
-    if (!rw_find_distance(&difference, guess, limit + radii, &corral, &gap))
-        gap = rw_find_depth(&difference, &corral);
+    if (!rw_gjk(&difference, guess, limit + radii, &simplex, &gap))
+        gap = rw_epa(&difference, &simplex);
     gap.distance -= radii;
     gap.point = rw_add_scaled(gap.point, gap.normal, pair->a->radius);
     return gap;
@@ -54,8 +54,8 @@ static rw_gap gap_from_facets(const rw_convex *convex, rw_vector point, float li
     rw_gap gap = gap_over(under.plane, point);
     if (gap.distance > limit || (gap.distance <= 0 && convex->kind == RW_CONVEX_HULL))
         return gap;
-    rw_facet_room room;
-    if (rw_facet_covers(rw_facet_of(convex, &under, &room), point, 0))
+    rw_facet_buffer buffer;
+    if (rw_facet_covers(rw_facet_of(convex, &under, &buffer), point, 0))
         return gap;
     rw_convex dot = {.kind = RW_CONVEX_BALL};
     return rw_pair_gap(&(rw_convex_pair){convex, &dot, {point, rw_identity_frame()}}, gap.normal,
@@ -87,7 +87,7 @@ static rw_gap gap_in_order(const rw_convex *a, const rw_pose *pose_a, const rw_c
                            const rw_pose *pose_b, float limit)
 {
     if (a->kind != RW_CONVEX_HALF_SPACE && b->kind != RW_CONVEX_BALL) {
-        rw_convex_pair pair = rw_pair_up(a, pose_a, b, pose_b);
+        rw_convex_pair pair = rw_make_convex_pair(a, pose_a, b, pose_b);
         return in_world(rw_pair_gap(&pair, rw_normalize(pair.pose.origin), limit), pose_a);
     }
     rw_vector nearest = pose_b->origin;
@@ -113,11 +113,11 @@ bool rw_overlap(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
 {
     if (a->kind == RW_CONVEX_HALF_SPACE || b->kind == RW_CONVEX_HALF_SPACE)
         return rw_gap_between(a, pose_a, b, pose_b, 0).distance <= 0;
-    rw_convex_pair pair = rw_pair_up(a, pose_a, b, pose_b);
+    rw_convex_pair pair = rw_make_convex_pair(a, pose_a, b, pose_b);
     float radii = a->radius + b->radius;
-    rw_corral corral;
+    rw_gjk_simplex simplex;
     rw_gap gap;
-    return !rw_find_distance(&(rw_difference){&pair, rw_widened(pair.pose.origin)},
-                             rw_normalize(pair.pose.origin), radii, &corral, &gap) ||
+    return !rw_gjk(&(rw_difference){&pair, rw_to_dvec(pair.pose.origin)},
+                   rw_normalize(pair.pose.origin), radii, &simplex, &gap) ||
            gap.distance <= radii;
 }

@@ -1,6 +1,5 @@
 #include "collision/cases.h"
 
-#include "collision/patch.h"
 #include "shapes/hull.h"
 
 /// The corners of the lowest facet, from the lowest one up each edge that stays near enough.
@@ -11,12 +10,13 @@ static int list_box_corners(const rw_convex *box, const rw_pose *pose, rw_vector
     for (int k = 0; k < RW_DIM - 1; k++) {
         int i = k + (k >= axis);
         float length = copysignf(2 * box->half_extents.c[i], slopes.c[i]);
-        float rise = length * slopes.c[i];
-        rw_vector step = rw_add_scaled(rw_scale(pose->frame.axes[i], length), normal, -0.5f * rise);
+        float height = length * slopes.c[i];
+        rw_vector step =
+            rw_add_scaled(rw_scale(pose->frame.axes[i], length), normal, -0.5f * height);
         for (int p = 0, before = count; p < before; p++)
-            if (points[p].separation + rise <= margin)
+            if (points[p].separation + height <= margin)
                 points[count++] = (rw_manifold_point){rw_add(points[p].position, step),
-                                                      points[p].separation + rise};
+                                                      points[p].separation + height};
     }
     return count;
 }
@@ -51,5 +51,5 @@ void rw_collide_half_space(const rw_convex *a, const rw_pose *pose_a, const rw_c
     }
     if (b->kind == RW_CONVEX_BOX && count > 0)
         count = list_box_corners(b, pose_b, normal, slopes, margin, points);
-    rw_manifold_choose(manifold, points, count);
+    rw_manifold_reduce(manifold, points, count);
 }

@@ -1,7 +1,7 @@
 #include "collision/smooth_mesh.h"
 
 #include "collision/clip.h"
-#include "collision/patch.h"
+#include "collision/clip_poly.h"
 #include "shapes/hull.h"
 #include "shapes/mesh.h"
 
@@ -16,9 +16,9 @@ typedef struct view {
     const rw_facet *facet;
     float facing;    ///< the cosine between the two
     float ceiling;   ///< the height up to which points are wanted
-    float unseen;    ///< and that down to which they may come without a look
+    float unseen;    ///< and that down to which they may come between updates
     float tolerance; ///< within which two places are one
-    float slack;
+    float separation_budget;
     int count;
     rw_manifold_point points[RW_MAX_CORNERS];
     float least;      ///< separation of those
@@ -46,7 +46,7 @@ RW_INLINE bool add_point(view *v, rw_vector on_b, float separation)
 /// A corner that is about to come in over a side counts already, unless the surface falls away
 /// there, for then the neighbour's plane is the higher one.
 /// Returns false if one is to come from too far away.
-static bool add_corners(view *v, const float *brims)
+static bool add_corners(view *v, const float *side_margins)
 {
     for (int c = 0; c < v->facet->corner_count; c++) {
         rw_vector corner = v->facet->corners[c];
@@ -54,11 +54,11 @@ static bool add_corners(view *v, const float *brims)
         RW_EACH (k, RW_DIM) {
             float excess = rw_height_over(&v->sides[k], corner);
             beside = rw_max(beside, excess);
-            past = rw_max(past, excess - brims[k]);
+            past = rw_max(past, excess - side_margins[k]);
         }
         if (height > v->ceiling || past > v->tolerance)
-            v->slack = rw_min(v->slack, rw_max(height - v->unseen, beside));
-        else if (beside <= v->simplex->brim)
+            v->separation_budget = rw_min(v->separation_budget, rw_max(height - v->unseen, beside));
+        else if (beside <= v->simplex->side_margin)
             add_point(v, corner, beside > v->tolerance ? rw_max(height, 0) : height);
         else
             return false;
@@ -66,7 +66,7 @@ static bool add_corners(view *v, const float *brims)
     return true;
 }
 
-/// The direction at right angles to the two faces that cross at a corner of a ridge's patch.
+/// The direction at right angles to the two faces that cross at a corner of a clipped ridge.
 static rw_vector normal_at_crossing(const view *v, const rw_vector *corners, int ridge,
                                     uint64_t planes)
 {
@@ -95,42 +95,42 @@ static rw_vector normal_at_crossing(const view *v, const rw_vector *corners, int
     return normals[0];
 }
 
-/// Leans the manifold's normal that way, but no further than the surface does.
-static void lean_normal(view *v, rw_vector normal, int ridge, bool is_at_rim)
+/// Tilts the manifold's normal that way, but no further than the surface does.
+static void tilt_normal(view *v, rw_vector normal, int ridge, bool is_at_rim)
 {
     float up = rw_dot(normal, v->plane.normal);
-    rw_vector lean = rw_scale(rw_reject(normal, v->plane.normal), fabsf(up) > 1e-9f ? 1 / up : 0);
+    rw_vector tilt = rw_scale(rw_reject(normal, v->plane.normal), fabsf(up) > 1e-9f ? 1 / up : 0);
     if (is_at_rim) {
-        lean = rw_scale(lean, rw_min(v->simplex->spread / rw_max(rw_length(lean), 1e-9f), 1));
+        tilt = rw_scale(tilt, rw_min(v->simplex->max_slope / rw_max(rw_length(tilt), 1e-9f), 1));
     } else {
         rw_vector outward = v->sides[ridge].normal;
-        lean = rw_scale(outward,
-                        rw_clamp(rw_dot(lean, outward), 0, v->face * v->simplex->falls[ridge]));
+        tilt = rw_scale(
+            outward, rw_clamp(rw_dot(tilt, outward), 0, v->face * v->simplex->ridge_slopes[ridge]));
     }
-    v->normal = rw_normalize(rw_add(v->plane.normal, lean));
+    v->normal = rw_normalize(rw_add(v->plane.normal, tilt));
 }
 
 /// Slides a ridge up onto the facet, and from there straight out again as far as it came, so that
 /// the facet's sides clip it and its plane measures it. Returns how far b is from needing it.
-static float lay_out_ridge(const view *v, const rw_vector *corners, int ridge, rw_patch *patch)
+static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge, rw_clip_poly *poly)
 {
     const rw_facet *facet = v->facet;
     rw_vector shear = rw_add(v->plane.normal, facet->plane.normal);
     float rate = 1 / v->facing, least = INFINITY;
-    patch->rank = RW_DIM - 2;
-    patch->count = RW_DIM - 1;
+    poly->rank = RW_DIM - 2;
+    poly->count = RW_DIM - 1;
     RW_EACH (k, RW_DIM - 1) {
         int c = k + (k >= ridge);
         float height = rw_height_over(&facet->plane, corners[c]);
-        patch->corners[k] = rw_add_scaled(corners[c], shear, rate * height);
-        patch->planes[k] = ((1U << RW_DIM) - 1) ^ 1U << c ^ 1U << ridge;
+        poly->corners[k] = rw_add_scaled(corners[c], shear, rate * height);
+        poly->planes[k] = ((1U << RW_DIM) - 1) ^ 1U << c ^ 1U << ridge;
         least = rw_min(least, height);
     }
     float room = least > v->ceiling * v->facing ? least - v->unseen * v->facing : 0;
     for (int side = 0; side < facet->side_count; side++) {
         float beside = INFINITY;
         RW_EACH (k, RW_DIM - 1)
-            beside = rw_min(beside, rw_height_over(&facet->sides[side], patch->corners[k]));
+            beside = rw_min(beside, rw_height_over(&facet->sides[side], poly->corners[k]));
         room = beside > v->tolerance ? rw_max(room, beside * v->facing) : room;
     }
     return room;
@@ -153,39 +153,39 @@ static float distance_from_ridge(const view *v, int ridge)
 static void add_crossings(view *v, const rw_vector *corners, int ridge, uint32_t *done)
 {
     const rw_facet *facet = v->facet;
-    rw_patch patch;
-    float room = rw_max(lay_out_ridge(v, corners, ridge, &patch), distance_from_ridge(v, ridge));
+    rw_clip_poly poly;
+    float room = rw_max(make_ridge_poly(v, corners, ridge, &poly), distance_from_ridge(v, ridge));
     if (room > 0) {
-        v->slack = rw_min(v->slack, room);
+        v->separation_budget = rw_min(v->separation_budget, room);
         return;
     }
-    for (int k = 0; k < facet->side_count && patch.count > 0; k++)
-        rw_patch_cut(&patch, facet->sides[k].normal, facet->sides[k].offset + v->tolerance,
-                     (uint64_t)1 << (RW_MAX_SIDES + k));
+    for (int k = 0; k < facet->side_count && poly.count > 0; k++)
+        rw_clip_poly_cut(&poly, facet->sides[k].normal, facet->sides[k].offset + v->tolerance,
+                         (uint64_t)1 << (RW_MAX_SIDES + k));
     float nearest = INFINITY;
-    for (int k = 0; k < patch.count; k++) {
-        uint64_t planes = patch.planes[k];
-        float gap = rw_height_over(&facet->plane, patch.corners[k]);
+    for (int k = 0; k < poly.count; k++) {
+        uint64_t planes = poly.planes[k];
+        float gap = rw_height_over(&facet->plane, poly.corners[k]);
         nearest = rw_min(nearest, gap);
         uint32_t own = planes >> RW_MAX_SIDES ? 0 : ((1U << RW_DIM) - 1) ^ planes ^ 1U << ridge;
         if (gap > v->ceiling || (own & *done))
             continue;
         *done |= own;
-        if (add_point(v, rw_add_scaled(patch.corners[k], facet->plane.normal, -gap), gap))
-            lean_normal(v, normal_at_crossing(v, corners, ridge, planes), ridge,
+        if (add_point(v, rw_add_scaled(poly.corners[k], facet->plane.normal, -gap), gap))
+            tilt_normal(v, normal_at_crossing(v, corners, ridge, planes), ridge,
                         (uint32_t)planes != 0);
     }
-    if (patch.count == 0) // it passes the facet by, and nothing tells how closely
-        v->slack = rw_min(v->slack, 0.25f * v->unseen);
+    if (poly.count == 0) // it passes the facet by, and nothing tells how closely
+        v->separation_budget = rw_min(v->separation_budget, 0.25f * v->unseen);
     else if (nearest > v->ceiling)
-        v->slack = rw_min(v->slack, (nearest - v->unseen) * v->facing);
+        v->separation_budget = rw_min(v->separation_budget, (nearest - v->unseen) * v->facing);
 }
 
 static void add_ridges(view *v)
 {
     uint32_t ridges = 0, done = 0;
     RW_EACH (k, RW_DIM)
-        ridges |= (uint32_t)(v->face * v->simplex->falls[k] > 0) << k;
+        ridges |= (uint32_t)(v->face * v->simplex->ridge_slopes[k] > 0) << k;
     ridges &= v->simplex->owned;
     if (ridges == 0)
         return;
@@ -197,31 +197,32 @@ static void add_ridges(view *v)
 }
 
 /// Picks b's lowest facet. Returns false unless all that can touch the surface is on that one.
-static bool choose_facet(view *v, rw_vector lowest, float lever, rw_facet_room *room)
+static bool choose_facet(view *v, rw_vector lowest, float lever, rw_facet_buffer *buffer)
 {
-    const rw_facet *facet = v->facet = rw_facet_at(v->b, lowest, rw_negate(v->plane.normal), room);
+    const rw_facet *facet = v->facet =
+        rw_facet_at(v->b, lowest, rw_negate(v->plane.normal), buffer);
     float cosine = v->facing = -rw_dot(facet->plane.normal, v->plane.normal);
     float steepness = facet->steepness;
     // The sine of the angle by which b can turn until that changes, or a little less.
-    float spare = steepness * cosine - v->simplex->spread -
+    float spare = steepness * cosine - v->simplex->max_slope -
                   sqrtf(rw_max((1 - steepness * steepness) * (1 - cosine * cosine), 0));
-    v->slack = spare * lever;
-    return spare > RW_MOST_TURN;
+    v->separation_budget = spare * lever;
+    return spare > RW_MAX_TURN;
 }
 
 /// Whether b, if it touches, does so on the side of its centre, and goes so slowly that the
 /// surface stays as good as flat.
-static bool is_plain(const view *v, rw_vector shift, float reuse)
+static bool is_nearly_flat(const view *v, rw_vector shift, float reuse)
 {
     const rw_convex *b = v->b;
-    float spread = v->simplex->spread;
-    float reach = b->kind == RW_CONVEX_BOX ? rw_length(b->half_extents) : b->hull->reach;
-    return b->inner_radius - v->plane.offset > spread * reach &&
-           spread * rw_length(rw_reject(shift, v->plane.normal)) < reuse;
+    float max_slope = v->simplex->max_slope;
+    float reach = b->kind == RW_CONVEX_BOX ? rw_length(b->half_extents) : b->hull->outer_radius;
+    return b->inner_radius - v->plane.offset > max_slope * reach &&
+           max_slope * rw_length(rw_reject(shift, v->plane.normal)) < reuse;
 }
 
 /// Whether b stays out of reach, beyond a side of the simplex or diagonally above one.
-RW_INLINE bool is_beside(view *v, const rw_outlook *outlook, rw_vector shift, float height)
+RW_INLINE bool is_beside(view *v, const rw_expected_motion *motion, rw_vector shift, float height)
 {
     int side = 0;
     RW_EACH (k, RW_DIM) // the one that its centre is farthest beyond
@@ -232,64 +233,66 @@ RW_INLINE bool is_beside(view *v, const rw_outlook *outlook, rw_vector shift, fl
         return false;
     height = rw_max(height, 0);
     float distance = sqrtf(height * height + beside * beside), gap = distance - v->b->radius;
-    rw_vector way = rw_add_scaled(rw_scale(v->plane.normal, height), v->sides[side].normal, beside);
-    v->slack = gap - v->unseen;
-    return (gap - outlook->margin - outlook->turn) * distance > rw_max(-rw_dot(shift, way), 0);
+    rw_vector direction =
+        rw_add_scaled(rw_scale(v->plane.normal, height), v->sides[side].normal, beside);
+    v->separation_budget = gap - v->unseen;
+    return (gap - motion->margin - motion->turn) * distance > rw_max(-rw_dot(shift, direction), 0);
 }
 
-static bool find_points(view *v, const rw_outlook *outlook, rw_vector shift)
+static bool find_points(view *v, const rw_expected_motion *motion, rw_vector shift)
 {
     rw_vector lowest = rw_support(v->b, rw_negate(v->plane.normal));
     float height = rw_height_over(&v->plane, lowest);
-    v->slack = height - v->b->radius - v->unseen;
+    v->separation_budget = height - v->b->radius - v->unseen;
     if (height - v->b->radius > v->ceiling)
         return true;
     RW_EACH (k, RW_DIM)
         v->sides[k] = carry_plane(&v->mesh, &v->simplex->sides[k]);
-    rw_facet_room room;
-    if (v->b->radius > 0 || v->simplex->spread == INFINITY || !is_plain(v, shift, outlook->reuse) ||
-        !choose_facet(v, lowest, outlook->lever, &room))
-        return is_beside(v, outlook, shift, height);
-    float brims[RW_DIM];
+    rw_facet_buffer buffer;
+    if (v->b->radius > 0 || v->simplex->max_slope == INFINITY ||
+        !is_nearly_flat(v, shift, motion->reuse) ||
+        !choose_facet(v, lowest, motion->lever, &buffer))
+        return is_beside(v, motion, shift, height);
+    float side_margins[RW_DIM];
     RW_EACH (k, RW_DIM) {
-        float coming = outlook->turn + rw_max(-rw_dot(shift, v->sides[k].normal), 0);
-        brims[k] = v->face * v->simplex->falls[k] > 0 ? 0 : coming;
+        float coming = motion->turn + rw_max(-rw_dot(shift, v->sides[k].normal), 0);
+        side_margins[k] = v->face * v->simplex->ridge_slopes[k] > 0 ? 0 : coming;
     }
     v->tolerance = 0.02f * rw_contact_tolerance(v->a, v->b) + 0x1p-22f * rw_length(v->mesh.origin);
-    if (!add_corners(v, brims))
+    if (!add_corners(v, side_margins))
         return false;
     add_ridges(v);
-    v->slack = rw_max(v->slack, height - v->unseen);
+    v->separation_budget = rw_max(v->separation_budget, height - v->unseen);
     return v->least > -v->b->inner_radius;
 }
 
 bool rw_collide_smooth_mesh(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
-                            const rw_pose *pose_b, const rw_outlook *outlook, rw_manifold *manifold,
-                            float *slack)
+                            const rw_pose *pose_b, const rw_expected_motion *motion,
+                            rw_manifold *manifold, float *separation_budget)
 {
     view v;
     v.a = a;
     v.b = b;
     v.simplex = &a->mesh->simplices.items[a->simplex];
-    v.mesh = rw_pair_up(b, pose_b, a, pose_a).pose;
+    v.mesh = rw_make_convex_pair(b, pose_b, a, pose_a).pose;
     v.plane = carry_plane(&v.mesh, &v.simplex->plane);
     v.face = v.plane.offset > 0 ? -1 : 1;
     v.plane = (rw_hyperplane){rw_scale(v.plane.normal, v.face), v.plane.offset * v.face};
-    rw_vector shift = rw_unrotate(&pose_b->frame, outlook->shift);
-    v.ceiling = outlook->margin + outlook->turn + rw_max(-rw_dot(shift, v.plane.normal), 0);
-    v.unseen = outlook->margin - outlook->reuse;
+    rw_vector shift = rw_unrotate(&pose_b->frame, motion->shift);
+    v.ceiling = motion->margin + motion->turn + rw_max(-rw_dot(shift, v.plane.normal), 0);
+    v.unseen = motion->margin - motion->reuse;
     v.count = 0;
     v.least = INFINITY;
     v.normal = v.plane.normal;
-    if (!find_points(&v, outlook, shift))
+    if (!find_points(&v, motion, shift))
         return false;
-    *slack = v.slack;
+    *separation_budget = v.separation_budget;
     manifold->separation = v.least;
     manifold->count = 0;
     manifold->normal = v.normal;
     if (v.count == 0)
         return true;
-    rw_manifold_choose(manifold, v.points, v.count);
+    rw_manifold_reduce(manifold, v.points, v.count);
     rw_manifold_to_world(manifold, pose_b);
     return true;
 }

@@ -7,9 +7,9 @@
 enum {
     POINT = 1 << RW_POINT_JOINT,
     DRAG = 1 << RW_DRAG_JOINT,
-    SPANNING = 1 << RW_ROD_JOINT | 1 << RW_ROPE_JOINT | 1 << RW_SPRING_JOINT,
-    GUIDED = 1 << RW_HINGE_JOINT | 1 << RW_SLIDER_JOINT,
-    DRIVEN = GUIDED | 1 << RW_SPRING_JOINT,
+    DISTANCE = 1 << RW_ROD_JOINT | 1 << RW_ROPE_JOINT | 1 << RW_SPRING_JOINT,
+    AXIAL = 1 << RW_HINGE_JOINT | 1 << RW_SLIDER_JOINT,
+    DRIVEN = AXIAL | 1 << RW_SPRING_JOINT,
     ANY = (1 << RW_JOINT_KIND_COUNT) - 1,
 };
 
@@ -23,8 +23,8 @@ typedef struct setting {
 #define NAMED(member) #member, offsetof(rw_joint_settings, member)
 
 static const setting all_settings[] = {
-    {NAMED(length), SPANNING, 0, RW_MAX_COORDINATE},
-    {NAMED(rest), GUIDED, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
+    {NAMED(length), DISTANCE, 0, RW_MAX_COORDINATE},
+    {NAMED(rest), AXIAL, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
     {NAMED(stiffness), DRIVEN | DRAG, 0, RW_MAX_FORCE},
     {NAMED(damping), DRIVEN | DRAG, 0, RW_MAX_FORCE},
     {NAMED(lower), DRIVEN, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
@@ -33,7 +33,7 @@ static const setting all_settings[] = {
     {NAMED(max_force), DRIVEN | DRAG, 0, RW_MAX_FORCE},
     {NAMED(effort), DRIVEN, -RW_MAX_FORCE, RW_MAX_FORCE},
     {NAMED(break_force), ANY, 0, RW_MAX_FORCE},
-    {NAMED(break_torque), GUIDED | POINT | 1 << RW_WELD_JOINT, 0, RW_MAX_FORCE},
+    {NAMED(break_torque), AXIAL | POINT | 1 << RW_WELD_JOINT, 0, RW_MAX_FORCE},
 };
 
 static rw_joint_settings default_settings(rw_joint_kind kind)

@@ -5,7 +5,7 @@
 #include "rotorwire/joint.h"
 
 /// Whether it is a rod, a rope or a spring.
-static inline bool rw_spans_a_distance(rw_joint_kind kind)
+static inline bool rw_is_distance_joint(rw_joint_kind kind)
 {
     return kind == RW_ROD_JOINT || kind == RW_ROPE_JOINT || kind == RW_SPRING_JOINT;
 }

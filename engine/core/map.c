@@ -9,7 +9,7 @@ struct __attribute__((packed, aligned(4))) rw_map_entry {
     uint32_t value; ///< RW_NONE in a vacant entry
 };
 
-static uint32_t home_of(const rw_map *map, uint64_t key)
+static uint32_t hash_slot(const rw_map *map, uint64_t key)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     uint64_t mixed = key * golden_ratio;
@@ -17,18 +17,18 @@ static uint32_t home_of(const rw_map *map, uint64_t key)
     return (uint32_t)((mixed >> 32) * map->capacity >> 32);
 }
 
-static uint32_t after(const rw_map *map, uint32_t place)
+static uint32_t after(const rw_map *map, uint32_t slot)
 {
-    return place + 1 < map->capacity ? place + 1 : 0;
+    return slot + 1 < map->capacity ? slot + 1 : 0;
 }
 
 /// Where the key is, or where it would go.
-static uint32_t place_of(const rw_map *map, uint64_t key)
+static uint32_t slot_of(const rw_map *map, uint64_t key)
 {
-    uint32_t place = home_of(map, key);
-    while (map->entries[place].value != RW_NONE && map->entries[place].key != key)
-        place = after(map, place);
-    return place;
+    uint32_t slot = hash_slot(map, key);
+    while (map->entries[slot].value != RW_NONE && map->entries[slot].key != key)
+        slot = after(map, slot);
+    return slot;
 }
 
 static void grow(rw_map *map)
@@ -39,20 +39,20 @@ static void grow(rw_map *map)
     map->entries = memset(rw_reallocate(NULL, size), 0xff, size);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value != RW_NONE)
-            map->entries[place_of(map, old.entries[i].key)] = old.entries[i];
+            map->entries[slot_of(map, old.entries[i].key)] = old.entries[i];
     free(old.entries);
 }
 
 uint32_t rw_map_get(const rw_map *map, uint64_t key)
 {
-    return map->count > 0 ? map->entries[place_of(map, key)].value : RW_NONE;
+    return map->count > 0 ? map->entries[slot_of(map, key)].value : RW_NONE;
 }
 
 void rw_map_set(rw_map *map, uint64_t key, uint32_t value)
 {
     if (map->count >= map->capacity / 4 * 3)
         grow(map);
-    rw_map_entry *entry = &map->entries[place_of(map, key)];
+    rw_map_entry *entry = &map->entries[slot_of(map, key)];
     map->count += entry->value == RW_NONE;
     *entry = (rw_map_entry){key, value};
 }
@@ -60,9 +60,9 @@ void rw_map_set(rw_map *map, uint64_t key, uint32_t value)
 // Later entries move back into the gap, so that no search stops short of them.
 void rw_map_remove(rw_map *map, uint64_t key)
 {
-    uint32_t gap = place_of(map, key);
+    uint32_t gap = slot_of(map, key);
     for (uint32_t i = after(map, gap); map->entries[i].value != RW_NONE; i = after(map, i)) {
-        uint32_t home = home_of(map, map->entries[i].key);
+        uint32_t home = hash_slot(map, map->entries[i].key);
         // Distances wrap around, which keeps their order.
         if (i - home >= i - gap) {
             map->entries[gap] = map->entries[i];

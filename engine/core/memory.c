@@ -46,14 +46,14 @@ char *rw_copy_text(const char *text)
 }
 
 // A small factor wastes little, and growing still costs a constant time an item.
-uint32_t rw_roomy(uint32_t wanted)
+uint32_t rw_padded_capacity(uint32_t wanted)
 {
     return wanted + wanted / 16 + 3;
 }
 
 void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size)
 {
-    *capacity = rw_roomy(wanted);
+    *capacity = rw_padded_capacity(wanted);
     return rw_reallocate(items, *capacity * item_size);
 }
 

@@ -30,7 +30,7 @@ void *rw_copy_aligned(const void *memory, size_t size, size_t capacity);
 char *rw_copy_text(const char *text);
 
 /// A capacity of at least `wanted`, with room to grow.
-uint32_t rw_roomy(uint32_t wanted);
+uint32_t rw_padded_capacity(uint32_t wanted);
 
 /// All zeros is an empty array.
 #define RW_ARRAY(type)                                                                             \
@@ -56,12 +56,12 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
 #define rw_pop(array) ((array)->items[--(array)->count])
 
 /// Empties a scratch array, and gives back what a past burst left it holding.
-#define rw_recycle(array)                                                                          \
+#define rw_clear_scratch(array)                                                                    \
     ((array)->capacity > 256 + 16 * (size_t)(array)->count ? rw_resize_(array, 128) : (void)0,     \
      (void)((array)->count = 0))
 
 /// For an array that was copied as a struct: gives it items of its own.
-#define rw_unshare(array)                                                                          \
+#define rw_clone_array(array)                                                                      \
     ((array)->capacity = (array)->count,                                                           \
      (void)((array)->items =                                                                       \
                 rw_copy((array)->items, (array)->count * sizeof(__typeof__(*(array)->items)))))
@@ -94,20 +94,20 @@ int rw_compare_indices(const void *a, const void *b);
     struct {                                                                                       \
         type *items;                                                                               \
         uint32_t count, capacity;                                                                  \
-        rw_indices vacant;                                                                         \
+        rw_indices free_list;                                                                      \
     }
 
 /// The index of an unused item.
-#define rw_pool_take(pool)                                                                         \
-    ((pool)->vacant.count > 0 ? rw_pop(&(pool)->vacant)                                            \
-                              : (rw_reserve(pool, (pool)->count + 1), (pool)->count++))
+#define rw_pool_alloc(pool)                                                                        \
+    ((pool)->free_list.count > 0 ? rw_pop(&(pool)->free_list)                                      \
+                                 : (rw_reserve(pool, (pool)->count + 1), (pool)->count++))
 
-#define rw_pool_give(pool, index) (void)(*rw_append(&(pool)->vacant) = (index))
+#define rw_pool_release(pool, index) (void)(*rw_append(&(pool)->free_list) = (index))
 
-#define rw_pool_size(pool) ((pool)->count - (pool)->vacant.count)
+#define rw_pool_size(pool) ((pool)->count - (pool)->free_list.count)
 
-#define rw_unshare_pool(pool) (rw_unshare(pool), rw_unshare(&(pool)->vacant))
+#define rw_clone_pool(pool) (rw_clone_array(pool), rw_clone_array(&(pool)->free_list))
 
-#define rw_pool_free(pool) (free((pool)->items), free((pool)->vacant.items))
+#define rw_pool_free(pool) (free((pool)->items), free((pool)->free_list.items))
 
 #endif

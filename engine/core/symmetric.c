@@ -12,7 +12,7 @@ void rw_symmetric_grow(rw_symmetric *matrix, uint32_t rows)
     if (rows <= matrix->rows)
         return;
     if (rows > matrix->row_capacity) {
-        matrix->row_capacity = matrix->rows > 0 ? rw_roomy(rows) : rows;
+        matrix->row_capacity = matrix->rows > 0 ? rw_padded_capacity(rows) : rows;
         matrix->cells = rw_reallocate(matrix->cells, bytes_of(matrix, matrix->row_capacity));
     }
     size_t used = bytes_of(matrix, matrix->rows);
@@ -24,7 +24,7 @@ void rw_symmetric_free(rw_symmetric *matrix)
 {
     free(matrix->cells);
     free(matrix->set.items);
-    rw_map_free(&matrix->places);
+    rw_map_free(&matrix->slots);
 }
 
 rw_symmetric rw_symmetric_copy(const rw_symmetric *matrix)
@@ -36,7 +36,7 @@ rw_symmetric rw_symmetric_copy(const rw_symmetric *matrix)
         .rows = matrix->rows,
         .row_capacity = matrix->rows,
         .set = {rw_copy(matrix->set.items, count * sizeof(rw_table_cell)), count, count},
-        .places = rw_map_copy(&matrix->places),
+        .slots = rw_map_copy(&matrix->slots),
     };
 }
 
@@ -45,40 +45,40 @@ static size_t index_of(rw_table_cell cell)
     return rw_symmetric_index(cell.a, cell.b);
 }
 
-static unsigned char *stored_at(const rw_symmetric *matrix, uint32_t place)
+static unsigned char *stored_at(const rw_symmetric *matrix, uint32_t slot)
 {
-    return matrix->cells + place * matrix->cell_size;
+    return matrix->cells + slot * matrix->cell_size;
 }
 
-static uint32_t add_place(rw_symmetric *matrix, rw_table_cell cell)
+static uint32_t add_slot(rw_symmetric *matrix, rw_table_cell cell)
 {
-    uint32_t place = matrix->set.count, capacity = matrix->set.capacity;
+    uint32_t slot = matrix->set.count, capacity = matrix->set.capacity;
     *rw_append(&matrix->set) = cell;
     if (matrix->set.capacity != capacity)
         matrix->cells = rw_reallocate(matrix->cells, matrix->set.capacity * matrix->cell_size);
-    rw_map_set(&matrix->places, index_of(cell), place);
-    return place;
+    rw_map_set(&matrix->slots, index_of(cell), slot);
+    return slot;
 }
 
 /// The last cell moves into the gap.
-static void remove_place(rw_symmetric *matrix, uint32_t place)
+static void remove_slot(rw_symmetric *matrix, uint32_t slot)
 {
-    rw_table_cell removed = matrix->set.items[place], last = rw_pop(&matrix->set);
-    matrix->set.items[place] = last;
-    memmove(stored_at(matrix, place), stored_at(matrix, matrix->set.count), matrix->cell_size);
-    rw_map_set(&matrix->places, index_of(last), place);
-    rw_map_remove(&matrix->places, index_of(removed));
+    rw_table_cell removed = matrix->set.items[slot], last = rw_pop(&matrix->set);
+    matrix->set.items[slot] = last;
+    memmove(stored_at(matrix, slot), stored_at(matrix, matrix->set.count), matrix->cell_size);
+    rw_map_set(&matrix->slots, index_of(last), slot);
+    rw_map_remove(&matrix->slots, index_of(removed));
 }
 
 void rw_symmetric_set(rw_symmetric *matrix, uint32_t a, uint32_t b, const void *value)
 {
     rw_table_cell cell = {a < b ? a : b, a < b ? b : a};
-    uint32_t place = rw_map_get(&matrix->places, index_of(cell));
+    uint32_t slot = rw_map_get(&matrix->slots, index_of(cell));
     if (value) {
-        place = place != RW_NONE ? place : add_place(matrix, cell);
-        memcpy(stored_at(matrix, place), value, matrix->cell_size);
-    } else if (place != RW_NONE) {
-        remove_place(matrix, place);
+        slot = slot != RW_NONE ? slot : add_slot(matrix, cell);
+        memcpy(stored_at(matrix, slot), value, matrix->cell_size);
+    } else if (slot != RW_NONE) {
+        remove_slot(matrix, slot);
     }
 }
 

@@ -23,7 +23,7 @@ typedef struct rw_symmetric {
     size_t cell_size;
     uint32_t rows, row_capacity; ///< if dense
     RW_ARRAY(rw_table_cell) set; ///< if sparse, which cell each of `cells` is
-    rw_map places;               ///< from a cell's index to its place in both
+    rw_map slots;                ///< from a cell's index to its slot in both
 } rw_symmetric;
 
 void rw_symmetric_free(rw_symmetric *matrix);
@@ -45,9 +45,9 @@ static inline void *rw_symmetric_at(const rw_symmetric *matrix, uint32_t a, uint
 /// NULL unless the cell is set.
 static inline const void *rw_symmetric_find(const rw_symmetric *matrix, uint32_t a, uint32_t b)
 {
-    uint32_t place =
-        matrix->set.count > 0 ? rw_map_get(&matrix->places, rw_symmetric_index(a, b)) : RW_NONE;
-    return place != RW_NONE ? matrix->cells + place * matrix->cell_size : NULL;
+    uint32_t slot =
+        matrix->set.count > 0 ? rw_map_get(&matrix->slots, rw_symmetric_index(a, b)) : RW_NONE;
+    return slot != RW_NONE ? matrix->cells + slot * matrix->cell_size : NULL;
 }
 
 /// A NULL value unsets the cell.

@@ -3,7 +3,6 @@
 #define RW_DYNAMICS_CONTACT_H
 
 #include "algebra/bivector.h"
-#include "collision/limits.h"
 
 typedef struct rw_contact_point {
     rw_vector offset; ///< from the anchors, at right angles to the normal

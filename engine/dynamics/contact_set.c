@@ -6,7 +6,7 @@
 
 typedef uint32_t __attribute__((may_alias)) word;
 
-static size_t words_a_contact(const rw_contact_set *set)
+static size_t words_per_contact(const rw_contact_set *set)
 {
     return rw_contact_size(set->points) / sizeof(word);
 }
@@ -14,7 +14,7 @@ static size_t words_a_contact(const rw_contact_set *set)
 static word *lane_of(const rw_contact_set *set, uint32_t index)
 {
     uint32_t lane = index & (set->lanes - 1);
-    return set->words + (index - lane) * words_a_contact(set) + lane;
+    return set->words + (index - lane) * words_per_contact(set) + lane;
 }
 
 RW_INLINE void copy_words(word *to, size_t to_stride, const word *from, size_t from_stride,
@@ -39,10 +39,10 @@ RW_INLINE float float_at(const rw_contact_set *set, const word *lane, size_t off
     return value;
 }
 
-rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index)
+rw_contact_load rw_contact_set_load(const rw_contact_set *set, uint32_t index)
 {
     const word *lane = lane_of(set, index);
-    rw_bearing sum = {0};
+    rw_contact_load sum = {0};
     uint32_t count = lane[offsetof(rw_contact, count) / sizeof(word) * set->lanes];
     for (uint32_t i = 0; i < count; i++) {
         size_t point = rw_contact_size(i);
@@ -55,12 +55,12 @@ rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index)
 
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
 {
-    copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_a_contact(set));
+    copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_per_contact(set));
 }
 
 void rw_contact_set_write(rw_contact_set *set, uint32_t index, const rw_contact *contact)
 {
-    copy_words(lane_of(set, index), set->lanes, (const word *)contact, 1, words_a_contact(set));
+    copy_words(lane_of(set, index), set->lanes, (const word *)contact, 1, words_per_contact(set));
 }
 
 static void vacate(rw_contact_set *set, uint32_t index)
@@ -69,10 +69,10 @@ static void vacate(rw_contact_set *set, uint32_t index)
     rw_contact_set_write(set, index, &vacancies[set->points > 1]);
 }
 
-static uint32_t *copy_blocks(const rw_contact_set *set, uint32_t room)
+static uint32_t *copy_blocks(const rw_contact_set *set, uint32_t capacity)
 {
     size_t block_size = set->lanes * rw_contact_size(set->points);
-    return rw_copy_aligned(set->words, rw_block_count(set) * block_size, room * block_size);
+    return rw_copy_aligned(set->words, rw_block_count(set) * block_size, capacity * block_size);
 }
 
 static void resize(rw_contact_set *set, uint32_t blocks)
@@ -83,7 +83,7 @@ static void resize(rw_contact_set *set, uint32_t blocks)
     set->capacity = blocks * set->lanes;
 }
 
-void rw_contact_set_unshare(rw_contact_set *set)
+void rw_contact_set_clone(rw_contact_set *set)
 {
     set->words = copy_blocks(set, rw_block_count(set));
     set->capacity = rw_block_count(set) * set->lanes;
@@ -109,7 +109,7 @@ uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index)
 {
     const word *last = lane_of(set, --set->count);
     uint32_t pair = last[offsetof(rw_contact, pair) / sizeof(word) * set->lanes];
-    copy_words(lane_of(set, index), set->lanes, last, set->lanes, words_a_contact(set));
+    copy_words(lane_of(set, index), set->lanes, last, set->lanes, words_per_contact(set));
     vacate(set, set->count);
     if (set->capacity > 4 * set->count + 64)
         resize(set, roomy_block_count(set));

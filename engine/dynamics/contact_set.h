@@ -16,7 +16,7 @@ typedef struct rw_contact_set {
     uint32_t lanes;
     uint32_t points; ///< that each has room for: 1 or RW_MAX_POINTS
     /// Scratch for the solver, in this tick.
-    void *responses, *couplings;
+    void *responses, *tensors;
 } rw_contact_set;
 
 RW_INLINE uint32_t rw_block_count(const rw_contact_set *set)
@@ -35,18 +35,18 @@ uint32_t rw_contact_set_add(rw_contact_set *set, const rw_contact *contact);
 /// The last contact takes its place. Returns that one's pair.
 uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index);
 
-/// As rw_unshare.
-void rw_contact_set_unshare(rw_contact_set *set);
+/// As rw_clone_array.
+void rw_contact_set_clone(rw_contact_set *set);
 
 void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index);
 
-/// What a contact bears.
-typedef struct rw_bearing {
+/// The load on a contact.
+typedef struct rw_contact_load {
     float impulse; ///< the sum over its points
     float depth;   ///< the greatest overlap, or 0
-} rw_bearing;
+} rw_contact_load;
 
-rw_bearing rw_contact_set_bearing(const rw_contact_set *set, uint32_t index);
+rw_contact_load rw_contact_set_load(const rw_contact_set *set, uint32_t index);
 
 /// Leaves alone the points that the set has no room for.
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact);

@@ -14,46 +14,46 @@ typedef struct rw_contact_hit {
     float speed, impulse;
 } rw_contact_hit;
 
-/// What one share of a pass leaves for the calling thread.
-typedef struct rw_contact_notes {
+/// What one slice of a pass leaves for the calling thread.
+typedef struct rw_contact_output {
     RW_ARRAY(rw_contact_hit) hits;
     float residual; ///< m/s: the largest change that relaxing has made
-} rw_contact_notes;
+} rw_contact_output;
 
 /// What a pass works on. The bodies' arrays are those of dynamics/motion.h, seen as plain floats.
 typedef struct rw_contact_task {
-    float *movers, *ledgers, *mobilities, *inertias;
-    float substep;        ///< s
-    rw_softness softness; ///< of the contacts at hand
-    bool anchored;        ///< their body a does not yield
-    bool coupled;         ///< some body of the world is not plain, so blocks have couplings
-    bool large;           ///< the world's contacts do not fit into a processor's cache
-    bool raised;          ///< above level 0, where relaxing measures its residual
-    bool repeats;         ///< the relaxing of this substep
-    float mending;        ///< 1/s: the fastest that an overlap closes
-    float least_speed;    ///< m/s, of an impact
-    float fall[RW_DIM];   ///< the speed of an impact that gravity would soon give again
+    float *states, *step_states, *inverse_masses, *inertias;
+    float substep;          ///< s
+    rw_softness softness;   ///< of the contacts at hand
+    bool a_is_fixed;        ///< their body a is static or kinematic
+    bool anisotropic;       ///< some body of the world is anisotropic, so blocks have mass tensors
+    bool large;             ///< the world's contacts do not fit into a processor's cache
+    bool raised;            ///< above level 0, where relaxing measures its residual
+    bool repeats;           ///< the relaxing of this substep
+    float max_bias_rate;    ///< 1/s: the fastest that an overlap closes
+    float min_impact_speed; ///< m/s, of an impact
+    float gravity_speed[RW_DIM]; ///< the speed of an impact that gravity would soon give again
 } rw_contact_task;
 
 typedef enum rw_contact_pass {
-    RW_PREPARE,      ///< finds how the contacts respond in this subtick, and warm starts them
-    RW_FIND_BOUNCES, ///< lists the contacts that may bounce in this substep
-    RW_FOLLOW,       ///< brings the separations up to date with the bodies' steps
-    RW_PUSH,         ///< solves the contacts as springs
-    RW_RELAX,        ///< follows, takes back the speed that pushing left, and applies friction
-    RW_LIST_HITS,    ///< at the end of a subtick
+    RW_PREPARE,            ///< finds how the contacts respond in this subtick, and warm starts them
+    RW_FIND_BOUNCES,       ///< lists the contacts that may bounce in this substep
+    RW_UPDATE_SEPARATIONS, ///< brings the separations up to date with the bodies' steps
+    RW_SOLVE,              ///< solves the contacts as springs
+    RW_RELAX,              ///< updates separations, solves without a bias, and applies friction
+    RW_LIST_HITS,          ///< at the end of a subtick
     RW_PASS_COUNT,
 } rw_contact_pass;
 
 typedef void rw_contact_kernel(const rw_contact_task *task, const rw_contact_set *set,
-                               rw_range blocks, rw_contact_notes *found);
+                               rw_range blocks, rw_contact_output *output);
 
 typedef struct rw_contact_solver {
     uint32_t lanes;
     rw_contact_kernel *passes[RW_PASS_COUNT];
-    /// The scratch that a block needs, for one point and for many. It needs a coupling only if some
-    /// body is not plain.
-    size_t response_sizes[2], coupling_sizes[2];
+    /// The scratch that a block needs, for one point and for many. It needs mass tensors only if
+    /// some body is anisotropic.
+    size_t response_sizes[2], tensors_sizes[2];
 } rw_contact_solver;
 
 /// For the sets of one lane.

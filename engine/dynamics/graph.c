@@ -18,7 +18,7 @@ static void free_color(rw_color *color)
 
 rw_graph rw_graph_make(uint32_t lanes)
 {
-    return (rw_graph){.dormant = make_color(), .lanes = lanes};
+    return (rw_graph){.sleeping = make_color(), .lanes = lanes};
 }
 
 static void widen(rw_contact_set *set, uint32_t lanes)
@@ -33,24 +33,25 @@ static void widen(rw_contact_set *set, uint32_t lanes)
     *set = wide;
 }
 
-void rw_graph_add(rw_graph *graph, rw_seat *seat, const rw_contact *contact)
+void rw_graph_add(rw_graph *graph, rw_contact_location *location, const rw_contact *contact)
 {
-    rw_colors *colors = &graph->colors[seat->batch][seat->anchored];
-    while (!seat->dormant && colors->count <= seat->color)
+    rw_colors *colors = &graph->colors[location->batch][location->a_is_fixed];
+    while (!location->sleeping && colors->count <= location->color)
         *rw_append(colors) = make_color();
-    seat->patch = contact->count > 1;
-    rw_contact_set *set = rw_set_of(graph, *seat);
+    location->multipoint = contact->count > 1;
+    rw_contact_set *set = rw_set_of(graph, *location);
     // A block for each contact of a crowd would fill the cache with empty lanes.
-    if (!seat->dormant && set->lanes == 1 && (set->count > 0 || seat->color < USUAL_COLORS))
+    if (!location->sleeping && set->lanes == 1 &&
+        (set->count > 0 || location->color < USUAL_COLORS))
         widen(set, graph->lanes);
-    seat->index = rw_contact_set_add(set, contact);
+    location->index = rw_contact_set_add(set, contact);
 }
 
-uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat)
+uint32_t rw_graph_remove(rw_graph *graph, rw_contact_location location)
 {
-    uint32_t pair = rw_contact_set_remove(rw_set_of(graph, seat), seat.index);
+    uint32_t pair = rw_contact_set_remove(rw_set_of(graph, location), location.index);
     // A crowd around one body leaves many colours behind, which every pass would look through.
-    rw_colors *colors = &graph->colors[seat.batch][seat.anchored];
+    rw_colors *colors = &graph->colors[location.batch][location.a_is_fixed];
     while (colors->count > USUAL_COLORS) {
         rw_color *last = &colors->items[colors->count - 1];
         if (last->sets[0].count + last->sets[1].count > 0)
@@ -64,13 +65,13 @@ uint32_t rw_graph_remove(rw_graph *graph, rw_seat seat)
 rw_graph rw_graph_copy(const rw_graph *source)
 {
     rw_graph graph = *source;
-    for (int patch = 0; patch < 2; patch++)
-        rw_contact_set_unshare(&graph.dormant.sets[patch]);
+    for (int multipoint = 0; multipoint < 2; multipoint++)
+        rw_contact_set_clone(&graph.sleeping.sets[multipoint]);
     for (int k = 0; k < 2 * RW_BATCHES; k++) {
         rw_colors *colors = &graph.colors[k / 2][k % 2];
-        rw_unshare(colors);
+        rw_clone_array(colors);
         for (uint32_t i = 0; i < 2 * colors->count; i++)
-            rw_contact_set_unshare(&colors->items[i / 2].sets[i % 2]);
+            rw_contact_set_clone(&colors->items[i / 2].sets[i % 2]);
     }
     return graph;
 }
@@ -83,5 +84,5 @@ void rw_graph_free(rw_graph *graph)
             free_color(&colors->items[i]);
         free(colors->items);
     }
-    free_color(&graph->dormant);
+    free_color(&graph->sleeping);
 }

@@ -95,9 +95,10 @@ static void turn_in_plane(rw_rotor *orientation, rw_frame *principal, int p, rw_
 rw_rotor rw_tumble(rw_rotor orientation, rw_frame principal, rw_bivector moments,
                    rw_bivector momentum, float time)
 {
-    rw_bivector ease = reciprocals(moments);
-    float ball = median(ease);
-    rw_bivector spin = rw_bivector_stretch(rw_unrotate_bivector(&principal, momentum), ease);
+    rw_bivector inverse_moments = reciprocals(moments);
+    float ball = median(inverse_moments);
+    rw_bivector spin =
+        rw_bivector_stretch(rw_unrotate_bivector(&principal, momentum), inverse_moments);
     rw_bivector ball_turn = rw_bivector_scale(momentum, ball * time);
     float angle = rw_max(rw_bivector_length(spin) * time, rw_bivector_length(ball_turn));
     int steps = 1 + (int)rw_min(angle / RW_TUMBLE_ANGLE, RW_TUMBLE_STEPS - 1);
@@ -105,9 +106,11 @@ rw_rotor rw_tumble(rw_rotor orientation, rw_frame principal, rw_bivector moments
     float half_step = 0.5f * time / (float)steps;
     for (int step = 0; step < steps; step++) {
         for (int p = 0; p < RW_PLANES; p++)
-            turn_in_plane(&orientation, &principal, p, momentum, (ease.c[p] - ball) * half_step);
+            turn_in_plane(&orientation, &principal, p, momentum,
+                          (inverse_moments.c[p] - ball) * half_step);
         for (int p = RW_PLANES - 1; p >= 0; p--)
-            turn_in_plane(&orientation, &principal, p, momentum, (ease.c[p] - ball) * half_step);
+            turn_in_plane(&orientation, &principal, p, momentum,
+                          (inverse_moments.c[p] - ball) * half_step);
     }
     return rw_rotor_mul(rw_rotor_of_angles(ball_turn), orientation);
 }

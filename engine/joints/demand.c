@@ -2,6 +2,7 @@
 #include "joints/plan.h"
 
 #include "core/tuning.h"
+#include "joints/passes.h"
 #include "joints/tuning.h"
 #include "world/level.h"
 
@@ -26,34 +27,34 @@ static float turn_demand(const rw_world *world, const rw_joint_record *record, i
         return 0;
     const rw_body *body = rw_body_at(world, slot);
     const rw_joint *joint = &record->joint;
-    const rw_bivector *angular = &world->bodies.movers[slot].velocity.angular;
+    const rw_bivector *angular = &world->bodies.states[slot].velocity.angular;
     float square = rw_bivector_dot(*angular, *angular),
-          least = RW_MOST_JOINT_TURN * (float)world->def.tick_rate;
+          least = RW_MAX_JOINT_TURN * (float)world->def.tick_rate;
     if (square <= least * least && joint->settings.max_force == 0 && joint->settings.effort == 0)
         return 0;
     float spin = sqrtf(square);
     float arm = rw_length(rw_sub(joint->anchors[side], body->shape->centre));
-    float leverage = rw_min(4 * arm / body->shape->reach, 1), rate = 0;
+    float leverage = rw_min(4 * arm / body->shape->outer_radius, 1), rate = 0;
     if (joint->kind == RW_HINGE_JOINT && body->kind == RW_DYNAMIC) {
         float moment = body->mass * (body->shape->moments.c[0] + arm * arm);
         float coming = spin + drive_of(&joint->settings, world->tick_time, moment);
         bool is_limited = joint->settings.upper - joint->settings.lower < INFINITY;
-        rate = (is_limited ? 1 : leverage) * coming / RW_MOST_DRIVEN_TURN;
+        rate = (is_limited ? 1 : leverage) * coming / RW_MAX_DRIVEN_TURN;
     }
-    return rw_max(rate, leverage * spin / RW_MOST_JOINT_TURN) * world->tick_time;
+    return rw_max(rate, leverage * spin / RW_MAX_JOINT_TURN) * world->tick_time;
 }
 
 /// A rod or a rope turns although its bodies do not.
 static float swing_demand(const rw_world *world, const rw_joint_record *record)
 {
-    rw_vector velocity = world->bodies.movers[record->slots[RW_BODY]].velocity.linear;
+    rw_vector velocity = world->bodies.states[record->slots[RW_BODY]].velocity.linear;
     if (record->slots[RW_BASE] != RW_NONE)
-        velocity = rw_sub(velocity, world->bodies.movers[record->slots[RW_BASE]].velocity.linear);
+        velocity = rw_sub(velocity, world->bodies.states[record->slots[RW_BASE]].velocity.linear);
     float turn = rw_length(velocity) * world->tick_time / record->joint.settings.length;
-    return turn / RW_MOST_JOINT_TURN;
+    return turn / RW_MAX_JOINT_TURN;
 }
 
-bool rw_note_joint_demands(rw_world *world)
+bool rw_add_joint_demands(rw_world *world)
 {
     if (!world->joints)
         return false;
@@ -69,12 +70,11 @@ bool rw_note_joint_demands(rw_world *world)
     }
     // Apart from that, so that the order of the joints does not matter.
     for (uint32_t i = 0; i < plan->groups.count && !needs_review; i++) {
-        const rw_group *group = &plan->groups.items[i];
+        const rw_joint_group *group = &plan->groups.items[i];
         uint32_t leader = rw_leading_slot(world, plan->links.items[group->links.begin].record);
-        RW_EACH_IN(at, group->nodes)
-        {
+        RW_EACH_IN (at, group->nodes) {
             const rw_joint_node *node = &plan->nodes.items[at];
-            const rw_body *body = rw_body_at(world, node->yields ? node->slot : leader);
+            const rw_body *body = rw_body_at(world, node->is_dynamic ? node->slot : leader);
             needs_review |=
                 body->level != rw_body_at(world, leader)->level || rw_needs_higher_level(body);
         }
@@ -92,20 +92,19 @@ void rw_visit_awake_joints(rw_world *world, void (*visit)(rw_world *, uint32_t, 
 }
 
 // Both a flutter and the gap of a loop go with the square of the substep.
-void rw_note_load_demands(const rw_world *world, const rw_group *group)
+void rw_add_load_demands(const rw_world *world, const rw_joint_group *group)
 {
     const rw_joint_plan *plan = world->joints->plan;
-    float flutter = 0, reach = INFINITY, sag = 0;
-    RW_EACH_IN(i, group->nodes)
-    {
+    float flutter = 0, reach = INFINITY, error_speed = 0;
+    RW_EACH_IN (i, group->nodes) {
         flutter = rw_max(flutter, plan->nodes.items[i].strain);
         reach = rw_min(reach, plan->nodes.items[i].reach);
     }
-    RW_EACH_IN(i, group->links)
-    if (plan->links.items[i].loose)
-        sag = rw_max(sag, plan->link_states.items[i].outcome.sag);
-    float gap = sag * world->subtick.substep / RW_LOOSE_JOINT_MENDING;
-    float strain = rw_max(flutter / RW_MOST_STEADY_STRAIN, gap / (RW_MOST_LOOP_GAP * reach));
+    RW_EACH_IN (i, group->links)
+        if (plan->links.items[i].closes_loop)
+            error_speed = rw_max(error_speed, plan->link_states.items[i].outcome.error_speed);
+    float gap = error_speed * world->subtick.substep / RW_LOOP_JOINT_BAUMGARTE;
+    float strain = rw_max(flutter / RW_MAX_STEADY_STRAIN, gap / (RW_MAX_LOOP_GAP * reach));
     uint32_t leader = rw_leading_slot(world, plan->links.items[group->links.begin].record);
     raise_demand(rw_body_at(world, leader),
                  sqrtf(strain) * world->substep_time / world->subtick.substep);

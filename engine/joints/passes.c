@@ -1,33 +1,36 @@
 /// The joints' part in a subtick: packs the trees into blocks, and runs the solver on each colour.
-#include "joints/plan.h"
+#include "joints/passes.h"
 
 #include <string.h>
 
+#include "joints/plan.h"
+#include "joints/store.h"
 #include "joints/tuning.h"
 #include "world/level.h"
 #include "world/monitor.h"
 
 enum {
-    LINKS_A_SHARE = 64
+    LINKS_PER_SLICE = 64
 };
 
 typedef struct group_job {
     const rw_world *world;
     const rw_indices *groups;
-    void (*work)(const rw_world *, const rw_group *);
+    void (*work)(const rw_world *, const rw_joint_group *);
 } group_job;
 
-static void group_share(void *context, rw_share share)
+static void group_slice(void *context, rw_slice slice)
 {
     const group_job *job = context;
-    RW_EACH_IN(i, rw_range_of(share, job->groups->count))
-    job->work(job->world, &job->world->joints->plan->groups.items[job->groups->items[i]]);
+    RW_EACH_IN (i, rw_range_of(slice, job->groups->count))
+        job->work(job->world, &job->world->joints->plan->groups.items[job->groups->items[i]]);
 }
 
-static void run_on_groups(const rw_world *world, void (*work)(const rw_world *, const rw_group *))
+static void run_on_groups(const rw_world *world,
+                          void (*work)(const rw_world *, const rw_joint_group *))
 {
     const rw_joint_batch *batch = rw_due_joints(world);
-    rw_workers_run(world->workers, batch->link_count, 4 * LINKS_A_SHARE, group_share,
+    rw_workers_run(world->workers, batch->link_count, 4 * LINKS_PER_SLICE, group_slice,
                    &(group_job){world, &batch->groups, work});
 }
 
@@ -38,9 +41,10 @@ static uint32_t count_of(rw_range range)
 
 static bool fit_together(const rw_joint_plan *plan, const rw_joint_tree *a, const rw_joint_tree *b)
 {
-    return a->color == b->color && a->form == b->form && count_of(a->links) == count_of(b->links) &&
-           memcmp(&plan->forms.items[a->links.begin], &plan->forms.items[b->links.begin],
-                  count_of(a->links) * sizeof(rw_link_form)) == 0;
+    return a->color == b->color && a->topology == b->topology &&
+           count_of(a->links) == count_of(b->links) &&
+           memcmp(&plan->topologies.items[a->links.begin], &plan->topologies.items[b->links.begin],
+                  count_of(a->links) * sizeof(rw_link_topology)) == 0;
 }
 
 static const rw_joint_solver *solver_for(const rw_world *world, uint32_t count)
@@ -65,12 +69,12 @@ static size_t add_block(const rw_world *world, const uint32_t *indices, uint32_t
     const rw_joint_solver *solver = solver_for(world, count);
     rw_tree_block *block = rw_append(&plan->blocks);
     *block = (rw_tree_block){solver,
-                             &plan->forms.items[first->links.begin],
+                             &plan->topologies.items[first->links.begin],
                              count_of(first->links),
                              count_of(first->nodes),
                              first->rows,
                              count,
-                             .loose = first->color > 0};
+                             .closes_loop = first->color > 0};
     for (uint32_t lane = solver->lanes; lane-- > 0;) {
         rw_joint_tree *tree = &plan->trees.items[indices[lane < count ? lane : 0]];
         tree->block = plan->blocks.count - 1;
@@ -80,7 +84,7 @@ static size_t add_block(const rw_world *world, const uint32_t *indices, uint32_t
         block->in_loop |= (uint32_t)plan->groups.items[tree->group].has_loop << lane;
     }
     size_t size =
-        block->node_count * (solver->state_size + (block->loose ? 0 : solver->node_size)) +
+        block->node_count * (solver->state_size + (block->closes_loop ? 0 : solver->node_size)) +
         block->link_count * solver->link_size + first->rows * solver->row_size;
     return (size + RW_CACHE_LINE - 1) / RW_CACHE_LINE * RW_CACHE_LINE;
 }
@@ -117,14 +121,14 @@ static rw_tree_task task_of(const rw_world *world)
 {
     const rw_joint_plan *plan = world->joints->plan;
     return (rw_tree_task){
-        (float *)world->bodies.movers,
-        (float *)world->bodies.ledgers,
+        (float *)world->bodies.states,
+        (float *)world->bodies.step_states,
         (float *)plan->node_states.items,
         plan->memory,
         .substep = world->subtick.substep,
         .time = world->subtick.time,
-        // A tree is as rigid at any level, and a quicker mending would fling what had bent.
-        .mending = RW_JOINT_MENDING / world->substep_time,
+        // A tree is as rigid at any level, and a higher rate would fling what had bent.
+        .bias_rate = RW_JOINT_BAUMGARTE / world->substep_time,
         .raised = world->subtick.batch != 0,
         .is_last = plan->substeps_left == 0,
     };
@@ -137,13 +141,13 @@ typedef struct block_job {
     rw_range blocks;
 } block_job;
 
-static void block_share(void *context, rw_share share)
+static void block_slice(void *context, rw_slice slice)
 {
     const block_job *job = context;
     const rw_tree_block *blocks = &job->world->joints->plan->blocks.items[job->blocks.begin];
-    RW_EACH_IN(i, rw_range_of(share, count_of(job->blocks)))
-    if (rw_report_solving(job->world))
-        blocks[i].solver->passes[job->pass](&job->task, &blocks[i]);
+    RW_EACH_IN (i, rw_range_of(slice, count_of(job->blocks)))
+        if (rw_report_solving(job->world))
+            blocks[i].solver->passes[job->pass](&job->task, &blocks[i]);
 }
 
 static void run_on_trees(const rw_world *world, rw_tree_pass pass)
@@ -153,9 +157,9 @@ static void run_on_trees(const rw_world *world, rw_tree_pass pass)
     for (uint32_t i = 0; i < plan->colors.count; i++) {
         job.blocks = plan->colors.items[i];
         const rw_tree_block *first = &plan->blocks.items[job.blocks.begin];
-        if (pass != RW_WARM_TREES || first->loose)
+        if (pass != RW_WARM_START_TREES || first->closes_loop)
             rw_workers_run(world->workers, count_of(job.blocks) * first->link_count * first->count,
-                           LINKS_A_SHARE, block_share, &job);
+                           LINKS_PER_SLICE, block_slice, &job);
     }
 }
 
@@ -164,31 +168,31 @@ static void prepare(const rw_world *world)
     rw_joint_plan *plan = world->joints->plan;
     const rw_indices *groups = &rw_due_joints(world)->groups;
     plan->substeps_left = world->subtick.substeps;
-    run_on_groups(world, rw_open_group);
+    run_on_groups(world, rw_load_group);
     plan->damped.count = 0;
     for (uint32_t i = 0; i < groups->count; i++)
-        RW_EACH_IN(node, plan->groups.items[groups->items[i]].nodes)
-    if (plan->nodes.items[node].spin_retention < 1 && plan->nodes.items[node].yields)
-        *rw_append(&plan->damped) = node;
+        RW_EACH_IN (node, plan->groups.items[groups->items[i]].nodes)
+            if (plan->nodes.items[node].spin_retention < 1 && plan->nodes.items[node].is_dynamic)
+                *rw_append(&plan->damped) = node;
     pack_blocks(world);
     run_on_trees(world, RW_PREPARE_TREES);
 }
 
-static void push(const rw_world *world)
+static void solve(const rw_world *world)
 {
     rw_joint_plan *plan = world->joints->plan;
     bool is_first = plan->substeps_left-- == world->subtick.substeps;
     for (uint32_t i = 0; i < plan->damped.count; i++) {
         const rw_joint_node *node = &plan->nodes.items[plan->damped.items[i]];
-        rw_bivector *spin = &world->bodies.movers[node->slot].velocity.angular;
-        rw_bivector *free = &world->bodies.ledgers[node->slot].free.angular;
+        rw_bivector *spin = &world->bodies.states[node->slot].velocity.angular;
+        rw_bivector *free = &world->bodies.step_states[node->slot].free_velocity.angular;
         rw_bivector loss = rw_bivector_scale(*spin, 1 - node->spin_retention);
         *spin = rw_bivector_sub(*spin, loss);
         *free = rw_bivector_sub(*free, loss);
     }
     if (is_first || world->subtick.batch != 0)
-        run_on_trees(world, RW_WARM_TREES);
-    run_on_trees(world, RW_PUSH_TREES);
+        run_on_trees(world, RW_WARM_START_TREES);
+    run_on_trees(world, RW_SOLVE_TREES);
 }
 
 static void remove_broken(rw_world *world)
@@ -198,12 +202,12 @@ static void remove_broken(rw_world *world)
     rw_indices *lost = &world->events.lost_joints;
     uint32_t first = lost->count;
     for (uint32_t i = 0; i < groups->count; i++)
-        RW_EACH_IN(link, plan->groups.items[groups->items[i]].links)
-    if (plan->link_states.items[link].outcome.broken)
-        *rw_append(lost) = plan->links.items[link].record->joint.id;
+        RW_EACH_IN (link, plan->groups.items[groups->items[i]].links)
+            if (plan->link_states.items[link].outcome.broken)
+                *rw_append(lost) = plan->links.items[link].record->joint.id;
     rw_sort_from(lost, first, rw_compare_indices);
     for (uint32_t i = first; i < lost->count; i++) {
-        uint32_t index = rw_directory_find(&world->joints->by_id, lost->items[i]);
+        uint32_t index = rw_id_map_find(&world->joints->by_id, lost->items[i]);
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
         const rw_body *body = rw_body_at(world, rw_joint_at(world, index)->slots[RW_BODY]);
         rw_log_event(&world->events, RW_JOINT_BROKEN, body->id, joint->bodies[RW_BASE],
@@ -218,7 +222,7 @@ static void finish(rw_world *world)
     run_on_trees(world, RW_FINISH_TREES);
     if (rw_is_stopped(world))
         return;
-    run_on_groups(world, rw_close_group);
+    run_on_groups(world, rw_store_group);
     if (atomic_exchange(&world->joints->plan->has_broken, false))
         remove_broken(world);
 }
@@ -232,8 +236,8 @@ void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
         return;
     if (pass == RW_PREPARE_JOINTS)
         prepare(world);
-    else if (pass == RW_PUSH_JOINTS)
-        push(world);
+    else if (pass == RW_SOLVE_JOINTS)
+        solve(world);
     else if (pass == RW_FINISH_JOINTS)
         finish(world);
     else
@@ -245,28 +249,27 @@ uint32_t rw_due_joint_count(const rw_world *world)
     return world->joints ? rw_due_joints(world)->link_count : 0;
 }
 
-static const rw_group *group_of(const rw_world *world, uint32_t slot)
+static const rw_joint_group *group_of(const rw_world *world, uint32_t slot)
 {
-    if (!rw_yields(world, slot) || rw_body_at(world, slot)->first_joint == RW_NONE)
+    if (!rw_is_dynamic(world, slot) || rw_body_at(world, slot)->first_joint == RW_NONE)
         return NULL;
     const rw_joint_plan *plan = world->joints->plan;
     uint32_t node = plan->node_of_slot.items[slot];
     return node == RW_NONE ? NULL : &plan->groups.items[plan->nodes.items[node].group];
 }
 
-void rw_pass_on_through_joints(rw_world *world, uint32_t slot_a, uint32_t slot_b)
+void rw_propagate_through_joints(rw_world *world, uint32_t slot_a, uint32_t slot_b)
 {
-    const rw_group *groups[] = {group_of(world, slot_a), group_of(world, slot_b)};
+    const rw_joint_group *groups[] = {group_of(world, slot_a), group_of(world, slot_b)};
     for (int side = groups[0] == groups[1]; side < 2; side++) {
-        if (!groups[side] || count_of(groups[side]->links) > RW_MOST_STRUCK_JOINTS)
+        if (!groups[side] || count_of(groups[side]->links) > RW_MAX_BOUNCE_JOINTS)
             continue;
         const rw_joint_plan *plan = world->joints->plan;
         rw_tree_task task = task_of(world);
-        RW_EACH_IN(i, groups[side]->trees)
-        {
+        RW_EACH_IN (i, groups[side]->trees) {
             const rw_tree_block *block = &plan->blocks.items[plan->trees.items[i].block];
             task.lanes = 1U << plan->trees.items[i].lane;
-            block->solver->passes[RW_SOLVE_TREES](&task, block);
+            block->solver->passes[RW_SOLVE_TREES_AGAIN](&task, block);
         }
     }
 }

@@ -20,80 +20,87 @@ RW_INLINE rw_mask lanes_of(uint32_t bits)
     return lanes;
 }
 
-/// A block's memory holds its nodes' states, its links, their rows and, unless it is loose, its
-/// nodes.
+/// A block's memory holds its nodes' states, its links, their rows and, unless it closes a loop,
+/// its nodes.
 RW_INLINE rw_node_state *states_of(const rw_tree_task *task, const rw_tree_block *block)
 {
     return (rw_node_state *)(task->memory + block->offset);
 }
 
-RW_INLINE rw_tree tree_of(const rw_tree_task *task, const rw_tree_block *block, rw_node *spare)
+RW_INLINE rw_solver_tree tree_of(const rw_tree_task *task, const rw_tree_block *block,
+                                 rw_solver_node *spare)
 {
     rw_link *links = (rw_link *)(states_of(task, block) + block->node_count);
     rw_link *end = links + block->link_count;
-    rw_node *nodes = block->loose ? spare : (rw_node *)((rw_row *)end + block->row_count);
-    return (rw_tree){nodes, nodes + block->node_count, links, end, block->loose};
+    rw_solver_node *nodes =
+        block->closes_loop ? spare : (rw_solver_node *)((rw_row *)end + block->row_count);
+    return (rw_solver_tree){nodes, nodes + block->node_count, links, end, block->closes_loop};
 }
 
-RW_INLINE rw_screw load_screw(rw_rows rows)
+RW_INLINE rw_spatial_vector load_spatial(rw_rows rows)
 {
     rw_movement movement = rw_load_movement(rows);
-    return (rw_screw){{movement.linear, movement.angular}};
+    return (rw_spatial_vector){{movement.linear, movement.angular}};
 }
 
-/// Lanes whose node does not yield write to a spare row, since another thread may be reading its
+/// Lanes whose node is not dynamic write to a spare row, since another thread may be reading its
 /// own.
-RW_INLINE void store_screw(rw_rows rows, const rw_node *node, const rw_screw *screw)
+RW_INLINE void store_spatial(rw_rows rows, const rw_solver_node *node,
+                             const rw_spatial_vector *vector)
 {
     float spare[RW_MOTION_LENGTH];
     RW_EACH (lane, RW_LANES)
         rows.of[lane] = node->state->target[lane] == 0 ? spare : rows.of[lane];
-    rw_store_movement(rows, &(rw_movement){screw->linear, screw->angular});
+    rw_store_movement(rows, &(rw_movement){vector->linear, vector->angular});
 }
 
-/// The nodes of a loose joint are the two spare ones, which stay in the cache from block to block.
-static rw_tree load_velocities(const rw_tree_task *task, const rw_tree_block *block, rw_node *spare)
+/// The nodes of a loop-closing joint are the two spare ones, which stay in the cache from block to
+/// block.
+static rw_solver_tree load_velocities(const rw_tree_task *task, const rw_tree_block *block,
+                                      rw_solver_node *spare)
 {
-    rw_tree tree = tree_of(task, block, spare);
+    rw_solver_tree tree = tree_of(task, block, spare);
     for (uint32_t i = 0; i < block->node_count; i++) {
-        rw_node *node = &tree.nodes[i];
+        rw_solver_node *node = &tree.nodes[i];
         node->state = &states_of(task, block)[i];
-        node->velocity = load_screw(RW_ROWS(task->movers, rw_mover, velocity, &node->state->slot));
-        node->pushed = rw_no_screw();
+        node->velocity =
+            load_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->slot));
+        node->velocity_change = rw_spatial_zero();
     }
-    if (tree.loose)
+    if (tree.closes_loop)
         RW_EACH_SIDE (side)
             tree.links->nodes[side] = &spare[side];
     return tree;
 }
 
-/// What joints do to a velocity is told to the ledger, or it would pass for the work of contacts,
-/// and be done again in the next substep. That is just the warm start that a loose joint needs,
-/// though.
-RW_INLINE bool is_warmed_by_ledger(const rw_tree_task *task, const rw_tree *tree)
+/// What joints do to a velocity is added to the free velocity too, or it would pass for the work of
+/// contacts, and be done again in the next substep. That is just the warm start that a loop-closing
+/// joint needs, though.
+RW_INLINE bool is_warm_started_with_contacts(const rw_tree_task *task, const rw_solver_tree *tree)
 {
-    return tree->loose && !task->raised; // where relaxing may be repeated outside the warm start
+    return tree->closes_loop &&
+           !task->raised; // where relaxing may be repeated outside the warm start
 }
 
-static void tell_ledgers(const rw_tree_task *task, const rw_tree *tree)
+static void update_free_velocities(const rw_tree_task *task, const rw_solver_tree *tree)
 {
-    RW_EACH_NODE(node, tree)
-    {
-        rw_rows ledgers = RW_ROWS(task->ledgers, rw_ledger, free, &node->state->target);
-        rw_screw free = load_screw(ledgers);
-        RW_EACH (i, RW_FREEDOMS)
-            free.c[i] += node->pushed.c[i];
-        store_screw(ledgers, node, &free);
+    RW_EACH_NODE (node, tree) {
+        rw_rows step_states =
+            RW_ROWS(task->step_states, rw_step_state, free_velocity, &node->state->target);
+        rw_spatial_vector free = load_spatial(step_states);
+        RW_EACH (i, RW_DOFS)
+            free.c[i] += node->velocity_change.c[i];
+        store_spatial(step_states, node, &free);
     }
 }
 
-static void store_velocities(const rw_tree_task *task, const rw_tree *tree)
+static void store_velocities(const rw_tree_task *task, const rw_solver_tree *tree)
 {
-    RW_EACH_NODE(node, tree)
-    store_screw(RW_ROWS(task->movers, rw_mover, velocity, &node->state->target), node,
-                &node->velocity);
-    if (!is_warmed_by_ledger(task, tree))
-        tell_ledgers(task, tree);
+    RW_EACH_NODE (node, tree)
+        store_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->target), node,
+                      &node->velocity);
+    if (!is_warm_started_with_contacts(task, tree))
+        update_free_velocities(task, tree);
 }
 
 /// The floats from `offset` of a link's state, in each lane.
@@ -116,7 +123,7 @@ static void gather_long(rw_real *lanes, rw_rows rows, size_t size)
     }
 }
 
-static void open_nodes(const rw_tree_task *task, const rw_tree_block *block)
+static void load_nodes(const rw_tree_task *task, const rw_tree_block *block)
 {
     rw_word used = (rw_word)lanes_of((1U << block->count) - 1);
     for (uint32_t i = 0; i < block->node_count; i++) {
@@ -132,22 +139,22 @@ static void open_nodes(const rw_tree_task *task, const rw_tree_block *block)
 
 static void prepare(const rw_tree_task *task, const rw_tree_block *block)
 {
-    open_nodes(task, block);
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
+    load_nodes(task, block);
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
     rw_row *rows = (rw_row *)tree.links_end;
     for (uint32_t i = 0; i < block->link_count; i++) {
         rw_link *link = &tree.links[i];
-        link->form = &block->forms[i];
+        link->topology = &block->topologies[i];
         RW_EACH_SIDE (side)
-            link->nodes[side] = &tree.nodes[link->form->nodes[side]];
+            link->nodes[side] = &tree.nodes[link->topology->nodes[side]];
         link->rows = rows;
-        rows += rw_most_rows(link->form->kind);
+        rows += rw_max_rows(link->topology->kind);
         const size_t axes =
             RW_ROW_LENGTH(offsetof(rw_link_state, start.axes) / sizeof(rw_real)) * sizeof(rw_real);
         gather_long((rw_real *)&link->state, state_rows(block, i, 0), axes);
         const rw_link_settings *settings = &link->state.settings;
-        if (link->form->kind != RW_POINT_JOINT || rw_any(settings->upper < INFINITY))
+        if (link->topology->kind != RW_POINT_JOINT || rw_any(settings->upper < INFINITY))
             gather_long((rw_real *)&link->state + axes / sizeof(rw_real),
                         state_rows(block, i, axes), sizeof link->state - axes);
         link->breakable =
@@ -159,65 +166,66 @@ static void prepare(const rw_tree_task *task, const rw_tree_block *block)
     rw_factor_tree(&tree);
 }
 
-static void warm(const rw_tree_task *task, const rw_tree_block *block)
+static void warm_start(const rw_tree_task *task, const rw_tree_block *block)
 {
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
-    rw_warm_tree(&tree);
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
+    rw_warm_start_tree(&tree);
     store_velocities(task, &tree);
 }
 
-/// The swerve was that of the spins before. A second round, with those that the first has given,
-/// keeps the energy and the anchors far better. Level 0 takes it only where the spins are high.
-static void correct_swerve(const rw_tree_task *task, const rw_tree *tree)
+/// The centripetal bias was that of the spins before. A second round, with those that the first has
+/// given, keeps the energy and the anchors far better. Level 0 takes it only where the spins are
+/// high.
+static void correct_centripetal(const rw_tree_task *task, const rw_solver_tree *tree)
 {
-    const float least = RW_LEAST_CORRECTED_TURN / task->substep;
+    const float least = RW_MIN_CORRECTED_TURN / task->substep;
     rw_mask lanes = task->raised ? EVERY_LANE : ~EVERY_LANE;
-    RW_EACH_NODE(node, tree)
-    lanes |= rw_bivector_dot(node->velocity.angular, node->velocity.angular) > least * least;
+    RW_EACH_NODE (node, tree)
+        lanes |= rw_bivector_dot(node->velocity.angular, node->velocity.angular) > least * least;
     if (!rw_any(lanes))
         return;
     RW_EACH_LINK (link, tree)
-        rw_correct_swerve(link, task->substep, &lanes);
+        rw_correct_centripetal(link, task->substep, &lanes);
     rw_solve_tree(tree, false, task->substep, &lanes);
-}
-
-static void push(const rw_tree_task *task, const rw_tree_block *block)
-{
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
-    if (!tree.loose)
-        rw_warm_tree(&tree);
-    rw_solve_tree(&tree, false, task->substep, &EVERY_LANE);
-    if (!tree.loose || task->raised)
-        correct_swerve(task, &tree);
-    store_velocities(task, &tree);
 }
 
 static void solve(const rw_tree_task *task, const rw_tree_block *block)
 {
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
+    if (!tree.closes_loop)
+        rw_warm_start_tree(&tree);
+    rw_solve_tree(&tree, false, task->substep, &EVERY_LANE);
+    if (!tree.closes_loop || task->raised)
+        correct_centripetal(task, &tree);
+    store_velocities(task, &tree);
+}
+
+static void solve_again(const rw_tree_task *task, const rw_tree_block *block)
+{
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
     rw_mask lanes = lanes_of(task->lanes);
     rw_solve_tree(&tree, false, task->substep, &lanes);
     store_velocities(task, &tree);
 }
 
-/// The next push finds a tree's velocities anew, so relaxing can wait for the end of the subtick,
-/// unless something acts on them before that or keeps what pushing gave.
+/// The next solve finds a tree's velocities anew, so relaxing can wait for the end of the subtick,
+/// unless something acts on them before that or keeps what the bias gave.
 RW_INLINE rw_mask must_relax(const rw_tree_task *task, const rw_tree_block *block,
-                             const rw_tree *tree)
+                             const rw_solver_tree *tree)
 {
-    if (task->is_last || tree->loose)
+    if (task->is_last || tree->closes_loop)
         return EVERY_LANE;
     rw_mask lanes = lanes_of(block->in_loop);
-    RW_EACH_NODE(node, tree)
-    lanes |= (rw_mask)node->state->touches;
+    RW_EACH_NODE (node, tree)
+        lanes |= (rw_mask)node->state->touches;
     RW_EACH_LINK (link, tree) {
         const rw_link_settings *settings = &link->state.settings;
         if (link->breakable)
             lanes |= (settings->break_force < INFINITY) | (settings->break_torque < INFINITY);
-        if (link->limit && link->form->kind != RW_ROD_JOINT)
+        if (link->limit && link->topology->kind != RW_ROD_JOINT)
             lanes |= link->limit->impulse != 0;
     }
     return lanes;
@@ -228,12 +236,11 @@ static void measure(const rw_tree_task *task, rw_link *link, bool mean)
 {
     rw_link_outcome *outcome = &link->state.outcome;
     float rate = 1 / (mean ? task->time : task->substep);
-    rw_screw sum = rw_no_screw();
-    RW_EACH_ROW(row, link->rows, link)
-    {
+    rw_spatial_vector sum = rw_spatial_zero();
+    RW_EACH_ROW (row, link->rows, link) {
         rw_real force = rate * (mean ? row->total : row->impulse);
-        RW_EACH (i, RW_FREEDOMS)
-            sum.c[i] += row->action[RW_BODY].c[i] * force;
+        RW_EACH (i, RW_DOFS)
+            sum.c[i] += row->jacobian[RW_BODY].c[i] * force;
     }
     outcome->motor_force = link->motor ? rate * link->motor->total : rw_splat(0);
     outcome->force = sum.linear;
@@ -255,14 +262,15 @@ static bool break_if_overloaded(const rw_tree_task *task, rw_link *link)
     return true;
 }
 
-static void add_totals(const rw_tree *tree, float sign)
+static void add_totals(const rw_solver_tree *tree, float sign)
 {
     RW_EACH_LINK (link, tree)
-        RW_EACH_ROW(row, link->rows, link)
-    row->total += sign * row->impulse;
+        RW_EACH_ROW (row, link->rows, link)
+            row->total += sign * row->impulse;
 }
 
-static void relax_lanes(const rw_tree_task *task, const rw_tree_block *block, const rw_tree *tree)
+static void relax_lanes(const rw_tree_task *task, const rw_tree_block *block,
+                        const rw_solver_tree *tree)
 {
     rw_mask lanes = must_relax(task, block, tree);
     if (rw_any(lanes)) {
@@ -274,15 +282,16 @@ static void relax_lanes(const rw_tree_task *task, const rw_tree_block *block, co
 
 static void relax(const rw_tree_task *task, const rw_tree_block *block)
 {
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
-    if (is_warmed_by_ledger(task, &tree))
-        rw_note_pushes(tree.links, 1);
-    RW_EACH_NODE(node, &tree) // the guess is not needed yet
-    node->guess = load_screw(RW_ROWS(task->ledgers, rw_ledger, travel, &node->state->slot));
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
+    if (is_warm_started_with_contacts(task, &tree))
+        rw_add_velocity_changes(tree.links, 1);
+    RW_EACH_NODE (node, &tree) // the guess is not needed yet
+        node->guess =
+            load_spatial(RW_ROWS(task->step_states, rw_step_state, travel, &node->state->slot));
     RW_EACH_LINK (link, &tree)
         rw_write_rows(task, &tree, link,
-                      (rw_screw[]){link->nodes[0]->guess, link->nodes[1]->guess});
+                      (rw_spatial_vector[]){link->nodes[0]->guess, link->nodes[1]->guess});
     rw_factor_tree(&tree);
     relax_lanes(task, block, &tree);
     bool broke = false;
@@ -290,36 +299,37 @@ static void relax(const rw_tree_task *task, const rw_tree_block *block)
         broke |= link->breakable && break_if_overloaded(task, link);
     if (broke)
         rw_factor_tree(&tree);
-    if (is_warmed_by_ledger(task, &tree)) { // with the rows as they now stand, and not as they did
-        rw_note_pushes(tree.links, -1);
-        tell_ledgers(task, &tree);
+    if (is_warm_started_with_contacts(
+            task, &tree)) { // with the rows as they now stand, and not as they did
+        rw_add_velocity_changes(tree.links, -1);
+        update_free_velocities(task, &tree);
     }
 }
 
 static void relax_again(const rw_tree_task *task, const rw_tree_block *block)
 {
-    rw_node spare[2];
-    rw_tree tree = load_velocities(task, block, spare);
+    rw_solver_node spare[2];
+    rw_solver_tree tree = load_velocities(task, block, spare);
     add_totals(&tree, -1);
     relax_lanes(task, block, &tree);
 }
 
 static void finish(const rw_tree_task *task, const rw_tree_block *block)
 {
-    rw_node spare[2];
-    rw_tree tree = tree_of(task, block, spare);
+    rw_solver_node spare[2];
+    rw_solver_tree tree = tree_of(task, block, spare);
     for (uint32_t i = 0; i < block->link_count; i++) {
         rw_link *link = &tree.links[i];
         rw_link_outcome *outcome = &link->state.outcome;
         measure(task, link, true);
-        RW_EACH (place, RW_PLACES)
-            outcome->impulses[place] = rw_splat(0);
-        RW_EACH_ROW(row, link->rows, link)
-        {
-            outcome->impulses[row->place] = row->impulse;
+        RW_EACH (impulse_index, RW_JOINT_IMPULSES)
+            outcome->impulses[impulse_index] = rw_splat(0);
+        RW_EACH_ROW (row, link->rows, link) {
+            outcome->impulses[row->impulse_index] = row->impulse;
             if (row->rigid)
-                outcome->sag = rw_max(outcome->sag, rw_only_if(row->free, rw_abs(row->impulse) *
-                                                                              row->compliances[0]));
+                outcome->error_speed =
+                    rw_max(outcome->error_speed,
+                           rw_only_if(row->free, rw_abs(row->impulse) * row->compliances[0]));
         }
         // Spare lanes repeat the first, but have not seen its bodies' pushes.
         rw_rows rows = state_rows(block, i, offsetof(rw_link_state, outcome));
@@ -335,13 +345,13 @@ const rw_joint_solver *RW_IN_LANES(rw_joint_solver)(void)
     static const rw_joint_solver solver = {
         .lanes = RW_LANES,
         .state_size = sizeof(rw_node_state),
-        .node_size = sizeof(rw_node),
+        .node_size = sizeof(rw_solver_node),
         .link_size = sizeof(rw_link),
         .row_size = sizeof(rw_row),
         .passes = {[RW_PREPARE_TREES] = prepare,
-                   [RW_WARM_TREES] = warm,
-                   [RW_PUSH_TREES] = push,
+                   [RW_WARM_START_TREES] = warm_start,
                    [RW_SOLVE_TREES] = solve,
+                   [RW_SOLVE_TREES_AGAIN] = solve_again,
                    [RW_RELAX_TREES] = relax,
                    [RW_RELAX_TREES_AGAIN] = relax_again,
                    [RW_FINISH_TREES] = finish},

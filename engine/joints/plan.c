@@ -11,18 +11,18 @@ struct rw_draft_link {
     uint32_t index;
     uint32_t nodes[2];
     uint32_t order; ///< within its group
-    bool loose;
+    bool closes_loop;
 };
 
 struct rw_draft_node {
     uint32_t slot;
-    uint32_t leader; ///< of a union-find
+    uint32_t parent; ///< of a union-find
     uint32_t degree; ///< counts the tree's links to other dynamic bodies that have no order yet
     uint32_t links;  ///< their indices, xored: the index itself once one is left
     uint32_t index;  ///< in the plan, or RW_NONE
-    uint32_t tree, place; ///< the last tree that has it, and where in that
-    uint32_t last_link;   ///< of that tree
-    uint64_t colors;      ///< a bit for each of the first, which its loose links have
+    uint32_t tree, tree_index; ///< the last tree that has it, and where in that
+    uint32_t last_link;        ///< of that tree
+    uint64_t colors;           ///< a bit for each of the first, which its loop-closing links have
     uint32_t top_color;
 };
 
@@ -38,7 +38,7 @@ static void gather_awake(const rw_world *world, rw_joint_plan *plan)
     rw_reserve(&plan->node_of_slot, world->bodies.all.count);
     for (uint32_t i = 0; i < world->bodies.awake.count; i++) {
         uint32_t slot = world->bodies.awake.items[i];
-        if (!rw_yields(world, slot))
+        if (!rw_is_dynamic(world, slot))
             continue;
         plan->node_of_slot.items[slot] = RW_NONE;
         RW_EACH_JOINT_END (end, world, slot) {
@@ -55,25 +55,25 @@ static void gather_awake(const rw_world *world, rw_joint_plan *plan)
 static uint32_t node_for(const rw_world *world, rw_joint_plan *plan, uint32_t slot)
 {
     uint32_t node = plan->draft_nodes.count;
-    if (rw_yields(world, slot)) {
+    if (rw_is_dynamic(world, slot)) {
         if (plan->node_of_slot.items[slot] != RW_NONE)
             return plan->node_of_slot.items[slot];
         plan->node_of_slot.items[slot] = node;
     }
     *rw_append(&plan->draft_nodes) =
-        (rw_draft_node){.slot = slot, .leader = node, .index = RW_NONE, .tree = RW_NONE};
+        (rw_draft_node){.slot = slot, .parent = node, .index = RW_NONE, .tree = RW_NONE};
     return node;
 }
 
-static uint32_t leader_of(rw_draft_node *nodes, uint32_t node)
+static uint32_t root_of(rw_draft_node *nodes, uint32_t node)
 {
-    while (nodes[node].leader != node)
-        node = nodes[node].leader = nodes[nodes[node].leader].leader;
+    while (nodes[node].parent != node)
+        node = nodes[node].parent = nodes[nodes[node].parent].parent;
     return node;
 }
 
-/// Grows the trees. A link to what does not yield closes no loop, and can be solved first.
-static void span(const rw_world *world, rw_joint_plan *plan)
+/// Grows the trees. A link to a fixed body closes no loop, and can be solved first.
+static void build_spanning_trees(const rw_world *world, rw_joint_plan *plan)
 {
     plan->draft_nodes.count = 0;
     for (uint32_t i = 0; i < plan->draft_links.count; i++) {
@@ -82,12 +82,12 @@ static void span(const rw_world *world, rw_joint_plan *plan)
         RW_EACH_SIDE (side)
             link->nodes[side] = node_for(world, plan, record->slots[side]);
         rw_draft_node *nodes = plan->draft_nodes.items;
-        uint32_t a = leader_of(nodes, link->nodes[0]), b = leader_of(nodes, link->nodes[1]);
-        nodes[b].leader = a;
-        link->loose = a == b || record->joint.kind == RW_DRAG_JOINT;
-        link->order = link->loose ? 2 * RW_MAX_JOINTS + i : i;
-        if (link->loose || !rw_yields(world, record->slots[0]) ||
-            !rw_yields(world, record->slots[1]))
+        uint32_t a = root_of(nodes, link->nodes[0]), b = root_of(nodes, link->nodes[1]);
+        nodes[b].parent = a;
+        link->closes_loop = a == b || record->joint.kind == RW_DRAG_JOINT;
+        link->order = link->closes_loop ? 2 * RW_MAX_JOINTS + i : i;
+        if (link->closes_loop || !rw_is_dynamic(world, record->slots[0]) ||
+            !rw_is_dynamic(world, record->slots[1]))
             continue;
         RW_EACH_SIDE (side) {
             nodes[link->nodes[side]].degree++;
@@ -97,7 +97,7 @@ static void span(const rw_world *world, rw_joint_plan *plan)
 }
 
 /// Orders the links between dynamic bodies by cutting off one leaf after another.
-static void prune(rw_joint_plan *plan)
+static void order_leaves_first(rw_joint_plan *plan)
 {
     rw_draft_node *nodes = plan->draft_nodes.items;
     uint32_t order = RW_MAX_JOINTS;
@@ -114,28 +114,27 @@ static void prune(rw_joint_plan *plan)
     }
     for (uint32_t i = 0; i < plan->draft_links.count; i++) {
         rw_draft_link *link = &plan->draft_links.items[i];
-        link->key = (uint64_t)leader_of(nodes, link->nodes[0]) << 32 | link->order;
+        link->key = (uint64_t)root_of(nodes, link->nodes[0]) << 32 | link->order;
     }
     rw_sort(&plan->draft_links, compare_drafts);
 }
 
 static bool is_net(const rw_world *world, const rw_joint_plan *plan, rw_range links)
 {
-    uint32_t count = links.end - links.begin, loose = 0;
+    uint32_t count = links.end - links.begin, closes_loop = 0;
     float lightest = INFINITY, heaviest = 0;
-    RW_EACH_IN(i, links)
-    {
+    RW_EACH_IN (i, links) {
         const rw_draft_link *link = &plan->draft_links.items[i];
-        loose += link->loose;
+        closes_loop += link->closes_loop;
         RW_EACH_SIDE (side) {
             uint32_t slot = plan->draft_nodes.items[link->nodes[side]].slot;
-            if (rw_yields(world, slot)) {
+            if (rw_is_dynamic(world, slot)) {
                 lightest = rw_min(lightest, rw_body_at(world, slot)->mass);
                 heaviest = rw_max(heaviest, rw_body_at(world, slot)->mass);
             }
         }
     }
-    return count > RW_LARGEST_EXACT_NET && 4 * loose >= count &&
+    return count > RW_LARGEST_EXACT_NET && 4 * closes_loop >= count &&
            heaviest <= RW_NET_MASS_RATIO * lightest;
 }
 
@@ -155,72 +154,71 @@ static uint32_t take_color(rw_draft_node *a, rw_draft_node *b)
 
 static void add_node(const rw_world *world, rw_joint_plan *plan, rw_draft_node *draft)
 {
-    bool yields = rw_yields(world, draft->slot);
+    bool is_dynamic = rw_is_dynamic(world, draft->slot);
     draft->index = plan->nodes.count;
     *rw_append(&plan->nodes) =
-        (rw_joint_node){.slot = draft->slot, .group = plan->groups.count, .yields = yields};
-    if (yields)
+        (rw_joint_node){.slot = draft->slot, .group = plan->groups.count, .is_dynamic = is_dynamic};
+    if (is_dynamic)
         plan->node_of_slot.items[draft->slot] = draft->index;
 }
 
-static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links, bool loose)
+static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links, bool closes_loop)
 {
     rw_draft_node *drafts = plan->draft_nodes.items;
     rw_joint_tree tree = {links, {plan->tree_nodes.count, 0}, .group = plan->groups.count};
-    RW_EACH_IN(i, links)
-    {
+    RW_EACH_IN (i, links) {
         const rw_draft_link *draft = &plan->draft_links.items[i];
         rw_joint_link *link = &plan->links.items[i];
-        rw_link_form *form = &plan->forms.items[i];
-        *link = (rw_joint_link){rw_joint_at(world, draft->index), .loose = loose};
-        *form = (rw_link_form){.kind = link->record->joint.kind, .last = {true, true}};
-        tree.rows += rw_most_rows(form->kind);
+        rw_link_topology *topology = &plan->topologies.items[i];
+        *link = (rw_joint_link){rw_joint_at(world, draft->index), .closes_loop = closes_loop};
+        *topology = (rw_link_topology){.kind = link->record->joint.kind, .last = {true, true}};
+        tree.rows += rw_max_rows(topology->kind);
         RW_EACH_SIDE (side) {
             rw_draft_node *node = &drafts[draft->nodes[side]];
             if (node->index == RW_NONE)
                 add_node(world, plan, node);
-            form->first[side] = node->tree != plan->trees.count;
-            if (form->first[side]) {
+            topology->first[side] = node->tree != plan->trees.count;
+            if (topology->first[side]) {
                 node->tree = plan->trees.count;
-                node->place = plan->tree_nodes.count - tree.nodes.begin;
+                node->tree_index = plan->tree_nodes.count - tree.nodes.begin;
                 *rw_append(&plan->tree_nodes) = node->index;
             } else {
-                rw_link_form *earlier = &plan->forms.items[node->last_link];
-                earlier->last[earlier->nodes[RW_BODY] == node->place] = false;
+                rw_link_topology *earlier = &plan->topologies.items[node->last_link];
+                earlier->last[earlier->nodes[RW_BODY] == node->tree_index] = false;
             }
             node->last_link = i;
-            form->nodes[side] = node->place;
+            topology->nodes[side] = node->tree_index;
             link->nodes[side] = node->index;
         }
-        if (loose)
+        if (closes_loop)
             tree.color = take_color(&drafts[draft->nodes[0]], &drafts[draft->nodes[1]]);
     }
     tree.nodes.end = plan->tree_nodes.count;
-    tree.form = rw_hash_bytes(0, &plan->forms.items[links.begin],
-                              (links.end - links.begin) * sizeof(rw_link_form));
+    tree.topology = rw_hash_bytes(0, &plan->topologies.items[links.begin],
+                                  (links.end - links.begin) * sizeof(rw_link_topology));
     *rw_append(&plan->trees) = tree;
 }
 
 static void add_group(const rw_world *world, rw_joint_plan *plan, rw_range links)
 {
-    rw_group group = {links, {plan->nodes.count, 0}, {plan->trees.count, 0}, false};
-    rw_range exact = {links.begin, links.begin}, loose = links;
+    rw_joint_group group = {links, {plan->nodes.count, 0}, {plan->trees.count, 0}, false};
+    rw_range exact = {links.begin, links.begin}, closes_loop = links;
     if (is_net(world, plan, links)) {
         // By id, since the order of cutting off leaves would need more colours.
-        RW_EACH_IN(i, links)
-        plan->draft_links.items[i].key =
-            rw_joint_at(world, plan->draft_links.items[i].index)->joint.id;
+        RW_EACH_IN (i, links)
+            plan->draft_links.items[i].key =
+                rw_joint_at(world, plan->draft_links.items[i].index)->joint.id;
         qsort(&plan->draft_links.items[links.begin], links.end - links.begin, sizeof(rw_draft_link),
               compare_drafts);
     } else {
-        while (exact.end < links.end && !plan->draft_links.items[exact.end].loose)
-            loose.begin = ++exact.end;
+        while (exact.end < links.end && !plan->draft_links.items[exact.end].closes_loop)
+            closes_loop.begin = ++exact.end;
     }
     if (exact.end > exact.begin)
         add_tree(world, plan, exact, false);
-    RW_EACH_IN(i, loose)
-    add_tree(world, plan, (rw_range){i, i + 1}, true);
-    group.has_loop = loose.end > loose.begin;
+    RW_EACH_IN (i, closes_loop)
+        add_tree(world, plan, (rw_range){i, i + 1}, true);
+    group.has_loop = closes_loop.end > closes_loop.begin;
     group.nodes.end = plan->nodes.count;
     group.trees.end = plan->trees.count;
     *rw_append(&plan->groups) = group;
@@ -232,7 +230,7 @@ static int compare_trees(const void *first, const void *second)
     const rw_joint_tree *b = *(const rw_joint_tree *const *)second;
     if (a->color != b->color)
         return RW_COMPARE(a->color, b->color);
-    return a->form != b->form ? RW_COMPARE(a->form, b->form) : RW_COMPARE(a, b);
+    return a->topology != b->topology ? RW_COMPARE(a->topology, b->topology) : RW_COMPARE(a, b);
 }
 
 static void lay_out(const rw_world *world, rw_joint_plan *plan)
@@ -241,7 +239,7 @@ static void lay_out(const rw_world *world, rw_joint_plan *plan)
     uint32_t count = plan->links.count = plan->draft_links.count;
     plan->groups.count = plan->trees.count = plan->nodes.count = plan->tree_nodes.count = 0;
     rw_reserve(&plan->links, count);
-    rw_reserve(&plan->forms, count);
+    rw_reserve(&plan->topologies, count);
     rw_reserve(&plan->link_states, count);
     rw_reserve(&plan->node_states, plan->draft_nodes.count);
     if (count > 0) { // their padding goes into the lanes too
@@ -265,15 +263,15 @@ rw_joint_plan *rw_plan_joints(rw_world *world)
     if (world->joints->planned)
         return plan;
     gather_awake(world, plan);
-    span(world, plan);
-    prune(plan);
+    build_spanning_trees(world, plan);
+    order_leaves_first(plan);
     lay_out(world, plan);
     world->joints->planned = true;
-    plan->has_batches = false;
+    world->joints->has_batches = false;
     return plan;
 }
 
-static rw_joint_batch *batch_of(const rw_world *world, const rw_group *group)
+static rw_joint_batch *batch_of(const rw_world *world, const rw_joint_group *group)
 {
     rw_joint_plan *plan = world->joints->plan;
     uint32_t slot = rw_leading_slot(world, plan->links.items[group->links.begin].record);
@@ -283,11 +281,11 @@ static rw_joint_batch *batch_of(const rw_world *world, const rw_group *group)
 const rw_joint_batch *rw_due_joints(const rw_world *world)
 {
     rw_joint_plan *plan = world->joints->plan;
-    if (!plan->has_batches) {
+    if (!world->joints->has_batches) {
         for (rw_joint_batch *batch = plan->batches; batch < plan->batches + RW_BATCHES; batch++)
             batch->groups.count = batch->trees.count = batch->link_count = 0;
         for (uint32_t i = 0; i < plan->groups.count; i++) {
-            const rw_group *group = &plan->groups.items[i];
+            const rw_joint_group *group = &plan->groups.items[i];
             rw_joint_batch *batch = batch_of(world, group);
             *rw_append(&batch->groups) = i;
             batch->link_count += group->links.end - group->links.begin;
@@ -297,7 +295,7 @@ const rw_joint_batch *rw_due_joints(const rw_world *world)
             rw_joint_batch *batch = batch_of(world, &plan->groups.items[tree->group]);
             *rw_append(&batch->trees) = (uint32_t)(tree - plan->trees.items);
         }
-        plan->has_batches = true;
+        world->joints->has_batches = true;
         plan->packed = NULL;
     }
     return &plan->batches[world->subtick.batch];
@@ -307,7 +305,7 @@ void rw_joint_plan_destroy(rw_joint_plan *plan)
 {
     void *arrays[] = {plan->groups.items,       plan->trees.items,
                       plan->tree_nodes.items,   plan->links.items,
-                      plan->forms.items,        plan->link_states.items,
+                      plan->topologies.items,   plan->link_states.items,
                       plan->nodes.items,        plan->node_states.items,
                       plan->draft_links.items,  plan->draft_nodes.items,
                       plan->sorted_trees.items, plan->node_of_slot.items,

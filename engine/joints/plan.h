@@ -1,31 +1,32 @@
 /// The joints that are awake, laid out for the solver.
 ///
 /// Joined dynamic bodies form a group. Most of a group's joints make a tree, which is solved
-/// exactly. Those that would close a loop, and drag joints, are loose: each is a tree of its own.
-/// Trees of one colour share no dynamic body. The loose ones have the colours above 0.
+/// exactly. Each joint that would close a loop is a tree of its own, and so is a drag joint, which
+/// counts as one of those. Trees of one colour share no dynamic body. The loop-closing ones have
+/// the colours above 0.
 #ifndef RW_JOINTS_PLAN_H
 #define RW_JOINTS_PLAN_H
 
 #include <stdatomic.h>
 
+#include "joints/frames.h"
 #include "joints/solver.h"
-#include "joints/stance.h"
 
-/// A dynamic body in a group, or one side of a link that does not yield.
+/// A dynamic body in a group, or one side of a link that is not dynamic.
 typedef struct rw_joint_node {
     uint32_t slot; ///< RW_NONE for the world
     uint32_t group;
-    bool yields;
-    float reach;                     ///< of its shape, or infinite if it does not yield
-    float spin_retention;            ///< in a substep
-    float load, most_load, leverage; ///< N, N and N m: of its joints' forces
-    float strain;                    ///< of that load, as RW_JOINT_STRAIN counts it
+    bool is_dynamic;
+    float reach;                    ///< of its shape, or infinite if it is not dynamic
+    float spin_retention;           ///< in a substep
+    float load, max_load, leverage; ///< N, N and N m: of its joints' forces
+    float strain;                   ///< of that load, as RW_JOINT_STRAIN counts it
 } rw_joint_node;
 
 typedef struct rw_joint_link {
     rw_joint_record *record;
     uint32_t nodes[2];
-    bool loose;
+    bool closes_loop;
 } rw_joint_link;
 
 typedef struct rw_joint_tree {
@@ -34,20 +35,20 @@ typedef struct rw_joint_tree {
     uint32_t group;
     uint32_t color;
     uint32_t rows;
-    uint64_t form; ///< a hash
+    uint64_t topology; ///< a hash
     /// Where it is solved in the subtick at hand.
     uint32_t block, lane;
 } rw_joint_tree;
 
-typedef struct rw_group {
+typedef struct rw_joint_group {
     rw_range links, nodes, trees;
     bool has_loop;
-} rw_group;
+} rw_joint_group;
 
 /// What one level has.
 typedef struct rw_joint_batch {
     rw_indices groups;
-    rw_indices trees; ///< by colour, and then by form
+    rw_indices trees; ///< by colour, and then by topology
     uint32_t link_count;
 } rw_joint_batch;
 
@@ -55,11 +56,11 @@ typedef struct rw_draft_link rw_draft_link;
 typedef struct rw_draft_node rw_draft_node;
 
 struct rw_joint_plan {
-    RW_ARRAY(rw_group) groups;
+    RW_ARRAY(rw_joint_group) groups;
     RW_ARRAY(rw_joint_tree) trees;
     rw_indices tree_nodes;
     RW_ARRAY(rw_joint_link) links;
-    RW_ARRAY(rw_link_form) forms; ///< by link, as are the next
+    RW_ARRAY(rw_link_topology) topologies; ///< by link, as are the next
     RW_ARRAY(rw_link_state) link_states;
     RW_ARRAY(rw_joint_node) nodes;
     RW_ARRAY(rw_node_state) node_states;
@@ -68,7 +69,6 @@ struct rw_joint_plan {
     RW_ARRAY(const rw_joint_tree *) sorted_trees;
     rw_indices node_of_slot; ///< of the dynamic bodies that are awake
     rw_joint_batch batches[RW_BATCHES];
-    bool has_batches; ///< they fit the bodies' levels
 
     // For the subtick at hand.
     const rw_indices *packed; ///< the trees that the blocks are of, or NULL
@@ -92,12 +92,12 @@ const rw_joint_batch *rw_due_joints(const rw_world *world);
 void rw_joint_plan_destroy(rw_joint_plan *plan);
 
 /// Fills in the states of a group's nodes and links, for the start of a subtick.
-void rw_open_group(const rw_world *world, const rw_group *group);
+void rw_load_group(const rw_world *world, const rw_joint_group *group);
 
 /// Takes the links' outcomes back to their joints.
-void rw_close_group(const rw_world *world, const rw_group *group);
+void rw_store_group(const rw_world *world, const rw_joint_group *group);
 
 /// After a subtick: what the load on a group and the gaps in its loops ask of its level.
-void rw_note_load_demands(const rw_world *world, const rw_group *group);
+void rw_add_load_demands(const rw_world *world, const rw_joint_group *group);
 
 #endif

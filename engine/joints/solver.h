@@ -1,30 +1,30 @@
 /// The passes over trees of joints, which are compiled once for each vector width. Trees of one
-/// form are solved side by side, one in each lane. With RW_LANES the states here are those of all
-/// lanes.
+/// topology are solved side by side, one in each lane. With RW_LANES the states here are those of
+/// all lanes.
 #ifndef RW_JOINTS_SOLVER_H
 #define RW_JOINTS_SOLVER_H
 
+#include "dynamics/joint_frames.h"
 #include "dynamics/motion.h"
-#include "joints/gauge.h"
 
 enum {
-    RW_MOST_LANES = 8
+    RW_MAX_LANES = 8
 };
 
 /// A joint's place in its tree. Each link cuts off a leaf of what the earlier ones have left.
-typedef struct rw_link_form {
+typedef struct rw_link_topology {
     uint32_t nodes[2];      ///< by side, counted within the tree
     uint32_t kind;          ///< an rw_joint_kind
     bool first[2], last[2]; ///< whether no earlier, or no later, link of the tree has the node
-} rw_link_form;
+} rw_link_topology;
 
 /// A body as the joints see it for a subtick.
 typedef union rw_node_state {
     struct {
         rw_word slot;    ///< a vacant one for the world
-        rw_word target;  ///< the same if it yields, or else 0
+        rw_word target;  ///< the same if it is dynamic, or else 0
         rw_word touches; ///< all ones if it is near enough to something to have a contact
-        rw_real linear_ease, angular_ease; ///< its mobility, roughly
+        rw_real rough_inverse_mass, rough_inverse_inertia; ///< its inverse mass, roughly
         rw_vector inverse_mass;
         rw_inertia inverse_inertia;
     };
@@ -35,22 +35,23 @@ typedef union rw_node_state {
 typedef union rw_link_outcome {
     struct {
         rw_real angle; ///< of a hinge
-        rw_real impulses[RW_PLACES];
+        rw_real impulses[RW_JOINT_IMPULSES];
         rw_vector force; ///< this and the next two are means over the subtick
         rw_bivector torque;
         rw_real motor_force;
-        rw_real sag;             ///< the most that a rigid row gives way in a substep, as a speed
+        rw_real error_speed;     ///< the most that a rigid row gives way in a substep, as a speed
         rw_word broken, driving; ///< all ones if so; the latter if its motor is getting somewhere
     };
-    rw_real c[RW_ROW_LENGTH(5 + RW_PLACES + RW_FREEDOMS)];
+    rw_real c[RW_ROW_LENGTH(5 + RW_JOINT_IMPULSES + RW_DOFS)];
 } rw_link_outcome;
 
 /// As in rw_joint_settings. A rod or a rope has its length as limits.
 typedef union rw_link_settings {
     struct {
         rw_real lower, upper, break_force, break_torque;
-        rw_real slack, stiffness, damping;
-        rw_real bracing; ///< kg, against a sideways flutter of a taut rod, rope or spring
+        rw_real rest, stiffness, damping;
+        rw_real
+            geometric_stiffness; ///< kg, against a sideways flutter of a taut rod, rope or spring
         rw_real motor_speed, max_force, effort;
     };
     rw_real c[12];
@@ -60,41 +61,41 @@ typedef struct rw_link_state {
     rw_link_settings settings;
     rw_link_outcome outcome;
     union {
-        rw_stance start;
+        rw_joint_frames start;
         rw_real start_row[RW_ROW_LENGTH((3 + 2 * RW_DIM) * RW_DIM)];
     };
 } rw_link_state;
 
-/// Trees of one form that share no body which yields.
+/// Trees of one topology that share no dynamic body.
 typedef struct rw_tree_block {
     const struct rw_joint_solver *solver;
-    const rw_link_form *forms;
+    const rw_link_topology *topologies;
     uint32_t link_count, node_count, row_count;
-    uint32_t count;                       ///< of trees; the other lanes repeat the first
-    bool loose;                           ///< each is one joint that closes a loop
-    uint32_t in_loop;                     ///< a bit for each lane whose group has a loose joint
-    float *links[RW_MOST_LANES];          ///< the state of each tree's first link
-    const uint32_t *nodes[RW_MOST_LANES]; ///< where each tree's nodes have their states
-    size_t offset;                        ///< of its memory
+    uint32_t count;             ///< of trees; the other lanes repeat the first
+    bool closes_loop;           ///< each is one joint that closes a loop
+    uint32_t in_loop;           ///< a bit for each lane whose group has a loop-closing joint
+    float *links[RW_MAX_LANES]; ///< the state of each tree's first link
+    const uint32_t *nodes[RW_MAX_LANES]; ///< where each tree's nodes have their states
+    size_t offset;                       ///< of its memory
 } rw_tree_block;
 
 /// The bodies' arrays are those of dynamics/motion.h, seen as plain floats.
 typedef struct rw_tree_task {
-    float *movers, *ledgers, *nodes;
+    float *states, *step_states, *nodes;
     char *memory;
     float substep, time; ///< s
-    float mending;       ///< 1/s, of a tree's errors
+    float bias_rate;     ///< 1/s, of a tree's errors
     bool raised;         ///< above level 0
     bool is_last;        ///< substep of the subtick
-    uint32_t lanes;      ///< a bit for each that RW_SOLVE_TREES is for
+    uint32_t lanes;      ///< a bit for each that RW_SOLVE_TREES_AGAIN is for
 } rw_tree_task;
 
 typedef enum rw_tree_pass {
     RW_PREPARE_TREES,
-    RW_WARM_TREES,  ///< applies again the last substep's impulses of loose joints
-    RW_PUSH_TREES,  ///< does that for the others, and solves
-    RW_SOLVE_TREES, ///< solves again, after a blow
-    RW_RELAX_TREES, ///< follows the bodies' steps, and takes back the speed that pushing left
+    RW_WARM_START_TREES,  ///< applies again the last substep's impulses of loop-closing joints
+    RW_SOLVE_TREES,       ///< does that for the others, and solves
+    RW_SOLVE_TREES_AGAIN, ///< solves again, after an impact
+    RW_RELAX_TREES, ///< follows the bodies' steps, and takes back the speed that the bias left
     RW_RELAX_TREES_AGAIN,
     RW_FINISH_TREES, ///< writes the outcomes
     RW_TREE_PASS_COUNT,
@@ -106,13 +107,13 @@ typedef struct rw_joint_solver {
     void (*passes[RW_TREE_PASS_COUNT])(const rw_tree_task *task, const rw_tree_block *block);
 } rw_joint_solver;
 
-RW_INLINE uint32_t rw_most_rows(uint32_t kind)
+RW_INLINE uint32_t rw_max_rows(uint32_t kind)
 {
     static const uint8_t rows[RW_JOINT_KIND_COUNT] = {
-        [RW_POINT_JOINT] = RW_DIM + 1,       [RW_HINGE_JOINT] = RW_FREEDOMS + 2,
-        [RW_SLIDER_JOINT] = RW_FREEDOMS + 2, [RW_WELD_JOINT] = RW_FREEDOMS,
-        [RW_ROD_JOINT] = RW_DIM + 1,         [RW_ROPE_JOINT] = RW_DIM + 1,
-        [RW_SPRING_JOINT] = RW_DIM + 3,      [RW_DRAG_JOINT] = RW_DIM,
+        [RW_POINT_JOINT] = RW_DIM + 1,   [RW_HINGE_JOINT] = RW_DOFS + 2,
+        [RW_SLIDER_JOINT] = RW_DOFS + 2, [RW_WELD_JOINT] = RW_DOFS,
+        [RW_ROD_JOINT] = RW_DIM + 1,     [RW_ROPE_JOINT] = RW_DIM + 1,
+        [RW_SPRING_JOINT] = RW_DIM + 3,  [RW_DRAG_JOINT] = RW_DIM,
     };
     return rows[kind];
 }

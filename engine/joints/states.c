@@ -4,19 +4,19 @@
 #include <string.h>
 
 #include "joints/tuning.h"
+#include "world/keep.h"
 #include "world/level.h"
-#include "world/replay.h"
 
 /// A thin body turns far more readily about its length. Counting that in full would make its joints
-/// soft, and leaving it out would let rounding outweigh their give.
-static const float THIN_SHARE = 0.02f;
+/// soft, and leaving it out would let rounding outweigh their compliance.
+static const float THIN_FRACTION = 0.02f;
 
 /// A light body between taut joints is pulled straight by a spring that may be too stiff for a
 /// substep. It is given just the inertia that keeps it stable, after Andrews, Teichmann and Kry,
 /// "Geometric Stiffness for Real-time Constrained Multibody Dynamics".
-static void weigh_node(const rw_world *world, rw_joint_node *node, rw_node_state *state)
+static void load_node(const rw_world *world, rw_joint_node *node, rw_node_state *state)
 {
-    if (!node->yields) {
+    if (!node->is_dynamic) {
         *state = (rw_node_state){.c = {0}};
         state->slot = node->slot == RW_NONE ? 0 : node->slot;
         node->reach = INFINITY;
@@ -27,20 +27,21 @@ static void weigh_node(const rw_world *world, rw_joint_node *node, rw_node_state
     float moment = 0, h = world->subtick.substep;
     RW_EACH_PLANE (p)
         moment = rw_max(moment, body->shape->moments.c[p]);
-    float ease = 1 / (body->mass * moment);
-    float passing = rw_min(node->most_load, node->load - node->most_load);
-    node->strain = passing > 0 ? h * h * ease * node->leverage * (passing / node->most_load) : 0;
-    float steadiness = node->strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / node->strain : 1;
+    float inverse_mass = 1 / (body->mass * moment);
+    float passing = rw_min(node->max_load, node->load - node->max_load);
+    node->strain =
+        passing > 0 ? h * h * inverse_mass * node->leverage * (passing / node->max_load) : 0;
+    float inertia_scale = node->strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / node->strain : 1;
 
-    node->spin_retention *= steadiness;
-    node->reach = body->shape->reach;
+    node->spin_retention *= inertia_scale;
+    node->reach = body->shape->outer_radius;
     state->slot = state->target = node->slot;
     state->touches = body->first_edge == RW_NONE ? 0 : UINT32_MAX;
-    state->linear_ease = 1 / body->mass;
-    state->angular_ease = ease + THIN_SHARE * rw_inertia_trace(inverse);
-    state->inverse_mass = world->bodies.mobilities[node->slot].inverse_mass;
+    state->rough_inverse_mass = 1 / body->mass;
+    state->rough_inverse_inertia = inverse_mass + THIN_FRACTION * rw_inertia_trace(inverse);
+    state->inverse_mass = world->bodies.inverse_masses[node->slot].linear;
     RW_EACH (i, RW_TRIANGLE(RW_PLANES))
-        state->inverse_inertia.c[i] = steadiness * inverse->c[i];
+        state->inverse_inertia.c[i] = inertia_scale * inverse->c[i];
 }
 
 static void write_settings(const rw_world *world, const rw_joint *joint, rw_link_settings *settings)
@@ -53,33 +54,33 @@ static void write_settings(const rw_world *world, const rw_joint *joint, rw_link
     settings->upper = is_line ? given->length : given->upper;
     settings->break_force = breaks ? given->break_force : INFINITY;
     settings->break_torque = breaks ? given->break_torque : INFINITY;
-    settings->slack = rw_slack_position(joint);
+    settings->rest = rw_rest_position(joint);
     settings->stiffness = given->stiffness;
     settings->damping = given->damping;
-    settings->bracing = 0;
+    settings->geometric_stiffness = 0;
     settings->motor_speed = given->motor_speed;
     settings->max_force = given->max_force;
     settings->effort = given->effort;
 }
 
-static void open_link(const rw_world *world, const rw_joint_link *link, rw_link_state *state)
+static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_state *state)
 {
     const rw_joint *joint = &link->record->joint;
     write_settings(world, joint, &state->settings);
-    state->outcome.sag = 0;
+    state->outcome.error_speed = 0;
     state->outcome.broken = state->outcome.driving = 0;
     state->outcome.angle = joint->angle;
     memcpy(state->outcome.impulses, joint->impulses, sizeof joint->impulses);
     bool has_axes = joint->kind == RW_POINT_JOINT ? joint->settings.upper < INFINITY
                                                   : joint->kind <= RW_WELD_JOINT;
-    rw_find_stance(world, link->record, has_axes, &state->start);
+    rw_compute_joint_frames(world, link->record, has_axes, &state->start);
 
     rw_joint_node *nodes = world->joints->plan->nodes.items;
     float load = rw_length(joint->force);
     RW_EACH_SIDE (side) {
         rw_joint_node *node = &nodes[link->nodes[side]];
         node->load += load;
-        node->most_load = rw_max(node->most_load, load);
+        node->max_load = rw_max(node->max_load, load);
         node->leverage += load * rw_length(state->start.arms[side]);
     }
     if (joint->kind == RW_DRAG_JOINT)
@@ -87,35 +88,34 @@ static void open_link(const rw_world *world, const rw_joint_link *link, rw_link_
             1 + world->subtick.substep * RW_DRAG_SPIN_DAMPING;
 }
 
-static float bracing_of(const rw_world *world, const rw_joint_link *link, rw_vector gap)
+static float geometric_stiffness_of(const rw_world *world, const rw_joint_link *link, rw_vector gap)
 {
     const rw_node_state *nodes = world->joints->plan->node_states.items;
     float h = world->subtick.substep;
     float stiffness = fabsf(rw_dot(link->record->joint.force, gap)) /
                       rw_max(rw_dot(gap, gap), RW_MIN_SIZE * RW_MIN_SIZE);
-    return h * h * stiffness -
-           0.5f * RW_JOINT_STRAIN /
-               (nodes[link->nodes[0]].linear_ease + nodes[link->nodes[1]].linear_ease);
+    return h * h * stiffness - 0.5f * RW_JOINT_STRAIN /
+                                   (nodes[link->nodes[0]].rough_inverse_mass +
+                                    nodes[link->nodes[1]].rough_inverse_mass);
 }
 
-void rw_open_group(const rw_world *world, const rw_group *group)
+void rw_load_group(const rw_world *world, const rw_joint_group *group)
 {
     rw_joint_plan *plan = world->joints->plan;
-    RW_EACH_IN(i, group->nodes)
-    {
+    RW_EACH_IN (i, group->nodes) {
         rw_joint_node *node = &plan->nodes.items[i];
-        node->load = node->most_load = node->leverage = node->strain = 0;
+        node->load = node->max_load = node->leverage = node->strain = 0;
         node->spin_retention = 1;
     }
-    RW_EACH_IN(i, group->links)
-    open_link(world, &plan->links.items[i], &plan->link_states.items[i]);
-    RW_EACH_IN(i, group->nodes)
-    weigh_node(world, &plan->nodes.items[i], &plan->node_states.items[i]);
-    RW_EACH_IN(i, group->links)
-    {
+    RW_EACH_IN (i, group->links)
+        load_link(world, &plan->links.items[i], &plan->link_states.items[i]);
+    RW_EACH_IN (i, group->nodes)
+        load_node(world, &plan->nodes.items[i], &plan->node_states.items[i]);
+    RW_EACH_IN (i, group->links) {
         rw_link_state *state = &plan->link_states.items[i];
-        if (rw_spans_a_distance(plan->forms.items[i].kind))
-            state->settings.bracing = bracing_of(world, &plan->links.items[i], state->start.gap);
+        if (rw_is_distance_joint(plan->topologies.items[i].kind))
+            state->settings.geometric_stiffness =
+                geometric_stiffness_of(world, &plan->links.items[i], state->start.gap);
     }
 }
 
@@ -126,10 +126,10 @@ static void average_load(const rw_world *world, rw_joint_record *record)
     rw_joint_load *mean = &record->mean;
     if (world->subtick.start == 0)
         *mean = (rw_joint_load){0};
-    float share = world->subtick.time / world->tick_time;
-    mean->force = rw_add_scaled(mean->force, joint->force, share);
-    mean->torque = rw_bivector_add(mean->torque, rw_bivector_scale(joint->torque, share));
-    mean->motor_force += joint->motor_force * share;
+    float fraction = world->subtick.time / world->tick_time;
+    mean->force = rw_add_scaled(mean->force, joint->force, fraction);
+    mean->torque = rw_bivector_add(mean->torque, rw_bivector_scale(joint->torque, fraction));
+    mean->motor_force += joint->motor_force * fraction;
     if (world->clock < RW_WHOLE_TICK)
         return;
     joint->force = mean->force;
@@ -137,12 +137,11 @@ static void average_load(const rw_world *world, rw_joint_record *record)
     joint->motor_force = mean->motor_force;
 }
 
-void rw_close_group(const rw_world *world, const rw_group *group)
+void rw_store_group(const rw_world *world, const rw_joint_group *group)
 {
     rw_joint_plan *plan = world->joints->plan;
-    rw_note_load_demands(world, group);
-    RW_EACH_IN(i, group->links)
-    {
+    rw_add_load_demands(world, group);
+    RW_EACH_IN (i, group->links) {
         const rw_link_outcome *outcome = &plan->link_states.items[i].outcome;
         rw_joint_record *record = plan->links.items[i].record;
         rw_joint *joint = &record->joint;
@@ -156,7 +155,7 @@ void rw_close_group(const rw_world *world, const rw_group *group)
         if (world->subtick.batch != 0)
             average_load(world, record);
         RW_EACH_SIDE (side)
-            if (outcome->driving && rw_yields(world, record->slots[side])) // however slowly
+            if (outcome->driving && rw_is_dynamic(world, record->slots[side])) // however slowly
                 rw_body_at(world, record->slots[side])->resting = 0;
     }
 }

@@ -1,10 +1,10 @@
-/// Keeps joints in step with their bodies.
-#include "joints/plan.h"
+#include "joints/store.h"
 
 #include "core/hash.h"
+#include "joints/plan.h"
+#include "soft/hooks.h"
 #include "world/colliders.h"
-#include "world/layers.h"
-#include "world/sleep.h"
+#include "world/island.h"
 
 static void wake_both(rw_world *world, const rw_joint_record *record)
 {
@@ -14,18 +14,21 @@ static void wake_both(rw_world *world, const rw_joint_record *record)
 }
 
 /// Counts one more joint that keeps its bodies from colliding, or one fewer.
-static void count_apart(rw_world *world, const rw_joint_record *record, int change)
+static void count_filter(rw_world *world, const rw_joint_record *record, int change)
 {
     const uint32_t *slots = record->slots;
     if (slots[RW_BASE] == RW_NONE)
         return;
-    rw_map_count(&world->joints->apart, rw_unordered_key(slots[RW_BASE], slots[RW_BODY]), change);
+    rw_map_count(&world->joints->filters, rw_unordered_key(slots[RW_BASE], slots[RW_BODY]), change);
     // The ground has many more pairs than what is fixed to it.
-    uint32_t slot = slots[rw_yields(world, slots[RW_BODY]) ? RW_BODY : RW_BASE];
-    if (change > 0)
+    uint32_t slot = slots[rw_is_dynamic(world, slots[RW_BODY]) ? RW_BODY : RW_BASE];
+    if (change > 0) {
         rw_drop_ignored_pairs(world, slot);
-    else
-        rw_refit_colliders(world, slot);
+    } else {
+        rw_place_colliders(world, slot);
+        if (world->softs)
+            rw_wake_soft_near(world, slot);
+    }
 }
 
 /// A hinge that has no past is taken to be within half a turn of where its settings want it.
@@ -33,8 +36,8 @@ static void restart(const rw_world *world, rw_joint_record *record)
 {
     rw_joint *joint = &record->joint;
     const rw_joint_settings *settings = &joint->settings;
-    for (int place = 0; place < RW_PLACES; place++)
-        joint->impulses[place] = 0;
+    for (int impulse_index = 0; impulse_index < RW_JOINT_IMPULSES; impulse_index++)
+        joint->impulses[impulse_index] = 0;
     joint->force = (rw_vector){0};
     joint->torque = (rw_bivector){0};
     joint->motor_force = 0;
@@ -43,8 +46,8 @@ static void restart(const rw_world *world, rw_joint_record *record)
     float middle = 0.5f * (settings->lower + settings->upper);
     bool narrow = settings->upper - settings->lower <= 2 * RW_PI;
     float wanted = narrow ? middle : rw_clamp(settings->rest, settings->lower, settings->upper);
-    rw_stance stance = rw_stance_of(world, record);
-    joint->angle = rw_gauge_of(joint->kind, &stance, wanted).position;
+    rw_joint_frames frames = rw_joint_frames_of(world, record);
+    joint->angle = rw_joint_coordinate_of(joint->kind, &frames, wanted).position;
 }
 
 void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
@@ -61,7 +64,7 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
     }
     wake_both(world, record);
     if (change != 0)
-        count_apart(world, record, change);
+        count_filter(world, record, change);
 }
 
 rw_joints *rw_joints_of(rw_world *world)
@@ -76,11 +79,11 @@ rw_joints *rw_joints_of(rw_world *world)
 uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
 {
     rw_joints *joints = rw_joints_of(world);
-    uint32_t index = rw_pool_take(&joints->all);
+    uint32_t index = rw_pool_alloc(&joints->all);
     rw_joint_record *record = rw_joint_at(world, index);
     *record = (rw_joint_record){.joint.collide = true, .previous = {RW_NONE, RW_NONE}};
     RW_EACH_SIDE (side) {
-        record->slots[side] = rw_directory_find(&world->bodies.by_id, joint->bodies[side]);
+        record->slots[side] = rw_id_map_find(&world->bodies.by_id, joint->bodies[side]);
         if (record->slots[side] == RW_NONE)
             continue;
         uint32_t *first = &rw_body_at(world, record->slots[side])->first_joint;
@@ -91,7 +94,7 @@ uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
     }
     joints->last_id = joint->id;
     joints->planned = false;
-    rw_directory_add(&joints->by_id, joint->id, index);
+    rw_id_map_add(&joints->by_id, joint->id, index);
     rw_replace_joint(world, index, joint);
     restart(world, record);
     return index;
@@ -102,7 +105,7 @@ void rw_remove_joint_at(rw_world *world, uint32_t index)
     rw_joint_record *record = rw_joint_at(world, index);
     wake_both(world, record);
     if (!record->joint.collide)
-        count_apart(world, record, -1);
+        count_filter(world, record, -1);
     RW_EACH_SIDE (side) {
         if (record->slots[side] == RW_NONE)
             continue;
@@ -113,52 +116,9 @@ void rw_remove_joint_at(rw_world *world, uint32_t index)
             rw_joint_at(world, after / 2)->previous[after % 2] = before;
     }
     free(record->name);
-    rw_directory_remove(&world->joints->by_id, record->joint.id);
-    rw_pool_give(&world->joints->all, index);
+    rw_id_map_remove(&world->joints->by_id, record->joint.id);
+    rw_pool_release(&world->joints->all, index);
     world->joints->planned = false;
-}
-
-void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, uint32_t))
-{
-    RW_EACH_JOINT_END (end, world, slot) {
-        const rw_joint_record *record = rw_joint_at(world, end / 2);
-        uint32_t other = record->slots[1 - end % 2];
-        if (!record->joint.disabled && rw_yields(world, other))
-            visit(world, other);
-    }
-}
-
-bool rw_is_tied_down(const rw_world *world, uint32_t slot)
-{
-    RW_EACH_JOINT_END (end, world, slot) {
-        const rw_joint_record *record = rw_joint_at(world, end / 2);
-        if (!record->joint.disabled && !rw_yields(world, record->slots[1 - end % 2]))
-            return true;
-    }
-    return false;
-}
-
-void rw_scale_joint_impulses(rw_world *world, uint32_t slot, float factor)
-{
-    RW_EACH_JOINT_END (end, world, slot) {
-        world->joints->plan->has_batches = false;
-        rw_joint_record *record = rw_joint_at(world, end / 2);
-        if (rw_leading_slot(world, record) == slot)
-            RW_EACH (place, RW_PLACES)
-                record->joint.impulses[place] *= factor;
-    }
-}
-
-bool rw_are_kept_apart(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
-{
-    return world->joints &&
-           rw_map_get(&world->joints->apart, rw_unordered_key(slot_a, slot_b)) != RW_NONE;
-}
-
-void rw_replan_joints_of(rw_world *world, uint32_t slot)
-{
-    if (rw_body_at(world, slot)->first_joint != RW_NONE)
-        world->joints->planned = false;
 }
 
 void rw_restart_joints_of(rw_world *world, uint32_t slot)
@@ -182,7 +142,7 @@ uint64_t rw_hash_joints(uint64_t hash, const rw_world *world)
 {
     if (!world->joints)
         return hash;
-    RW_EACH_LISTED (index, &world->joints->by_id) {
+    RW_EACH_BY_ID (index, &world->joints->by_id) {
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
         hash = rw_hash_integer(hash, (uint64_t)joint->id << 32 | joint->disabled << 8 |
                                          joint->kind << 1 | joint->collide);
@@ -198,10 +158,10 @@ rw_joints *rw_joints_copy(const rw_joints *source)
     if (!source)
         return NULL;
     rw_joints *joints = rw_copy(source, sizeof *source);
-    rw_unshare_pool(&joints->all);
-    rw_unshare(&joints->by_id.listings);
-    joints->apart = rw_map_copy(&source->apart);
-    RW_EACH_LISTED (index, &joints->by_id)
+    rw_clone_pool(&joints->all);
+    rw_clone_array(&joints->by_id.entries);
+    joints->filters = rw_map_copy(&source->filters);
+    RW_EACH_BY_ID (index, &joints->by_id)
         joints->all.items[index].name = rw_copy_text(source->all.items[index].name);
     joints->plan = rw_allocate(sizeof *joints->plan);
     joints->planned = false;
@@ -212,11 +172,11 @@ void rw_joints_destroy(rw_joints *joints)
 {
     if (!joints)
         return;
-    RW_EACH_LISTED (index, &joints->by_id)
+    RW_EACH_BY_ID (index, &joints->by_id)
         free(joints->all.items[index].name);
     rw_pool_free(&joints->all);
-    rw_directory_free(&joints->by_id);
-    rw_map_free(&joints->apart);
+    rw_id_map_free(&joints->by_id);
+    rw_map_free(&joints->filters);
     rw_joint_plan_destroy(joints->plan);
     free(joints);
 }

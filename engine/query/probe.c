@@ -1,6 +1,6 @@
 #include "query/probe.h"
 
-#include "broad/search.h"
+#include "broadphase/search.h"
 #include "soft/ray.h"
 #include "soft/wake.h"
 
@@ -8,8 +8,8 @@ typedef struct search {
     const rw_world *world;
     const rw_probe *probe;
     const rw_sieve *sieve;
-    rw_bounds bounds; ///< of the probe where it starts
-    rw_vector pace;   ///< of a cast: how far it goes for each metre along an axis
+    rw_bounds bounds;     ///< of the probe where it starts
+    rw_vector peak_speed; ///< of a cast: how far it goes for each metre along an axis
     rw_encounter *first;
     rw_obstacle_visitor *visit;
     void *context;
@@ -76,8 +76,8 @@ static float entry_into(const search *s, const rw_bounds *bounds)
 {
     float enter = 0, leave = INFINITY;
     RW_EACH_AXIS (i) {
-        float low = (bounds->low.c[i] - s->bounds.high.c[i]) * s->pace.c[i];
-        float high = (bounds->high.c[i] - s->bounds.low.c[i]) * s->pace.c[i];
+        float low = (bounds->low.c[i] - s->bounds.high.c[i]) * s->peak_speed.c[i];
+        float high = (bounds->high.c[i] - s->bounds.low.c[i]) * s->peak_speed.c[i];
         enter = rw_max(enter, rw_min(low, high));
         leave = rw_min(leave, rw_max(low, high));
     }
@@ -106,9 +106,9 @@ void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve 
     search s = start(world, probe, sieve);
     s.first = first;
     RW_EACH_AXIS (i)
-        s.pace.c[i] = rw_clamp(1 / probe->ray.direction.c[i], -1e25f, 1e25f);
-    for (const rw_tree *tree = world->forest.trees; tree < world->forest.trees + RW_TREE_COUNT;
-         tree++) {
+        s.peak_speed.c[i] = rw_clamp(1 / probe->ray.direction.c[i], -1e25f, 1e25f);
+    for (const rw_tree *tree = world->broad_phase.trees;
+         tree < world->broad_phase.trees + RW_TREE_COUNT; tree++) {
         const rw_node *root = rw_tree_root(tree);
         if (root)
             cast_below(&s, tree->nodes.items, root, entry_into(&s, &root->bounds));
@@ -148,5 +148,5 @@ void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_sieve 
     s.visit = visit;
     s.context = context;
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
-        rw_search_bounds(&world->forest.trees[tree], &s.bounds, pass_on, &s);
+        rw_search_bounds(&world->broad_phase.trees[tree], &s.bounds, pass_on, &s);
 }

@@ -30,7 +30,7 @@ typedef struct rw_obstacle {
 
 typedef struct rw_encounter {
     uint32_t slot, id, part; ///< the id is 0 if there was none
-    rw_impact impact;
+    rw_cast_hit impact;
 } rw_encounter;
 
 /// Replaces `*first` with what the probe meets before it, if anything. The result does not depend

@@ -28,7 +28,7 @@ static rw_status begin(rw_world *world, const rw_filter *filter, checked_filter 
         checked->layers[layer / 64] |= (uint64_t)1 << layer % 64;
         checked->sieve.layers = checked->layers;
     }
-    rw_forest_refresh(&world->forest);
+    rw_broad_phase_refresh(&world->broad_phase);
     return RW_OK;
 }
 

@@ -51,7 +51,7 @@ static bool join(rw_mesh *mesh, uint32_t side, uint32_t other)
     float run = rw_dot(onward, simplex->sides[k].normal);
     if (!(fabsf(rise) < SMOOTH * run))
         return false;
-    simplex->falls[k] = fabsf(rise) > LEVEL ? -rise / run : 0;
+    simplex->ridge_slopes[k] = fabsf(rise) > LEVEL ? -rise / run : 0;
     simplex->owned |= (uint32_t)(side < other) << k;
     return true;
 }
@@ -133,11 +133,11 @@ static void judge_simplex(rw_mesh *mesh, uint32_t index, const summary *summarie
     RW_EACH (k, RW_DIM) {
         const summary *around = &summaries[rw_simplex_indices(mesh, index)[k]];
         float spread = around->spread + slope_between(simplex->plane.normal, around->normal);
-        simplex->spread = rw_max(simplex->spread, around->open > 0 ? INFINITY : spread);
+        simplex->max_slope = rw_max(simplex->max_slope, around->open > 0 ? INFINITY : spread);
         width = rw_min(width, around->width);
     }
-    simplex->spread = simplex->spread < SMOOTH ? simplex->spread : INFINITY;
-    simplex->brim = width / sharpness_of(mesh, index);
+    simplex->max_slope = simplex->max_slope < SMOOTH ? simplex->max_slope : INFINITY;
+    simplex->side_margin = width / sharpness_of(mesh, index);
 }
 
 void rw_find_adjacency(rw_mesh *mesh)

@@ -27,8 +27,8 @@ static void make_convex(rw_shape *shape, rw_convex convex, float reach)
     part->pose.origin = shape->centre;
     part->placed = rw_dot(shape->centre, shape->centre) > 0;
     shape->inner_radius = convex.inner_radius;
-    shape->reach = reach;
-    shape->turn_reach = reach - convex.radius;
+    shape->outer_radius = reach;
+    shape->turn_radius = reach - convex.radius;
 }
 
 static double ball_volume(int dimension, double radius)
@@ -81,7 +81,7 @@ static void build_half_space(rw_shape *shape, const float *normal)
 
 static void measure_hull(rw_shape *shape, const rw_triangulation *triangulation)
 {
-    rw_mass mass = {.origin = rw_widened(rw_inner_point(triangulation))};
+    rw_mass mass = {.origin = rw_to_dvec(rw_inner_point(triangulation))};
     for (uint32_t at = 0; at < triangulation->simplices.count; at += RW_DIM) {
         rw_vector corners[RW_DIM];
         for (int k = 0; k < RW_DIM; k++)
@@ -102,7 +102,7 @@ static rw_status build_hull(rw_shape *shape, const float *points, uint32_t count
         rw_hull *hull = shape->hull = rw_hull_make(&lattice, shape->centre);
         rw_convex convex = {
             .kind = RW_CONVEX_HULL, .inner_radius = hull->inner_radius, .hull = hull};
-        make_convex(shape, convex, hull->reach);
+        make_convex(shape, convex, hull->outer_radius);
     }
     rw_lattice_free(&lattice);
     rw_triangulation_free(&triangulation);
@@ -128,7 +128,7 @@ static void build_compound(rw_shape *shape)
 {
     const rw_part_def *defs = shape->def.compound.parts;
     rw_part *parts = make_parts(shape, shape->def.compound.part_count);
-    rw_mass mass = {.origin = rw_widened(rw_vector_from(defs->position))};
+    rw_mass mass = {.origin = rw_to_dvec(rw_vector_from(defs->position))};
     for (uint32_t k = 0; k < shape->part_count; k++) {
         const rw_part *whole = shape->members[k]->parts;
         rw_pose pose = rw_pose_of_part_def(&defs[k]);
@@ -139,8 +139,8 @@ static void build_compound(rw_shape *shape)
     for (uint32_t k = 0; k < shape->part_count; k++) {
         const rw_shape *member = shape->members[k];
         float distance = rw_length(rw_sub(parts[k].pose.origin, shape->centre));
-        shape->reach = rw_max(shape->reach, distance + member->reach);
-        shape->turn_reach = rw_max(shape->turn_reach, distance + member->turn_reach);
+        shape->outer_radius = rw_max(shape->outer_radius, distance + member->outer_radius);
+        shape->turn_radius = rw_max(shape->turn_radius, distance + member->turn_radius);
         shape->inner_radius = rw_max(shape->inner_radius, member->inner_radius - distance);
     }
 }
@@ -154,8 +154,8 @@ static rw_status build_mesh(rw_shape *shape, rw_error *error)
     for (uint32_t k = 0; k < shape->part_count; k++)
         rw_make_simplex(mesh, k, &parts[k].convex);
     for (uint32_t k = 0; k < mesh->points.count; k++)
-        shape->reach = rw_max(shape->reach, rw_length(mesh->points.items[k]));
-    shape->turn_reach = shape->reach;
+        shape->outer_radius = rw_max(shape->outer_radius, rw_length(mesh->points.items[k]));
+    shape->turn_radius = shape->outer_radius;
     shape->static_only = shape->isotropic = true;
     return RW_OK;
 }

@@ -122,7 +122,7 @@ static bool read_part_rotor(const rw_part_def *part, rw_rotor *rotor)
     for (int i = 0; i < RW_EVEN_BLADES; i++)
         given |= (rotor->c[i] = part->rotor[i]) != 0;
     rotor->c[0] += given ? 0.0f : 1.0f;
-    return rw_rotor_mend(rotor);
+    return rw_rotor_repair(rotor);
 }
 
 rw_status rw_check_part_rotor(const rw_part_def *part, rw_error *error)

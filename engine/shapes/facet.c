@@ -4,21 +4,21 @@
 #include "shapes/mesh.h"
 
 /// Spans a facet of this rank along one more axis.
-RW_INLINE void extend(rw_facet_room *room, int rank, int axis, float half_extent)
+RW_INLINE void extend(rw_facet_buffer *buffer, int rank, int axis, float half_extent)
 {
     int side = 2 * rank, count = 1 << rank;
     rw_vector along = rw_axis(axis), edge = rw_scale(along, half_extent);
     RW_EACH (k, count) {
-        room->corners[count + k] = rw_add(room->corners[k], edge);
-        room->corners[k] = rw_sub(room->corners[k], edge);
-        room->corner_sides[count + k] = room->corner_sides[k] | 2U << side;
-        room->corner_sides[k] |= 1U << side;
+        buffer->corners[count + k] = rw_add(buffer->corners[k], edge);
+        buffer->corners[k] = rw_sub(buffer->corners[k], edge);
+        buffer->corner_sides[count + k] = buffer->corner_sides[k] | 2U << side;
+        buffer->corner_sides[k] |= 1U << side;
     }
-    room->sides[side] = (rw_hyperplane){rw_negate(along), half_extent};
-    room->sides[side + 1] = (rw_hyperplane){along, half_extent};
-    room->facet.rank = rank + 1;
-    room->facet.corner_count = 2 * count;
-    room->facet.side_count = side + 2;
+    buffer->sides[side] = (rw_hyperplane){rw_negate(along), half_extent};
+    buffer->sides[side + 1] = (rw_hyperplane){along, half_extent};
+    buffer->facet.rank = rank + 1;
+    buffer->facet.corner_count = 2 * count;
+    buffer->facet.side_count = side + 2;
 }
 
 RW_INLINE rw_hyperplane box_plane(const rw_vector *half_extents, int axis, const rw_vector *toward)
@@ -27,15 +27,15 @@ RW_INLINE rw_hyperplane box_plane(const rw_vector *half_extents, int axis, const
                            half_extents->c[axis]};
 }
 
-RW_INLINE void lay_out_box_facet(rw_facet_room *room, const rw_vector *half_extents,
+RW_INLINE void lay_out_box_facet(rw_facet_buffer *buffer, const rw_vector *half_extents,
                                  rw_vector direction)
 {
     int axis = rw_longest_axis(direction);
-    rw_hyperplane plane = room->facet.plane = box_plane(half_extents, axis, &direction);
-    room->facet.steepness = 1;
-    room->corners[0] = rw_scale(plane.normal, plane.offset);
+    rw_hyperplane plane = buffer->facet.plane = box_plane(half_extents, axis, &direction);
+    buffer->facet.steepness = 1;
+    buffer->corners[0] = rw_scale(plane.normal, plane.offset);
     RW_EACH (k, RW_DIM - 1)
-        extend(room, k, k + (k >= axis), half_extents->c[k + (k >= axis)]);
+        extend(buffer, k, k + (k >= axis), half_extents->c[k + (k >= axis)]);
 }
 
 RW_INLINE rw_hyperplane simplex_plane(const rw_convex *convex, rw_vector direction)
@@ -59,24 +59,24 @@ static void lay_out_simplex(rw_facet *facet, const rw_convex *convex, rw_vector 
 }
 
 const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
-                            rw_facet_room *room)
+                            rw_facet_buffer *buffer)
 {
     if (convex->kind == RW_CONVEX_HULL) {
         // The highest plane under a spot just outside the point, which weighs the two demands.
         rw_vector outside = rw_add_scaled(point, direction, 0.05f * convex->inner_radius);
         return &convex->hull->facets[rw_highest_facet(convex->hull, outside)];
     }
-    rw_facet *facet = &room->facet;
+    rw_facet *facet = &buffer->facet;
     *facet = (rw_facet){.corner_count = 1,
-                        .corners = room->corners,
-                        .corner_sides = room->corner_sides,
-                        .sides = room->sides};
-    room->corners[0] = (rw_vector){0};
-    room->corner_sides[0] = 0;
+                        .corners = buffer->corners,
+                        .corner_sides = buffer->corner_sides,
+                        .sides = buffer->sides};
+    buffer->corners[0] = (rw_vector){0};
+    buffer->corner_sides[0] = 0;
     if (convex->kind == RW_CONVEX_CAPSULE)
-        extend(room, 0, 1, convex->half_length);
+        extend(buffer, 0, 1, convex->half_length);
     else if (convex->kind == RW_CONVEX_BOX)
-        lay_out_box_facet(room, &convex->half_extents, direction);
+        lay_out_box_facet(buffer, &convex->half_extents, direction);
     else if (convex->kind == RW_CONVEX_SIMPLEX)
         lay_out_simplex(facet, convex, direction);
     return facet;
@@ -101,11 +101,12 @@ rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point)
     return (rw_facet_key){.plane = box_plane(&convex->half_extents, axis, &point)};
 }
 
-const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key, rw_facet_room *room)
+const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key,
+                            rw_facet_buffer *buffer)
 {
     return convex->kind == RW_CONVEX_HULL
                ? &convex->hull->facets[key->index]
-               : rw_facet_at(convex, (rw_vector){0}, key->plane.normal, room);
+               : rw_facet_at(convex, (rw_vector){0}, key->plane.normal, buffer);
 }
 
 bool rw_facet_covers(const rw_facet *facet, rw_vector point, float slack)

@@ -34,17 +34,17 @@ typedef struct rw_facet {
 } rw_facet;
 
 /// Holds a facet of a piece that stores none.
-typedef struct rw_facet_room {
+typedef struct rw_facet_buffer {
     rw_facet facet;
     rw_vector corners[RW_EVEN_BLADES];
     uint32_t corner_sides[RW_EVEN_BLADES];
     rw_hyperplane sides[2 * RW_DIM];
-} rw_facet_room;
+} rw_facet_buffer;
 
 /// Of the facets that hold a point of the surface, the one that looks most in a direction.
 /// Not for a half-space.
 const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
-                            rw_facet_room *room);
+                            rw_facet_buffer *buffer);
 
 /// A facet that has been picked, and not yet laid out.
 typedef struct rw_facet_key {
@@ -55,7 +55,8 @@ typedef struct rw_facet_key {
 /// The facet whose plane a point is highest over, of a box, a hull or a simplex.
 rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point);
 
-const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key, rw_facet_room *room);
+const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key,
+                            rw_facet_buffer *buffer);
 
 /// Whether a point is over or under a facet, or at most `slack` beside it.
 bool rw_facet_covers(const rw_facet *facet, rw_vector point, float slack);

@@ -11,7 +11,7 @@ static float farthest_along(rw_vector direction, const rw_vector *points, uint32
 }
 
 /// Writes item `index` of a list of blocks, and the rest of its block after it.
-static void set_in_blocks(rw_block *blocks, uint32_t index, rw_vector v, float offset)
+static void set_in_blocks(rw_hull_block *blocks, uint32_t index, rw_vector v, float offset)
 {
     for (uint32_t lane = index % 4; lane < 4; lane++) {
         for (int i = 0; i < RW_DIM; i++)
@@ -91,7 +91,7 @@ static uint32_t list_pyramid(const rw_facet *facet, rw_vector *points)
     int wanted = facet->corner_count * 3 / 4, around = 2 * (RW_DIM - 1), chosen[RW_MAX_SIDES];
     if (wanted < around && facet->corner_count > around)
         wanted = around;
-    int count = rw_choose_spread(facet->corners, facet->corner_count, facet->plane.normal, 0,
+    int count = rw_reduce_points(facet->corners, facet->corner_count, facet->plane.normal, 0,
                                  wanted < RW_MAX_SIDES ? wanted : RW_MAX_SIDES, chosen);
     float width = 0;
     for (int k = 0; k < count; k++) {
@@ -177,14 +177,14 @@ rw_hull *rw_hull_make(const rw_lattice *lattice, rw_vector centre)
         .facet_count = facet_count,
         .vertices = rw_allocate(vertex_count * sizeof(rw_vector)),
         .facets = rw_allocate(facet_count * sizeof(rw_facet)),
-        .vertex_blocks = rw_allocate_aligned((vertex_count + 3) / 4 * sizeof(rw_block)),
-        .facet_blocks = rw_allocate_aligned((facet_count + 3) / 4 * sizeof(rw_block)),
+        .vertex_blocks = rw_allocate_aligned((vertex_count + 3) / 4 * sizeof(rw_hull_block)),
+        .facet_blocks = rw_allocate_aligned((facet_count + 3) / 4 * sizeof(rw_hull_block)),
         .inner_radius = INFINITY,
         .outline = make_outline(lattice, &by_vertex),
     };
     for (uint32_t v = 0; v < vertex_count; v++) {
         hull->vertices[v] = rw_sub(lattice->vertices.items[v], centre);
-        hull->reach = rw_max(hull->reach, rw_length(hull->vertices[v]));
+        hull->outer_radius = rw_max(hull->outer_radius, rw_length(hull->vertices[v]));
         set_in_blocks(hull->vertex_blocks, v, hull->vertices[v], 0);
     }
     make_facets(hull, lattice, &by_vertex);

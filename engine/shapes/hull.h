@@ -10,18 +10,18 @@
 typedef float rw_four __attribute__((vector_size(16)));
 
 /// Four vertices or four planes, side by side. The last block of a list repeats its last item.
-typedef struct rw_block {
+typedef struct rw_hull_block {
     rw_four c[RW_DIM];
     rw_four offset;
-} rw_block;
+} rw_hull_block;
 
 /// All but the outline is counted from the centre that it was made with.
 struct rw_hull {
     uint32_t vertex_count, facet_count;
     rw_vector *vertices;
     rw_facet *facets;
-    rw_block *vertex_blocks, *facet_blocks;
-    float inner_radius, reach;
+    rw_hull_block *vertex_blocks, *facet_blocks;
+    float inner_radius, outer_radius;
     rw_polyhedron outline;
 };
 
@@ -36,7 +36,7 @@ uint32_t rw_farthest_vertex(const rw_hull *hull, rw_vector direction);
 uint32_t rw_highest_facet(const rw_hull *hull, rw_vector point);
 
 /// The same for all of another hull. It takes time for each facet and each of the other's vertices.
-uint32_t rw_parting_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose);
+uint32_t rw_separating_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose);
 
 rw_bounds rw_hull_bounds(const rw_hull *hull, const rw_pose *pose);
 

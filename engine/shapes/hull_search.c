@@ -4,7 +4,7 @@
 
 typedef int32_t four_indices __attribute__((vector_size(16)));
 
-RW_INLINE rw_four heights_in(const rw_block *block, rw_vector v)
+RW_INLINE rw_four heights_in(const rw_hull_block *block, rw_vector v)
 {
     rw_four heights = block->c[0] * v.c[0] - block->offset;
     RW_EACH (i, RW_DIM - 1)
@@ -46,7 +46,7 @@ RW_INLINE uint32_t winner(leaders best, uint32_t count)
     return index < count ? index : count - 1;
 }
 
-RW_INLINE uint32_t highest(const rw_block *blocks, uint32_t count, rw_vector v)
+RW_INLINE uint32_t highest(const rw_hull_block *blocks, uint32_t count, rw_vector v)
 {
     leaders best = {heights_in(blocks, v), {0, 1, 2, 3}};
     for (uint32_t k = 1; k < (count + 3) / 4; k++)
@@ -64,12 +64,12 @@ uint32_t rw_highest_facet(const rw_hull *hull, rw_vector point)
     return highest(hull->facet_blocks, hull->facet_count, point);
 }
 
-uint32_t rw_parting_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose)
+uint32_t rw_separating_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose)
 {
     leaders best = {(rw_four){0} - INFINITY, {0}};
     for (uint32_t k = 0; k < (hull->facet_count + 3) / 4; k++) {
-        const rw_block *own = &hull->facet_blocks[k];
-        rw_block planes = {.offset = -heights_in(own, pose->origin)}; // in the other's frame
+        const rw_hull_block *own = &hull->facet_blocks[k];
+        rw_hull_block planes = {.offset = -heights_in(own, pose->origin)}; // in the other's frame
         RW_EACH_AXIS (j)
             RW_EACH_AXIS (i)
                 planes.c[j] += own->c[i] * pose->frame.axes[j].c[i];

@@ -26,16 +26,16 @@ typedef struct merger {
 
 rw_vector rw_inner_point(const rw_triangulation *triangulation)
 {
-    rw_precise mean = {0};
+    rw_dvec mean = {0};
     for (uint32_t k = 0; k < triangulation->points.count; k++)
-        mean = rw_precise_add(mean, rw_widened(triangulation->points.items[k]),
-                              1.0 / triangulation->points.count);
-    return rw_rounded(mean);
+        mean = rw_dvec_add_scaled(mean, rw_to_dvec(triangulation->points.items[k]),
+                                  1.0 / triangulation->points.count);
+    return rw_from_dvec(mean);
 }
 
-static rw_precise offset_of(const merger *m, uint32_t point, rw_vector from)
+static rw_dvec offset_of(const merger *m, uint32_t point, rw_vector from)
 {
-    return rw_precise_sub(rw_widened(m->triangulation->points.items[point]), rw_widened(from));
+    return rw_dvec_sub(rw_to_dvec(m->triangulation->points.items[point]), rw_to_dvec(from));
 }
 
 /// Returns false for a simplex without area.
@@ -65,7 +65,7 @@ static void rank_simplices(merger *m)
         if (!span_simplex(m, s.corners, &span))
             continue;
         for (int k = 0; k < RW_DIM; k++)
-            s.width = fmin(s.width, 1 / rw_precise_length(rw_span_gradient(&span, k)));
+            s.width = fmin(s.width, 1 / rw_dvec_length(rw_span_gradient(&span, k)));
         if (s.width > 1e-7 * m->size)
             m->simplices[m->simplex_count++] = s;
     }
@@ -73,17 +73,17 @@ static void rank_simplices(merger *m)
 }
 
 /// The dual of the outer product of a simplex's edges, facing outward.
-static rw_precise normal_of(const merger *m, const uint32_t *corners)
+static rw_dvec normal_of(const merger *m, const uint32_t *corners)
 {
     rw_span span;
     span_simplex(m, corners, &span);
     rw_vector edges[RW_DIM - 1];
     for (int k = 0; k < RW_DIM - 1; k++) // scaled, so that no product leaves the range of a float
-        edges[k] = rw_rounded(rw_precise_scale(span.edges[k], rw_precise_length(span.duals[k])));
-    rw_precise normal = rw_widened(rw_normalize(rw_dual_of_wedge(edges)));
+        edges[k] = rw_from_dvec(rw_dvec_scale(span.edges[k], rw_dvec_length(span.duals[k])));
+    rw_dvec normal = rw_to_dvec(rw_normalize(rw_dual_of_wedge(edges)));
     normal = rw_span_reject(&span, rw_span_reject(&span, normal)); // wins back what floats lost
-    double outward = rw_precise_dot(normal, offset_of(m, corners[0], m->inside));
-    return rw_precise_scale(normal, copysign(1 / rw_precise_length(normal), outward));
+    double outward = rw_dvec_dot(normal, offset_of(m, corners[0], m->inside));
+    return rw_dvec_scale(normal, copysign(1 / rw_dvec_length(normal), outward));
 }
 
 /// Each simplex that lies in no facet yet starts one, of all the points that are near its plane.
@@ -99,11 +99,11 @@ static bool gather_facets(merger *m, double tolerance)
             continue;
         if (m->normals.count == room)
             return false;
-        rw_precise normal = normal_of(m, s->corners);
+        rw_dvec normal = normal_of(m, s->corners);
         for (uint32_t k = 0; k < t->points.count; k++)
-            if (rw_precise_dot(normal, offset_of(m, k, t->points.items[*s->corners])) > -tolerance)
+            if (rw_dvec_dot(normal, offset_of(m, k, t->points.items[*s->corners])) > -tolerance)
                 rw_incidence_set(&m->points, k, m->normals.count);
-        *rw_append(&m->normals) = rw_rounded(normal);
+        *rw_append(&m->normals) = rw_from_dvec(normal);
     }
     m->points.columns = m->normals.count;
     return true;
@@ -137,7 +137,7 @@ rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_lattice *lat
     *lattice = (rw_lattice){0};
     merger m = {.triangulation = triangulation, .inside = rw_inner_point(triangulation)};
     for (uint32_t k = 0; k < triangulation->points.count; k++)
-        m.size = fmax(m.size, rw_precise_length(offset_of(&m, k, m.inside)));
+        m.size = fmax(m.size, rw_dvec_length(offset_of(&m, k, m.inside)));
     rank_simplices(&m);
     bool fits = true, overlap = true;
     for (size_t k = 0; k < sizeof FLATNESS / sizeof *FLATNESS && fits && overlap; k++) {

@@ -5,39 +5,39 @@
 /// Relative to a shape's size, what is no more than the rounding of its points.
 static const double ROUNDING = 2e-6;
 
-static void add_square(rw_precise *matrix, rw_precise v, double weight)
+static void add_square(rw_dvec *matrix, rw_dvec v, double weight)
 {
     for (int i = 0; i < RW_DIM; i++)
-        matrix[i] = rw_precise_add(matrix[i], v, weight * v.c[i]);
+        matrix[i] = rw_dvec_add_scaled(matrix[i], v, weight * v.c[i]);
 }
 
 void rw_mass_add_cone(rw_mass *mass, const rw_vector *corners)
 {
     rw_vector edges[RW_DIM];
     for (int k = 0; k < RW_DIM; k++)
-        edges[k] = rw_rounded(rw_precise_sub(rw_widened(corners[k]), mass->origin));
+        edges[k] = rw_from_dvec(rw_dvec_sub(rw_to_dvec(corners[k]), mass->origin));
     double volume = fabs(rw_signed_volume(edges));
     for (int k = 2; k <= RW_DIM; k++)
         volume /= k;
     double weight = volume / ((RW_DIM + 1) * (RW_DIM + 2));
-    rw_precise sum = {0};
+    rw_dvec sum = {0};
     for (int k = 0; k < RW_DIM; k++) {
-        sum = rw_precise_add(sum, rw_widened(edges[k]), 1);
-        add_square(mass->second, rw_widened(edges[k]), weight);
+        sum = rw_dvec_add_scaled(sum, rw_to_dvec(edges[k]), 1);
+        add_square(mass->second, rw_to_dvec(edges[k]), weight);
     }
     add_square(mass->second, sum, weight);
-    mass->first = rw_precise_add(mass->first, sum, volume / (RW_DIM + 1));
+    mass->first = rw_dvec_add_scaled(mass->first, sum, volume / (RW_DIM + 1));
     mass->volume += volume;
 }
 
 void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose)
 {
-    rw_precise centre = rw_precise_sub(rw_widened(rw_to_world(pose, shape->centre)), mass->origin);
+    rw_dvec centre = rw_dvec_sub(rw_to_dvec(rw_to_world(pose, shape->centre)), mass->origin);
     mass->volume += shape->volume;
-    mass->first = rw_precise_add(mass->first, centre, shape->volume);
+    mass->first = rw_dvec_add_scaled(mass->first, centre, shape->volume);
     add_square(mass->second, centre, shape->volume);
     for (int i = 0; i < RW_DIM; i++)
-        add_square(mass->second, rw_widened(rw_rotate(&pose->frame, shape->principal.axes[i])),
+        add_square(mass->second, rw_to_dvec(rw_rotate(&pose->frame, shape->principal.axes[i])),
                    shape->volume * shape->spread.c[i]);
 }
 
@@ -49,7 +49,7 @@ static void turn_pair(double *x, double *y, double c, double s)
 }
 
 /// One of Jacobi's rotations, which clears entry (i, j). Returns false if that is clear already.
-static bool clear_entry(rw_precise *matrix, rw_precise *axes, int i, int j)
+static bool clear_entry(rw_dvec *matrix, rw_dvec *axes, int i, int j)
 {
     double entry = matrix[i].c[j];
     if (entry * entry <= ROUNDING * ROUNDING * matrix[i].c[i] * matrix[j].c[j] || entry == 0)
@@ -67,11 +67,11 @@ static bool clear_entry(rw_precise *matrix, rw_precise *axes, int i, int j)
 }
 
 /// Diagonalises a symmetric matrix. Returns whether that took a turn.
-static bool find_principal_axes(rw_precise *matrix, rw_frame *frame)
+static bool find_principal_axes(rw_dvec *matrix, rw_frame *frame)
 {
-    rw_precise axes[RW_DIM];
+    rw_dvec axes[RW_DIM];
     for (int i = 0; i < RW_DIM; i++)
-        axes[i] = rw_widened(rw_axis(i));
+        axes[i] = rw_to_dvec(rw_axis(i));
     int sweeps = 0;
     for (bool turned = true; turned && sweeps < 64; sweeps++) {
         turned = false;
@@ -79,22 +79,22 @@ static bool find_principal_axes(rw_precise *matrix, rw_frame *frame)
             turned |= clear_entry(matrix, axes, rw_low_axis(p), rw_high_axis(p));
     }
     for (int i = 0; i < RW_DIM; i++)
-        frame->axes[i] = rw_rounded(axes[i]);
+        frame->axes[i] = rw_from_dvec(axes[i]);
     return sweeps > 1;
 }
 
 void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass)
 {
-    rw_precise offset = rw_precise_scale(mass->first, 1 / mass->volume), matrix[RW_DIM];
+    rw_dvec offset = rw_dvec_scale(mass->first, 1 / mass->volume), matrix[RW_DIM];
     for (int i = 0; i < RW_DIM; i++)
-        matrix[i] = rw_precise_scale(mass->second[i], 1 / mass->volume);
+        matrix[i] = rw_dvec_scale(mass->second[i], 1 / mass->volume);
     add_square(matrix, offset, -1);
-    rw_precise centre = rw_precise_add(mass->origin, offset, 1);
+    rw_dvec centre = rw_dvec_add_scaled(mass->origin, offset, 1);
     for (int i = 0; i < RW_DIM; i++)
         if (centre.c[i] * centre.c[i] < ROUNDING * ROUNDING * matrix[i].c[i])
             centre.c[i] = 0;
     shape->volume = mass->volume;
-    shape->centre = rw_rounded(centre);
+    shape->centre = rw_from_dvec(centre);
     shape->skewed = find_principal_axes(matrix, &shape->principal);
     rw_vector spread;
     for (int i = 0; i < RW_DIM; i++) {

@@ -7,10 +7,10 @@
 
 /// The integrals of 1, x and x x^T over a solid, with x counted from `origin`, a spot near it.
 typedef struct rw_mass {
-    rw_precise origin;
+    rw_dvec origin;
     double volume;
-    rw_precise first;
-    rw_precise second[RW_DIM];
+    rw_dvec first;
+    rw_dvec second[RW_DIM];
 } rw_mass;
 
 /// Adds the simplex that has a corner at the mass's origin, and these n others.

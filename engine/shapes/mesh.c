@@ -8,20 +8,20 @@
 static void add_simplex(rw_mesh *mesh, const uint32_t *corners)
 {
     const rw_vector *points = mesh->points.items;
-    rw_precise base = rw_widened(points[corners[0]]);
+    rw_dvec base = rw_to_dvec(points[corners[0]]);
     rw_span span;
     span.count = 0;
     for (int k = 1; k < RW_DIM; k++)
-        if (!rw_span_add(&span, rw_precise_sub(rw_widened(points[corners[k]]), base)))
+        if (!rw_span_add(&span, rw_dvec_sub(rw_to_dvec(points[corners[k]]), base)))
             return;
     for (int k = 0; k < span.count; k++) // at least a micrometre wide
-        if (!(rw_precise_length(span.duals[k]) < 1e6))
+        if (!(rw_dvec_length(span.duals[k]) < 1e6))
             return;
-    rw_vector normal = rw_rounded(rw_span_normal(&span));
+    rw_vector normal = rw_from_dvec(rw_span_normal(&span));
     rw_simplex simplex = {.plane = {normal, rw_dot(normal, points[corners[0]])}};
     for (int k = 0; k < RW_DIM; k++) {
         *rw_append(&mesh->corners) = corners[k];
-        rw_vector outward = rw_negate(rw_normalize(rw_rounded(rw_span_gradient(&span, k))));
+        rw_vector outward = rw_negate(rw_normalize(rw_from_dvec(rw_span_gradient(&span, k))));
         simplex.sides[k] = (rw_hyperplane){outward, rw_dot(outward, points[corners[k == 0]])};
     }
     *rw_append(&mesh->simplices) = simplex;

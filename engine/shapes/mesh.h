@@ -12,10 +12,10 @@ typedef struct rw_simplex {
     rw_hyperplane plane; ///< to either side
     /// The steepest slope against it of those that share a corner. It is infinite unless the
     /// surface is smooth and closed around it, and then what follows the sides means nothing.
-    float spread;
+    float max_slope;
     rw_hyperplane sides[RW_DIM]; ///< as a facet's
-    float falls[RW_DIM];         ///< the slope of each neighbour, away from the normal
-    float brim;                  ///< how far its sides can move out and stay over those simplices
+    float ridge_slopes[RW_DIM];  ///< the slope of each neighbour, away from the normal
+    float side_margin;           ///< how far its sides can move out and stay over those simplices
     uint32_t owned;              ///< a bit for each ridge whose contacts are not the neighbour's
 } rw_simplex;
 

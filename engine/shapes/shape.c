@@ -95,7 +95,7 @@ static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t 
         discard(shapes, shape);
         return status;
     }
-    shape->slot = rw_pool_take(&shapes->all);
+    shape->slot = rw_pool_alloc(&shapes->all);
     shapes->all.items[shape->slot] = shape;
     rw_map_set(&shapes->by_hash, hash, shape->slot);
     if (array_of(&shape->def))
@@ -127,7 +127,7 @@ void rw_shapes_release(rw_shapes *shapes, rw_shape *shape)
     if (array_of(&shape->def))
         rw_map_remove(&shapes->by_array, array_of(&shape->def));
     shapes->all.items[shape->slot] = NULL;
-    rw_pool_give(&shapes->all, shape->slot);
+    rw_pool_release(&shapes->all, shape->slot);
     discard(shapes, shape);
 }
 

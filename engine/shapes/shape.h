@@ -18,8 +18,8 @@ typedef struct rw_part {
 typedef struct rw_shape {
     const rw_part *parts;
     uint32_t part_count;
-    float reach;        ///< of its farthest point from the centre of mass
-    float turn_reach;   ///< how far a turn by one radian can move its outline: 0 for a ball
+    float outer_radius; ///< of its farthest point from the centre of mass
+    float turn_radius;  ///< how far a turn by one radian can move its outline: 0 for a ball
     rw_vector extents;  ///< of its parts' cores from the centre of mass, unless it is isotropic
     float inner_radius; ///< of a ball that fits inside, about the centre of mass; may be 0
     bool static_only;   ///< it has no finite volume, and so no mass

@@ -57,7 +57,7 @@ static void take_extremes(choice *c, int first, rw_vector direction)
     }
 }
 
-int rw_choose_spread(const rw_vector *points, int count, rw_vector normal, int first, int wanted,
+int rw_reduce_points(const rw_vector *points, int count, rw_vector normal, int first, int wanted,
                      int *chosen)
 {
     if (first < 0 || first >= count)

@@ -20,7 +20,7 @@ rw_status rw_refuse_large_hull(bool vertices, rw_error *error)
 }
 
 /// Spans the points with one farthest point after another, and writes the last one's height.
-static rw_status check_thickness(const rw_precise *points, uint32_t count, float *thickness,
+static rw_status check_thickness(const rw_dvec *points, uint32_t count, float *thickness,
                                  rw_error *error)
 {
     rw_span span = {0};
@@ -29,7 +29,7 @@ static rw_status check_thickness(const rw_precise *points, uint32_t count, float
         double height = 0;
         uint32_t farthest = 0;
         for (uint32_t k = 0; k < count; k++) {
-            double distance = rw_precise_length(rw_span_reject(&span, points[k]));
+            double distance = rw_dvec_length(rw_span_reject(&span, points[k]));
             if (distance > height) {
                 height = distance;
                 farthest = k;
@@ -80,7 +80,7 @@ static void read_result(qhT *qh, const float *points, uint32_t count, rw_triangu
 }
 
 /// Lets Qhull add at most `steps` vertices, and leaves `result` empty if those were not enough.
-static rw_status run_qhull(const float *points, rw_precise *centred, uint32_t count, int steps,
+static rw_status run_qhull(const float *points, rw_dvec *centred, uint32_t count, int steps,
                            rw_triangulation *result, rw_error *error)
 {
     // Joggling, by about 1e-11 of the size and from a fixed seed, leaves no degenerate case.
@@ -110,10 +110,10 @@ rw_status rw_triangulate(const float *points, uint32_t count, rw_triangulation *
                          rw_error *error)
 {
     *triangulation = (rw_triangulation){0};
-    rw_precise *centred = rw_allocate(count * sizeof *centred);
+    rw_dvec *centred = rw_allocate(count * sizeof *centred);
     for (uint32_t k = 0; k < count; k++)
-        centred[k] = rw_precise_sub(rw_widened(rw_vector_from(&points[(size_t)k * RW_DIM])),
-                                    rw_widened(rw_vector_from(points)));
+        centred[k] = rw_dvec_sub(rw_to_dvec(rw_vector_from(&points[(size_t)k * RW_DIM])),
+                                 rw_to_dvec(rw_vector_from(points)));
     rw_status status = check_thickness(centred, count, &triangulation->thickness, error);
     // Facets can grow as the (n / 2)th power of the vertices, so those are let in by stages.
     for (int steps = RW_DIM < 4 ? MOST_POINTS + 1 : 512 >> RW_DIM;

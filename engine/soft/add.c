@@ -151,15 +151,15 @@ static double rest_length_between(const rw_soft_state *state, const rw_map *link
 static double volume_of_lengths(const rw_soft_state *state, const rw_map *links,
                                 const uint32_t *cell)
 {
-    rw_precise edges[RW_DIM] = {0};
+    rw_dvec edges[RW_DIM] = {0};
     double product = 1, squares[RW_DIM];
     for (int i = 0; i < RW_DIM; i++) {
         squares[i] = rest_length_between(state, links, cell[0], cell[i + 1]);
         squares[i] *= squares[i];
         for (int j = 0; j <= i; j++) {
             double across = rest_length_between(state, links, cell[i + 1], cell[j + 1]);
-            double left = 0.5 * (squares[i] + squares[j] - across * across) -
-                          rw_precise_dot(edges[i], edges[j]);
+            double left =
+                0.5 * (squares[i] + squares[j] - across * across) - rw_dvec_dot(edges[i], edges[j]);
             edges[i].c[j] = j < i ? left / edges[j].c[j] : sqrt(left);
         }
         product *= edges[i].c[i];

@@ -9,7 +9,7 @@
 
 rw_soft_body *rw_soft_body_of(const rw_world *world, uint32_t id)
 {
-    uint32_t slot = world->softs ? rw_directory_find(&world->softs->by_id, id) : RW_NONE;
+    uint32_t slot = world->softs ? rw_id_map_find(&world->softs->by_id, id) : RW_NONE;
     return slot == RW_NONE ? NULL : world->softs->all.items[slot];
 }
 
@@ -115,9 +115,10 @@ void rw_set_soft_awake(rw_world *world, rw_soft_body *body, bool awake)
     }
     body->state.awake = awake;
     if (disabled)
-        rw_forest_remove(&softs->forest, body->slot);
+        rw_broad_phase_remove(&softs->broad_phase, body->slot);
     else
-        rw_forest_transplant(&softs->forest, body->slot, awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
+        rw_broad_phase_set_tree(&softs->broad_phase, body->slot,
+                                awake ? RW_AWAKE_TREE : RW_SLEEPING_TREE);
 }
 
 rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
@@ -125,20 +126,20 @@ rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state)
     rw_softs *softs = softs_of(world);
     rw_soft_body *body = rw_allocate(sizeof *body);
     body->state = *state;
-    body->slot = rw_pool_take(&softs->all);
+    body->slot = rw_pool_alloc(&softs->all);
     body->probes = rw_allocate_aligned((state->node_count + 1) * sizeof *body->probes);
     softs->all.items[body->slot] = body;
     softs->parts += rw_soft_parts(state);
     softs->nodes += state->node_count;
-    rw_directory_add(&softs->by_id, state->id, body->slot);
+    rw_id_map_add(&softs->by_id, state->id, body->slot);
     rw_count_attachments(softs, state, 1);
-    rw_forest_add(&softs->forest, body->slot, body->slot, RW_SLEEPING_TREE);
+    rw_broad_phase_add(&softs->broad_phase, body->slot, body->slot, RW_SLEEPING_TREE);
     body->state.awake = false;
     rw_set_soft_awake(world, body, state->awake);
     rw_weave_links(body);
     rw_weave_cells(body);
     rw_build_surface(body);
-    rw_update_outline(world, body);
+    rw_update_soft_bounds(world, body);
     return body;
 }
 
@@ -160,15 +161,15 @@ static void free_body(rw_soft_body *body)
 void rw_remove_soft_body(rw_world *world, rw_soft_body *body)
 {
     rw_softs *softs = world->softs;
-    rw_disturb_soft(world, body);
+    rw_wake_soft_with_neighbours(world, body);
     rw_close_touches(world, body);
     rw_set_soft_awake(world, body, false);
     softs->parts -= rw_soft_parts(&body->state);
     softs->nodes -= body->state.node_count;
     rw_count_attachments(softs, &body->state, -1);
-    rw_forest_remove(&softs->forest, body->slot);
-    rw_directory_remove(&softs->by_id, body->state.id);
-    rw_pool_give(&softs->all, body->slot);
+    rw_broad_phase_remove(&softs->broad_phase, body->slot);
+    rw_id_map_remove(&softs->by_id, body->state.id);
+    rw_pool_release(&softs->all, body->slot);
     free_body(body);
 }
 
@@ -184,7 +185,7 @@ void rw_detach_soft_from(rw_world *world, uint32_t id)
     if (rw_map_get(&softs->attachments_by_body, id) == RW_NONE)
         return;
     rw_map_remove(&softs->attachments_by_body, id);
-    RW_EACH_LISTED (slot, &softs->by_id) {
+    RW_EACH_BY_ID (slot, &softs->by_id) {
         rw_soft_state *state = &softs->all.items[slot]->state;
         uint32_t count = state->attachments.count;
         RW_KEEP_IF(attachment, &state->attachments, attachment->body != id);
@@ -195,11 +196,11 @@ void rw_detach_soft_from(rw_world *world, uint32_t id)
 
 void rw_softs_free(rw_softs *softs)
 {
-    RW_EACH_LISTED (slot, &softs->by_id)
+    RW_EACH_BY_ID (slot, &softs->by_id)
         free_body(softs->all.items[slot]);
     rw_pool_free(&softs->all);
-    rw_directory_free(&softs->by_id);
-    rw_forest_free(&softs->forest);
+    rw_id_map_free(&softs->by_id);
+    rw_broad_phase_free(&softs->broad_phase);
     rw_map_free(&softs->attachments_by_body);
     free(softs->awake.items);
     free(softs->tears.items);

@@ -39,7 +39,7 @@ typedef struct rw_soft_state {
     uint32_t layer, material;
     bool awake;
     uint32_t resting;    ///< ticks in a row
-    float pace;          ///< m/s, the most that a node has had in those
+    float peak_speed;    ///< m/s, the most that a node has had in those
     rw_vector drift;     ///< the velocity of the centre of mass in the first of them
     uint32_t recovering; ///< ticks for which it is still led back to its shape
 
@@ -144,9 +144,9 @@ typedef struct rw_sounding {
 /// A world has this from its first soft body on.
 struct rw_softs {
     RW_POOL(rw_soft_body *) all;
-    rw_directory by_id;
+    rw_id_map by_id;
     RW_ARRAY(rw_soft_body *) awake; ///< by ascending id while a tick is solved
-    rw_forest forest;
+    rw_broad_phase broad_phase;
     size_t parts; ///< as RW_MAX_SOFT_PARTS counts them
     uint32_t nodes;
     rw_map attachments_by_body; ///< a tally by rigid id

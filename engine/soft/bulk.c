@@ -4,20 +4,20 @@
 
 rw_bulk rw_bulk_of(const rw_soft_state *state)
 {
-    rw_precise moment = {0}, momentum = {0};
+    rw_dvec moment = {0}, momentum = {0};
     double mass = 0;
     for (uint32_t node = 0; node < state->node_count; node++) {
         const rw_particle *particle = &state->particles[node];
         float own = rw_free_mass(state, node);
         mass += own;
-        moment = rw_precise_add(moment, rw_widened(particle->position), own);
-        momentum = rw_precise_add(momentum, rw_widened(particle->velocity), own);
+        moment = rw_dvec_add_scaled(moment, rw_to_dvec(particle->position), own);
+        momentum = rw_dvec_add_scaled(momentum, rw_to_dvec(particle->velocity), own);
     }
     if (mass == 0)
         return (rw_bulk){0};
     rw_bulk bulk = {.mass = (float)mass,
-                    .centre = rw_rounded(rw_precise_scale(moment, 1 / mass)),
-                    .velocity = rw_rounded(rw_precise_scale(momentum, 1 / mass))};
+                    .centre = rw_from_dvec(rw_dvec_scale(moment, 1 / mass)),
+                    .velocity = rw_from_dvec(rw_dvec_scale(momentum, 1 / mass))};
     float per_mass = 1 / bulk.mass;
     for (uint32_t node = 0; node < state->node_count; node++) {
         const rw_particle *particle = &state->particles[node];

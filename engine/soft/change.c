@@ -145,7 +145,7 @@ static void apply_change(rw_world *world, rw_soft_body *body, const rw_soft_chan
                          const rw_map *found)
 {
     rw_soft_state *state = &body->state;
-    rw_disturb_soft(world, body);
+    rw_wake_soft_with_neighbours(world, body);
     if (change->settings)
         rw_write_soft_settings(world, state, change->settings);
     bool reweave = change->link_count > 0;
@@ -165,7 +165,7 @@ static void apply_change(rw_world *world, rw_soft_body *body, const rw_soft_chan
         rw_weave_links(body);
     if (change->node_count > 0)
         rw_look_for_crushing(world, body);
-    rw_update_outline(world, body);
+    rw_update_soft_bounds(world, body);
 }
 
 rw_status rw_world_change_soft_body(rw_world *world, uint32_t id, const rw_soft_change *change,

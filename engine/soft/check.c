@@ -126,7 +126,7 @@ void rw_write_attachment(const rw_world *world, rw_soft_state *state,
                          const rw_attachment *attachment)
 {
     const rw_body *rigid =
-        rw_body_at(world, rw_directory_find(&world->bodies.by_id, attachment->body));
+        rw_body_at(world, rw_id_map_find(&world->bodies.by_id, attachment->body));
     rw_pose pose = rw_pose_from(state, rigid);
     rw_attachment kept = {attachment->node, attachment->body, .has_anchor = true};
     rw_vector_write(attachment->has_anchor

@@ -18,13 +18,13 @@ static void unshare_state(rw_soft_state *state)
     rw_symmetric *matrix = &state->rest_lengths;
     matrix->row_capacity = matrix->rows;
     COPY_PER_NODE(matrix->cells, RW_TRIANGLE((size_t)matrix->rows) * matrix->cell_size);
-    rw_unshare(&state->links);
-    rw_unshare(&state->cells);
-    rw_unshare(&state->cell_volumes);
-    rw_unshare(&state->faces);
-    rw_unshare(&state->attachments);
-    rw_unshare(&state->footholds);
-    rw_unshare(&state->touches);
+    rw_clone_array(&state->links);
+    rw_clone_array(&state->cells);
+    rw_clone_array(&state->cell_volumes);
+    rw_clone_array(&state->faces);
+    rw_clone_array(&state->attachments);
+    rw_clone_array(&state->footholds);
+    rw_clone_array(&state->touches);
 }
 
 static rw_soft_body *copy_body(const rw_soft_body *source)
@@ -39,13 +39,13 @@ static rw_soft_body *copy_body(const rw_soft_body *source)
                            .outline = source->outline,
                            .probes = rw_allocate_aligned((count + 1) * sizeof *body->probes)};
     unshare_state(&body->state);
-    rw_unshare(&body->fabric.links);
-    rw_unshare(&body->fabric.cells);
+    rw_clone_array(&body->fabric.links);
+    rw_clone_array(&body->fabric.cells);
     COPY_PER_NODE(body->fabric.cells_at_node, count);
-    rw_unshare(&body->surface.elements);
-    rw_unshare(&body->surface.nodes);
-    rw_unshare(&body->surface.features);
-    rw_unshare(&body->surface.branches);
+    rw_clone_array(&body->surface.elements);
+    rw_clone_array(&body->surface.nodes);
+    rw_clone_array(&body->surface.features);
+    rw_clone_array(&body->surface.branches);
     return body;
 }
 
@@ -55,17 +55,17 @@ rw_softs *rw_softs_copy(const rw_softs *source)
     *softs = (rw_softs){.all = source->all,
                         .by_id = source->by_id,
                         .awake = source->awake,
-                        .forest = rw_forest_copy(&source->forest),
+                        .broad_phase = rw_broad_phase_copy(&source->broad_phase),
                         .parts = source->parts,
                         .nodes = source->nodes,
                         .attachments_by_body = rw_map_copy(&source->attachments_by_body),
                         .tears = source->tears,
                         .kernels = source->kernels};
-    rw_unshare_pool(&softs->all);
-    rw_unshare(&softs->by_id.listings);
-    rw_unshare(&softs->awake);
-    rw_unshare(&softs->tears);
-    RW_EACH_LISTED (slot, &softs->by_id)
+    rw_clone_pool(&softs->all);
+    rw_clone_array(&softs->by_id.entries);
+    rw_clone_array(&softs->awake);
+    rw_clone_array(&softs->tears);
+    RW_EACH_BY_ID (slot, &softs->by_id)
         softs->all.items[slot] = copy_body(source->all.items[slot]);
     for (uint32_t i = 0; i < softs->awake.count; i++)
         softs->awake.items[i] = softs->all.items[source->awake.items[i]->slot];

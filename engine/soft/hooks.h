@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 /// After the rigid narrow phase: wakes what touches across the two kinds, and makes the contacts.
-void rw_touch_soft_bodies(rw_world *world);
+void rw_collide_soft_bodies(rw_world *world);
 
 uint32_t rw_awake_soft_count(const rw_world *world);
 
@@ -16,7 +16,7 @@ bool rw_touches_soft(const rw_world *world, uint32_t slot);
 void rw_solve_soft_bodies(rw_world *world);
 
 /// At the end of a tick: tears them, removes those that left the world, and puts them to sleep.
-void rw_settle_soft_bodies(rw_world *world);
+void rw_finish_soft_bodies(rw_world *world);
 
 /// Before and after a change to a rigid body.
 void rw_wake_soft_near(rw_world *world, uint32_t slot);
@@ -32,7 +32,8 @@ bool rw_is_soft(const rw_world *world, uint32_t id);
 
 rw_status rw_remove_soft(rw_world *world, uint32_t id);
 
-rw_status rw_push_soft(rw_world *world, uint32_t id, const rw_impulse *impulse, rw_error *error);
+rw_status rw_apply_soft_impulse(rw_world *world, uint32_t id, const rw_impulse *impulse,
+                                rw_error *error);
 
 rw_status rw_set_soft_layer(rw_world *world, uint32_t id, const char *layer, rw_error *error);
 

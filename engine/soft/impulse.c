@@ -57,7 +57,8 @@ static kick kick_of(const rw_soft_body *body, const rw_impulse *impulse, const r
     return given;
 }
 
-rw_status rw_push_soft(rw_world *world, uint32_t id, const rw_impulse *impulse, rw_error *error)
+rw_status rw_apply_soft_impulse(rw_world *world, uint32_t id, const rw_impulse *impulse,
+                                rw_error *error)
 {
     rw_soft_body *body = rw_soft_body_of(world, id);
     rw_soft_state *state = &body->state;
@@ -79,6 +80,6 @@ rw_status rw_push_soft(rw_world *world, uint32_t id, const rw_impulse *impulse, 
         if (rw_free_mass(state, node) > 0)
             state->particles[node].velocity = velocity_after(&state->particles[node], &given);
     rw_wake_soft(world, body);
-    rw_update_outline(world, body);
+    rw_update_soft_bounds(world, body);
     return RW_OK;
 }

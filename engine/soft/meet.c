@@ -1,7 +1,8 @@
 #include "soft/meet.h"
 
 #include "algebra/dual.h"
-#include "collision/difference.h"
+#include "collision/distance.h"
+#include "collision/gjk.h"
 
 /// A lesser weight is rounding.
 static const float LEAST_WEIGHT = 1e-3f;
@@ -14,12 +15,12 @@ void rw_weigh_corners(const rw_vector *corners, int count, rw_vector point, floa
     for (int k = 1; k < count; k++) {
         weights[k] = 0;
         spanned[span.count] = k;
-        rw_span_add(&span, rw_widened(rw_sub(corners[k], corners[0])));
+        rw_span_add(&span, rw_to_dvec(rw_sub(corners[k], corners[0])));
     }
-    rw_precise offset = rw_widened(rw_sub(point, corners[0]));
+    rw_dvec offset = rw_to_dvec(rw_sub(point, corners[0]));
     weights[0] = 1;
     for (int j = 0; j < span.count; j++)
-        weights[0] -= weights[spanned[j]] = (float)rw_precise_dot(offset, span.duals[j]);
+        weights[0] -= weights[spanned[j]] = (float)rw_dvec_dot(offset, span.duals[j]);
     float sum = 0;
     for (int k = 0; k < count; k++)
         sum += weights[k] = weights[k] > LEAST_WEIGHT ? weights[k] : 0;

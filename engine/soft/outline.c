@@ -2,6 +2,7 @@
 
 #include "soft/tuning.h"
 #include "world/body_check.h"
+#include "world/keep.h"
 
 rw_vector rw_whole_metres(rw_vector point)
 {
@@ -64,17 +65,16 @@ static rw_bounds proxy_bounds(const rw_world *world, const rw_soft_body *body)
 {
     rw_bounds bounds = rw_reach_of(body);
     for (uint32_t i = 0; !body->state.awake && i < body->state.attachments.count; i++) {
-        uint32_t slot =
-            rw_directory_find(&world->bodies.by_id, body->state.attachments.items[i].body);
+        uint32_t slot = rw_id_map_find(&world->bodies.by_id, body->state.attachments.items[i].body);
         uint32_t collider = rw_body_at(world, slot)->first_collider;
         if (collider != RW_NONE)
             bounds = bounds_with(
-                bounds, nearest_in(world->forest.proxies.items[collider].bounds, bounds.low));
+                bounds, nearest_in(world->broad_phase.proxies.items[collider].bounds, bounds.low));
     }
     return bounds;
 }
 
-void rw_update_outline(rw_world *world, rw_soft_body *body)
+void rw_update_soft_bounds(rw_world *world, rw_soft_body *body)
 {
     rw_soft_state *state = &body->state;
     rw_bounds now = bounds_of(state);
@@ -100,5 +100,27 @@ void rw_update_outline(rw_world *world, rw_soft_body *body)
         .top_speed = sqrtf(top_square),
     };
     body->surface.fitted = false;
-    rw_forest_move(&world->softs->forest, body->slot, proxy_bounds(world, body));
+    rw_broad_phase_move(&world->softs->broad_phase, body->slot, proxy_bounds(world, body));
+}
+
+void rw_move_soft_into_bounds(rw_world *world, rw_soft_body *body)
+{
+    rw_soft_state *state = &body->state;
+    rw_update_soft_bounds(world, body);
+    const rw_bounds *now = &body->outline.now;
+    rw_vector way = rw_shift_into_bounds(
+        world, rw_add_scaled(state->origin, rw_add(now->low, now->high), 0.5f));
+    for (uint32_t node = 0; node < state->node_count; node++)
+        state->particles[node].position = rw_add(state->particles[node].position, way);
+    rw_update_soft_bounds(world, body);
+}
+
+bool rw_stop_soft_at_bounds(rw_world *world, uint32_t id)
+{
+    if (!rw_is_kept(world, id))
+        return false;
+    rw_soft_body *body = rw_soft_body_of(world, id);
+    rw_stop_nodes(&body->state);
+    rw_move_soft_into_bounds(world, body);
+    return true;
 }

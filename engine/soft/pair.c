@@ -80,7 +80,7 @@ RW_INLINE float gap_along(const rw_simplex *feature, const rw_simplex *element, 
 }
 
 /// Parts of one body keep apart by no more than a share of their distance at rest.
-static void gauge(const rw_soft_pair *pair, rw_candidate *candidate)
+static void coordinate(const rw_soft_pair *pair, rw_candidate *candidate)
 {
     rw_simplex feature, element;
     place_at_rest(&feature, &pair->bodies[0]->state, candidate->feature);
@@ -176,7 +176,7 @@ static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_simpl
         }
         candidate->normal = gap.normal;
         if (!candidate->gauged && gap.distance - candidate->thickness <= near)
-            gauge(pair, candidate);
+            coordinate(pair, candidate);
     }
     float clearance = gap.distance - candidate->thickness;
     if (clearance > near || candidate->thickness == 0) {
@@ -256,7 +256,7 @@ static void list_candidates(const rw_world *world, rw_soft_pair *pair, float spe
         if (features->count > 0)
             rw_fit_surface_in_place(pair->bodies[!side]);
         rw_vector normal = rw_axis(1);
-        for (uint32_t i = 0; i < features->count && pair->candidates.count < RW_MOST_CANDIDATES &&
+        for (uint32_t i = 0; i < features->count && pair->candidates.count < RW_MAX_CANDIDATES &&
                              report(world, pair);
              i++)
             list_near(pair, side, &pair->bodies[side]->surface.features.items[features->items[i]],
@@ -289,7 +289,7 @@ static bool would_break(const rw_soft_contact *contact, float thickness, float h
 {
     float gap = rw_dot(rw_grip_position(&contact->grip), contact->normal) - contact->level;
     float closing = -h * rw_dot(rw_grip_velocity(&contact->grip), contact->normal);
-    return closing > rw_max(gap, 0) + RW_MOST_BREACH * (thickness + rw_min(gap, 0));
+    return closing > rw_max(gap, 0) + RW_MAX_BREACH * (thickness + rw_min(gap, 0));
 }
 
 bool rw_update_soft_pair(const rw_world *world, rw_soft_pair *pair, float h, bool again)

@@ -1,6 +1,7 @@
 #include "soft/ray.h"
 
-#include "collision/difference.h"
+#include "collision/distance.h"
+#include "collision/gjk.h"
 #include "soft/meet.h"
 
 enum {
@@ -26,7 +27,7 @@ static bool crosses(const rw_ray *ray, rw_bounds bounds)
 
 /// Newton's method on the distance, which is convex, and so never goes too far.
 static bool cast_at_element(const rw_ray *ray, const rw_soft_body *body, const rw_element *element,
-                            rw_impact *impact)
+                            rw_cast_hit *impact)
 {
     rw_vector corners[RW_DIM] = {0};
     for (int k = 0; k < element->count; k++)
@@ -42,7 +43,7 @@ static bool cast_at_element(const rw_ray *ray, const rw_soft_body *body, const r
         if (closing <= 0 || (round == 0 && gap.distance < 0))
             return false;
         if (gap.distance < 1e-3f * body->outline.skin + 1e-6f * distance) {
-            *impact = (rw_impact){distance, gap.point, gap.normal};
+            *impact = (rw_cast_hit){distance, gap.point, gap.normal};
             return true;
         }
         distance += gap.distance / closing;
@@ -50,7 +51,7 @@ static bool cast_at_element(const rw_ray *ray, const rw_soft_body *body, const r
     return false;
 }
 
-bool rw_cast_ray_at_soft(const rw_ray *ray, rw_soft_body *body, rw_impact *impact)
+bool rw_cast_ray_at_soft(const rw_ray *ray, rw_soft_body *body, rw_cast_hit *impact)
 {
     rw_ray local = {rw_sub(ray->origin, body->state.origin), ray->direction, ray->length};
     rw_fit_surface(body);

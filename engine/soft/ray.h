@@ -6,6 +6,6 @@
 #include "soft/body.h"
 
 /// A ray does not meet the skin from inside, nor a part of it in which it starts.
-bool rw_cast_ray_at_soft(const rw_ray *ray, rw_soft_body *body, rw_impact *impact);
+bool rw_cast_ray_at_soft(const rw_ray *ray, rw_soft_body *body, rw_cast_hit *impact);
 
 #endif

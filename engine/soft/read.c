@@ -4,7 +4,7 @@
 #include "core/check.h"
 #include "core/hash.h"
 #include "soft/fabric.h"
-#include "world/measure.h"
+#include "world/totals.h"
 
 rw_status rw_find_soft_body(const rw_world *world, uint32_t id, rw_soft_body **body,
                             rw_error *error)
@@ -73,7 +73,7 @@ void rw_world_read_soft_motion(const rw_world *world, uint32_t id, float *positi
 void rw_world_read_soft_ids(const rw_world *world, uint32_t *ids)
 {
     if (world->softs)
-        rw_directory_read_ids(&world->softs->by_id, ids);
+        rw_id_map_read_ids(&world->softs->by_id, ids);
 }
 
 rw_tears rw_world_tears(const rw_world *world)
@@ -87,7 +87,7 @@ uint64_t rw_world_soft_work(const rw_world *world)
     uint64_t work = 0;
     if (!world->softs)
         return work;
-    RW_EACH_LISTED (slot, &world->softs->by_id) {
+    RW_EACH_BY_ID (slot, &world->softs->by_id) {
         const rw_soft_body *body = world->softs->all.items[slot];
         const rw_soft_state *state = &body->state;
         uint64_t parts =
@@ -140,7 +140,7 @@ static double stored_energy(const rw_soft_state *state)
 
 void rw_add_soft_totals(const rw_world *world, rw_totals *totals)
 {
-    RW_EACH_LISTED (slot, &world->softs->by_id) {
+    RW_EACH_BY_ID (slot, &world->softs->by_id) {
         const rw_soft_state *state = &world->softs->all.items[slot]->state;
         if (state->settings.disabled)
             continue;
@@ -176,7 +176,7 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
     hash = rw_hash_floats(hash, &state->origin, sizeof state->origin);
     hash = rw_hash_floats(hash, state->particles, state->node_count * sizeof(rw_particle));
     if (state->resting > 0) {
-        hash = rw_hash_floats(hash, &state->pace, sizeof state->pace);
+        hash = rw_hash_floats(hash, &state->peak_speed, sizeof state->peak_speed);
         hash = rw_hash_floats(hash, &state->drift, sizeof state->drift);
         hash = rw_hash_floats(hash, state->still_at, state->node_count * sizeof(rw_vector));
     }
@@ -194,7 +194,7 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
 
 uint64_t rw_hash_soft_bodies(uint64_t hash, const rw_world *world)
 {
-    RW_EACH_LISTED (slot, &world->softs->by_id)
+    RW_EACH_BY_ID (slot, &world->softs->by_id)
         hash = hash_body(hash, world->softs->all.items[slot]);
     return hash;
 }

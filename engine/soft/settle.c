@@ -8,7 +8,6 @@
 #include "soft/recover.h"
 #include "soft/tear.h"
 #include "soft/tuning.h"
-#include "world/replay.h"
 
 /// Whether the centre of mass has moved as under a steady force, or none, in the rest so far.
 /// One axis is enough, since it may still bob along another.
@@ -47,9 +46,10 @@ static bool goes_on(const rw_world *world, const rw_soft_body *body)
     float time = (float)state->resting * world->tick_time;
     bool ends =
         time < RW_SLEEP_TIME && (float)(state->resting + 1) * world->tick_time >= RW_SLEEP_TIME;
-    return way > RW_RESTING_WAY || (ends && way > RW_COASTING_WAY &&
-                                    (outline->top_speed >= RW_SOFT_COASTING_SHARE * state->pace ||
-                                     glides(state, time, scale)));
+    return way > RW_RESTING_WAY ||
+           (ends && way > RW_COASTING_WAY &&
+            (outline->top_speed >= RW_SOFT_COASTING_SHARE * state->peak_speed ||
+             glides(state, time, scale)));
 }
 
 static void note_rest(const rw_world *world, rw_soft_body *body)
@@ -61,13 +61,13 @@ static void note_rest(const rw_world *world, rw_soft_body *body)
     }
     if (state->resting == 0 || goes_on(world, body)) {
         state->resting = 0;
-        state->pace = 0;
+        state->peak_speed = 0;
         state->drift = rw_bulk_of(state).velocity;
         for (uint32_t node = 0; node < state->node_count; node++)
             state->still_at[node] = state->particles[node].position;
     }
     state->resting += state->resting < UINT16_MAX;
-    state->pace = rw_max(state->pace, body->outline.top_speed);
+    state->peak_speed = rw_max(state->peak_speed, body->outline.top_speed);
 }
 
 /// False if the body has left the world.
@@ -84,7 +84,7 @@ static bool settle(rw_world *world, rw_soft_body *body)
     rw_watch_crushing(world, body);
     if (state->settings.tear_strain > 0 && state->recovering == 0)
         rw_tear_strained_links(world->softs, body);
-    rw_update_outline(world, body);
+    rw_update_soft_bounds(world, body);
     note_rest(world, body);
     return rw_is_soft_in_bounds(world, state) || rw_stop_soft_at_bounds(world, state->id);
 }
@@ -95,8 +95,8 @@ static void put_to_sleep(rw_world *world, rw_soft_body *body)
     state->awake = false;
     state->resting = 0;
     rw_stop_nodes(state);
-    rw_forest_transplant(&world->softs->forest, body->slot, RW_SLEEPING_TREE);
-    rw_update_outline(world, body);
+    rw_broad_phase_set_tree(&world->softs->broad_phase, body->slot, RW_SLEEPING_TREE);
+    rw_update_soft_bounds(world, body);
 }
 
 /// NULL if it has just left the world.
@@ -130,7 +130,7 @@ static void rest_group(rw_world *world, const rw_soft_group *group)
             put_to_sleep(world, body);
 }
 
-void rw_settle_soft_bodies(rw_world *world)
+void rw_finish_soft_bodies(rw_world *world)
 {
     rw_softs *softs = world->softs;
     rw_indices *escaped = &world->events.escaped;

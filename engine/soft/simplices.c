@@ -16,17 +16,17 @@ static const double TOUCHING = 1e-8;
 /// them.
 typedef struct search {
     int starts[3]; ///< of each one's corners, and their end
-    rw_precise corners[2 * RW_DIM];
+    rw_dvec corners[2 * RW_DIM];
     double weights[2 * RW_DIM];
     bool active[2 * RW_DIM];
 } search;
 
-RW_INLINE int lowest_of(const search *state, int side, rw_precise direction, double *height)
+RW_INLINE int lowest_of(const search *state, int side, rw_dvec direction, double *height)
 {
     int lowest = state->starts[side];
-    *height = rw_precise_dot(state->corners[lowest], direction);
+    *height = rw_dvec_dot(state->corners[lowest], direction);
     for (int k = lowest + 1; k < state->starts[side + 1]; k++) {
-        double own = rw_precise_dot(state->corners[k], direction);
+        double own = rw_dvec_dot(state->corners[k], direction);
         lowest = own < *height ? k : lowest;
         *height = own < *height ? own : *height;
     }
@@ -34,9 +34,9 @@ RW_INLINE int lowest_of(const search *state, int side, rw_precise direction, dou
 }
 
 /// Finds the shortest span between the affine hulls of the active corners, and its weights.
-static bool project(const search *state, rw_precise *span, double *goals)
+static bool project(const search *state, rw_dvec *span, double *goals)
 {
-    rw_precise rises[RW_DIM], shortest = {0};
+    rw_dvec rises[RW_DIM], shortest = {0};
     double inverses[RW_DIM], shares[RW_DIM][RW_DIM], steps[RW_DIM];
     int count = 0, corners[RW_DIM], bases[RW_DIM];
     for (int side = 0; side < 2; side++) {
@@ -45,18 +45,18 @@ static bool project(const search *state, rw_precise *span, double *goals)
             if (!state->active[k])
                 continue;
             if (base < 0) {
-                shortest = rw_precise_add(shortest, state->corners[base = k], 1);
+                shortest = rw_dvec_add_scaled(shortest, state->corners[base = k], 1);
                 continue;
             }
             if (count == RW_DIM)
                 return false;
-            rw_precise rise = rw_precise_sub(state->corners[k], state->corners[base]);
-            double whole = rw_precise_dot(rise, rise);
+            rw_dvec rise = rw_dvec_sub(state->corners[k], state->corners[base]);
+            double whole = rw_dvec_dot(rise, rise);
             for (int j = 0; j < count; j++) {
-                shares[count][j] = rw_precise_dot(rise, rises[j]) * inverses[j];
-                rise = rw_precise_add(rise, rises[j], -shares[count][j]);
+                shares[count][j] = rw_dvec_dot(rise, rises[j]) * inverses[j];
+                rise = rw_dvec_add_scaled(rise, rises[j], -shares[count][j]);
             }
-            double square = rw_precise_dot(rise, rise);
+            double square = rw_dvec_dot(rise, rise);
             if (!(square > 1e-16 * whole))
                 return false;
             rises[count] = rise;
@@ -66,8 +66,8 @@ static bool project(const search *state, rw_precise *span, double *goals)
         }
     }
     for (int j = 0; j < count; j++) {
-        steps[j] = -rw_precise_dot(shortest, rises[j]) * inverses[j];
-        shortest = rw_precise_add(shortest, rises[j], steps[j]);
+        steps[j] = -rw_dvec_dot(shortest, rises[j]) * inverses[j];
+        shortest = rw_dvec_add_scaled(shortest, rises[j], steps[j]);
     }
     for (int j = count; j-- > 0;) {
         for (int later = j + 1; later < count; later++)
@@ -80,10 +80,10 @@ static bool project(const search *state, rw_precise *span, double *goals)
 }
 
 /// Walks toward the projection, and drops each corner whose weight runs out.
-static bool settle(search *state, rw_precise *span)
+static bool settle(search *state, rw_dvec *span)
 {
     double goals[2 * RW_DIM] = {0};
-    for (rw_precise shortest; project(state, &shortest, goals);) {
+    for (rw_dvec shortest; project(state, &shortest, goals);) {
         double step = 1;
         int spent = -1;
         for (int k = 0; k < state->starts[2]; k++) {
@@ -110,18 +110,18 @@ bool rw_find_nearest(const rw_simplex *a, const rw_simplex *b, rw_vector guess, 
 {
     search state = {.starts = {0, a->count, a->count + b->count}};
     for (int k = 0; k < a->count; k++)
-        state.corners[k] = rw_widened(a->corners[k]);
+        state.corners[k] = rw_to_dvec(a->corners[k]);
     for (int k = 0; k < b->count; k++)
-        state.corners[a->count + k] = rw_widened(rw_negate(b->corners[k]));
-    rw_precise span = {0};
+        state.corners[a->count + k] = rw_to_dvec(rw_negate(b->corners[k]));
+    rw_dvec span = {0};
     double heights[2], square = 0, share = 1;
     RW_EACH (side, 2) {
-        int first = lowest_of(&state, side, rw_widened(guess), &heights[side]);
+        int first = lowest_of(&state, side, rw_to_dvec(guess), &heights[side]);
         state.weights[first] = state.active[first] = true;
-        span = rw_precise_add(span, state.corners[first], 1);
+        span = rw_dvec_add_scaled(span, state.corners[first], 1);
     }
     for (int round = 0;; round++) {
-        square = rw_precise_dot(span, span);
+        square = rw_dvec_dot(span, span);
         if (!(square > TOUCHING * TOUCHING))
             return false;
         // On each side the active corners are level, so the lowest tells what can be gained there.
@@ -132,7 +132,7 @@ bool rw_find_nearest(const rw_simplex *a, const rw_simplex *b, rw_vector guess, 
             while (!state.active[level])
                 level++;
             lowest[side] = lowest_of(&state, side, span, &heights[side]);
-            gains[side] = rw_precise_dot(state.corners[level], span) - heights[side];
+            gains[side] = rw_dvec_dot(state.corners[level], span) - heights[side];
         }
         double bound = heights[0] + heights[1];
         if (bound > 0 && bound * bound > square * limit * limit) {
@@ -148,7 +148,7 @@ bool rw_find_nearest(const rw_simplex *a, const rw_simplex *b, rw_vector guess, 
     }
     double distance = sqrt(square);
     nearest->distance = (float)(share * distance);
-    nearest->normal = rw_rounded(rw_precise_scale(span, 1 / distance));
+    nearest->normal = rw_from_dvec(rw_dvec_scale(span, 1 / distance));
     RW_EACH (side, 2)
         for (int k = state.starts[side]; k < state.starts[side + 1]; k++)
             nearest->weights[side][k - state.starts[side]] = (float)state.weights[k];

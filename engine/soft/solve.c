@@ -138,11 +138,12 @@ static void solve_inside(const rw_world *world, rw_soft_body *body, float h)
 /// What gravity and its contacts have just given a rigid body comes to its partner bit by bit.
 static void open_partner(const rw_world *world, rw_partner *partner, uint32_t steps)
 {
-    const rw_ledger *ledger = &world->bodies.ledgers[partner->slot];
-    rw_motion none = {.c = {0}}, before = rw_motion_add_scaled(ledger->free, ledger->gain, -1);
-    rw_motion gain = rw_motion_add_scaled(world->bodies.movers[partner->slot].velocity, before, -1);
+    const rw_step_state *step_state = &world->bodies.step_states[partner->slot];
+    rw_motion none = {.c = {0}},
+              before = rw_motion_add_scaled(step_state->free_velocity, step_state->force_delta, -1);
+    rw_motion gain = rw_motion_add_scaled(world->bodies.states[partner->slot].velocity, before, -1);
     partner->velocity = before;
-    partner->travel = ledger->travel;
+    partner->travel = step_state->travel;
     partner->gain = rw_motion_add_scaled(none, gain, 1 / (float)steps);
     partner->pushed = none;
 }
@@ -152,8 +153,8 @@ static void close_partner(const rw_world *world, const rw_partner *partner)
 {
     if (rw_body_at(world, partner->slot)->kind != RW_DYNAMIC)
         return;
-    rw_motion *velocity = &world->bodies.movers[partner->slot].velocity;
-    rw_motion *unhindered = &world->bodies.ledgers[partner->slot].free;
+    rw_motion *velocity = &world->bodies.states[partner->slot].velocity;
+    rw_motion *unhindered = &world->bodies.step_states[partner->slot].free_velocity;
     *velocity = rw_motion_add_scaled(*velocity, partner->pushed, 1);
     *unhindered = rw_motion_add_scaled(*unhindered, partner->pushed, 1);
 }
@@ -171,8 +172,8 @@ static bool update_pairs(const rw_world *world, const rw_soft_group *group, floa
 {
     bool breaks = false;
     RW_EACH_MEMBER (body, group)
-        RW_EACH_SOFT_PAIR(pair, body)
-    breaks |= rw_update_soft_pair(world, pair, h, again);
+        RW_EACH_SOFT_PAIR (pair, body)
+            breaks |= rw_update_soft_pair(world, pair, h, again);
     return breaks;
 }
 
@@ -192,14 +193,14 @@ static void take_step(const rw_world *world, const rw_soft_group *group, float h
         solve_grips(world, group, h, RW_GRIP_ROUNDS);
     RW_EACH_MEMBER (body, group) {
         (body->state.model == RW_MATRIX ? advance_exactly : advance)(&body->state, h);
-        RW_EACH_SOFT_PAIR(pair, body)
-        pair->way += pair->stride;
+        RW_EACH_SOFT_PAIR (pair, body)
+            pair->way += pair->stride;
     }
     RW_EACH_PARTNER (partner, world->softs, group)
         partner->travel = rw_motion_add_scaled(partner->travel, partner->velocity, h);
 }
 
-static void solve_share(void *context, rw_share share)
+static void solve_share(void *context, rw_slice share)
 {
     const rw_world *world = context;
     const rw_softs *softs = world->softs;

@@ -3,7 +3,7 @@
 
 #include "soft/events.h"
 #include "soft/tuning.h"
-#include "step/impacts.h"
+#include "world/level.h"
 
 /// The grip's partner, if it has one, is at hand.
 typedef struct hold {
@@ -62,16 +62,16 @@ RW_INLINE rw_vector impulse_against(hold held, rw_vector velocity)
     return rw_scale(velocity, give > 0 ? -1 / give : 0);
 }
 
-typedef struct pace {
+typedef struct peak_speed {
     float per_step, push_rate; ///< 1/s
     float steps_a_bounce;      ///< for which one must outlast what presses the pair together
     float least_impact;        ///< m/s
-} pace;
+} peak_speed;
 
 /// When a contact takes hold. What it has gained on its approach since it last did nothing comes
 /// from the forces of one step.
 static void take_blow(rw_soft_body *body, rw_soft_contact *contact, float closing, float give,
-                      const pace *rates)
+                      const peak_speed *rates)
 {
     if (give > 0 && contact->approach > rates->steps_a_bounce * (closing - contact->approach)) {
         contact->rebound = contact->restitution * rw_min(contact->approach, closing);
@@ -80,7 +80,7 @@ static void take_blow(rw_soft_body *body, rw_soft_contact *contact, float closin
 }
 
 RW_INLINE void solve_contact(hold held, rw_soft_body *body, rw_soft_contact *contact,
-                             const pace *rates)
+                             const peak_speed *rates)
 {
     rw_vector normal = contact->normal, velocity = velocity_of(held);
     float gap = rw_dot(position_of(held), normal) - contact->level;
@@ -140,13 +140,13 @@ static void warm_contacts(const rw_world *world, rw_soft_body *body, rw_soft_con
 
 void rw_warm_grips(const rw_world *world, rw_soft_body *body)
 {
-    RW_EACH_SOFT_PAIR(pair, body)
-    warm_contacts(world, body, &pair->contacts);
+    RW_EACH_SOFT_PAIR (pair, body)
+        warm_contacts(world, body, &pair->contacts);
     warm_contacts(world, body, &body->contacts);
 }
 
 static bool solve_contacts(const rw_world *world, rw_soft_body *body, rw_soft_contacts *contacts,
-                           const pace *rates)
+                           const peak_speed *rates)
 {
     bool shared = false;
     for (uint32_t i = 0; i < contacts->count; i++) {
@@ -164,15 +164,15 @@ static bool solve_contacts(const rw_world *world, rw_soft_body *body, rw_soft_co
 bool rw_solve_grips(const rw_world *world, rw_soft_body *body, float h)
 {
     bool shared = body->tethers.count > 0;
-    pace rates = {1 / h, rw_min(RW_SOFT_PUSH_RATE, 1 / h),
-                  RW_BOUNCE_SUBTICKS * world->tick_time / h, rw_least_impact_speed(world)};
+    peak_speed rates = {1 / h, rw_min(RW_SOFT_PUSH_RATE, 1 / h),
+                        RW_BOUNCE_SUBTICKS * world->tick_time / h, rw_min_impact_speed(world)};
     for (uint32_t i = 0; i < body->tethers.count; i++) {
         const rw_tether *tether = &body->tethers.items[i];
         hold held = hold_of(world, &tether->grip);
         rw_vector closing = rw_scale(rw_sub(tether->anchor, position_of(held)), rates.push_rate);
         push(held, impulse_against(held, rw_sub(velocity_of(held), closing)));
     }
-    RW_EACH_SOFT_PAIR(pair, body)
-    shared |= solve_contacts(world, body, &pair->contacts, &rates);
+    RW_EACH_SOFT_PAIR (pair, body)
+        shared |= solve_contacts(world, body, &pair->contacts, &rates);
     return solve_contacts(world, body, &body->contacts, &rates) || shared;
 }

@@ -8,8 +8,8 @@
 #include "soft/recover.h"
 #include "soft/wake.h"
 #include "world/colliders.h"
+#include "world/island.h"
 #include "world/monitor.h"
-#include "world/sleep.h"
 
 #define EACH_NEIGHBOUR(name, softs)                                                                \
     for (uint32_t name##_at = 0, name = 0;                                                         \
@@ -24,7 +24,7 @@ static const rw_body *owner_of(const rw_world *world, uint32_t collider)
 
 static uint32_t slot_of(const rw_world *world, const rw_attachment *attachment)
 {
-    return rw_directory_find(&world->bodies.by_id, attachment->body);
+    return rw_id_map_find(&world->bodies.by_id, attachment->body);
 }
 
 /// These add the contacts that the layers allow, and tell whether there were any.
@@ -58,8 +58,8 @@ static void wake_from_rigid(rw_world *world, uint32_t slot)
 {
     rw_softs *softs = world->softs;
     RW_EACH_COLLIDER (collider, world, slot) {
-        rw_find_soft_near(world, world->forest.proxies.items[collider].bounds, RW_SLEEPING_TREE,
-                          RW_SLEEPING_TREE);
+        rw_find_soft_near(world, world->broad_phase.proxies.items[collider].bounds,
+                          RW_SLEEPING_TREE, RW_SLEEPING_TREE);
         EACH_NEIGHBOUR (near, softs) {
             rw_soft_body *body = softs->all.items[near];
             if (hangs_on(&body->state, rw_body_at(world, slot)->id) ||
@@ -246,14 +246,14 @@ static void line_up(rw_softs *softs)
     }
 }
 
-void rw_touch_soft_bodies(rw_world *world)
+void rw_collide_soft_bodies(rw_world *world)
 {
     rw_softs *softs = world->softs;
     softs->tears.count = softs->partners.count = 0;
     for (uint32_t i = 0; i < softs->awake.count; i++) {
         if (softs->awake.items[i]->state.recovering > 0) {
             rw_lead_to_shape(world, softs->awake.items[i]);
-            rw_update_outline(world, softs->awake.items[i]);
+            rw_update_soft_bounds(world, softs->awake.items[i]);
         }
     }
     rw_refresh_forests(world);

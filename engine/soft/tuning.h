@@ -79,11 +79,11 @@
 
 /// Such a list ends at about this length, which bounds the memory of a body that is crushed to a
 /// point.
-#define RW_MOST_CANDIDATES 1000000
+#define RW_MAX_CANDIDATES 1000000
 
 /// While a step would take more than this share of what is left between two surfaces, their
 /// contacts are solved again, up to this many times.
-#define RW_MOST_BREACH 0.1f
+#define RW_MAX_BREACH 0.1f
 #define RW_BREACH_PASSES 32
 
 /// A point inside a solid is pushed out from as deep as this share of its thickness.

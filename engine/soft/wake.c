@@ -1,10 +1,10 @@
 #include "soft/wake.h"
 
-#include "broad/search.h"
+#include "broadphase/search.h"
 #include "soft/hooks.h"
 #include "soft/outline.h"
 #include "world/colliders.h"
-#include "world/sleep.h"
+#include "world/island.h"
 
 void rw_wake_soft(rw_world *world, rw_soft_body *body)
 {
@@ -12,20 +12,20 @@ void rw_wake_soft(rw_world *world, rw_soft_body *body)
     if (body->state.awake)
         return;
     rw_set_soft_awake(world, body, true);
-    rw_update_outline(world, body);
+    rw_update_soft_bounds(world, body);
 }
 
 static void refresh_soft_forest(rw_softs *softs)
 {
-    if (softs->forest.moves == 0 && softs->forest.queue.count == 0)
+    if (softs->broad_phase.moves == 0 && softs->broad_phase.queue.count == 0)
         return;
-    rw_forest_refresh(&softs->forest);
-    rw_forest_forget_moves(&softs->forest);
+    rw_broad_phase_refresh(&softs->broad_phase);
+    rw_broad_phase_clear_moves(&softs->broad_phase);
 }
 
 void rw_refresh_forests(rw_world *world)
 {
-    rw_forest_refresh(&world->forest);
+    rw_broad_phase_refresh(&world->broad_phase);
     refresh_soft_forest(world->softs);
 }
 
@@ -51,23 +51,23 @@ static int compare_neighbours(const void *a, const void *b)
     return RW_COMPARE(((const rw_neighbour *)a)->key, ((const rw_neighbour *)b)->key);
 }
 
-static void find_near(rw_world *world, const rw_forest *forest, rw_proxy_visitor *note,
+static void find_near(rw_world *world, const rw_broad_phase *broad_phase, rw_proxy_visitor *note,
                       const rw_bounds *bounds, rw_tree_kind first, rw_tree_kind last)
 {
     world->softs->neighbours.count = 0;
     for (unsigned tree = first; tree <= last; tree++)
-        rw_search_bounds(&forest->trees[tree], bounds, note, world);
+        rw_search_bounds(&broad_phase->trees[tree], bounds, note, world);
     rw_sort(&world->softs->neighbours, compare_neighbours);
 }
 
 void rw_find_rigid_near(rw_world *world, rw_bounds bounds, rw_tree_kind first, rw_tree_kind last)
 {
-    find_near(world, &world->forest, note_rigid, &bounds, first, last);
+    find_near(world, &world->broad_phase, note_rigid, &bounds, first, last);
 }
 
 void rw_find_soft_near(rw_world *world, rw_bounds bounds, rw_tree_kind first, rw_tree_kind last)
 {
-    find_near(world, &world->softs->forest, note_soft, &bounds, first, last);
+    find_near(world, &world->softs->broad_phase, note_soft, &bounds, first, last);
 }
 
 static void wake_soft_within(rw_world *world, rw_bounds bounds)
@@ -84,17 +84,17 @@ static void wake_soft_within(rw_world *world, rw_bounds bounds)
 void rw_wake_soft_near(rw_world *world, uint32_t slot)
 {
     RW_EACH_COLLIDER (collider, world, slot)
-        wake_soft_within(world, world->forest.proxies.items[collider].bounds);
+        wake_soft_within(world, world->broad_phase.proxies.items[collider].bounds);
 }
 
 static void wake_rigid_of_id(rw_world *world, uint32_t id)
 {
-    uint32_t slot = rw_directory_find(&world->bodies.by_id, id);
+    uint32_t slot = rw_id_map_find(&world->bodies.by_id, id);
     if (slot != RW_NONE)
         rw_wake(world, slot);
 }
 
-void rw_disturb_soft(rw_world *world, rw_soft_body *body)
+void rw_wake_soft_with_neighbours(rw_world *world, rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
     rw_wake_soft(world, body);
@@ -107,8 +107,8 @@ void rw_disturb_soft(rw_world *world, rw_soft_body *body)
 
 void rw_wake_all_soft(rw_world *world)
 {
-    RW_EACH_LISTED (slot, &world->softs->by_id) {
-        rw_disturb_soft(world, world->softs->all.items[slot]);
-        rw_update_outline(world, world->softs->all.items[slot]);
+    RW_EACH_BY_ID (slot, &world->softs->by_id) {
+        rw_wake_soft_with_neighbours(world, world->softs->all.items[slot]);
+        rw_update_soft_bounds(world, world->softs->all.items[slot]);
     }
 }

@@ -8,7 +8,7 @@
 void rw_wake_soft(rw_world *world, rw_soft_body *body);
 
 /// Before a change that can end a touch: wakes the body, and all that is within its reach.
-void rw_disturb_soft(rw_world *world, rw_soft_body *body);
+void rw_wake_soft_with_neighbours(rw_world *world, rw_soft_body *body);
 
 /// Makes both forests fit for searching.
 void rw_refresh_forests(rw_world *world);

@@ -2,9 +2,10 @@
 /// island is made by pairs and joints, so that it has all that its bodies may touch in this tick.
 #include "step/stages.h"
 
-#include "joints/hooks.h"
+#include "joints/passes.h"
 #include "soft/hooks.h"
 #include "step/demand.h"
+#include "world/island.h"
 
 enum {
     SIZE_CLASSES = 33, ///< of islands, by the logarithm of their work
@@ -17,19 +18,19 @@ static rw_island *island_of(const rw_world *world, uint32_t slot)
     uint32_t at = world->scratch->island_by_slot.items[slot];
     if (at == RW_NONE)
         return NULL;
-    while (islands[at].leader != at)
-        at = islands[at].leader = islands[islands[at].leader].leader;
+    while (islands[at].parent != at)
+        at = islands[at].parent = islands[islands[at].parent].parent;
     return &islands[at];
 }
 
-/// `a` may be a body that does not yield, or RW_NONE.
+/// `a` may be a fixed body, or RW_NONE.
 static void join(rw_world *world, uint32_t a, uint32_t b, uint32_t work)
 {
     rw_island *first = a == RW_NONE ? NULL : island_of(world, a), *second = island_of(world, b);
     if (first && second && first != second) {
         rw_island *kept = first->bodies > second->bodies ? first : second;
         rw_island *merged = kept == first ? second : first;
-        merged->leader = kept->leader;
+        merged->parent = kept->parent;
         kept->bodies += merged->bodies;
         kept->work += merged->work;
         second = kept;
@@ -51,73 +52,71 @@ static void join_by_joint(rw_world *world, uint32_t a, uint32_t b)
 #define EACH_ISLAND(island, scratch)                                                               \
     for (rw_island * (island) = (scratch)->islands.items;                                          \
          (island) < (scratch)->islands.items + (scratch)->islands.count; (island)++)               \
-        if ((island) == &(scratch)->islands.items[(island)->leader])
+        if ((island) == &(scratch)->islands.items[(island)->parent])
 
 static void find_islands(rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
     while (scratch->island_by_slot.count < world->bodies.all.count)
         *rw_append(&scratch->island_by_slot) = RW_NONE;
-    EACH_DYNAMIC(body, slot, world)
-    {
+    EACH_DYNAMIC (body, slot, world) {
         uint32_t index = scratch->island_by_slot.items[slot] = scratch->islands.count;
         *rw_append(&scratch->islands) =
-            (rw_island){.leader = index, .bodies = 1, .work = 1, .level = RW_LEVELS};
+            (rw_island){.parent = index, .bodies = 1, .work = 1, .level = RW_LEVELS};
     }
-    for (uint32_t i = 0; i < world->pairs.watches.count; i++) {
-        const rw_watch *watch = &world->pairs.watches.items[i];
-        const rw_pair *pair = &world->pairs.all.items[watch->pair];
+    for (uint32_t i = 0; i < world->pairs.active.count; i++) {
+        const rw_active_pair *active = &world->pairs.active.items[i];
+        const rw_pair *pair = &world->pairs.all.items[active->pair];
         if (pair->solid)
-            join(world, watch->a, watch->b, pair->touching);
+            join(world, active->a, active->b, pair->touching);
     }
     rw_visit_awake_joints(world, join_by_joint);
 }
 
 /// A column of n bodies buckles once n^2 times the strain at its foot passes 2, as Greenhill found.
-static float slenderness_at(const rw_world *world, const rw_watch *watch, float force)
+static float slenderness_at(const rw_world *world, const rw_active_pair *active, float force)
 {
     float weight =
-        rw_body_at(world, watch->b)->mass * rw_length(rw_vector_from(world->def.gravity));
-    if (force <= RW_STOUT_COLUMN * weight)
+        rw_body_at(world, active->b)->mass * rw_length(rw_vector_from(world->def.gravity));
+    if (force <= RW_SHORT_COLUMN * weight)
         return 1;
-    float height = rw_min(force / weight, (float)island_of(world, watch->b)->bodies);
-    return rw_clamp(height, RW_STOUT_COLUMN, RW_TALLEST_COLUMN) / RW_STOUT_COLUMN;
+    float height = rw_min(force / weight, (float)island_of(world, active->b)->bodies);
+    return rw_clamp(height, RW_SHORT_COLUMN, RW_TALLEST_COLUMN) / RW_SHORT_COLUMN;
 }
 
-static bool is_renewing(const rw_world *world)
+static bool is_full_review(const rw_world *world)
 {
     return world->tick % RW_LEVEL_INTERVAL == 1;
 }
 
-void rw_fade_demands(rw_world *world)
+void rw_decay_demands(rw_world *world)
 {
-    if (!is_renewing(world))
+    if (!is_full_review(world))
         return;
-    EACH_DYNAMIC(body, slot, world)
-    {
-        body->demand = body->demand > 1 ? RW_DEMAND_FADE * body->demand : 0;
+    EACH_DYNAMIC (body, slot, world) {
+        body->demand = body->demand > 1 ? RW_DEMAND_DECAY * body->demand : 0;
         body->strain = 0;
     }
 }
 
-/// A contact at rest gets no look, so its load is weighed here.
-static void weigh_contacts(rw_world *world)
+/// A contact at rest is not updated, so its load is measured here.
+static void measure_contact_strains(rw_world *world)
 {
-    for (uint32_t i = 0; i < world->pairs.watches.count; i++) {
-        const rw_watch *watch = &world->pairs.watches.items[i];
-        const rw_pair *pair = &world->pairs.all.items[watch->pair];
-        if (!rw_has_contact(pair) || pair->seat.dormant)
+    for (uint32_t i = 0; i < world->pairs.active.count; i++) {
+        const rw_active_pair *active = &world->pairs.active.items[i];
+        const rw_pair *pair = &world->pairs.all.items[active->pair];
+        if (!rw_has_contact(pair) || pair->location.sleeping)
             continue;
-        rw_body *a = rw_body_at(world, watch->a), *b = rw_body_at(world, watch->b);
-        rw_bearing bearing =
-            rw_contact_set_bearing(rw_set_of(&world->graph, pair->seat), pair->seat.index);
-        if (bearing.depth == 0)
+        rw_body *a = rw_body_at(world, active->a), *b = rw_body_at(world, active->b);
+        rw_contact_load contact_load =
+            rw_contact_set_load(rw_set_of(&world->graph, pair->location), pair->location.index);
+        if (contact_load.depth == 0)
             continue;
-        float force = rw_force_of(world, b, bearing.impulse);
+        float force = rw_force_of(world, b, contact_load.impulse);
         float thickness = rw_thickness_of(a, &rw_part_of(world, pair->colliders[0])->convex,
                                           &rw_part_of(world, pair->colliders[1])->convex);
-        float strain = rw_strain_of(rw_sag_of(world, a, b, bearing), thickness);
-        float slenderness = pair->seat.patch ? slenderness_at(world, watch, force) : 1;
+        float strain = rw_strain_of(rw_compression_of(world, a, b, contact_load), thickness);
+        float slenderness = pair->location.multipoint ? slenderness_at(world, active, force) : 1;
         b->strain = rw_max(b->strain, strain);
         b->demand = rw_max(b->demand, sqrtf(strain) * slenderness);
     }
@@ -125,8 +124,7 @@ static void weigh_contacts(rw_world *world)
 
 static void sum_demands(rw_world *world)
 {
-    EACH_DYNAMIC(body, slot, world)
-    {
+    EACH_DYNAMIC (body, slot, world) {
         rw_island *island = island_of(world, slot);
         island->demand = rw_max(island->demand, body->demand);
         island->strain += (uint64_t)(body->strain * STRAIN_UNIT);
@@ -146,18 +144,17 @@ static void meet_demands(const rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
     uint64_t asking[SIZE_CLASSES] = {0};
-    EACH_ISLAND(island, scratch)
-    asking[size_class_of(island)] += island->demand > 1 ? island->work : 0;
+    EACH_ISLAND (island, scratch)
+        asking[size_class_of(island)] += island->demand > 1 ? island->work : 0;
     for (int size = 1; size < SIZE_CLASSES; size++)
         asking[size] += asking[size - 1];
-    EACH_ISLAND(island, scratch)
-    {
+    EACH_ISLAND (island, scratch) {
         float own = rw_max((float)island->work / RW_EXACT_WORK, 1);
         float all = (float)asking[size_class_of(island)] / RW_EXACT_WORK;
         island->tolerance = rw_max(own * own * own, all);
         float strain = (float)island->strain / ((float)island->bodies * STRAIN_UNIT);
         float demand = rw_max(island->demand / island->tolerance,
-                              sqrtf(strain * (RW_MOST_STRAIN / RW_MOST_MEAN_STRAIN)));
+                              sqrtf(strain * (RW_MAX_STRAIN / RW_MAX_MEAN_STRAIN)));
         uint32_t least = rw_level_for(world, demand),
                  most = rw_level_for(world, RW_LEVEL_HYSTERESIS * demand);
         island->level = island->level < least ? least : island->level > most ? most : island->level;
@@ -170,46 +167,45 @@ static void meet_demands(const rw_world *world)
 static uint32_t affordable_level(const rw_world *world)
 {
     uint64_t work[RW_LEVELS] = {0}, extra = 0;
-    EACH_ISLAND(island, world->scratch)
-    work[island->level] += island->work;
+    EACH_ISLAND (island, world->scratch)
+        work[island->level] += island->work;
     for (int level = RW_LEVELS - 2; level >= 0; level--)
         work[level] += work[level + 1];
     uint32_t level = 0;
     for (; level < RW_LEVELS - 1; level++) {
         extra += work[level + 1] * rw_cost_of_rising(world, level, level + 1);
-        if (extra > RW_MOST_EXTRA_WORK)
+        if (extra > RW_MAX_EXTRA_WORK)
             break;
     }
     return level;
 }
 
-static void review_islands(rw_world *world, bool renews)
+static void review_islands(rw_world *world, bool is_full)
 {
     rw_scratch *scratch = world->scratch;
     find_islands(world);
-    if (renews)
-        weigh_contacts(world);
+    if (is_full)
+        measure_contact_strains(world);
     sum_demands(world);
     meet_demands(world);
     uint32_t highest = affordable_level(world);
-    EACH_DYNAMIC(body, slot, world)
-    {
+    EACH_DYNAMIC (body, slot, world) {
         const rw_island *island = island_of(world, slot);
         rw_change_level(world, slot, island->level < highest ? island->level : highest, false);
         body->tolerance = island->tolerance;
         body->promoted = false;
     }
-    EACH_DYNAMIC(body, slot, world)
-    scratch->island_by_slot.items[slot] = RW_NONE;
-    rw_recycle(&scratch->islands);
+    EACH_DYNAMIC (body, slot, world)
+        scratch->island_by_slot.items[slot] = RW_NONE;
+    rw_clear_scratch(&scratch->islands);
 }
 
 static void list_by_level(rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
     for (int level = 0; level < RW_LEVELS; level++)
-        rw_recycle(&scratch->batches[level]);
-    rw_recycle(&scratch->kinematic);
+        rw_clear_scratch(&scratch->batches[level]);
+    rw_clear_scratch(&scratch->kinematic);
     for (uint32_t i = 0; world->bodies.raised_count > 0 && i < world->bodies.awake.count; i++) {
         uint32_t slot = world->bodies.awake.items[i];
         const rw_body *body = rw_body_at(world, slot);
@@ -233,14 +229,14 @@ static bool is_out_of_step(const rw_world *world, uint32_t slot)
 void rw_choose_levels(rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
-    bool renews = is_renewing(world);
-    bool reviews = rw_note_joint_demands(world) || scratch->lacks_level || renews;
+    bool is_full = is_full_review(world);
+    bool reviews = rw_add_joint_demands(world) || scratch->lacks_level || is_full;
     list_by_level(world);
     for (int level = 1; level < RW_LEVELS; level++)
         for (uint32_t i = 0; i < scratch->batches[level].count && !reviews; i++)
             reviews = is_out_of_step(world, scratch->batches[level].items[i]);
     if (reviews) {
-        review_islands(world, renews);
+        review_islands(world, is_full);
         list_by_level(world);
     }
 }

@@ -1,62 +1,63 @@
 /// The broad phase.
 #include "step/stages.h"
 
-#include "broad/search.h"
+#include "api/bodies.h"
+#include "broadphase/search.h"
 #include "world/colliders.h"
 #include "world/monitor.h"
 
 enum {
-    MOVES_A_SHARE = 64,
-    OVERLAPS_A_REPORT = 61,
+    MOVES_PER_SLICE = 64,
+    OVERLAPS_PER_REPORT = 61,
     PAIRS_FOR_ANY_WORLD = 1 << 16,
     /// More than the densest packing gives. Bodies heaped on one spot would need their number.
-    PAIRS_A_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
+    PAIRS_PER_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
 };
 
 typedef struct pair_search {
     rw_world *world;
     bool with_static; ///< or among the moving
     uint32_t room;
-    rw_notes *notes;
+    rw_thread_scratch *thread;
     uint32_t collider; ///< around which a slow search looks
     uint32_t seen;     ///< overlaps since the last report
 } pair_search;
 
-static bool note_overlap(void *context, uint32_t a, uint32_t b)
+static bool add_overlap(void *context, uint32_t a, uint32_t b)
 {
     pair_search *search = context;
     if (rw_is_new_pair(search->world, a, b))
-        *rw_append(&search->notes->overlaps) = (rw_proxy_pair){a, b};
-    if (++search->seen == OVERLAPS_A_REPORT) {
+        *rw_append(&search->thread->overlaps) = (rw_proxy_pair){a, b};
+    if (++search->seen == OVERLAPS_PER_REPORT) {
         const rw_collider *colliders = search->world->colliders.items;
         search->seen = 0;
         if (!rw_report_bodies(search->world, colliders[a].body, colliders[b].body))
             return false;
     }
-    return search->notes->overlaps.count <= search->room;
+    return search->thread->overlaps.count <= search->room;
 }
 
-static void search_share(void *context, rw_share share)
+static void search_slice(void *context, rw_slice slice)
 {
     pair_search search = *(const pair_search *)context;
-    search.notes = &search.world->scratch->notes[share.index];
-    const rw_tree *trees = search.world->forest.trees;
+    search.thread = &search.world->scratch->threads[slice.index];
+    const rw_tree *trees = search.world->broad_phase.trees;
     for (int a = RW_SLEEPING_TREE; a <= RW_AWAKE_TREE; a++)
         for (int b = RW_STATIC_TREE; b <= a; b++)
             if ((b == RW_STATIC_TREE) == search.with_static)
-                rw_search_overlaps(&trees[a], &trees[b], share, note_overlap, &search);
+                rw_search_overlaps(&trees[a], &trees[b], slice, add_overlap, &search);
 }
 
-static bool note_neighbour(void *context, uint32_t collider)
+static bool add_neighbour(void *context, uint32_t collider)
 {
     pair_search *search = context;
-    return note_overlap(context, search->collider, collider);
+    return add_overlap(context, search->collider, collider);
 }
 
-static void create_noted_pairs(rw_world *world, rw_notes *notes)
+static void create_found_pairs(rw_world *world, rw_thread_scratch *thread)
 {
-    for (uint32_t i = 0; i < notes->overlaps.count; i++)
-        rw_create_pair(world, notes->overlaps.items[i].a, notes->overlaps.items[i].b);
+    for (uint32_t i = 0; i < thread->overlaps.count; i++)
+        rw_create_pair(world, thread->overlaps.items[i].a, thread->overlaps.items[i].b);
 }
 
 /// Gives a collider all its pairs, or none if there is no room for them.
@@ -64,17 +65,17 @@ static bool pair_collider(pair_search *search, uint32_t collider)
 {
     rw_world *world = search->world;
     search->collider = collider;
-    const rw_bounds *bounds = &world->forest.proxies.items[collider].bounds;
+    const rw_bounds *bounds = &world->broad_phase.proxies.items[collider].bounds;
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
         if ((tree == RW_STATIC_TREE) == search->with_static)
-            rw_search_bounds(&world->forest.trees[tree], bounds, note_neighbour, search);
-    uint32_t count = search->notes->overlaps.count;
+            rw_search_bounds(&world->broad_phase.trees[tree], bounds, add_neighbour, search);
+    uint32_t count = search->thread->overlaps.count;
     bool fits = count <= search->room;
     if (fits)
-        create_noted_pairs(world, search->notes);
+        create_found_pairs(world, search->thread);
     // With no room left, the search around each later collider ends at its first new pair.
     search->room = fits ? search->room - count : 0;
-    search->notes->overlaps.count = 0;
+    search->thread->overlaps.count = 0;
     return fits;
 }
 
@@ -82,8 +83,8 @@ static bool pair_collider(pair_search *search, uint32_t collider)
 static void search_by_id(pair_search search)
 {
     rw_world *world = search.world;
-    search.notes = &world->scratch->notes[0];
-    RW_EACH_LISTED (slot, &world->bodies.by_id) {
+    search.thread = &world->scratch->threads[0];
+    RW_EACH_BY_ID (slot, &world->bodies.by_id) {
         rw_body *body = rw_body_at(world, slot);
         bool fits = true;
         if (body->kind != RW_STATIC && !rw_is_stopped(world))
@@ -100,16 +101,17 @@ static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
 {
     uint32_t count = rw_pool_size(&world->pairs.all);
     limit = limit < INT32_MAX ? limit : INT32_MAX;
-    pair_search search = {world, with_static, limit > count ? limit - count : 0, .notes = NULL};
-    rw_workers_run(world->workers, world->forest.moves, MOVES_A_SHARE, search_share, &search);
+    pair_search search = {world, with_static, limit > count ? limit - count : 0, .thread = NULL};
+    rw_workers_run(world->workers, world->broad_phase.moves, MOVES_PER_SLICE, search_slice,
+                   &search);
 
     uint64_t found = 0;
-    RW_EACH_NOTES (notes, world)
-        found += notes->overlaps.count;
-    RW_EACH_NOTES (notes, world) {
+    RW_EACH_THREAD (thread, world)
+        found += thread->overlaps.count;
+    RW_EACH_THREAD (thread, world) {
         if (found <= search.room)
-            create_noted_pairs(world, notes);
-        rw_recycle(&notes->overlaps);
+            create_found_pairs(world, thread);
+        rw_clear_scratch(&thread->overlaps);
     }
     if (found > search.room) {
         search_by_id(search);
@@ -119,24 +121,58 @@ static void find_up_to(rw_world *world, bool with_static, uint64_t limit)
 
 void rw_find_more_pairs(rw_world *world)
 {
-    if (world->forest.moves == 0 || world->pairs.refused > 0)
+    if (world->broad_phase.moves == 0 || world->pairs.refused > 0)
         return;
-    rw_forest_refresh(&world->forest);
+    rw_broad_phase_refresh(&world->broad_phase);
     // Some room is kept for static bodies, so that nothing falls through the ground.
     uint64_t limit =
-        PAIRS_FOR_ANY_WORLD + (uint64_t)PAIRS_A_COLLIDER * rw_pool_size(&world->colliders);
+        PAIRS_FOR_ANY_WORLD + (uint64_t)PAIRS_PER_COLLIDER * rw_pool_size(&world->colliders);
     if (world->pairs.limit > 0 && limit + limit / 4 > world->pairs.limit)
         limit = (uint64_t)world->pairs.limit * 4 / 5;
     find_up_to(world, true, limit + limit / 4);
     find_up_to(world, false, limit);
     if (world->pairs.refused == 0) // or else the next tick tries again
-        rw_forest_forget_moves(&world->forest);
+        rw_broad_phase_clear_moves(&world->broad_phase);
 }
 
 void rw_find_pairs(rw_world *world)
 {
-    rw_forest_refresh(&world->forest);
+    rw_broad_phase_refresh(&world->broad_phase);
     world->pairs.refused = 0;
     rw_find_more_pairs(world);
     world->pairs.held = world->scratch->held.count;
+}
+
+// A body for whose pairs there is no room could pass through something. So it stands still for the
+// tick, as if it were locked, and what does touch it cannot move it.
+void rw_hold_bodies(rw_world *world)
+{
+    rw_bodies *bodies = &world->bodies;
+    for (uint32_t i = 0; i < world->scratch->held.count; i++) {
+        rw_held_body *held = &world->scratch->held.items[i];
+        rw_body *body = rw_body_at(world, held->slot);
+        held->velocity = bodies->states[held->slot].velocity;
+        held->momentum = body->momentum;
+        bodies->states[held->slot].velocity = (rw_motion){.c = {0}};
+        body->momentum = (rw_bivector){0};
+        rw_update_inverse_mass(bodies, held->slot);
+    }
+}
+
+void rw_release_bodies(rw_world *world)
+{
+    rw_bodies *bodies = &world->bodies;
+    for (uint32_t i = 0; i < world->scratch->held.count; i++) {
+        const rw_held_body *held = &world->scratch->held.items[i];
+        rw_body *body = rw_body_at(world, held->slot);
+        if (!body->held) // it has left the world
+            continue;
+        body->held = false;
+        body->resting = 0;
+        body->momentum = held->momentum;
+        bodies->states[held->slot].velocity = held->velocity;
+        rw_update_inverse_mass(bodies, held->slot);
+        rw_refit_colliders(world, held->slot);
+    }
+    rw_clear_scratch(&world->scratch->held);
 }

@@ -1,17 +1,18 @@
 /// Turns the solver's travel into poses, once a subtick.
 #include "step/stages.h"
 
+#include "api/bodies.h"
 #include "core/tuning.h"
 #include "dynamics/inertia.h"
-#include "joints/hooks.h"
+#include "joints/store.h"
+#include "step/sleep.h"
 #include "world/body_check.h"
 #include "world/colliders.h"
+#include "world/keep.h"
 #include "world/level.h"
-#include "world/replay.h"
-#include "world/sleep.h"
 
 enum {
-    BODIES_A_SHARE = 32
+    BODIES_PER_SLICE = 32
 };
 
 RW_INLINE void orient(const rw_world *world, rw_body *body, rw_rotor rotor)
@@ -33,9 +34,9 @@ RW_INLINE void turn(const rw_world *world, rw_body *body, rw_bivector angles)
 
 /// Whether joints, and not its own momentum, decided how a body turned in this tick. It must then
 /// end up where they believe it to be.
-static bool is_wrenched(const rw_world *world, uint32_t slot, rw_bivector spin)
+static bool is_turned_by_joints(const rw_world *world, uint32_t slot, rw_bivector spin)
 {
-    rw_bivector change = rw_bivector_sub(spin, world->bodies.ledgers[slot].first_spin);
+    rw_bivector change = rw_bivector_sub(spin, world->bodies.step_states[slot].first_spin);
     return rw_body_at(world, slot)->first_joint != RW_NONE &&
            rw_bivector_length(change) > 0.5f * rw_bivector_length(spin);
 }
@@ -48,13 +49,14 @@ static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivect
     rw_frame before = rw_principal_axes(body);
     bool pushed = false;
     RW_EACH_PLANE (p)
-        pushed |= spin->c[p] != world->bodies.ledgers[slot].first_spin.c[p];
+        pushed |= spin->c[p] != world->bodies.step_states[slot].first_spin.c[p];
     if (pushed) {
         body->momentum = rw_momentum_of_spin(&before, moments, *spin);
         mean_momentum = rw_momentum_of_spin(&before, moments,
                                             rw_bivector_scale(angles, 1 / world->subtick.time));
     }
-    if (pushed && (rw_bivector_length(angles) < RW_LEAST_TUMBLE || is_wrenched(world, slot, *spin)))
+    if (pushed &&
+        (rw_bivector_length(angles) < RW_MIN_TUMBLE || is_turned_by_joints(world, slot, *spin)))
         turn(world, body, angles);
     else
         orient(world, body,
@@ -71,19 +73,19 @@ static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivect
     }
 }
 
-RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
+RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_thread_scratch *thread)
 {
     rw_body *body = rw_body_at(world, slot);
     const rw_shape *shape = body->shape;
-    const rw_motion *travel = &world->bodies.ledgers[slot].travel;
-    rw_motion *velocity = &world->bodies.movers[slot].velocity;
+    const rw_motion *travel = &world->bodies.step_states[slot].travel;
+    rw_motion *velocity = &world->bodies.states[slot].velocity;
     rw_shift_centre(body, travel->linear);
     if (body->tumbles)
         tumble(world, slot, travel->angular, &velocity->angular);
     else
         turn(world, body, travel->angular);
     if (!shape->isotropic && body->kind == RW_DYNAMIC)
-        rw_update_mobility(&world->bodies, slot);
+        rw_update_inverse_mass(&world->bodies, slot);
 
     float speed = rw_length(velocity->linear), spin = rw_bivector_length(velocity->angular);
     if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN)
@@ -92,51 +94,51 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_notes *notes)
     if (!isfinite(speed + spin + angle) ||
         !(rw_is_in_bounds(world, body->centre, 0) || rw_stop_at_bounds(world, slot)) ||
         !rw_is_in_range(body->pose.origin)) {
-        *rw_append(&notes->escaped) = body->id;
+        *rw_append(&thread->escaped) = body->id;
         return;
     }
-    rw_drift *drift = &world->bodies.drifts[slot];
-    float time = world->subtick.time, turned = angle * shape->reach;
+    rw_motion_bound *bound = &world->bodies.motion_bounds[slot];
+    float time = world->subtick.time, turned = angle * shape->outer_radius;
     if (world->clock == RW_WHOLE_TICK && world->def.allow_sleep)
-        rw_note_rest(world, slot, speed + spin * shape->reach, distance + turned,
-                     rw_length(rw_sub(travel->linear, drift->shift)));
+        rw_update_sleep_timers(world, slot, speed + spin * shape->outer_radius, distance + turned,
+                               rw_length(rw_sub(travel->linear, bound->shift)));
     float far = shape->inner_radius > 0 ? RW_SWEEP_FRACTION * shape->inner_radius : body->skin;
     if (body->kind == RW_DYNAMIC && !body->sensor && distance > far) {
-        rw_vector foreseen = rw_scale(drift->next_shift, time / world->tick_time);
-        *rw_append(&notes->flights) =
-            (rw_flight){slot, 1, time, rw_length(rw_sub(travel->linear, foreseen)) > far};
+        rw_vector predicted = rw_scale(bound->next_shift, time / world->tick_time);
+        *rw_append(&thread->fast_bodies) =
+            (rw_fast_body){slot, 1, time, rw_length(rw_sub(travel->linear, predicted)) > far};
     }
-    drift->shift = travel->linear;
-    drift->turn = rw_outline_speed(body, travel->angular, angle);
-    rw_look_ahead(world, slot);
+    bound->shift = travel->linear;
+    bound->turn = rw_surface_speed(body, travel->angular, angle);
+    rw_predict_motion(world, slot);
     RW_EACH_COLLIDER (collider, world, slot) {
         rw_refit refit = {.collider = collider};
         if (rw_needs_new_bounds(world, collider, &refit.bounds))
-            *rw_append(&notes->refits) = refit;
+            *rw_append(&thread->refits) = refit;
     }
 }
 
-static void move_share(void *context, rw_share share)
+static void move_slice(void *context, rw_slice slice)
 {
     rw_world *world = context;
-    rw_range range = rw_range_of(share, world->subtick.slots->count);
+    rw_range range = rw_range_of(slice, world->subtick.slots->count);
     for (uint32_t i = range.begin; i < range.end; i++)
-        move_body(world, world->subtick.slots->items[i], &world->scratch->notes[share.index]);
+        move_body(world, world->subtick.slots->items[i], &world->scratch->threads[slice.index]);
 }
 
 static void remove_escaped(rw_world *world)
 {
     rw_event_log *log = &world->events;
     uint32_t first = log->escaped.count;
-    RW_EACH_NOTES (notes, world) {
-        for (uint32_t i = 0; i < notes->escaped.count; i++)
-            *rw_append(&log->escaped) = notes->escaped.items[i];
-        rw_recycle(&notes->escaped);
+    RW_EACH_THREAD (thread, world) {
+        for (uint32_t i = 0; i < thread->escaped.count; i++)
+            *rw_append(&log->escaped) = thread->escaped.items[i];
+        rw_clear_scratch(&thread->escaped);
     }
     rw_sort_from(&log->escaped, first, rw_compare_indices);
     uint32_t first_event = log->list.count;
     for (uint32_t i = first; i < log->escaped.count; i++) {
-        uint32_t slot = rw_directory_find(&world->bodies.by_id, log->escaped.items[i]);
+        uint32_t slot = rw_id_map_find(&world->bodies.by_id, log->escaped.items[i]);
         rw_remove_joints_of(world, slot, true);
         rw_remove_body_at(world, slot);
     }
@@ -145,12 +147,13 @@ static void remove_escaped(rw_world *world)
 
 void rw_move_bodies(rw_world *world)
 {
-    rw_workers_run(world->workers, world->subtick.slots->count, BODIES_A_SHARE, move_share, world);
-    RW_EACH_NOTES (notes, world) {
-        for (uint32_t i = 0; i < notes->refits.count; i++)
-            rw_forest_move(&world->forest, notes->refits.items[i].collider,
-                           notes->refits.items[i].bounds);
-        rw_recycle(&notes->refits);
+    rw_workers_run(world->workers, world->subtick.slots->count, BODIES_PER_SLICE, move_slice,
+                   world);
+    RW_EACH_THREAD (thread, world) {
+        for (uint32_t i = 0; i < thread->refits.count; i++)
+            rw_broad_phase_move(&world->broad_phase, thread->refits.items[i].collider,
+                                thread->refits.items[i].bounds);
+        rw_clear_scratch(&thread->refits);
     }
     remove_escaped(world);
 }

@@ -2,9 +2,10 @@
 
 #include <time.h>
 
+#include "characters/steer.h"
 #include "soft/hooks.h"
+#include "step/sleep.h"
 #include "world/monitor.h"
-#include "world/sleep.h"
 
 static double seconds_now(void)
 {
@@ -28,19 +29,19 @@ void rw_world_step(rw_world *world)
 {
     rw_begin_tick_events(&world->events);
     world->tick++;
-    rw_run_stage(world, RW_MOVING, rw_steer_characters);
+    rw_run_stage(world, RW_MOVING, rw_move_characters);
     rw_run_stage(world, RW_BROAD_PHASE, rw_find_pairs);
     rw_run_stage(world, RW_BROAD_PHASE, rw_hold_bodies);
-    rw_run_stage(world, RW_SOLVER, rw_fade_demands);
+    rw_run_stage(world, RW_SOLVER, rw_decay_demands);
     rw_run_stage(world, RW_NARROW_PHASE, rw_update_contacts);
     if (world->softs)
-        rw_run_stage(world, RW_NARROW_PHASE, rw_touch_soft_bodies);
+        rw_run_stage(world, RW_NARROW_PHASE, rw_collide_soft_bodies);
     rw_run_stage(world, RW_SOLVER, rw_choose_levels);
     rw_run_subticks(world);
     rw_run_stage(world, RW_MOVING, rw_release_bodies);
-    rw_run_stage(world, RW_SLEEPING, rw_sleep_rested_islands);
+    rw_run_stage(world, RW_SLEEPING, rw_sleep_resting_islands);
     if (world->softs)
-        rw_run_stage(world, RW_MOVING, rw_settle_soft_bodies);
+        rw_run_stage(world, RW_MOVING, rw_finish_soft_bodies);
     rw_end_tick_events(&world->events);
     world->last_stepped_id = world->last_id;
 }

@@ -2,8 +2,10 @@
 #include "step/stages.h"
 
 #include "core/tuning.h"
-#include "joints/hooks.h"
+#include "joints/passes.h"
 #include "soft/hooks.h"
+#include "world/island.h"
+#include "world/joints.h"
 #include "world/level.h"
 #include "world/monitor.h"
 
@@ -17,7 +19,7 @@ static void advance(rw_world *world, uint32_t batch, uint32_t level, uint32_t sp
         .start = world->clock - span,
         .substeps = world->def.substeps * (span / rw_span_of(level)),
         .time = rw_seconds_of(world, span),
-        .substep = world->substep_time * rw_share_of_tick(level),
+        .substep = world->substep_time * rw_tick_fraction(level),
     };
     rw_run_stage(world, RW_SOLVER, rw_solve);
     rw_run_stage(world, RW_MOVING, rw_move_bodies);
@@ -48,7 +50,7 @@ static void advance_level_0(rw_world *world)
     advance(world, 0, 0, RW_WHOLE_TICK, world->bodies.raised_count > 0 ? rest : awake);
 }
 
-static void add_latecomer(rw_world *world, uint32_t slot)
+static void add_late_body(rw_world *world, uint32_t slot)
 {
     rw_indices *late = &world->scratch->batches[RW_LATE_BATCH];
     rw_body *body = rw_body_at(world, slot);
@@ -60,12 +62,12 @@ static void add_latecomer(rw_world *world, uint32_t slot)
 }
 
 /// Lists a body's island and returns its work, or gives up past RW_EXACT_WORK.
-static uint32_t list_latecomers(rw_world *world, uint32_t first)
+static uint32_t list_late_island(rw_world *world, uint32_t first)
 {
     rw_indices *late = &world->scratch->batches[RW_LATE_BATCH];
     uint32_t work = 0, limit = RW_EXACT_WORK;
     late->count = 0;
-    add_latecomer(world, first);
+    add_late_body(world, first);
     for (uint32_t i = 0; i < late->count && work <= limit; i++) {
         uint32_t slot = late->items[i];
         work += rw_body_at(world, slot)->first_joint == RW_NONE ? 1 : 1 + RW_JOINT_WORK;
@@ -73,9 +75,9 @@ static uint32_t list_latecomers(rw_world *world, uint32_t first)
         RW_EACH_EDGE (edge, world, slot) {
             work += rw_has_contact(rw_pair_at(world, edge / 2));
             if (rw_pair_at(world, edge / 2)->solid)
-                add_latecomer(world, rw_body_at_edge(world, edge ^ 1));
+                add_late_body(world, rw_body_at_edge(world, edge ^ 1));
         }
-        rw_visit_joined(world, slot, add_latecomer);
+        rw_visit_joined(world, slot, add_late_body);
     }
     for (uint32_t i = 0; i < late->count; i++)
         rw_body_at(world, late->items[i])->listed = false;
@@ -87,7 +89,7 @@ static uint32_t list_latecomers(rw_world *world, uint32_t first)
 static void promote(rw_world *world, uint32_t slot, uint32_t least, uint32_t level,
                     uint64_t *budget)
 {
-    uint32_t own = rw_body_at(world, slot)->level, work = list_latecomers(world, slot);
+    uint32_t own = rw_body_at(world, slot)->level, work = list_late_island(world, slot);
     while (level >= least && work * rw_cost_of_rising(world, own, level) > *budget)
         level--;
     if (level < least || work > RW_EXACT_WORK)
@@ -108,65 +110,64 @@ static void promote(rw_world *world, uint32_t slot, uint32_t least, uint32_t lev
         body->promoted = true;
         *rw_append(&world->scratch->batches[level]) = late->items[i];
         RW_EACH_EDGE (edge, world, late->items[i])
-            rw_watch_pair(world, edge / 2);
+            rw_activate_pair(world, edge / 2);
     }
 }
 
 /// Takes the listed ids in their order, since the budget may not last for all.
-#define EACH_NOTED(slot, world, ids)                                                               \
+#define EACH_IN_ID_ORDER(slot, world, ids)                                                         \
     for (uint32_t at = (rw_sort(ids, rw_compare_indices), 0), slot;                                \
          at < (ids)->count && rw_report_solving(world); at++)                                      \
-        if (((slot) = rw_directory_find(&(world)->bodies.by_id, (ids)->items[at])) != RW_NONE)
+        if (((slot) = rw_id_map_find(&(world)->bodies.by_id, (ids)->items[at])) != RW_NONE)
 
 static uint32_t level_wanted_by(const rw_world *world, const rw_body *body)
 {
     return rw_level_for(world, body->demand / body->tolerance);
 }
 
-/// A load or a blow that has come within the tick does not wait for the next.
-static void promote_needy(rw_world *world, uint32_t level, uint64_t *budget)
+/// A load or an impact that has come within the tick does not wait for the next.
+static void promote_demanding(rw_world *world, uint32_t level, uint64_t *budget)
 {
-    rw_indices *ids = &world->scratch->neighbours;
+    rw_indices *ids = &world->scratch->body_list;
     const rw_indices *slots = bodies_at(world, level);
     for (uint32_t i = 0; i < slots->count; i++)
         if (rw_needs_higher_level(rw_body_at(world, slots->items[i])))
             *rw_append(ids) = rw_body_at(world, slots->items[i])->id;
-    EACH_NOTED(slot, world, ids)
-    {
+    EACH_IN_ID_ORDER (slot, world, ids) {
         const rw_body *body = rw_body_at(world, slot);
         if (body->level < level_wanted_by(world, body))
             promote(world, slot, body->level + 1, level_wanted_by(world, body), budget);
     }
-    rw_recycle(ids);
+    rw_clear_scratch(ids);
 }
 
 /// The bodies of a level take along those of lower levels that they have come near.
 static void promote_neighbours(rw_world *world, uint32_t level, uint64_t *budget)
 {
-    rw_indices *ids = &world->scratch->neighbours;
+    rw_indices *ids = &world->scratch->body_list;
     const rw_indices *slots = bodies_at(world, level);
     for (uint32_t i = 0; i < slots->count; i++)
         RW_EACH_EDGE (edge, world, slots->items[i])
             if (rw_is_across_levels(world, rw_pair_at(world, edge / 2)))
                 *rw_append(ids) = rw_body_at(world, rw_body_at_edge(world, edge ^ 1))->id;
-    EACH_NOTED(slot, world, ids)
-    if (rw_body_at(world, slot)->level < level)
-        promote(world, slot, level, level, budget);
-    rw_recycle(ids);
+    EACH_IN_ID_ORDER (slot, world, ids)
+        if (rw_body_at(world, slot)->level < level)
+            promote(world, slot, level, level, budget);
+    rw_clear_scratch(ids);
 }
 
 static void collide_due_levels(rw_world *world, uint64_t *budget)
 {
-    rw_run_stage(world, RW_MOVING, rw_sweep_flights);
+    rw_run_stage(world, RW_MOVING, rw_sweep_fast_bodies);
     rw_run_stage(world, RW_BROAD_PHASE, rw_find_more_pairs);
-    EACH_DUE_LEVEL(level, world)
-    promote_neighbours(world, level, budget);
-    rw_run_stage(world, RW_MOVING, rw_sweep_flights);
-    EACH_DUE_LEVEL(level, world)
-    rw_list_due_watches(world, bodies_at(world, level));
+    EACH_DUE_LEVEL (level, world)
+        promote_neighbours(world, level, budget);
+    rw_run_stage(world, RW_MOVING, rw_sweep_fast_bodies);
+    EACH_DUE_LEVEL (level, world)
+        rw_list_due_pairs(world, bodies_at(world, level));
     rw_run_stage(world, RW_NARROW_PHASE, rw_update_due_contacts);
-    EACH_DUE_LEVEL(level, world)
-    promote_needy(world, level, budget);
+    EACH_DUE_LEVEL (level, world)
+        promote_demanding(world, level, budget);
 }
 
 static uint32_t highest_level(const rw_world *world)
@@ -179,19 +180,19 @@ static uint32_t highest_level(const rw_world *world)
 
 void rw_run_subticks(rw_world *world)
 {
-    uint64_t budget = RW_MOST_EXTRA_WORK / 2;
-    uint32_t repeats = world->spare_repeats + RW_MOST_REPEATED_WORK / RW_REPEATED_WORK_TICKS;
-    world->spare_repeats = repeats < RW_MOST_REPEATED_WORK ? repeats : RW_MOST_REPEATED_WORK;
+    uint64_t budget = RW_MAX_EXTRA_WORK / 2;
+    uint32_t repeats = world->repeat_budget + RW_MAX_REPEATED_WORK / RW_REPEATED_WORK_TICKS;
+    world->repeat_budget = repeats < RW_MAX_REPEATED_WORK ? repeats : RW_MAX_REPEATED_WORK;
     while (!rw_is_stopped(world)) {
         uint32_t span = rw_span_of(highest_level(world));
         world->clock += span - world->clock % span;
-        EACH_DUE_LEVEL(level, world)
-        advance(world, level, level, rw_span_of(level), bodies_at(world, level));
+        EACH_DUE_LEVEL (level, world)
+            advance(world, level, level, rw_span_of(level), bodies_at(world, level));
         if (world->clock == RW_WHOLE_TICK)
             break;
         collide_due_levels(world, &budget);
     }
     advance_level_0(world);
-    rw_run_stage(world, RW_MOVING, rw_sweep_flights);
+    rw_run_stage(world, RW_MOVING, rw_sweep_fast_bodies);
     world->clock = 0;
 }

@@ -13,11 +13,12 @@ static void *grow_rows(void *rows, size_t size, uint32_t count, uint32_t capacit
     return grown;
 }
 
-#define EACH_ROW_ARRAY(act) act(movers) act(ledgers) act(mobilities) act(inertias) act(drifts)
+#define EACH_ROW_ARRAY(act)                                                                        \
+    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)
 
-uint32_t rw_bodies_take_slot(rw_bodies *bodies)
+uint32_t rw_bodies_alloc_slot(rw_bodies *bodies)
 {
-    uint32_t slot = rw_pool_take(&bodies->all);
+    uint32_t slot = rw_pool_alloc(&bodies->all);
     if (bodies->row_capacity < bodies->all.capacity) {
 #define GROW(rows)                                                                                 \
     bodies->rows = grow_rows(bodies->rows, sizeof *bodies->rows, slot, bodies->all.capacity);
@@ -32,33 +33,33 @@ rw_bodies rw_bodies_make(void)
 {
     rw_bodies bodies = {0};
     for (int i = 0; i < RW_VACANT_SLOTS; i++)
-        rw_bodies_take_slot(&bodies);
+        rw_bodies_alloc_slot(&bodies);
     return bodies;
 }
 
 static void free_body(rw_body *body)
 {
     free(body->name);
-    rw_palette_free(&body->palettes[0]);
-    rw_palette_free(&body->palettes[1]);
+    rw_color_set_free(&body->used_colors[0]);
+    rw_color_set_free(&body->used_colors[1]);
     *body = (rw_body){0};
 }
 
-void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot)
+void rw_bodies_release_slot(rw_bodies *bodies, uint32_t slot)
 {
-    bodies->coupled_count -= bodies->mobilities[slot].inverse_moment < 0;
+    bodies->anisotropic_count -= bodies->inverse_masses[slot].angular < 0;
     free_body(&bodies->all.items[slot]);
 #define CLEAR(rows) memset(&bodies->rows[slot], 0, sizeof *bodies->rows);
     EACH_ROW_ARRAY(CLEAR)
-    rw_pool_give(&bodies->all, slot);
+    rw_pool_release(&bodies->all, slot);
 }
 
 rw_bodies rw_bodies_copy(const rw_bodies *source)
 {
     rw_bodies bodies = *source;
-    rw_unshare_pool(&bodies.all);
-    rw_unshare(&bodies.by_id.listings);
-    rw_unshare(&bodies.awake);
+    rw_clone_pool(&bodies.all);
+    rw_clone_array(&bodies.by_id.entries);
+    rw_clone_array(&bodies.awake);
     uint32_t count = bodies.row_capacity = bodies.all.count;
 #define COPY(rows)                                                                                 \
     bodies.rows =                                                                                  \
@@ -66,8 +67,8 @@ rw_bodies rw_bodies_copy(const rw_bodies *source)
     EACH_ROW_ARRAY(COPY)
     for (rw_body *body = bodies.all.items; body < bodies.all.items + count; body++) {
         body->name = rw_copy_text(body->name);
-        body->palettes[0] = rw_palette_copy(&body->palettes[0]);
-        body->palettes[1] = rw_palette_copy(&body->palettes[1]);
+        body->used_colors[0] = rw_color_set_copy(&body->used_colors[0]);
+        body->used_colors[1] = rw_color_set_copy(&body->used_colors[1]);
     }
     return bodies;
 }
@@ -79,7 +80,7 @@ void rw_bodies_free(rw_bodies *bodies)
 #define FREE(rows) free(bodies->rows);
     EACH_ROW_ARRAY(FREE)
     rw_pool_free(&bodies->all);
-    rw_directory_free(&bodies->by_id);
+    rw_id_map_free(&bodies->by_id);
     free(bodies->awake.items);
 }
 
@@ -112,15 +113,15 @@ rw_bivector rw_angular_momentum(const rw_body *body, rw_bivector spin)
     return rw_momentum_of_spin(&principal, body->shape->moments, spin);
 }
 
-void rw_update_mobility(rw_bodies *bodies, uint32_t slot)
+void rw_update_inverse_mass(rw_bodies *bodies, uint32_t slot)
 {
     const rw_body *body = &bodies->all.items[slot];
     const rw_shape *shape = body->shape;
-    rw_mobility mobility = {.c = {0}};
+    rw_inverse_mass inverse_mass = {.c = {0}};
     rw_inertia inverse = {0};
     if (body->kind == RW_DYNAMIC && !body->held) {
         RW_EACH_AXIS (i)
-            mobility.inverse_mass.c[i] = body->locked_axes >> i & 1 ? 0 : 1 / body->mass;
+            inverse_mass.linear.c[i] = body->locked_axes >> i & 1 ? 0 : 1 / body->mass;
         if (shape->isotropic) {
             RW_EACH_PLANE (p)
                 RW_ENTRY(&inverse, p, p) = 1 / (body->mass * shape->moments.c[0]);
@@ -131,16 +132,16 @@ void rw_update_mobility(rw_bodies *bodies, uint32_t slot)
         rw_lock_planes(&inverse, body->locked_planes);
         bool alike = body->locked_planes == (1U << RW_PLANES) - 1 ||
                      (shape->isotropic && body->locked_planes == 0);
-        mobility.inverse_moment = alike && body->locked_axes == 0 ? inverse.c[0] : -1;
+        inverse_mass.angular = alike && body->locked_axes == 0 ? inverse.c[0] : -1;
     }
-    int change = (mobility.inverse_moment < 0) - (bodies->mobilities[slot].inverse_moment < 0);
+    int change = (inverse_mass.angular < 0) - (bodies->inverse_masses[slot].angular < 0);
     if (change != 0) // which it never does on a worker's thread
-        bodies->coupled_count += change;
-    bodies->mobilities[slot] = mobility;
+        bodies->anisotropic_count += change;
+    bodies->inverse_masses[slot] = inverse_mass;
     bodies->inertias[slot].inverse = inverse;
 }
 
-rw_motion rw_obey_locks(const rw_body *body, rw_motion motion)
+rw_motion rw_apply_locks(const rw_body *body, rw_motion motion)
 {
     uint64_t locks = body->locked_axes | (uint64_t)body->locked_planes << RW_DIM;
     for (int i = 0; locks >> i != 0; i++)
@@ -152,11 +153,11 @@ rw_motion rw_obey_locks(const rw_body *body, rw_motion motion)
 rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
                          rw_bivector angular)
 {
-    const rw_mobility *mobility = &bodies->mobilities[slot];
+    const rw_inverse_mass *inverse_mass = &bodies->inverse_masses[slot];
     rw_motion response = {.c = {0}};
-    response.linear = rw_stretch(linear, mobility->inverse_mass);
-    response.angular = mobility->inverse_moment >= 0
-                           ? rw_bivector_scale(angular, mobility->inverse_moment)
+    response.linear = rw_stretch(linear, inverse_mass->linear);
+    response.angular = inverse_mass->angular >= 0
+                           ? rw_bivector_scale(angular, inverse_mass->angular)
                            : rw_inertia_apply(&bodies->inertias[slot].inverse, angular);
     return response;
 }

@@ -6,8 +6,8 @@
 #include "dynamics/motion.h"
 #include "shapes/shape.h"
 
-#include "core/directory.h"
-#include "core/palette.h"
+#include "core/color_set.h"
+#include "core/id_map.h"
 #include "rotorwire/body.h"
 
 typedef struct rw_body {
@@ -37,7 +37,7 @@ typedef struct rw_body {
     rw_bivector momentum; ///< angular, of 1 kg; kept for a body that tumbles
     uint32_t resting;     ///< ticks in a row
     uint32_t coasting;    ///< ticks in a row in which it has not slowed down
-    float pace;           ///< m/s: how fast its fastest point moved in the last tick
+    float peak_speed;     ///< m/s: how fast its fastest point moved in the last tick
     float strain;         ///< of its contacts at the last review, as in step/demand.h
     uint32_t first_collider;
     uint32_t first_edge; ///< of its pairs
@@ -52,17 +52,17 @@ typedef struct rw_body {
     uint32_t color;
     uint64_t user_data;
     char *name;
-    rw_palette palettes[2]; ///< by rw_seat.anchored
+    rw_color_set used_colors[2]; ///< by rw_contact_location.a_is_fixed
 } rw_body;
 
-/// How a body moved in its last subtick and is about to in a tick, for telling when to look at its
-/// pairs again. The turns are the farthest that turning moves its outline. All zeros at rest.
-typedef struct rw_drift {
+/// How a body moved in its last subtick and is about to in a tick, for telling when to update its
+/// pairs. The turns are the farthest that turning moves its surface. All zeros at rest.
+typedef struct rw_motion_bound {
     rw_vector shift;
     float turn;
     rw_vector next_shift;
     float next_turn;
-} rw_drift;
+} rw_motion_bound;
 
 /// A convex part of a body. Its index is also that of its proxy.
 typedef struct rw_collider {
@@ -72,28 +72,28 @@ typedef struct rw_collider {
 
 typedef struct rw_bodies {
     RW_POOL(rw_body) all;
-    rw_mover *movers;
-    rw_ledger *ledgers;
-    rw_mobility *mobilities;
+    rw_body_state *states;
+    rw_step_state *step_states;
+    rw_inverse_mass *inverse_masses;
     rw_inertia_row *inertias;
-    rw_drift *drifts;
+    rw_motion_bound *motion_bounds;
     uint32_t row_capacity;
-    rw_directory by_id;
+    rw_id_map by_id;
     /// The dynamic bodies that do not sleep and the kinematic ones that move, in no order.
     rw_indices awake;
     uint32_t kept_awake;   ///< how many of those are known to stay so, while islands are looked for
     uint32_t static_count; ///< by their given kind
     uint32_t raised_count; ///< of bodies above level 0
-    uint32_t coupled_count; ///< of bodies that are not plain
+    uint32_t anisotropic_count; ///< of bodies that are anisotropic
 } rw_bodies;
 
 /// Has only the vacant slots.
 rw_bodies rw_bodies_make(void);
 
 /// A slot that is all zeros, in every array.
-uint32_t rw_bodies_take_slot(rw_bodies *bodies);
+uint32_t rw_bodies_alloc_slot(rw_bodies *bodies);
 
-void rw_bodies_give_slot(rw_bodies *bodies, uint32_t slot);
+void rw_bodies_release_slot(rw_bodies *bodies, uint32_t slot);
 
 /// These two leave the shapes alone.
 rw_bodies rw_bodies_copy(const rw_bodies *source);
@@ -139,11 +139,11 @@ RW_INLINE void rw_update_pose(rw_body *body)
     body->pose.origin = rw_sub(body->centre, rw_rotate(&body->pose.frame, body->shape->centre));
 }
 
-/// Sets the mobility and the inverse inertia from the mass, the shape, the locks and the pose.
-void rw_update_mobility(rw_bodies *bodies, uint32_t slot);
+/// Sets the inverse mass and the inverse inertia from the mass, the shape, the locks and the pose.
+void rw_update_inverse_mass(rw_bodies *bodies, uint32_t slot);
 
 /// Zeroes what the body's locks forbid.
-rw_motion rw_obey_locks(const rw_body *body, rw_motion motion);
+rw_motion rw_apply_locks(const rw_body *body, rw_motion motion);
 
 /// The velocity and spin that an impulse at the centre of mass and an angular one give.
 rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,

@@ -5,10 +5,17 @@
 #include "core/check.h"
 #include "rotorwire/probe.h"
 
+rw_status rw_find_body(const rw_world *world, const char *field, uint32_t id, uint32_t *slot,
+                       rw_error *error)
+{
+    *slot = rw_id_map_find(&world->bodies.by_id, id);
+    return *slot != RW_NONE ? RW_OK : rw_fail(error, RW_NOT_FOUND, field, "no body %u", id);
+}
+
 rw_status rw_check_rotor(const float *given, rw_rotor *rotor, rw_error *error)
 {
     memcpy(rotor->c, given, sizeof rotor->c);
-    if (!rw_rotor_mend(rotor))
+    if (!rw_rotor_repair(rotor))
         return rw_fail(error, RW_INVALID, "rotor",
                        "is not a rotation: it must be within 2%% of a product of unit vectors");
     return RW_OK;

@@ -4,7 +4,7 @@
 
 #include "world/world.h"
 
-/// What follows from a sound definition.
+/// What follows from a valid definition.
 typedef struct rw_checked_body {
     rw_shape *shape; ///< acquired
     rw_rotor rotor;
@@ -38,5 +38,9 @@ RW_INLINE bool rw_is_in_range(rw_vector point)
     rw_bounds range = rw_bounds_around((rw_vector){0}, rw_uniform(RW_MAX_COORDINATE));
     return rw_bounds_contain(&range, &(rw_bounds){point, point});
 }
+
+/// The slot of the body with this id.
+rw_status rw_find_body(const rw_world *world, const char *field, uint32_t id, uint32_t *slot,
+                       rw_error *error);
 
 #endif

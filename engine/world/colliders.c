@@ -1,7 +1,6 @@
 #include "world/colliders.h"
 
 #include "core/tuning.h"
-#include "soft/hooks.h"
 
 static rw_tree_kind tree_for(const rw_body *body)
 {
@@ -14,10 +13,10 @@ void rw_add_colliders(rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
     for (uint32_t part = body->disabled ? 0 : body->shape->part_count; part-- > 0;) {
-        uint32_t collider = rw_pool_take(&world->colliders);
+        uint32_t collider = rw_pool_alloc(&world->colliders);
         world->colliders.items[collider] = (rw_collider){slot, part, body->first_collider};
         body->first_collider = collider;
-        rw_forest_add(&world->forest, collider, slot, tree_for(body));
+        rw_broad_phase_add(&world->broad_phase, collider, slot, tree_for(body));
     }
 }
 
@@ -26,16 +25,16 @@ void rw_remove_colliders(rw_world *world, uint32_t slot)
     RW_EACH_EDGE (edge, world, slot)
         rw_destroy_pair(world, edge / 2);
     RW_EACH_COLLIDER (collider, world, slot) {
-        rw_forest_remove(&world->forest, collider);
-        rw_pool_give(&world->colliders, collider);
+        rw_broad_phase_remove(&world->broad_phase, collider);
+        rw_pool_release(&world->colliders, collider);
     }
     rw_body_at(world, slot)->first_collider = RW_NONE;
 }
 
-void rw_transplant_colliders(rw_world *world, uint32_t slot)
+void rw_update_collider_trees(rw_world *world, uint32_t slot)
 {
     RW_EACH_COLLIDER (collider, world, slot)
-        rw_forest_transplant(&world->forest, collider, tree_for(rw_body_at(world, slot)));
+        rw_broad_phase_set_tree(&world->broad_phase, collider, tree_for(rw_body_at(world, slot)));
 }
 
 float rw_speed_within_extents(const rw_body *body, rw_bivector spin)
@@ -59,49 +58,42 @@ RW_INLINE rw_bounds bounds_now(const rw_body *body, const rw_part *part)
     return rw_convex_bounds(&part->convex, &pose);
 }
 
-RW_INLINE rw_bounds roomy_bounds(const rw_body *body, const rw_drift *drift, rw_bounds now)
+RW_INLINE rw_bounds fat_bounds(const rw_body *body, const rw_motion_bound *bound, rw_bounds now)
 {
-    float room = body->kind == RW_STATIC ? body->skin : RW_BOX_SKINS * body->skin;
+    float room = body->kind == RW_STATIC ? body->skin : RW_PROXY_SKINS * body->skin;
     float rounding = 0x1p-22f * fabsf(body->centre.c[rw_longest_axis(body->centre)]);
-    return rw_bounds_widen(rw_bounds_sweep(now, rw_scale(drift->next_shift, RW_BOX_LOOKAHEAD)),
-                           room + drift->next_turn + rounding);
+    return rw_bounds_widen(rw_bounds_sweep(now, rw_scale(bound->next_shift, RW_PROXY_LOOKAHEAD)),
+                           room + bound->next_turn + rounding);
 }
 
 bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds)
 {
     const rw_collider *own = &world->colliders.items[collider];
     const rw_body *body = rw_body_at(world, own->body);
-    const rw_drift *drift = &world->bodies.drifts[own->body];
-    const rw_bounds *proxy = &world->forest.proxies.items[collider].bounds;
+    const rw_motion_bound *bound = &world->bodies.motion_bounds[own->body];
+    const rw_bounds *proxy = &world->broad_phase.proxies.items[collider].bounds;
     rw_bounds now = bounds_now(body, &body->shape->parts[own->part]);
-    // Within a tick it needs only its next subtick, since a new search is dear then.
+    // Within a tick it needs only its next subtick, since a new search is expensive then.
     bool is_midway = world->clock < RW_WHOLE_TICK;
-    float share = is_midway ? rw_share_of_tick(body->level) : 1;
+    float fraction = is_midway ? rw_tick_fraction(body->level) : 1;
     float turn = rw_turn_ahead(world, own->body, is_midway ? body->level : 0);
-    rw_bounds needed = rw_bounds_widen(rw_bounds_sweep(now, rw_scale(drift->next_shift, share)),
+    rw_bounds needed = rw_bounds_widen(rw_bounds_sweep(now, rw_scale(bound->next_shift, fraction)),
                                        body->skin + turn);
-    *bounds = roomy_bounds(body, drift, now);
+    *bounds = fat_bounds(body, bound, now);
     if (is_midway)
         return !rw_bounds_contain(proxy, &needed);
-    // A body that has slowed down would otherwise keep the pairs of its flight.
-    float ahead = RW_BOX_LOOKAHEAD * rw_length(drift->next_shift);
-    rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_BOX_SKINS * body->skin + ahead);
+    // A body that has slowed down would otherwise keep the pairs that it had when it was fast.
+    float ahead = RW_PROXY_LOOKAHEAD * rw_length(bound->next_shift);
+    rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_PROXY_SKINS * body->skin + ahead);
     return !rw_bounds_contain(proxy, &needed) || !rw_bounds_contain(&most, proxy);
 }
 
 void rw_place_colliders(rw_world *world, uint32_t slot)
 {
     const rw_body *body = rw_body_at(world, slot);
-    rw_look_ahead(world, slot);
+    rw_predict_motion(world, slot);
     RW_EACH_COLLIDER (collider, world, slot)
-        rw_forest_move(&world->forest, collider,
-                       roomy_bounds(body, &world->bodies.drifts[slot],
-                                    bounds_now(body, rw_part_of(world, collider))));
-}
-
-void rw_refit_colliders(rw_world *world, uint32_t slot)
-{
-    rw_place_colliders(world, slot);
-    if (world->softs)
-        rw_wake_soft_near(world, slot);
+        rw_broad_phase_move(&world->broad_phase, collider,
+                            fat_bounds(body, &world->bodies.motion_bounds[slot],
+                                       bounds_now(body, rw_part_of(world, collider))));
 }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "world/world.h"
-
 rw_event *rw_log_event(rw_event_log *log, rw_event_kind kind, uint32_t a, uint32_t b,
                        rw_vector point, rw_vector normal)
 {
@@ -32,15 +30,15 @@ void rw_begin_tick_events(rw_event_log *log)
 {
     uint32_t waiting = log->list.count - log->published;
     if (waiting == 0) {
-        rw_recycle(&log->list);
+        rw_clear_scratch(&log->list);
     } else {
         memmove(log->list.items, &log->list.items[log->published], waiting * sizeof(rw_event));
         log->list.count = waiting;
         rw_sort_events_from(log, 0);
     }
     log->published = 0;
-    rw_recycle(&log->escaped);
-    rw_recycle(&log->lost_joints);
+    rw_clear_scratch(&log->escaped);
+    rw_clear_scratch(&log->lost_joints);
 }
 
 void rw_end_tick_events(rw_event_log *log)
@@ -53,9 +51,9 @@ void rw_end_tick_events(rw_event_log *log)
 rw_event_log rw_event_log_copy(const rw_event_log *source)
 {
     rw_event_log log = *source;
-    rw_unshare(&log.list);
-    rw_unshare(&log.escaped);
-    rw_unshare(&log.lost_joints);
+    rw_clone_array(&log.list);
+    rw_clone_array(&log.escaped);
+    rw_clone_array(&log.lost_joints);
     return log;
 }
 
@@ -64,11 +62,4 @@ void rw_event_log_free(rw_event_log *log)
     free(log->list.items);
     free(log->escaped.items);
     free(log->lost_joints.items);
-}
-
-rw_events rw_world_events(const rw_world *world)
-{
-    const rw_event_log *log = &world->events;
-    return (rw_events){log->escaped.items, log->escaped.count,     log->list.items,
-                       log->published,     log->lost_joints.items, log->lost_joints.count};
 }

@@ -21,8 +21,8 @@ RW_INLINE float rw_seconds_of(const rw_world *world, uint32_t span)
     return world->tick_time * ((float)span * (1.0f / RW_WHOLE_TICK));
 }
 
-/// The share of a tick that a subtick of this level is.
-RW_INLINE float rw_share_of_tick(uint32_t level)
+/// The fraction of a tick that a subtick of this level is.
+RW_INLINE float rw_tick_fraction(uint32_t level)
 {
     return (float)rw_span_of(level) * (1.0f / RW_WHOLE_TICK);
 }
@@ -60,32 +60,33 @@ RW_INLINE void rw_place_body(const rw_world *world, uint32_t slot, uint32_t lag,
         rw_sub(placed->centre, rw_rotate(&placed->pose.frame, body->shape->centre));
 }
 
-/// Moves one body with its contacts and joints. The caller sees to its island.
-void rw_set_level(rw_world *world, uint32_t slot, uint32_t level, bool late);
-
-/// The same for a body in mid-motion, which keeps its energy.
-void rw_change_level(rw_world *world, uint32_t slot, uint32_t level, bool late);
-
 /// The lowest that meets a demand, or the highest that there is.
 RW_INLINE uint32_t rw_level_for(const rw_world *world, float demand)
 {
     uint32_t level = 0;
     while (level < RW_LEVELS - 1 && demand > (float)(1U << level) &&
-           world->def.substeps << (level + 1) <= RW_MOST_SUBSTEPS)
+           world->def.substeps << (level + 1) <= RW_MAX_SUBSTEPS_PER_TICK)
         level++;
     return level;
 }
 
-/// For each unit of an island's work, as RW_MOST_EXTRA_WORK counts it.
+/// For each unit of an island's work, as RW_MAX_EXTRA_WORK counts it.
 RW_INLINE uint64_t rw_cost_of_rising(const rw_world *world, uint32_t from, uint32_t to)
 {
     return (uint64_t)((1U << to) - (1U << from)) * world->def.substeps * RW_EVEN_BLADES;
 }
 
-/// Whether a body asks for more than its level gives, by more than its island is spared.
+/// Whether a body asks for more than its level gives, by more than its island's tolerance.
 RW_INLINE bool rw_needs_higher_level(const rw_body *body)
 {
     return body->demand > body->tolerance * (float)(1U << body->level);
+}
+
+/// m/s. A slower approach is the solver's noise, which goes with what gravity gives in a subtick.
+RW_INLINE float rw_min_impact_speed(const rw_world *world)
+{
+    float fall = rw_length(rw_vector_from(world->def.gravity)) * world->subtick.substep;
+    return RW_IMPACT_NOISE * fall * (float)world->def.substeps + 1e-5f;
 }
 
 #endif

@@ -14,7 +14,12 @@ typedef struct rw_monitoring {
     atomic_bool stopped;
 } rw_monitoring;
 
-bool rw_call_monitor(rw_monitoring *monitoring, bool solving, uint64_t a, uint64_t b);
+static inline bool rw_call_monitor(rw_monitoring *monitoring, bool solving, uint64_t a, uint64_t b)
+{
+    if (!monitoring->stopped && !monitoring->monitor(monitoring->context, solving, a, b))
+        monitoring->stopped = true;
+    return !monitoring->stopped;
+}
 
 RW_INLINE bool rw_is_stopped(const rw_world *world)
 {

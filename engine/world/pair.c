@@ -1,6 +1,6 @@
 #include "world/pair.h"
 
-#include "joints/hooks.h"
+#include "world/joints.h"
 #include "world/level.h"
 
 rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
@@ -56,7 +56,7 @@ bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
         return false;
     if (a->sensor || b->sensor)
         return a->sensor != b->sensor && (a->sensor ? b : a)->kind != RW_STATIC;
-    if (a->first_joint != RW_NONE && rw_are_kept_apart(world, slot_a, slot_b))
+    if (a->first_joint != RW_NONE && rw_joint_filters_pair(world, slot_a, slot_b))
         return false;
     return a->kind == RW_DYNAMIC || b->kind == RW_DYNAMIC;
 }
@@ -75,19 +75,19 @@ static bool comes_first(const rw_world *world, uint32_t collider, uint32_t other
 {
     const rw_body *a = rw_body_at(world, world->colliders.items[collider].body);
     const rw_body *b = rw_body_at(world, world->colliders.items[other].body);
-    bool yields_a = a->kind == RW_DYNAMIC, yields_b = b->kind == RW_DYNAMIC;
-    return yields_a != yields_b ? yields_b : a->id < b->id;
+    bool is_dynamic_a = a->kind == RW_DYNAMIC, is_dynamic_b = b->kind == RW_DYNAMIC;
+    return is_dynamic_a != is_dynamic_b ? is_dynamic_b : a->id < b->id;
 }
 
 uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b)
 {
-    uint32_t index = rw_pool_take(&world->pairs.all);
+    uint32_t index = rw_pool_alloc(&world->pairs.all);
     rw_pair *pair = rw_pair_at(world, index);
     bool in_order = comes_first(world, collider_a, collider_b);
     *pair = (rw_pair){
         .colliders = {in_order ? collider_a : collider_b, in_order ? collider_b : collider_a},
         .previous = {RW_NONE, RW_NONE},
-        .watch = RW_NONE,
+        .active_index = RW_NONE,
         .solid = true,
     };
     for (uint32_t side = 0; side < 2; side++) {
@@ -99,7 +99,7 @@ uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_
         pair->solid &= !body->sensor;
     }
     rw_map_set(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b), index);
-    rw_watch_pair(world, index);
+    rw_activate_pair(world, index);
     return index;
 }
 
@@ -108,7 +108,7 @@ void rw_destroy_pair(rw_world *world, uint32_t index)
     rw_pair *pair = rw_pair_at(world, index);
     if (pair->touching)
         rw_end_touch(world, index);
-    rw_unwatch_pair(world, index);
+    rw_deactivate_pair(world, index);
     for (uint32_t side = 0; side < 2; side++) {
         uint32_t next = pair->next[side], previous = pair->previous[side];
         if (next != RW_NONE)
@@ -121,57 +121,59 @@ void rw_destroy_pair(rw_world *world, uint32_t index)
     rw_map_remove(&world->pairs.by_colliders,
                   rw_unordered_key(pair->colliders[0], pair->colliders[1]));
     pair->colliders[0] = RW_NONE;
-    rw_pool_give(&world->pairs.all, index);
+    rw_pool_release(&world->pairs.all, index);
 }
 
-void rw_watch_pair(rw_world *world, uint32_t index)
+void rw_activate_pair(rw_world *world, uint32_t index)
 {
     rw_pair *pair = rw_pair_at(world, index);
-    if (pair->watch == RW_NONE) {
-        pair->watch = world->pairs.watches.count;
-        (void)rw_append(&world->pairs.watches);
+    if (pair->active_index == RW_NONE) {
+        pair->active_index = world->pairs.active.count;
+        (void)rw_append(&world->pairs.active);
     }
-    world->pairs.watches.items[pair->watch] =
-        (rw_watch){slot_of(world, pair, 0), slot_of(world, pair, 1), -1, index};
+    world->pairs.active.items[pair->active_index] =
+        (rw_active_pair){slot_of(world, pair, 0), slot_of(world, pair, 1), -1, index};
 }
 
-void rw_unwatch_pair(rw_world *world, uint32_t index)
+void rw_deactivate_pair(rw_world *world, uint32_t index)
 {
     rw_pair *pair = rw_pair_at(world, index);
-    if (pair->watch == RW_NONE)
+    if (pair->active_index == RW_NONE)
         return;
-    rw_watch last = rw_pop(&world->pairs.watches);
-    world->pairs.watches.items[pair->watch] = last;
-    rw_pair_at(world, last.pair)->watch = pair->watch;
-    pair->watch = RW_NONE;
+    rw_active_pair last = rw_pop(&world->pairs.active);
+    world->pairs.active.items[pair->active_index] = last;
+    rw_pair_at(world, last.pair)->active_index = pair->active_index;
+    pair->active_index = RW_NONE;
 }
 
-static void seat(rw_world *world, rw_pair *pair, const rw_contact *contact)
+static void add_to_graph(rw_world *world, rw_pair *pair, const rw_contact *contact)
 {
     const rw_body *b = body_of(world, pair, 1);
-    pair->seat.dormant = !rw_is_awake(b);
-    pair->seat.batch = rw_batch_of(b);
-    pair->seat.level = b->level;
-    rw_graph_add(&world->graph, &pair->seat, contact);
+    pair->location.sleeping = !rw_is_awake(b);
+    pair->location.batch = rw_batch_of(b);
+    pair->location.level = b->level;
+    rw_graph_add(&world->graph, &pair->location, contact);
 }
 
-static void unseat(rw_world *world, const rw_pair *pair)
+static void remove_from_graph(rw_world *world, const rw_pair *pair)
 {
-    rw_pair_at(world, rw_graph_remove(&world->graph, pair->seat))->seat.index = pair->seat.index;
+    rw_pair_at(world, rw_graph_remove(&world->graph, pair->location))->location.index =
+        pair->location.index;
 }
 
 static void toggle_color(rw_world *world, const rw_pair *pair)
 {
-    bool anchored = pair->seat.anchored;
-    for (uint32_t side = anchored; side < 2; side++)
-        rw_palette_toggle(&body_of(world, pair, side)->palettes[anchored], pair->seat.color);
+    bool a_is_fixed = pair->location.a_is_fixed;
+    for (uint32_t side = a_is_fixed; side < 2; side++)
+        rw_color_set_toggle(&body_of(world, pair, side)->used_colors[a_is_fixed],
+                            pair->location.color);
 }
 
 static rw_vector point_of(const rw_world *world, const rw_contact *contact)
 {
     const rw_body *a = rw_body_at(world, contact->a);
     return rw_add_scaled(rw_add(a->centre, contact->anchor_a),
-                         world->bodies.movers[contact->a].velocity.linear,
+                         world->bodies.states[contact->a].velocity.linear,
                          rw_seconds_of(world, rw_lag_of(world, a)));
 }
 
@@ -203,12 +205,12 @@ void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact, 
     if (!pair->solid)
         return;
     const rw_body *a = body_of(world, pair, 0), *b = body_of(world, pair, 1);
-    bool anchored = pair->seat.anchored = a->kind != RW_DYNAMIC;
+    bool a_is_fixed = pair->location.a_is_fixed = a->kind != RW_DYNAMIC;
     if (color == RW_NONE)
-        color = rw_first_free_color(&a->palettes[anchored], &b->palettes[anchored]);
-    pair->seat.color = color;
+        color = rw_first_free_color(&a->used_colors[a_is_fixed], &b->used_colors[a_is_fixed]);
+    pair->location.color = color;
     toggle_color(world, pair);
-    seat(world, pair, contact);
+    add_to_graph(world, pair, contact);
     world->pairs.contact_count++;
 }
 
@@ -220,19 +222,19 @@ void rw_end_touch(rw_world *world, uint32_t index)
     if (!pair->solid)
         return;
     toggle_color(world, pair);
-    unseat(world, pair);
+    remove_from_graph(world, pair);
     world->pairs.contact_count--;
 }
 
 void rw_read_contact(const rw_world *world, const rw_pair *pair, rw_contact *contact)
 {
-    rw_contact_set_read(rw_set_of(&world->graph, pair->seat), pair->seat.index, contact);
+    rw_contact_set_read(rw_set_of(&world->graph, pair->location), pair->location.index, contact);
 }
 
 void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact)
 {
-    unseat(world, pair);
-    seat(world, pair, contact);
+    remove_from_graph(world, pair);
+    add_to_graph(world, pair, contact);
 }
 
 static void scale_impulses(rw_contact *contact, float factor)
@@ -244,23 +246,23 @@ static void scale_impulses(rw_contact *contact, float factor)
         contact->points[i].impulse *= factor;
 }
 
-void rw_reseat_contact(rw_world *world, rw_pair *pair)
+void rw_relocate_contact(rw_world *world, rw_pair *pair)
 {
     const rw_body *b = body_of(world, pair, 1);
     if (!rw_has_contact(pair) ||
-        (pair->seat.dormant != rw_is_awake(b) && pair->seat.batch == rw_batch_of(b)))
+        (pair->location.sleeping != rw_is_awake(b) && pair->location.batch == rw_batch_of(b)))
         return;
     rw_contact contact;
     rw_read_contact(world, pair, &contact);
-    scale_impulses(&contact, rw_share_of_tick(b->level) / rw_share_of_tick(pair->seat.level));
+    scale_impulses(&contact, rw_tick_fraction(b->level) / rw_tick_fraction(pair->location.level));
     rw_write_contact(world, pair, &contact);
 }
 
 rw_pairs rw_pairs_copy(const rw_pairs *source)
 {
     rw_pairs pairs = *source;
-    rw_unshare_pool(&pairs.all);
-    rw_unshare(&pairs.watches);
+    rw_clone_pool(&pairs.all);
+    rw_clone_array(&pairs.active);
     pairs.by_colliders = rw_map_copy(&source->by_colliders);
     pairs.touches = rw_map_copy(&source->touches);
     return pairs;
@@ -271,5 +273,5 @@ void rw_pairs_free(rw_pairs *pairs)
     rw_pool_free(&pairs->all);
     rw_map_free(&pairs->by_colliders);
     rw_map_free(&pairs->touches);
-    free(pairs->watches.items);
+    free(pairs->active.items);
 }

@@ -2,36 +2,7 @@
 #ifndef RW_WORLD_PAIR_H
 #define RW_WORLD_PAIR_H
 
-#include "dynamics/graph.h"
-#include "world/body.h"
-
-typedef struct rw_pair {
-    uint32_t colliders[2]; ///< first that of a body that is not dynamic, else of the lower id
-    /// Each body has a list of its pairs. An edge of that list is twice a pair, plus a side.
-    uint32_t next[2], previous[2];
-    uint32_t watch; ///< RW_NONE while neither body moves
-    rw_seat seat;   ///< if it is solid and touches
-    bool touching;
-    bool solid; ///< neither body is a sensor
-} rw_pair;
-
-/// What every tick reads of a pair that can move.
-typedef struct rw_watch {
-    uint32_t a, b; ///< body slots
-    float slack;   ///< m that they can move relative to each other before it needs a new look
-    uint32_t pair;
-} rw_watch;
-
-typedef struct rw_pairs {
-    RW_POOL(rw_pair) all;
-    rw_map by_colliders;
-    RW_ARRAY(rw_watch) watches;
-    rw_map touches; ///< how many parts of two bodies touch, where one has several
-    uint32_t contact_count;
-    uint32_t limit;   ///< or 0
-    uint32_t refused; ///< in the last tick
-    uint32_t held;    ///< how many bodies stood still in that, for want of those
-} rw_pairs;
+#include "world/world.h"
 
 /// Visits the edges of a body's pairs. The loop may destroy the pair at hand.
 #define RW_EACH_EDGE(edge, world, slot)                                                            \
@@ -69,16 +40,16 @@ bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 /// Whether two colliders may pair, and have not yet.
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b);
 
-/// The colliders come in either order. The pair is watched.
+/// The colliders come in either order. The pair is active.
 uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b);
 
 /// Wakes nothing.
 void rw_destroy_pair(rw_world *world, uint32_t index);
 
-/// The next tick looks at the pair anew.
-void rw_watch_pair(rw_world *world, uint32_t index);
+/// Makes the pair active, and due for an update.
+void rw_activate_pair(rw_world *world, uint32_t index);
 
-void rw_unwatch_pair(rw_world *world, uint32_t index);
+void rw_deactivate_pair(rw_world *world, uint32_t index);
 
 /// For a sensor's pair the contact is not kept. RW_NONE takes the first free colour. Wakes nothing.
 void rw_begin_touch(rw_world *world, uint32_t index, const rw_contact *contact, uint32_t color);
@@ -91,7 +62,7 @@ void rw_read_contact(const rw_world *world, const rw_pair *pair, rw_contact *con
 void rw_write_contact(rw_world *world, rw_pair *pair, const rw_contact *contact);
 
 /// Moves a pair's contact, if any, after its bodies woke, fell asleep or changed their level.
-void rw_reseat_contact(rw_world *world, rw_pair *pair);
+void rw_relocate_contact(rw_world *world, rw_pair *pair);
 
 rw_pairs rw_pairs_copy(const rw_pairs *source);
 

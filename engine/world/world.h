@@ -2,13 +2,12 @@
 #ifndef RW_WORLD_WORLD_H
 #define RW_WORLD_WORLD_H
 
-#include "broad/forest.h"
-#include "characters/roster.h"
+#include "broadphase/broad_phase.h"
 #include "dynamics/contact_solver.h"
 #include "dynamics/graph.h"
 #include "world/body.h"
+#include "world/characters.h"
 #include "world/events.h"
-#include "world/pair.h"
 
 #include "core/map.h"
 #include "core/tables.h"
@@ -17,6 +16,35 @@
 typedef struct rw_joints rw_joints;
 typedef struct rw_scratch rw_scratch;
 typedef struct rw_softs rw_softs;
+
+typedef struct rw_pair {
+    uint32_t colliders[2]; ///< first that of a body that is not dynamic, else of the lower id
+    /// Each body has a list of its pairs. An edge of that list is twice a pair, plus a side.
+    uint32_t next[2], previous[2];
+    uint32_t active_index;        ///< RW_NONE while neither body moves
+    rw_contact_location location; ///< if it is solid and touches
+    bool touching;
+    bool solid; ///< neither body is a sensor
+} rw_pair;
+
+/// An active pair is one whose bodies can move. This is what every tick reads of it.
+typedef struct rw_active_pair {
+    uint32_t a, b; ///< body slots
+    /// m that they can move relative to each other before it needs an update.
+    float separation_budget;
+    uint32_t pair;
+} rw_active_pair;
+
+typedef struct rw_pairs {
+    RW_POOL(rw_pair) all;
+    rw_map by_colliders;
+    RW_ARRAY(rw_active_pair) active;
+    rw_map touches; ///< how many parts of two bodies touch, where one has several
+    uint32_t contact_count;
+    uint32_t limit;   ///< or 0
+    uint32_t refused; ///< in the last tick
+    uint32_t held;    ///< how many bodies stood still in that, for want of those
+} rw_pairs;
 
 /// The bodies that are being advanced together, and by how much.
 typedef struct rw_subtick {
@@ -33,7 +61,7 @@ struct rw_world {
     float tick_time, substep_time; ///< s, at level 0
     uint32_t clock;                ///< how much of the tick has been run, as in world/level.h
     rw_subtick subtick;
-    uint32_t spare_repeats; ///< what is left of RW_MOST_REPEATED_WORK
+    uint32_t repeat_budget; ///< what is left of RW_MAX_REPEATED_WORK
     uint32_t last_id;
     uint32_t last_stepped_id; ///< the bodies above it have seen no tick yet
     bool expects_progress;    ///< which will overwrite all motion
@@ -41,14 +69,14 @@ struct rw_world {
     rw_shapes shapes;
     rw_bodies bodies;
     RW_POOL(rw_collider) colliders;
-    rw_forest forest;
+    rw_broad_phase broad_phase;
     rw_pairs pairs;
     rw_graph graph;
     rw_joints *joints; ///< NULL until the first is added
     rw_softs *softs;   ///< likewise
-    rw_roster characters;
+    rw_characters characters;
     rw_event_log events;
-    rw_map kept; ///< for how many ticks after `kept_since`; see world/replay.h
+    rw_map kept; ///< for how many ticks after `kept_since`; see world/keep.h
     uint64_t kept_since;
 
     const rw_contact_solver *contact_solver;
@@ -62,12 +90,5 @@ RW_INLINE rw_body *rw_body_at(const rw_world *world, uint32_t slot)
 {
     return &world->bodies.all.items[slot];
 }
-
-/// The slot of the body with this id.
-rw_status rw_find_body(const rw_world *world, const char *field, uint32_t id, uint32_t *slot,
-                       rw_error *error);
-
-/// Wakes what touched it.
-void rw_remove_body_at(rw_world *world, uint32_t slot);
 
 #endif

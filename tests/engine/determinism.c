@@ -1,19 +1,19 @@
 /// The same history gives the same bits. It prints the hashes, so that builds can be compared.
-#include "support/mayhem.h"
+#include "support/random_scene.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static uint64_t hash_of_mayhem(uint32_t n, uint32_t threads, bool portable)
+static uint64_t hash_of_random_scene(uint32_t n, uint32_t threads, bool portable)
 {
     rw_world_def def = rw_default_world_def(n);
     def.threads = threads;
     def.portable = portable;
     // Enough bodies for every stage to be shared.
-    rw_world *world = make_mayhem(def, n, n <= 3 ? 600 : n == 4 ? 150 : 50);
+    rw_world *world = make_random_scene(def, n, n <= 3 ? 600 : n == 4 ? 150 : 50);
     uint64_t hash = 0;
     for (int tick = 0; tick < 40; tick++) {
-        step_mayhem(world);
+        step_random_scene(world);
         hash = hash * 31 + rw_world_events(world).count;
     }
     hash += rw_world_hash(world);
@@ -24,10 +24,10 @@ static uint64_t hash_of_mayhem(uint32_t n, uint32_t threads, bool portable)
 TEST(hash_is_the_same_for_any_threads_and_vector_width)
 {
     for (uint32_t n = 2; n <= rw_highest_dimension(); n++) {
-        uint64_t hash = hash_of_mayhem(n, 1, false);
-        assert_int_equal(hash_of_mayhem(n, 1, true), hash);
-        assert_int_equal(hash_of_mayhem(n, 2, false), hash);
-        assert_int_equal(hash_of_mayhem(n, 4, true), hash);
+        uint64_t hash = hash_of_random_scene(n, 1, false);
+        assert_int_equal(hash_of_random_scene(n, 1, true), hash);
+        assert_int_equal(hash_of_random_scene(n, 2, false), hash);
+        assert_int_equal(hash_of_random_scene(n, 4, true), hash);
         printf("hash in %uD: %016" PRIx64 "\n", n, hash);
     }
 }

@@ -1,4 +1,4 @@
-#include "support/mayhem.h"
+#include "support/random_scene.h"
 
 #include <string.h>
 
@@ -83,10 +83,10 @@ TEST(every_begin_gets_its_end)
     EACH_DIMENSION (n, 2) {
         static bool open[2][MAX_ID][MAX_ID];
         memset(open, 0, sizeof open);
-        rw_world *world = make_mayhem(rw_default_world_def(n), n, 40);
+        rw_world *world = make_random_scene(rw_default_world_def(n), n, 40);
         int count = 0;
         for (int tick = 0; tick < 150; tick++) {
-            step_mayhem(world);
+            step_random_scene(world);
             count += follow(world, open);
         }
         assert_above(count, 10);

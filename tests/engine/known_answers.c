@@ -138,7 +138,7 @@ TEST(bounce_keeps_the_square_of_the_restitution_of_its_height)
     }
 }
 
-TEST(elastic_blow_passes_through_a_row_of_balls)
+TEST(elastic_impact_passes_through_a_row_of_balls)
 {
     EACH_DIMENSION (n, 2) {
         rw_world *world = empty_space(n);
@@ -286,7 +286,7 @@ RUN_TESTS(cmocka_unit_test(tower_of_ten_boxes_stands_for_a_minute),
           cmocka_unit_test(box_holds_on_a_slope_below_the_angle_of_friction),
           cmocka_unit_test(box_slides_equally_far_in_every_direction),
           cmocka_unit_test(bounce_keeps_the_square_of_the_restitution_of_its_height),
-          cmocka_unit_test(elastic_blow_passes_through_a_row_of_balls),
+          cmocka_unit_test(elastic_impact_passes_through_a_row_of_balls),
           cmocka_unit_test(box_flips_about_its_middle_axis),
           cmocka_unit_test(free_rotation_keeps_energy_and_angular_momentum),
           cmocka_unit_test(collisions_keep_momentum_and_make_no_energy),

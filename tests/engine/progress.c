@@ -1,4 +1,4 @@
-#include "support/mayhem.h"
+#include "support/random_scene.h"
 
 #include <stdlib.h>
 
@@ -28,9 +28,9 @@ static rw_world *rebuild(const rw_world *world)
     return copy;
 }
 
-static rw_world *jointed_mayhem(uint32_t n, int bodies)
+static rw_world *jointed_random_scene(uint32_t n, int bodies)
 {
-    rw_world *world = make_mayhem(rw_default_world_def(n), n, bodies);
+    rw_world *world = make_random_scene(rw_default_world_def(n), n, bodies);
     for (uint32_t kind = 0; kind < RW_DRAG_JOINT; kind++) {
         rw_joint_def joint = rw_default_joint_def(kind);
         joint.base = add(world, cube_at(10 + 2.0f * kind, 2, 0.3f));
@@ -45,7 +45,7 @@ static rw_world *jointed_mayhem(uint32_t n, int bodies)
 TEST(restored_world_has_the_same_future)
 {
     EACH_DIMENSION (n, 2) {
-        rw_world *world = jointed_mayhem(n, 25);
+        rw_world *world = jointed_random_scene(n, 25);
         for (int round = 0; round < 4; round++) {
             if (round == 2) // a change that waits for its tick
                 assert_ok(rw_world_set_body_layer(world, 1, "odd", NULL));
@@ -56,8 +56,8 @@ TEST(restored_world_has_the_same_future)
             free(bytes);
             for (int tick = 0; tick < 25; tick++) {
                 assert_int_equal(rw_world_hash(copy), rw_world_hash(world));
-                step_mayhem(world);
-                step_mayhem(copy);
+                step_random_scene(world);
+                step_random_scene(copy);
                 rw_events events = rw_world_events(world);
                 assert_int_equal(rw_world_events(copy).count, events.count);
                 if (events.count > 0)
@@ -72,7 +72,7 @@ TEST(restored_world_has_the_same_future)
 
 TEST(damaged_progress_is_refused_or_harmless)
 {
-    rw_world *world = jointed_mayhem(3, 6);
+    rw_world *world = jointed_random_scene(3, 6);
     step_ticks(world, 50);
     size_t size;
     unsigned char *bytes = rw_world_save_progress(world, &size);

@@ -1,7 +1,7 @@
 /// The physics may change only together with RW_SIMULATION_VERSION, since stored worlds, recordings
 /// and relays go by that. scripts/pin-simulation raises the version, and pins its hashes.
 #include "support/joints.h"
-#include "support/mayhem.h"
+#include "support/random_scene.h"
 #include "support/softs.h"
 
 #include <inttypes.h>
@@ -21,9 +21,10 @@ static uint64_t run_and_destroy(rw_world *world, int ticks, void (*step)(rw_worl
 }
 
 /// Bullets, sensors, layers, materials, kinematic bodies, and changes to all of them.
-static uint64_t hash_of_mayhem(uint32_t n)
+static uint64_t hash_of_random_scene(uint32_t n)
 {
-    return run_and_destroy(make_mayhem(rw_default_world_def(n), n, 20), 40, step_mayhem);
+    return run_and_destroy(make_random_scene(rw_default_world_def(n), n, 20), 40,
+                           step_random_scene);
 }
 
 static uint64_t hash_of_shapes(uint32_t n)
@@ -122,8 +123,8 @@ static uint64_t hash_of_sleep(uint32_t n)
 
 static uint64_t hash_of_all(uint32_t n)
 {
-    uint64_t (*const parts[])(uint32_t) = {hash_of_mayhem,      hash_of_shapes,    hash_of_joints,
-                                           hash_of_soft_bodies, hash_of_character, hash_of_sleep};
+    uint64_t (*const parts[])(uint32_t) = {hash_of_random_scene, hash_of_shapes,    hash_of_joints,
+                                           hash_of_soft_bodies,  hash_of_character, hash_of_sleep};
     uint64_t hash = 0;
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         hash = hash * 31 + parts[i](n);

@@ -1,12 +1,12 @@
 #include "support/joints.h"
-#include "support/mayhem.h"
+#include "support/random_scene.h"
 #include "support/softs.h"
 
 static rw_world *busy_world(uint32_t n, uint32_t threads)
 {
     rw_world_def def = rw_default_world_def(n);
     def.threads = threads;
-    rw_world *world = make_mayhem(def, n, 20);
+    rw_world *world = make_random_scene(def, n, 20);
     uint32_t bob = add(world, ball_at(11, 3, 0.3f));
     join(world, PLACED(world, RW_HINGE_JOINT, bob, 0, .anchor = AT(10, 3)));
     add_soft(world, rope_between(-1, 2, 1, 2, 8));

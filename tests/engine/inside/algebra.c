@@ -207,21 +207,21 @@ TEST(mending_corrects_what_is_near_a_rotor_and_refuses_the_rest)
 {
     EACH_TRIAL (trial, TRIALS) {
         rw_rotor r = random_rotor(), mended = disturbed(r, 0.015f);
-        assert_true(rw_rotor_mend(&mended));
+        assert_true(rw_rotor_repair(&mended));
         assert_below(defect(mended), 5e-6);
         assert_same(of_rotor(mended), of_rotor(r), 0.015);
         rw_rotor again = mended;
-        assert_true(rw_rotor_mend(&again));
+        assert_true(rw_rotor_repair(&again));
         assert_memory_equal(&again, &mended, sizeof again);
     }
-    assert_false(rw_rotor_mend(&(rw_rotor){{0}}));
-    assert_false(rw_rotor_mend(&(rw_rotor){{1.05f}}));
-    assert_false(rw_rotor_mend(&(rw_rotor){{1, NAN}}));
+    assert_false(rw_rotor_repair(&(rw_rotor){{0}}));
+    assert_false(rw_rotor_repair(&(rw_rotor){{1.05f}}));
+    assert_false(rw_rotor_repair(&(rw_rotor){{1, NAN}}));
     // Of length 1, and with the highest blade even R ~R = 1 in 6D, but no rotations.
     for (int blade = 7; blade < RW_EVEN_BLADES; blade = 4 * blade + 3) {
         rw_rotor impostor = {{0.8f}};
         impostor.c[blade] = 0.6f;
-        assert_false(rw_rotor_mend(&impostor));
+        assert_false(rw_rotor_repair(&impostor));
     }
 }
 

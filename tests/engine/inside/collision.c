@@ -315,7 +315,7 @@ TEST(a_cast_piece_stops_where_it_first_touches)
         pick_pair(RW_CONVEX_BALL, &a, &b);
         rw_vector away = random_direction();
         rw_ray ray = {rw_add_scaled(a.pose.origin, away, 10), rw_negate(away), 20};
-        rw_impact impact;
+        rw_cast_hit impact;
         assert_true(rw_cast_convex(b.convex, &b.pose.frame, &ray, 0, a.convex, &a.pose, &impact));
         if (a.radius + b.radius == 0)
             assert_near(impact.distance, 10 - touching_distance(&a, &b, away), 0.01);
@@ -336,7 +336,7 @@ TEST(a_ray_meets_what_a_cast_point_meets)
         rw_ray ray = {rw_add(p.pose.origin, random_vector(trial % 2 ? 3 : 0.7f)), .length = 20};
         ray.direction =
             rw_normalize(rw_sub(rw_add(p.pose.origin, random_vector(0.4f)), ray.origin));
-        rw_impact impact, expected = {0};
+        rw_cast_hit impact, expected = {0};
         bool hit = rw_cast_ray(&ray, p.convex, &p.pose, &impact);
         bool inside = outside_by(&p, ray.origin) < 0;
         assert_int_equal(hit, !inside && rw_cast_convex(&(rw_convex){0}, &p.pose.frame, &ray, 0,

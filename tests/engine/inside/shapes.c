@@ -123,7 +123,7 @@ static void assert_weighs_as_box(const rw_shape *shape, rw_vector half, const rw
         rw_vector parts = rw_stretch(rw_unrotate(&pose->frame, direction), half);
         assert_near(spread_along(shape, direction), rw_dot(parts, parts) / 3, 1e-5);
     }
-    assert_above(shape->reach, rw_length(half) - 1e-5);
+    assert_above(shape->outer_radius, rw_length(half) - 1e-5);
 }
 
 TEST(a_turned_box_is_found_among_repeated_inner_and_boundary_points)

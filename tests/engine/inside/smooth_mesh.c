@@ -10,7 +10,7 @@ enum {
     TRIALS = RW_DIM <= 3 ? 1000 : RW_DIM == 4 ? 200 : RW_DIM == 5 ? 12 : 3,
 };
 
-static const rw_outlook AT_REST = {.margin = 0.02f, .reuse = 0.01f, .lever = 0.1f};
+static const rw_expected_motion AT_REST = {.margin = 0.02f, .reuse = 0.01f, .lever = 0.1f};
 
 /// Cells of 1 m, with heights at random.
 static const rw_shape *field_of(float roughness)

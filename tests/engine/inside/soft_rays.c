@@ -18,7 +18,7 @@ TEST(a_ray_meets_the_skin_between_the_nodes)
         rw_soft_body *body = rw_soft_body_of(world, add_soft(world, lattice_at(kind, 3, 0.5f, 2)));
         double top = 3 + SKIN + (kind == RW_BLOCK ? 0.5 : 0);
         for (int i = 0; i < 10; i++) {
-            rw_impact impact;
+            rw_cast_hit impact;
             rw_ray ray = ray_down_from(10), inside = ray_down_from(3), beside = ray,
                    short_ray = ray;
             assert_true(rw_cast_ray_at_soft(&ray, body, &impact));

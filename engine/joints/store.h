@@ -1,0 +1,32 @@
+/// Adding, replacing and removing the joints of a world.
+#ifndef RW_JOINTS_STORE_H
+#define RW_JOINTS_STORE_H
+
+#include "world/joints.h"
+
+/// Makes the world's store of joints, if it has none yet.
+rw_joints *rw_joints_of(rw_world *world);
+
+/// Adds a valid joint whose id is above all so far, and returns its record's index. Like the next
+/// two, it wakes the joint's bodies.
+uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint);
+
+/// The id, the kind and the bodies are the same.
+void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint);
+
+void rw_remove_joint_at(rw_world *world, uint32_t index);
+
+/// A body was put somewhere else, so its joints forget their impulses and their turns.
+void rw_restart_joints_of(rw_world *world, uint32_t slot);
+
+/// Lists them as lost in the event log, if asked to.
+void rw_remove_joints_of(rw_world *world, uint32_t slot, bool report);
+
+uint64_t rw_hash_joints(uint64_t hash, const rw_world *world);
+
+/// These two take NULL too.
+rw_joints *rw_joints_copy(const rw_joints *source);
+
+void rw_joints_destroy(rw_joints *joints);
+
+#endif
