@@ -47,14 +47,17 @@ static bool fit_together(const rw_joint_plan *plan, const rw_joint_tree *a, cons
                   count_of(a->links) * sizeof(rw_link_topology)) == 0;
 }
 
-static const rw_joint_solver *solver_for(const rw_world *world, uint32_t count)
+static const rw_joint_solver *solver_for(const rw_world *world, const rw_joint_tree *tree,
+                                         uint32_t count)
 {
+    bool is_pin = world->joints->plan->topologies.items[tree->links.begin].is_pin &&
+                  world->subtick.batch == 0;
 #ifdef RW_HAS_8_LANES
     if (count > 4 && world->contact_solver->lanes == 8)
-        return rw_joint_solver_8();
+        return is_pin ? rw_pin_solver_8() : rw_tree_solver_8();
 #endif
-    (void)world, (void)count;
-    return rw_joint_solver_4();
+    (void)count;
+    return is_pin ? rw_pin_solver_4() : rw_tree_solver_4();
 }
 
 /// Makes a block of the first of these trees and those that fit with it. Returns its memory's size.
@@ -66,7 +69,7 @@ static size_t add_block(const rw_world *world, const uint32_t *indices, uint32_t
     while (count < most && count < world->contact_solver->lanes &&
            fit_together(plan, first, &plan->trees.items[indices[count]]))
         count++;
-    const rw_joint_solver *solver = solver_for(world, count);
+    const rw_joint_solver *solver = solver_for(world, first, count);
     rw_tree_block *block = rw_append(&plan->blocks);
     *block = (rw_tree_block){solver,
                              &plan->topologies.items[first->links.begin],

@@ -1,57 +1,16 @@
 /// Takes a block of trees through a subtick: in from the bodies, through the solver, and out again.
 #include "joints/tree_lanes.h"
 
-#include "dynamics/gather.h"
-#include "joints/tuning.h"
-
-static const rw_mask EVERY_LANE = {-1, -1, -1,
-                                   -1,
-#if RW_LANES == 8
-                                   -1, -1, -1,
-                                   -1
-#endif
-};
-
-RW_INLINE rw_mask lanes_of(uint32_t bits)
-{
-    rw_mask lanes;
-    RW_EACH (lane, RW_LANES)
-        lanes[lane] = -(int32_t)(bits >> lane & 1);
-    return lanes;
-}
-
 /// A block's memory holds its nodes' states, its links, their rows and, unless it closes a loop,
 /// its nodes.
-RW_INLINE rw_node_state *states_of(const rw_tree_task *task, const rw_tree_block *block)
-{
-    return (rw_node_state *)(task->memory + block->offset);
-}
-
 RW_INLINE rw_solver_tree tree_of(const rw_tree_task *task, const rw_tree_block *block,
                                  rw_solver_node *spare)
 {
-    rw_link *links = (rw_link *)(states_of(task, block) + block->node_count);
+    rw_link *links = (rw_link *)(rw_states_of(task, block) + block->node_count);
     rw_link *end = links + block->link_count;
     rw_solver_node *nodes =
         block->closes_loop ? spare : (rw_solver_node *)((rw_row *)end + block->row_count);
     return (rw_solver_tree){nodes, nodes + block->node_count, links, end, block->closes_loop};
-}
-
-RW_INLINE rw_spatial_vector load_spatial(rw_rows rows)
-{
-    rw_movement movement = rw_load_movement(rows);
-    return (rw_spatial_vector){{movement.linear, movement.angular}};
-}
-
-/// Lanes whose node is not dynamic write to a spare row, since another thread may be reading its
-/// own.
-RW_INLINE void store_spatial(rw_rows rows, const rw_solver_node *node,
-                             const rw_spatial_vector *vector)
-{
-    float spare[RW_MOTION_LENGTH];
-    RW_EACH (lane, RW_LANES)
-        rows.of[lane] = node->state->target[lane] == 0 ? spare : rows.of[lane];
-    rw_store_movement(rows, &(rw_movement){vector->linear, vector->angular});
 }
 
 /// The nodes of a loop-closing joint are the two spare ones, which stay in the cache from block to
@@ -62,9 +21,9 @@ static rw_solver_tree load_velocities(const rw_tree_task *task, const rw_tree_bl
     rw_solver_tree tree = tree_of(task, block, spare);
     for (uint32_t i = 0; i < block->node_count; i++) {
         rw_solver_node *node = &tree.nodes[i];
-        node->state = &states_of(task, block)[i];
+        node->state = &rw_states_of(task, block)[i];
         node->velocity =
-            load_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->slot));
+            rw_load_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->slot));
         node->velocity_change = rw_spatial_zero();
     }
     if (tree.closes_loop)
@@ -87,59 +46,25 @@ static void update_free_velocities(const rw_tree_task *task, const rw_solver_tre
     RW_EACH_NODE (node, tree) {
         rw_rows step_states =
             RW_ROWS(task->step_states, rw_step_state, free_velocity, &node->state->target);
-        rw_spatial_vector free = load_spatial(step_states);
+        rw_spatial_vector free = rw_load_spatial(step_states);
         RW_EACH (i, RW_DOFS)
             free.c[i] += node->velocity_change.c[i];
-        store_spatial(step_states, node, &free);
+        rw_store_spatial(step_states, node->state, &free);
     }
 }
 
 static void store_velocities(const rw_tree_task *task, const rw_solver_tree *tree)
 {
     RW_EACH_NODE (node, tree)
-        store_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->target), node,
-                      &node->velocity);
+        rw_store_spatial(RW_ROWS(task->states, rw_body_state, velocity, &node->state->target),
+                         node->state, &node->velocity);
     if (!is_warm_started_with_contacts(task, tree))
         update_free_velocities(task, tree);
 }
 
-/// The floats from `offset` of a link's state, in each lane.
-RW_INLINE rw_rows state_rows(const rw_tree_block *block, size_t index, size_t offset)
-{
-    rw_rows rows;
-    RW_EACH (lane, RW_LANES)
-        rows.of[lane] =
-            block->links[lane] + (index * sizeof(rw_link_state) + offset) / sizeof(rw_real);
-    return rows;
-}
-
-/// As rw_gather, but not written out.
-static void gather_long(rw_real *lanes, rw_rows rows, size_t size)
-{
-    for (size_t first = 0; first < size / sizeof *lanes; first += 4) {
-        rw_gather(lanes + first, rows.of, 4);
-        RW_EACH (lane, RW_LANES)
-            rows.of[lane] += 4;
-    }
-}
-
-static void load_nodes(const rw_tree_task *task, const rw_tree_block *block)
-{
-    rw_word used = (rw_word)lanes_of((1U << block->count) - 1);
-    for (uint32_t i = 0; i < block->node_count; i++) {
-        rw_rows rows;
-        RW_EACH (lane, RW_LANES)
-            rows.of[lane] =
-                task->nodes + block->nodes[lane][i] * (sizeof(rw_node_state) / sizeof(rw_real));
-        rw_node_state *state = &states_of(task, block)[i];
-        gather_long(state->c, rows, sizeof *state);
-        state->target &= used;
-    }
-}
-
 static void prepare(const rw_tree_task *task, const rw_tree_block *block)
 {
-    load_nodes(task, block);
+    rw_load_nodes(task, block);
     rw_solver_node spare[2];
     rw_solver_tree tree = load_velocities(task, block, spare);
     rw_row *rows = (rw_row *)tree.links_end;
@@ -152,11 +77,11 @@ static void prepare(const rw_tree_task *task, const rw_tree_block *block)
         rows += rw_max_rows(link->topology->kind);
         const size_t axes =
             RW_ROW_LENGTH(offsetof(rw_link_state, start.axes) / sizeof(rw_real)) * sizeof(rw_real);
-        gather_long((rw_real *)&link->state, state_rows(block, i, 0), axes);
+        rw_gather_long((rw_real *)&link->state, rw_state_rows(block, i, 0), axes);
         const rw_link_settings *settings = &link->state.settings;
         if (link->topology->kind != RW_POINT_JOINT || rw_any(settings->upper < INFINITY))
-            gather_long((rw_real *)&link->state + axes / sizeof(rw_real),
-                        state_rows(block, i, axes), sizeof link->state - axes);
+            rw_gather_long((rw_real *)&link->state + axes / sizeof(rw_real),
+                           rw_state_rows(block, i, axes), sizeof link->state - axes);
         link->breakable =
             rw_any((settings->break_force < INFINITY) | (settings->break_torque < INFINITY));
         link->has_broken = false;
@@ -180,7 +105,7 @@ static void warm_start(const rw_tree_task *task, const rw_tree_block *block)
 static void correct_centripetal(const rw_tree_task *task, const rw_solver_tree *tree)
 {
     const float least = RW_MIN_CORRECTED_TURN / task->substep;
-    rw_mask lanes = task->raised ? EVERY_LANE : ~EVERY_LANE;
+    rw_mask lanes = task->raised ? RW_EVERY_LANE : (rw_mask){0};
     RW_EACH_NODE (node, tree)
         lanes |= rw_bivector_dot(node->velocity.angular, node->velocity.angular) > least * least;
     if (!rw_any(lanes))
@@ -196,7 +121,8 @@ static void solve(const rw_tree_task *task, const rw_tree_block *block)
     rw_solver_tree tree = load_velocities(task, block, spare);
     if (!tree.closes_loop)
         rw_warm_start_tree(&tree);
-    rw_solve_tree(&tree, false, task->substep, &EVERY_LANE);
+    rw_mask lanes = RW_EVERY_LANE;
+    rw_solve_tree(&tree, false, task->substep, &lanes);
     if (!tree.closes_loop || task->raised)
         correct_centripetal(task, &tree);
     store_velocities(task, &tree);
@@ -206,7 +132,7 @@ static void solve_again(const rw_tree_task *task, const rw_tree_block *block)
 {
     rw_solver_node spare[2];
     rw_solver_tree tree = load_velocities(task, block, spare);
-    rw_mask lanes = lanes_of(task->lanes);
+    rw_mask lanes = rw_lanes_of(task->lanes);
     rw_solve_tree(&tree, false, task->substep, &lanes);
     store_velocities(task, &tree);
 }
@@ -217,8 +143,8 @@ RW_INLINE rw_mask must_relax(const rw_tree_task *task, const rw_tree_block *bloc
                              const rw_solver_tree *tree)
 {
     if (task->is_last || tree->closes_loop)
-        return EVERY_LANE;
-    rw_mask lanes = lanes_of(block->in_loop);
+        return RW_EVERY_LANE;
+    rw_mask lanes = rw_lanes_of(block->in_loop);
     RW_EACH_NODE (node, tree)
         lanes |= (rw_mask)node->state->touches;
     RW_EACH_LINK (link, tree) {
@@ -288,7 +214,7 @@ static void relax(const rw_tree_task *task, const rw_tree_block *block)
         rw_add_velocity_changes(tree.links, 1);
     RW_EACH_NODE (node, &tree) // the guess is not needed yet
         node->guess =
-            load_spatial(RW_ROWS(task->step_states, rw_step_state, travel, &node->state->slot));
+            rw_load_spatial(RW_ROWS(task->step_states, rw_step_state, travel, &node->state->slot));
     RW_EACH_LINK (link, &tree)
         rw_write_rows(task, &tree, link,
                       (rw_spatial_vector[]){link->nodes[0]->guess, link->nodes[1]->guess});
@@ -331,16 +257,11 @@ static void finish(const rw_tree_task *task, const rw_tree_block *block)
                     rw_max(outcome->error_speed,
                            rw_only_if(row->free, rw_abs(row->impulse) * row->compliances[0]));
         }
-        // Spare lanes repeat the first, but have not seen its bodies' pushes.
-        rw_rows rows = state_rows(block, i, offsetof(rw_link_state, outcome));
-        float unused[sizeof *outcome / sizeof(rw_real)];
-        for (uint32_t lane = block->count; lane < RW_LANES; lane++)
-            rows.of[lane] = unused;
-        rw_scatter(outcome->c, rows.of, sizeof *outcome / sizeof(rw_real));
+        rw_store_outcome(block, i, outcome);
     }
 }
 
-const rw_joint_solver *RW_IN_LANES(rw_joint_solver)(void)
+const rw_joint_solver *RW_IN_LANES(rw_tree_solver)(void)
 {
     static const rw_joint_solver solver = {
         .lanes = RW_LANES,

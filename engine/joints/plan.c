@@ -171,7 +171,9 @@ static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links,
         rw_joint_link *link = &plan->links.items[i];
         rw_link_topology *topology = &plan->topologies.items[i];
         *link = (rw_joint_link){rw_joint_at(world, draft->index), .closes_loop = closes_loop};
-        *topology = (rw_link_topology){.kind = link->record->joint.kind, .last = {true, true}};
+        *topology = (rw_link_topology){.kind = (uint16_t)link->record->joint.kind,
+                                       .is_pin = closes_loop && rw_only_pins(&link->record->joint),
+                                       .last = {true, true}};
         tree.rows += rw_max_rows(topology->kind);
         RW_EACH_SIDE (side) {
             rw_draft_node *node = &drafts[draft->nodes[side]];

@@ -74,15 +74,10 @@ static rw_row *add_along(row_writer *out, int impulse_index, const rw_joint_coor
                : add_rare_force(out, impulse_index, &coordinate->axis);
 }
 
-RW_INLINE rw_real limit_speed(rw_real speed)
-{
-    return rw_clamp(speed, rw_splat(-RW_MAX_JOINT_BIAS), rw_splat(RW_MAX_JOINT_BIAS));
-}
-
 /// The speed at which an error is taken back.
 RW_INLINE rw_real position_bias(const row_writer *out, rw_real error)
 {
-    return limit_speed(out->bias_rate * error);
+    return rw_limit_speed(out->bias_rate * error);
 }
 
 RW_INLINE void set_biases(rw_row *row, rw_real solving, rw_real relaxing)
@@ -144,7 +139,7 @@ RW_INLINE void make_spring(const row_writer *out, rw_row *row, rw_real stretch)
     rw_real drag = rw_max(out->settings->damping + implicitness * h * stiffness, rw_splat(1e-25f));
     rw_real compliance = out->rate / drag, bias = stretch * (stiffness / drag);
     rw_mask stiff = implicitness == most;
-    set_biases(row, rw_select(stiff, limit_speed(bias), bias),
+    set_biases(row, rw_select(stiff, rw_limit_speed(bias), bias),
                out->moved ? rw_only_if(~stiff, row->biases[0]) : rw_splat(0));
     row->compliances[0] = compliance + rw_select(stiff, rw_splat(out->compliance_factor),
                                                  rw_splat(RW_JOINT_COMPLIANCE)) *
@@ -274,22 +269,11 @@ static void add_distance_rows(row_writer *out)
     add_spring_motor_limit(out, &coordinate);
 }
 
-/// The mean speed at which turning takes an arm off its tangent in a substep: the second and third
-/// terms of the exponential.
-RW_INLINE rw_vector centripetal_at(rw_vector arm, rw_bivector spin, float h)
-{
-    rw_real excess = rw_bivector_dot(spin, spin) *
-                     (h * h / (RW_MAX_CENTRIPETAL_ANGLE * RW_MAX_CENTRIPETAL_ANGLE));
-    rw_vector second = rw_contract(rw_contract(arm, spin), spin);
-    rw_vector sum =
-        rw_add_scaled(second, rw_contract(second, spin), rw_only_if(excess <= 1, rw_splat(h / 3)));
-    return rw_scale(sum, 0.5f * h / rw_max(excess, rw_splat(1)));
-}
-
 RW_INLINE rw_vector centripetal_of(const rw_link *link, float h)
 {
-    return rw_sub(centripetal_at(link->levers[RW_BODY], link->nodes[RW_BODY]->velocity.angular, h),
-                  centripetal_at(link->levers[RW_BASE], link->nodes[RW_BASE]->velocity.angular, h));
+    return rw_sub(
+        rw_centripetal_at(link->levers[RW_BODY], link->nodes[RW_BODY]->velocity.angular, h),
+        rw_centripetal_at(link->levers[RW_BASE], link->nodes[RW_BASE]->velocity.angular, h));
 }
 
 void rw_correct_centripetal(rw_link *link, float substep, const rw_mask *lanes)
@@ -321,36 +305,6 @@ static void add_drag_rows(row_writer *out)
         make_spring(out, add_rare_force(out, i, &axis), out->frames.gap.c[i]);
     }
     out->link->bounded = out->link->end;
-}
-
-/// How far turning by some angles moves a vector, by the series of the exponential.
-RW_INLINE rw_vector shift_of_turn(rw_vector start, const rw_bivector *angles)
-{
-    rw_vector sum = start;
-    RW_EACH (k, 4)
-        sum = rw_add_scaled(start, rw_contract(sum, *angles), rw_splat(1 / (float)(5 - k)));
-    return rw_contract(sum, *angles);
-}
-
-/// Turns a side's arm and some of its axes, in as many pieces as the series needs.
-RW_INLINE void turn_side(rw_joint_frames *frames, int side, rw_bivector angles, int axis_count)
-{
-    const float most = 0.25f; // rad
-    rw_real square = rw_bivector_dot(angles, angles), pieces = rw_splat(1);
-    for (int k = 0; k < 4 && rw_any(square > most * most * pieces * pieces); k++)
-        pieces += rw_only_if(square > most * most * pieces * pieces, pieces);
-    // Past a radian the series would stretch the arm, so a wilder turn is cut short.
-    angles = rw_bivector_scale(angles, 1 / rw_max(pieces, rw_sqrt(square)));
-    do {
-        rw_vector shift = shift_of_turn(frames->arms[side], &angles);
-        frames->arms[side] = rw_add(frames->arms[side], shift);
-        frames->gap = side == RW_BODY ? rw_add(frames->gap, shift) : rw_sub(frames->gap, shift);
-        for (int i = 0; i < axis_count; i++)
-            frames->axes[side][i] =
-                rw_add(frames->axes[side][i], shift_of_turn(frames->axes[side][i], &angles));
-        pieces -= 1;
-        angles = rw_bivector_scale(angles, rw_only_if(pieces > 0, rw_splat(1)));
-    } while (rw_any(pieces > 0));
 }
 
 static void choose_rows(rw_link *link)
@@ -434,7 +388,7 @@ void rw_write_rows(const rw_tree_task *task, const rw_solver_tree *tree, rw_link
         for (int i = 0; i < axis_count; i++)
             out.frames.axes[side][i] = link->state.start.axes[side][i];
         if (out.moved)
-            turn_side(&out.frames, side, travels[side].angular, axis_count);
+            rw_turn_side(&out.frames, side, travels[side].angular, axis_count);
     }
     if (out.moved)
         out.frames.gap =

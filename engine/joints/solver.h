@@ -14,7 +14,8 @@ enum {
 /// A joint's place in its tree. Each link cuts off a leaf of what the earlier ones have left.
 typedef struct rw_link_topology {
     uint32_t nodes[2];      ///< by side, counted within the tree
-    uint32_t kind;          ///< an rw_joint_kind
+    uint16_t kind;          ///< an rw_joint_kind
+    uint16_t is_pin;        ///< it closes a loop, and does no more than hold two anchors together
     bool first[2], last[2]; ///< whether no earlier, or no later, link of the tree has the node
 } rw_link_topology;
 
@@ -118,9 +119,12 @@ RW_INLINE uint32_t rw_max_rows(uint32_t kind)
     return rows[kind];
 }
 
-const rw_joint_solver *rw_joint_solver_4(void);
+/// For any tree. Those of 8 lanes need AVX2.
+const rw_joint_solver *rw_tree_solver_4(void);
+const rw_joint_solver *rw_tree_solver_8(void);
 
-/// Needs AVX2.
-const rw_joint_solver *rw_joint_solver_8(void);
+/// For pins at level 0.
+const rw_joint_solver *rw_pin_solver_4(void);
+const rw_joint_solver *rw_pin_solver_8(void);
 
 #endif

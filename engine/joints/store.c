@@ -55,13 +55,13 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
     rw_joint_record *record = rw_joint_at(world, index);
     int change = (int)record->joint.collide - (int)joint->collide;
     bool switched = record->joint.disabled != joint->disabled;
+    if (switched || rw_only_pins(&record->joint) != rw_only_pins(joint))
+        world->joints->planned = false;
     record->joint = *joint;
     RW_EACH_SIDE (side)
         record->frames[side] = rw_rotor_frame(joint->rotors[side]);
-    if (switched) {
+    if (switched)
         restart(world, record);
-        world->joints->planned = false;
-    }
     wake_both(world, record);
     if (change != 0)
         count_filter(world, record, change);

@@ -46,14 +46,6 @@ RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,
     return image;
 }
 
-/// What an impulse does to a body by itself.
-RW_INLINE rw_spatial_vector response_of(const rw_solver_node *node,
-                                        const rw_spatial_vector *impulse)
-{
-    return (rw_spatial_vector){{rw_stretch(impulse->linear, node->state->inverse_mass),
-                                rw_inertia_apply(&node->state->inverse_inertia, impulse->angular)}};
-}
-
 RW_INLINE rw_spatial_vector own_column(const rw_solver_node *node, int i)
 {
     rw_spatial_vector column = rw_spatial_zero();
@@ -84,7 +76,7 @@ static void factor_link(const rw_link *link)
         rw_spatial_vector response[2];
         RW_EACH_SIDE (side)
             response[side] = link->topology->first[side]
-                                 ? response_of(link->nodes[side], &row->jacobian[side])
+                                 ? rw_response_of(link->nodes[side]->state, &row->jacobian[side])
                                  : image_of(link->nodes[side]->constrained, &row->jacobian[side]);
         for (const rw_row *before = link->rows; before < row; before++)
             add_to_both(response, before->response,
@@ -108,7 +100,7 @@ void rw_factor_tree(const rw_solver_tree *tree)
 
 RW_INLINE void apply_to_node(rw_solver_node *node, const rw_spatial_vector *impulse)
 {
-    rw_spatial_vector change = response_of(node, impulse);
+    rw_spatial_vector change = rw_response_of(node->state, impulse);
     RW_EACH (i, RW_DOFS) {
         node->velocity.c[i] += change.c[i];
         node->velocity_change.c[i] += change.c[i];
@@ -127,7 +119,7 @@ void rw_add_velocity_changes(const rw_link *link, float factor)
     RW_EACH_ROW (row, link->rows, link)
         add_to_both(impulses, row->jacobian, row->impulse);
     RW_EACH_SIDE (side) {
-        rw_spatial_vector change = response_of(link->nodes[side], &impulses[side]);
+        rw_spatial_vector change = rw_response_of(link->nodes[side]->state, &impulses[side]);
         add_scaled(&link->nodes[side]->velocity_change, &change, rw_splat(factor));
     }
 }

@@ -2,25 +2,7 @@
 #ifndef RW_JOINTS_TREE_LANES_H
 #define RW_JOINTS_TREE_LANES_H
 
-#include "joints/solver.h"
-
-/// A velocity and a spin, or an impulse and an angular one, with no padding.
-typedef union rw_spatial_vector {
-    struct {
-        rw_vector linear;
-        rw_bivector angular;
-    };
-    rw_real c[RW_DOFS];
-} rw_spatial_vector;
-
-/// Negative zeros, for which a compiler uses registers instead of filling memory.
-RW_INLINE rw_spatial_vector rw_spatial_zero(void)
-{
-    rw_spatial_vector zeros;
-    RW_EACH (i, RW_DOFS)
-        zeros.c[i] = rw_splat(-0.0f);
-    return zeros;
-}
+#include "joints/block_lanes.h"
 
 /// It lasts for one pass.
 typedef struct rw_solver_node {

@@ -75,6 +75,16 @@ RW_INLINE uint32_t rw_leading_slot(const rw_world *world, const rw_joint_record 
     return record->slots[rw_is_dynamic(world, record->slots[RW_BODY]) ? RW_BODY : RW_BASE];
 }
 
+/// Whether it does no more than hold two anchors together, as a point joint or a hinge in 2D can.
+RW_INLINE bool rw_only_pins(const rw_joint *joint)
+{
+    const rw_joint_settings *given = &joint->settings;
+    return (joint->kind == RW_POINT_JOINT || (RW_DIM == 2 && joint->kind == RW_HINGE_JOINT)) &&
+           given->lower == -INFINITY && given->upper == INFINITY && given->stiffness == 0 &&
+           given->damping == 0 && given->max_force == 0 && given->effort == 0 &&
+           given->break_force == INFINITY && given->break_torque == INFINITY;
+}
+
 /// Visits the dynamic bodies that share a joint with this one.
 void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, uint32_t));
 

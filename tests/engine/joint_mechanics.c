@@ -468,6 +468,72 @@ TEST(joints_of_any_kind_keep_momentum_and_make_no_energy)
     }
 }
 
+enum {
+    NET_SIDE = 16
+};
+
+/// Balls of 1 kg that hang from their top row, by the joints with the ids 1 to NET_SIDE.
+static rw_world *hanging_net(uint32_t n, rw_joint_kind kind, float break_force)
+{
+    rw_world *world = open_air(n);
+    for (int row = 0; row < NET_SIDE; row++) {
+        for (int column = 0; column < NET_SIDE; column++) {
+            rw_body_def ball = ball_at(column, -row, 0.2);
+            ball.velocity[n - 1] = 0.01f * (float)(row + column);
+            add_weighing(world, ball, 1);
+        }
+    }
+    for (uint32_t at = 0; at < 2 * NET_SIDE * NET_SIDE; at++) {
+        bool upward = at < NET_SIDE * NET_SIDE;
+        uint32_t cell = at % (NET_SIDE * NET_SIDE), row = cell / NET_SIDE, column = cell % NET_SIDE;
+        if (!upward && column == 0)
+            continue;
+        uint32_t base = !upward ? cell : row > 0 ? cell + 1 - NET_SIDE : 0;
+        rw_joint_def def =
+            PLACED(world, kind, cell + 1, base,
+                   .anchor = AT((float)column - 0.5f * !upward, 0.5f * upward - (float)row));
+        def.settings.break_force = break_force;
+        join(world, def);
+    }
+    return world;
+}
+
+// Joints that can break take the general solver, and the others a shorter way.
+TEST(net_hangs_by_its_weight_whether_or_not_it_can_break)
+{
+    EACH_DIMENSION (n, 2) {
+        for (int hinged = 0; hinged <= (n == 2); hinged++) {
+            rw_joint_kind kind = hinged ? RW_HINGE_JOINT : RW_POINT_JOINT;
+            describe_case("%uD, %s", n, rw_joint_kind_name(kind));
+            rw_world *plain = hanging_net(n, kind, INFINITY), *strong = hanging_net(n, kind, 1e9f);
+            double gained = -rw_world_totals(plain).momentum[1], borne = 0;
+            for (int tick = 0; tick < TICKS_A_SECOND; tick++) {
+                rw_world_step(plain);
+                rw_world_step(strong);
+                for (uint32_t id = 1; id <= NET_SIDE; id++)
+                    borne += state_of(plain, id).force[1] / TICKS_A_SECOND;
+            }
+            gained += rw_world_totals(plain).momentum[1];
+            assert_near((borne - gained) / (NET_SIDE * NET_SIDE * GRAVITY), 1, 0.001);
+            for (uint32_t id = 1; id <= NET_SIDE * NET_SIDE; id++) {
+                for (uint32_t i = 0; i < n; i++)
+                    assert_near(body_of(plain, id).position[i], body_of(strong, id).position[i],
+                                1e-4);
+                assert_near(state_of(plain, id).position, state_of(strong, id).position, 1e-4);
+                assert_near(state_of(plain, id).force[1], state_of(strong, id).force[1], 0.1);
+            }
+
+            rw_joint_def weakened = joint_of(plain, 1);
+            weakened.settings.break_force = 10;
+            rejoin(plain, weakened);
+            rw_world_step(plain);
+            assert_int_equal(rw_world_list_joints(plain, 1, NULL), 2);
+            rw_world_destroy(plain);
+            rw_world_destroy(strong);
+        }
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(pendulum_keeps_its_period_and_its_energy),
           cmocka_unit_test(chain_of_fifty_links_hardly_stretches),
           cmocka_unit_test(each_link_carries_what_hangs_below_it),
@@ -483,4 +549,5 @@ RUN_TESTS(cmocka_unit_test(pendulum_keeps_its_period_and_its_energy),
           cmocka_unit_test(pole_on_a_cart_falls_at_the_rate_of_theory),
           cmocka_unit_test(top_precesses), cmocka_unit_test(cart_drives_as_fast_as_its_wheels_turn),
           cmocka_unit_test(closed_loop_holds_its_shape),
+          cmocka_unit_test(net_hangs_by_its_weight_whether_or_not_it_can_break),
           cmocka_unit_test(joints_of_any_kind_keep_momentum_and_make_no_energy))
