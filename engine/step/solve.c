@@ -152,15 +152,25 @@ static uint32_t copy_contacts(rw_world *world, bool back)
     return count;
 }
 
+/// The least by which the demand of any of the subtick's islands was divided.
+static float tolerance_of_subtick(const rw_world *world)
+{
+    float tolerance = INFINITY;
+    for (uint32_t i = 0; i < world->subtick.slots->count; i++)
+        tolerance = rw_min(tolerance, rw_body_at(world, world->subtick.slots->items[i])->tolerance);
+    return rw_max(tolerance, 1);
+}
+
 /// What one pass leaves undone, the warm start does in the next substeps, and overdoes. So a heavy
 /// body would rebound from a light one, however short the substeps are. The further
 /// passes stay outside the warm start, so they only ever take energy away, wherever they stop.
-static void relax_until_converged(rw_world *world, contact_job *job)
+static void relax_until_converged(rw_world *world, contact_job *job, float tolerance)
 {
     rw_scratch *scratch = world->scratch;
     float residual = take_residual(scratch);
-    float enough = rw_max(RW_CONVERGED_FRACTION * residual,
-                          job->task.min_impact_speed * (RW_CONVERGED_SUBTICKS / RW_IMPACT_NOISE));
+    float enough =
+        tolerance * rw_max(RW_CONVERGED_FRACTION * residual,
+                           job->task.min_impact_speed * (RW_CONVERGED_SUBTICKS / RW_IMPACT_NOISE));
     if (residual <= enough || world->repeat_budget == 0)
         return;
     uint32_t work = (copy_contacts(world, false) + RW_JOINT_WORK * rw_due_joint_count(world)) *
@@ -187,6 +197,7 @@ void rw_solve(rw_world *world)
     rw_run_on_joints(world, RW_PREPARE_JOINTS);
     rw_run_on_bodies(world, RW_BEGIN_SUBTICK);
     prepare_contacts(world, &contacts);
+    float tolerance = contacts.task.raised ? tolerance_of_subtick(world) : 1;
     for (uint32_t substep = 0; substep < world->subtick.substeps; substep++) {
         if (substep > 0)
             rw_run_on_bodies(world, RW_INTEGRATE_VELOCITIES);
@@ -200,7 +211,7 @@ void rw_solve(rw_world *world)
         rw_run_on_joints(world, RW_RELAX_JOINTS);
         run_on_contacts(world, &contacts, RW_RELAX);
         if (contacts.task.raised)
-            relax_until_converged(world, &contacts);
+            relax_until_converged(world, &contacts, tolerance);
     }
     run_on_contacts(world, &contacts, RW_LIST_HITS);
     rw_report_hits(world);
