@@ -19,7 +19,7 @@ add_custom_command(
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c world/*.c stream/*.c
-     host/*.c access/*.c cluster/*.c net/*.c)
+     host/*.c access/*.c nats/*.c cluster/*.c gateway/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(

@@ -1,4 +1,4 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <stdlib.h>
 

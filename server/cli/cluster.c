@@ -1,17 +1,17 @@
 /// The subcommands that start with "cluster".
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "access/token_file.h"
-#include "cluster/visitor.h"
+#include "cluster/admin.h"
 #include "store/folder.h"
 
 static cluster *visit(const options *given, bool may_create)
 {
     failure why;
-    cluster *visited = cluster_visit(&given->cluster, may_create, &why);
+    cluster *visited = cluster_open_admin(&given->cluster, may_create, &why);
     if (!visited)
         report("rotorwire", &why);
     return visited;
@@ -106,13 +106,13 @@ static void print_copied(const char *name)
 
 static bool copy_tokens(cluster *visited, const char *path, bool is_import, failure *why)
 {
-    token_store *own = token_file_open(path), *shared = cluster_open_tokens(visited);
+    token_store *own = token_file_open(path), *server = cluster_open_tokens(visited);
     size_t count = 0;
-    bool ok = token_store_merge(is_import ? own : shared, is_import ? shared : own, &count, why);
+    bool ok = token_store_merge(is_import ? own : server, is_import ? server : own, &count, why);
     if (ok && count > 0)
         printf("copied %zu token%s\n", count, count == 1 ? "" : "s");
     token_store_close(own);
-    token_store_close(shared);
+    token_store_close(server);
     return ok;
 }
 

@@ -7,7 +7,7 @@
 #include <uv.h>
 
 #include "base/duration.h"
-#include "cli/actions.h"
+#include "cli/commands.h"
 #include "cli/trace.h"
 #include "convert/state.h"
 

@@ -1,8 +1,8 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 
-#include "cli/grammar.h"
+#include "cli/option_table.h"
 
 static void print_flag(const flag *described)
 {

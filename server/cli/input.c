@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "cli/actions.h"
+#include "cli/commands.h"
 #include "codec/json.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "cli/actions.h"
+#include "cli/commands.h"
 #include "codec/json.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "cli/options.h"
 
 #include "base/text.h"
-#include "cli/actions.h"
-#include "cli/grammar.h"
-#include "cli/presets.h"
+#include "cli/commands.h"
+#include "cli/config.h"
+#include "cli/option_table.h"
 #include "host/guest.h"
 
 static bool refuse_flag(const subcommand *chosen, span name, failure *why)
@@ -109,7 +109,7 @@ static bool parse_words(options *parsed, char **words, failure *why)
                         excerpt_of(span_of(*at)).text, parsed->subcommand->name);
         }
     }
-    if (!presets_apply(parsed, &seen, why))
+    if (!config_apply(parsed, &seen, why))
         return false;
     settle(parsed, &seen);
     return check_complete(parsed, &seen, why) && check_storage(parsed, why);

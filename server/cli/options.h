@@ -4,8 +4,8 @@
 
 #include "access/token.h"
 #include "base/log.h"
-#include "cluster/settings.h"
 #include "host/settings.h"
+#include "nats/settings.h"
 #include "net/settings.h"
 #include "world/world.h"
 

@@ -1,4 +1,4 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include "cli/headless.h"
 #include "cli/input.h"

@@ -1,4 +1,4 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <ctype.h>
 
@@ -102,10 +102,10 @@ bool send_command(const options *given)
     arena memory = {0};
     msg_ClientMessage command = {0};
     bool done = false;
-    client_visit visit = {.quiet = true, .command = &command, .on_message = await_reply, &done};
+    ws_request visit = {.quiet = true, .command = &command, .on_message = await_reply, &done};
     bool ok = read_command(given, &command, &memory) &&
               (!given->scene || add_scene(given->scene, &command, &memory)) &&
-              visit_server(given, visit);
+              call_server(given, visit);
     arena_free(&memory);
     return ok && done;
 }

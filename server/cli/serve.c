@@ -1,10 +1,10 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 
 #include "access/token_file.h"
 #include "cli/input.h"
-#include "cli/invitations.h"
+#include "cli/share_links.h"
 #include "cluster/cluster.h"
 #include "net/daemon.h"
 #include "store/folder.h"
@@ -12,7 +12,7 @@
 
 typedef struct announcement {
     const options *given;
-    invitations links;
+    share_links links;
     cluster *node; ///< NULL unless it is one
 } announcement;
 
@@ -25,16 +25,16 @@ static void announce(void *context, const net_settings *net)
     if (given->anonymous == msg_Role_ADMIN && net_settings_are_open(&given->net))
         log_warning(NULL, "anyone who can reach this server is an admin of every world");
     if (told->node)
-        cluster_tell_address(told->node,
-                             subject_of("%s://%s", scheme, authority_format(address).text).text);
+        cluster_set_address(told->node,
+                            subject_of("%s://%s", scheme, authority_format(address).text).text);
     printf("listening on %s://%s\n", scheme, authority_format(address).text);
     if (given->share)
-        invitations_print(&told->links, scheme, net);
+        share_links_print(&told->links, scheme, net);
     fflush(stdout);
 }
 
 /// A daemon that others can reach must have been told whom to let in.
-static bool make_keyring(const options *given, cluster *node, keyring *keys, invitations *links)
+static bool make_keyring(const options *given, cluster *node, keyring *keys, share_links *links)
 {
     failure why;
     bool is_open = net_settings_are_open(&given->net);
@@ -53,7 +53,7 @@ static bool make_keyring(const options *given, cluster *node, keyring *keys, inv
              "--anonymous viewer, player or admin");
         return report("rotorwire", &why);
     }
-    return !given->share || invitations_make(links, keys, &why) || report("rotorwire", &why);
+    return !given->share || share_links_make(links, keys, &why) || report("rotorwire", &why);
 }
 
 static bool open_store(const options *given, store **opened)
@@ -77,7 +77,7 @@ bool serve_production(const options *given, production served)
     daemon_plan plan = {given->net, given->worlds, given->data,  &keys,
                         announce,   &told,         given->parent};
     if (given->share)
-        invitations_plan_loopback(&plan.net);
+        share_links_add_loopback(&plan.net);
     store *folder = NULL;
     failure why;
     bool ok = join_cluster(given, &plan.worlds, &told.node) &&

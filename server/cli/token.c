@@ -1,4 +1,4 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 
 #include "access/token_file.h"
 #include "base/text.h"
-#include "cluster/visitor.h"
+#include "cluster/admin.h"
 #include "host/directory.h"
 
 /// Does something with the tokens of the folder or the cluster, and reports a failure.
@@ -15,7 +15,7 @@ static bool with_tokens(const options *given, bool may_create,
                         bool (*use)(const options *given, token_store *tokens, failure *why))
 {
     failure why;
-    cluster *visited = given->data ? NULL : cluster_visit(&given->cluster, may_create, &why);
+    cluster *visited = given->data ? NULL : cluster_open_admin(&given->cluster, may_create, &why);
     token_store *tokens = given->data ? token_file_open(given->data)
                           : visited   ? cluster_open_tokens(visited)
                                       : NULL;

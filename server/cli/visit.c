@@ -1,8 +1,8 @@
 #include "cli/visit.h"
 
-#include "cli/actions.h"
+#include "cli/commands.h"
 
-bool visit_server(const options *given, client_visit visit)
+bool call_server(const options *given, ws_request visit)
 {
     failure why;
     visit.address = given->server;
@@ -10,7 +10,8 @@ bool visit_server(const options *given, client_visit visit)
     visit.authorities = given->authorities;
     visit.world = given->world;
     visit.name = given->name;
-    return client_run(&visit, &why) || report(authority_format(&given->server.server).text, &why);
+    return ws_client_run(&visit, &why) ||
+           report(authority_format(&given->server.server).text, &why);
 }
 
 bool report_unless_done(const msg_Reply *reply)

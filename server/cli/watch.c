@@ -1,4 +1,4 @@
-#include "cli/actions.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 
@@ -34,6 +34,6 @@ bool watch_world(const options *given)
                       .presence = given->presence},
     };
     watcher self = {.lines_left = given->count ? given->count : UINT64_MAX};
-    client_visit visit = {.command = &command, .on_message = print_line, .context = &self};
-    return visit_server(given, visit) && !self.refused;
+    ws_request visit = {.command = &command, .on_message = print_line, .context = &self};
+    return call_server(given, visit) && !self.refused;
 }

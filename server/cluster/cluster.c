@@ -1,16 +1,17 @@
 #include "cluster/node.h"
 
-#include "cluster/calls.h"
-#include "cluster/errands.h"
+#include "cluster/rpc.h"
+#include "cluster/world_ops.h"
 
 /// How long a node that starts waits for "default" to run somewhere.
 #define START_PATIENCE (5 * SECOND)
 
 static bool claim_default(cluster *node, failure *why)
 {
-    deed seen = deeds_get(&node->deeds, DEFAULT_WORLD);
-    return seen.state != DEED_NONE || deeds_swap(&node->deeds, DEFAULT_WORLD, &seen, DEED_LIVING,
-                                                 node->self, why) != STREAM_FAILED;
+    assignment seen = assignments_get(&node->assignments, DEFAULT_WORLD);
+    return seen.state != ASSIGNMENT_NONE ||
+           assignments_compare_and_set(&node->assignments, DEFAULT_WORLD, &seen, ASSIGNMENT_ACTIVE,
+                                       node->self, why) != JS_FAILED;
 }
 
 static void set_directory(cluster *node, directory *worlds)
@@ -26,8 +27,8 @@ static bool start(placement *base, directory *worlds, production first, failure 
     node->first_threads = first.options.threads;
     node->first_world = checkpoint_of(DEFAULT_WORLD, first);
     set_directory(node, worlds);
-    if (!calls_listen(node, why) || !gazette_start(&node->gazette, node->control, why) ||
-        !leases_hold(&node->leases, why) || !claim_default(node, why) ||
+    if (!rpc_listen(node, why) || !world_stats_start(&node->world_stats, node->control, why) ||
+        !membership_join(&node->membership, why) || !claim_default(node, why) ||
         !rounds_start(&node->patrol, why) || !rounds_start(&node->leader_watch, why) ||
         !rounds_start(&node->loss_watch, why))
         return false;
@@ -44,11 +45,11 @@ static void stop(placement *base)
     rounds_stop(&node->loss_watch);
     if (node->patrol.is_running)
         cluster_drain(node, NULL, NULL);
-    crew_stop(node->drainer);
-    crew_stop(node->errands);
+    crew_stop(node->drain_pool);
+    crew_stop(node->op_pool);
     rounds_stop(&node->patrol);
-    crew_stop(node->favours);
-    crew_stop(node->chores);
+    crew_stop(node->rpc_pool);
+    crew_stop(node->reconcile_pool);
     set_directory(node, NULL);
 }
 
@@ -57,31 +58,31 @@ static bool is_ready(placement *base, failure *why)
     cluster *node = (cluster *)base;
     if (node->is_draining)
         return fail(why, FAILURE_UNAVAILABLE, "the node is draining");
-    return bus_is_up(node->traffic, why) && leases_are_renewed(&node->leases, why);
+    return nats_is_up(node->traffic, why) && membership_has_lease(&node->membership, why);
 }
 
 static bool has(placement *base, const char *name)
 {
-    return deeds_get(&((cluster *)base)->deeds, name).state != DEED_NONE;
+    return assignments_get(&((cluster *)base)->assignments, name).state != ASSIGNMENT_NONE;
 }
 
 static msg_WorldList list(placement *base, msg_WorldList here, arena *memory)
 {
-    return gazette_list(&((cluster *)base)->gazette, here, memory);
+    return world_stats_list(&((cluster *)base)->world_stats, here, memory);
 }
 
 cluster *cluster_join(const cluster_settings *settings, host_settings *worlds, failure *why)
 {
     static const placement_type type = {
-        start, stop, is_ready, has, list, errand_create, errand_erase, errand_gather,
+        start, stop, is_ready, has, list, world_op_create, world_op_delete, world_op_gather,
     };
-    cluster *node = node_open(settings, (peer){.max_worlds = worlds->max_worlds}, true, why);
-    if (!node || !(node->traffic = bus_connect(settings, "clients", why))) {
+    cluster *node = node_open(settings, (member){.max_worlds = worlds->max_worlds}, true, why);
+    if (!node || !(node->traffic = nats_connect(settings, "clients", why))) {
         cluster_close(node);
         return NULL;
     }
     node->base.type = &type;
-    worlds->store = node->ledger;
+    worlds->store = node->journal;
     worlds->placement = &node->base;
     return node;
 }
@@ -91,7 +92,7 @@ cluster *cluster_of(const host_settings *worlds)
     return (cluster *)worlds->placement;
 }
 
-bus *cluster_bus(cluster *joined)
+nats_conn *cluster_client_conn(cluster *joined)
 {
     return joined->traffic;
 }
@@ -106,14 +107,14 @@ token_store *cluster_open_tokens(cluster *joined)
     return &joined->tokens.base;
 }
 
-void cluster_tell_address(cluster *joined, const char *url)
+void cluster_set_address(cluster *joined, const char *url)
 {
-    leases_set_address(&joined->leases, url);
+    membership_set_address(&joined->membership, url);
 }
 
-void cluster_tell_clients(cluster *joined, uint32_t connections)
+void cluster_set_clients(cluster *joined, uint32_t connections)
 {
-    leases_set_clients(&joined->leases, connections);
+    membership_set_clients(&joined->membership, connections);
 }
 
 static bool runs_here(cluster *node, const char *name)
@@ -126,18 +127,18 @@ static bool runs_here(cluster *node, const char *name)
 
 location cluster_locate(cluster *joined, const char *name)
 {
-    deed seen = deeds_get(&joined->deeds, name);
-    if (seen.state == DEED_NONE || seen.state == DEED_UNBORN)
+    assignment seen = assignments_get(&joined->assignments, name);
+    if (seen.state == ASSIGNMENT_NONE || seen.state == ASSIGNMENT_CREATING)
         return (location){.is = WORLD_UNKNOWN};
     if (node_owns(joined, seen))
         return (location){runs_here(joined, name) ? WORLD_HERE : WORLD_IN_TRANSIT, seen.node,
                           seen.revision};
-    peer owner = leases_peer(&joined->leases, seen.node);
+    member owner = membership_get(&joined->membership, seen.node);
     bool can_run = !owner.is_gone && owner.state != msg_NodeLease_State_VISITING;
     return (location){can_run ? WORLD_ELSEWHERE : WORLD_IN_TRANSIT, seen.node, seen.revision};
 }
 
 bool cluster_is_alive(cluster *joined, node_id node)
 {
-    return !leases_peer(&joined->leases, node).is_gone;
+    return !membership_get(&joined->membership, node).is_gone;
 }

@@ -3,9 +3,9 @@
 #define SERVER_CLUSTER_CLUSTER_H
 
 #include "access/token_store.h"
-#include "cluster/bus.h"
 #include "cluster/node_id.h"
 #include "host/settings.h"
+#include "nats/bus.h"
 
 typedef struct cluster cluster;
 
@@ -22,7 +22,7 @@ cluster *cluster_of(const host_settings *worlds);
 void cluster_close(cluster *closed);
 
 /// A connection for clients' traffic, which cannot hold up the lease and the journals.
-bus *cluster_bus(cluster *joined);
+nats_conn *cluster_client_conn(cluster *joined);
 
 node_id cluster_self(const cluster *joined);
 
@@ -30,18 +30,18 @@ node_id cluster_self(const cluster *joined);
 token_store *cluster_open_tokens(cluster *joined);
 
 /// These two are for `cluster status`.
-void cluster_tell_address(cluster *joined, const char *url);
-void cluster_tell_clients(cluster *joined, uint32_t connections);
+void cluster_set_address(cluster *joined, const char *url);
+void cluster_set_clients(cluster *joined, uint32_t connections);
 
-typedef enum whereabouts {
+typedef enum location_kind {
     WORLD_UNKNOWN,    ///< the cluster has none of that name, as far as this node has heard
     WORLD_HERE,       ///< directory_join finds it, unless it leaves just then
     WORLD_ELSEWHERE,  ///< that node may still be loading it, or may just have died
     WORLD_IN_TRANSIT, ///< it has no living owner, or this node is loading it
-} whereabouts;
+} location_kind;
 
 typedef struct location {
-    whereabouts is;
+    location_kind is;
     node_id owner;  ///< if it is here or elsewhere
     uint64_t epoch; ///< grows whenever the world gets an owner
 } location;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "cluster/calls.h"
-#include "cluster/custody.h"
-#include "cluster/spread.h"
+#include "cluster/balancer.h"
+#include "cluster/reconciler.h"
+#include "cluster/rpc.h"
 
 enum {
     AT_ONCE = 4,
@@ -26,14 +26,14 @@ static void hand_over(drain *self, const char *name)
 {
     cluster *node = self->node;
     failure why;
-    node_id taker = spread_promise(node, false);
-    if (!taker.text[0] || !leases_are_renewed(&node->leases, &why))
+    node_id taker = balancer_reserve(node, false);
+    if (!taker.text[0] || !membership_has_lease(&node->membership, &why))
         self->is_stuck = true;
-    bool has_left = !self->is_stuck && custody_pass_on(node, name, taker, &why);
-    spread_settle(node, taker);
+    bool has_left = !self->is_stuck && reconciler_hand_over(node, name, taker, &why);
+    balancer_release(node, taker);
     self->moved += has_left;
-    bool is_welcome = leases_peer(&node->leases, taker).state == msg_NodeLease_State_SERVING;
-    if (has_left ? is_welcome && !call_adopt(node, taker, name, &why) : !self->is_stuck)
+    bool is_welcome = membership_get(&node->membership, taker).state == msg_NodeLease_State_SERVING;
+    if (has_left ? is_welcome && !rpc_adopt(node, taker, name, &why) : !self->is_stuck)
         log_warning(name, "was not handed over smoothly: %s", failure_describe(&why).text);
 }
 
@@ -51,7 +51,7 @@ static bool make_pass(drain *self)
     arena memory = {0};
     self->worlds = node_worlds(self->node, self->node->self, &memory);
     self->next = self->moved = 0;
-    crew_for_each(self->node->favours, AT_ONCE, work, self);
+    crew_for_each(self->node->rpc_pool, AT_ONCE, work, self);
     arena_free(&memory);
     return self->worlds.count > 0;
 }
@@ -66,7 +66,7 @@ static void finish(drain *self)
 static void run(void *context)
 {
     drain *self = context;
-    leases_set_state(&self->node->leases, msg_NodeLease_State_DRAINING);
+    membership_set_state(&self->node->membership, msg_NodeLease_State_DRAINING);
     for (int fruitless = 0; fruitless < FRUITLESS_PASSES && make_pass(self) && !self->is_stuck;) {
         fruitless += self->moved == 0;
         uv_sleep(self->moved == 0 ? PAUSE_MS : 0);
@@ -80,6 +80,6 @@ void cluster_drain(cluster *joined, void (*on_drained)(void *context), void *con
     *self = (drain){joined, on_drained, .context = context};
     if (!atomic_exchange(&joined->is_draining, true))
         log_info(NULL, "the node is draining");
-    if (!joined->worlds || !crew_submit(joined->drainer, run, self))
+    if (!joined->worlds || !crew_submit(joined->drain_pool, run, self))
         finish(self);
 }

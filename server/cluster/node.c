@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "cluster/custody.h"
-#include "cluster/ledger.h"
 #include "cluster/patrol.h"
+#include "cluster/reconciler.h"
+#include "nats/journal_store.h"
 
 enum {
     CREW_SIZE = 16,
@@ -15,10 +15,10 @@ enum {
 static void on_deed_changed(void *context, const char *name)
 {
     cluster *node = context;
-    deed now = deeds_get(&node->deeds, name);
-    if (now.state == DEED_NONE)
-        gazette_forget(&node->gazette, name);
-    custody_review(node, name, now);
+    assignment now = assignments_get(&node->assignments, name);
+    if (now.state == ASSIGNMENT_NONE)
+        world_stats_remove(&node->world_stats, name);
+    reconciler_enqueue(node, name, now);
 }
 
 static void on_nodes_changed(void *context)
@@ -27,27 +27,27 @@ static void on_nodes_changed(void *context)
     rounds_wake(&node->patrol);
 }
 
-static cluster *create(peer own)
+static cluster *create(member own)
 {
     cluster *node = allocate(sizeof *node);
     node->self = own.id;
-    leases_init(&node->leases, own, on_nodes_changed, node);
-    deeds_init(&node->deeds, on_deed_changed, node);
-    shared_tokens_init(&node->tokens);
-    gazette_init(&node->gazette, &node->deeds);
+    membership_init(&node->membership, own, on_nodes_changed, node);
+    assignments_init(&node->assignments, on_deed_changed, node);
+    kv_token_store_init(&node->tokens);
+    world_stats_init(&node->world_stats, &node->assignments);
     rounds_init(&node->patrol, patrol_go_round, node, PATROL_INTERVAL);
     rounds_init(&node->leader_watch, patrol_watch_leaders, node, LEADER_WATCH_INTERVAL);
     rounds_init(&node->loss_watch, patrol_watch_for_loss, node, LOSS_WATCH_INTERVAL);
-    node->drainer = crew_create(1);
-    node->errands = crew_create(CREW_SIZE);
-    node->favours = crew_create(CREW_SIZE);
-    node->chores = crew_create(CREW_SIZE);
+    node->drain_pool = crew_create(1);
+    node->op_pool = crew_create(CREW_SIZE);
+    node->rpc_pool = crew_create(CREW_SIZE);
+    node->reconcile_pool = crew_create(CREW_SIZE);
     uv_mutex_init(&node->lock);
     uv_cond_init(&node->released);
     return node;
 }
 
-static bool introduce(peer *own, const cluster_settings *settings, failure *why)
+static bool introduce(member *own, const cluster_settings *settings, failure *why)
 {
     unsigned char random[NODE_ID_DIGITS / 2];
     if (uv_random(NULL, NULL, random, sizeof random, 0, NULL) != 0)
@@ -61,17 +61,19 @@ static bool introduce(peer *own, const cluster_settings *settings, failure *why)
     return true;
 }
 
-cluster *node_open(const cluster_settings *settings, peer own, bool may_create, failure *why)
+cluster *node_open(const cluster_settings *settings, member own, bool may_create, failure *why)
 {
     if (!introduce(&own, settings, why))
         return NULL;
     cluster *node = create(own);
-    node->control = bus_connect(settings, "storage", why);
-    premises place = {node->control, settings->replicas, may_create};
-    node->ledger = node->control ? ledger_open(place, &node->deeds, node->self, why) : NULL;
-    place.replicas = node->ledger ? ledger_volumes(node->ledger)->stream.replicas : 0;
-    if (node->ledger && leases_open(&node->leases, place, why) &&
-        deeds_open(&node->deeds, place, why) && shared_tokens_open(&node->tokens, place, why))
+    node->control = nats_connect(settings, "storage", why);
+    stream_options place = {node->control, settings->replicas, may_create};
+    node->journal =
+        node->control ? journal_store_open(place, &node->assignments, node->self, why) : NULL;
+    place.replicas = node->journal ? journal_store_streams(node->journal)->stream.replicas : 0;
+    if (node->journal && membership_open(&node->membership, place, why) &&
+        assignments_open(&node->assignments, place, why) &&
+        kv_token_store_open(&node->tokens, place, why))
         return node;
     cluster_close(node);
     return NULL;
@@ -80,9 +82,9 @@ cluster *node_open(const cluster_settings *settings, peer own, bool may_create, 
 string_list node_worlds(cluster *node, node_id owner, arena *memory)
 {
     string_list names = {0};
-    deed_list all = deeds_list(&node->deeds, memory);
+    assignment_list all = assignments_list(&node->assignments, memory);
     for (size_t i = 0; i < all.count; i++) {
-        if (node_id_equal(all.items[i].deed.node, owner))
+        if (node_id_equal(all.items[i].assignment.node, owner))
             *LIST_APPEND(names, memory) = all.items[i].world;
     }
     return names;
@@ -98,11 +100,11 @@ static void release(void *context, size_t index)
 {
     parting *all = context;
     const char *name = all->worlds.items[index];
-    deed held = deeds_get(&all->node->deeds, name);
+    assignment held = assignments_get(&all->node->assignments, name);
     failure unused;
     if (!all->has_failed && node_owns(all->node, held) &&
-        deeds_swap(&all->node->deeds, name, &held, held.state, (node_id){0}, &unused) ==
-            STREAM_FAILED)
+        assignments_compare_and_set(&all->node->assignments, name, &held, held.state, (node_id){0},
+                                    &unused) == JS_FAILED)
         all->has_failed = true;
 }
 
@@ -113,7 +115,7 @@ static void release_all(cluster *node)
     parting all = {node, .worlds = node_worlds(node, node->self, &memory)};
     crew *hands = crew_create(CREW_SIZE);
     failure unused;
-    if (all.worlds.count > 0 && leases_are_renewed(&node->leases, &unused))
+    if (all.worlds.count > 0 && membership_has_lease(&node->membership, &unused))
         crew_for_each(hands, all.worlds.count, release, &all);
     crew_free(hands);
     arena_free(&memory);
@@ -125,28 +127,28 @@ void cluster_close(cluster *closed)
         return;
     release_all(closed);
     // First those that call the others.
-    bus_unsubscribe(closed->calls);
-    gazette_stop(&closed->gazette);
-    bucket_close(&closed->deeds.bucket);
-    leases_destroy(&closed->leases);
-    deeds_destroy(&closed->deeds);
-    shared_tokens_destroy(&closed->tokens);
-    gazette_destroy(&closed->gazette);
+    nats_unsubscribe(closed->calls);
+    world_stats_stop(&closed->world_stats);
+    kv_close(&closed->assignments.bucket);
+    membership_destroy(&closed->membership);
+    assignments_destroy(&closed->assignments);
+    kv_token_store_destroy(&closed->tokens);
+    world_stats_destroy(&closed->world_stats);
     rounds_destroy(&closed->patrol);
     rounds_destroy(&closed->leader_watch);
     rounds_destroy(&closed->loss_watch);
-    crew_free(closed->drainer);
-    crew_free(closed->errands);
-    crew_free(closed->favours);
-    crew_free(closed->chores);
-    store_close(closed->ledger);
-    bus_close(closed->traffic);
-    bus_close(closed->control);
+    crew_free(closed->drain_pool);
+    crew_free(closed->op_pool);
+    crew_free(closed->rpc_pool);
+    crew_free(closed->reconcile_pool);
+    store_close(closed->journal);
+    nats_disconnect(closed->traffic);
+    nats_disconnect(closed->control);
     // The library's threads must not still be using OpenSSL when that cleans up at exit.
     nats_CloseAndWait(CLOSING_MS);
     buffer_free(&closed->first_world);
-    table_free(&closed->custody);
-    table_free(&closed->promised);
+    table_free(&closed->reconcile_states);
+    table_free(&closed->reserved);
     uv_cond_destroy(&closed->released);
     uv_mutex_destroy(&closed->lock);
     free(closed);

@@ -1,42 +1,42 @@
 #include "cluster/patrol.h"
 
-#include "cluster/custody.h"
-#include "cluster/ledger.h"
-#include "cluster/spread.h"
+#include "cluster/balancer.h"
+#include "cluster/reconciler.h"
+#include "nats/journal_store.h"
 
 /// Two that both think so do no harm, since a deed changes only by compare-and-set.
 static bool is_coordinator(cluster *node, arena *memory)
 {
-    peer_list peers = leases_list(&node->leases, memory);
-    for (size_t i = 0; i < peers.count; i++) {
-        if (peers.items[i].state == msg_NodeLease_State_SERVING)
-            return node_id_equal(peers.items[i].id, node->self);
+    member_list members = membership_list(&node->membership, memory);
+    for (size_t i = 0; i < members.count; i++) {
+        if (members.items[i].state == msg_NodeLease_State_SERVING)
+            return node_id_equal(members.items[i].id, node->self);
     }
     return false;
 }
 
 typedef struct rescue {
     cluster *node;
-    deed_list orphans;
+    assignment_list orphans;
     const node_id *takers;
 } rescue;
 
 static void reassign(void *context, size_t index)
 {
     const rescue *plan = context;
-    named_deed orphan = plan->orphans.items[index];
+    named_assignment orphan = plan->orphans.items[index];
     failure unused; // the next round tries again
     if (plan->takers[index].text[0])
-        deeds_swap(&plan->node->deeds, orphan.world, &orphan.deed, orphan.deed.state,
-                   plan->takers[index], &unused);
+        assignments_compare_and_set(&plan->node->assignments, orphan.world, &orphan.assignment,
+                                    orphan.assignment.state, plan->takers[index], &unused);
 }
 
-static deed_list find_orphans(cluster *node, deed_list all, arena *memory)
+static assignment_list find_orphans(cluster *node, assignment_list all, arena *memory)
 {
-    deed_list orphans = {0};
+    assignment_list orphans = {0};
     for (size_t i = 0; i < all.count; i++) {
-        deed each = all.items[i].deed;
-        if (each.state != DEED_UNREADABLE && !cluster_is_alive(node, each.node))
+        assignment each = all.items[i].assignment;
+        if (each.state != ASSIGNMENT_UNREADABLE && !cluster_is_alive(node, each.node))
             *LIST_APPEND(orphans, memory) = all.items[i];
     }
     return orphans;
@@ -46,27 +46,28 @@ void patrol_go_round(void *context)
 {
     cluster *node = context;
     arena memory = {0};
-    bucket_catch_up(&node->tokens.bucket, UINT64_MAX);
-    bucket_catch_up(&node->deeds.bucket, UINT64_MAX);
+    kv_catch_up(&node->tokens.bucket, UINT64_MAX);
+    kv_catch_up(&node->assignments.bucket, UINT64_MAX);
 
-    deed_list all = deeds_list(&node->deeds, &memory);
+    assignment_list all = assignments_list(&node->assignments, &memory);
     rescue plan = {node, .orphans = find_orphans(node, all, &memory)};
     if (plan.orphans.count > 0 && is_coordinator(node, &memory)) {
-        plan.takers = spread_worlds(node, plan.orphans.count, false, &memory);
-        crew_for_each(node->favours, plan.orphans.count, reassign, &plan);
+        plan.takers = balancer_place(node, plan.orphans.count, false, &memory);
+        crew_for_each(node->rpc_pool, plan.orphans.count, reassign, &plan);
     }
 
     string_list claimed = node_worlds(node, node->self, &memory);
     for (size_t i = 0; i < claimed.count; i++)
-        custody_review(node, claimed.items[i], deeds_get(&node->deeds, claimed.items[i]));
+        reconciler_enqueue(node, claimed.items[i],
+                           assignments_get(&node->assignments, claimed.items[i]));
 
-    if (gazette_is_due(&node->gazette)) {
+    if (world_stats_is_due(&node->world_stats)) {
         msg_WorldList here = directory_list_here(node->worlds, &memory);
         for (size_t i = 0; i < here.worlds.count; i++) {
             const char *name = here.worlds.items[i].name;
-            custody_review(node, name, deeds_get(&node->deeds, name));
+            reconciler_enqueue(node, name, assignments_get(&node->assignments, name));
         }
-        gazette_publish(node->control, here);
+        world_stats_publish(node->control, here);
     }
     arena_free(&memory);
 }
@@ -76,7 +77,7 @@ void patrol_watch_leaders(void *context)
     cluster *node = context;
     arena memory = {0};
     if (is_coordinator(node, &memory))
-        volumes_part_leaders(ledger_volumes(node->ledger));
+        journal_separate_leaders(journal_store_streams(node->journal));
     arena_free(&memory);
 }
 
@@ -84,10 +85,11 @@ void patrol_watch_for_loss(void *context)
 {
     cluster *node = context;
     arena memory = {0};
-    bucket_repair(&node->tokens.bucket);
-    bucket_repair(&node->deeds.bucket);
+    kv_repair(&node->tokens.bucket);
+    kv_repair(&node->assignments.bucket);
     string_list claimed = node_worlds(node, node->self, &memory);
-    for (size_t i = 0; i < claimed.count && ledger_check(node->ledger, claimed.items[i]); i++) {
+    for (size_t i = 0; i < claimed.count && journal_store_verify(node->journal, claimed.items[i]);
+         i++) {
     }
     arena_free(&memory);
 }

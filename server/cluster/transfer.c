@@ -1,8 +1,8 @@
 /// Copies worlds between a data folder and a cluster.
-#include "cluster/visitor.h"
+#include "cluster/admin.h"
 
 #include "base/text.h"
-#include "cluster/errands.h"
+#include "cluster/world_ops.h"
 
 enum {
     /// A checkpoint of a running world can remove the entries that are being read.
@@ -26,10 +26,10 @@ static bool has_name(string_list names, const char *name)
 
 static side cluster_side(cluster *visited, arena *memory)
 {
-    side made = {"the cluster", .store = visited->ledger};
-    deed_list all = deeds_list(&visited->deeds, memory);
+    side made = {"the cluster", .store = visited->journal};
+    assignment_list all = assignments_list(&visited->assignments, memory);
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].deed.state != DEED_UNBORN)
+        if (all.items[i].assignment.state != ASSIGNMENT_CREATING)
             *LIST_APPEND(made.worlds, memory) = all.items[i].world;
     }
     return made;
@@ -70,8 +70,8 @@ static bool read_world(const side *from, const char *name, history *whole, arena
 static bool write_world(cluster *visited, const side *to, const char *name, history whole,
                         bool replaces, failure *why)
 {
-    if (to->store == visited->ledger)
-        return found_world(visited, name, whole, (node_id){0}, replaces, why);
+    if (to->store == visited->journal)
+        return cluster_store_world(visited, name, whole, (node_id){0}, replaces, why);
     arena memory = {0};
     history replaced;
     if (replaces && to->store->type->read(to->store, name, &replaced, &memory, why))
@@ -108,7 +108,8 @@ static bool carry(cluster *visited, const transfer *plan, bool is_import, failur
     side shared = cluster_side(visited, &memory), folder = {"the folder", .store = plan->folder};
     side *from = is_import ? &folder : &shared, *to = is_import ? &shared : &folder;
     bool ok = plan->folder->type->list(plan->folder, &folder.worlds, &memory, why) &&
-              choose(plan, from, to, why) && (!is_import || leases_hold(&visited->leases, why)) &&
+              choose(plan, from, to, why) &&
+              (!is_import || membership_join(&visited->membership, why)) &&
               copy_all(visited, plan, from, to, why);
     arena_free(&memory);
     return ok;

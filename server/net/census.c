@@ -16,19 +16,19 @@ static int by_subscriber(const void *a, const void *b)
                   sizeof(ip_address));
 }
 
-static tally *find(const census *counted, const ip_address *address)
+static tally *find(const ip_counts *counted, const ip_address *address)
 {
-    tally sought = {.subscriber = ip_subscriber(address)};
+    tally sought = {.subscriber = ip_limit_key(address)};
     tally **node = (tally **)tfind(&sought, &counted->tree, by_subscriber);
     return node ? *node : NULL;
 }
 
-void census_add(census *counted, const ip_address *address)
+void ip_counts_add(ip_counts *counted, const ip_address *address)
 {
     tally *entry = find(counted, address);
     if (!entry) {
         entry = allocate(sizeof *entry);
-        entry->subscriber = ip_subscriber(address);
+        entry->subscriber = ip_limit_key(address);
         if (!tsearch(entry, &counted->tree, by_subscriber))
             abort(); // out of memory
     }
@@ -36,7 +36,7 @@ void census_add(census *counted, const ip_address *address)
     counted->total++;
 }
 
-void census_remove(census *counted, const ip_address *address)
+void ip_counts_remove(ip_counts *counted, const ip_address *address)
 {
     tally *entry = find(counted, address);
     counted->total--;
@@ -46,7 +46,7 @@ void census_remove(census *counted, const ip_address *address)
     }
 }
 
-size_t census_count(const census *counted, const ip_address *address)
+size_t ip_counts_get(const ip_counts *counted, const ip_address *address)
 {
     const tally *entry = find(counted, address);
     return entry ? entry->count : 0;

@@ -2,18 +2,18 @@
 #ifndef SERVER_NET_CENSUS_H
 #define SERVER_NET_CENSUS_H
 
-#include "net/network.h"
+#include "net/ip.h"
 
 /// A census of all zeros is empty and ready. It holds no memory once all have been removed.
-typedef struct census {
+typedef struct ip_counts {
     void *tree; ///< balanced, so that no choice of addresses makes it slow
     size_t total;
-} census;
+} ip_counts;
 
-void census_add(census *counted, const ip_address *address);
+void ip_counts_add(ip_counts *counted, const ip_address *address);
 
-void census_remove(census *counted, const ip_address *address);
+void ip_counts_remove(ip_counts *counted, const ip_address *address);
 
-size_t census_count(const census *counted, const ip_address *address);
+size_t ip_counts_get(const ip_counts *counted, const ip_address *address);
 
 #endif

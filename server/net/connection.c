@@ -16,213 +16,211 @@ enum {
 /// How far a client may run ahead of the command rate.
 #define BURST SECOND
 
-static void set_close_reason(struct lws *socket, objection cause)
+static void set_close_reason(struct lws *socket, rejection cause)
 {
-    const objection_wording *told = &objections[cause];
+    const rejection_info *told = &rejections[cause];
     lws_close_reason(socket, (enum lws_close_status)told->close_code, (unsigned char *)told->reason,
                      strlen(told->reason));
 }
 
-int connection_on_open(connection *client, struct lws *socket)
+int connection_on_open(connection *conn, struct lws *socket)
 {
-    hub *shared = hub_of(socket);
-    caller *asking = caller_of(socket);
+    net_server *server = server_of(socket);
+    pending_socket *asking = pending_of(socket);
     const socket_request *wanted = &asking->wanted;
     route found = asking->verdict ? (route){0}
-                                  : route_open(shared->worlds, shared->gateway, wanted->world,
-                                               &wanted->hello, (summons){&shared->bell, client});
+                                  : route_open(server->worlds, server->gateway, wanted->world,
+                                               &wanted->hello, (summons){&server->bell, conn});
     if (!route_is_open(found)) {
-        objection cause = asking->verdict ? asking->verdict : OBJECTION_WORLD_DELETED;
-        hub_note(shared, cause, &wanted->address);
+        rejection cause = asking->verdict ? asking->verdict : REJECT_WORLD_DELETED;
+        server_note_rejection(server, cause, &wanted->address);
         set_close_reason(socket, cause);
-        client->phase = CONNECTION_CLOSING;
+        conn->phase = CONNECTION_CLOSING;
         return -1;
     }
-    *client = (connection){.socket = socket,
-                           .route = found,
-                           .address = wanted->address,
-                           .shown = wanted->shown,
-                           .role = wanted->hello.rights.role,
-                           .is_quiet = wanted->hello.quiet};
-    lobby_leave(shared, asking);
-    TAILQ_INSERT_TAIL(&shared->connections, client, link);
-    census_add(&shared->clients, &client->address);
-    shared->traffic.connections++;
-    log_info(wanted->world, "%s joined as %s%s%s", ip_format(&client->address).text,
-             role_names[client->role], wanted->token.text[0] ? ", with token " : "",
+    *conn = (connection){.socket = socket,
+                         .route = found,
+                         .address = wanted->address,
+                         .shown = wanted->shown,
+                         .role = wanted->hello.rights.role,
+                         .is_quiet = wanted->hello.quiet};
+    pending_remove(server, asking);
+    TAILQ_INSERT_TAIL(&server->connections, conn, link);
+    ip_counts_add(&server->clients, &conn->address);
+    server->traffic_stats.connections++;
+    log_info(wanted->world, "%s joined as %s%s%s", ip_format(&conn->address).text,
+             role_names[conn->role], wanted->token.text[0] ? ", with token " : "",
              wanted->token.text);
     return 0;
 }
 
-void connection_leave_world(connection *client)
+void connection_leave_world(connection *conn)
 {
-    route_leave(&client->route);
-    buffer_free(&client->incoming);
-    frame_release(client->outgoing);
-    client->outgoing = NULL;
-    if (client->phase == CONNECTION_OPEN)
-        client->phase = CONNECTION_CLOSING;
+    route_leave(&conn->route);
+    buffer_free(&conn->incoming);
+    frame_release(conn->outgoing);
+    conn->outgoing = NULL;
+    if (conn->phase == CONNECTION_OPEN)
+        conn->phase = CONNECTION_CLOSING;
 }
 
-void connection_on_close(connection *client)
+void connection_on_close(connection *conn)
 {
-    if (!client->socket)
+    if (!conn->socket)
         return;
-    hub *shared = hub_of(client->socket);
-    TAILQ_REMOVE(&shared->connections, client, link);
-    census_remove(&shared->clients, &client->address);
-    log_debug(NULL, "%s left", ip_format(&client->address).text);
-    connection_leave_world(client);
-    *client = (connection){.phase = CONNECTION_CLOSING};
-    if (shared->stopping)
-        uv_async_send(&shared->roll_call);
+    net_server *server = server_of(conn->socket);
+    TAILQ_REMOVE(&server->connections, conn, link);
+    ip_counts_remove(&server->clients, &conn->address);
+    log_debug(NULL, "%s left", ip_format(&conn->address).text);
+    connection_leave_world(conn);
+    *conn = (connection){.phase = CONNECTION_CLOSING};
+    if (server->stopping)
+        uv_async_send(&server->roll_call);
 }
 
-static bool is_too_fast(const connection *client)
+static bool is_too_fast(const connection *conn)
 {
-    return client->spent_until > 0 && client->spent_until > uv_hrtime() + BURST;
+    return conn->spent_until > 0 && conn->spent_until > uv_hrtime() + BURST;
 }
 
 /// A client that sends faster than it may, or than its world can answer, is slowed down by TCP.
-static void throttle(connection *client)
+static void throttle(connection *conn)
 {
-    bool busy =
-        client->phase == CONNECTION_OPEN && (route_is_busy(client->route) || is_too_fast(client));
-    if (busy != client->throttled)
-        lws_rx_flow_control(client->socket, LWS_RXFLOW_REASON_APPLIES |
-                                                LWS_RXFLOW_REASON_USER_BOOL |
-                                                LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
-                                                (busy ? 0 : LWS_RXFLOW_REASON_APPLIES_ENABLE_BIT));
-    client->throttled = busy;
+    bool busy = conn->phase == CONNECTION_OPEN && (route_is_busy(conn->route) || is_too_fast(conn));
+    if (busy != conn->throttled)
+        lws_rx_flow_control(conn->socket, LWS_RXFLOW_REASON_APPLIES | LWS_RXFLOW_REASON_USER_BOOL |
+                                              LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+                                              (busy ? 0 : LWS_RXFLOW_REASON_APPLIES_ENABLE_BIT));
+    conn->throttled = busy;
 }
 
-static void charge(connection *client, uint64_t commands)
+static void charge(connection *conn, uint64_t commands)
 {
-    hub *shared = hub_of(client->socket);
-    uint32_t rate = shared->settings.command_rate;
-    if (client->role == msg_Role_ADMIN || rate == 0 || commands == 0)
+    net_server *server = server_of(conn->socket);
+    uint32_t rate = server->settings.command_rate;
+    if (conn->role == msg_Role_ADMIN || rate == 0 || commands == 0)
         return;
     uint64_t now = uv_hrtime();
-    uint64_t start = client->spent_until > now ? client->spent_until : now;
-    client->spent_until = start + commands * (SECOND / rate);
-    shared->traffic.slowdowns += start <= now + BURST && client->spent_until > now + BURST;
+    uint64_t start = conn->spent_until > now ? conn->spent_until : now;
+    conn->spent_until = start + commands * (SECOND / rate);
+    server->traffic_stats.slowdowns += start <= now + BURST && conn->spent_until > now + BURST;
 }
 
 /// Hands a message to the world once it is whole, or its start once it has passed the limit.
-static void gather(connection *client, span piece, bool complete)
+static void gather(connection *conn, span piece, bool complete)
 {
-    hub *shared = hub_of(client->socket);
-    uint64_t limit = shared->settings.max_message[client->role];
-    if (client->message_size > limit)
+    net_server *server = server_of(conn->socket);
+    uint64_t limit = server->settings.max_message[conn->role];
+    if (conn->message_size > limit)
         return;
-    buffer_append(&client->incoming, piece.data, piece.size);
-    encoding format = lws_frame_is_binary(client->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
-    if (client->incoming.size > limit) {
+    buffer_append(&conn->incoming, piece.data, piece.size);
+    encoding format = lws_frame_is_binary(conn->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
+    if (conn->incoming.size > limit) {
         failure why;
         fail(&why, FAILURE_LIMIT, "the message is larger than the size limit of %s for %ss",
-             size_in_words(limit).text, role_names[client->role]);
-        route_refuse(client->route, buffer_span(&client->incoming), format, &why);
-        buffer_free(&client->incoming);
-        shared->traffic.large_messages++;
+             size_in_words(limit).text, role_names[conn->role]);
+        route_refuse(conn->route, buffer_span(&conn->incoming), format, &why);
+        buffer_free(&conn->incoming);
+        server->traffic_stats.large_messages++;
     } else if (complete) {
-        route_submit(client->route, client->incoming, format);
-        client->incoming = (buffer){0};
+        route_submit(conn->route, conn->incoming, format);
+        conn->incoming = (buffer){0};
     }
 }
 
-int connection_on_receive(connection *client, span piece)
+int connection_on_receive(connection *conn, span piece)
 {
-    if (client->phase != CONNECTION_OPEN)
+    if (conn->phase != CONNECTION_OPEN)
         return 0;
-    client->silent_rounds = 0;
-    hub_of(client->socket)->traffic.received_bytes += piece.size;
-    bool complete = lws_is_final_fragment(client->socket);
-    uint64_t size = client->message_size + piece.size;
-    gather(client, piece, complete);
-    charge(client, complete + size / BYTES_A_COMMAND - client->message_size / BYTES_A_COMMAND);
-    client->message_size = complete ? 0 : size;
-    throttle(client);
+    conn->silent_rounds = 0;
+    server_of(conn->socket)->traffic_stats.received_bytes += piece.size;
+    bool complete = lws_is_final_fragment(conn->socket);
+    uint64_t size = conn->message_size + piece.size;
+    gather(conn, piece, complete);
+    charge(conn, complete + size / BYTES_A_COMMAND - conn->message_size / BYTES_A_COMMAND);
+    conn->message_size = complete ? 0 : size;
+    throttle(conn);
     return 0;
 }
 
-static bool write_fragment(connection *client)
+static bool write_fragment(connection *conn)
 {
-    const frame *message = client->outgoing;
-    size_t rest = message->bytes.size - client->sent;
+    const frame *message = conn->outgoing;
+    size_t rest = message->bytes.size - conn->sent;
     size_t size = rest < WRITE_SIZE ? rest : WRITE_SIZE;
     int kind = message->encoding == ENCODING_JSON ? LWS_WRITE_TEXT : LWS_WRITE_BINARY;
-    if (!hub_write(client->socket, message->bytes.data + client->sent, size,
-                   lws_write_ws_flags(kind, client->sent == 0, size == rest)))
+    if (!server_write(conn->socket, message->bytes.data + conn->sent, size,
+                      lws_write_ws_flags(kind, conn->sent == 0, size == rest)))
         return false;
-    client->sent += size;
+    conn->sent += size;
     if (size == rest) {
-        frame_release(client->outgoing);
-        client->outgoing = route_take(client->route);
-        client->sent = 0;
+        frame_release(conn->outgoing);
+        conn->outgoing = route_take(conn->route);
+        conn->sent = 0;
     }
     return true;
 }
 
 /// Writes until the socket is full, the mailbox is empty, or others should have a turn.
-static bool write_frames(connection *client)
+static bool write_frames(connection *conn)
 {
     int writes = 0;
     do {
-        if (!write_fragment(client))
+        if (!write_fragment(conn))
             return false;
-    } while (client->outgoing && ++writes < WRITES_A_TURN && !lws_send_pipe_choked(client->socket));
-    if (client->outgoing || client->phase == CONNECTION_DRAINING)
-        lws_callback_on_writable(client->socket);
+    } while (conn->outgoing && ++writes < WRITES_A_TURN && !lws_send_pipe_choked(conn->socket));
+    if (conn->outgoing || conn->phase == CONNECTION_DRAINING)
+        lws_callback_on_writable(conn->socket);
     return true;
 }
 
-int connection_on_writable(connection *client)
+int connection_on_writable(connection *conn)
 {
-    if (!client->socket || client->phase > CONNECTION_DRAINING)
+    if (!conn->socket || conn->phase > CONNECTION_DRAINING)
         return 0;
-    if (client->owes_ping) {
-        client->owes_ping = false;
-        lws_callback_on_writable(client->socket);
+    if (conn->owes_ping) {
+        conn->owes_ping = false;
+        lws_callback_on_writable(conn->socket);
         // Not empty, since libwebsockets does not report an empty pong.
-        return hub_write(client->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
+        return server_write(conn->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
     }
-    if (!client->outgoing && route_is_open(client->route))
-        client->outgoing = route_take(client->route);
-    if (client->outgoing)
-        return write_frames(client) ? 0 : -1;
+    if (!conn->outgoing && route_is_open(conn->route))
+        conn->outgoing = route_take(conn->route);
+    if (conn->outgoing)
+        return write_frames(conn) ? 0 : -1;
     // A close loses its reason if part of a write is still buffered, or if it starts in this
     // callback. So it waits for a call with nothing to write, and the roll call starts it.
-    if (client->phase == CONNECTION_DRAINING) {
-        client->phase = CONNECTION_DRAINED;
-        uv_async_send(&hub_of(client->socket)->roll_call);
+    if (conn->phase == CONNECTION_DRAINING) {
+        conn->phase = CONNECTION_DRAINED;
+        uv_async_send(&server_of(conn->socket)->roll_call);
     }
     return 0;
 }
 
-static void close_with_reason(connection *client)
+static void close_with_reason(connection *conn)
 {
-    client->phase = CONNECTION_CLOSING;
-    set_close_reason(client->socket, client->farewell);
-    lws_set_timeout(client->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+    conn->phase = CONNECTION_CLOSING;
+    set_close_reason(conn->socket, conn->farewell);
+    lws_set_timeout(conn->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 
-void connection_on_pong(connection *client)
+void connection_on_pong(connection *conn)
 {
-    client->silent_rounds = 0;
+    conn->silent_rounds = 0;
 }
 
-void connection_check_pulse(connection *client)
+void connection_check_pulse(connection *conn)
 {
-    if (client->phase != CONNECTION_OPEN || client->throttled) { // nothing is being read from it
-        client->silent_rounds = 0;
-    } else if (++client->silent_rounds > PULSE_ROUNDS && !client->is_quiet) {
+    if (conn->phase != CONNECTION_OPEN || conn->throttled) { // nothing is being read from it
+        conn->silent_rounds = 0;
+    } else if (++conn->silent_rounds > PULSE_ROUNDS && !conn->is_quiet) {
         // A quiet client is a script, which may not read for hours. If its machine has gone, the
         // pings go unacknowledged and TCP ends the connection.
-        hub_note(hub_of(client->socket), OBJECTION_SILENT, &client->address);
-        lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
-    } else if (client->silent_rounds > 1) {
-        client->owes_ping = true;
-        lws_callback_on_writable(client->socket);
+        server_note_rejection(server_of(conn->socket), REJECT_SILENT, &conn->address);
+        lws_set_timeout(conn->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+    } else if (conn->silent_rounds > 1) {
+        conn->owes_ping = true;
+        lws_callback_on_writable(conn->socket);
     }
 }
 
@@ -239,68 +237,68 @@ static void write_soon(struct lws *socket)
         lws_callback_on_writable(socket);
 }
 
-void connection_check_rate(connection *client)
+void connection_check_rate(connection *conn)
 {
-    if (!client->throttled || client->spent_until == 0)
+    if (!conn->throttled || conn->spent_until == 0)
         return;
-    throttle(client);
-    if (!client->throttled) // what it has already received is only taken up after an event
-        lws_cancel_service(lws_get_context(client->socket));
+    throttle(conn);
+    if (!conn->throttled) // what it has already received is only taken up after an event
+        lws_cancel_service(lws_get_context(conn->socket));
 }
 
-size_t connection_buffered(connection *client)
+size_t connection_buffered(connection *conn)
 {
-    if (!route_is_open(client->route))
+    if (!route_is_open(conn->route))
         return 0;
-    return client->incoming.size + route_buffered(client->route) +
-           (client->outgoing ? client->outgoing->bytes.size : 0);
+    return conn->incoming.size + route_buffered(conn->route) +
+           (conn->outgoing ? conn->outgoing->bytes.size : 0);
 }
 
-static void begin_closing(connection *client, objection cause, int seconds)
+static void begin_closing(connection *conn, rejection cause, int seconds)
 {
-    hub_note(hub_of(client->socket), cause, &client->address);
-    client->phase = CONNECTION_DRAINING;
-    client->farewell = cause;
-    lws_set_timeout(client->socket, PENDING_TIMEOUT_USER_OK, seconds);
+    server_note_rejection(server_of(conn->socket), cause, &conn->address);
+    conn->phase = CONNECTION_DRAINING;
+    conn->farewell = cause;
+    lws_set_timeout(conn->socket, PENDING_TIMEOUT_USER_OK, seconds);
 }
 
-void connection_expel(connection *client, objection cause)
+void connection_expel(connection *conn, rejection cause)
 {
-    if (client->phase > CONNECTION_DRAINING || !route_is_open(client->route))
+    if (conn->phase > CONNECTION_DRAINING || !route_is_open(conn->route))
         return;
-    begin_closing(client, cause, EXPEL_SECONDS);
-    connection_leave_world(client);
-    throttle(client);
-    lws_callback_on_writable(client->socket);
-    lws_cancel_service(lws_get_context(client->socket)); // timeouts start after an event too
+    begin_closing(conn, cause, EXPEL_SECONDS);
+    connection_leave_world(conn);
+    throttle(conn);
+    lws_callback_on_writable(conn->socket);
+    lws_cancel_service(lws_get_context(conn->socket)); // timeouts start after an event too
 }
 
-void connection_attend(connection *client)
+void connection_attend(connection *conn)
 {
-    static const objection farewells[] = {
-        [MAILBOX_OPEN] = OBJECTION_STOPPING,
-        [MAILBOX_OVERFLOWED] = OBJECTION_SLOW_READER,
-        [MAILBOX_WORLD_DELETED] = OBJECTION_WORLD_DELETED,
-        [MAILBOX_WORLD_MOVED] = OBJECTION_WORLD_MOVED,
-        [MAILBOX_NO_WORLD] = OBJECTION_NO_WORLD,
-        [MAILBOX_UNREACHABLE] = OBJECTION_UNREACHABLE,
-        [MAILBOX_NO_ROOM] = OBJECTION_BUFFERS,
+    static const rejection farewells[] = {
+        [MAILBOX_OPEN] = REJECT_STOPPING,
+        [MAILBOX_OVERFLOWED] = REJECT_SLOW_READER,
+        [MAILBOX_WORLD_DELETED] = REJECT_WORLD_DELETED,
+        [MAILBOX_WORLD_MOVED] = REJECT_WORLD_MOVED,
+        [MAILBOX_NO_WORLD] = REJECT_NO_WORLD,
+        [MAILBOX_UNREACHABLE] = REJECT_UNREACHABLE,
+        [MAILBOX_NO_ROOM] = REJECT_BUFFERS,
     };
-    if (client->phase == CONNECTION_DRAINED) {
-        close_with_reason(client);
+    if (conn->phase == CONNECTION_DRAINED) {
+        close_with_reason(conn);
         return;
     }
-    if (client->phase != CONNECTION_OPEN)
+    if (conn->phase != CONNECTION_OPEN)
         return;
-    bool stopping = hub_of(client->socket)->stopping;
-    mailbox_state state = route_mailbox(client->route)->state;
+    bool stopping = server_of(conn->socket)->stopping;
+    mailbox_state state = route_mailbox(conn->route)->state;
     if (stopping || state != MAILBOX_OPEN)
-        begin_closing(client, farewells[state], DRAIN_SECONDS);
+        begin_closing(conn, farewells[state], DRAIN_SECONDS);
     // What was received while it was throttled is only taken up after an event of the loop's.
-    bool is_routine = client->phase == CONNECTION_OPEN && !client->throttled;
-    throttle(client);
-    if (is_routine && !client->throttled)
-        write_soon(client->socket);
+    bool is_routine = conn->phase == CONNECTION_OPEN && !conn->throttled;
+    throttle(conn);
+    if (is_routine && !conn->throttled)
+        write_soon(conn->socket);
     else
-        lws_callback_on_writable(client->socket);
+        lws_callback_on_writable(conn->socket);
 }

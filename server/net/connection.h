@@ -26,7 +26,7 @@ typedef struct connection {
     msg_Role role;
     bool is_quiet;
     connection_phase phase;
-    objection farewell; ///< why it is being closed
+    rejection farewell; ///< why it is being closed
     buffer incoming;
     uint64_t message_size; ///< so far, with what was discarded for passing the limit
     uint64_t spent_until;  ///< how far ahead its messages have used up the command rate
@@ -38,31 +38,31 @@ typedef struct connection {
 } connection;
 
 /// These return what libwebsockets expects of the callback: -1 to close.
-int connection_on_open(connection *client, struct lws *socket);
-int connection_on_receive(connection *client, span piece);
-int connection_on_writable(connection *client);
+int connection_on_open(connection *conn, struct lws *socket);
+int connection_on_receive(connection *conn, span piece);
+int connection_on_writable(connection *conn);
 
-void connection_on_close(connection *client);
+void connection_on_close(connection *conn);
 
 /// For a client that is about to be closed.
-void connection_leave_world(connection *client);
+void connection_leave_world(connection *conn);
 
-void connection_on_pong(connection *client);
+void connection_on_pong(connection *conn);
 
 /// Pings a client that has been silent for a round, and frees the connection of one that has been
 /// silent for more than PULSE_ROUNDS.
-void connection_check_pulse(connection *client);
+void connection_check_pulse(connection *conn);
 
 /// Takes up reading from a client that was too fast, if it has waited long enough.
-void connection_check_rate(connection *client);
+void connection_check_rate(connection *conn);
 
 /// The bytes of its messages, in both directions, that wait in memory.
-size_t connection_buffered(connection *client);
+size_t connection_buffered(connection *conn);
 
 /// Takes the client out of its world at once, sends it nothing more, and closes it with the reason.
-void connection_expel(connection *client, objection cause);
+void connection_expel(connection *conn, rejection cause);
 
 /// Acts on news in the mailbox, and on the daemon's stopping. It may free the connection.
-void connection_attend(connection *client);
+void connection_attend(connection *conn);
 
 #endif

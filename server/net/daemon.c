@@ -24,7 +24,7 @@ enum {
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 
-typedef struct server {
+typedef struct daemon_state {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     uv_async_t drained;
@@ -40,8 +40,8 @@ typedef struct server {
     listener listeners[2];
     size_t listener_count;
     struct lws_context *context;
-    hub hub;
-} server;
+    net_server net_server;
+} daemon_state;
 
 static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason, void *user,
                            void *in, size_t size)
@@ -67,65 +67,65 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
             connection_on_close(user);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
-        lobby_on_destroy(socket);
+        pending_on_destroy(socket);
         return 0;
     case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
-        tls_present(user, &hub_of(socket)->identity);
+        tls_present(user, &server_of(socket)->identity);
         return 0;
     default:
         return 0;
     }
 }
 
-static void on_news(void *client)
+static void on_news(void *conn)
 {
-    connection_attend(client);
+    connection_attend(conn);
 }
 
 static void on_roll_call(uv_async_t *call)
 {
-    server *self = call->loop->data;
-    for (connection *next, *client = TAILQ_FIRST(&self->hub.connections); client; client = next) {
-        next = TAILQ_NEXT(client, link);
-        if (self->hub.stopping || client->phase == CONNECTION_DRAINED)
-            connection_attend(client);
+    daemon_state *self = call->loop->data;
+    for (connection *next, *conn = TAILQ_FIRST(&self->net_server.connections); conn; conn = next) {
+        next = TAILQ_NEXT(conn, link);
+        if (self->net_server.stopping || conn->phase == CONNECTION_DRAINED)
+            connection_attend(conn);
     }
-    if (self->hub.stopping && TAILQ_EMPTY(&self->hub.connections))
+    if (self->net_server.stopping && TAILQ_EMPTY(&self->net_server.connections))
         uv_stop(&self->loop);
 }
 
 static void on_pulse(uv_timer_t *timer)
 {
-    server *self = timer->loop->data;
-    for (connection *next, *client = TAILQ_FIRST(&self->hub.connections); client; client = next) {
-        next = TAILQ_NEXT(client, link);
-        connection_check_pulse(client);
+    daemon_state *self = timer->loop->data;
+    for (connection *next, *conn = TAILQ_FIRST(&self->net_server.connections); conn; conn = next) {
+        next = TAILQ_NEXT(conn, link);
+        connection_check_pulse(conn);
     }
 }
 
 static void on_sweep(uv_timer_t *timer)
 {
-    server *self = timer->loop->data;
-    sweep(&self->hub, &self->judged_revision);
+    daemon_state *self = timer->loop->data;
+    sweep(&self->net_server, &self->judged_revision);
 }
 
-static bool load_identity(hub *shared, failure *why)
+static bool load_identity(net_server *server, failure *why)
 {
-    const net_settings *settings = &shared->settings;
+    const net_settings *settings = &server->settings;
     return !settings->certificate ||
-           tls_identity_load(&shared->identity, settings->certificate, settings->key, why);
+           tls_identity_load(&server->identity, settings->certificate, settings->key, why);
 }
 
 static void on_hangup(uv_signal_t *handle, int number)
 {
     (void)number;
-    hub *shared = &((server *)handle->loop->data)->hub;
+    net_server *server = &((daemon_state *)handle->loop->data)->net_server;
     failure why;
-    if (!load_identity(shared, &why))
+    if (!load_identity(server, &why))
         log_error(NULL, "the old certificate stays in use: %s", failure_describe(&why).text);
     else
         log_info(NULL, "%s",
-                 shared->settings.certificate ? "the certificate was read again"
+                 server->settings.certificate ? "the certificate was read again"
                                               : "there is no certificate to read again");
 }
 
@@ -141,15 +141,15 @@ static void on_farewell_over(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
-static void stop_serving(server *self)
+static void stop_serving(daemon_state *self)
 {
-    self->hub.stopping = true;
-    directory_stop(self->hub.worlds);
-    if (self->hub.gateway)
-        gateway_stop(self->hub.gateway);
+    self->net_server.stopping = true;
+    directory_stop(self->net_server.worlds);
+    if (self->net_server.gateway)
+        gateway_stop(self->net_server.gateway);
     uv_update_time(&self->loop);
     uv_timer_start(&self->farewell, on_farewell_over, FAREWELL_MS, 0);
-    uv_async_send(&self->hub.roll_call);
+    uv_async_send(&self->net_server.roll_call);
 }
 
 static void on_drained(uv_async_t *drained)
@@ -162,7 +162,7 @@ static void tell_drained(void *drained)
     uv_async_send(drained);
 }
 
-static void begin_to_stop(server *self, const char *cause)
+static void begin_to_stop(daemon_state *self, const char *cause)
 {
     log_info(NULL, "stopping on %s", cause);
     uv_timer_stop(&self->parent_check);
@@ -170,9 +170,9 @@ static void begin_to_stop(server *self, const char *cause)
     // With the default action back, a second signal ends even a tick that takes minutes.
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_signal_stop(&self->signals[i]);
-    self->hub.draining = self->hub.cluster != NULL;
-    if (self->hub.draining)
-        cluster_drain(self->hub.cluster, tell_drained, &self->drained);
+    self->net_server.draining = self->net_server.cluster != NULL;
+    if (self->net_server.draining)
+        cluster_drain(self->net_server.cluster, tell_drained, &self->drained);
     else
         stop_serving(self);
 }
@@ -185,18 +185,18 @@ static void on_signal(uv_signal_t *handle, int number)
 /// PR_SET_PDEATHSIG would also fire when only the thread that started the daemon ends.
 static void on_parent_check(uv_timer_t *timer)
 {
-    server *self = timer->loop->data;
+    daemon_state *self = timer->loop->data;
     if (getppid() != self->first_parent || (kill(self->parent, 0) != 0 && errno == ESRCH))
         begin_to_stop(self, "the end of its parent");
 }
 
-static void open_loop(server *self)
+static void open_loop(daemon_state *self)
 {
     self->loop.data = self;
-    TAILQ_INIT(&self->hub.lobby);
-    TAILQ_INIT(&self->hub.connections);
-    bell_open(&self->hub.bell, &self->loop, on_news);
-    uv_async_init(&self->loop, &self->hub.roll_call, on_roll_call);
+    TAILQ_INIT(&self->net_server.pending);
+    TAILQ_INIT(&self->net_server.connections);
+    bell_open(&self->net_server.bell, &self->loop, on_news);
+    uv_async_init(&self->loop, &self->net_server.roll_call, on_roll_call);
     uv_async_init(&self->loop, &self->drained, on_drained);
     uv_timer_init(&self->loop, &self->farewell);
     uv_timer_init(&self->loop, &self->pulse);
@@ -205,7 +205,7 @@ static void open_loop(server *self)
     uv_timer_init(&self->loop, &self->parent_check);
     if (self->parent)
         uv_timer_start(&self->parent_check, on_parent_check, 0, PARENT_CHECK_MS);
-    uint64_t round_ms = UINT64_C(1000) * self->hub.settings.peer_timeout / PULSE_ROUNDS;
+    uint64_t round_ms = UINT64_C(1000) * self->net_server.settings.peer_timeout / PULSE_ROUNDS;
     if (round_ms > 0)
         uv_timer_start(&self->pulse, on_pulse, round_ms, round_ms);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
@@ -213,23 +213,23 @@ static void open_loop(server *self)
         uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
     }
     uv_signal_init(&self->loop, &self->hangup);
-    if (self->hub.settings.certificate || !has_terminal())
+    if (self->net_server.settings.certificate || !has_terminal())
         uv_signal_start(&self->hangup, on_hangup, SIGHUP);
     signal(SIGPIPE, SIG_IGN);
 }
 
-static bool listen_on(server *self, authority *address, failure *why)
+static bool listen_on(daemon_state *self, authority *address, failure *why)
 {
     return !address->host[0] || listener_open(&self->listeners[self->listener_count++], &self->loop,
-                                              &self->hub, address, why);
+                                              &self->net_server, address, why);
 }
 
-static bool start_websockets(server *self, failure *why)
+static bool start_websockets(daemon_state *self, failure *why)
 {
-    bool secure = self->hub.settings.certificate != NULL;
+    bool secure = self->net_server.settings.certificate != NULL;
     uint64_t tls_options =
         LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
-    unsigned after_ours = self->hub.settings.handshake_timeout + 5;
+    unsigned after_ours = self->net_server.settings.handshake_timeout + 5;
     self->protocols[0] = (struct lws_protocols){.name = SUBPROTOCOL,
                                                 .callback = on_socket_event,
                                                 .per_session_data_size = sizeof(connection),
@@ -248,7 +248,7 @@ static bool start_websockets(server *self, failure *why)
         .timeout_secs_ah_idle = after_ours,
         .foreign_loops = loops,
         .pcontext = &self->context,
-        .user = &self->hub,
+        .user = &self->net_server,
         .max_http_header_data = MAX_HEADER_SIZE,
         .retry_and_idle_policy = &no_pings_of_its_own,
         .uid = -1,
@@ -264,34 +264,34 @@ static bool start_websockets(server *self, failure *why)
                          "(libwebsockets-evlib-uv) installed?");
 }
 
-static bool open_gateway(server *self, failure *why)
+static bool open_gateway(daemon_state *self, failure *why)
 {
-    hub *shared = &self->hub;
-    if (shared->cluster)
-        shared->gateway = gateway_open(shared->cluster, shared->worlds, &self->loop,
-                                       shared->settings.max_buffered, why);
-    return !shared->cluster || shared->gateway;
+    net_server *server = &self->net_server;
+    if (server->cluster)
+        server->gateway = gateway_open(server->cluster, server->worlds, &self->loop,
+                                       server->settings.max_buffered, why);
+    return !server->cluster || server->gateway;
 }
 
-static void close_gateway(hub *shared)
+static void close_gateway(net_server *server)
 {
-    if (!shared->gateway)
+    if (!server->gateway)
         return;
-    connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
-    connection_leave_world(client);
-    gateway_close(shared->gateway);
+    connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
+    connection_leave_world(conn);
+    gateway_close(server->gateway);
 }
 
 /// libwebsockets closes its handles on our loop, and frees itself in a second call.
-static void close_loop(server *self)
+static void close_loop(daemon_state *self)
 {
-    self->hub.stopping = false; // the roll call is about to go
-    close_gateway(&self->hub);
+    self->net_server.stopping = false; // the roll call is about to go
+    close_gateway(&self->net_server);
     for (size_t i = 0; i < self->listener_count; i++)
         listener_close(&self->listeners[i]);
-    bell_close(&self->hub.bell);
-    uv_close((uv_handle_t *)&self->hub.roll_call, NULL);
+    bell_close(&self->net_server.bell);
+    uv_close((uv_handle_t *)&self->net_server.roll_call, NULL);
     uv_close((uv_handle_t *)&self->drained, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
     uv_close((uv_handle_t *)&self->pulse, NULL);
@@ -308,21 +308,22 @@ static void close_loop(server *self)
     uv_loop_close(&self->loop);
 }
 
-static bool start_worlds(server *self, const daemon_plan *plan, production taken, failure *why)
+static bool start_worlds(daemon_state *self, const daemon_plan *plan, production taken,
+                         failure *why)
 {
-    if (directory_start(self->hub.worlds, taken, why))
+    if (directory_start(self->net_server.worlds, taken, why))
         return true;
     failure_text cause = failure_describe(why);
     return plan->store_name && fail(why, why->kind, "%s: %s", plan->store_name, cause.text);
 }
 
-static bool run(server *self, const daemon_plan *plan, production taken, failure *why)
+static bool run(daemon_state *self, const daemon_plan *plan, production taken, failure *why)
 {
-    net_settings *net = &self->hub.settings;
+    net_settings *net = &self->net_server.settings;
     open_loop(self);
     // The world comes last, so that a daemon that cannot start overwrites no recording.
     bool ok = listen_on(self, &net->address, why) && listen_on(self, &net->loopback, why) &&
-              load_identity(&self->hub, why) && start_websockets(self, why) &&
+              load_identity(&self->net_server, why) && start_websockets(self, why) &&
               open_gateway(self, why);
     if (ok)
         ok = start_worlds(self, plan, taken, why);
@@ -335,32 +336,32 @@ static bool run(server *self, const daemon_plan *plan, production taken, failure
         supervisor_notify("READY=1");
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
-    directory_stop(self->hub.worlds);
+    directory_stop(self->net_server.worlds);
     close_loop(self);
     return ok;
 }
 
 bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
 {
-    server *self = allocate(sizeof *self);
-    self->hub.settings = plan->net;
+    daemon_state *self = allocate(sizeof *self);
+    self->net_server.settings = plan->net;
     self->parent = (pid_t)plan->parent;
     self->first_parent = getppid();
-    self->hub.keys = plan->keys;
-    self->hub.cluster = cluster_of(&plan->worlds);
-    net_settings_fit_descriptors(&self->hub.settings);
-    self->hub.worlds = directory_open(&plan->worlds);
-    bool ok = self->hub.worlds && uv_loop_init(&self->loop) == 0;
+    self->net_server.keys = plan->keys;
+    self->net_server.cluster = cluster_of(&plan->worlds);
+    net_settings_fit_descriptors(&self->net_server.settings);
+    self->net_server.worlds = directory_open(&plan->worlds);
+    bool ok = self->net_server.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {
         ok = run(self, plan, taken, why);
     } else {
         fail(why, FAILURE_LIMIT, "the system has no thread or file descriptor to spare");
         production_free(&taken);
     }
-    if (self->hub.worlds)
-        directory_free(self->hub.worlds);
-    gateway_free(self->hub.gateway);
-    tls_identity_free(&self->hub.identity);
+    if (self->net_server.worlds)
+        directory_free(self->net_server.worlds);
+    gateway_free(self->net_server.gateway);
+    tls_identity_free(&self->net_server.identity);
     free(self);
     return ok;
 }

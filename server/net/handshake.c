@@ -15,14 +15,14 @@ ip_address handshake_client_address(struct lws *socket, ip_address peer)
     int room = lws_hdr_total_length(socket, WSI_TOKEN_X_FORWARDED_FOR) + (int)sizeof(header);
     char *text = buffer_reserve(&hops, (size_t)room);
     if (lws_hdr_copy(socket, text, room, WSI_TOKEN_X_FORWARDED_FOR) > 0)
-        peer = forwarded_client(peer, span_of(text), &hub_of(socket)->settings.proxies);
+        peer = forwarded_client(peer, span_of(text), &server_of(socket)->settings.proxies);
     buffer_free(&hops);
     return peer;
 }
 
-objection handshake_check_host(struct lws *socket)
+rejection handshake_check_host(struct lws *socket)
 {
-    const net_settings *settings = &hub_of(socket)->settings;
+    const net_settings *settings = &server_of(socket)->settings;
     header host = read_header(socket, WSI_TOKEN_HOST);
     authority named;
     // With TLS, the browser itself refuses a name that is not the certificate's.
@@ -30,7 +30,7 @@ objection handshake_check_host(struct lws *socket)
         settings->certificate ||
         host_is_allowed(host.text, authority_is_loopback(&settings->address)) ||
         (authority_parse(host.text, &named) && names_contain(&settings->hosts, named.host));
-    return allowed ? NO_OBJECTION : OBJECTION_HOST;
+    return allowed ? NOT_REJECTED : REJECT_HOST;
 }
 
 /// Browsers always send an Origin, so a request without one is not from a web page.
@@ -40,7 +40,7 @@ static bool is_from_foreign_page(struct lws *socket)
     authority_text spelled;
     return has_header(socket, WSI_TOKEN_ORIGIN) &&
            !origin_is_allowed(origin.text, read_header(socket, WSI_TOKEN_HOST).text) &&
-           !names_contain(&hub_of(socket)->settings.origins,
+           !names_contain(&server_of(socket)->settings.origins,
                           origin_parse(origin.text, &spelled) ? spelled.text : "");
 }
 
@@ -93,22 +93,22 @@ static credential read_credential(struct lws *socket)
     return shown;
 }
 
-static objection judge(keyring *keys, const credential *shown, grant *granted)
+static rejection judge(keyring *keys, const credential *shown, grant *granted)
 {
     keyring_refresh(keys); // for a token that was made or revoked a moment ago
-    return objection_to(keyring_judge(keys, shown, granted));
+    return rejection_for(keyring_judge(keys, shown, granted));
 }
 
-objection handshake_check_metrics_reader(struct lws *socket)
+rejection handshake_check_metrics_reader(struct lws *socket)
 {
-    hub *shared = hub_of(socket);
+    net_server *server = server_of(socket);
     credential shown = read_credential(socket);
     grant granted;
-    if (shared->settings.metrics_role == msg_Role_NO_ROLE)
-        return NO_OBJECTION;
-    objection verdict = judge(shared->keys, &shown, &granted);
-    if (!verdict && (granted.role < shared->settings.metrics_role || granted.world[0]))
-        return OBJECTION_METRICS_ROLE;
+    if (server->settings.metrics_role == msg_Role_NO_ROLE)
+        return NOT_REJECTED;
+    rejection verdict = judge(server->keys, &shown, &granted);
+    if (!verdict && (granted.role < server->settings.metrics_role || granted.world[0]))
+        return REJECT_METRICS_ROLE;
     return verdict;
 }
 
@@ -130,21 +130,21 @@ static void name_owner(struct lws *socket, const token_id *stored, rights *playe
 /// let in, to wait for word of that.
 static bool may_exist(struct lws *socket, const char *world_name)
 {
-    hub *shared = hub_of(socket);
+    net_server *server = server_of(socket);
     failure unused;
-    if (!shared->cluster)
-        return directory_has(shared->worlds, world_name);
+    if (!server->cluster)
+        return directory_has(server->worlds, world_name);
     return check_world_name(world_name, &unused) &&
            (handshake_offers_subprotocol(socket) ||
-            cluster_locate(shared->cluster, world_name).is != WORLD_UNKNOWN);
+            cluster_locate(server->cluster, world_name).is != WORLD_UNKNOWN);
 }
 
 /// It comes before the look for the world, so that strangers learn no names.
-static objection grant_rights(struct lws *socket, socket_request *wanted)
+static rejection grant_rights(struct lws *socket, socket_request *wanted)
 {
-    hub *shared = hub_of(socket);
+    net_server *server = server_of(socket);
     grant granted;
-    objection verdict = judge(shared->keys, &wanted->shown, &granted);
+    rejection verdict = judge(server->keys, &wanted->shown, &granted);
     if (verdict)
         return verdict;
     rights *given = &wanted->hello.rights;
@@ -157,43 +157,42 @@ static objection grant_rights(struct lws *socket, socket_request *wanted)
         snprintf(wanted->world, sizeof wanted->world, "%s",
                  given->confined ? granted.world : DEFAULT_WORLD);
     if (given->confined && strcmp(wanted->world, granted.world) != 0)
-        return OBJECTION_OTHER_WORLD;
+        return REJECT_OTHER_WORLD;
     if (may_exist(socket, wanted->world))
-        return NO_OBJECTION;
-    return damaged_has(directory_damaged(shared->worlds), wanted->world) ? OBJECTION_DAMAGED_WORLD
-                                                                         : OBJECTION_NO_WORLD;
+        return NOT_REJECTED;
+    return damaged_has(directory_damaged(server->worlds), wanted->world) ? REJECT_DAMAGED_WORLD
+                                                                         : REJECT_NO_WORLD;
 }
 
-static objection check_room(const hub *shared, const socket_request *wanted)
+static rejection check_room(const net_server *server, const socket_request *wanted)
 {
     const ip_address *address = &wanted->address;
-    if (shared->stopping)
-        return OBJECTION_STOPPING;
+    if (server->stopping)
+        return REJECT_STOPPING;
     // Commands outlast their connections, so coming back must not be a way to queue more.
-    if (request_total_size() > shared->settings.max_buffered &&
+    if (request_total_size() > server->settings.max_buffered &&
         wanted->hello.rights.role != msg_Role_ADMIN)
-        return OBJECTION_BACKLOG;
-    if (census_count(&shared->clients, address) >= shared->settings.max_connections_per_address &&
+        return REJECT_BACKLOG;
+    if (ip_counts_get(&server->clients, address) >= server->settings.max_connections_per_address &&
         !ip_is_localhost(address))
-        return OBJECTION_ADDRESS_FULL;
-    return shared->clients.total >= shared->settings.max_connections ? OBJECTION_FULL
-                                                                     : NO_OBJECTION;
+        return REJECT_ADDRESS_FULL;
+    return server->clients.total >= server->settings.max_connections ? REJECT_FULL : NOT_REJECTED;
 }
 
-objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted)
+rejection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted)
 {
     *wanted = (socket_request){.shown = read_credential(socket),
                                .address = handshake_client_address(socket, peer)};
     if (query_check_whole(socket))
-        return OBJECTION_REQUEST_LINE;
+        return REJECT_REQUEST_LINE;
     if (handshake_check_host(socket))
-        return OBJECTION_HOST;
+        return REJECT_HOST;
     if (is_from_foreign_page(socket))
-        return OBJECTION_ORIGIN;
+        return REJECT_ORIGIN;
     if (strcmp(read_header(socket, WSI_TOKEN_GET_URI).text, "/ws") != 0)
-        return OBJECTION_PATH;
-    objection verdict = query_read(socket, wanted);
+        return REJECT_PATH;
+    rejection verdict = query_read(socket, wanted);
     if (!verdict)
         verdict = grant_rights(socket, wanted);
-    return verdict ? verdict : check_room(hub_of(socket), wanted);
+    return verdict ? verdict : check_room(server_of(socket), wanted);
 }

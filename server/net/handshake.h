@@ -2,7 +2,7 @@
 #ifndef SERVER_NET_HANDSHAKE_H
 #define SERVER_NET_HANDSHAKE_H
 
-#include "net/hub.h"
+#include "net/server.h"
 
 /// A client that offers it is told of a refusal by a close code, since a browser sees no status.
 #define SUBPROTOCOL "rotorwire"
@@ -19,13 +19,13 @@ typedef struct socket_request {
 /// The peer's address, or the one that it forwards for if it is a trusted proxy.
 ip_address handshake_client_address(struct lws *socket, ip_address peer);
 
-objection handshake_check_host(struct lws *socket);
+rejection handshake_check_host(struct lws *socket);
 
-objection handshake_check_metrics_reader(struct lws *socket);
+rejection handshake_check_metrics_reader(struct lws *socket);
 
 /// Checks the Host, Origin, path, query and token of a request for a WebSocket, and that there is
 /// room for it.
-objection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted);
+rejection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted);
 
 bool handshake_offers_subprotocol(struct lws *socket);
 

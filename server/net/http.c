@@ -65,7 +65,7 @@ static bool write_head(struct lws *socket, unsigned status, const char *content_
                   "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n" COMMON_HEADERS
                   "%s\r\n",
                   status, phrase_for(status), content_type, size, more_headers);
-    bool ok = hub_write(socket, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
+    bool ok = server_write(socket, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
     buffer_free(&head);
     return ok;
 }
@@ -78,16 +78,16 @@ static int answer_in_a_line(struct lws *socket, unsigned status, const char *tex
         status == HTTP_STATUS_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "";
     if (write_head(socket, status, PLAIN_TEXT, line.size, challenge) &&
         !has_header(socket, WSI_TOKEN_HEAD_URI))
-        hub_write(socket, line.data, line.size, LWS_WRITE_HTTP_FINAL);
+        server_write(socket, line.data, line.size, LWS_WRITE_HTTP_FINAL);
     buffer_free(&line);
     return -1;
 }
 
-static int refuse(struct lws *socket, objection verdict)
+static int refuse(struct lws *socket, rejection verdict)
 {
-    ip_address client = handshake_client_address(socket, caller_of(socket)->peer);
-    hub_note(hub_of(socket), verdict, &client);
-    return answer_in_a_line(socket, objections[verdict].status, objections[verdict].reason);
+    ip_address address = handshake_client_address(socket, pending_of(socket)->peer);
+    server_note_rejection(server_of(socket), verdict, &address);
+    return answer_in_a_line(socket, rejections[verdict].status, rejections[verdict].reason);
 }
 
 static int start_download(struct lws *socket, const char *content_type, span content,
@@ -96,8 +96,8 @@ static int start_download(struct lws *socket, const char *content_type, span con
     if (!write_head(socket, HTTP_STATUS_OK, content_type, content.size, more_headers) ||
         !has_header(socket, WSI_TOKEN_GET_URI))
         return -1;
-    caller_of(socket)->download = content;
-    caller_of(socket)->deadline = 0;
+    pending_of(socket)->download = content;
+    pending_of(socket)->deadline = 0;
     lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
     lws_callback_on_writable(socket);
     return 0;
@@ -106,22 +106,22 @@ static int start_download(struct lws *socket, const char *content_type, span con
 /// Anyone may ask, so the cause, which the log has, stays out of the answer.
 static int answer_readiness(struct lws *socket)
 {
-    hub *shared = hub_of(socket);
+    net_server *server = server_of(socket);
     failure why;
-    if (shared->stopping || shared->draining)
+    if (server->stopping || server->draining)
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
-    if (!directory_is_ready(shared->worlds, &why))
+    if (!directory_is_ready(server->worlds, &why))
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");
     return answer_in_a_line(socket, HTTP_STATUS_OK, "ready");
 }
 
 static int answer_metrics(struct lws *socket)
 {
-    objection verdict = handshake_check_metrics_reader(socket);
+    rejection verdict = handshake_check_metrics_reader(socket);
     if (verdict)
         return refuse(socket, verdict);
-    buffer *page = &caller_of(socket)->page;
-    metrics_write(hub_of(socket), page);
+    buffer *page = &pending_of(socket)->page;
+    metrics_write(server_of(socket), page);
     return start_download(socket, METRICS_CONTENT_TYPE, buffer_span(page), "");
 }
 
@@ -178,28 +178,28 @@ static int answer_file(struct lws *socket, const web_file *file)
 int http_on_request(struct lws *socket, const char *path)
 {
     if (query_check_whole(socket))
-        return refuse(socket, OBJECTION_REQUEST_LINE);
+        return refuse(socket, REJECT_REQUEST_LINE);
     if (!has_header(socket, WSI_TOKEN_GET_URI) && !has_header(socket, WSI_TOKEN_HEAD_URI))
-        return refuse(socket, OBJECTION_METHOD);
+        return refuse(socket, REJECT_METHOD);
     // A load balancer's probes come under any name.
     if (strcmp(path, "/healthz") == 0)
         return answer_in_a_line(socket, HTTP_STATUS_OK, "ok");
     if (strcmp(path, "/readyz") == 0)
         return answer_readiness(socket);
     if (handshake_check_host(socket))
-        return refuse(socket, OBJECTION_HOST);
+        return refuse(socket, REJECT_HOST);
     if (strcmp(path, "/metrics") == 0)
         return answer_metrics(socket);
     const web_file *file = find_file(path);
-    return file ? answer_file(socket, file) : refuse(socket, OBJECTION_PATH);
+    return file ? answer_file(socket, file) : refuse(socket, REJECT_PATH);
 }
 
 /// It closes one call after the last write, when libwebsockets holds nothing back any more.
 int http_on_writable(struct lws *socket)
 {
-    span *rest = &caller_of(socket)->download;
+    span *rest = &pending_of(socket)->download;
     size_t size = rest->size < WRITE_SIZE ? rest->size : WRITE_SIZE;
-    if (size == 0 || !hub_write(socket, rest->data, size, LWS_WRITE_HTTP))
+    if (size == 0 || !server_write(socket, rest->data, size, LWS_WRITE_HTTP))
         return -1;
     *rest = (span){rest->data + size, rest->size - size};
     lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
@@ -216,12 +216,12 @@ int http_on_upgrade(struct lws *socket, char *protocol)
         protocol[0] = '\0';
         return 0;
     }
-    caller *asking = caller_of(socket);
+    pending_socket *asking = pending_of(socket);
     asking->verdict = strcasecmp(protocol, "websocket") == 0
                           ? handshake_read_upgrade(socket, asking->peer, &asking->wanted)
-                          : OBJECTION_UPGRADE;
+                          : REJECT_UPGRADE;
     if (!asking->verdict ||
-        (objections[asking->verdict].close_code && handshake_offers_subprotocol(socket)))
+        (rejections[asking->verdict].close_code && handshake_offers_subprotocol(socket)))
         return 0;
     return refuse(socket, asking->verdict);
 }

@@ -36,12 +36,12 @@ static void accept_caller(const listener *source)
         uv_fileno((uv_handle_t *)accepted, &descriptor) == 0) {
         descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
         if (descriptor < 0)
-            hub_note(source->shared, OBJECTION_DESCRIPTORS, NULL);
+            server_note_rejection(source->server, REJECT_DESCRIPTORS, NULL);
     }
     uv_close((uv_handle_t *)accepted, free_handle);
     if (descriptor >= 0) {
         limit_unsent_bytes(descriptor);
-        lobby_enter(source->shared, source->vhost, descriptor, ip_of_socket_address(&peer));
+        pending_adopt(source->server, source->vhost, descriptor, ip_of_socket_address(&peer));
     }
 }
 
@@ -66,9 +66,10 @@ static void on_connection(uv_stream_t *stream, int status)
         accept_caller(source);
 }
 
-bool listener_open(listener *opened, uv_loop_t *loop, hub *shared, authority *address, failure *why)
+bool listener_open(listener *opened, uv_loop_t *loop, net_server *server, authority *address,
+                   failure *why)
 {
-    opened->shared = shared;
+    opened->server = server;
     uv_tcp_init(loop, &opened->socket);
     uv_idle_init(loop, &opened->next_round);
     opened->socket.data = opened->next_round.data = opened;

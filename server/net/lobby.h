@@ -6,31 +6,31 @@
 #include "net/handshake.h"
 
 /// It lasts as long as its socket.
-typedef struct caller {
-    TAILQ_ENTRY(caller) link;
+typedef struct pending_socket {
+    TAILQ_ENTRY(pending_socket) link;
     struct lws *socket;
     ip_address peer;
     bool is_waiting;   ///< in the lobby
     uint64_t deadline; ///< for its handshake, or 0 once that is done
     socket_request wanted;
-    objection verdict; ///< on that, if it is to be told after the upgrade
+    rejection verdict; ///< on that, if it is to be told after the upgrade
     span download;     ///< what is left to send
     buffer page;       ///< holds the download, if that was made for this caller
-} caller;
+} pending_socket;
 
-static inline caller *caller_of(struct lws *socket)
+static inline pending_socket *pending_of(struct lws *socket)
 {
     return lws_get_opaque_user_data(socket);
 }
 
 /// Takes the descriptor over, and closes it if there is no room.
-void lobby_enter(hub *shared, struct lws_vhost *vhost, int descriptor, ip_address peer);
+void pending_adopt(net_server *server, struct lws_vhost *vhost, int descriptor, ip_address peer);
 
 /// For a caller that has become a client.
-void lobby_leave(hub *shared, caller *leaver);
+void pending_remove(net_server *server, pending_socket *leaver);
 
-void lobby_on_destroy(struct lws *socket);
+void pending_on_destroy(struct lws *socket);
 
-void lobby_drop_latecomers(hub *shared, uint64_t now);
+void pending_drop_expired(net_server *server, uint64_t now);
 
 #endif

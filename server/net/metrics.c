@@ -78,22 +78,22 @@ static void write_store(buffer *out, const host_figures *now)
                   "Bytes of checkpoints and records that were written to the store.");
 }
 
-static void write_clients(buffer *out, const hub *shared)
+static void write_clients(buffer *out, const net_server *server)
 {
     uint64_t by_role[msg_Role_ADMIN + 1] = {0};
-    const connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
-    by_role[client->role]++;
+    const connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
+    by_role[conn->role]++;
     describe(out, PREFIX "clients", "gauge", "WebSockets that are open.");
     for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++)
         write_labelled(out, PREFIX "clients", "role", role_names[role], by_role[role]);
-    write_gauge(out, PREFIX "max_clients", shared->settings.max_connections,
+    write_gauge(out, PREFIX "max_clients", server->settings.max_connections,
                 "The limit on clients, as far as file descriptors allow.");
-    write_gauge(out, PREFIX "handshakes", shared->callers.total,
+    write_gauge(out, PREFIX "handshakes", server->pending_by_ip.total,
                 "Sockets that are not clients: handshakes and downloads.");
 }
 
-static void write_traffic(buffer *out, const traffic *counted)
+static void write_traffic(buffer *out, const traffic_stats *counted)
 {
     write_counter(out, PREFIX "connections_total", counted->connections, "Clients that came in.");
     write_counter(out, PREFIX "received_bytes_total", counted->received_bytes,
@@ -109,14 +109,14 @@ static void write_traffic(buffer *out, const traffic *counted)
     const char *turned_away = PREFIX "turned_away_total";
     describe(out, turned_away, "counter",
              "Requests that were refused, and clients that were closed.");
-    for (objection each = NO_OBJECTION + 1; each < OBJECTION_COUNT; each++)
-        write_labelled(out, turned_away, "reason", objections[each].label,
-                       counted->objections.counts[each]);
+    for (rejection each = NOT_REJECTED + 1; each < REJECTION_COUNT; each++)
+        write_labelled(out, turned_away, "reason", rejections[each].label,
+                       counted->rejections.counts[each]);
 }
 
-static void write_gateway(buffer *out, const gateway *way)
+static void write_gateway(buffer *out, const gateway *gate)
 {
-    gateway_figures now = gateway_measure(way);
+    gateway_stats now = gateway_measure(gate);
     write_gauge(out, PREFIX "tunnelled_clients", now.tunnelled,
                 "Clients that reach another node's world through a tunnel.");
     write_gauge(out, PREFIX "relayed_clients", now.relayed, "Spectators that watch a replica.");
@@ -124,13 +124,13 @@ static void write_gateway(buffer *out, const gateway *way)
     write_gauge(out, PREFIX "remote_clients", now.envoys,
                 "Other nodes' clients that are in this node's worlds through tunnels.");
     write_gauge(out, PREFIX "feeds", now.feeds, "Relays that follow this node's worlds.");
-    write_counter(out, PREFIX "replica_resyncs_total", way->resyncs,
+    write_counter(out, PREFIX "replica_resyncs_total", gate->resyncs,
                   "Times that a replica diverged or fell behind.");
-    write_counter(out, PREFIX "peer_losses_total", way->exchange.losses,
+    write_counter(out, PREFIX "peer_losses_total", gate->links.losses,
                   "Times that the tunnels to a node broke.");
-    write_counter(out, PREFIX "peer_sent_bytes_total", way->exchange.sent_bytes,
+    write_counter(out, PREFIX "peer_sent_bytes_total", gate->links.sent_bytes,
                   "Bytes of tunnels and feeds that were sent to NATS.");
-    write_counter(out, PREFIX "peer_received_bytes_total", way->exchange.received_bytes,
+    write_counter(out, PREFIX "peer_received_bytes_total", gate->links.received_bytes,
                   "Bytes of tunnels and feeds that came from NATS.");
 }
 
@@ -145,17 +145,17 @@ static void write_process(buffer *out)
     write_labelled(out, PREFIX "build_info", "version", ROTORWIRE_VERSION, 1);
 }
 
-void metrics_write(hub *shared, buffer *out)
+void metrics_write(net_server *server, buffer *out)
 {
-    host_figures now = directory_measure(shared->worlds);
+    host_figures now = directory_measure(server->worlds);
     write_worlds(out, &now);
     write_store(out, &now);
-    write_clients(out, shared);
-    write_traffic(out, &shared->traffic);
-    if (shared->gateway)
-        write_gateway(out, shared->gateway);
+    write_clients(out, server);
+    write_traffic(out, &server->traffic_stats);
+    if (server->gateway)
+        write_gateway(out, server->gateway);
     write_process(out);
-    if (shared->identity.holder)
+    if (server->identity.holder)
         write_gauge(out, PREFIX "certificate_expiry_timestamp_seconds",
-                    (uint64_t)shared->identity.expiry, "When the TLS certificate expires.");
+                    (uint64_t)server->identity.expiry, "When the TLS certificate expires.");
 }

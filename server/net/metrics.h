@@ -3,10 +3,10 @@
 #ifndef SERVER_NET_METRICS_H
 #define SERVER_NET_METRICS_H
 
-#include "net/hub.h"
+#include "net/server.h"
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-void metrics_write(hub *shared, buffer *out);
+void metrics_write(net_server *server, buffer *out);
 
 #endif

@@ -23,40 +23,40 @@ static const char *const keys[PARAMETER_COUNT] = {
 
 /// libwebsockets ends an address at a space, and at a CR or an LF even if that was escaped. It then
 /// does not find the version of HTTP after it.
-objection query_check_whole(struct lws *socket)
+rejection query_check_whole(struct lws *socket)
 {
     header version = read_header(socket, WSI_TOKEN_HTTP);
     bool is_whole = strcmp(version.text, "HTTP/1.1") == 0 || strcmp(version.text, "HTTP/1.0") == 0;
-    return is_whole ? NO_OBJECTION : OBJECTION_REQUEST_LINE;
+    return is_whole ? NOT_REJECTED : REJECT_REQUEST_LINE;
 }
 
 /// An empty value counts as none. Unknown keys may be meant for a proxy, and are passed over.
-static objection take_parameter(const char *text, header values[PARAMETER_COUNT])
+static rejection take_parameter(const char *text, header values[PARAMETER_COUNT])
 {
     // libwebsockets gives "/" for an empty parameter at the end.
     if (!text[0] || strcmp(text, "/") == 0)
-        return NO_OBJECTION;
+        return NOT_REJECTED;
     span key = {text, strcspn(text, "=")};
     if (!text[key.size])
-        return OBJECTION_PARAMETER;
+        return REJECT_PARAMETER;
     const char *value = text + key.size + 1;
     for (size_t i = 0; i < PARAMETER_COUNT && value[0]; i++) {
         if (!span_is(key, keys[i]))
             continue;
         if (values[i].text[0] && strcmp(values[i].text, value) != 0)
-            return OBJECTION_REPEATED_PARAMETER;
+            return REJECT_REPEATED_PARAMETER;
         snprintf(values[i].text, sizeof values[i].text, "%s", value);
     }
-    return NO_OBJECTION;
+    return NOT_REJECTED;
 }
 
-static objection take_parameters(struct lws *socket, header values[PARAMETER_COUNT])
+static rejection take_parameters(struct lws *socket, header values[PARAMETER_COUNT])
 {
-    objection verdict = NO_OBJECTION;
+    rejection verdict = NOT_REJECTED;
     for (int i = 0; !verdict; i++) {
         header next;
         if (lws_hdr_fragment_length(socket, WSI_TOKEN_HTTP_URI_ARGS, i) >= (int)sizeof next.text)
-            return OBJECTION_LONG_QUERY;
+            return REJECT_LONG_QUERY;
         // Only this tells the end of the query from an empty parameter.
         if (lws_hdr_copy_fragment(socket, next.text, sizeof next.text, WSI_TOKEN_HTTP_URI_ARGS, i) <
             0)
@@ -87,30 +87,30 @@ static bool read_role(const char *value, msg_Role *role)
     return !value[0] || strcmp(value, role_names[*role]) == 0;
 }
 
-objection query_read(struct lws *socket, socket_request *wanted)
+rejection query_read(struct lws *socket, socket_request *wanted)
 {
     header values[PARAMETER_COUNT] = {0};
     introduction *hello = &wanted->hello;
     bool json = false;
-    objection verdict = take_parameters(socket, values);
+    rejection verdict = take_parameters(socket, values);
     if (verdict)
         return verdict;
     if (!copy_whole(wanted->world, sizeof wanted->world, values[WORLD].text))
-        return OBJECTION_NO_WORLD;
+        return REJECT_NO_WORLD;
     if (!copy_whole(hello->name, sizeof hello->name, values[NAME].text))
-        return OBJECTION_NAME;
+        return REJECT_NAME;
     if (!copy_whole(hello->session, sizeof hello->session, values[SESSION].text))
-        return OBJECTION_SESSION;
+        return REJECT_SESSION;
     if (!read_role(values[ROLE].text, &wanted->most))
-        return OBJECTION_ROLE;
+        return REJECT_ROLE;
     if (!read_choice(values[QUIET].text, "false", "true", &hello->quiet))
-        return OBJECTION_QUIET;
+        return REJECT_QUIET;
     if (!read_choice(values[FORMAT].text, "protobuf", "json", &json))
-        return OBJECTION_FORMAT;
+        return REJECT_FORMAT;
     hello->encoding = json ? ENCODING_JSON : ENCODING_PROTOBUF;
     if (values[TOKEN].text[0] && !wanted->shown.has_token) {
         wanted->shown.has_token = true;
         wanted->shown.digest = token_digest_of(span_of(values[TOKEN].text));
     }
-    return NO_OBJECTION;
+    return NOT_REJECTED;
 }

@@ -5,9 +5,9 @@
 #include "net/handshake.h"
 
 /// Objects if libwebsockets has lost the end of the request's address.
-objection query_check_whole(struct lws *socket);
+rejection query_check_whole(struct lws *socket);
 
 /// Fills in what the query of a request for a WebSocket asks for.
-objection query_read(struct lws *socket, socket_request *wanted);
+rejection query_read(struct lws *socket, socket_request *wanted);
 
 #endif

@@ -2,21 +2,21 @@
 #ifndef SERVER_NET_ROUTE_H
 #define SERVER_NET_ROUTE_H
 
-#include "cluster/passage.h"
+#include "gateway/proxy_client.h"
 
 /// One of the two, or neither if it leads nowhere.
 typedef struct route {
     guest *guest;
-    passage *passage;
+    proxy_client *proxy_client;
 } route;
 
 /// `way` is NULL outside a cluster.
-route route_open(directory *worlds, gateway *way, const char *world_name, const introduction *hello,
-                 summons reader);
+route route_open(directory *worlds, gateway *gate, const char *world_name,
+                 const introduction *hello, summons reader);
 
 static inline bool route_is_open(route checked)
 {
-    return checked.guest || checked.passage;
+    return checked.guest || checked.proxy_client;
 }
 
 /// Takes one that leads nowhere too, and leaves it so.

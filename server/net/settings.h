@@ -4,7 +4,7 @@
 
 #include "messages.h"
 #include "net/address.h"
-#include "net/network.h"
+#include "net/ip.h"
 
 enum {
     MAX_PEER_TIMEOUT = 86400,
@@ -20,7 +20,7 @@ typedef struct net_settings {
     const char *key;
     name_list hosts;
     name_list origins;
-    network_list proxies;
+    ip_range_list proxies;
     msg_Role metrics_role;
 
     uint32_t max_connections; ///< WebSockets that were let in

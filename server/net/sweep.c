@@ -3,68 +3,68 @@
 #include "net/connection.h"
 #include "net/lobby.h"
 
-static void expel_the_unwelcome(hub *shared)
+static void expel_the_unwelcome(net_server *server)
 {
-    connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
+    connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
     {
         grant granted;
-        objection verdict = objection_to(keyring_judge(shared->keys, &client->shown, &granted));
+        rejection verdict = rejection_for(keyring_judge(server->keys, &conn->shown, &granted));
         if (verdict)
-            connection_expel(client, verdict);
+            connection_expel(conn, verdict);
     }
 }
 
 /// A frame that many clients share counts once.
-static size_t total_buffered(hub *shared)
+static size_t total_buffered(net_server *server)
 {
     size_t total = frame_total_size() + request_total_size();
-    connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
-    total += client->incoming.size;
+    connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
+    total += conn->incoming.size;
     return total;
 }
 
 /// Those who have left may still hold memory until their worlds let go of it, so nobody within an
 /// equal share of the limit is expelled.
-static void expel_the_hoarders(hub *shared, size_t excess)
+static void expel_the_hoarders(net_server *server, size_t excess)
 {
-    size_t least = shared->settings.max_buffered / shared->clients.total;
-    connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
+    size_t least = server->settings.max_buffered / server->clients.total;
+    connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
     {
-        size_t half = connection_buffered(client) / 2;
+        size_t half = connection_buffered(conn) / 2;
         least = half > least ? half : least;
     }
-    TAILQ_FOREACH(client, &shared->connections, link)
+    TAILQ_FOREACH(conn, &server->connections, link)
     {
-        size_t held = connection_buffered(client);
+        size_t held = connection_buffered(conn);
         if (held <= least)
             continue;
-        connection_expel(client, OBJECTION_BUFFERS);
+        connection_expel(conn, REJECT_BUFFERS);
         if (held >= excess)
             break;
         excess -= held;
     }
 }
 
-void sweep(hub *shared, uint64_t *judged)
+void sweep(net_server *server, uint64_t *judged)
 {
-    lobby_drop_latecomers(shared, uv_hrtime());
-    if (shared->gateway) {
-        cluster_tell_clients(shared->cluster, (uint32_t)shared->clients.total);
-        gateway_sweep(shared->gateway);
+    pending_drop_expired(server, uv_hrtime());
+    if (server->gateway) {
+        cluster_set_clients(server->cluster, (uint32_t)server->clients.total);
+        gateway_sweep(server->gateway);
     }
-    size_t buffered = shared->traffic.buffered_bytes = total_buffered(shared);
-    if (shared->clients.total == 0)
+    size_t buffered = server->traffic_stats.buffered_bytes = total_buffered(server);
+    if (server->clients.total == 0)
         return;
-    keyring_refresh(shared->keys);
-    if (*judged != shared->keys->revision)
-        expel_the_unwelcome(shared);
-    *judged = shared->keys->revision;
-    if (buffered > shared->settings.max_buffered)
-        expel_the_hoarders(shared, buffered - shared->settings.max_buffered);
-    connection *client = NULL;
-    TAILQ_FOREACH(client, &shared->connections, link)
-    connection_check_rate(client);
+    keyring_refresh(server->keys);
+    if (*judged != server->keys->revision)
+        expel_the_unwelcome(server);
+    *judged = server->keys->revision;
+    if (buffered > server->settings.max_buffered)
+        expel_the_hoarders(server, buffered - server->settings.max_buffered);
+    connection *conn = NULL;
+    TAILQ_FOREACH(conn, &server->connections, link)
+    connection_check_rate(conn);
 }

@@ -2,13 +2,13 @@
 #ifndef SERVER_NET_SWEEP_H
 #define SERVER_NET_SWEEP_H
 
-#include "net/hub.h"
+#include "net/server.h"
 
 enum {
     SWEEP_MS = 100,
 };
 
 /// `judged` is the keyring's revision that the clients were last held against.
-void sweep(hub *shared, uint64_t *judged);
+void sweep(net_server *server, uint64_t *judged);
 
 #endif

@@ -1,9 +1,9 @@
 /// The targets `config`, a config file, and `address`, the text of an option or of a header.
 #include <stdlib.h>
 
-#include "cli/grammar.h"
+#include "cli/option_table.h"
 #include "fuzz.h"
-#include "net/network.h"
+#include "net/ip.h"
 
 static void run_config(span input)
 {
@@ -56,16 +56,16 @@ static void read_origin(const char *text)
 
 static void read_network(span text)
 {
-    network_list one = {.count = 1};
-    if (network_parse(text, one.items))
-        REQUIRE(networks_contain(&one, &one.items[0].start), "a network lacks its own address");
+    ip_range_list one = {.count = 1};
+    if (ip_range_parse(text, one.items))
+        REQUIRE(ip_ranges_contain(&one, &one.items[0].start), "a network lacks its own address");
 }
 
 static void read_forwarded_for(span text)
 {
-    network_list proxies = {.count = 1};
+    ip_range_list proxies = {.count = 1};
     ip_address proxy, stranger;
-    REQUIRE(network_parse(span_of("10.0.0.0/8"), proxies.items) &&
+    REQUIRE(ip_range_parse(span_of("10.0.0.0/8"), proxies.items) &&
                 ip_parse(span_of("10.0.0.1"), &proxy) && ip_parse(span_of("192.0.2.1"), &stranger),
             "a plain address is refused");
     forwarded_client(proxy, text, &proxies);

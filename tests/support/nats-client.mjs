@@ -74,7 +74,7 @@ export async function headOf(server, cluster, world) {
     return { volume, entry: fromBinary(JournalEntrySchema, Buffer.from(data, "base64")) };
   };
   const [first, second] = await Promise.all(cluster.volumes.map(lastIn));
-  return second.entry.leg > first.entry.leg ? second : first;
+  return second.entry.segment > first.entry.segment ? second : first;
 }
 
 /**

@@ -58,7 +58,7 @@ async function subjectsOf(cluster) {
 
 const worldCounts = async (cluster) => (await cluster.status()).nodes.map((node) => node.worlds);
 
-const TORN = { stretch: Uint8Array.of(8, 1), checksum: 1n };
+const TORN = { payload: Uint8Array.of(8, 1), checksum: 1n };
 
 /** As a writer that no deed has announced. */
 async function appendEntry(volume, world, fields) {
@@ -211,7 +211,7 @@ export function testWorlds() {
       await restore();
       assert.notEqual((await headOf(nats.servers[0], cluster, "default")).volume, volume);
       // As if the write that got no answer had landed after all.
-      await appendEntry(volume, "default", { epoch: entry.epoch, leg: entry.leg, ...TORN });
+      await appendEntry(volume, "default", { epoch: entry.epoch, segment: entry.segment, ...TORN });
     }
     await crash(cluster.nodes[0]);
     assert.deepEqual(await namesOf(await enter(cluster.nodes[1])), names);
@@ -349,7 +349,7 @@ export function testWorlds() {
     const client = await enter(cluster.nodes[0]);
     for (const name of ["torn", "later"]) await make(client, name);
     await cluster.nodes[0].stop();
-    await appendEntry(cluster.volumes[0], "torn", { ...TORN, leg: 1000n });
+    await appendEntry(cluster.volumes[0], "torn", { ...TORN, segment: 1000n });
     await appendEntry(cluster.volumes[0], "later", { format: 2 });
     const stored = await messagesOf(cluster);
     const node = await cluster.startNode({});

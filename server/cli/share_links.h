@@ -1,0 +1,20 @@
+/// The links that `--share` prints: one for each role, good until the daemon stops.
+#ifndef SERVER_CLI_SHARE_LINKS_H
+#define SERVER_CLI_SHARE_LINKS_H
+
+#include "access/keyring.h"
+#include "net/settings.h"
+
+typedef struct share_links {
+    token_secret secrets[msg_Role_ADMIN + 1];
+} share_links;
+
+bool share_links_make(share_links *made, keyring *keys, failure *why);
+
+/// Without TLS, the admin's link must not cross the network. This has the daemon listen on loopback
+/// too, if it would not.
+void share_links_add_loopback(net_settings *net);
+
+void share_links_print(const share_links *made, const char *scheme, const net_settings *net);
+
+#endif

@@ -1,0 +1,21 @@
+/// What one node asks of another, or of itself. Each call blocks until it is done.
+#ifndef SERVER_CLUSTER_RPC_H
+#define SERVER_CLUSTER_RPC_H
+
+#include "cluster/node.h"
+
+/// Starts answering. It ends with nats_unsubscribe of `node->calls`.
+bool rpc_listen(cluster *node, failure *why);
+
+/// For a world that has just been claimed for `taker`. Returns when it runs there.
+bool rpc_adopt(cluster *node, node_id taker, const char *name, failure *why);
+
+/// These two find the world's owner, and wait a while for one. They fail with FAILURE_NOT_FOUND if
+/// there is no such world.
+bool rpc_hand_over(cluster *node, const char *name, node_id taker, failure *why);
+bool rpc_delete(cluster *node, const char *name, failure *why);
+
+/// Returns as soon as that node has begun.
+bool rpc_drain(cluster *node, node_id drained, failure *why);
+
+#endif

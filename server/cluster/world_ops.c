@@ -1,0 +1,152 @@
+#include "cluster/world_ops.h"
+
+#include <stdlib.h>
+
+#include "cluster/balancer.h"
+#include "cluster/reconciler.h"
+#include "cluster/rpc.h"
+#include "host/checkpoint.h"
+#include "nats/journal_store.h"
+
+typedef struct errand errand;
+
+struct errand {
+    bool (*run)(errand *self, failure *why);
+    cluster *node;
+    receipt *done;
+    char world[MAX_WORLD_NAME_BYTES + 2]; ///< so that a name that is too long stays so
+    production show;
+    string_list names;
+};
+
+buffer checkpoint_of(const char *name, production taken)
+{
+    stage bare;
+    buffer bytes = {0};
+    stage_init(&bare, name, taken);
+    checkpoint_save(&bare, &bytes);
+    stage_destroy(&bare);
+    return bytes;
+}
+
+static bool take_name(cluster *node, const char *name, bool replaces, assignment *held,
+                      failure *why)
+{
+    js_status answer = JS_DENIED;
+    for (int attempt = 0; answer == JS_DENIED && attempt < 3; attempt++) {
+        *held = assignments_get(&node->assignments, name);
+        if (held->state != ASSIGNMENT_NONE && !replaces)
+            return fail_field(why, "name", "there is already a world \"%s\"", name);
+        assignment_state state =
+            held->state == ASSIGNMENT_ACTIVE ? ASSIGNMENT_ACTIVE : ASSIGNMENT_CREATING;
+        answer =
+            assignments_compare_and_set(&node->assignments, name, held, state, node->self, why);
+    }
+    return answer == JS_OK;
+}
+
+/// If it fails halfway, whoever settles the unborn deed erases what was stored.
+bool cluster_store_world(cluster *node, const char *name, history past, node_id taker,
+                         bool replaces, failure *why)
+{
+    if (!journal_store_has_space(node->journal, why))
+        return false;
+    assignment held;
+    failure unused;
+    reconciler_lock_world(node, name);
+    bool is_taken = take_name(node, name, replaces, &held, why);
+    bool ok = is_taken && journal_store_fence(node->journal, name, held.revision, why) == JS_OK &&
+              journal_store_write(node->journal, (store_write){name, .added = past}, why) &&
+              assignments_compare_and_set(&node->assignments, name, &held, ASSIGNMENT_ACTIVE, taker,
+                                          why) == JS_OK;
+    if (is_taken)
+        journal_store_write(node->journal, (store_write){name, .leaves = true}, &unused);
+    reconciler_unlock_world(node, name);
+    return ok;
+}
+
+static bool create(errand *self, failure *why)
+{
+    buffer checkpoint = checkpoint_of(self->world, self->show);
+    self->show = (production){0};
+    history past = {1, .checkpoint = buffer_span(&checkpoint)};
+    node_id taker = balancer_reserve(self->node, true);
+    bool ok = taker.text[0]
+                  ? cluster_store_world(self->node, self->world, past, taker, false, why)
+                  : fail(why, FAILURE_LIMIT, "every node has its limit of worlds, or is draining");
+    balancer_release(self->node, taker);
+    buffer_free(&checkpoint);
+    failure unused; // the world exists, and gets a node in any case
+    if (ok)
+        rpc_adopt(self->node, taker, self->world, &unused);
+    return ok;
+}
+
+static bool erase(errand *self, failure *why)
+{
+    return rpc_delete(self->node, self->world, why) || failure_within(why, "name");
+}
+
+static void fetch(void *context, size_t index)
+{
+    const errand *self = context;
+    cluster *node = self->node;
+    const char *name = span_of(self->names.items[index]).data;
+    failure why;
+    if (self->done->refusal || directory_has(node->worlds, name) ||
+        assignments_get(&node->assignments, name).state == ASSIGNMENT_NONE ||
+        rpc_hand_over(node, name, node->self, &why))
+        return;
+    failure_within_item(&why, "worlds", index);
+    receipt_owe(self->done);
+    receipt_settle(self->done, &why);
+}
+
+static bool gather(errand *self, failure *why)
+{
+    if (self->node->is_draining)
+        return fail(why, FAILURE_UNAVAILABLE, "the node is draining, and takes no worlds");
+    crew_for_each(self->node->op_pool, self->names.count, fetch, self);
+    return true;
+}
+
+static void finish(errand *self, const failure *refusal)
+{
+    receipt_settle(self->done, refusal);
+    production_free(&self->show);
+    free(self);
+}
+
+static void run(void *context)
+{
+    errand *self = context;
+    failure why;
+    finish(self, self->run(self, &why) ? NULL : &why);
+}
+
+static void start(errand wanted, const char *name)
+{
+    errand *self = memcpy(allocate(sizeof *self), &wanted, sizeof wanted);
+    snprintf(self->world, sizeof self->world, "%s", name);
+    receipt_owe(self->done);
+    if (crew_submit(self->node->op_pool, run, self))
+        return;
+    failure why;
+    fail(&why, FAILURE_UNAVAILABLE, "the node is stopping");
+    finish(self, &why);
+}
+
+void world_op_create(placement *base, const char *name, production taken, receipt *done)
+{
+    start((errand){create, (cluster *)base, done, .show = taken}, name);
+}
+
+void world_op_delete(placement *base, const char *name, receipt *done)
+{
+    start((errand){erase, (cluster *)base, .done = done}, name);
+}
+
+void world_op_gather(placement *base, string_list names, receipt *done)
+{
+    start((errand){gather, (cluster *)base, done, .names = names}, "");
+}

@@ -1,0 +1,19 @@
+/// The commands that concern the whole cluster, as host/placement.h describes them.
+#ifndef SERVER_CLUSTER_WORLD_OPS_H
+#define SERVER_CLUSTER_WORLD_OPS_H
+
+#include "cluster/node.h"
+
+void world_op_create(placement *base, const char *name, production taken, receipt *done);
+void world_op_delete(placement *base, const char *name, receipt *done);
+void world_op_gather(placement *base, string_list names, receipt *done);
+
+/// Frees the production.
+buffer checkpoint_of(const char *name, production taken);
+
+/// Stores a world, and then claims it for `taker`, which may be no node. This node must hold a
+/// lease. Unless it `replaces`, it fails if the cluster has a world of that name.
+bool cluster_store_world(cluster *node, const char *name, history past, node_id taker,
+                         bool replaces, failure *why);
+
+#endif

@@ -1,0 +1,123 @@
+#include "cluster/world_stats.h"
+
+#include "base/duration.h"
+#include "nats/format.h"
+
+enum {
+    WORLDS_A_MESSAGE = 100,
+};
+
+static const char topic[] = "news";
+
+void world_stats_init(world_stats *self, assignments *known)
+{
+    *self = (world_stats){.assignments = known};
+    uv_mutex_init(&self->lock);
+}
+
+void world_stats_put(world_stats *self, const msg_WorldInfo *report)
+{
+    const char *world = span_of(report->name).data;
+    uv_mutex_lock(&self->lock);
+    if (assignments_get(self->assignments, world).state != ASSIGNMENT_NONE) {
+        buffer *kept = table_ensure(&self->reports, world, sizeof *kept);
+        kept->size = 0;
+        protobuf_encode(&msg_WorldInfo_schema, report, kept);
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
+void world_stats_remove(world_stats *self, const char *world)
+{
+    uv_mutex_lock(&self->lock);
+    buffer *kept = table_find(&self->reports, world);
+    if (kept)
+        buffer_free(kept);
+    table_remove(&self->reports, world);
+    uv_mutex_unlock(&self->lock);
+}
+
+static void on_news(void *context, const nats_message *received)
+{
+    arena memory = {0};
+    msg_WorldStats news;
+    failure unused;
+    if (decode_versioned(&msg_WorldStats_schema, received->bytes, &news, &memory, &unused)) {
+        for (size_t i = 0; i < news.worlds.count; i++)
+            world_stats_put(context, &news.worlds.items[i]);
+    }
+    arena_free(&memory);
+}
+
+bool world_stats_start(world_stats *self, nats_conn *conn, failure *why)
+{
+    self->news = nats_subscribe(conn, topic, on_news, self);
+    return self->news || fail(why, FAILURE_LIMIT, "the system has no thread to spare");
+}
+
+void world_stats_stop(world_stats *self)
+{
+    nats_unsubscribe(self->news);
+    self->news = NULL;
+}
+
+void world_stats_destroy(world_stats *self)
+{
+    for (size_t i = 0; i < self->reports.count; i++)
+        buffer_free(self->reports.rows[i].value);
+    table_free(&self->reports);
+    uv_mutex_destroy(&self->lock);
+}
+
+bool world_stats_is_due(world_stats *self)
+{
+    uint64_t now = uv_hrtime();
+    bool is_due = now >= self->next_issue;
+    if (is_due)
+        self->next_issue = now + SECOND;
+    return is_due;
+}
+
+void world_stats_publish(nats_conn *conn, msg_WorldList here)
+{
+    buffer bytes = {0};
+    for (size_t first = 0; first < here.worlds.count; first += WORLDS_A_MESSAGE) {
+        size_t left = here.worlds.count - first;
+        msg_WorldStats news = {
+            CLUSTER_FORMAT,
+            {here.worlds.items + first, left < WORLDS_A_MESSAGE ? left : WORLDS_A_MESSAGE}};
+        bytes.size = 0;
+        protobuf_encode(&msg_WorldStats_schema, &news, &bytes);
+        nats_publish(conn, topic, buffer_span(&bytes));
+    }
+    buffer_free(&bytes);
+}
+
+static msg_WorldInfo look_up(world_stats *self, const char *world, arena *memory)
+{
+    msg_WorldInfo report;
+    failure unused;
+    uv_mutex_lock(&self->lock);
+    const buffer *kept = table_find(&self->reports, world);
+    if (!kept || !protobuf_decode(&msg_WorldInfo_schema, buffer_span(kept), &report, memory,
+                                  SIZE_MAX, &unused))
+        report = (msg_WorldInfo){.name = world};
+    uv_mutex_unlock(&self->lock);
+    return report;
+}
+
+msg_WorldList world_stats_list(world_stats *self, msg_WorldList here, arena *memory)
+{
+    msg_WorldList all = {0};
+    assignment_list claimed = assignments_list(self->assignments, memory);
+    for (size_t i = 0, next = 0; i < claimed.count; i++) {
+        const char *world = claimed.items[i].world;
+        while (next < here.worlds.count && strcmp(here.worlds.items[next].name, world) < 0)
+            next++;
+        if (next < here.worlds.count && strcmp(here.worlds.items[next].name, world) == 0)
+            *LIST_APPEND(all.worlds, memory) = here.worlds.items[next];
+        else if (claimed.items[i].assignment.state != ASSIGNMENT_CREATING)
+            *LIST_APPEND(all.worlds, memory) = look_up(self, world, memory);
+    }
+    return all;
+}

@@ -1,0 +1,227 @@
+#include "gateway/relay.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "gateway/proxy_server.h"
+#include "host/host.h"
+
+/// How long a replica outlasts its last spectator, so that reloading a page takes no checkpoint.
+#define LINGER (2 * SECOND)
+/// How long failures are remembered, and so how long a relay that has given up stays out of use.
+#define FAILURE_MEMORY (60 * SECOND)
+
+enum {
+    MAX_FAILURES = 3,
+};
+
+struct relay {
+    LIST_ENTRY(relay) link;
+    gateway *gate;
+    char world[MAX_WORLD_NAME_BYTES + 1];
+    host *replica; ///< NULL once it has given up
+    LIST_HEAD(, spectator) spectators;
+    uint64_t wanted_at;
+
+    tunnel_listener user;
+    tunnel *tunnel;
+    open_attempt asked;
+    guest *source; ///< stands for the owner in the replica, once the tunnel is accepted
+    bool is_current;
+    uint32_t failures;
+    uint64_t failed_at;
+};
+
+static const introduction liaison_hello = {
+    .rights = {.role = msg_Role_VIEWER}, .quiet = true, .is_liaison = true};
+
+static void hang_up(relay *self)
+{
+    tunnel_abort(self->tunnel, msg_TunnelEnd_LEFT);
+    if (self->source)
+        guest_leave(self->source);
+    self->tunnel = NULL;
+    self->source = NULL;
+    self->is_current = false;
+}
+
+static void end_replica(relay *self, mailbox_state farewell)
+{
+    hang_up(self);
+    while (!LIST_EMPTY(&self->spectators)) {
+        spectator *first = LIST_FIRST(&self->spectators);
+        mailbox_close(&first->guest->mailbox, farewell);
+        spectator_leave(first);
+    }
+    if (self->replica)
+        inbox_close(host_inbox(self->replica));
+    self->replica = NULL;
+}
+
+static void destroy(relay *self, mailbox_state farewell)
+{
+    end_replica(self, farewell);
+    LIST_REMOVE(self, link);
+    free(self);
+}
+
+/// Its spectators reconnect, and get tunnels.
+static void give_up(relay *self, const char *cause)
+{
+    log_warning(self->world, "is not relayed, so each spectator gets a tunnel: %s", cause);
+    end_replica(self, MAILBOX_WORLD_MOVED);
+    self->failed_at = uv_hrtime();
+    gateway_retry_now(self->gate);
+}
+
+static void start_afresh(relay *self)
+{
+    uint64_t now = uv_hrtime();
+    self->gate->resyncs++;
+    self->failures = now < self->failed_at + FAILURE_MEMORY ? self->failures + 1 : 1;
+    self->failed_at = now;
+    hang_up(self);
+    if (self->failures >= MAX_FAILURES)
+        give_up(self, "its replica cannot follow it");
+    else
+        gateway_retry_now(self->gate);
+}
+
+static void hear_ending(relay *self, msg_TunnelEnd end)
+{
+    if (end == msg_TunnelEnd_DELETED) {
+        destroy(self, MAILBOX_WORLD_DELETED);
+    } else if (end == msg_TunnelEnd_OTHER_VERSION) {
+        give_up(self, "its owner runs another version of the simulation");
+    } else {
+        hang_up(self);
+        gateway_retry_soon(self->gate);
+    }
+}
+
+/// The replica's first word to the owner is the sign that it has loaded the checkpoint.
+static void pump(relay *self)
+{
+    for (tunnel_message next; tunnel_take(self->tunnel, &next);)
+        deliver_to_client(self->source, next);
+    for (frame *next;
+         tunnel_backlog(self->tunnel) == 0 && (next = mailbox_take(&self->source->mailbox));) {
+        tunnel_send(self->tunnel, msg_Fragment_Kind_RELIABLE, next);
+        if (!self->is_current)
+            gateway_retry_now(self->gate);
+        self->is_current = true;
+    }
+}
+
+static void on_news(void *context)
+{
+    relay *self = context;
+    if (!self->source && tunnel_is_accepted(self->tunnel))
+        self->source = guest_join(host_inbox(self->replica), &liaison_hello,
+                                  (summons){&self->gate->bell, &self->user});
+    if (self->source)
+        pump(self);
+    if (tunnel_end_reason(self->tunnel))
+        hear_ending(self, tunnel_end_reason(self->tunnel));
+    else if (self->source && self->source->mailbox.state != MAILBOX_OPEN)
+        start_afresh(self);
+}
+
+/// If the world has come to this node, the tunnel leads back here, and the spectators stay.
+static void call_owner(relay *self, uint64_t now)
+{
+    location where = cluster_locate(self->gate->links.cluster, self->world);
+    if (self->tunnel && !open_attempt_is_stale(self->asked, where, now))
+        return;
+    hang_up(self);
+    if (where.is == WORLD_UNKNOWN) {
+        destroy(self, MAILBOX_WORLD_DELETED);
+    } else if (where.is == WORLD_IN_TRANSIT) {
+        gateway_retry_soon(self->gate);
+    } else {
+        msg_OpenRequest open = open_request_for(self->world, &liaison_hello);
+        self->tunnel = tunnel_open(&self->gate->links, where.owner, &open, self->user);
+        self->asked = (open_attempt){now, where.epoch};
+    }
+}
+
+static void attend(relay *self, uint64_t now)
+{
+    if (!LIST_EMPTY(&self->spectators))
+        self->wanted_at = now;
+    if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_MEMORY))
+        destroy(self, MAILBOX_WORLD_MOVED);
+    else if (self->replica && !self->source)
+        call_owner(self, now);
+}
+
+static relay *start(gateway *gate, const char *world_name)
+{
+    const lodging *place = directory_lodging(gate->worlds);
+    failure unused;
+    if (!venue_has_memory(place->venue, &unused))
+        return NULL;
+    relay *self = allocate(sizeof *self);
+    *self = (relay){.gate = gate, .user = {on_news, self}};
+    snprintf(self->world, sizeof self->world, "%s", world_name);
+    self->replica = host_start_replica(place, world_name);
+    LIST_INSERT_HEAD(&gate->relays, self, link);
+    gateway_retry_now(gate);
+    return self;
+}
+
+relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch)
+{
+    relay *found = LIST_FIRST(&gate->relays);
+    while (found && strcmp(found->world, world_name) != 0)
+        found = LIST_NEXT(found, link);
+    if (found && !found->replica && found->asked.epoch == epoch)
+        return NULL;
+    if (found && !found->replica) {
+        destroy(found, MAILBOX_WORLD_MOVED);
+        found = NULL;
+    }
+    found = found ? found : start(gate, world_name);
+    if (found)
+        found->wanted_at = uv_hrtime();
+    return found;
+}
+
+guest *relay_admit(relay *self, spectator *newcomer, const introduction *hello, summons reader)
+{
+    if (!self->is_current)
+        return NULL;
+    newcomer->guest = guest_join(host_inbox(self->replica), hello, reader);
+    LIST_INSERT_HEAD(&self->spectators, newcomer, link);
+    return newcomer->guest;
+}
+
+void spectator_leave(spectator *leaver)
+{
+    if (leaver->guest)
+        LIST_REMOVE(leaver, link);
+    leaver->guest = NULL;
+}
+
+void relays_update(gateway *gate)
+{
+    uint64_t now = uv_hrtime();
+    for (relay *next, *each = LIST_FIRST(&gate->relays); each; each = next) {
+        next = LIST_NEXT(each, link);
+        attend(each, now);
+    }
+}
+
+void relays_close(gateway *gate)
+{
+    for (relay *next, *each = LIST_FIRST(&gate->relays); each; each = next) {
+        next = LIST_NEXT(each, link);
+        destroy(each, MAILBOX_WORLD_MOVED);
+    }
+}
+
+void relays_count(const gateway *gate, gateway_stats *figures)
+{
+    for (relay *each = LIST_FIRST(&gate->relays); each; each = LIST_NEXT(each, link))
+        figures->replicas += each->replica != NULL;
+}

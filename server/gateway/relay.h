@@ -1,0 +1,32 @@
+/// Serves the spectators of another node's world from a replica, which it keeps supplied through
+/// one tunnel to whichever node owns the world.
+#ifndef SERVER_GATEWAY_RELAY_H
+#define SERVER_GATEWAY_RELAY_H
+
+#include "gateway/gateway.h"
+
+typedef struct relay relay;
+
+/// All zeros until it is admitted.
+typedef struct spectator {
+    LIST_ENTRY(spectator) link;
+    guest *guest;
+} spectator;
+
+/// Starts one if there is none. NULL if the world cannot be relayed from the owner of this epoch,
+/// and its spectators need tunnels.
+relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch);
+
+/// Like guest_join, but NULL while the replica is not up to date. The gateway retries once it is.
+guest *relay_admit(relay *self, spectator *newcomer, const introduction *hello, summons reader);
+
+/// The caller ends its guest. Takes one that was not admitted too.
+void spectator_leave(spectator *leaver);
+
+// For the gateway.
+
+void relays_update(gateway *gate);
+void relays_close(gateway *gate);
+void relays_count(const gateway *gate, gateway_stats *figures);
+
+#endif

@@ -1,0 +1,351 @@
+#include "nats/jetstream.h"
+
+#include <inttypes.h>
+
+#include "base/duration.h"
+
+/// NATS misses a leader after 4 to 9 s, and an election can take a second round.
+#define ELECTION_PATIENCE (15 * SECOND)
+#define RECONNECTION_PATIENCE (2 * SECOND)
+/// Once patience has run out, requests fail untried for this long after each one that was tried.
+#define RESPITE (500 * MILLISECOND)
+
+enum {
+    ANSWER_MS = 1000,
+    PAUSE_MS = 25,
+    DEFAULT_REPLICAS = 3,
+    /// From nats-server 2.11 on: a message with the same id or subject is still being agreed on.
+    ID_IN_FLIGHT = 10158,
+    SUBJECT_IN_FLIGHT = 10164,
+};
+
+typedef struct result {
+    natsStatus status;
+    jsErrCode code;
+} result;
+
+typedef struct trial {
+    jetstream *target;
+    bool is_once;
+    bool may_go_on; ///< after its one try
+    uint64_t began;
+    result last;
+} trial;
+
+static bool is_full(result got)
+{
+    return got.code == JSInsufficientResourcesErr || got.code == JSAccountResourcesExceededErr;
+}
+
+/// Whether another try may do better. A full JetStream has room again once the reserve is released.
+static bool is_silence(result got)
+{
+    return got.status != NATS_OK && got.status != NATS_NOT_FOUND &&
+           got.status != NATS_MAX_PAYLOAD &&
+           (got.code == 0 || got.status == NATS_NO_RESPONDERS || got.code == JSClusterNotAvailErr ||
+            got.code == JSClusterNotLeaderErr || got.code == JSStreamSequenceNotMatchErr ||
+            got.code == JSStreamOfflineErr || is_full(got));
+}
+
+static bool is_hopeless(const jetstream *self)
+{
+    uint64_t since = self->timeouts_since;
+    return nats_downtime(self->conn) > RECONNECTION_PATIENCE ||
+           (since && self->last_timeout > since + ELECTION_PATIENCE &&
+            uv_hrtime() < self->last_timeout + RESPITE);
+}
+
+static void note_silence(jetstream *self)
+{
+    uint64_t now = uv_hrtime();
+    if (!self->timeouts_since || now > self->last_timeout + 5 * SECOND)
+        self->timeouts_since = now;
+    self->last_timeout = self->conn->failed_at = now;
+}
+
+bool jetstream_back_off(jetstream *silent, uint64_t began)
+{
+    note_silence(silent);
+    uv_sleep(PAUSE_MS);
+    return uv_hrtime() < began + ELECTION_PATIENCE;
+}
+
+/// The condition of a loop whose body sets `last`.
+static bool keep_trying(trial *run)
+{
+    if (!run->began) {
+        run->began = uv_hrtime();
+        run->last = (result){NATS_TIMEOUT, 0};
+        return !is_hopeless(run->target);
+    }
+    if (!is_silence(run->last)) {
+        run->target->timeouts_since = 0;
+        return false;
+    }
+    run->may_go_on = run->is_once;
+    return !run->is_once && jetstream_back_off(run->target, run->began) &&
+           !is_hopeless(run->target);
+}
+
+bool fail_full(failure *why)
+{
+    return fail(why, FAILURE_UNAVAILABLE, "JetStream is full: delete worlds, or raise its limit");
+}
+
+static js_status conclude(const trial *run, failure *why)
+{
+    if (run->last.status == NATS_OK)
+        return JS_OK;
+    if (run->last.status == NATS_NOT_FOUND && run->last.code != JSStreamNotFoundErr)
+        return JS_DENIED;
+    js_status unanswered = run->may_go_on ? JS_NO_ANSWER : JS_FAILED;
+    if (is_full(run->last)) {
+        fail_full(why);
+        return run->is_once ? JS_FULL : JS_FAILED;
+    }
+    if (!nats_is_up(run->target->conn, why))
+        return unanswered;
+    if (is_silence(run->last))
+        fail(why, FAILURE_UNAVAILABLE,
+             "NATS does not answer for the stream %s; are most of its servers up?",
+             run->target->name.text);
+    else
+        fail(why, FAILURE_UNAVAILABLE, "NATS refuses the use of the stream %s: %s",
+             run->target->name.text, nats_error_text(run->last.status).text);
+    return unanswered;
+}
+
+static result create(jetstream *self, jsStreamConfig config, jsStreamInfo **info)
+{
+    result got = {0};
+    bool has_choice = config.Replicas == 0;
+    config.Replicas = has_choice ? DEFAULT_REPLICAS : config.Replicas;
+    got.status = js_AddStream(info, self->js, &config, NULL, &got.code);
+    if (has_choice && got.code == JSStreamReplicasNotSupportedErr) {
+        config.Replicas = 1;
+        got.status = js_AddStream(info, self->js, &config, NULL, &got.code);
+    }
+    // Another node is creating it just now, or servers that have just started are not known yet.
+    if (got.code == JSStreamNameExistErr || got.code == JSClusterNoPeersErr)
+        got.code = 0;
+    return got;
+}
+
+static bool refuse_opening(const trial *run, bool was_missing, failure *why)
+{
+    const jetstream *self = run->target;
+    if (run->last.status == NATS_NO_RESPONDERS)
+        return fail(
+            why, FAILURE_UNAVAILABLE,
+            "NATS has no JetStream: add \"jetstream { sync_interval: always }\" to its config");
+    if (run->last.code == JSStreamNotFoundErr)
+        return fail(why, FAILURE_NOT_FOUND, "NATS has no cluster \"%s\"", self->conn->prefix);
+    if (was_missing && run->last.status == NATS_ERR)
+        return fail(why, FAILURE_UNAVAILABLE,
+                    "NATS cannot create the stream %s: %s (see --cluster-replicas)",
+                    self->name.text, nats_error_text(NATS_ERR).text);
+    conclude(run, why);
+    return false;
+}
+
+bool jetstream_open(jetstream *opened, nats_conn *conn, jetstream_plan plan, failure *why)
+{
+    *opened = (jetstream){conn, .name = subject_of("%s", plan.config.Name)};
+    if (natsConnection_JetStream(&opened->js, conn->nats, &(jsOptions){.Wait = ANSWER_MS}))
+        return fail(why, FAILURE_LIMIT, "there is no memory left");
+    jsStreamInfo *info = NULL;
+    bool is_missing = false;
+    trial run = {.target = opened};
+    while (run.last.status != NATS_NO_RESPONDERS && keep_trying(&run)) {
+        run.last.status =
+            js_GetStreamInfo(&info, opened->js, plan.config.Name, NULL, &run.last.code);
+        is_missing = run.last.code == JSStreamNotFoundErr;
+        if (is_missing && plan.may_create)
+            run.last = create(opened, plan.config, &info);
+    }
+    if (run.last.status != NATS_OK)
+        return refuse_opening(&run, is_missing, why);
+    opened->replicas = (uint32_t)info->Config->Replicas;
+    jsStreamInfo_Destroy(info);
+    return true;
+}
+
+void jetstream_close(jetstream *closed)
+{
+    jsCtx_Destroy(closed->js);
+    closed->js = NULL;
+}
+
+/// `expected` is NULL if anything may come before it.
+static result publish(jetstream *self, append_request added, const uint64_t *expected,
+                      uint64_t *sequence)
+{
+    // The library reconnects by itself, and may do so before the bus has heard of it.
+    const result too_old = {NATS_NO_SERVER_SUPPORT, 0};
+    nats_conn *conn = self->conn;
+    if (!nats_server_is_supported(conn->nats))
+        return too_old;
+    natsMsg *message = NULL;
+    jsPubAck *ack = NULL;
+    result got = {
+        natsMsg_Create(&message, added.subject, NULL, added.bytes.data, (int)added.bytes.size), 0};
+    if (got.status != NATS_OK)
+        return got;
+    if (expected)
+        natsMsgHeader_Set(message, "Nats-Expected-Last-Subject-Sequence",
+                          subject_of("%" PRIu64, *expected).text);
+    if (added.bytes.size == 0)
+        natsMsgHeader_Set(message, "KV-Operation", "DEL");
+    got.status = js_PublishMsg(&ack, self->js, message, NULL, &got.code);
+    if (is_full(got) && conn->on_full)
+        conn->on_full(conn->context);
+    if (!nats_server_is_supported(conn->nats))
+        got = too_old;
+    if (got.status == NATS_OK)
+        *sequence = ack->Sequence;
+    jsPubAck_Destroy(ack);
+    natsMsg_Destroy(message);
+    return got;
+}
+
+js_status jetstream_append(jetstream *target, append_request added, uint64_t *sequence,
+                           failure *why)
+{
+    trial run = {target, .is_once = added.try_once};
+    while (keep_trying(&run))
+        run.last = publish(target, added, NULL, sequence);
+    return conclude(&run, why);
+}
+
+/// Takes over the message, which may be NULL.
+static void keep(natsMsg *message, stored_message *found)
+{
+    found->bytes.size = 0;
+    found->sequence = message ? natsMsg_GetSequence(message) : 0;
+    if (!message)
+        return;
+    span content = span_of_message(message);
+    found->subject = subject_of("%s", natsMsg_GetSubject(message));
+    buffer_append(&found->bytes, content.data, content.size);
+    natsMsg_Destroy(message);
+}
+
+static result get_last(jetstream *self, const char *whole_subject, stored_message *found)
+{
+    natsMsg *message = NULL;
+    result got = {0};
+    got.status = js_GetLastMsg(&message, self->js, self->name.text, whole_subject, NULL, &got.code);
+    keep(message, found);
+    return got;
+}
+
+bool stored_message_holds(const stored_message *found, span bytes)
+{
+    return found->sequence > 0 && found->bytes.size == bytes.size &&
+           (bytes.size == 0 || memcmp(found->bytes.data, bytes.data, bytes.size) == 0);
+}
+
+/// What is in the way may be this very message, from an attempt whose answer was lost.
+static result look_at_obstacle(jetstream *self, append_request added, uint64_t expected,
+                               stored_message *last)
+{
+    result got = get_last(self, added.subject, last);
+    if (got.status != NATS_OK && got.status != NATS_NOT_FOUND)
+        return got;
+    if (last->sequence == expected) // it is still on its way
+        return (result){NATS_TIMEOUT, 0};
+    bool is_own = last->sequence > expected && stored_message_holds(last, added.bytes);
+    return is_own || got.status != NATS_OK ? got : (result){NATS_NOT_FOUND, 0};
+}
+
+js_status jetstream_append_after(jetstream *target, append_request added, stored_message *last,
+                                 failure *why)
+{
+    uint64_t expected = last->sequence;
+    trial run = {target, .is_once = added.try_once};
+    while (keep_trying(&run)) {
+        run.last = publish(target, added, &expected, &last->sequence);
+        int code = (int)run.last.code;
+        if (code == JSStreamWrongLastSequenceErr || code == ID_IN_FLIGHT ||
+            code == SUBJECT_IN_FLIGHT)
+            run.last = look_at_obstacle(target, added, expected, last);
+    }
+    return conclude(&run, why);
+}
+
+static result get_direct(jetstream *self, jsDirectGetMsgOptions wanted, stored_message *found)
+{
+    natsMsg *message = NULL;
+    result got = {js_DirectGetMsg(&message, self->js, self->name.text, NULL, &wanted), 0};
+    keep(message, found);
+    return got;
+}
+
+/// A message never changes, so any replica's will do. Only the leader can say that there is none.
+js_status jetstream_get(jetstream *source, uint64_t sequence, stored_message *found, failure *why)
+{
+    trial run = {.target = source};
+    while (keep_trying(&run)) {
+        run.last = get_direct(source, (jsDirectGetMsgOptions){.Sequence = sequence}, found);
+        if (run.last.status == NATS_OK)
+            continue;
+        natsMsg *message = NULL;
+        run.last.status =
+            js_GetMsg(&message, source->js, source->name.text, sequence, NULL, &run.last.code);
+        keep(message, found);
+    }
+    return conclude(&run, why);
+}
+
+js_status jetstream_get_last(jetstream *source, const char *whole_subject, stored_message *found,
+                             failure *why)
+{
+    trial run = {.target = source};
+    while (keep_trying(&run))
+        run.last = get_last(source, whole_subject, found);
+    return conclude(&run, why);
+}
+
+js_status jetstream_try_get_last(jetstream *source, const char *whole_subject,
+                                 stored_message *found, failure *why)
+{
+    return conclude(&(trial){source, .last = get_last(source, whole_subject, found)}, why);
+}
+
+js_status jetstream_get_next(jetstream *source, const char *whole_subject, uint64_t sequence,
+                             stored_message *found, failure *why)
+{
+    jsDirectGetMsgOptions wanted = {.Sequence = sequence, .NextBySubject = whole_subject};
+    return conclude(&(trial){source, .last = get_direct(source, wanted, found)}, why);
+}
+
+bool jetstream_delete(jetstream *target, uint64_t sequence)
+{
+    jsErrCode code = 0;
+    return js_DeleteMsg(target->js, target->name.text, sequence, NULL, &code) == NATS_OK ||
+           code == JSSequenceNotFoundErr || code == JSStreamMsgDeleteFailed;
+}
+
+leader_info jetstream_leader(jetstream *led)
+{
+    leader_info found = {0};
+    jsStreamInfo *info = NULL;
+    js_GetStreamInfo(&info, led->js, led->name.text, NULL, NULL);
+    const jsClusterInfo *group = info ? info->Cluster : NULL;
+    if (group && group->Leader && group->Leader[0]) {
+        found.server = subject_of("%s", group->Leader);
+        for (int i = 0; i < group->ReplicasLen; i++)
+            found.has_current_replica |=
+                group->Replicas[i]->Current && !group->Replicas[i]->Offline;
+    }
+    jsStreamInfo_Destroy(info);
+    return found;
+}
+
+void jetstream_step_down(jetstream *led)
+{
+    natsMsg *answer = NULL;
+    subject order = subject_of("$JS.API.STREAM.LEADER.STEPDOWN.%s", led->name.text);
+    natsConnection_Request(&answer, led->conn->nats, order.text, NULL, 0, ANSWER_MS);
+    natsMsg_Destroy(answer);
+}

@@ -1,0 +1,71 @@
+/// Every reason for which a request is refused or a client is closed, and how each is told.
+#ifndef SERVER_NET_REJECTION_H
+#define SERVER_NET_REJECTION_H
+
+#include "access/keyring.h"
+#include "base/log.h"
+#include "net/ip.h"
+
+typedef enum rejection {
+    NOT_REJECTED,
+    REJECT_HOST,
+    REJECT_ORIGIN,
+    REJECT_PATH,
+    REJECT_METHOD,
+    REJECT_UPGRADE,
+    REJECT_REQUEST_LINE,
+    REJECT_LONG_QUERY,
+    REJECT_PARAMETER,
+    REJECT_REPEATED_PARAMETER,
+    REJECT_NAME,
+    REJECT_QUIET,
+    REJECT_FORMAT,
+    REJECT_ROLE,
+    REJECT_SESSION,
+    REJECT_TOKEN_NEEDED,
+    REJECT_TOKEN_UNKNOWN,
+    REJECT_TOKEN_REVOKED,
+    REJECT_OTHER_WORLD,
+    REJECT_METRICS_ROLE,
+    REJECT_NO_WORLD,
+    REJECT_DAMAGED_WORLD,
+    REJECT_FULL,
+    REJECT_ADDRESS_FULL,
+    REJECT_BACKLOG,
+    REJECT_HANDSHAKES,
+    REJECT_ADDRESS_HANDSHAKES,
+    REJECT_SLOW_HANDSHAKE,
+    REJECT_DESCRIPTORS,
+    REJECT_STOPPING,
+    REJECT_WORLD_DELETED,
+    REJECT_WORLD_MOVED,
+    REJECT_UNREACHABLE,
+    REJECT_SLOW_READER,
+    REJECT_SILENT,
+    REJECT_BUFFERS,
+    REJECTION_COUNT,
+} rejection;
+
+typedef struct rejection_info {
+    const char *label;   ///< in the metrics
+    unsigned status;     ///< of HTTP, or 0 if it is never told that way
+    unsigned close_code; ///< of a WebSocket, or 0 likewise
+    log_level level;
+    const char *reason;
+} rejection_info;
+
+extern const rejection_info rejections[REJECTION_COUNT];
+
+/// A record of all zeros is empty and ready.
+typedef struct rejection_stats {
+    uint64_t counts[REJECTION_COUNT];
+    uint64_t quiet_until[REJECTION_COUNT];
+} rejection_stats;
+
+/// Counts it, and logs it unless it has lately: strangers must not be able to fill the log. The
+/// address may be NULL.
+void rejection_note(rejection_stats *record, rejection raised, const ip_address *against);
+
+rejection rejection_for(standing judged);
+
+#endif

@@ -1,0 +1,70 @@
+/// What the connections of one daemon share. All of it belongs to the loop's thread.
+#ifndef SERVER_NET_SERVER_H
+#define SERVER_NET_SERVER_H
+
+#include <libwebsockets.h>
+
+#include "gateway/gateway.h"
+#include "host/directory.h"
+#include "net/census.h"
+#include "net/rejection.h"
+#include "net/settings.h"
+#include "net/tls.h"
+
+enum {
+    /// The most that goes to libwebsockets at once, and so the most that it buffers for a client.
+    WRITE_SIZE = 20 << 10,
+};
+
+/// Since the start, or as of the last sweep.
+typedef struct traffic_stats {
+    uint64_t connections, received_bytes, sent_bytes;
+    uint64_t large_messages; ///< that were refused
+    uint64_t slowdowns;      ///< of clients that passed the command rate
+    uint64_t buffered_bytes;
+    rejection_stats rejections;
+} traffic_stats;
+
+typedef struct net_server {
+    net_settings settings;
+    directory *worlds;
+    cluster *cluster; ///< NULL unless this is a node of one, like the next
+    gateway *gateway;
+    keyring *keys;
+    tls_identity identity;
+    bool draining; ///< it still serves, while its worlds go to other nodes
+    bool stopping;
+    bell bell;            ///< rung by every mailbox
+    uv_async_t roll_call; ///< has the loop attend to the connections that are to close
+
+    size_t sockets;                       ///< of every kind, until libwebsockets has closed them
+    TAILQ_HEAD(, pending_socket) pending; ///< those that are not clients, the oldest first
+    ip_counts pending_by_ip;              ///< of the lobby
+    TAILQ_HEAD(, connection) connections;
+    ip_counts clients; ///< of the connections
+    traffic_stats traffic_stats;
+    /// libwebsockets writes its header in front of what it sends, and frames are shared.
+    unsigned char scratch[LWS_PRE + WRITE_SIZE];
+} net_server;
+
+static inline net_server *server_of(struct lws *socket)
+{
+    return lws_context_user(lws_get_context(socket));
+}
+
+/// Writes at most WRITE_SIZE bytes.
+static inline bool server_write(struct lws *socket, const void *bytes, size_t size, int protocol)
+{
+    net_server *server = server_of(socket);
+    server->traffic_stats.sent_bytes += size;
+    unsigned char *copy = memcpy(server->scratch + LWS_PRE, bytes, size);
+    return lws_write(socket, copy, size, (enum lws_write_protocol)protocol) >= 0;
+}
+
+static inline void server_note_rejection(net_server *server, rejection raised,
+                                         const ip_address *against)
+{
+    rejection_note(&server->traffic_stats.rejections, raised, against);
+}
+
+#endif
