@@ -7,7 +7,10 @@ import json
 import sys
 from pathlib import Path
 
-NANOPB = "The program contains nanopb, by Petteri Aimonen, under the zlib licence.\n"
+BUILT_IN = (
+    "The program contains nanopb, by Petteri Aimonen, under the zlib licence, and uthash, by\n"
+    "Troy D. Hanson, under the one-clause BSD licence.\n"
+)
 COMMON_LICENCES = "Debian keeps the Apache and BSD licences in /usr/share/common-licenses.\n"
 
 
@@ -26,7 +29,7 @@ def notice(library: Path) -> str:
 
 def main(root: Path, output: Path) -> None:
     notices = map(notice, viewer_libraries(root))
-    parts = [(root / "LICENSE").read_text(), NANOPB, *notices, COMMON_LICENCES]
+    parts = [(root / "LICENSE").read_text(), BUILT_IN, *notices, COMMON_LICENCES]
     output.write_text("\n----\n\n".join(parts))
 
 

@@ -7,6 +7,7 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -22,6 +23,7 @@ file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c wor
      host/*.c access/*.c nats/*.c cluster/*.c gateway/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
+target_include_directories(server SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
 target_link_libraries(
   server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
                 PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH

@@ -29,8 +29,8 @@ static bool start(placement *base, directory *worlds, production first, failure 
     set_directory(node, worlds);
     if (!rpc_listen(node, why) || !world_stats_start(&node->world_stats, node->control, why) ||
         !membership_join(&node->membership, why) || !claim_default(node, why) ||
-        !rounds_start(&node->patrol, why) || !rounds_start(&node->leader_watch, why) ||
-        !rounds_start(&node->loss_watch, why))
+        !periodic_start(&node->patrol, why) || !periodic_start(&node->leader_watch, why) ||
+        !periodic_start(&node->loss_watch, why))
         return false;
     for (uint64_t deadline = uv_hrtime() + START_PATIENCE;
          cluster_locate(node, DEFAULT_WORLD).is == WORLD_IN_TRANSIT && uv_hrtime() < deadline;)
@@ -41,15 +41,15 @@ static bool start(placement *base, directory *worlds, production first, failure 
 static void stop(placement *base)
 {
     cluster *node = (cluster *)base;
-    rounds_stop(&node->leader_watch);
-    rounds_stop(&node->loss_watch);
+    periodic_stop(&node->leader_watch);
+    periodic_stop(&node->loss_watch);
     if (node->patrol.is_running)
         cluster_drain(node, NULL, NULL);
-    crew_stop(node->drain_pool);
-    crew_stop(node->op_pool);
-    rounds_stop(&node->patrol);
-    crew_stop(node->rpc_pool);
-    crew_stop(node->reconcile_pool);
+    thread_pool_stop(node->drain_pool);
+    thread_pool_stop(node->op_pool);
+    periodic_stop(&node->patrol);
+    thread_pool_stop(node->rpc_pool);
+    thread_pool_stop(node->reconcile_pool);
     set_directory(node, NULL);
 }
 

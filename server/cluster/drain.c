@@ -51,7 +51,7 @@ static bool make_pass(drain *self)
     arena memory = {0};
     self->worlds = node_worlds(self->node, self->node->self, &memory);
     self->next = self->moved = 0;
-    crew_for_each(self->node->rpc_pool, AT_ONCE, work, self);
+    thread_pool_for_each(self->node->rpc_pool, AT_ONCE, work, self);
     arena_free(&memory);
     return self->worlds.count > 0;
 }
@@ -80,6 +80,6 @@ void cluster_drain(cluster *joined, void (*on_drained)(void *context), void *con
     *self = (drain){joined, on_drained, .context = context};
     if (!atomic_exchange(&joined->is_draining, true))
         log_info(NULL, "the node is draining");
-    if (!joined->worlds || !crew_submit(joined->drain_pool, run, self))
+    if (!joined->worlds || !thread_pool_submit(joined->drain_pool, run, self))
         finish(self);
 }

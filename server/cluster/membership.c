@@ -164,7 +164,7 @@ void membership_init(membership *self, member own, void (*on_change)(void *conte
     *self = (membership){.on_change = on_change, .context = context, .own = own};
     uv_mutex_init(&self->lock);
     uv_mutex_init(&self->renewing);
-    rounds_init(&self->renewals, renew, self, term_of(&own) / RENEWALS_PER_LEASE);
+    periodic_init(&self->renewals, renew, self, term_of(&own) / RENEWALS_PER_LEASE);
     fail(&self->trouble, FAILURE_UNAVAILABLE, "the node has not renewed its lease");
 }
 
@@ -178,13 +178,13 @@ bool membership_join(membership *self, failure *why)
     if (put_lease(self, false, why) == 0)
         return false;
     self->renewed_at = self->steady_since = uv_hrtime();
-    return rounds_start(&self->renewals, why);
+    return periodic_start(&self->renewals, why);
 }
 
 void membership_destroy(membership *self)
 {
     failure unused;
-    rounds_destroy(&self->renewals);
+    periodic_destroy(&self->renewals);
     if (self->renewed_at)
         kv_put(&self->bucket, self->own.id.text, (span){0}, true, &unused);
     kv_close(&self->bucket);
@@ -207,7 +207,7 @@ void membership_set_address(membership *self, const char *url)
     uv_mutex_lock(&self->lock);
     snprintf(self->own.address, sizeof self->own.address, "%s", url);
     uv_mutex_unlock(&self->lock);
-    rounds_wake(&self->renewals);
+    periodic_wake(&self->renewals);
 }
 
 void membership_set_clients(membership *self, uint32_t clients)

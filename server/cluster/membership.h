@@ -6,8 +6,8 @@
 #ifndef SERVER_CLUSTER_MEMBERSHIP_H
 #define SERVER_CLUSTER_MEMBERSHIP_H
 
+#include "base/thread.h"
 #include "cluster/node_id.h"
-#include "cluster/rounds.h"
 #include "cluster/table.h"
 #include "nats/format.h"
 #include "nats/kv.h"
@@ -32,7 +32,7 @@ typedef LIST(member) member_list;
 
 typedef struct membership {
     kv_bucket bucket;
-    rounds renewals;
+    periodic_task renewals;
     void (*on_change)(void *context);
     void *context;
     uv_mutex_t renewing; ///< so that an older state cannot overtake a newer

@@ -24,7 +24,7 @@ static void on_deed_changed(void *context, const char *name)
 static void on_nodes_changed(void *context)
 {
     cluster *node = context;
-    rounds_wake(&node->patrol);
+    periodic_wake(&node->patrol);
 }
 
 static cluster *create(member own)
@@ -35,13 +35,13 @@ static cluster *create(member own)
     assignments_init(&node->assignments, on_deed_changed, node);
     kv_token_store_init(&node->tokens);
     world_stats_init(&node->world_stats, &node->assignments);
-    rounds_init(&node->patrol, patrol_go_round, node, PATROL_INTERVAL);
-    rounds_init(&node->leader_watch, patrol_watch_leaders, node, LEADER_WATCH_INTERVAL);
-    rounds_init(&node->loss_watch, patrol_watch_for_loss, node, LOSS_WATCH_INTERVAL);
-    node->drain_pool = crew_create(1);
-    node->op_pool = crew_create(CREW_SIZE);
-    node->rpc_pool = crew_create(CREW_SIZE);
-    node->reconcile_pool = crew_create(CREW_SIZE);
+    periodic_init(&node->patrol, patrol_go_round, node, PATROL_INTERVAL);
+    periodic_init(&node->leader_watch, patrol_watch_leaders, node, LEADER_WATCH_INTERVAL);
+    periodic_init(&node->loss_watch, patrol_watch_for_loss, node, LOSS_WATCH_INTERVAL);
+    node->drain_pool = thread_pool_create(1);
+    node->op_pool = thread_pool_create(CREW_SIZE);
+    node->rpc_pool = thread_pool_create(CREW_SIZE);
+    node->reconcile_pool = thread_pool_create(CREW_SIZE);
     uv_mutex_init(&node->lock);
     uv_cond_init(&node->released);
     return node;
@@ -113,11 +113,11 @@ static void release_all(cluster *node)
 {
     arena memory = {0};
     parting all = {node, .worlds = node_worlds(node, node->self, &memory)};
-    crew *hands = crew_create(CREW_SIZE);
+    thread_pool *threads = thread_pool_create(CREW_SIZE);
     failure unused;
     if (all.worlds.count > 0 && membership_has_lease(&node->membership, &unused))
-        crew_for_each(hands, all.worlds.count, release, &all);
-    crew_free(hands);
+        thread_pool_for_each(threads, all.worlds.count, release, &all);
+    thread_pool_free(threads);
     arena_free(&memory);
 }
 
@@ -134,13 +134,13 @@ void cluster_close(cluster *closed)
     assignments_destroy(&closed->assignments);
     kv_token_store_destroy(&closed->tokens);
     world_stats_destroy(&closed->world_stats);
-    rounds_destroy(&closed->patrol);
-    rounds_destroy(&closed->leader_watch);
-    rounds_destroy(&closed->loss_watch);
-    crew_free(closed->drain_pool);
-    crew_free(closed->op_pool);
-    crew_free(closed->rpc_pool);
-    crew_free(closed->reconcile_pool);
+    periodic_destroy(&closed->patrol);
+    periodic_destroy(&closed->leader_watch);
+    periodic_destroy(&closed->loss_watch);
+    thread_pool_free(closed->drain_pool);
+    thread_pool_free(closed->op_pool);
+    thread_pool_free(closed->rpc_pool);
+    thread_pool_free(closed->reconcile_pool);
     store_close(closed->journal);
     nats_disconnect(closed->traffic);
     nats_disconnect(closed->control);

@@ -2,9 +2,9 @@
 #ifndef SERVER_CLUSTER_NODE_H
 #define SERVER_CLUSTER_NODE_H
 
+#include "base/thread.h"
 #include "cluster/assignments.h"
 #include "cluster/cluster.h"
-#include "cluster/crew.h"
 #include "cluster/membership.h"
 #include "cluster/world_stats.h"
 #include "host/directory.h"
@@ -24,12 +24,12 @@ struct cluster {
     directory *_Atomic worlds; ///< NULL unless the node is running
     buffer first_world;        ///< the checkpoint that "default" starts from, if there is none
     uint32_t first_threads;
-    rounds patrol, leader_watch, loss_watch;
+    periodic_task patrol, leader_watch, loss_watch;
     world_stats world_stats;
     nats_subscription *calls;
     /// A job waits only for those of the crews below its own, here or on another node, so that no
     /// two nodes can wait for each other.
-    crew *drain_pool, *op_pool, *rpc_pool, *reconcile_pool;
+    thread_pool *drain_pool, *op_pool, *rpc_pool, *reconcile_pool;
     atomic_bool is_draining;
 
     uv_mutex_t lock;

@@ -53,7 +53,7 @@ void patrol_go_round(void *context)
     rescue plan = {node, .orphans = find_orphans(node, all, &memory)};
     if (plan.orphans.count > 0 && is_coordinator(node, &memory)) {
         plan.takers = balancer_place(node, plan.orphans.count, false, &memory);
-        crew_for_each(node->rpc_pool, plan.orphans.count, reassign, &plan);
+        thread_pool_for_each(node->rpc_pool, plan.orphans.count, reassign, &plan);
     }
 
     string_list claimed = node_worlds(node, node->self, &memory);

@@ -217,7 +217,7 @@ void reconciler_enqueue(cluster *node, const char *name, assignment seen)
         chore *job = allocate(sizeof *job + strlen(name) + 1);
         job->node = node;
         memcpy(job->world, name, strlen(name) + 1);
-        if (crew_submit(node->reconcile_pool, do_chore, job))
+        if (thread_pool_submit(node->reconcile_pool, do_chore, job))
             file_of(node, name)->is_queued = true;
         else
             free(job);

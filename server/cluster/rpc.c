@@ -84,7 +84,7 @@ static void on_call(void *context, const nats_message *received)
     if (decode_versioned(&msg_NodeCall_schema, received->bytes, &call->asked, &call->memory,
                          &why)) {
         bool is_chore = call->asked.kind == msg_NodeCall_Kind_ADOPT;
-        if (crew_submit(is_chore ? node->reconcile_pool : node->rpc_pool, answer_call, call))
+        if (thread_pool_submit(is_chore ? node->reconcile_pool : node->rpc_pool, answer_call, call))
             return;
         fail(&why, FAILURE_UNAVAILABLE, "the node is stopping");
     }

@@ -106,7 +106,7 @@ static bool gather(errand *self, failure *why)
 {
     if (self->node->is_draining)
         return fail(why, FAILURE_UNAVAILABLE, "the node is draining, and takes no worlds");
-    crew_for_each(self->node->op_pool, self->names.count, fetch, self);
+    thread_pool_for_each(self->node->op_pool, self->names.count, fetch, self);
     return true;
 }
 
@@ -129,7 +129,7 @@ static void start(errand wanted, const char *name)
     errand *self = memcpy(allocate(sizeof *self), &wanted, sizeof wanted);
     snprintf(self->world, sizeof self->world, "%s", name);
     receipt_owe(self->done);
-    if (crew_submit(self->node->op_pool, run, self))
+    if (thread_pool_submit(self->node->op_pool, run, self))
         return;
     failure why;
     fail(&why, FAILURE_UNAVAILABLE, "the node is stopping");

@@ -4,7 +4,7 @@
 
 #include "base/duration.h"
 #include "base/log.h"
-#include "cluster/crew.h"
+#include "base/thread.h"
 #include "cluster/table.h"
 
 /// Pruning is much of what a hand-over asks of NATS, so it waits until the clients are back.
@@ -24,7 +24,7 @@ typedef struct journal_store {
     reserve room;
     assignments *owners;
     node_id writer;
-    crew *writers, *pruners;
+    thread_pool *writers, *pruners;
     atomic_bool is_closing;
     uv_mutex_t lock;
     table writers_by_world;
@@ -113,7 +113,7 @@ js_status journal_store_fence(store *journal, const char *world, uint64_t epoch,
     fencing jobs[JOURNAL_STREAMS];
     for (size_t i = 0; i < JOURNAL_STREAMS; i++)
         jobs[i] = (fencing){&self->streams[i], world, epoch, .last = &held.last[i]};
-    crew_for_each(self->writers, JOURNAL_STREAMS, fence_one, jobs);
+    thread_pool_for_each(self->writers, JOURNAL_STREAMS, fence_one, jobs);
     const fencing *worst = &jobs[jobs[0].answer == JS_OK];
     if (worst->answer != JS_OK)
         *why = worst->why;
@@ -167,7 +167,7 @@ static void prune_soon(journal_store *self, const char *world, const msg_Journal
         job->first_chunk[stream_of_segment(checkpoint->segment)] =
             checkpoint->chunks.items[0].sequence;
     memcpy(job->world, world, strlen(world) + 1);
-    if (!crew_submit(self->pruners, prune, job))
+    if (!thread_pool_submit(self->pruners, prune, job))
         free(job);
 }
 
@@ -367,7 +367,7 @@ static void write_one(void *context, size_t index)
 static void write_all(store *base, store_write *writes, size_t count)
 {
     journal_store *self = (journal_store *)base;
-    crew_for_each(self->writers, count, write_one, &(group){self, writes});
+    thread_pool_for_each(self->writers, count, write_one, &(group){self, writes});
 }
 
 bool journal_store_write(store *journal, store_write written, failure *why)
@@ -392,8 +392,8 @@ static void close_store(store *base)
 {
     journal_store *self = (journal_store *)base;
     self->is_closing = true;
-    crew_free(self->writers);
-    crew_free(self->pruners);
+    thread_pool_free(self->writers);
+    thread_pool_free(self->pruners);
     reserve_close(&self->room);
     journal_streams_close(self->streams);
     table_free(&self->writers_by_world);
@@ -408,8 +408,8 @@ store *journal_store_open(stream_options place, assignments *owners, node_id wri
     self->base.type = &type;
     self->owners = owners;
     self->writer = writer;
-    self->writers = crew_create(WRITERS);
-    self->pruners = crew_create(PRUNERS);
+    self->writers = thread_pool_create(WRITERS);
+    self->pruners = thread_pool_create(PRUNERS);
     uv_mutex_init(&self->lock);
     if (journal_streams_open(self->streams, &self->room, place, why) &&
         reserve_open(&self->room, place.conn, self->streams->stream.replicas, why))

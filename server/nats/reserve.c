@@ -69,7 +69,7 @@ static void on_full(void *context)
     reserve *self = context;
     note_shortage(self);
     self->must_tell = self->must_release = true;
-    rounds_wake(&self->watch);
+    periodic_wake(&self->watch);
 }
 
 static void on_news(void *context, const nats_message *received)
@@ -169,7 +169,7 @@ bool reserve_open(reserve *opened, nats_conn *conn, uint32_t replicas, failure *
 {
     *opened = (reserve){.filler = nats_subject(conn, "reserve.*")};
     uv_mutex_init(&opened->lock);
-    rounds_init(&opened->watch, watch, opened, WATCH_INTERVAL);
+    periodic_init(&opened->watch, watch, opened, WATCH_INTERVAL);
     subject name = subject_of("%s_reserve", conn->prefix);
     jetstream_plan plan = {config_of(name.text, (const char *[]){opened->filler.text}, replicas),
                            .may_create = true};
@@ -179,7 +179,7 @@ bool reserve_open(reserve *opened, nats_conn *conn, uint32_t replicas, failure *
     conn->on_full = on_full;
     conn->context = opened;
     opened->news = nats_subscribe(conn, "room.*", on_news, opened);
-    return opened->news ? rounds_start(&opened->watch, why)
+    return opened->news ? periodic_start(&opened->watch, why)
                         : fail(why, FAILURE_LIMIT, "the system has no thread to spare");
 }
 
@@ -188,7 +188,7 @@ void reserve_close(reserve *closed)
     if (!closed->stream.conn)
         return;
     nats_unsubscribe(closed->news);
-    rounds_destroy(&closed->watch);
+    periodic_destroy(&closed->watch);
     release_if_due(closed);
     closed->stream.conn->on_full = NULL;
     jetstream_close(&closed->stream);

@@ -7,14 +7,14 @@
 #ifndef SERVER_NATS_RESERVE_H
 #define SERVER_NATS_RESERVE_H
 
-#include "cluster/rounds.h"
+#include "base/thread.h"
 #include "nats/kv.h"
 
 typedef struct reserve {
     jetstream stream;
     subject filler; ///< the stream's subjects
     nats_subscription *news;
-    rounds watch;
+    periodic_task watch;
     /// How often it has been found wanting, and how often that was when it was last filled.
     _Atomic uint64_t shortages, shortages_met;
     _Atomic uint64_t next_filling, last_removal;
