@@ -1,9 +1,9 @@
-"""Turn the schema's descriptors into nanopb options and the C tables of server/codec/schema.h.
+"""Turn the schema's descriptors into nanopb options and the C tables of server/proto/schema.h.
 
 Usage: generate_tables.py DESCRIPTOR_SET DIRECTORY
 
 nanopb's own arrays stop at 65,535 entries, so every list, string and bytes field becomes a
-callback field of a plain C type (server/codec/list.h), and one function serves them all.
+callback field of a plain C type (server/proto/list.h), and one function serves them all.
 """
 import sys
 from pathlib import Path
@@ -52,7 +52,7 @@ def callback_type(field: Any) -> str | None:
 
 
 def options(messages: list[tuple[str, Any]]) -> Iterator[str]:
-    yield f'*.proto package:"{PREFIX}" anonymous_oneof:true include:"codec/list.h"'
+    yield f'*.proto package:"{PREFIX}" anonymous_oneof:true include:"proto/list.h"'
     for name, message in messages:
         for field in filter(callback_type, message.field):
             datatype = f'type:FT_CALLBACK callback_datatype:"{callback_type(field)}"'
@@ -120,9 +120,9 @@ def main(descriptor_set: str, directory: str) -> None:
     scopes = messages + [(PACKAGE, file) for file in files]
     enums = [(f"{name}.{enum.name}", enum) for name, scope in scopes for enum in scope.enum_type]
 
-    header = ["#pragma once", '#include "codec/schema.h"']
+    header = ["#pragma once", '#include "proto/schema.h"']
     header += [f'#include "{Path(file.name).stem}.pb.h"' for file in files]
-    source = ['#include "messages.h"', '#include "codec/protobuf.h"']
+    source = ['#include "messages.h"', '#include "proto/protobuf.h"']
     for name, enum in enums:
         header.append(f"extern const enum_schema {c_name(name)}_schema;")
         source += enum_table(name, enum)

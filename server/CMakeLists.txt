@@ -19,8 +19,8 @@ add_custom_command(
   VERBATIM)
 
 # All but the command line and the viewer's files, for the unit tests to link as well.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c store/*.c convert/*.c world/*.c stream/*.c
-     host/*.c access/*.c nats/*.c cluster/*.c gateway/*.c net/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c proto/*.c store/*.c sim/*.c sim/convert/*.c stream/*.c
+     client/*.c room/*.c nats/*.c cluster/*.c gateway/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(server SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})

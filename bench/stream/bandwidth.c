@@ -6,9 +6,9 @@
 #include <zstd.h>
 
 #include "base/duration.h"
-#include "codec/json.h"
-#include "convert/state.h"
-#include "host/audience.h"
+#include "client/broadcast.h"
+#include "proto/json.h"
+#include "sim/convert/state.h"
 #include "stream/view.h"
 
 #define CIRCLE_RADIUS 8.0 ///< m
@@ -97,17 +97,18 @@ static void measure_compact(meter *m, const view *seen)
     measure_errors(m, seen->poses);
 
     msg_Snapshot snapshot = {.tick = seen->tick, .compact = buffer_span(&bytes)};
-    frame *message = frame_encode(&SERVER_MESSAGE(snapshot, snapshot), ENCODING_PROTOBUF);
+    message_buffer *message =
+        message_encode(&SERVER_MESSAGE(snapshot, snapshot), ENCODING_PROTOBUF);
     m->compact_bytes += wire_size(message->bytes.size);
-    frame_release(message);
+    message_release(message);
     buffer_free(&bytes);
 }
 
 /// zstd sees the snapshots as one stream, so that it too can draw on earlier ones.
 static void measure_plain(meter *m, converter *c, const rw_world *physics)
 {
-    frame *message =
-        frame_encode(&SERVER_MESSAGE(snapshot, write_snapshot(c, physics)), ENCODING_PROTOBUF);
+    message_buffer *message =
+        message_encode(&SERVER_MESSAGE(snapshot, write_snapshot(c, physics)), ENCODING_PROTOBUF);
     size_t room = ZSTD_compressBound(message->bytes.size) + ZSTD_CStreamOutSize();
     ZSTD_outBuffer out = {arena_allocate(c->memory, room), room, 0};
     ZSTD_inBuffer in = {message->bytes.data, message->bytes.size, 0};
@@ -115,7 +116,7 @@ static void measure_plain(meter *m, converter *c, const rw_world *physics)
         abort();
     m->plain_bytes += wire_size(message->bytes.size);
     m->zstd_bytes += wire_size(out.pos);
-    frame_release(message);
+    message_release(message);
 }
 
 static void load_from_input(world *loaded)
@@ -140,14 +141,14 @@ int main(int count, char **arguments)
     world played;
     load_from_input(&played);
     const rw_world_def *settings = rw_world_settings(played.physics);
-    metronome clock = metronome_start(settings->tick_rate, 0);
+    ticker clock = ticker_start(settings->tick_rate, 0);
     meter m = {.zstd = ZSTD_createCCtx()};
     compact_start(&m.encoder, compact_grid(settings->dimension, STEPS_PER_METRE, ROTOR_BITS));
     while ((double)clock.beats < strtod(arguments[1], NULL) * clock.rate) {
         drive_player(played.physics);
         rw_world_step(played.physics);
-        metronome_beat(&clock, 0);
-        if (!metronome_strikes(&clock, (uint32_t)strtoul(arguments[2], NULL, 10)))
+        ticker_advance(&clock, 0);
+        if (!ticker_fires_at(&clock, (uint32_t)strtoul(arguments[2], NULL, 10)))
             continue;
         arena memory = {0};
         converter c = world_converter(&played, &memory, NULL);

@@ -6,8 +6,8 @@
 #include <time.h>
 #include <uv.h>
 
-#include "host/metronome.h"
-#include "host/punctuality.h"
+#include "base/punctuality.h"
+#include "base/ticker.h"
 
 int main(int count, char **arguments)
 {
@@ -16,15 +16,15 @@ int main(int count, char **arguments)
     if (rate < 1 || !(seconds > 0))
         return fputs("usage: bench_bare_sleep RATE SECONDS\n", stderr), 2;
 
-    ask_for_prompt_wakes();
-    metronome clock = metronome_start((uint32_t)rate, uv_hrtime());
+    request_low_latency();
+    ticker clock = ticker_start((uint32_t)rate, uv_hrtime());
     while ((double)clock.beats < seconds * (double)rate) {
-        uint64_t due = metronome_deadline(&clock);
+        uint64_t due = ticker_deadline(&clock);
         struct timespec until = {(time_t)(due / SECOND), (long)(due % SECOND)};
         while (uv_hrtime() < due)
             clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
         uint64_t now = uv_hrtime();
-        metronome_beat(&clock, now);
+        ticker_advance(&clock, now);
         printf("%.3f\n", (double)(now - due) / MILLISECOND);
     }
     return 0;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "access/token_file.h"
 #include "store/folder.h"
+#include "store/token_file.h"
 
 static bool check_has_no_tokens(token_store *copy, failure *why)
 {

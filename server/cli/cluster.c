@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "access/token_file.h"
 #include "cluster/admin.h"
 #include "store/folder.h"
+#include "store/token_file.h"
 
 static cluster *visit(const options *given, bool may_create)
 {

@@ -3,7 +3,7 @@
 #define SERVER_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "host/stage.h"
+#include "room/state.h"
 
 typedef bool action(const options *given);
 
@@ -16,7 +16,7 @@ action print_help, print_version;
 bool report(const char *subject, const failure *why);
 
 /// Takes the world over, and serves it until a signal comes.
-bool serve_production(const options *given, production served);
+bool serve_world(const options *given, struct sim served);
 
 /// Prints a message as one line of JSON.
 void print_message(const message_schema *schema, const void *message);

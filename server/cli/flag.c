@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "codec/number.h"
+#include "proto/number.h"
 
 typedef struct unit {
     const char *name;

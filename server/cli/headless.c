@@ -9,7 +9,7 @@
 #include "base/duration.h"
 #include "cli/commands.h"
 #include "cli/trace.h"
-#include "convert/state.h"
+#include "sim/convert/state.h"
 
 #define CLEAR_LINE "\r\033[K"
 

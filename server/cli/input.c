@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "codec/json.h"
+#include "proto/json.h"
 
 enum {
     MAX_SCENE_SIZE = 1 << 30,

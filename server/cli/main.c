@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "codec/json.h"
+#include "proto/json.h"
 
 enum {
     EXIT_USAGE = 2,

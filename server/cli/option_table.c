@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/flag.h"
-#include "host/directory.h"
+#include "room/registry.h"
 
 const subcommand subcommands[] = {
     {"serve", SERVE, serve_scene, " SCENE", "a scene file", 1, 1,

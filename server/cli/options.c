@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/option_table.h"
-#include "host/guest.h"
+#include "client/client.h"
 
 static bool refuse_flag(const subcommand *chosen, span name, failure *why)
 {
@@ -163,7 +163,7 @@ options default_options(void)
     net_settings net = default_net_settings();
     return (options){
         .net = net,
-        .worlds = default_host_settings(),
+        .worlds = default_room_settings(),
         .cluster = default_cluster_settings(),
         .log_level = LOG_LEVEL_WARNING,
         .server = {.server = net.address, .folder = "/"},

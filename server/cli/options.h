@@ -2,12 +2,12 @@
 #ifndef SERVER_CLI_OPTIONS_H
 #define SERVER_CLI_OPTIONS_H
 
-#include "access/token.h"
 #include "base/log.h"
-#include "host/settings.h"
 #include "nats/settings.h"
 #include "net/settings.h"
-#include "world/world.h"
+#include "room/settings.h"
+#include "sim/world.h"
+#include "store/token.h"
 
 enum {
     MAX_OPERANDS = 2,
@@ -30,7 +30,7 @@ typedef struct options {
     uint32_t parent;
     authority listen; ///< has no host unless it was given; `net` has the address to use
     net_settings net;
-    host_settings worlds;
+    room_settings worlds;
     cluster_settings cluster;
     bool share;
     bool names_anonymous;

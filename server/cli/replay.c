@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/headless.h"
-#include "host/playback.h"
+#include "room/playback.h"
 
 static bool step(void *context)
 {
@@ -12,11 +12,11 @@ static bool step(void *context)
     return true;
 }
 
-static bool replay_to_end(const options *given, production first)
+static bool replay_to_end(const options *given, struct sim first)
 {
     stage played;
     stage_init(&played, "", first);
-    headless run = {&played.show.world, "recording", first.playback->ticks, step, &played};
+    headless run = {&played.sim.world, "recording", first.playback->ticks, step, &played};
     bool ok = run_headless(given, run) && !played.playback->diverged;
     stage_destroy(&played);
     return ok;
@@ -26,7 +26,7 @@ bool replay_recording(const options *given)
 {
     bool serves = given->listen.host[0] != '\0';
     playback reel;
-    production first;
+    struct sim first;
     failure why;
     if (serves && given->trace) {
         fail(&why, FAILURE_INVALID, "give either --listen or --trace, not both");
@@ -42,7 +42,7 @@ bool replay_recording(const options *given)
     }
     first.world.paused = given->paused;
     first.world.speed = 1;
-    bool ok = serves ? serve_production(given, first) : replay_to_end(given, first);
+    bool ok = serves ? serve_world(given, first) : replay_to_end(given, first);
     playback_close(&reel);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/visit.h"
-#include "codec/json.h"
+#include "proto/json.h"
 
 static bool is_word(const char *text)
 {

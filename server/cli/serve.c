@@ -2,13 +2,13 @@
 
 #include <stdio.h>
 
-#include "access/token_file.h"
 #include "cli/input.h"
 #include "cli/share_links.h"
 #include "cluster/cluster.h"
 #include "net/daemon.h"
 #include "store/folder.h"
 #include "store/recording.h"
+#include "store/token_file.h"
 
 typedef struct announcement {
     const options *given;
@@ -63,14 +63,14 @@ static bool open_store(const options *given, store **opened)
     return !given->data || *opened || report(given->data, &why);
 }
 
-static bool join_cluster(const options *given, host_settings *worlds, cluster **joined)
+static bool join_cluster(const options *given, room_settings *worlds, cluster **joined)
 {
     failure why;
     *joined = given->cluster.servers ? cluster_join(&given->cluster, worlds, &why) : NULL;
     return !given->cluster.servers || *joined || report("rotorwire", &why);
 }
 
-bool serve_production(const options *given, production served)
+bool serve_world(const options *given, struct sim served)
 {
     keyring keys = {0};
     announcement told = {.given = given};
@@ -87,34 +87,34 @@ bool serve_production(const options *given, production served)
     if (ok)
         ok = daemon_serve(&plan, served, &why) || report("rotorwire", &why);
     else
-        production_free(&served);
+        sim_free(&served);
     store_close(folder);
     keyring_free(&keys);
     cluster_close(told.node);
     return ok;
 }
 
-static bool load(const options *given, production *loaded)
+static bool load(const options *given, struct sim *loaded)
 {
     arena memory = {0};
     msg_Scene scene;
     failure why;
     bool ok = read_scene_file(given->operands[0], &scene, &memory, &why) &&
-              production_load(loaded, &scene, given->load, &why);
+              sim_load(loaded, &scene, given->load, &why);
     arena_free(&memory);
     return ok || report(given->operands[0], &why);
 }
 
 bool serve_scene(const options *given)
 {
-    production served = {0};
+    struct sim served = {0};
     failure why;
     log_configure(given->log_level, given->log_format);
     if (!load(given, &served))
         return false;
     served.world.paused = given->paused;
     if (!given->record || recording_claim(given->record, &served.recording, &why))
-        return serve_production(given, served);
-    production_free(&served);
+        return serve_world(given, served);
+    sim_free(&served);
     return report(given->record, &why);
 }

@@ -2,8 +2,8 @@
 #ifndef SERVER_CLI_SHARE_LINKS_H
 #define SERVER_CLI_SHARE_LINKS_H
 
-#include "access/keyring.h"
 #include "net/settings.h"
+#include "store/keyring.h"
 
 typedef struct share_links {
     token_secret secrets[msg_Role_ADMIN + 1];

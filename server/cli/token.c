@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "access/token_file.h"
 #include "base/text.h"
 #include "cluster/admin.h"
-#include "host/directory.h"
+#include "room/registry.h"
+#include "store/token_file.h"
 
 /// Does something with the tokens of the folder or the cluster, and reports a failure.
 static bool with_tokens(const options *given, bool may_create,

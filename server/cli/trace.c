@@ -1,7 +1,7 @@
 #include "cli/trace.h"
 
-#include "codec/number.h"
-#include "convert/body.h"
+#include "proto/number.h"
+#include "sim/convert/body.h"
 
 static const char *const axis_names[RW_MAX_DIMENSION] = {"x",  "y",  "z",  "w",
                                                          "x5", "x6", "x7", "x8"};

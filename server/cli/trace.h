@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "world/world.h"
+#include "sim/world.h"
 
 bool trace_header(FILE *file, const world *traced);
 

@@ -5,8 +5,8 @@
 
 #include "cluster/node_id.h"
 #include "cluster/table.h"
-#include "codec/list.h"
 #include "nats/kv.h"
+#include "proto/list.h"
 
 typedef enum assignment_state {
     ASSIGNMENT_NONE,

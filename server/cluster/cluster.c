@@ -14,14 +14,14 @@ static bool claim_default(cluster *node, failure *why)
                                        node->self, why) != JS_FAILED;
 }
 
-static void set_directory(cluster *node, directory *worlds)
+static void set_directory(cluster *node, struct registry *worlds)
 {
     uv_mutex_lock(&node->lock);
     node->worlds = worlds;
     uv_mutex_unlock(&node->lock);
 }
 
-static bool start(placement *base, directory *worlds, production first, failure *why)
+static bool start(registry_backend *base, struct registry *worlds, struct sim first, failure *why)
 {
     cluster *node = (cluster *)base;
     node->first_threads = first.options.threads;
@@ -38,7 +38,7 @@ static bool start(placement *base, directory *worlds, production first, failure 
     return true;
 }
 
-static void stop(placement *base)
+static void stop(registry_backend *base)
 {
     cluster *node = (cluster *)base;
     periodic_stop(&node->leader_watch);
@@ -53,7 +53,7 @@ static void stop(placement *base)
     set_directory(node, NULL);
 }
 
-static bool is_ready(placement *base, failure *why)
+static bool is_ready(registry_backend *base, failure *why)
 {
     cluster *node = (cluster *)base;
     if (node->is_draining)
@@ -61,19 +61,19 @@ static bool is_ready(placement *base, failure *why)
     return nats_is_up(node->traffic, why) && membership_has_lease(&node->membership, why);
 }
 
-static bool has(placement *base, const char *name)
+static bool has(registry_backend *base, const char *name)
 {
     return assignments_get(&((cluster *)base)->assignments, name).state != ASSIGNMENT_NONE;
 }
 
-static msg_WorldList list(placement *base, msg_WorldList here, arena *memory)
+static msg_WorldList list(registry_backend *base, msg_WorldList here, arena *memory)
 {
     return world_stats_list(&((cluster *)base)->world_stats, here, memory);
 }
 
-cluster *cluster_join(const cluster_settings *settings, host_settings *worlds, failure *why)
+cluster *cluster_join(const cluster_settings *settings, room_settings *worlds, failure *why)
 {
-    static const placement_type type = {
+    static const registry_backend_ops type = {
         start, stop, is_ready, has, list, world_op_create, world_op_delete, world_op_gather,
     };
     cluster *node = node_open(settings, (member){.max_worlds = worlds->max_worlds}, true, why);
@@ -83,13 +83,13 @@ cluster *cluster_join(const cluster_settings *settings, host_settings *worlds, f
     }
     node->base.type = &type;
     worlds->store = node->journal;
-    worlds->placement = &node->base;
+    worlds->registry_backend = &node->base;
     return node;
 }
 
-cluster *cluster_of(const host_settings *worlds)
+cluster *cluster_of(const room_settings *worlds)
 {
-    return (cluster *)worlds->placement;
+    return (cluster *)worlds->registry_backend;
 }
 
 nats_conn *cluster_client_conn(cluster *joined)
@@ -120,7 +120,7 @@ void cluster_set_clients(cluster *joined, uint32_t connections)
 static bool runs_here(cluster *node, const char *name)
 {
     uv_mutex_lock(&node->lock);
-    bool runs = node->worlds && directory_has(node->worlds, name);
+    bool runs = node->worlds && registry_has(node->worlds, name);
     uv_mutex_unlock(&node->lock);
     return runs;
 }

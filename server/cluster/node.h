@@ -7,12 +7,12 @@
 #include "cluster/cluster.h"
 #include "cluster/membership.h"
 #include "cluster/world_stats.h"
-#include "host/directory.h"
-#include "host/placement.h"
 #include "nats/token_store.h"
+#include "room/backend.h"
+#include "room/registry.h"
 
 struct cluster {
-    placement base;
+    registry_backend base;
     node_id self;
     nats_conn *control, *traffic;
     store *journal;
@@ -21,8 +21,8 @@ struct cluster {
     kv_token_store tokens;
 
     // The rest is not used by a visitor.
-    directory *_Atomic worlds; ///< NULL unless the node is running
-    buffer first_world;        ///< the checkpoint that "default" starts from, if there is none
+    struct registry *_Atomic worlds; ///< NULL unless the node is running
+    buffer first_world; ///< the checkpoint that "default" starts from, if there is none
     uint32_t first_threads;
     periodic_task patrol, leader_watch, loss_watch;
     world_stats world_stats;

@@ -62,7 +62,7 @@ void patrol_go_round(void *context)
                            assignments_get(&node->assignments, claimed.items[i]));
 
     if (world_stats_is_due(&node->world_stats)) {
-        msg_WorldList here = directory_list_here(node->worlds, &memory);
+        msg_WorldList here = registry_list_here(node->worlds, &memory);
         for (size_t i = 0; i < here.worlds.count; i++) {
             const char *name = here.worlds.items[i].name;
             reconciler_enqueue(node, name, assignments_get(&node->assignments, name));

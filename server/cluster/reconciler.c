@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "host/standstill.h"
-#include "host/vigil.h"
+#include "base/wait_group.h"
 #include "nats/journal_store.h"
+#include "room/lock.h"
 
 #define RETRY_INTERVAL (500 * MILLISECOND)
 #define LONGEST_RETRY_INTERVAL (60 * SECOND)
@@ -52,16 +52,16 @@ void reconciler_unlock_world(cluster *node, const char *name)
 /// `last` is an erasure or a departure.
 static bool end_journal(cluster *node, const char *name, entry_kind last, failure *why)
 {
-    vigil ended;
-    directory_end_journal(node->worlds, name, last, vigil_begin(&ended));
-    return vigil_end(&ended, why);
+    wait_group ended;
+    registry_end_journal(node->worlds, name, last, wait_group_begin(&ended));
+    return wait_group_wait(&ended, why);
 }
 
 static void let_go(cluster *node, const char *name)
 {
     failure unused;
-    end_journal(node, name, ENTRY_DEPARTURE, &unused);
-    while (directory_holds(node->worlds, name)) // its journal had just ended by itself
+    end_journal(node, name, ENTRY_HANDOFF, &unused);
+    while (registry_holds(node->worlds, name)) // its journal had just ended by itself
         uv_sleep(1);
     journal_store_write(node->journal, (store_write){name, .leaves = true}, &unused);
 }
@@ -100,31 +100,30 @@ static bool forget(cluster *node, const char *name, assignment held, failure *wh
     return erase_stored(node, name, held, why);
 }
 
-static bool load(cluster *node, const char *name, stored_world *loaded, failure *why)
+static bool load(cluster *node, const char *name, room_def *loaded, failure *why)
 {
     bool is_default = strcmp(name, DEFAULT_WORLD) == 0;
     uint32_t threads = is_default ? node->first_threads : 0;
-    if (stored_world_load(loaded, node->journal, name, threads, why))
+    if (room_def_load(loaded, node->journal, name, threads, why))
         return true;
     store_write birth = {name, .added = {1, .checkpoint = buffer_span(&node->first_world)}};
     return is_default && why->kind == FAILURE_NOT_FOUND &&
            journal_store_write(node->journal, birth, why) &&
-           stored_world_load(loaded, node->journal, name, threads, why);
+           room_def_load(loaded, node->journal, name, threads, why);
 }
 
 static bool adopt(cluster *node, const char *name, assignment held, failure *why)
 {
-    stored_world loaded;
+    room_def loaded;
     if (!fence(node, name, held, why))
         return false;
     if (!load(node, name, &loaded, why))
         return why->kind == FAILURE_NOT_FOUND && forget(node, name, held, why);
-    log_info(name, "runs on this node from tick %" PRIu64,
-             rw_world_tick(loaded.show.world.physics));
-    vigil saved;
+    log_info(name, "runs on this node from tick %" PRIu64, rw_world_tick(loaded.sim.world.physics));
+    wait_group saved;
     failure unsaved; // it can be watched, and its journal mends by itself
-    bool ok = directory_resume(node->worlds, name, loaded, vigil_begin(&saved), why);
-    vigil_end(&saved, &unsaved);
+    bool ok = registry_resume(node->worlds, name, loaded, wait_group_begin(&saved), why);
+    wait_group_wait(&saved, &unsaved);
     return ok;
 }
 
@@ -135,21 +134,21 @@ static bool needs_rewriting(writer_state written)
 
 static bool rewrite(cluster *node, const char *name, failure *why)
 {
-    struct host *held = standstill_begin(node->worlds, name, why);
+    struct room *held = room_freeze(node->worlds, name, why);
     if (held)
-        standstill_end(held);
+        room_unfreeze(held);
     return held != NULL;
 }
 
 static bool settle(cluster *node, const char *name, assignment seen, failure *why)
 {
     writer_state written = journal_store_writer(node->journal, name);
-    if (directory_holds(node->worlds, name) && written.epoch == seen.revision)
+    if (registry_holds(node->worlds, name) && written.epoch == seen.revision)
         return !needs_rewriting(written) || rewrite(node, name, why);
     failure unused; // if its deed was lost and written again, the journal may be short too
-    if (directory_holds(node->worlds, name) && node_owns(node, seen))
+    if (registry_holds(node->worlds, name) && node_owns(node, seen))
         rewrite(node, name, &unused);
-    if (directory_has(node->worlds, name) && !node_owns(node, seen))
+    if (registry_has(node->worlds, name) && !node_owns(node, seen))
         log_warning(name, "has been given to another node");
     let_go(node, name);
     if (!node_owns(node, seen))
@@ -196,9 +195,10 @@ static void do_chore(void *context)
     free(job);
 }
 
-static bool needs_settling(cluster *node, directory *worlds, const char *name, assignment seen)
+static bool needs_settling(cluster *node, struct registry *worlds, const char *name,
+                           assignment seen)
 {
-    if (!directory_holds(worlds, name))
+    if (!registry_holds(worlds, name))
         return node_owns(node, seen);
     writer_state written = journal_store_writer(node->journal, name);
     return written.epoch != seen.revision || needs_rewriting(written);
@@ -208,7 +208,7 @@ static bool needs_settling(cluster *node, directory *worlds, const char *name, a
 void reconciler_enqueue(cluster *node, const char *name, assignment seen)
 {
     uv_mutex_lock(&node->lock);
-    directory *worlds = node->worlds;
+    struct registry *worlds = node->worlds;
     const case_file *file = table_find(&node->reconcile_states, name);
     bool must_wait =
         file && (file->is_held || file->is_queued ||
@@ -232,18 +232,18 @@ static bool check_owned(cluster *node, const char *name, assignment *held, failu
            fail(why, FAILURE_UNAVAILABLE, "the world has just moved to another node");
 }
 
-/// Its guests are sent away only once the deed tells them where to go.
+/// Its clients are sent away only once the deed tells them where to go.
 static bool pass_on(cluster *node, const char *name, assignment held, node_id taker, failure *why)
 {
-    struct host *still = NULL;
-    if (directory_holds(node->worlds, name) && !(still = standstill_begin(node->worlds, name, why)))
+    struct room *still = NULL;
+    if (registry_holds(node->worlds, name) && !(still = room_freeze(node->worlds, name, why)))
         return false;
     bool ok = assignments_compare_and_set(&node->assignments, name, &held, held.state, taker,
                                           why) == JS_OK;
     if (ok)
         let_go(node, name);
     if (still)
-        standstill_end(still);
+        room_unfreeze(still);
     return ok;
 }
 
@@ -262,8 +262,8 @@ bool reconciler_delete(cluster *node, const char *name, failure *why)
     assignment held;
     reconciler_lock_world(node, name);
     bool ok = check_owned(node, name, &held, why);
-    if (ok && directory_holds(node->worlds, name))
-        ok = end_journal(node, name, ENTRY_ERASURE, why) && give_up_name(node, name, held, why);
+    if (ok && registry_holds(node->worlds, name))
+        ok = end_journal(node, name, ENTRY_DELETE, why) && give_up_name(node, name, held, why);
     else if (ok)
         ok = erase_stored(node, name, held, why);
     reconciler_unlock_world(node, name);

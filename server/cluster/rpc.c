@@ -28,7 +28,7 @@ static bool adopt(incoming *call, msg_NodeAnswer *answer, failure *why)
     if ((!node_owns(node, seen) && !assignments_fetch(&node->assignments, name, &seen, why)) ||
         !reconciler_sync(node, name, why))
         return false;
-    answer->has_world = directory_describe(node->worlds, name, &answer->world, &call->memory);
+    answer->has_world = registry_describe(node->worlds, name, &answer->world, &call->memory);
     return answer->has_world || fail(why, FAILURE_UNAVAILABLE, "the world has moved on");
 }
 

@@ -5,21 +5,21 @@
 #include "cluster/balancer.h"
 #include "cluster/reconciler.h"
 #include "cluster/rpc.h"
-#include "host/checkpoint.h"
 #include "nats/journal_store.h"
+#include "sim/checkpoint.h"
 
 typedef struct errand errand;
 
 struct errand {
     bool (*run)(errand *self, failure *why);
     cluster *node;
-    receipt *done;
+    wait_group *done;
     char world[MAX_WORLD_NAME_BYTES + 2]; ///< so that a name that is too long stays so
-    production show;
+    struct sim sim;
     string_list names;
 };
 
-buffer checkpoint_of(const char *name, production taken)
+buffer checkpoint_of(const char *name, struct sim taken)
 {
     stage bare;
     buffer bytes = {0};
@@ -67,8 +67,8 @@ bool cluster_store_world(cluster *node, const char *name, history past, node_id 
 
 static bool create(errand *self, failure *why)
 {
-    buffer checkpoint = checkpoint_of(self->world, self->show);
-    self->show = (production){0};
+    buffer checkpoint = checkpoint_of(self->world, self->sim);
+    self->sim = (struct sim){0};
     history past = {1, .checkpoint = buffer_span(&checkpoint)};
     node_id taker = balancer_reserve(self->node, true);
     bool ok = taker.text[0]
@@ -93,13 +93,13 @@ static void fetch(void *context, size_t index)
     cluster *node = self->node;
     const char *name = span_of(self->names.items[index]).data;
     failure why;
-    if (self->done->refusal || directory_has(node->worlds, name) ||
+    if (self->done->error || registry_has(node->worlds, name) ||
         assignments_get(&node->assignments, name).state == ASSIGNMENT_NONE ||
         rpc_hand_over(node, name, node->self, &why))
         return;
     failure_within_item(&why, "worlds", index);
-    receipt_owe(self->done);
-    receipt_settle(self->done, &why);
+    wait_group_add(self->done);
+    wait_group_done(self->done, &why);
 }
 
 static bool gather(errand *self, failure *why)
@@ -112,8 +112,8 @@ static bool gather(errand *self, failure *why)
 
 static void finish(errand *self, const failure *refusal)
 {
-    receipt_settle(self->done, refusal);
-    production_free(&self->show);
+    wait_group_done(self->done, refusal);
+    sim_free(&self->sim);
     free(self);
 }
 
@@ -128,7 +128,7 @@ static void start(errand wanted, const char *name)
 {
     errand *self = memcpy(allocate(sizeof *self), &wanted, sizeof wanted);
     snprintf(self->world, sizeof self->world, "%s", name);
-    receipt_owe(self->done);
+    wait_group_add(self->done);
     if (thread_pool_submit(self->node->op_pool, run, self))
         return;
     failure why;
@@ -136,17 +136,17 @@ static void start(errand wanted, const char *name)
     finish(self, &why);
 }
 
-void world_op_create(placement *base, const char *name, production taken, receipt *done)
+void world_op_create(registry_backend *base, const char *name, struct sim taken, wait_group *done)
 {
-    start((errand){create, (cluster *)base, done, .show = taken}, name);
+    start((errand){create, (cluster *)base, done, .sim = taken}, name);
 }
 
-void world_op_delete(placement *base, const char *name, receipt *done)
+void world_op_delete(registry_backend *base, const char *name, wait_group *done)
 {
     start((errand){erase, (cluster *)base, .done = done}, name);
 }
 
-void world_op_gather(placement *base, string_list names, receipt *done)
+void world_op_gather(registry_backend *base, string_list names, wait_group *done)
 {
     start((errand){gather, (cluster *)base, done, .names = names}, "");
 }

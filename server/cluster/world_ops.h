@@ -1,15 +1,15 @@
-/// The commands that concern the whole cluster, as host/placement.h describes them.
+/// The commands that concern the whole cluster, as host/registry_backend.h describes them.
 #ifndef SERVER_CLUSTER_WORLD_OPS_H
 #define SERVER_CLUSTER_WORLD_OPS_H
 
 #include "cluster/node.h"
 
-void world_op_create(placement *base, const char *name, production taken, receipt *done);
-void world_op_delete(placement *base, const char *name, receipt *done);
-void world_op_gather(placement *base, string_list names, receipt *done);
+void world_op_create(registry_backend *base, const char *name, struct sim taken, wait_group *done);
+void world_op_delete(registry_backend *base, const char *name, wait_group *done);
+void world_op_gather(registry_backend *base, string_list names, wait_group *done);
 
 /// Frees the production.
-buffer checkpoint_of(const char *name, production taken);
+buffer checkpoint_of(const char *name, struct sim taken);
 
 /// Stores a world, and then claims it for `taker`, which may be no node. This node must hold a
 /// lease. Unless it `replaces`, it fails if the cluster has a world of that name.

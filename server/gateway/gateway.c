@@ -14,9 +14,11 @@ enum {
 };
 
 static const msg_TunnelEnd endings[] = {
-    [MAILBOX_OPEN] = msg_TunnelEnd_NOT_ENDED,        [MAILBOX_OVERFLOWED] = msg_TunnelEnd_TOO_SLOW,
-    [MAILBOX_WORLD_DELETED] = msg_TunnelEnd_DELETED, [MAILBOX_WORLD_MOVED] = msg_TunnelEnd_MOVED,
-    [MAILBOX_NO_ROOM] = msg_TunnelEnd_NO_ROOM,
+    [SEND_QUEUE_OPEN] = msg_TunnelEnd_NOT_ENDED,
+    [SEND_QUEUE_OVERFLOWED] = msg_TunnelEnd_TOO_SLOW,
+    [SEND_QUEUE_WORLD_DELETED] = msg_TunnelEnd_DELETED,
+    [SEND_QUEUE_WORLD_MOVED] = msg_TunnelEnd_MOVED,
+    [SEND_QUEUE_NO_ROOM] = msg_TunnelEnd_NO_ROOM,
 };
 
 bool open_attempt_is_stale(open_attempt made, location where, uint64_t now)
@@ -24,18 +26,18 @@ bool open_attempt_is_stale(open_attempt made, location where, uint64_t now)
     return where.epoch != made.epoch || now > made.time + OPENING_PATIENCE;
 }
 
-msg_TunnelEnd ending_for(mailbox_state state)
+msg_TunnelEnd ending_for(send_queue_state state)
 {
     return state < COUNT_OF(endings) ? endings[state] : msg_TunnelEnd_BROKEN;
 }
 
-mailbox_state mailbox_state_for(msg_TunnelEnd end)
+send_queue_state send_queue_state_for(msg_TunnelEnd end)
 {
     for (size_t state = 0; state < COUNT_OF(endings); state++) {
         if (endings[state] == end)
-            return (mailbox_state)state;
+            return (send_queue_state)state;
     }
-    return MAILBOX_WORLD_MOVED;
+    return SEND_QUEUE_WORLD_MOVED;
 }
 
 static void on_packet(void *context, peer_link *sender, const msg_Packet *packet)
@@ -72,12 +74,12 @@ void gateway_retry_now(gateway *self)
 void gateway_sweep(gateway *self)
 {
     relays_update(self);
-    if (frame_total_size() + request_total_size() > self->max_buffered)
+    if (message_total_size() + request_total_size() > self->max_buffered)
         proxy_servers_evict(self);
 }
 
-gateway *gateway_open(cluster *joined, directory *worlds, uv_loop_t *loop, uint64_t max_buffered,
-                      failure *why)
+gateway *gateway_open(cluster *joined, struct registry *worlds, uv_loop_t *loop,
+                      uint64_t max_buffered, failure *why)
 {
     gateway *self = allocate(sizeof *self);
     *self = (gateway){.worlds = worlds, .max_buffered = max_buffered};
@@ -89,7 +91,7 @@ gateway *gateway_open(cluster *joined, directory *worlds, uv_loop_t *loop, uint6
     }
     TAILQ_INIT(&self->passages);
     TAILQ_INIT(&self->waiting);
-    bell_open(&self->bell, loop, on_news);
+    notifier_open(&self->notifier, loop, on_news);
     uv_timer_init(loop, &self->retry);
     self->retry.data = self;
     return self;
@@ -109,7 +111,7 @@ void gateway_close(gateway *self)
     for (peer_link *each = LIST_FIRST(&self->links.peers); each; each = LIST_NEXT(each, link))
         tunnels_break(each);
     peer_links_close(&self->links);
-    bell_close(&self->bell);
+    notifier_close(&self->notifier);
     uv_close((uv_handle_t *)&self->retry, NULL);
 }
 

@@ -4,13 +4,13 @@
 #define SERVER_GATEWAY_GATEWAY_H
 
 #include "gateway/tunnel.h"
-#include "host/directory.h"
+#include "room/registry.h"
 
 typedef struct gateway {
     peer_links links;
-    directory *worlds;
+    struct registry *worlds;
     uint64_t max_buffered;
-    bell bell; ///< its readers are tunnel_users
+    notifier notifier; ///< its readers are tunnel_users
     uv_timer_t retry;
     bool is_stopping;
     TAILQ_HEAD(, proxy_client) passages; ///< that have their way
@@ -21,13 +21,13 @@ typedef struct gateway {
 } gateway;
 
 /// `max_buffered` is the daemon's limit on messages in memory. NULL if it fails.
-gateway *gateway_open(cluster *joined, directory *worlds, uv_loop_t *loop, uint64_t max_buffered,
-                      failure *why);
+gateway *gateway_open(cluster *joined, struct registry *worlds, uv_loop_t *loop,
+                      uint64_t max_buffered, failure *why);
 
 /// Sends every client on its way to another node, after what is queued for it.
 void gateway_stop(gateway *self);
 
-/// Once every passage has been left, and the directory has stopped. The loop then has to run
+/// Once every passage has been left, and the registry has stopped. The loop then has to run
 /// before gateway_free, which takes NULL too.
 void gateway_close(gateway *self);
 void gateway_free(gateway *self);
@@ -48,9 +48,9 @@ typedef struct open_attempt {
 /// Whether to wait no longer for the answer, and to ask again.
 bool open_attempt_is_stale(open_attempt made, location where, uint64_t now);
 
-/// How a mailbox's closing is told through a tunnel, and back.
-msg_TunnelEnd ending_for(mailbox_state state);
-mailbox_state mailbox_state_for(msg_TunnelEnd end);
+/// How a send queue's closing is told through a tunnel, and back.
+msg_TunnelEnd ending_for(send_queue_state state);
+send_queue_state send_queue_state_for(msg_TunnelEnd end);
 
 typedef struct gateway_stats {
     uint64_t tunnelled, relayed; ///< of this node's clients

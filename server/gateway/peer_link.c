@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "codec/protobuf.h"
+#include "proto/protobuf.h"
 
 enum {
     ENVELOPE_VERSION = 1,

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "codec/protobuf.h"
 #include "gateway/proxy_server.h"
 #include "gateway/relay.h"
+#include "proto/protobuf.h"
 
 /// For a world to get an owner that answers: a failover, with time to spare.
 #define OWNER_PATIENCE (10 * SECOND)
@@ -25,8 +25,8 @@ struct proxy_client {
     TAILQ_ENTRY(proxy_client) link;
     gateway *gate;
     char world[MAX_WORLD_NAME_BYTES + 1];
-    introduction hello;
-    mailbox mailbox; ///< unless it has a guest
+    client_hello hello;
+    send_queue send_queue; ///< unless it has a client
     bool is_waiting;
     bool has_left; ///< while it waited, with messages that are still to be applied
     bool was_busy;
@@ -36,7 +36,7 @@ struct proxy_client {
     size_t early_size;
 
     tunnel *tunnel;
-    guest *guest; ///< of a replica, or of the world itself
+    struct client *client; ///< of a replica, or of the world itself
     spectator spectator;
 };
 
@@ -46,11 +46,11 @@ static void forward(proxy_client *self, tunnel_message sent)
         early_message *kept = allocate(sizeof *kept);
         kept->content = sent;
         STAILQ_INSERT_TAIL(&self->early, kept, link);
-        self->early_size += sent.bytes.size + MAILBOX_FRAME_OVERHEAD;
-    } else if (self->guest) {
-        deliver_to_client(self->guest, sent);
+        self->early_size += sent.bytes.size + SEND_QUEUE_OVERHEAD;
+    } else if (self->client) {
+        deliver_to_client(self->client, sent);
     } else if (self->tunnel) {
-        tunnel_send(self->tunnel, sent.kind, frame_of_bytes(sent.bytes, sent.encoding));
+        tunnel_send(self->tunnel, sent.kind, message_from_bytes(sent.bytes, sent.encoding));
     } else {
         buffer_free(&sent.bytes);
     }
@@ -62,9 +62,9 @@ static void destroy(proxy_client *self)
     TAILQ_REMOVE(&self->gate->passages, self, link);
     tunnel_close(self->tunnel, msg_TunnelEnd_LEFT);
     spectator_leave(&self->spectator);
-    if (self->guest)
-        guest_leave(self->guest);
-    mailbox_destroy(&self->mailbox);
+    if (self->client)
+        client_leave(self->client);
+    send_queue_destroy(&self->send_queue);
     free(self);
 }
 
@@ -82,7 +82,7 @@ static void end_wait(proxy_client *self)
     if (self->has_left)
         destroy(self);
     else if (self->was_busy)
-        mailbox_ring(proxy_client_queue(self));
+        send_queue_notify(proxy_client_queue(self));
 }
 
 static void drop_tunnel(proxy_client *self)
@@ -91,10 +91,10 @@ static void drop_tunnel(proxy_client *self)
     self->tunnel = NULL;
 }
 
-static void give_up(proxy_client *self, mailbox_state reason)
+static void give_up(proxy_client *self, send_queue_state reason)
 {
     drop_tunnel(self);
-    mailbox_close(&self->mailbox, reason);
+    send_queue_close(&self->send_queue, reason);
     end_wait(self);
 }
 
@@ -102,16 +102,16 @@ static void give_up(proxy_client *self, mailbox_state reason)
 static void fill_mailbox(proxy_client *self)
 {
     for (tunnel_message next;
-         mailbox_size(&self->mailbox) < TUNNEL_WINDOW && tunnel_take(self->tunnel, &next);) {
-        frame *content = frame_of_bytes(next.bytes, next.encoding);
+         send_queue_size(&self->send_queue) < TUNNEL_WINDOW && tunnel_take(self->tunnel, &next);) {
+        message_buffer *content = message_from_bytes(next.bytes, next.encoding);
         if (next.kind == msg_Fragment_Kind_SNAPSHOT)
-            mailbox_post_snapshot(&self->mailbox, content);
+            send_queue_push_snapshot(&self->send_queue, content);
         else
-            mailbox_post(&self->mailbox, content);
-        frame_release(content);
+            send_queue_push(&self->send_queue, content);
+        message_release(content);
     }
     if (tunnel_end_reason(self->tunnel))
-        mailbox_close(&self->mailbox, mailbox_state_for(tunnel_end_reason(self->tunnel)));
+        send_queue_close(&self->send_queue, send_queue_state_for(tunnel_end_reason(self->tunnel)));
 }
 
 static void hear_answer(proxy_client *self)
@@ -120,7 +120,7 @@ static void hear_answer(proxy_client *self)
     if (tunnel_is_accepted(self->tunnel))
         end_wait(self);
     else if (end == msg_TunnelEnd_NO_ROOM)
-        give_up(self, MAILBOX_NO_ROOM);
+        give_up(self, SEND_QUEUE_NO_ROOM);
     else if (end)
         drop_tunnel(self); // and ask again
 }
@@ -135,23 +135,23 @@ static void on_tunnel_news(void *context)
     fill_mailbox(self);
     if (self->was_busy && !proxy_client_is_busy(self)) {
         self->was_busy = false;
-        mailbox_ring(&self->mailbox);
+        send_queue_notify(&self->send_queue);
     }
 }
 
 static void approach(proxy_client *self, location where, uint64_t now)
 {
     gateway *gate = self->gate;
-    summons reader = self->mailbox.cord.calls;
+    notify_target reader = self->send_queue.notify_handle.calls;
     if (where.is == WORLD_HERE) {
-        self->guest = directory_join(gate->worlds, self->world, &self->hello, reader);
+        self->client = registry_join(gate->worlds, self->world, &self->hello, reader);
         return;
     }
-    relay *nearby = self->hello.rights.role == msg_Role_VIEWER
+    relay *nearby = self->hello.permissions.role == msg_Role_VIEWER
                         ? relay_for(gate, self->world, where.epoch)
                         : NULL;
     if (nearby) {
-        self->guest = relay_admit(nearby, &self->spectator, &self->hello, reader);
+        self->client = relay_admit(nearby, &self->spectator, &self->hello, reader);
     } else if (where.is == WORLD_ELSEWHERE) {
         msg_OpenRequest open = open_request_for(self->world, &self->hello);
         self->tunnel =
@@ -168,38 +168,38 @@ static void find_way(proxy_client *self)
         drop_tunnel(self);
     if (!self->tunnel && where.is != WORLD_UNKNOWN)
         approach(self, where, now);
-    if (self->guest)
+    if (self->client)
         end_wait(self);
     else if (where.is == WORLD_UNKNOWN && now > self->came_at + NEWS_PATIENCE)
-        give_up(self, MAILBOX_NO_WORLD);
+        give_up(self, SEND_QUEUE_NO_WORLD);
     else if (now > self->came_at + OWNER_PATIENCE)
-        give_up(self, MAILBOX_UNREACHABLE);
+        give_up(self, SEND_QUEUE_UNREACHABLE);
     else
         gateway_retry_soon(self->gate);
 }
 
-proxy_client *proxy_client_open(gateway *gate, const char *world_name, const introduction *hello,
-                                summons reader)
+proxy_client *proxy_client_open(gateway *gate, const char *world_name, const client_hello *hello,
+                                notify_target reader)
 {
     proxy_client *self = allocate(sizeof *self);
     *self =
         (proxy_client){.gate = gate, .hello = *hello, .is_waiting = true, .came_at = uv_hrtime()};
     snprintf(self->world, sizeof self->world, "%s", world_name);
-    mailbox_init(&self->mailbox, reader);
+    send_queue_init(&self->send_queue, reader);
     STAILQ_INIT(&self->early);
     TAILQ_INSERT_TAIL(&gate->waiting, self, link);
     find_way(self);
     return self;
 }
 
-mailbox *proxy_client_queue(proxy_client *self)
+send_queue *proxy_client_queue(proxy_client *self)
 {
-    return self->guest ? &self->guest->mailbox : &self->mailbox;
+    return self->client ? &self->client->send_queue : &self->send_queue;
 }
 
-frame *proxy_client_take(proxy_client *self)
+message_buffer *proxy_client_take(proxy_client *self)
 {
-    frame *next = mailbox_take(proxy_client_queue(self));
+    message_buffer *next = send_queue_pop(proxy_client_queue(self));
     if (self->tunnel && !self->is_waiting)
         fill_mailbox(self);
     return next;
@@ -219,27 +219,27 @@ void proxy_client_refuse(proxy_client *self, span start, encoding format, const 
 
 bool proxy_client_is_busy(const proxy_client *self)
 {
-    if (self->guest)
-        return guest_is_busy(self->guest);
+    if (self->client)
+        return client_is_busy(self->client);
     return proxy_client_backlog(self) > (self->is_waiting ? MAX_EARLY_SIZE : 0);
 }
 
 size_t proxy_client_backlog(const proxy_client *self)
 {
-    if (self->guest)
-        return self->guest->unanswered_size;
+    if (self->client)
+        return self->client->unanswered_size;
     return self->early_size + (self->tunnel ? tunnel_backlog(self->tunnel) : 0);
 }
 
 void proxy_client_leave(proxy_client *self)
 {
-    cord_cut(&self->mailbox.cord);
-    self->mailbox.cord.calls = (summons){0};
+    notify_cancel(&self->send_queue.notify_handle);
+    self->send_queue.notify_handle.calls = (notify_target){0};
     self->has_left = true;
     if (!self->is_waiting)
         destroy(self);
     else if (STAILQ_EMPTY(&self->early))
-        give_up(self, MAILBOX_UNREACHABLE);
+        give_up(self, SEND_QUEUE_UNREACHABLE);
 }
 
 void proxy_clients_retry(gateway *gate)
@@ -254,16 +254,16 @@ void proxy_clients_close(gateway *gate)
 {
     for (proxy_client *next, *each = TAILQ_FIRST(&gate->waiting); each; each = next) {
         next = TAILQ_NEXT(each, link);
-        give_up(each, MAILBOX_WORLD_MOVED);
+        give_up(each, SEND_QUEUE_WORLD_MOVED);
     }
     for (proxy_client *each = TAILQ_FIRST(&gate->passages); each; each = TAILQ_NEXT(each, link))
-        mailbox_close(proxy_client_queue(each), MAILBOX_WORLD_MOVED);
+        send_queue_close(proxy_client_queue(each), SEND_QUEUE_WORLD_MOVED);
 }
 
 void proxy_clients_count(const gateway *gate, gateway_stats *figures)
 {
     for (proxy_client *each = TAILQ_FIRST(&gate->passages); each; each = TAILQ_NEXT(each, link)) {
         figures->tunnelled += each->tunnel != NULL;
-        figures->relayed += each->spectator.guest != NULL;
+        figures->relayed += each->spectator.client != NULL;
     }
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "codec/protobuf.h"
+#include "proto/protobuf.h"
 #include "store/seal.h"
 
 #define RELAY_VERSION "simulation " SIMULATION_VERSION_TEXT
@@ -11,7 +11,7 @@ typedef struct proxy_server {
     LIST_ENTRY(proxy_server) link;
     tunnel_listener user;
     tunnel *tunnel;
-    guest *guest;
+    struct client *client;
 } proxy_server;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
@@ -19,36 +19,36 @@ typedef struct proxy_server {
     for (proxy_server *each = LIST_FIRST(&(gate)->envoys); each; each = LIST_NEXT(each, link))
 // NOLINTEND(bugprone-macro-parentheses)
 
-msg_OpenRequest open_request_for(const char *world_name, const introduction *hello)
+msg_OpenRequest open_request_for(const char *world_name, const client_hello *hello)
 {
     return (msg_OpenRequest){
         .world = world_name,
-        .role = hello->rights.role,
-        .confined = hello->rights.confined,
-        .identity = hello->rights.identity,
+        .role = hello->permissions.role,
+        .confined = hello->permissions.confined,
+        .identity = hello->permissions.identity,
         .json = hello->encoding == ENCODING_JSON,
         .quiet = hello->quiet,
         .name = hello->name,
         .session = hello->session,
-        .relay_version = hello->is_liaison ? RELAY_VERSION : NULL,
+        .relay_version = hello->is_peer ? RELAY_VERSION : NULL,
     };
 }
 
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", span_of(text).data)
 
-static introduction introduction_in(const msg_OpenRequest *open)
+static client_hello introduction_in(const msg_OpenRequest *open)
 {
-    introduction hello = {.rights = {.role = open->role, .confined = open->confined},
+    client_hello hello = {.permissions = {.role = open->role, .confined = open->confined},
                           .encoding = open->json ? ENCODING_JSON : ENCODING_PROTOBUF,
                           .quiet = open->quiet,
-                          .is_liaison = span_of(open->relay_version).size > 0};
-    COPY_TEXT(hello.rights.identity, open->identity);
+                          .is_peer = span_of(open->relay_version).size > 0};
+    COPY_TEXT(hello.permissions.identity, open->identity);
     COPY_TEXT(hello.name, open->name);
     COPY_TEXT(hello.session, open->session);
     return hello;
 }
 
-static void refuse_oversized(guest *sender, tunnel_message delivered)
+static void refuse_oversized(struct client *sender, tunnel_message delivered)
 {
     arena memory = {0};
     msg_Oversized told;
@@ -56,37 +56,38 @@ static void refuse_oversized(guest *sender, tunnel_message delivered)
     if (protobuf_decode(&msg_Oversized_schema, buffer_span(&delivered.bytes), &told, &memory,
                         SIZE_MAX, &why)) {
         fail(&why, FAILURE_LIMIT, "%s", span_of(told.reason).data);
-        guest_refuse(sender, told.start, delivered.encoding, &why);
+        client_refuse(sender, told.start, delivered.encoding, &why);
     }
     arena_free(&memory);
     buffer_free(&delivered.bytes);
 }
 
-void deliver_to_client(guest *sender, tunnel_message delivered)
+void deliver_to_client(struct client *sender, tunnel_message delivered)
 {
-    if (sender->liaison)
-        guest_pass_on(sender, delivered.bytes);
+    if (sender->peer)
+        client_submit_feed(sender, delivered.bytes);
     else if (delivered.kind == msg_Fragment_Kind_OVERSIZED)
         refuse_oversized(sender, delivered);
     else
-        guest_submit(sender, delivered.bytes, delivered.encoding);
+        client_submit(sender, delivered.bytes, delivered.encoding);
 }
 
 static void dismiss(proxy_server *self, msg_TunnelEnd reason)
 {
     bool drops_queue = reason == msg_TunnelEnd_TOO_SLOW || reason == msg_TunnelEnd_NO_ROOM;
     (drops_queue ? tunnel_abort : tunnel_close)(self->tunnel, reason);
-    guest_leave(self->guest);
+    client_leave(self->client);
     LIST_REMOVE(self, link);
     free(self);
 }
 
-/// While the tunnel is full, frames stay in the mailbox, under its limits, as for a slow socket.
+/// While the tunnel is full, frames stay in the send queue, under its limits, as for a slow socket.
 static void send_frames(proxy_server *self, bool sends_all)
 {
     bool is_snapshot;
-    for (frame *next; (sends_all || tunnel_backlog(self->tunnel) == 0) &&
-                      (next = mailbox_take_marked(&self->guest->mailbox, &is_snapshot));)
+    for (message_buffer *next;
+         (sends_all || tunnel_backlog(self->tunnel) == 0) &&
+         (next = send_queue_pop_marked(&self->client->send_queue, &is_snapshot));)
         tunnel_send(self->tunnel,
                     is_snapshot ? msg_Fragment_Kind_SNAPSHOT : msg_Fragment_Kind_RELIABLE, next);
 }
@@ -94,11 +95,12 @@ static void send_frames(proxy_server *self, bool sends_all)
 static void attend(void *context)
 {
     proxy_server *self = context;
-    for (tunnel_message next; !guest_is_busy(self->guest) && tunnel_take(self->tunnel, &next);)
-        deliver_to_client(self->guest, next);
-    mailbox_state state = self->guest->mailbox.state; // first, so that no last frame is missed
-    send_frames(self, state != MAILBOX_OPEN);
-    if (state != MAILBOX_OPEN || tunnel_end_reason(self->tunnel))
+    for (tunnel_message next; !client_is_busy(self->client) && tunnel_take(self->tunnel, &next);)
+        deliver_to_client(self->client, next);
+    send_queue_state state =
+        self->client->send_queue.state; // first, so that no last frame is missed
+    send_frames(self, state != SEND_QUEUE_OPEN);
+    if (state != SEND_QUEUE_OPEN || tunnel_end_reason(self->tunnel))
         dismiss(self, ending_for(state));
 }
 
@@ -118,13 +120,13 @@ void proxy_server_accept(gateway *gate, peer_link *opener, uint64_t number,
                          const msg_OpenRequest *open)
 {
     msg_TunnelEnd refusal = check_opening(gate, open);
-    introduction hello = introduction_in(open);
+    client_hello hello = introduction_in(open);
     proxy_server *self = allocate(sizeof *self);
     self->user = (tunnel_listener){attend, self};
     if (!refusal)
-        self->guest = directory_join(gate->worlds, span_of(open->world).data, &hello,
-                                     (summons){&gate->bell, &self->user});
-    if (!self->guest) {
+        self->client = registry_join(gate->worlds, span_of(open->world).data, &hello,
+                                     (notify_target){&gate->notifier, &self->user});
+    if (!self->client) {
         tunnel_refuse(opener, number, refusal ? refusal : msg_TunnelEnd_NOT_HERE);
         free(self);
         return;
@@ -137,7 +139,7 @@ void proxy_servers_close(gateway *gate)
 {
     for (proxy_server *next, *each = LIST_FIRST(&gate->envoys); each; each = next) {
         next = LIST_NEXT(each, link);
-        mailbox_close(&each->guest->mailbox, MAILBOX_WORLD_MOVED);
+        send_queue_close(&each->client->send_queue, SEND_QUEUE_WORLD_MOVED);
         attend(each);
     }
 }
@@ -148,7 +150,7 @@ void proxy_servers_evict(gateway *gate)
     size_t most = 0, count = 0;
     EACH_ENVOY(each, gate)
     {
-        size_t held = each->guest->unanswered_size + mailbox_size(&each->guest->mailbox) +
+        size_t held = each->client->unanswered_size + send_queue_size(&each->client->send_queue) +
                       tunnel_backlog(each->tunnel);
         hoarder = held > most ? each : hoarder;
         most = held > most ? held : most;
@@ -161,5 +163,5 @@ void proxy_servers_evict(gateway *gate)
 void proxy_servers_count(const gateway *gate, gateway_stats *figures)
 {
     EACH_ENVOY(each, gate)
-    ++*(each->guest->liaison ? &figures->feeds : &figures->envoys);
+    ++*(each->client->peer ? &figures->feeds : &figures->envoys);
 }

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "gateway/proxy_server.h"
-#include "host/host.h"
+#include "room/room.h"
 
 /// How long a replica outlasts its last spectator, so that reloading a page takes no checkpoint.
 #define LINGER (2 * SECOND)
@@ -19,46 +19,46 @@ struct relay {
     LIST_ENTRY(relay) link;
     gateway *gate;
     char world[MAX_WORLD_NAME_BYTES + 1];
-    host *replica; ///< NULL once it has given up
+    struct room *replica; ///< NULL once it has given up
     LIST_HEAD(, spectator) spectators;
     uint64_t wanted_at;
 
     tunnel_listener user;
     tunnel *tunnel;
     open_attempt asked;
-    guest *source; ///< stands for the owner in the replica, once the tunnel is accepted
+    struct client *source; ///< stands for the owner in the replica, once the tunnel is accepted
     bool is_current;
     uint32_t failures;
     uint64_t failed_at;
 };
 
-static const introduction liaison_hello = {
-    .rights = {.role = msg_Role_VIEWER}, .quiet = true, .is_liaison = true};
+static const client_hello peer_hello = {
+    .permissions = {.role = msg_Role_VIEWER}, .quiet = true, .is_peer = true};
 
 static void hang_up(relay *self)
 {
     tunnel_abort(self->tunnel, msg_TunnelEnd_LEFT);
     if (self->source)
-        guest_leave(self->source);
+        client_leave(self->source);
     self->tunnel = NULL;
     self->source = NULL;
     self->is_current = false;
 }
 
-static void end_replica(relay *self, mailbox_state farewell)
+static void end_replica(relay *self, send_queue_state farewell)
 {
     hang_up(self);
     while (!LIST_EMPTY(&self->spectators)) {
         spectator *first = LIST_FIRST(&self->spectators);
-        mailbox_close(&first->guest->mailbox, farewell);
+        send_queue_close(&first->client->send_queue, farewell);
         spectator_leave(first);
     }
     if (self->replica)
-        inbox_close(host_inbox(self->replica));
+        inbox_close(room_inbox(self->replica));
     self->replica = NULL;
 }
 
-static void destroy(relay *self, mailbox_state farewell)
+static void destroy(relay *self, send_queue_state farewell)
 {
     end_replica(self, farewell);
     LIST_REMOVE(self, link);
@@ -69,7 +69,7 @@ static void destroy(relay *self, mailbox_state farewell)
 static void give_up(relay *self, const char *cause)
 {
     log_warning(self->world, "is not relayed, so each spectator gets a tunnel: %s", cause);
-    end_replica(self, MAILBOX_WORLD_MOVED);
+    end_replica(self, SEND_QUEUE_WORLD_MOVED);
     self->failed_at = uv_hrtime();
     gateway_retry_now(self->gate);
 }
@@ -90,7 +90,7 @@ static void start_afresh(relay *self)
 static void hear_ending(relay *self, msg_TunnelEnd end)
 {
     if (end == msg_TunnelEnd_DELETED) {
-        destroy(self, MAILBOX_WORLD_DELETED);
+        destroy(self, SEND_QUEUE_WORLD_DELETED);
     } else if (end == msg_TunnelEnd_OTHER_VERSION) {
         give_up(self, "its owner runs another version of the simulation");
     } else {
@@ -104,8 +104,8 @@ static void pump(relay *self)
 {
     for (tunnel_message next; tunnel_take(self->tunnel, &next);)
         deliver_to_client(self->source, next);
-    for (frame *next;
-         tunnel_backlog(self->tunnel) == 0 && (next = mailbox_take(&self->source->mailbox));) {
+    for (message_buffer *next;
+         tunnel_backlog(self->tunnel) == 0 && (next = send_queue_pop(&self->source->send_queue));) {
         tunnel_send(self->tunnel, msg_Fragment_Kind_RELIABLE, next);
         if (!self->is_current)
             gateway_retry_now(self->gate);
@@ -117,13 +117,13 @@ static void on_news(void *context)
 {
     relay *self = context;
     if (!self->source && tunnel_is_accepted(self->tunnel))
-        self->source = guest_join(host_inbox(self->replica), &liaison_hello,
-                                  (summons){&self->gate->bell, &self->user});
+        self->source = client_join(room_inbox(self->replica), &peer_hello,
+                                   (notify_target){&self->gate->notifier, &self->user});
     if (self->source)
         pump(self);
     if (tunnel_end_reason(self->tunnel))
         hear_ending(self, tunnel_end_reason(self->tunnel));
-    else if (self->source && self->source->mailbox.state != MAILBOX_OPEN)
+    else if (self->source && self->source->send_queue.state != SEND_QUEUE_OPEN)
         start_afresh(self);
 }
 
@@ -135,11 +135,11 @@ static void call_owner(relay *self, uint64_t now)
         return;
     hang_up(self);
     if (where.is == WORLD_UNKNOWN) {
-        destroy(self, MAILBOX_WORLD_DELETED);
+        destroy(self, SEND_QUEUE_WORLD_DELETED);
     } else if (where.is == WORLD_IN_TRANSIT) {
         gateway_retry_soon(self->gate);
     } else {
-        msg_OpenRequest open = open_request_for(self->world, &liaison_hello);
+        msg_OpenRequest open = open_request_for(self->world, &peer_hello);
         self->tunnel = tunnel_open(&self->gate->links, where.owner, &open, self->user);
         self->asked = (open_attempt){now, where.epoch};
     }
@@ -150,21 +150,21 @@ static void attend(relay *self, uint64_t now)
     if (!LIST_EMPTY(&self->spectators))
         self->wanted_at = now;
     if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_MEMORY))
-        destroy(self, MAILBOX_WORLD_MOVED);
+        destroy(self, SEND_QUEUE_WORLD_MOVED);
     else if (self->replica && !self->source)
         call_owner(self, now);
 }
 
 static relay *start(gateway *gate, const char *world_name)
 {
-    const lodging *place = directory_lodging(gate->worlds);
+    const lodging *place = registry_context(gate->worlds);
     failure unused;
-    if (!venue_has_memory(place->venue, &unused))
+    if (!server_has_memory(place->venue, &unused))
         return NULL;
     relay *self = allocate(sizeof *self);
     *self = (relay){.gate = gate, .user = {on_news, self}};
     snprintf(self->world, sizeof self->world, "%s", world_name);
-    self->replica = host_start_replica(place, world_name);
+    self->replica = room_start_replica(place, world_name);
     LIST_INSERT_HEAD(&gate->relays, self, link);
     gateway_retry_now(gate);
     return self;
@@ -178,7 +178,7 @@ relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch)
     if (found && !found->replica && found->asked.epoch == epoch)
         return NULL;
     if (found && !found->replica) {
-        destroy(found, MAILBOX_WORLD_MOVED);
+        destroy(found, SEND_QUEUE_WORLD_MOVED);
         found = NULL;
     }
     found = found ? found : start(gate, world_name);
@@ -187,20 +187,21 @@ relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch)
     return found;
 }
 
-guest *relay_admit(relay *self, spectator *newcomer, const introduction *hello, summons reader)
+struct client *relay_admit(relay *self, spectator *newcomer, const client_hello *hello,
+                           notify_target reader)
 {
     if (!self->is_current)
         return NULL;
-    newcomer->guest = guest_join(host_inbox(self->replica), hello, reader);
+    newcomer->client = client_join(room_inbox(self->replica), hello, reader);
     LIST_INSERT_HEAD(&self->spectators, newcomer, link);
-    return newcomer->guest;
+    return newcomer->client;
 }
 
 void spectator_leave(spectator *leaver)
 {
-    if (leaver->guest)
+    if (leaver->client)
         LIST_REMOVE(leaver, link);
-    leaver->guest = NULL;
+    leaver->client = NULL;
 }
 
 void relays_update(gateway *gate)
@@ -216,7 +217,7 @@ void relays_close(gateway *gate)
 {
     for (relay *next, *each = LIST_FIRST(&gate->relays); each; each = next) {
         next = LIST_NEXT(each, link);
-        destroy(each, MAILBOX_WORLD_MOVED);
+        destroy(each, SEND_QUEUE_WORLD_MOVED);
     }
 }
 

@@ -10,17 +10,18 @@ typedef struct relay relay;
 /// All zeros until it is admitted.
 typedef struct spectator {
     LIST_ENTRY(spectator) link;
-    guest *guest;
+    struct client *client;
 } spectator;
 
 /// Starts one if there is none. NULL if the world cannot be relayed from the owner of this epoch,
 /// and its spectators need tunnels.
 relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch);
 
-/// Like guest_join, but NULL while the replica is not up to date. The gateway retries once it is.
-guest *relay_admit(relay *self, spectator *newcomer, const introduction *hello, summons reader);
+/// Like client_join, but NULL while the replica is not up to date. The gateway retries once it is.
+struct client *relay_admit(relay *self, spectator *newcomer, const client_hello *hello,
+                           notify_target reader);
 
-/// The caller ends its guest. Takes one that was not admitted too.
+/// The caller ends its client. Takes one that was not admitted too.
 void spectator_leave(spectator *leaver);
 
 // For the gateway.

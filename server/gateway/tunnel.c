@@ -14,7 +14,7 @@ enum {
 typedef struct departure {
     STAILQ_ENTRY(departure) link;
     msg_Fragment_Kind kind;
-    frame *content;
+    message_buffer *content;
 } departure;
 
 typedef struct arrival {
@@ -106,7 +106,7 @@ static void remove_departure(tunnel *self)
     STAILQ_REMOVE_HEAD(&self->departures, link);
     self->backlog -= first->content->bytes.size + PIECE_OVERHEAD;
     self->sent = 0;
-    frame_release(first->content);
+    message_release(first->content);
     free(first);
 }
 
@@ -171,10 +171,10 @@ static void send_on_credit(tunnel *self)
         send_piece(self);
 }
 
-void tunnel_send(tunnel *self, msg_Fragment_Kind kind, frame *content)
+void tunnel_send(tunnel *self, msg_Fragment_Kind kind, message_buffer *content)
 {
     if (!self->far_end) {
-        frame_release(content);
+        message_release(content);
         return;
     }
     departure *added = allocate(sizeof *added);

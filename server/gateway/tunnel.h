@@ -4,7 +4,7 @@
 #define SERVER_GATEWAY_TUNNEL_H
 
 #include "gateway/peer_link.h"
-#include "host/frame.h"
+#include "proto/message.h"
 
 enum {
     /// How much may be under way or not yet taken, in each direction, beside one message.
@@ -37,7 +37,7 @@ void tunnel_refuse(peer_link *opener, uint64_t number, msg_TunnelEnd reason);
 bool tunnel_is_accepted(const tunnel *self);
 
 /// Takes the reference over, and queues the message if there is no room.
-void tunnel_send(tunnel *self, msg_Fragment_Kind kind, frame *content);
+void tunnel_send(tunnel *self, msg_Fragment_Kind kind, message_buffer *content);
 
 /// The bytes that wait to be sent. The user should send no more while there are any.
 size_t tunnel_backlog(const tunnel *self);

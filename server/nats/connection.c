@@ -8,7 +8,7 @@
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "codec/list.h"
+#include "proto/list.h"
 
 enum {
     CONNECT_MS = 2000,

@@ -2,8 +2,8 @@
 #ifndef SERVER_NATS_FORMAT_H
 #define SERVER_NATS_FORMAT_H
 
-#include "codec/protobuf.h"
 #include "messages.h"
+#include "proto/protobuf.h"
 
 enum {
     CLUSTER_FORMAT = 1,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "codec/list.h"
+#include "proto/list.h"
 
 enum {
     OPENING_ATTEMPTS = 100,

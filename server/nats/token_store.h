@@ -2,9 +2,9 @@
 #ifndef SERVER_NATS_TOKEN_STORE_H
 #define SERVER_NATS_TOKEN_STORE_H
 
-#include "access/token_store.h"
 #include "cluster/table.h"
 #include "nats/kv.h"
+#include "store/token_store.h"
 
 typedef struct kv_token_store {
     token_store base; ///< closing it does nothing

@@ -28,9 +28,10 @@ int connection_on_open(connection *conn, struct lws *socket)
     net_server *server = server_of(socket);
     pending_socket *asking = pending_of(socket);
     const socket_request *wanted = &asking->wanted;
-    route found = asking->verdict ? (route){0}
-                                  : route_open(server->worlds, server->gateway, wanted->world,
-                                               &wanted->hello, (summons){&server->bell, conn});
+    route found = asking->verdict
+                      ? (route){0}
+                      : route_open(server->worlds, server->gateway, wanted->world, &wanted->hello,
+                                   (notify_target){&server->notifier, conn});
     if (!route_is_open(found)) {
         rejection cause = asking->verdict ? asking->verdict : REJECT_WORLD_DELETED;
         server_note_rejection(server, cause, &wanted->address);
@@ -42,7 +43,7 @@ int connection_on_open(connection *conn, struct lws *socket)
                          .route = found,
                          .address = wanted->address,
                          .shown = wanted->shown,
-                         .role = wanted->hello.rights.role,
+                         .role = wanted->hello.permissions.role,
                          .is_quiet = wanted->hello.quiet};
     pending_remove(server, asking);
     TAILQ_INSERT_TAIL(&server->connections, conn, link);
@@ -58,7 +59,7 @@ void connection_leave_world(connection *conn)
 {
     route_leave(&conn->route);
     buffer_free(&conn->incoming);
-    frame_release(conn->outgoing);
+    message_release(conn->outgoing);
     conn->outgoing = NULL;
     if (conn->phase == CONNECTION_OPEN)
         conn->phase = CONNECTION_CLOSING;
@@ -145,7 +146,7 @@ int connection_on_receive(connection *conn, span piece)
 
 static bool write_fragment(connection *conn)
 {
-    const frame *message = conn->outgoing;
+    const message_buffer *message = conn->outgoing;
     size_t rest = message->bytes.size - conn->sent;
     size_t size = rest < WRITE_SIZE ? rest : WRITE_SIZE;
     int kind = message->encoding == ENCODING_JSON ? LWS_WRITE_TEXT : LWS_WRITE_BINARY;
@@ -154,14 +155,14 @@ static bool write_fragment(connection *conn)
         return false;
     conn->sent += size;
     if (size == rest) {
-        frame_release(conn->outgoing);
+        message_release(conn->outgoing);
         conn->outgoing = route_take(conn->route);
         conn->sent = 0;
     }
     return true;
 }
 
-/// Writes until the socket is full, the mailbox is empty, or others should have a turn.
+/// Writes until the socket is full, the send queue is empty, or others should have a turn.
 static bool write_frames(connection *conn)
 {
     int writes = 0;
@@ -276,13 +277,13 @@ void connection_expel(connection *conn, rejection cause)
 void connection_attend(connection *conn)
 {
     static const rejection farewells[] = {
-        [MAILBOX_OPEN] = REJECT_STOPPING,
-        [MAILBOX_OVERFLOWED] = REJECT_SLOW_READER,
-        [MAILBOX_WORLD_DELETED] = REJECT_WORLD_DELETED,
-        [MAILBOX_WORLD_MOVED] = REJECT_WORLD_MOVED,
-        [MAILBOX_NO_WORLD] = REJECT_NO_WORLD,
-        [MAILBOX_UNREACHABLE] = REJECT_UNREACHABLE,
-        [MAILBOX_NO_ROOM] = REJECT_BUFFERS,
+        [SEND_QUEUE_OPEN] = REJECT_STOPPING,
+        [SEND_QUEUE_OVERFLOWED] = REJECT_SLOW_READER,
+        [SEND_QUEUE_WORLD_DELETED] = REJECT_WORLD_DELETED,
+        [SEND_QUEUE_WORLD_MOVED] = REJECT_WORLD_MOVED,
+        [SEND_QUEUE_NO_WORLD] = REJECT_NO_WORLD,
+        [SEND_QUEUE_UNREACHABLE] = REJECT_UNREACHABLE,
+        [SEND_QUEUE_NO_ROOM] = REJECT_BUFFERS,
     };
     if (conn->phase == CONNECTION_DRAINED) {
         close_with_reason(conn);
@@ -291,8 +292,8 @@ void connection_attend(connection *conn)
     if (conn->phase != CONNECTION_OPEN)
         return;
     bool stopping = server_of(conn->socket)->stopping;
-    mailbox_state state = route_mailbox(conn->route)->state;
-    if (stopping || state != MAILBOX_OPEN)
+    send_queue_state state = route_mailbox(conn->route)->state;
+    if (stopping || state != SEND_QUEUE_OPEN)
         begin_closing(conn, farewells[state], DRAIN_SECONDS);
     // What was received while it was throttled is only taken up after an event of the loop's.
     bool is_routine = conn->phase == CONNECTION_OPEN && !conn->throttled;

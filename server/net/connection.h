@@ -1,4 +1,4 @@
-/// One WebSocket: carries messages to a world, and the frames in a mailbox to the client.
+/// One WebSocket: carries messages to a world, and the frames in a send queue to the client.
 #ifndef SERVER_NET_CONNECTION_H
 #define SERVER_NET_CONNECTION_H
 
@@ -33,7 +33,7 @@ typedef struct connection {
     bool throttled;
     uint32_t silent_rounds; ///< of connection_check_pulse, since it last sent anything
     bool owes_ping;
-    frame *outgoing;
+    message_buffer *outgoing;
     size_t sent; ///< of `outgoing`
 } connection;
 
@@ -62,7 +62,7 @@ size_t connection_buffered(connection *conn);
 /// Takes the client out of its world at once, sends it nothing more, and closes it with the reason.
 void connection_expel(connection *conn, rejection cause);
 
-/// Acts on news in the mailbox, and on the daemon's stopping. It may free the connection.
+/// Acts on news in the send queue, and on the daemon's stopping. It may free the connection.
 void connection_attend(connection *conn);
 
 #endif

@@ -144,7 +144,7 @@ static void on_farewell_over(uv_timer_t *timer)
 static void stop_serving(daemon_state *self)
 {
     self->net_server.stopping = true;
-    directory_stop(self->net_server.worlds);
+    registry_stop(self->net_server.worlds);
     if (self->net_server.gateway)
         gateway_stop(self->net_server.gateway);
     uv_update_time(&self->loop);
@@ -195,7 +195,7 @@ static void open_loop(daemon_state *self)
     self->loop.data = self;
     TAILQ_INIT(&self->net_server.pending);
     TAILQ_INIT(&self->net_server.connections);
-    bell_open(&self->net_server.bell, &self->loop, on_news);
+    notifier_open(&self->net_server.notifier, &self->loop, on_news);
     uv_async_init(&self->loop, &self->net_server.roll_call, on_roll_call);
     uv_async_init(&self->loop, &self->drained, on_drained);
     uv_timer_init(&self->loop, &self->farewell);
@@ -290,7 +290,7 @@ static void close_loop(daemon_state *self)
     close_gateway(&self->net_server);
     for (size_t i = 0; i < self->listener_count; i++)
         listener_close(&self->listeners[i]);
-    bell_close(&self->net_server.bell);
+    notifier_close(&self->net_server.notifier);
     uv_close((uv_handle_t *)&self->net_server.roll_call, NULL);
     uv_close((uv_handle_t *)&self->drained, NULL);
     uv_close((uv_handle_t *)&self->farewell, NULL);
@@ -308,16 +308,16 @@ static void close_loop(daemon_state *self)
     uv_loop_close(&self->loop);
 }
 
-static bool start_worlds(daemon_state *self, const daemon_plan *plan, production taken,
+static bool start_worlds(daemon_state *self, const daemon_plan *plan, struct sim taken,
                          failure *why)
 {
-    if (directory_start(self->net_server.worlds, taken, why))
+    if (registry_start(self->net_server.worlds, taken, why))
         return true;
     failure_text cause = failure_describe(why);
     return plan->store_name && fail(why, why->kind, "%s: %s", plan->store_name, cause.text);
 }
 
-static bool run(daemon_state *self, const daemon_plan *plan, production taken, failure *why)
+static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, failure *why)
 {
     net_settings *net = &self->net_server.settings;
     open_loop(self);
@@ -328,7 +328,7 @@ static bool run(daemon_state *self, const daemon_plan *plan, production taken, f
     if (ok)
         ok = start_worlds(self, plan, taken, why);
     else
-        production_free(&taken);
+        sim_free(&taken);
     if (ok) {
         log_info(NULL, "version " ROTORWIRE_VERSION " is serving on %s",
                  authority_format(&net->address).text);
@@ -336,12 +336,12 @@ static bool run(daemon_state *self, const daemon_plan *plan, production taken, f
         supervisor_notify("READY=1");
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
-    directory_stop(self->net_server.worlds);
+    registry_stop(self->net_server.worlds);
     close_loop(self);
     return ok;
 }
 
-bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
+bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why)
 {
     daemon_state *self = allocate(sizeof *self);
     self->net_server.settings = plan->net;
@@ -350,16 +350,16 @@ bool daemon_serve(const daemon_plan *plan, production taken, failure *why)
     self->net_server.keys = plan->keys;
     self->net_server.cluster = cluster_of(&plan->worlds);
     net_settings_fit_descriptors(&self->net_server.settings);
-    self->net_server.worlds = directory_open(&plan->worlds);
+    self->net_server.worlds = registry_open(&plan->worlds);
     bool ok = self->net_server.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {
         ok = run(self, plan, taken, why);
     } else {
         fail(why, FAILURE_LIMIT, "the system has no thread or file descriptor to spare");
-        production_free(&taken);
+        sim_free(&taken);
     }
     if (self->net_server.worlds)
-        directory_free(self->net_server.worlds);
+        registry_free(self->net_server.worlds);
     gateway_free(self->net_server.gateway);
     tls_identity_free(&self->net_server.identity);
     free(self);

@@ -2,13 +2,13 @@
 #ifndef SERVER_NET_DAEMON_H
 #define SERVER_NET_DAEMON_H
 
-#include "access/keyring.h"
-#include "host/settings.h"
 #include "net/settings.h"
+#include "room/settings.h"
+#include "store/keyring.h"
 
 typedef struct daemon_plan {
     net_settings net;
-    host_settings worlds;
+    room_settings worlds;
     const char *store_name; ///< for messages, or NULL
     keyring *keys;
     /// Called with the ports filled in, once clients can connect.
@@ -19,6 +19,6 @@ typedef struct daemon_plan {
 
 /// Takes over the world and serves it as "default", unless the store has that, until SIGINT,
 /// SIGTERM or the end of its parent.
-bool daemon_serve(const daemon_plan *plan, production taken, failure *why);
+bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why);
 
 #endif

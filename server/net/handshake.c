@@ -96,7 +96,7 @@ static credential read_credential(struct lws *socket)
 static rejection judge(keyring *keys, const credential *shown, grant *granted)
 {
     keyring_refresh(keys); // for a token that was made or revoked a moment ago
-    return rejection_for(keyring_judge(keys, shown, granted));
+    return rejection_for(keyring_authenticate(keys, shown, granted));
 }
 
 rejection handshake_check_metrics_reader(struct lws *socket)
@@ -114,7 +114,7 @@ rejection handshake_check_metrics_reader(struct lws *socket)
 
 /// A player's bodies belong to its token. Those who share an invitation, or have none, can send a
 /// secret of their own, to be the same owner again when they reconnect.
-static void name_owner(struct lws *socket, const token_id *stored, rights *player)
+static void name_owner(struct lws *socket, const token_id *stored, permissions *player)
 {
     header offers = read_header(socket, WSI_TOKEN_PROTOCOL);
     span secret;
@@ -133,7 +133,7 @@ static bool may_exist(struct lws *socket, const char *world_name)
     net_server *server = server_of(socket);
     failure unused;
     if (!server->cluster)
-        return directory_has(server->worlds, world_name);
+        return registry_has(server->worlds, world_name);
     return check_world_name(world_name, &unused) &&
            (handshake_offers_subprotocol(socket) ||
             cluster_locate(server->cluster, world_name).is != WORLD_UNKNOWN);
@@ -147,9 +147,9 @@ static rejection grant_rights(struct lws *socket, socket_request *wanted)
     rejection verdict = judge(server->keys, &wanted->shown, &granted);
     if (verdict)
         return verdict;
-    rights *given = &wanted->hello.rights;
-    *given = (rights){.role = granted.role < wanted->most ? granted.role : wanted->most,
-                      .confined = granted.world[0] != '\0'};
+    permissions *given = &wanted->hello.permissions;
+    *given = (permissions){.role = granted.role < wanted->most ? granted.role : wanted->most,
+                           .confined = granted.world[0] != '\0'};
     wanted->token = granted.token;
     if (given->role == msg_Role_PLAYER)
         name_owner(socket, &granted.token, given);
@@ -160,8 +160,8 @@ static rejection grant_rights(struct lws *socket, socket_request *wanted)
         return REJECT_OTHER_WORLD;
     if (may_exist(socket, wanted->world))
         return NOT_REJECTED;
-    return damaged_has(directory_damaged(server->worlds), wanted->world) ? REJECT_DAMAGED_WORLD
-                                                                         : REJECT_NO_WORLD;
+    return damaged_has(registry_damaged(server->worlds), wanted->world) ? REJECT_DAMAGED_WORLD
+                                                                        : REJECT_NO_WORLD;
 }
 
 static rejection check_room(const net_server *server, const socket_request *wanted)
@@ -171,7 +171,7 @@ static rejection check_room(const net_server *server, const socket_request *want
         return REJECT_STOPPING;
     // Commands outlast their connections, so coming back must not be a way to queue more.
     if (request_total_size() > server->settings.max_buffered &&
-        wanted->hello.rights.role != msg_Role_ADMIN)
+        wanted->hello.permissions.role != msg_Role_ADMIN)
         return REJECT_BACKLOG;
     if (ip_counts_get(&server->clients, address) >= server->settings.max_connections_per_address &&
         !ip_is_localhost(address))

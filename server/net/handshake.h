@@ -9,7 +9,7 @@
 
 typedef struct socket_request {
     char world[MAX_WORLD_NAME_BYTES + 1];
-    introduction hello;
+    client_hello hello;
     msg_Role most; ///< the highest role that it wants
     credential shown;
     token_id token;     ///< empty unless it is in the store

@@ -110,7 +110,7 @@ static int answer_readiness(struct lws *socket)
     failure why;
     if (server->stopping || server->draining)
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
-    if (!directory_is_ready(server->worlds, &why))
+    if (!registry_is_ready(server->worlds, &why))
         return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");
     return answer_in_a_line(socket, HTTP_STATUS_OK, "ready");
 }

@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 
 #include "base/text.h"
-#include "codec/number.h"
+#include "proto/number.h"
 
 enum {
     IPV4_OFFSET = 12,

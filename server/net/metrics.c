@@ -33,17 +33,17 @@ static void write_histogram(buffer *out, const char *name, const histogram *time
 {
     describe(out, name, "histogram", help);
     uint64_t count = 0;
-    for (int rank = 0; rank < DURATION_CLASSES - 1; rank++) {
+    for (int rank = 0; rank < HISTOGRAM_BUCKETS - 1; rank++) {
         count += times->counts[rank];
         buffer_printf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name,
-                      (double)duration_class_bound(rank) / SECOND, count);
+                      (double)histogram_bound(rank) / SECOND, count);
     }
-    count += times->counts[DURATION_CLASSES - 1];
+    count += times->counts[HISTOGRAM_BUCKETS - 1];
     buffer_printf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.9f\n%s_count %" PRIu64 "\n",
                   name, count, name, (double)times->sum / SECOND, name, count);
 }
 
-static void write_worlds(buffer *out, const host_figures *now)
+static void write_worlds(buffer *out, const metrics_snapshot *now)
 {
     static const char *const codes[FAILURE_KINDS] = {
         [FAILURE_INVALID] = "invalid",         [FAILURE_NOT_FOUND] = "not_found",
@@ -68,7 +68,7 @@ static void write_worlds(buffer *out, const host_figures *now)
                   "Snapshots that a newer one replaced before they were sent.");
 }
 
-static void write_store(buffer *out, const host_figures *now)
+static void write_store(buffer *out, const metrics_snapshot *now)
 {
     write_histogram(out, PREFIX "commit_duration_seconds", &now->commit_time,
                     "How long writes to the store took.");
@@ -147,7 +147,7 @@ static void write_process(buffer *out)
 
 void metrics_write(net_server *server, buffer *out)
 {
-    host_figures now = directory_measure(server->worlds);
+    metrics_snapshot now = registry_measure(server->worlds);
     write_worlds(out, &now);
     write_store(out, &now);
     write_clients(out, server);

@@ -90,7 +90,7 @@ static bool read_role(const char *value, msg_Role *role)
 rejection query_read(struct lws *socket, socket_request *wanted)
 {
     header values[PARAMETER_COUNT] = {0};
-    introduction *hello = &wanted->hello;
+    client_hello *hello = &wanted->hello;
     bool json = false;
     rejection verdict = take_parameters(socket, values);
     if (verdict)

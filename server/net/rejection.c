@@ -78,13 +78,13 @@ void rejection_note(rejection_stats *record, rejection raised, const ip_address 
               rejections[raised].reason, count);
 }
 
-rejection rejection_for(standing judged)
+rejection rejection_for(auth_result judged)
 {
     static const rejection by_standing[] = {
-        [STANDING_GRANTED] = NOT_REJECTED,
-        [STANDING_TOKEN_NEEDED] = REJECT_TOKEN_NEEDED,
-        [STANDING_TOKEN_UNKNOWN] = REJECT_TOKEN_UNKNOWN,
-        [STANDING_TOKEN_REVOKED] = REJECT_TOKEN_REVOKED,
+        [AUTH_GRANTED] = NOT_REJECTED,
+        [AUTH_TOKEN_NEEDED] = REJECT_TOKEN_NEEDED,
+        [AUTH_TOKEN_UNKNOWN] = REJECT_TOKEN_UNKNOWN,
+        [AUTH_TOKEN_REVOKED] = REJECT_TOKEN_REVOKED,
     };
     return by_standing[judged];
 }

@@ -2,9 +2,9 @@
 #ifndef SERVER_NET_REJECTION_H
 #define SERVER_NET_REJECTION_H
 
-#include "access/keyring.h"
 #include "base/log.h"
 #include "net/ip.h"
+#include "store/keyring.h"
 
 typedef enum rejection {
     NOT_REJECTED,
@@ -66,6 +66,6 @@ typedef struct rejection_stats {
 /// address may be NULL.
 void rejection_note(rejection_stats *record, rejection raised, const ip_address *against);
 
-rejection rejection_for(standing judged);
+rejection rejection_for(auth_result judged);
 
 #endif

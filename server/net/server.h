@@ -5,11 +5,11 @@
 #include <libwebsockets.h>
 
 #include "gateway/gateway.h"
-#include "host/directory.h"
 #include "net/census.h"
 #include "net/rejection.h"
 #include "net/settings.h"
 #include "net/tls.h"
+#include "room/registry.h"
 
 enum {
     /// The most that goes to libwebsockets at once, and so the most that it buffers for a client.
@@ -27,14 +27,14 @@ typedef struct traffic_stats {
 
 typedef struct net_server {
     net_settings settings;
-    directory *worlds;
+    struct registry *worlds;
     cluster *cluster; ///< NULL unless this is a node of one, like the next
     gateway *gateway;
     keyring *keys;
     tls_identity identity;
     bool draining; ///< it still serves, while its worlds go to other nodes
     bool stopping;
-    bell bell;            ///< rung by every mailbox
+    notifier notifier;    ///< rung by every send queue
     uv_async_t roll_call; ///< has the loop attend to the connections that are to close
 
     size_t sockets;                       ///< of every kind, until libwebsockets has closed them

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
-#include "host/request.h"
+#include "client/request.h"
 
 enum {
     /// For the store, recordings and the loop, and for sockets that are just being closed.

@@ -9,7 +9,8 @@ static void expel_the_unwelcome(net_server *server)
     TAILQ_FOREACH(conn, &server->connections, link)
     {
         grant granted;
-        rejection verdict = rejection_for(keyring_judge(server->keys, &conn->shown, &granted));
+        rejection verdict =
+            rejection_for(keyring_authenticate(server->keys, &conn->shown, &granted));
         if (verdict)
             connection_expel(conn, verdict);
     }
@@ -18,7 +19,7 @@ static void expel_the_unwelcome(net_server *server)
 /// A frame that many clients share counts once.
 static size_t total_buffered(net_server *server)
 {
-    size_t total = frame_total_size() + request_total_size();
+    size_t total = message_total_size() + request_total_size();
     connection *conn = NULL;
     TAILQ_FOREACH(conn, &server->connections, link)
     total += conn->incoming.size;

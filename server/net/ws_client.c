@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "codec/protobuf.h"
 #include "net/handshake.h"
+#include "proto/protobuf.h"
 
 typedef struct ws_client {
     const ws_request *visit;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "codec/protobuf.h"
+#include "proto/protobuf.h"
 
 #define FORMAT_NAME "rotorwire recording "
 #define FIRST_LINE FORMAT_NAME "2\n"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "codec/protobuf.h"
+#include "proto/protobuf.h"
 
 enum {
     /// Once decoded, lists may take this many times their bytes, and this much more. A body is the

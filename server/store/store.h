@@ -6,7 +6,7 @@
 #define SERVER_STORE_STORE_H
 
 #include "base/failure.h"
-#include "codec/list.h"
+#include "proto/list.h"
 
 /// A stretch of one world's history.
 typedef struct history {

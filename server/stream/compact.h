@@ -4,7 +4,7 @@
 #define SERVER_STREAM_COMPACT_H
 
 #include "base/failure.h"
-#include "codec/list.h"
+#include "proto/list.h"
 #include "stream/motion.h"
 
 enum {

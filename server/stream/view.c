@@ -1,6 +1,6 @@
 #include "stream/view.h"
 
-#include "convert/state.h"
+#include "sim/convert/state.h"
 
 view view_read(converter *c, const rw_world *world)
 {

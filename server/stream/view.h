@@ -2,7 +2,7 @@
 #ifndef SERVER_STREAM_VIEW_H
 #define SERVER_STREAM_VIEW_H
 
-#include "convert/converter.h"
+#include "sim/convert/converter.h"
 #include "stream/compact.h"
 
 typedef struct view {

@@ -1,7 +1,7 @@
 /// The target `commands`: a script in JSON.
-#include "codec/json.h"
 #include "fuzz.h"
 #include "mutate.h"
+#include "proto/json.h"
 #include "script.h"
 
 static void run(span input)

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <pb_encode.h>
 
-#include "codec/protobuf.h"
 #include "dice.h"
+#include "proto/protobuf.h"
 
 enum {
     MAX_DEPTH = 4,

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_INVENT_H
 #define TESTS_FUZZ_INVENT_H
 
-#include "codec/schema.h"
+#include "proto/schema.h"
 
 float invent_float(void);
 

@@ -1,10 +1,10 @@
 /// The targets `protobuf` and `json`: a message from a client or from a server. What is accepted
 /// must come back the same from either encoding.
-#include "codec/json.h"
-#include "codec/protobuf.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "mutate.h"
+#include "proto/json.h"
+#include "proto/protobuf.h"
 
 typedef struct format {
     const char *name;

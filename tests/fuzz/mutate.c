@@ -3,11 +3,11 @@
 #include <math.h>
 #include <pb_decode.h>
 
-#include "codec/json.h"
-#include "codec/protobuf.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "invent.h"
+#include "proto/json.h"
+#include "proto/protobuf.h"
 
 /// A field as it lies in the bytes.
 typedef struct piece {

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_MUTATE_H
 #define TESTS_FUZZ_MUTATE_H
 
-#include "codec/schema.h"
+#include "proto/schema.h"
 
 bool mutate_protobuf(const message_schema *schema, span bytes, buffer *out);
 bool mutate_json(const message_schema *schema, span text, buffer *out);

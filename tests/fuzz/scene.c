@@ -1,19 +1,19 @@
 /// The target `scene`: a scene file, which is loaded and run for a few ticks.
 #include "cli/input.h"
-#include "codec/json.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "mutate.h"
+#include "proto/json.h"
 #include "trial.h"
 
 static void run(span input)
 {
     arena memory = {0};
     msg_Scene scene;
-    production loaded;
+    struct sim loaded;
     failure why;
     if (read_scene_file(as_file(input), &scene, &memory, &why) &&
-        production_load(&loaded, &scene, (world_options){0}, &why)) {
+        sim_load(&loaded, &scene, (world_options){0}, &why)) {
         trial played;
         trial_begin(&played, loaded);
         trial_tick(&played, 2);

@@ -1,9 +1,9 @@
 #include "script.h"
 
 #include "fuzz.h"
-#include "host/command_table.h"
-#include "host/recorder.h"
-#include "world/columns.h"
+#include "room/commands.h"
+#include "room/recorder.h"
+#include "sim/actions.h"
 
 static const world_limits tight_limits = {
     .bodies = 6, .joints = 6, .contacts = 8, .hull_points = 8, .soft_nodes = 40, .schedules = 2};
@@ -14,9 +14,9 @@ bool script_begin(trial *self, const msg_Batch *script, FILE *recording, failure
         script->commands.items[0].which_command != msg_ClientMessage_create_world_tag)
         return fail(why, FAILURE_INVALID, "the first command must be createWorld");
     const msg_CreateWorld *wish = &script->commands.items[0].create_world;
-    production loaded;
+    struct sim loaded;
     if ((wish->dimension && !check_dimension(wish->dimension, why)) ||
-        !production_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension}, why))
+        !sim_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension}, why))
         return false;
     loaded.world.paused = true;
     loaded.recording = recording;
@@ -28,17 +28,17 @@ bool script_begin(trial *self, const msg_Batch *script, FILE *recording, failure
 static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
 {
     const command *kind = command_for(message);
-    world *played = &self->stage.show.world;
+    world *played = &self->stage.sim.world;
     arena memory = {0};
     msg_Changes changes = {0};
     call current = {
         .why = why,
         .stage = &self->stage,
-        .sender = self->guest,
+        .sender = self->client,
         .context = {.world = played,
                     .convert = world_converter(played, &memory, why),
                     .changes = &changes,
-                    .sender = self->guest->id},
+                    .sender = self->client->id},
     };
     if (message->seq % 2) {
         current.context.player = message->seq % 4 == 1 ? "a" : "b";
@@ -46,10 +46,10 @@ static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
     }
     bool ok = command_perform(kind, &current, message);
     if (ok && command_is_recorded(kind))
-        record_command(&self->stage, message, self->guest->id, current.context.player);
+        record_command(&self->stage, message, self->client->id, current.context.player);
     audience_world_changed(&self->stage.audience, &changes);
     if (ok) {
-        send_to(self->guest, SERVER_MESSAGE(reply, current.context.reply), ENCODING_PROTOBUF);
+        send_to(self->client, SERVER_MESSAGE(reply, current.context.reply), ENCODING_PROTOBUF);
         stage_apply_due(&self->stage);
         trial_tick(self, current.ticks_owed);
     }
@@ -60,7 +60,7 @@ static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
 /// This world's part in a lockstep. Actions that pass the check must all be accepted.
 static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
 {
-    world *played = &self->stage.show.world;
+    world *played = &self->stage.sim.world;
     const msg_Actions *actions = &orders->actions;
     if (orders->worlds.count == 0)
         return fail(why, FAILURE_INVALID, "names no world");

@@ -2,13 +2,13 @@
 /// proto/storage.proto and docs/recordings.md describe them.
 #include <xxhash.h>
 
-#include "codec/protobuf.h"
 #include "dice.h"
 #include "fuzz.h"
-#include "host/checkpoint.h"
-#include "host/playback.h"
 #include "mutate.h"
+#include "proto/protobuf.h"
+#include "room/playback.h"
 #include "script.h"
+#include "sim/checkpoint.h"
 
 #define FIRST_LINE "rotorwire recording 2\n"
 
@@ -38,7 +38,7 @@ static void reseal(buffer *checkpoint)
 
 static void run_checkpoint(span input)
 {
-    production loaded;
+    struct sim loaded;
     failure why;
     if (!checkpoint_load(&loaded, input, (world_options){0}, &why)) {
         require_explained(&why);
@@ -79,7 +79,7 @@ const fuzz_target checkpoint_target = {"checkpoint", run_checkpoint, seed_checkp
 static void run_recording(span input)
 {
     playback reel;
-    production first;
+    struct sim first;
     failure why;
     if (!playback_open(&reel, as_file(input), 0, &first, &why)) {
         require_explained(&why);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "codec/json.h"
 #include "fuzz.h"
+#include "proto/json.h"
 #include "rotorwire/world.h"
 
 enum {

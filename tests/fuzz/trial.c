@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "codec/protobuf.h"
-#include "convert/state.h"
 #include "fuzz.h"
-#include "host/checkpoint.h"
-#include "host/playback.h"
+#include "proto/protobuf.h"
+#include "room/playback.h"
+#include "sim/checkpoint.h"
+#include "sim/convert/state.h"
 
 enum {
     TICKS_A_TRIAL = 24,
@@ -15,18 +15,17 @@ enum {
 
 static rw_world *physics_of(const trial *self)
 {
-    return self->stage.show.world.physics;
+    return self->stage.sim.world.physics;
 }
 
-void trial_begin(trial *self, production taken)
+void trial_begin(trial *self, struct sim taken)
 {
-    *self =
-        (trial){.clock = metronome_start(DEFAULT_SNAPSHOT_RATE, 0), .ticks_left = TICKS_A_TRIAL};
+    *self = (trial){.clock = ticker_start(DEFAULT_SNAPSHOT_RATE, 0), .ticks_left = TICKS_A_TRIAL};
     stage_init(&self->stage, "default", taken);
-    self->guest = allocate(sizeof *self->guest);
-    self->guest->rights.role = msg_Role_ADMIN;
-    mailbox_init(&self->guest->mailbox, (summons){0});
-    audience_admit(&self->stage.audience, self->guest);
+    self->client = allocate(sizeof *self->client);
+    self->client->permissions.role = msg_Role_ADMIN;
+    send_queue_init(&self->client->send_queue, (notify_target){0});
+    audience_admit(&self->stage.audience, self->client);
 }
 
 void trial_end(trial *self)
@@ -45,7 +44,7 @@ void trial_tick(trial *self, uint32_t ticks)
 {
     for (; ticks > 0 && self->ticks_left > 0; ticks--, self->ticks_left--) {
         stage_tick(&self->stage);
-        metronome_beat(&self->clock, metronome_deadline(&self->clock));
+        ticker_advance(&self->clock, ticker_deadline(&self->clock));
         audience_send_snapshots(&self->stage.audience, &self->clock);
         trial_read_mail(self);
     }
@@ -62,24 +61,25 @@ static void read_message(trial *self, span bytes)
     if (message.which_message == msg_ServerMessage_snapshot_tag && snapshot->compact.size > 0) {
         REQUIRE(compact_read(&self->decoder, snapshot->tick, snapshot->compact, &why), "%s",
                 failure_describe(&why).text);
-        self->guest->read_until = snapshot->tick + 1;
+        self->client->read_until = snapshot->tick + 1;
     }
     arena_free(&memory);
 }
 
 void trial_read_mail(trial *self)
 {
-    for (frame *next; (next = mailbox_take(&self->guest->mailbox)); frame_release(next))
+    for (message_buffer *next; (next = send_queue_pop(&self->client->send_queue));
+         message_release(next))
         read_message(self, buffer_span(&next->bytes));
 }
 
 static void require_finite(trial *self)
 {
     arena memory = {0};
-    converter c = world_converter(&self->stage.show.world, &memory, NULL);
+    converter c = world_converter(&self->stage.sim.world, &memory, NULL);
     msg_Reply reply = {.which_result = msg_Reply_state_tag,
                        .state = write_state(&c, physics_of(self))};
-    send_to(self->guest, SERVER_MESSAGE(reply, reply), ENCODING_PROTOBUF);
+    send_to(self->client, SERVER_MESSAGE(reply, reply), ENCODING_PROTOBUF);
     trial_read_mail(self);
     arena_free(&memory);
 }
@@ -87,13 +87,13 @@ static void require_finite(trial *self)
 static void require_restorable(trial *self)
 {
     buffer checkpoint = {0};
-    production restored;
+    struct sim restored;
     failure why;
     checkpoint_save(&self->stage, &checkpoint);
     REQUIRE(checkpoint_load(&restored, buffer_span(&checkpoint), (world_options){0}, &why),
             "our own checkpoint is refused: %s", failure_describe(&why).text);
     buffer_free(&checkpoint);
-    // What was scheduled by a guest that the twin lacks would have another outcome there.
+    // What was scheduled by a client that the twin lacks would have another outcome there.
     bool comparable = self->stage.agenda.waiting.count == 0 && !self->stage.playback;
     for (int i = 0; comparable && i < TICKS_TO_COMPARE; i++) {
         stage_tick(&self->stage);
@@ -101,7 +101,7 @@ static void require_restorable(trial *self)
         REQUIRE(rw_world_hash(restored.world.physics) == trial_hash(self),
                 "a restored world differs at tick %" PRIu64, rw_world_tick(physics_of(self)));
     }
-    production_free(&restored);
+    sim_free(&restored);
 }
 
 void trial_require_sound(trial *self)
@@ -114,7 +114,7 @@ void trial_require_sound(trial *self)
 void require_replayable(const char *path)
 {
     playback reel;
-    production first;
+    struct sim first;
     stage replay;
     failure why;
     REQUIRE(playback_open(&reel, path, 0, &first, &why), "%s", failure_describe(&why).text);

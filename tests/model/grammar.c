@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "convert/body.h"
-#include "convert/joint.h"
-#include "convert/soft.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "invent.h"
+#include "sim/convert/body.h"
+#include "sim/convert/joint.h"
+#include "sim/convert/soft.h"
 
 /// In a rule, | parts the choices, <name> stands for another rule, and ' for a double quote.
 static const char *const rules[][2] = {

@@ -2,7 +2,7 @@
 #ifndef TESTS_MODEL_GRAMMAR_H
 #define TESTS_MODEL_GRAMMAR_H
 
-#include "world/world.h"
+#include "sim/world.h"
 
 void write_random_scene(uint32_t dimension, buffer *out);
 

@@ -9,16 +9,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "codec/json.h"
-#include "codec/protobuf.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "grammar.h"
-#include "host/checkpoint.h"
-#include "host/command_table.h"
-#include "host/recorder.h"
 #include "invent.h"
+#include "proto/json.h"
+#include "proto/protobuf.h"
+#include "room/commands.h"
+#include "room/recorder.h"
 #include "script.h"
+#include "sim/checkpoint.h"
 
 enum {
     COMMANDS_A_WORLD = 40,
@@ -49,7 +49,7 @@ static bool draw_command(const trial *played, msg_ClientMessage *asked, arena *m
         invent_field(&schema->fields[roll(schema->field_count)], &text);
         is_read = protobuf_decode(schema, buffer_span(&text), asked, memory, SIZE_MAX, &why);
     } else {
-        write_random_command(&played->stage.show.world, &text);
+        write_random_command(&played->stage.sim.world, &text);
         is_read = json_decode(schema, buffer_span(&text), asked, memory, SIZE_MAX, &why);
         REQUIRE(is_read, "%.*s: %s", (int)text.size, text.data, failure_describe(&why).text);
     }
@@ -77,7 +77,7 @@ static void require_loadable_scene(const world *source)
 /// As a restart does, which checks the hash too.
 static void fork_from(trial *fork, const trial *source, span checkpoint)
 {
-    production loaded;
+    struct sim loaded;
     failure why;
     REQUIRE(checkpoint_load(&loaded, checkpoint, (world_options){.keeps_holders = true}, &why),
             "its own checkpoint is refused: %s", failure_describe(&why).text);
@@ -117,7 +117,7 @@ static void check_command(trial *played, const msg_ClientMessage *asked, buffer 
     }
     REQUIRE(!is_comparable || trial_hash(&fork) == trial_hash(played), "a fork has another future");
     if (is_accepted)
-        require_loadable_scene(&played->stage.show.world);
+        require_loadable_scene(&played->stage.sim.world);
     record_hash(&played->stage);
     trial_read_mail(played);
     trial_end(&fork);

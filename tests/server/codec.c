@@ -1,9 +1,9 @@
 #include "support.h"
 
 #include "base/text.h"
-#include "codec/json.h"
-#include "codec/protobuf.h"
 #include "messages.h"
+#include "proto/json.h"
+#include "proto/protobuf.h"
 
 static arena memory;
 static buffer out;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "codec/number.h"
+#include "proto/number.h"
 
 typedef struct printed {
     char text[40];

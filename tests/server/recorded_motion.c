@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "codec/json.h"
-#include "convert/state.h"
-#include "host/recorded_motion.h"
+#include "proto/json.h"
+#include "sim/convert/state.h"
+#include "stream/recorded_motion.h"
 
 /// A box that tumbles, a ball that leaves the bounds, a joint that breaks, a disabled ball between
 /// two steps of the grid, and a rope that tears.

@@ -1,0 +1,162 @@
+#include "sim/actions.h"
+
+static bool check_column(const char *field, float_list column, size_t worlds, uint32_list ids,
+                         size_t width, failure *why)
+{
+    return column.count == 0 || column.count == worlds * ids.count * width ||
+           fail_field(why, field,
+                      "has %zu numbers, but needs %zu: worlds (%zu) times ids (%zu) times %zu",
+                      column.count, worlds * ids.count * width, worlds, ids.count, width);
+}
+
+static bool check_actions(const msg_Actions *given, size_t worlds, uint32_t n, failure *why)
+{
+    return check_count(why, "bodies", worlds * given->bodies.count, MAX_LOCKSTEP_NUMBERS) &&
+           check_count(why, "joints", worlds * given->joints.count, MAX_LOCKSTEP_NUMBERS) &&
+           check_column("forces", given->forces, worlds, given->bodies, n, why) &&
+           check_column("torques", given->torques, worlds, given->bodies, rw_plane_count(n), why) &&
+           check_column("efforts", given->efforts, worlds, given->joints, 1, why) &&
+           check_column("motorSpeeds", given->motor_speeds, worlds, given->joints, 1, why);
+}
+
+static bool check_places(uint32_list places, size_t worlds, failure *why)
+{
+    for (size_t i = 0; i < places.count; i++) {
+        if (places.items[i] >= worlds || (i > 0 && places.items[i] <= places.items[i - 1])) {
+            fail(why, FAILURE_INVALID, "must be above the one before it and below %zu, but is %u",
+                 worlds, places.items[i]);
+            return failure_within_item(why, "worlds", i);
+        }
+    }
+    return true;
+}
+
+static bool check_resets(const msg_Resets *given, size_t all_worlds, uint32_t n, failure *why)
+{
+    size_t worlds = given->worlds.count;
+    uint32_list ids = given->bodies;
+    return check_places(given->worlds, all_worlds, why) &&
+           check_count(why, "bodies", worlds * ids.count, MAX_LOCKSTEP_NUMBERS) &&
+           check_column("positions", given->positions, worlds, ids, n, why) &&
+           check_column("rotations", given->rotations, worlds, ids, rw_plane_count(n), why) &&
+           check_column("rotors", given->rotors, worlds, ids, rw_rotor_length(n), why) &&
+           check_column("velocities", given->velocities, worlds, ids, n, why) &&
+           check_column("spins", given->spins, worlds, ids, rw_plane_count(n), why) &&
+           check_column("masses", given->masses, worlds, ids, 1, why);
+}
+
+static bool check_observe(const msg_Observe *wanted, size_t worlds, uint32_t n, failure *why)
+{
+    size_t a_body = 2 * (size_t)n + rw_rotor_length(n) + rw_plane_count(n);
+    size_t numbers = worlds * (wanted->bodies.count * a_body + wanted->joints.count * 2 +
+                               wanted->contacts.count * n);
+    return numbers <= MAX_LOCKSTEP_NUMBERS ||
+           fail(why, FAILURE_LIMIT, "asks for %zu numbers, but the limit is %d", numbers,
+                MAX_LOCKSTEP_NUMBERS);
+}
+
+bool columns_check(const msg_Lockstep *orders, uint32_t dimension, failure *why)
+{
+    size_t worlds = orders->worlds.count;
+    return (check_actions(&orders->actions, worlds, dimension, why) ||
+            failure_within(why, "actions")) &&
+           (check_resets(&orders->resets, worlds, dimension, why) ||
+            failure_within(why, "resets")) &&
+           (check_observe(&orders->observe, worlds, dimension, why) ||
+            failure_within(why, "observe"));
+}
+
+static float_list row_of(float_list column, size_t row, size_t width)
+{
+    return column.count ? (float_list){column.items + row * width, width} : column;
+}
+
+size_t action_count(const msg_Actions *actions)
+{
+    return actions->bodies.count + actions->joints.count;
+}
+
+static msg_Body body_action(const msg_Actions *actions, uint32_t n, size_t place, size_t index)
+{
+    size_t row = place * actions->bodies.count + index;
+    return (msg_Body){.id = actions->bodies.items[index],
+                      .force = row_of(actions->forces, row, n),
+                      .torque = row_of(actions->torques, row, rw_plane_count(n))};
+}
+
+static msg_Joint joint_action(const msg_Actions *actions, size_t place, size_t index)
+{
+    size_t row = place * actions->joints.count + index;
+    msg_Joint change = {.id = actions->joints.items[index],
+                        .has_effort = actions->efforts.count > 0,
+                        .has_motor_speed = actions->motor_speeds.count > 0};
+    change.effort = change.has_effort ? actions->efforts.items[row] : 0;
+    change.motor_speed = change.has_motor_speed ? actions->motor_speeds.items[row] : 0;
+    return change;
+}
+
+msg_ClientMessage action_at(const msg_Actions *actions, uint32_t dimension, size_t place,
+                            size_t index)
+{
+    if (index < actions->bodies.count)
+        return (msg_ClientMessage){.which_command = msg_ClientMessage_change_body_tag,
+                                   .change_body = body_action(actions, dimension, place, index)};
+    return (msg_ClientMessage){.which_command = msg_ClientMessage_change_joint_tag,
+                               .change_joint =
+                                   joint_action(actions, place, index - actions->bodies.count)};
+}
+
+static command_handler *handler_for(const msg_Actions *actions, size_t index)
+{
+    return index < actions->bodies.count ? apply_change_body : apply_change_joint;
+}
+
+static bool blame_action(const msg_Actions *actions, size_t index, failure *why)
+{
+    size_t bodies = actions->bodies.count;
+    return index < bodies ? failure_within_item(why, "actions.bodies", index)
+                          : failure_within_item(why, "actions.joints", index - bodies);
+}
+
+// Each sets only numbers that have no say in whether another is accepted.
+bool actions_check(world *target, const msg_Actions *actions, size_t place, failure *why)
+{
+    command_context context = {
+        .world = target, .convert = world_converter(target, NULL, why), .only_checks = true};
+    for (size_t i = 0; i < action_count(actions); i++) {
+        msg_ClientMessage action = action_at(actions, target->dimension, place, i);
+        if (!handler_for(actions, i)(&context, &action))
+            return blame_action(actions, i, why);
+    }
+    return true;
+}
+
+bool action_apply(world *target, const msg_Actions *actions, size_t index,
+                  const msg_ClientMessage *action, failure *why)
+{
+    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
+    return world_apply(&context, handler_for(actions, index), action) ||
+           blame_action(actions, index, why);
+}
+
+bool resets_apply(world *fresh, const msg_Resets *resets, size_t place, failure *why)
+{
+    command_context context = {.world = fresh, .convert = world_converter(fresh, NULL, why)};
+    uint32_t n = context.convert.dimension;
+    for (size_t i = 0; i < resets->bodies.count; i++) {
+        size_t row = place * resets->bodies.count + i;
+        msg_Body change = {
+            .id = resets->bodies.items[i],
+            .position = row_of(resets->positions, row, n),
+            .rotation = row_of(resets->rotations, row, rw_plane_count(n)),
+            .rotor = row_of(resets->rotors, row, rw_rotor_length(n)),
+            .velocity = row_of(resets->velocities, row, n),
+            .spin = row_of(resets->spins, row, rw_plane_count(n)),
+            .has_mass = resets->masses.count > 0,
+            .mass = resets->masses.count > 0 ? resets->masses.items[row] : 0,
+        };
+        if (!apply_change_body(&context, &(msg_ClientMessage){.change_body = change}))
+            return failure_within_item(why, "resets.bodies", i);
+    }
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "sim/commands.h"
+
+#include "proto/protobuf.h"
+#include "sim/authors.h"
+#include "sim/checks.h"
+#include "sim/convert/body.h"
+#include "sim/convert/joint.h"
+
+/// The engine's argument `id` is the field `body` of these commands.
+static bool body_call_ok(converter *c, rw_status status)
+{
+    if (status != RW_OK && strcmp(c->error.field, "id") == 0)
+        memcpy(c->error.field, "body", sizeof "body");
+    return engine_ok(c, status);
+}
+
+static msg_Body describe_body(command_context *context, uint32_t id, bool with_shape)
+{
+    const world *source = context->world;
+    converter c = context->convert;
+    c.omits_shapes = !with_shape;
+    msg_Body body = write_body(&c, source->physics, id);
+    body.owner = arena_copy_text(context->convert.memory, claims_owner(&source->claims, id));
+    return body;
+}
+
+bool apply_impulse(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_impulse impulse;
+    uint32_t id = message->impulse.body;
+    if (!check_may_touch(context, "body", id) || !read_impulse(c, &message->impulse, &impulse) ||
+        !body_call_ok(c, rw_world_apply_impulse(context->world->physics, id, &impulse, &c->error)))
+        return false;
+    note_changed_body(context, id, false);
+    return true;
+}
+
+bool apply_set_layer(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    msg_SetLayer change = {message->set_layer.body, name_or_default(message->set_layer.layer)};
+    if (!check_may_touch(context, "body", change.body) ||
+        !body_call_ok(c, rw_world_set_body_layer(context->world->physics, change.body, change.layer,
+                                                 &c->error)))
+        return false;
+    note_changed_body(context, change.body, true);
+    ANNOUNCE(context, layers, change);
+    return true;
+}
+
+bool apply_spawn(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_world *physics = context->world->physics;
+    rw_body_def def;
+    if (!check_room_for_body(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
+        !check_may_give_id(context, message->spawn.id, context->world->last_id) ||
+        !read_body(c, &message->spawn, &def) || !check_shape_size(context, &def.shape) ||
+        !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
+        return false;
+    context->reply.which_result = msg_Reply_id_tag;
+    context->world->last_id = context->reply.id;
+    roster_note(&context->world->names, message->spawn.name, context->reply.id);
+    claims_set_owner(&context->world->claims, physics, context->reply.id, message->spawn.owner);
+    note_added_body(context, context->reply.id);
+    ANNOUNCE(context, added, describe_body(context, context->reply.id, true));
+    return true;
+}
+
+/// Whether a change gives only what scripts set many times a second, which is not worth announcing.
+static bool is_only_motion(msg_Body change, bool of_character)
+{
+    change.id = 0;
+    change.position = change.velocity = change.rotation = change.rotor = change.spin =
+        change.force = change.torque = (float_list){0};
+    change.has_asleep = false;
+    change.character.walk = (float_list){0};
+    change.character.jump = 0;
+    if (of_character && protobuf_is_empty(&msg_Character_schema, &change.character))
+        change.has_character = false;
+    return protobuf_is_empty(&msg_Body_schema, &change);
+}
+
+/// So that {"kind": "STATIC"} or {"disabled": true} is enough to stop a body.
+static void bring_to_rest(const msg_Body *change, rw_body_def *def)
+{
+    bool freezes = change->has_kind && change->kind == msg_Body_Kind_STATIC;
+    if (freezes || (change->has_disabled && change->disabled)) {
+        memset(def->velocity, 0, sizeof def->velocity);
+        memset(def->spin, 0, sizeof def->spin);
+    }
+    if (freezes) {
+        memset(def->force, 0, sizeof def->force);
+        memset(def->torque, 0, sizeof def->torque);
+    }
+}
+
+bool apply_change_body(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_world *physics = context->world->physics;
+    const msg_Body *change = &message->change_body;
+    rw_body_def def;
+    if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)) ||
+        !check_may_touch(context, "id", change->id) ||
+        !check_may_give_owner(context, change->id, change->owner))
+        return false;
+    bool was_character = def.character.enabled;
+    def.asleep = false;
+    bring_to_rest(change, &def);
+    if (!read_body_fields(c, change, &def) ||
+        (change->which_shape && !check_shape_size(context, &def.shape)))
+        return false;
+    if (context->only_checks)
+        return engine_ok(c, rw_world_check_body(physics, &def, &c->error));
+    if (!engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
+        return false;
+    roster_note(&context->world->names, change->name, change->id);
+    claims_set_owner(&context->world->claims, physics, change->id, change->owner);
+    note_changed_body(context, change->id,
+                      change->position.count > 0 || change->which_shape || change->has_disabled);
+    if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
+        ANNOUNCE(context, changed, describe_body(context, change->id, change->which_shape != 0));
+    // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
+    if (span_of(change->layer).size > 0)
+        ANNOUNCE(context, layers, (msg_SetLayer){change->id, change->layer});
+    return true;
+}
+
+bool apply_remove(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    uint32_t id = message->remove.body;
+    uint32_list joints = id ? write_joint_ids(c, context->world->physics, id) : (uint32_list){0};
+    if (!check_may_touch(context, "body", id) ||
+        !body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
+        return false;
+    for (size_t i = 0; i < joints.count; i++)
+        ANNOUNCE(context, removed_joints, joints.items[i]);
+    ANNOUNCE(context, removed, id);
+    return true;
+}

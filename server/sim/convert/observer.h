@@ -1,0 +1,20 @@
+/// The columns of an Observation.
+#ifndef SERVER_SIM_CONVERT_OBSERVER_H
+#define SERVER_SIM_CONVERT_OBSERVER_H
+
+#include "sim/convert/converter.h"
+
+/// An Observation while it is filled. Threads may fill the rows of different worlds at once.
+typedef struct observer {
+    const msg_Observe *wanted;
+    msg_Observation seen;
+    bool *missing_bodies, *missing_joints, *missing_contacts; ///< by row
+} observer;
+
+observer observer_make(const msg_Lockstep *orders, uint32_t dimension, arena *memory);
+
+void observer_look(const observer *self, const rw_world *physics, size_t place);
+
+msg_Observation observer_finish(observer *self, arena *memory);
+
+#endif

@@ -1,0 +1,176 @@
+#include "sim/convert/shape.h"
+
+#include <assert.h>
+
+#include "sim/convert/points.h"
+
+static bool read_box(converter *c, const msg_Box *box, rw_shape_def *shape)
+{
+    *shape = (rw_shape_def){.kind = RW_BOX};
+    float *half_extents = shape->box.half_extents;
+    if (box->half_extents.count == 0)
+        return fail_field(c->why, "box.halfExtents", "is missing; give at least one number");
+    if (!read_vector(c, "box.halfExtents", box->half_extents, half_extents))
+        return false;
+    for (size_t axis = box->half_extents.count; axis < c->dimension; axis++)
+        half_extents[axis] = half_extents[axis - 1];
+    return true;
+}
+
+static_assert(msg_Part_ball_tag == msg_Body_ball_tag && msg_Part_box_tag == msg_Body_box_tag &&
+                  msg_Part_capsule_tag == msg_Body_capsule_tag &&
+                  msg_Part_hull_tag == msg_Body_hull_tag &&
+                  msg_Part_polytope_tag == msg_Body_polytope_tag,
+              "a shape has the same number in a part and in a body");
+
+/// Copies a convex shape between a body and a part, whose unions hold these in the same place.
+#define COPY_CONVEX(to, from)                                                                      \
+    ((to)->which_shape = (from)->which_shape, memcpy(&(to)->ball, &(from)->ball, sizeof(convex)))
+
+typedef union convex {
+    msg_Ball ball;
+    msg_Box box;
+    msg_Capsule capsule;
+    msg_Hull hull;
+    msg_Polytope polytope;
+} convex;
+
+bool refuse_missing_shape(converter *c)
+{
+    return fail(c->why, FAILURE_INVALID,
+                "has no shape; give it one such as a ball, a box, a capsule, a hull or a polytope");
+}
+
+bool read_part(converter *c, const msg_Part *part, rw_part_def *def)
+{
+    msg_Body body = {0};
+    COPY_CONVEX(&body, part);
+    def->rotor[0] = 1;
+    return read_shape(c, &body, &def->shape) &&
+           read_vector(c, "position", part->position, def->position) &&
+           read_orientation(c, part->rotation, part->rotor, def->rotor);
+}
+
+static bool read_compound(converter *c, const msg_Compound *compound, rw_shape_def *shape)
+{
+    size_t count = compound->parts.count;
+    if (count > RW_MAX_PARTS)
+        return fail_field(c->why, "compound.parts", "must be at most %d, but are %zu", RW_MAX_PARTS,
+                          count);
+    rw_part_def *parts = arena_allocate(c->memory, count * sizeof *parts);
+    *shape = (rw_shape_def){.kind = RW_COMPOUND, .compound = {parts, (uint32_t)count}};
+    for (size_t i = 0; i < count; i++)
+        if (!read_part(c, &compound->parts.items[i], &parts[i]))
+            return failure_within_item(c->why, "compound.parts", i);
+    return true;
+}
+
+bool read_shape(converter *c, const msg_Body *body, rw_shape_def *shape)
+{
+    switch (body->which_shape) {
+    case msg_Body_ball_tag:
+        *shape = (rw_shape_def){.kind = RW_BALL, .ball.radius = body->ball.radius};
+        return true;
+    case msg_Body_box_tag:
+        return read_box(c, &body->box, shape);
+    case msg_Body_half_space_tag:
+        *shape = (rw_shape_def){.kind = RW_HALF_SPACE, .half_space.normal = {0, 1}};
+        return read_vector(c, "halfSpace.normal", body->half_space.normal,
+                           shape->half_space.normal);
+    case msg_Body_capsule_tag:
+        *shape = (rw_shape_def){.kind = RW_CAPSULE,
+                                .capsule = {body->capsule.radius, body->capsule.half_length}};
+        return true;
+    case msg_Body_hull_tag:
+        return read_hull(c, &body->hull, shape);
+    case msg_Body_polytope_tag:
+        *shape = (rw_shape_def){.kind = RW_POLYTOPE,
+                                .polytope = {body->polytope.name, body->polytope.edge}};
+        return true;
+    case msg_Body_compound_tag:
+        return read_compound(c, &body->compound, shape);
+    case msg_Body_mesh_tag:
+        return read_mesh(c, &body->mesh, shape);
+    case msg_Body_height_field_tag:
+        return read_height_field(c, &body->height_field, shape);
+    default:
+        return refuse_missing_shape(c);
+    }
+}
+
+static bool refuse_lifting(converter *c, const char *field, uint32_t dimension)
+{
+    return fail_field(c->why, field,
+                      "cannot be lifted from %uD to %uD, where its points would lie flat",
+                      dimension, c->dimension);
+}
+
+bool check_shape_lifts(converter *c, const msg_Body *body, uint32_t dimension)
+{
+    pb_size_t which = body->which_shape;
+    if (which == msg_Body_hull_tag || which == msg_Body_mesh_tag ||
+        which == msg_Body_height_field_tag)
+        return refuse_lifting(c, schema_field(&msg_Body_schema, which)->json_name, dimension);
+    for (size_t i = 0; which == msg_Body_compound_tag && i < body->compound.parts.count; i++)
+        if (body->compound.parts.items[i].which_shape == msg_Part_hull_tag)
+            return refuse_lifting(c, "hull", dimension) ||
+                   failure_within_item(c->why, "compound.parts", i);
+    return true;
+}
+
+static msg_Compound write_compound(converter *c, const rw_shape_def *shape)
+{
+    msg_Compound compound = {0};
+    msg_Part *parts = LIST_EXTEND(compound.parts, shape->compound.part_count, c->memory);
+    for (size_t i = 0; i < compound.parts.count; i++) {
+        const rw_part_def *def = &shape->compound.parts[i];
+        msg_Body body = {0};
+        write_shape(c, &def->shape, &body);
+        COPY_CONVEX(&parts[i], &body);
+        parts[i].position = write_vector(c, def->position);
+        parts[i].rotor = write_rotor(c, def->rotor);
+    }
+    return compound;
+}
+
+void write_shape(converter *c, const rw_shape_def *shape, msg_Body *body)
+{
+    switch (shape->kind) {
+    case RW_BALL:
+        body->which_shape = msg_Body_ball_tag;
+        body->ball.radius = shape->ball.radius;
+        break;
+    case RW_BOX:
+        body->which_shape = msg_Body_box_tag;
+        body->box.half_extents = write_vector(c, shape->box.half_extents);
+        break;
+    case RW_HALF_SPACE:
+        body->which_shape = msg_Body_half_space_tag;
+        body->half_space.normal = write_vector(c, shape->half_space.normal);
+        break;
+    case RW_CAPSULE:
+        body->which_shape = msg_Body_capsule_tag;
+        body->capsule = (msg_Capsule){shape->capsule.radius, shape->capsule.half_length};
+        break;
+    case RW_HULL:
+        body->which_shape = msg_Body_hull_tag;
+        body->hull = write_hull(c, shape);
+        break;
+    case RW_POLYTOPE:
+        body->which_shape = msg_Body_polytope_tag;
+        body->polytope = (msg_Polytope){shape->polytope.name, shape->polytope.edge};
+        break;
+    case RW_COMPOUND:
+        body->which_shape = msg_Body_compound_tag;
+        body->compound = write_compound(c, shape);
+        break;
+    case RW_MESH:
+        body->which_shape = msg_Body_mesh_tag;
+        body->mesh = write_mesh(c, shape);
+        break;
+    case RW_HEIGHT_FIELD:
+        body->which_shape = msg_Body_height_field_tag;
+        body->height_field = write_height_field(c, shape);
+        break;
+    }
+}

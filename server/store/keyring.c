@@ -1,0 +1,77 @@
+#include "store/keyring.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+
+enum {
+    READS_BEFORE_COMPLAINT = 3, ///< since one may just have met a writer
+};
+
+bool keyring_load(keyring *ring, failure *why)
+{
+    token_list fresh = {0};
+    if (ring->store && !ring->store->type->read(ring->store, &fresh, why))
+        return false;
+    token_list_sort(fresh);
+    if (fresh.count > 0)
+        ring->trusts_local = false;
+    free(ring->stored.items);
+    ring->stored = fresh;
+    ring->revision++;
+    return true;
+}
+
+void keyring_free(keyring *ring)
+{
+    token_store_close(ring->store);
+    free(ring->stored.items);
+    *ring = (keyring){0};
+}
+
+bool keyring_invite(keyring *ring, msg_Role role, token_secret *secret, failure *why)
+{
+    ring->invitations[role] = (token){.role = role};
+    return token_mint(&ring->invitations[role], secret, why);
+}
+
+void keyring_refresh(keyring *ring)
+{
+    failure why;
+    if (!ring->store || !ring->store->type->has_changed(ring->store))
+        return;
+    if (keyring_load(ring, &why))
+        ring->failed_reads = 0;
+    else if (++ring->failed_reads == READS_BEFORE_COMPLAINT)
+        log_error(NULL, "the tokens stay as they were, for they cannot be read: %s",
+                  failure_describe(&why).text);
+}
+
+static auth_result judge_token(const keyring *ring, const token_digest *digest, grant *granted)
+{
+    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+        if (ring->invitations[role].role &&
+            memcmp(digest, &ring->invitations[role].digest, sizeof *digest) == 0) {
+            *granted = (grant){.role = role};
+            return AUTH_GRANTED;
+        }
+    }
+    const token *found = token_list_find(ring->stored, digest);
+    if (!found || found->revoked)
+        return found ? AUTH_TOKEN_REVOKED : AUTH_TOKEN_UNKNOWN;
+    *granted = (grant){.role = found->role, .token = token_id_of(digest)};
+    memcpy(granted->world, found->world, sizeof granted->world);
+    return AUTH_GRANTED;
+}
+
+auth_result keyring_authenticate(const keyring *ring, const credential *shown, grant *granted)
+{
+    bool is_trusted = ring->trusts_local && shown->is_local;
+    if (shown->has_token && !is_trusted)
+        return judge_token(ring, &shown->digest, granted);
+    msg_Role role = is_trusted ? msg_Role_ADMIN : ring->anonymous;
+    if (role == msg_Role_NO_ROLE)
+        return AUTH_TOKEN_NEEDED;
+    *granted = (grant){.role = role};
+    return AUTH_GRANTED;
+}

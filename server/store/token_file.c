@@ -1,0 +1,271 @@
+#include "store/token_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FILE_NAME "tokens.db"
+
+enum {
+    APPLICATION_ID = 0x5257544b, ///< "RWTK"
+    FORMAT_VERSION = 1,
+    PATIENCE_MS = 10000, ///< with another process's write
+};
+
+typedef struct token_file {
+    token_store base;
+    buffer folder;
+    buffer path;
+    sqlite3 *database; ///< NULL while there is no file
+    ino_t inode;       ///< of the open file
+    int64_t revision;  ///< SQLite's data_version at the last read, or 0
+    bool was_absent;   ///< at the last read
+    bool is_probed;    ///< has_changed has just found the file unlocked
+} token_file;
+
+static bool fail_in_database(const token_file *self, failure *why)
+{
+    return fail(why, FAILURE_UNAVAILABLE, FILE_NAME ": %s", sqlite3_errmsg(self->database));
+}
+
+static bool fail_in_system(failure *why)
+{
+    return fail(why, FAILURE_UNAVAILABLE, FILE_NAME ": %s", strerror(errno));
+}
+
+static bool execute(token_file *self, const char *statements, failure *why)
+{
+    return sqlite3_exec(self->database, statements, NULL, NULL, NULL) == SQLITE_OK ||
+           fail_in_database(self, why);
+}
+
+static bool ask_number(token_file *self, const char *question, int64_t *answer, failure *why)
+{
+    sqlite3_stmt *query = NULL;
+    bool ok = (sqlite3_prepare_v2(self->database, question, -1, &query, NULL) == SQLITE_OK &&
+               sqlite3_step(query) == SQLITE_ROW) ||
+              fail_in_database(self, why);
+    *answer = ok ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    return ok;
+}
+
+static void detach(token_file *self)
+{
+    sqlite3_close(self->database);
+    self->database = NULL;
+    self->revision = 0;
+}
+
+/// Opens the file that is at the path now, if there is one: a backup may have taken its place.
+static bool attach(token_file *self, failure *why)
+{
+    struct stat status;
+    if (stat(self->path.data, &status) != 0) {
+        bool is_absent = errno == ENOENT || fail_in_system(why);
+        detach(self);
+        return is_absent;
+    }
+    if (self->database && status.st_ino == self->inode)
+        return true;
+    detach(self);
+    self->inode = status.st_ino;
+    if (sqlite3_open_v2(self->path.data, &self->database, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
+        return true;
+    errno = sqlite3_system_errno(self->database);
+    fail_in_system(why);
+    detach(self);
+    return false;
+}
+
+/// For the owner's eyes only. Root gives it to the folder's owner, as whom the daemon runs.
+static bool create(const token_file *self, failure *why)
+{
+    struct stat folder;
+    if ((mkdir(self->folder.data, 0700) != 0 && errno != EEXIST) ||
+        stat(self->folder.data, &folder) != 0)
+        return fail_in_system(why);
+    int made = open(self->path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (made < 0)
+        return errno == EEXIST || fail_in_system(why);
+    bool ok =
+        geteuid() != 0 || fchown(made, folder.st_uid, folder.st_gid) == 0 || fail_in_system(why);
+    close(made);
+    return ok;
+}
+
+static bool check_format(token_file *self, bool *is_blank, failure *why)
+{
+    int64_t tables = 0;
+    int64_t application = 0;
+    int64_t version = 0;
+    if (!ask_number(self, "SELECT count(*) FROM sqlite_schema", &tables, why) ||
+        !ask_number(self, "PRAGMA application_id", &application, why) ||
+        !ask_number(self, "PRAGMA user_version", &version, why))
+        return false;
+    *is_blank = tables == 0 && application == 0;
+    if (!*is_blank && application != APPLICATION_ID)
+        return fail(why, FAILURE_INVALID, FILE_NAME " is another program's database");
+    return *is_blank || version == FORMAT_VERSION ||
+           fail(why, FAILURE_INVALID, FILE_NAME " has format %lld, but this rotorwire reads %d",
+                (long long)version, FORMAT_VERSION);
+}
+
+static bool lay_out(token_file *self, failure *why)
+{
+    buffer statements = {0};
+    buffer_printf(&statements,
+                  "PRAGMA application_id = %d; PRAGMA user_version = %d;"
+                  "CREATE TABLE tokens (digest BLOB PRIMARY KEY, role TEXT NOT NULL,"
+                  " world TEXT NOT NULL, label TEXT NOT NULL, created INTEGER NOT NULL,"
+                  " revoked INTEGER NOT NULL) STRICT",
+                  APPLICATION_ID, FORMAT_VERSION);
+    bool ok = execute(self, statements.data, why);
+    buffer_free(&statements);
+    return ok;
+}
+
+static bool insert(token_file *self, const token *entry, failure *why)
+{
+    sqlite3_stmt *row = NULL;
+    if (sqlite3_prepare_v2(self->database, "REPLACE INTO tokens VALUES (?, ?, ?, ?, ?, ?)", -1,
+                           &row, NULL) != SQLITE_OK)
+        return fail_in_database(self, why);
+    sqlite3_bind_blob(row, 1, entry->digest.bytes, sizeof entry->digest.bytes, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, role_names[entry->role], -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 3, entry->world, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 4, entry->label, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(row, 5, entry->created);
+    sqlite3_bind_int64(row, 6, entry->revoked);
+    bool ok = sqlite3_step(row) == SQLITE_DONE || fail_in_database(self, why);
+    sqlite3_finalize(row);
+    return ok;
+}
+
+/// Commits, or else lets go of the file, which undoes the transaction.
+static bool conclude(token_file *self, bool ok, failure *why)
+{
+    if (ok && execute(self, "COMMIT", why))
+        return true;
+    detach(self);
+    return false;
+}
+
+static bool put(token_store *store, token_list entries, failure *why)
+{
+    token_file *self = (token_file *)store;
+    if (!create(self, why) || !attach(self, why))
+        return false;
+    sqlite3_busy_timeout(self->database, PATIENCE_MS);
+    bool is_blank = false;
+    // Short of EXTRA, a power cut could bring the journal back, and so undo a revocation.
+    bool ok = execute(self, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE", why) &&
+              check_format(self, &is_blank, why) && (!is_blank || lay_out(self, why));
+    for (size_t i = 0; ok && i < entries.count; i++)
+        ok = insert(self, &entries.items[i], why);
+    return conclude(self, ok, why);
+}
+
+static bool copy_column(sqlite3_stmt *row, int column, char *out, size_t capacity)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text && (size_t)snprintf(out, capacity, "%s", text) < capacity;
+}
+
+static bool read_row(sqlite3_stmt *row, token *entry)
+{
+    *entry =
+        (token){.created = sqlite3_column_int64(row, 4), .revoked = sqlite3_column_int64(row, 5)};
+    for (msg_Role role = msg_Role_VIEWER; role_names[role]; role++) {
+        if (span_is(span_of((const char *)sqlite3_column_text(row, 1)), role_names[role]))
+            entry->role = role;
+    }
+    const void *digest = sqlite3_column_blob(row, 0);
+    if (sqlite3_column_bytes(row, 0) != sizeof entry->digest)
+        return false;
+    memcpy(&entry->digest, digest, sizeof entry->digest);
+    return entry->role && copy_column(row, 2, entry->world, sizeof entry->world) &&
+           copy_column(row, 3, entry->label, sizeof entry->label);
+}
+
+static bool read_rows(token_file *self, buffer *entries, failure *why)
+{
+    sqlite3_stmt *row = NULL;
+    int status = sqlite3_prepare_v2(
+        self->database, "SELECT digest, role, world, label, created, revoked FROM tokens", -1, &row,
+        NULL);
+    token entry;
+    while (row && (status = sqlite3_step(row)) == SQLITE_ROW && read_row(row, &entry))
+        buffer_append(entries, &entry, sizeof entry);
+    if (status == SQLITE_ROW)
+        fail(why, FAILURE_INVALID, FILE_NAME " has a damaged entry");
+    else if (status != SQLITE_DONE)
+        fail_in_database(self, why);
+    sqlite3_finalize(row);
+    return status == SQLITE_DONE;
+}
+
+static bool read_all(token_store *store, token_list *all, failure *why)
+{
+    token_file *self = (token_file *)store;
+    *all = (token_list){0};
+    self->was_absent = false;
+    if (!attach(self, why))
+        return false;
+    self->was_absent = !self->database;
+    if (self->was_absent)
+        return true;
+    sqlite3_busy_timeout(self->database, self->is_probed ? 0 : PATIENCE_MS);
+    self->is_probed = false;
+    buffer entries = {0};
+    bool is_blank = false;
+    bool ok = execute(self, "BEGIN", why) && check_format(self, &is_blank, why) &&
+              (is_blank || read_rows(self, &entries, why)) &&
+              ask_number(self, "PRAGMA data_version", &self->revision, why);
+    ok = conclude(self, ok, why);
+    if (!ok)
+        buffer_free(&entries);
+    *all = (token_list){(token *)entries.data, entries.size / sizeof(token)};
+    return ok;
+}
+
+static bool has_changed(token_store *store)
+{
+    token_file *self = (token_file *)store;
+    failure why;
+    int64_t revision = 0;
+    if (!attach(self, &why))
+        return true;
+    if (!self->database)
+        return !self->was_absent;
+    sqlite3_busy_timeout(self->database, 0);
+    // A write that is under way has not been reported as done either.
+    self->is_probed = ask_number(self, "PRAGMA data_version", &revision, &why)
+                          ? revision != self->revision
+                          : sqlite3_errcode(self->database) != SQLITE_BUSY;
+    return self->is_probed;
+}
+
+static void close_file(token_store *store)
+{
+    token_file *self = (token_file *)store;
+    detach(self);
+    buffer_free(&self->folder);
+    buffer_free(&self->path);
+    free(self);
+}
+
+token_store *token_file_open(const char *folder)
+{
+    static const token_store_type type = {put, has_changed, read_all, close_file};
+    token_file *self = allocate(sizeof *self);
+    self->base.type = &type;
+    buffer_printf(&self->folder, "%s", folder);
+    // SQLite would take a relative path that starts with "file:" for a URI.
+    buffer_printf(&self->path, "%s%s/" FILE_NAME, folder[0] == '/' ? "" : "./", folder);
+    return &self->base;
+}
