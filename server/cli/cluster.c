@@ -106,7 +106,7 @@ static void print_copied(const char *name)
 
 static bool copy_tokens(cluster *visited, const char *path, bool is_import, failure *why)
 {
-    token_store *own = token_file_open(path), *server = cluster_open_tokens(visited);
+    token_store *own = token_file_open(path), *server = &visited->tokens.base;
     size_t count = 0;
     bool ok = token_store_merge(is_import ? own : server, is_import ? server : own, &count, why);
     if (ok && count > 0)

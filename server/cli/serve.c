@@ -25,8 +25,8 @@ static void announce(void *context, const net_settings *net)
     if (given->anonymous == msg_Role_ADMIN && net_settings_are_open(&given->net))
         log_warning(NULL, "anyone who can reach this server is an admin of every world");
     if (told->node)
-        cluster_set_address(told->node,
-                            subject_of("%s://%s", scheme, authority_format(address).text).text);
+        membership_set_address(&told->node->membership,
+                               subject_of("%s://%s", scheme, authority_format(address).text).text);
     printf("listening on %s://%s\n", scheme, authority_format(address).text);
     if (given->share)
         share_links_print(&told->links, scheme, net);
@@ -39,7 +39,7 @@ static bool make_keyring(const options *given, cluster *node, keyring *keys, sha
     failure why;
     bool is_open = net_settings_are_open(&given->net);
     bool has_rule = given->names_anonymous || given->share;
-    *keys = (keyring){.store = node          ? cluster_open_tokens(node)
+    *keys = (keyring){.store = node          ? &node->tokens.base
                                : given->data ? token_file_open(given->data)
                                              : NULL,
                       .anonymous = given->anonymous,

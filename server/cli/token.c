@@ -17,7 +17,7 @@ static bool with_tokens(const options *given, bool may_create,
     failure why;
     cluster *visited = given->data ? NULL : cluster_open_admin(&given->cluster, may_create, &why);
     token_store *tokens = given->data ? token_file_open(given->data)
-                          : visited   ? cluster_open_tokens(visited)
+                          : visited   ? &visited->tokens.base
                                       : NULL;
     bool ok = tokens && use(given, tokens, &why);
     token_store_close(tokens);

@@ -1,9 +1,8 @@
 #include "cluster/assignments.h"
 
 #include "base/log.h"
-#include "nats/format.h"
 
-static assignment read_deed(const char *world, uint64_t revision, span value)
+static assignment read_assignment(const char *world, uint64_t revision, span value)
 {
     arena memory = {0};
     msg_WorldAssignment stored;
@@ -15,24 +14,24 @@ static assignment read_deed(const char *world, uint64_t revision, span value)
         read.state = stored.creating ? ASSIGNMENT_CREATING : ASSIGNMENT_ACTIVE;
         read.node = node_id_of(stored.node);
     } else {
-        log_error(world, "is left alone, since its deed %s", why.reason);
+        log_error(world, "is left alone, since its assignment %s", why.reason);
         read.state = ASSIGNMENT_UNREADABLE;
     }
     arena_free(&memory);
     return read;
 }
 
-static void follow(void *context, const char *key, uint64_t revision, span value)
+static void on_kv_change(void *context, const char *key, uint64_t revision, span value)
 {
     assignments *self = context;
     subject world = subject_unescape(key);
     uv_mutex_lock(&self->lock);
-    assignment *known = table_ensure(&self->known, world.text, sizeof *known);
-    bool is_news = revision > known->revision;
-    if (is_news)
-        *known = read_deed(world.text, revision, value);
+    assignment *known = map_ensure(&self->known, span_of(world.text), sizeof *known);
+    bool is_newer = revision > known->revision;
+    if (is_newer)
+        *known = read_assignment(world.text, revision, value);
     uv_mutex_unlock(&self->lock);
-    if (is_news)
+    if (is_newer)
         self->on_change(self->context, world.text);
 }
 
@@ -43,22 +42,22 @@ void assignments_init(assignments *self, void (*on_change)(void *context, const 
     uv_mutex_init(&self->lock);
 }
 
-bool assignments_open(assignments *self, stream_options place, failure *why)
+bool assignments_open(assignments *self, stream_options options, failure *why)
 {
-    return kv_open(&self->bucket, place, "deeds", 0, follow, self, why);
+    return kv_open(&self->bucket, options, "deeds", 0, on_kv_change, self, why);
 }
 
 void assignments_destroy(assignments *self)
 {
     kv_close(&self->bucket);
-    table_free(&self->known);
+    map_free(&self->known);
     uv_mutex_destroy(&self->lock);
 }
 
 assignment assignments_get(assignments *self, const char *world)
 {
     uv_mutex_lock(&self->lock);
-    const assignment *known = table_find(&self->known, world);
+    const assignment *known = map_find(&self->known, span_of(world));
     assignment copy = known ? *known : (assignment){0};
     uv_mutex_unlock(&self->lock);
     return copy;
@@ -68,21 +67,31 @@ assignment_list assignments_list(assignments *self, arena *memory)
 {
     assignment_list list = {0};
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->known.count; i++) {
-        const assignment *each = self->known.rows[i].value;
-        if (each->state != ASSIGNMENT_NONE) // no row is ever removed, so its name lasts
-            *LIST_APPEND(list, memory) = (named_assignment){self->known.rows[i].name, *each};
+    map_sort(&self->known, map_compare_keys);
+    MAP_EACH (const assignment, each, &self->known) {
+        if (each->state != ASSIGNMENT_NONE) // none is ever removed, so its key lasts
+            *LIST_APPEND(list, memory) = (named_assignment){map_key(each), *each};
     }
     uv_mutex_unlock(&self->lock);
     return list;
+}
+
+string_list assignments_of(assignments *self, node_id owner, arena *memory)
+{
+    string_list names = {0};
+    assignment_list all = assignments_list(self, memory);
+    for (size_t i = 0; i < all.count; i++) {
+        if (node_id_equal(all.items[i].assignment.node, owner))
+            *LIST_APPEND(names, memory) = all.items[i].world;
+    }
+    return names;
 }
 
 void assignments_for_each(assignments *self, void (*visit)(void *context, const assignment *each),
                           void *context)
 {
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->known.count; i++) {
-        const assignment *each = self->known.rows[i].value;
+    MAP_EACH (const assignment, each, &self->known) {
         if (each->state != ASSIGNMENT_NONE)
             visit(context, each);
     }
@@ -104,12 +113,12 @@ js_status assignments_compare_and_set(assignments *self, const char *world, assi
     if (state != ASSIGNMENT_NONE)
         protobuf_encode(&msg_WorldAssignment_schema, &stored, &value);
     uint64_t revision = changed->revision;
-    js_status answer = kv_compare_and_set(&self->bucket, subject_escape(world).text,
+    js_status status = kv_compare_and_set(&self->bucket, subject_escape(world).text,
                                           buffer_span(&value), &revision, why);
     buffer_free(&value);
-    if (answer == JS_OK)
+    if (status == JS_OK)
         *changed = (assignment){state, node, revision};
-    if (answer == JS_DENIED)
+    if (status == JS_DENIED)
         fail(why, FAILURE_UNAVAILABLE, "another node has just claimed the world");
-    return answer;
+    return status;
 }

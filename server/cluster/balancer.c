@@ -12,7 +12,7 @@ typedef struct candidate {
 
 typedef LIST(candidate) candidates;
 
-static void count_deed(void *context, const assignment *each)
+static void count_assignment(void *context, const assignment *each)
 {
     const candidates *all = context;
     for (size_t i = 0; each->state == ASSIGNMENT_ACTIVE && i < all->count; i++)
@@ -25,18 +25,18 @@ static candidates find_candidates(cluster *node, arena *memory)
     member_list members = membership_list(&node->membership, memory);
     for (size_t i = 0; i < members.count; i++) {
         const member *each = &members.items[i];
-        const uint32_t *reserved = table_find(&node->reserved, each->id.text);
+        const uint32_t *reserved = map_find(&node->reserved, span_of(each->id.text));
         bool is_leaving = node->is_draining && node_id_equal(each->id, node->self);
         if (each->state == msg_NodeLease_State_SERVING && !is_leaving)
             *LIST_APPEND(all, memory) = (candidate){each, reserved ? *reserved : 0};
     }
-    assignments_for_each(&node->assignments, count_deed, &all);
+    assignments_for_each(&node->assignments, count_assignment, &all);
     return all;
 }
 
 /// A world counts as one percent of a machine, so that a burst of them, which no load shows yet, is
 /// spread too. A node that has missed renewals may be dead, and comes last.
-static uint64_t burden_of(const candidate *each, uint64_t now)
+static uint64_t score_of(const candidate *each, uint64_t now)
 {
     const member *node = each->node;
     bool is_late = now > node->heard_at + node->lease_ms * MILLISECOND / 2;
@@ -51,7 +51,7 @@ static node_id choose(candidates all, bool is_new)
     for (size_t i = 0; i < all.count; i++) {
         candidate *each = &all.items[i];
         if (each->worlds < (is_new ? each->node->max_worlds : MAX_WORLDS) &&
-            (!best || burden_of(each, now) < burden_of(best, now)))
+            (!best || score_of(each, now) < score_of(best, now)))
             best = each;
     }
     if (!best)
@@ -76,7 +76,7 @@ node_id balancer_reserve(cluster *node, bool is_new)
     arena memory = {0};
     uv_mutex_lock(&node->lock);
     node_id chosen = choose(find_candidates(node, &memory), is_new);
-    ++*(uint32_t *)table_ensure(&node->reserved, chosen.text, sizeof(uint32_t));
+    ++*(uint32_t *)map_ensure(&node->reserved, span_of(chosen.text), sizeof(uint32_t));
     uv_mutex_unlock(&node->lock);
     arena_free(&memory);
     return chosen;
@@ -85,7 +85,7 @@ node_id balancer_reserve(cluster *node, bool is_new)
 void balancer_release(cluster *node, node_id reserved)
 {
     uv_mutex_lock(&node->lock);
-    if (--*(uint32_t *)table_find(&node->reserved, reserved.text) == 0)
-        table_remove(&node->reserved, reserved.text);
+    if (--*(uint32_t *)map_find(&node->reserved, span_of(reserved.text)) == 0)
+        map_remove(&node->reserved, map_find(&node->reserved, span_of(reserved.text)));
     uv_mutex_unlock(&node->lock);
 }

@@ -4,7 +4,7 @@
 
 #include "cluster/node.h"
 
-/// A node for each of `count` worlds, in `memory`. It is empty for those that no node has room for.
+/// A node for each of `count` worlds, in `memory`. It is empty for those that no node can take.
 /// The operator's limit on a node's worlds holds only for those that `are_new`.
 node_id *balancer_place(cluster *node, size_t count, bool are_new, arena *memory);
 

@@ -1,5 +1,5 @@
-/// Hands all of a node's worlds to the others, a few at a time, so that none waits in a queue while
-/// it stands still.
+#include "cluster/drain.h"
+
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -8,8 +8,8 @@
 #include "cluster/rpc.h"
 
 enum {
-    AT_ONCE = 4,
-    FRUITLESS_PASSES = 3,
+    PARALLEL_HAND_OVERS = 4,
+    MAX_FAILED_PASSES = 3,
     PAUSE_MS = 100,
 };
 
@@ -19,21 +19,22 @@ typedef struct drain {
     void *context;
     string_list worlds;
     atomic_size_t next, moved;
-    atomic_bool is_stuck; ///< for want of NATS, or of another node
+    atomic_bool is_stuck; ///< since NATS is away, or there is no other node
 } drain;
 
 static void hand_over(drain *self, const char *name)
 {
     cluster *node = self->node;
     failure why;
-    node_id taker = balancer_reserve(node, false);
-    if (!taker.text[0] || !membership_has_lease(&node->membership, &why))
+    node_id target = balancer_reserve(node, false);
+    if (!target.text[0] || !membership_has_lease(&node->membership, &why))
         self->is_stuck = true;
-    bool has_left = !self->is_stuck && reconciler_hand_over(node, name, taker, &why);
-    balancer_release(node, taker);
+    bool has_left = !self->is_stuck && reconciler_hand_over(node, name, target, &why);
+    balancer_release(node, target);
     self->moved += has_left;
-    bool is_welcome = membership_get(&node->membership, taker).state == msg_NodeLease_State_SERVING;
-    if (has_left ? is_welcome && !rpc_adopt(node, taker, name, &why) : !self->is_stuck)
+    bool is_serving =
+        membership_get(&node->membership, target).state == msg_NodeLease_State_SERVING;
+    if (has_left ? is_serving && !rpc_adopt(node, target, name, &why) : !self->is_stuck)
         log_warning(name, "was not handed over smoothly: %s", failure_describe(&why).text);
 }
 
@@ -49,9 +50,9 @@ static void work(void *context, size_t worker)
 static bool make_pass(drain *self)
 {
     arena memory = {0};
-    self->worlds = node_worlds(self->node, self->node->self, &memory);
+    self->worlds = assignments_of(&self->node->assignments, self->node->self, &memory);
     self->next = self->moved = 0;
-    thread_pool_for_each(self->node->rpc_pool, AT_ONCE, work, self);
+    thread_pool_for_each(self->node->rpc_pool, PARALLEL_HAND_OVERS, work, self);
     arena_free(&memory);
     return self->worlds.count > 0;
 }
@@ -67,19 +68,19 @@ static void run(void *context)
 {
     drain *self = context;
     membership_set_state(&self->node->membership, msg_NodeLease_State_DRAINING);
-    for (int fruitless = 0; fruitless < FRUITLESS_PASSES && make_pass(self) && !self->is_stuck;) {
-        fruitless += self->moved == 0;
+    for (int failed = 0; failed < MAX_FAILED_PASSES && make_pass(self) && !self->is_stuck;) {
+        failed += self->moved == 0;
         uv_sleep(self->moved == 0 ? PAUSE_MS : 0);
     }
     finish(self);
 }
 
-void cluster_drain(cluster *joined, void (*on_drained)(void *context), void *context)
+void cluster_drain(cluster *node, void (*on_drained)(void *context), void *context)
 {
     drain *self = allocate(sizeof *self);
-    *self = (drain){joined, on_drained, .context = context};
-    if (!atomic_exchange(&joined->is_draining, true))
+    *self = (drain){node, on_drained, .context = context};
+    if (!atomic_exchange(&node->is_draining, true))
         log_info(NULL, "the node is draining");
-    if (!joined->worlds || !thread_pool_submit(joined->drain_pool, run, self))
+    if (!node->worlds || !thread_pool_submit(node->drain_pool, run, self))
         finish(self);
 }

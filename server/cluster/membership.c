@@ -7,11 +7,11 @@
 #include "base/text.h"
 
 /// Of a key in the bucket. It is above the longest lease.
-#define LIFETIME (120 * SECOND)
+#define KEY_LIFETIME (120 * SECOND)
 #define ELECTION_ALLOWANCE (12 * SECOND)
-#define LOAD_MEMORY (3 * SECOND)
+#define LOAD_TIME_CONSTANT (3 * SECOND)
 
-static uint64_t term_of(const member *holder)
+static uint64_t lease_time(const member *holder)
 {
     return holder->lease_ms * MILLISECOND;
 }
@@ -35,9 +35,9 @@ static void read_lease(member *known, span value)
 }
 
 /// Until more is known of it, it may hold worlds but is given none.
-static member *ensure_peer(membership *self, node_id node)
+static member *ensure_member(membership *self, node_id node)
 {
-    member *known = table_ensure(&self->members, node.text, sizeof *known);
+    member *known = map_ensure(&self->members, span_of(node.text), sizeof *known);
     if (!known->heard_at)
         *known =
             (member){node, .state = msg_NodeLease_State_VISITING, .lease_ms = self->own.lease_ms,
@@ -45,14 +45,14 @@ static member *ensure_peer(membership *self, node_id node)
     return known;
 }
 
-static void follow(void *context, const char *key, uint64_t revision, span value)
+static void on_kv_change(void *context, const char *key, uint64_t revision, span value)
 {
     membership *self = context;
     uv_mutex_lock(&self->lock);
-    member *known = ensure_peer(self, node_id_of(key));
-    bool is_news = revision > known->revision;
-    bool changes = is_news && (known->revision == 0 || known->is_gone != (value.size == 0));
-    if (is_news) {
+    member *known = ensure_member(self, node_id_of(key));
+    bool is_newer = revision > known->revision;
+    bool changes = is_newer && (known->revision == 0 || known->is_gone != (value.size == 0));
+    if (is_newer) {
         known->revision = revision;
         known->heard_at = uv_hrtime();
         known->is_gone = value.size == 0;
@@ -71,7 +71,7 @@ static void measure_load(membership *self)
     if (self->measured_at) {
         double elapsed = (double)(now - self->measured_at + 1);
         double share = (double)(time - self->processor_time) / elapsed / uv_available_parallelism();
-        self->load += (share - self->load) * (1 - exp(-elapsed / LOAD_MEMORY));
+        self->load += (share - self->load) * (1 - exp(-elapsed / LOAD_TIME_CONSTANT));
     }
     self->processor_time = time;
     self->measured_at = now;
@@ -103,14 +103,13 @@ static uint64_t put_lease(membership *self, bool try_once, failure *why)
 }
 
 /// All renewals that were stored before `moment` have been heard. Returns one that it finds dead.
-static node_id judge(membership *self, uint64_t moment)
+static node_id find_expired(membership *self, uint64_t moment)
 {
-    for (size_t i = self->members.count; i-- > 0;) {
-        member *each = self->members.rows[i].value;
+    MAP_EACH (member, each, &self->members) {
         uint64_t since = each->heard_at > self->steady_since ? each->heard_at : self->steady_since;
-        if (each->is_gone && moment > each->heard_at + LIFETIME) {
-            table_remove(&self->members, each->id.text);
-        } else if (!each->is_gone && moment > since + term_of(each)) {
+        if (each->is_gone && moment > each->heard_at + KEY_LIFETIME) {
+            map_remove(&self->members, each);
+        } else if (!each->is_gone && moment > since + lease_time(each)) {
             if (each->revision)
                 log_warning(NULL, "the lease of node %s (%s) has run out", each->name,
                             each->id.text);
@@ -122,11 +121,11 @@ static node_id judge(membership *self, uint64_t moment)
 }
 
 /// Removing a dead node's key tells those that have not been steady for long enough to know.
-static void bury_the_dead(membership *self, uint64_t moment)
+static void expire_members(membership *self, uint64_t moment)
 {
     for (failure unused;;) {
         uv_mutex_lock(&self->lock);
-        node_id dead = judge(self, moment);
+        node_id dead = find_expired(self, moment);
         uv_mutex_unlock(&self->lock);
         if (!dead.text[0])
             return;
@@ -140,23 +139,23 @@ static void renew(void *context)
     membership *self = context;
     failure why;
     uint64_t start = uv_hrtime();
-    uint64_t heard = self->bucket.followed, revision = put_lease(self, true, &why);
+    uint64_t heard = self->bucket.seen_revision, revision = put_lease(self, true, &why);
     // If NATS has lost renewals, nobody hears new ones until their revisions pass the lost ones.
     bool were_lost = revision <= heard;
     while (revision > 0 && revision <= heard)
         revision = put_lease(self, true, &why);
-    bool is_informed = revision > 0 && kv_catch_up(&self->bucket, revision);
+    bool is_caught_up = revision > 0 && kv_catch_up(&self->bucket, revision);
     uint64_t end = uv_hrtime();
     uv_mutex_lock(&self->lock);
     if (revision == 0)
-        self->trouble = why;
-    if (were_lost || end > self->renewed_at + term_of(&self->own) / 2)
+        self->last_error = why;
+    if (were_lost || end > self->renewed_at + lease_time(&self->own) / 2)
         self->steady_since = end;
     if (revision > 0)
         self->renewed_at = start;
     uv_mutex_unlock(&self->lock);
-    if (is_informed)
-        bury_the_dead(self, start);
+    if (is_caught_up)
+        expire_members(self, start);
 }
 
 void membership_init(membership *self, member own, void (*on_change)(void *context), void *context)
@@ -164,13 +163,13 @@ void membership_init(membership *self, member own, void (*on_change)(void *conte
     *self = (membership){.on_change = on_change, .context = context, .own = own};
     uv_mutex_init(&self->lock);
     uv_mutex_init(&self->renewing);
-    periodic_init(&self->renewals, renew, self, term_of(&own) / RENEWALS_PER_LEASE);
-    fail(&self->trouble, FAILURE_UNAVAILABLE, "the node has not renewed its lease");
+    periodic_init(&self->renewals, renew, self, lease_time(&own) / RENEWALS_PER_LEASE);
+    fail(&self->last_error, FAILURE_UNAVAILABLE, "the node has not renewed its lease");
 }
 
-bool membership_open(membership *self, stream_options place, failure *why)
+bool membership_open(membership *self, stream_options options, failure *why)
 {
-    return kv_open(&self->bucket, place, "leases", LIFETIME, follow, self, why);
+    return kv_open(&self->bucket, options, "leases", KEY_LIFETIME, on_kv_change, self, why);
 }
 
 bool membership_join(membership *self, failure *why)
@@ -188,7 +187,7 @@ void membership_destroy(membership *self)
     if (self->renewed_at)
         kv_put(&self->bucket, self->own.id.text, (span){0}, true, &unused);
     kv_close(&self->bucket);
-    table_free(&self->members);
+    map_free(&self->members);
     uv_mutex_destroy(&self->renewing);
     uv_mutex_destroy(&self->lock);
 }
@@ -224,7 +223,7 @@ bool membership_has_lease(membership *self, failure *why)
     uv_mutex_lock(&self->lock);
     bool ok = uv_hrtime() < self->renewed_at + self->renewals.interval + ELECTION_ALLOWANCE;
     if (!ok)
-        *why = self->trouble;
+        *why = self->last_error;
     uv_mutex_unlock(&self->lock);
     return ok;
 }
@@ -232,18 +231,23 @@ bool membership_has_lease(membership *self, failure *why)
 member membership_get(membership *self, node_id node)
 {
     uv_mutex_lock(&self->lock);
-    member copy = *ensure_peer(self, node);
+    member copy = *ensure_member(self, node);
     copy.is_gone &= !node_id_equal(node, self->own.id);
     uv_mutex_unlock(&self->lock);
     return copy;
+}
+
+bool membership_is_alive(membership *self, node_id node)
+{
+    return !membership_get(self, node).is_gone;
 }
 
 member_list membership_list(membership *self, arena *memory)
 {
     member_list list = {0};
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->members.count; i++) {
-        const member *each = self->members.rows[i].value;
+    map_sort(&self->members, map_compare_keys);
+    MAP_EACH (const member, each, &self->members) {
         if (each->revision && !each->is_gone)
             *LIST_APPEND(list, memory) = *each;
     }

@@ -1,15 +1,14 @@
 /// Which nodes are alive. Each renews its key in a bucket, and hears the others do so.
 ///
 /// A node is judged dead only once this one has renewed its own lease steadily for all of that
-/// one's. So a failure of NATS, or a pause of this process, costs nobody a lease. A wrong verdict
+/// one's. So a failure of NATS, or a pause of this process, costs nobody a lease. A wrong judgement
 /// moves worlds needlessly, and no more: it is the fence that keeps them safe.
 #ifndef SERVER_CLUSTER_MEMBERSHIP_H
 #define SERVER_CLUSTER_MEMBERSHIP_H
 
+#include "base/map.h"
 #include "base/thread.h"
 #include "cluster/node_id.h"
-#include "cluster/table.h"
-#include "nats/format.h"
 #include "nats/kv.h"
 
 enum {
@@ -23,7 +22,7 @@ typedef struct member {
     char version[32];
     msg_NodeLease_State state;
     uint32_t lease_ms, max_worlds, clients, load_percent;
-    uint64_t revision; ///< 0 if it is known only from a deed
+    uint64_t revision; ///< 0 if it is known only from an assignment
     uint64_t heard_at;
     bool is_gone;
 } member;
@@ -41,14 +40,14 @@ typedef struct membership {
 
     uv_mutex_t lock;
     member own; ///< what the next renewal says
-    table members;
+    map members;
     uint64_t renewed_at, steady_since;
-    failure trouble; ///< of the last renewal that failed
+    failure last_error; ///< of the last renewal that failed
 } membership;
 
 /// `on_change` is called, on any thread and with no lock held, when a node has come or gone.
 void membership_init(membership *self, member own, void (*on_change)(void *context), void *context);
-bool membership_open(membership *self, stream_options place, failure *why);
+bool membership_open(membership *self, stream_options options, failure *why);
 
 /// Takes this node's lease, and keeps it until membership_destroy.
 bool membership_join(membership *self, failure *why);
@@ -65,6 +64,9 @@ bool membership_has_lease(membership *self, failure *why);
 
 /// One that has never been heard of gets a lease's time from now.
 member membership_get(membership *self, node_id node);
+
+/// False once that node has left or its lease has run out.
+bool membership_is_alive(membership *self, node_id node);
 
 /// Those that have been heard and are not gone, by id.
 member_list membership_list(membership *self, arena *memory);

@@ -3,53 +3,24 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "cluster/reconciler.h"
 
-#define ANSWER_PATIENCE (5 * SECOND)
+#define CALL_TIMEOUT (5 * SECOND)
 /// Long enough for a dead owner to be replaced.
-#define OWNER_PATIENCE (10 * SECOND)
+#define OWNER_TIMEOUT (10 * SECOND)
 
 enum {
     PAUSE_MS = 50,
 };
 
-typedef struct incoming {
+typedef struct incoming_call {
     cluster *node;
-    msg_NodeCall asked;
+    msg_NodeCall body;
     const char *reply_to;
     arena memory;
-} incoming;
-
-static bool adopt(incoming *call, msg_NodeAnswer *answer, failure *why)
-{
-    cluster *node = call->node;
-    const char *name = call->asked.world;
-    assignment seen = assignments_get(&node->assignments, name);
-    if ((!node_owns(node, seen) && !assignments_fetch(&node->assignments, name, &seen, why)) ||
-        !reconciler_sync(node, name, why))
-        return false;
-    answer->has_world = registry_describe(node->worlds, name, &answer->world, &call->memory);
-    return answer->has_world || fail(why, FAILURE_UNAVAILABLE, "the world has moved on");
-}
-
-static bool serve(incoming *call, msg_NodeAnswer *answer, failure *why)
-{
-    const msg_NodeCall *asked = &call->asked;
-    if (asked->kind == msg_NodeCall_Kind_DRAIN) {
-        cluster_drain(call->node, NULL, NULL);
-        return true;
-    }
-    if (!check_world_name(span_of(asked->world).data, why))
-        return false;
-    if (asked->kind == msg_NodeCall_Kind_ADOPT)
-        return adopt(call, answer, why);
-    if (asked->kind == msg_NodeCall_Kind_ERASE)
-        return reconciler_delete(call->node, asked->world, why);
-    return reconciler_hand_over(call->node, asked->world, node_id_of(asked->node), why);
-}
+} incoming_call;
 
 /// Frees the call.
-static void reply(incoming *call, msg_NodeAnswer answer, const failure *refusal)
+static void reply(incoming_call *call, msg_NodeAnswer answer, const failure *refusal)
 {
     failure_text sentence;
     if (refusal) {
@@ -69,22 +40,23 @@ static void answer_call(void *context)
 {
     msg_NodeAnswer answer = {0};
     failure why;
-    bool ok = serve(context, &answer, &why);
-    reply(context, answer, ok ? NULL : &why);
+    incoming_call *call = context;
+    bool ok = call->node->rpc_handler(call->node, &call->body, &answer, &call->memory, &why);
+    reply(call, answer, ok ? NULL : &why);
 }
 
 static void on_call(void *context, const nats_message *received)
 {
     if (!received->reply_to)
         return;
-    incoming *call = allocate(sizeof *call);
+    incoming_call *call = allocate(sizeof *call);
     cluster *node = call->node = context;
     call->reply_to = arena_copy_text(&call->memory, received->reply_to);
     failure why;
-    if (decode_versioned(&msg_NodeCall_schema, received->bytes, &call->asked, &call->memory,
-                         &why)) {
-        bool is_chore = call->asked.kind == msg_NodeCall_Kind_ADOPT;
-        if (thread_pool_submit(is_chore ? node->reconcile_pool : node->rpc_pool, answer_call, call))
+    if (decode_versioned(&msg_NodeCall_schema, received->bytes, &call->body, &call->memory, &why)) {
+        bool is_adoption = call->body.kind == msg_NodeCall_Kind_ADOPT;
+        if (thread_pool_submit(is_adoption ? node->reconcile_pool : node->rpc_pool, answer_call,
+                               call))
             return;
         fail(&why, FAILURE_UNAVAILABLE, "the node is stopping");
     }
@@ -96,21 +68,23 @@ static subject topic_of(node_id callee)
     return subject_of("call.%s", callee.text);
 }
 
-bool rpc_listen(cluster *node, failure *why)
+bool rpc_listen(cluster *node, rpc_handler *handle, failure *why)
 {
-    node->calls = nats_subscribe(node->control, topic_of(node->self).text, on_call, node);
-    return node->calls || fail(why, FAILURE_LIMIT, "the system has no thread to spare");
+    node->rpc_handler = handle;
+    node->rpc_subscription =
+        nats_subscribe(node->control, topic_of(node->self).text, on_call, node, why);
+    return node->rpc_subscription != NULL;
 }
 
-static bool ask(cluster *node, node_id callee, msg_NodeCall asked, failure *why)
+static bool call_node(cluster *node, node_id callee, msg_NodeCall body, failure *why)
 {
-    buffer question = {0}, bytes = {0};
+    buffer encoded = {0}, bytes = {0};
     arena memory = {0};
     msg_NodeAnswer answer;
-    asked.format = CLUSTER_FORMAT;
-    protobuf_encode(&msg_NodeCall_schema, &asked, &question);
+    body.format = CLUSTER_FORMAT;
+    protobuf_encode(&msg_NodeCall_schema, &body, &encoded);
     bool ok =
-        nats_request(node->control, topic_of(callee).text, buffer_span(&question), ANSWER_PATIENCE,
+        nats_request(node->control, topic_of(callee).text, buffer_span(&encoded), CALL_TIMEOUT,
                      &bytes, why) &&
         decode_versioned(&msg_NodeAnswer_schema, buffer_span(&bytes), &answer, &memory, why) &&
         (span_of(answer.refusal).size == 0 || fail(why, FAILURE_UNAVAILABLE, "%s", answer.refusal));
@@ -118,21 +92,22 @@ static bool ask(cluster *node, node_id callee, msg_NodeCall asked, failure *why)
         world_stats_put(&node->world_stats, &answer.world);
     arena_free(&memory);
     buffer_free(&bytes);
-    buffer_free(&question);
+    buffer_free(&encoded);
     return ok;
 }
 
-bool rpc_adopt(cluster *node, node_id taker, const char *name, failure *why)
+bool rpc_adopt(cluster *node, node_id target, const char *name, failure *why)
 {
-    return ask(node, taker, (msg_NodeCall){.kind = msg_NodeCall_Kind_ADOPT, .world = name}, why);
+    return call_node(node, target, (msg_NodeCall){.kind = msg_NodeCall_Kind_ADOPT, .world = name},
+                     why);
 }
 
 bool rpc_drain(cluster *node, node_id drained, failure *why)
 {
-    return ask(node, drained, (msg_NodeCall){.kind = msg_NodeCall_Kind_DRAIN}, why);
+    return call_node(node, drained, (msg_NodeCall){.kind = msg_NodeCall_Kind_DRAIN}, why);
 }
 
-static bool find_deed(cluster *node, const char *name, assignment *found, failure *why)
+static bool find_assignment(cluster *node, const char *name, assignment *found, failure *why)
 {
     bool is_valid = check_world_name(name, why);
     if (is_valid && !assignments_fetch(&node->assignments, name, found, why))
@@ -141,15 +116,15 @@ static bool find_deed(cluster *node, const char *name, assignment *found, failur
            fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", excerpt_of(span_of(name)).text);
 }
 
-/// `was_asked` tells whether an attempt may have worked although its answer was lost.
-static bool ask_owner(cluster *node, msg_NodeCall asked, bool *was_asked, failure *why)
+/// `was_called` tells whether an attempt may have worked although its answer was lost.
+static bool call_owner(cluster *node, msg_NodeCall body, bool *was_called, failure *why)
 {
     assignment seen;
-    for (uint64_t deadline = uv_hrtime() + OWNER_PATIENCE; find_deed(node, asked.world, &seen, why);
-         uv_sleep(PAUSE_MS)) {
-        bool has_owner = cluster_is_alive(node, seen.node);
-        *was_asked |= has_owner;
-        if (has_owner && ask(node, seen.node, asked, why))
+    for (uint64_t deadline = uv_hrtime() + OWNER_TIMEOUT;
+         find_assignment(node, body.world, &seen, why); uv_sleep(PAUSE_MS)) {
+        bool has_owner = membership_is_alive(&node->membership, seen.node);
+        *was_called |= has_owner;
+        if (has_owner && call_node(node, seen.node, body, why))
             return true;
         if (!has_owner)
             fail(why, FAILURE_UNAVAILABLE, "the world has no node");
@@ -159,19 +134,19 @@ static bool ask_owner(cluster *node, msg_NodeCall asked, bool *was_asked, failur
     return false;
 }
 
-bool rpc_hand_over(cluster *node, const char *name, node_id taker, failure *why)
+bool rpc_hand_over(cluster *node, const char *name, node_id target, failure *why)
 {
-    msg_NodeCall asked = {.kind = msg_NodeCall_Kind_HAND_OVER, .world = name, .node = taker.text};
-    return ask_owner(node, asked, &(bool){false}, why) && rpc_adopt(node, taker, name, why);
+    msg_NodeCall body = {.kind = msg_NodeCall_Kind_HAND_OVER, .world = name, .node = target.text};
+    return call_owner(node, body, &(bool){false}, why) && rpc_adopt(node, target, name, why);
 }
 
 bool rpc_delete(cluster *node, const char *name, failure *why)
 {
-    msg_NodeCall asked = {.kind = msg_NodeCall_Kind_ERASE, .world = name};
-    bool was_asked = false;
+    msg_NodeCall body = {.kind = msg_NodeCall_Kind_ERASE, .world = name};
+    bool was_called = false;
     assignment unused;
-    if (!ask_owner(node, asked, &was_asked, why))
-        return was_asked && why->kind == FAILURE_NOT_FOUND;
+    if (!call_owner(node, body, &was_called, why))
+        return was_called && why->kind == FAILURE_NOT_FOUND;
     assignments_fetch(&node->assignments, name, &unused,
                       why); // so that the name is free here at once
     return true;

@@ -2,15 +2,15 @@
 #ifndef SERVER_CLUSTER_WORLD_STATS_H
 #define SERVER_CLUSTER_WORLD_STATS_H
 
+#include "base/rate_limiter.h"
 #include "cluster/assignments.h"
-#include "messages.h"
 
 typedef struct world_stats {
     assignments *assignments;
-    nats_subscription *news;
+    nats_subscription *subscription;
     uv_mutex_t lock;
-    table reports; ///< a buffer with a WorldInfo for each world
-    uint64_t next_issue;
+    map reports;             ///< a buffer with a WorldInfo for each world
+    rate_limiter publishing; ///< for the one thread that publishes
 } world_stats;
 
 void world_stats_init(world_stats *self, assignments *known);
@@ -18,8 +18,6 @@ bool world_stats_start(world_stats *self, nats_conn *conn, failure *why);
 void world_stats_stop(world_stats *self);
 void world_stats_destroy(world_stats *self);
 
-/// For one thread. Whether it is time to publish again.
-bool world_stats_is_due(world_stats *self);
 void world_stats_publish(nats_conn *conn, msg_WorldList here);
 
 void world_stats_put(world_stats *self, const msg_WorldInfo *report);

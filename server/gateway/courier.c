@@ -116,7 +116,8 @@ courier *courier_start(nats_conn *conn, node_id self, uv_loop_t *loop,
     uv_mutex_init(&started->lock);
     uv_cond_init(&started->has_work);
     uv_async_init(loop, &started->arrival, on_arrival);
-    started->subscription = nats_subscribe(conn, address_of(self).text, on_message, started);
+    started->subscription =
+        nats_subscribe(conn, address_of(self).text, on_message, started, &(failure){0});
     if (started->subscription && uv_thread_create(&started->sender, keep_sending, started) == 0)
         return started;
     nats_unsubscribe(started->subscription);

@@ -6,7 +6,7 @@
 #include <uv.h>
 
 #include "cluster/node_id.h"
-#include "nats/bus.h"
+#include "nats/connection.h"
 
 typedef struct courier courier;
 

@@ -18,7 +18,7 @@ enum {
 
 size_t peer_link_max_fragment(const peer_link *receiver)
 {
-    size_t most = nats_max_message(cluster_client_conn(receiver->links->cluster));
+    size_t most = receiver->links->cluster->traffic->max_message;
     return (most < MAX_ENVELOPE ? most : MAX_ENVELOPE) / 4;
 }
 
@@ -26,7 +26,7 @@ size_t peer_link_max_fragment(const peer_link *receiver)
 static void seal(peer_link *receiver)
 {
     peer_links *self = receiver->links;
-    node_id sender = cluster_self(self->cluster);
+    node_id sender = self->cluster->self;
     msg_Envelope heading = {
         .version = ENVELOPE_VERSION, .sender = sender.text, .number = ++receiver->last_sent};
     protobuf_encode(&msg_Envelope_schema, &heading, &receiver->packets);
@@ -128,7 +128,7 @@ static void check_on(peer_link *each)
     each->was_written_to = false;
     if (silence > ROUNDS_IF_ALIVE)
         lose(each, "it has fallen silent");
-    else if (silence > ROUNDS_IF_DEAD && !cluster_is_alive(self->cluster, each->id))
+    else if (silence > ROUNDS_IF_DEAD && !membership_is_alive(&self->cluster->membership, each->id))
         lose(each, "it has left the cluster");
     self->handlers.on_round(each);
 }
@@ -145,8 +145,7 @@ static void on_round(uv_timer_t *timer)
 bool peer_links_open(peer_links *self, cluster *joined, uv_loop_t *loop, link_handlers handlers)
 {
     *self = (peer_links){.cluster = joined, .handlers = handlers};
-    self->courier =
-        courier_start(cluster_client_conn(joined), cluster_self(joined), loop, receive, self);
+    self->courier = courier_start(joined->traffic, joined->self, loop, receive, self);
     if (!self->courier)
         return false;
     uv_timer_init(loop, &self->rounds);

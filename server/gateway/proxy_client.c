@@ -143,7 +143,7 @@ static void approach(proxy_client *self, location where, uint64_t now)
 {
     gateway *gate = self->gate;
     notify_target reader = self->send_queue.notify_handle.calls;
-    if (where.is == WORLD_HERE) {
+    if (where.kind == WORLD_HERE) {
         self->client = registry_join(gate->worlds, self->world, &self->hello, reader);
         return;
     }
@@ -152,7 +152,7 @@ static void approach(proxy_client *self, location where, uint64_t now)
                         : NULL;
     if (nearby) {
         self->client = relay_admit(nearby, &self->spectator, &self->hello, reader);
-    } else if (where.is == WORLD_ELSEWHERE) {
+    } else if (where.kind == WORLD_ELSEWHERE) {
         msg_OpenRequest open = open_request_for(self->world, &self->hello);
         self->tunnel =
             tunnel_open(&gate->links, where.owner, &open, (tunnel_listener){on_tunnel_news, self});
@@ -166,11 +166,11 @@ static void find_way(proxy_client *self)
     location where = cluster_locate(self->gate->links.cluster, self->world);
     if (self->tunnel && open_attempt_is_stale(self->asked, where, now))
         drop_tunnel(self);
-    if (!self->tunnel && where.is != WORLD_UNKNOWN)
+    if (!self->tunnel && where.kind != WORLD_UNKNOWN)
         approach(self, where, now);
     if (self->client)
         end_wait(self);
-    else if (where.is == WORLD_UNKNOWN && now > self->came_at + NEWS_PATIENCE)
+    else if (where.kind == WORLD_UNKNOWN && now > self->came_at + NEWS_PATIENCE)
         give_up(self, SEND_QUEUE_NO_WORLD);
     else if (now > self->came_at + OWNER_PATIENCE)
         give_up(self, SEND_QUEUE_UNREACHABLE);

@@ -134,9 +134,9 @@ static void call_owner(relay *self, uint64_t now)
     if (self->tunnel && !open_attempt_is_stale(self->asked, where, now))
         return;
     hang_up(self);
-    if (where.is == WORLD_UNKNOWN) {
+    if (where.kind == WORLD_UNKNOWN) {
         destroy(self, SEND_QUEUE_WORLD_DELETED);
-    } else if (where.is == WORLD_IN_TRANSIT) {
+    } else if (where.kind == WORLD_IN_TRANSIT) {
         gateway_retry_soon(self->gate);
     } else {
         msg_OpenRequest open = open_request_for(self->world, &peer_hello);

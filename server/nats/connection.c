@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "proto/list.h"
 
 enum {
@@ -17,7 +19,7 @@ enum {
     /// A server that is frozen or cut off is left after two seconds.
     PING_MS = 500,
     MISSED_PINGS = 3,
-    HEADER_ROOM = 512,
+    HEADER_ALLOWANCE = 512,
 };
 
 /// libnats exports this, but its headers have no way to ask for the server's version.
@@ -40,9 +42,9 @@ failure_text nats_error_text(natsStatus status)
     if (!text || last != status)
         text = natsStatus_GetText(status);
     const char *after_place = text[0] == '(' ? strstr(text, "): ") : NULL;
-    failure_text said;
-    copy_printable(said.text, 256, span_of(after_place ? after_place + 3 : text));
-    return said;
+    failure_text error;
+    copy_printable(error.text, 256, span_of(after_place ? after_place + 3 : text));
+    return error;
 }
 
 /// What follows the scheme and the user's name and password.
@@ -92,23 +94,23 @@ static bool check_file(const char *flag, const char *path, failure *why)
                       strerror(errno));
 }
 
-static bool check_settings(const cluster_settings *given, failure *why)
+static bool check_settings(const cluster_settings *settings, failure *why)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)given->name[length]) || given->name[length] == '-')
+    while (isalnum((unsigned char)settings->name[length]) || settings->name[length] == '-')
         length++;
-    if (length == 0 || length > MAX_CLUSTER_NAME_BYTES || given->name[length])
+    if (length == 0 || length > MAX_CLUSTER_NAME_BYTES || settings->name[length])
         return fail_field(why, "--cluster-name", "must be 1 to %d of A-Z, a-z, 0-9 and \"-\"",
                           MAX_CLUSTER_NAME_BYTES);
-    if (!given->user != !given->password)
+    if (!settings->user != !settings->password)
         return fail(why, FAILURE_INVALID,
                     "give both --cluster-user and --cluster-password, or neither");
-    if (!given->certificate != !given->key)
+    if (!settings->certificate != !settings->key)
         return fail(why, FAILURE_INVALID, "give both --cluster-cert and --cluster-key, or neither");
-    return check_file("--cluster-credentials", given->credentials, why) &&
-           check_file("--cluster-ca", given->authorities, why) &&
-           check_file("--cluster-cert", given->certificate, why) &&
-           check_file("--cluster-key", given->key, why);
+    return check_file("--cluster-credentials", settings->credentials, why) &&
+           check_file("--cluster-ca", settings->authorities, why) &&
+           check_file("--cluster-cert", settings->certificate, why) &&
+           check_file("--cluster-key", settings->key, why);
 }
 
 static bool check_option(natsStatus status, const char *flag, failure *why)
@@ -116,37 +118,38 @@ static bool check_option(natsStatus status, const char *flag, failure *why)
     return status == NATS_OK || fail_field(why, flag, "%s", nats_error_text(status).text);
 }
 
-static bool set_secrets(natsOptions *options, const cluster_settings *given, failure *why)
+static bool set_secrets(natsOptions *options, const cluster_settings *settings, failure *why)
 {
-    const char *file = given->credentials;
-    return check_option(natsOptions_SetUserInfo(options, given->user, given->password),
+    const char *file = settings->credentials;
+    return check_option(natsOptions_SetUserInfo(options, settings->user, settings->password),
                         "--cluster-user", why) &&
-           check_option(natsOptions_SetToken(options, given->token), "--cluster-token", why) &&
+           check_option(natsOptions_SetToken(options, settings->token), "--cluster-token", why) &&
            (!file || check_option(natsOptions_SetUserCredentialsFromFiles(options, file, NULL),
                                   "--cluster-credentials", why));
 }
 
 /// The library itself would go on in the clear with a tls:// server that offers no TLS.
-static bool set_tls(natsOptions *options, const cluster_settings *given, string_list urls,
+static bool set_tls(natsOptions *options, const cluster_settings *settings, string_list urls,
                     failure *why)
 {
-    bool is_wanted = given->authorities || given->certificate;
+    bool is_wanted = settings->authorities || settings->certificate;
     for (size_t i = 0; i < urls.count; i++)
         is_wanted |= has_scheme(urls.items[i], "tls://");
     return (!is_wanted || check_option(natsOptions_SetSecure(options, true), "--cluster", why)) &&
-           (!given->authorities ||
-            check_option(natsOptions_LoadCATrustedCertificates(options, given->authorities),
+           (!settings->authorities ||
+            check_option(natsOptions_LoadCATrustedCertificates(options, settings->authorities),
                          "--cluster-ca", why)) &&
-           (!given->certificate ||
-            check_option(natsOptions_LoadCertificatesChain(options, given->certificate, given->key),
-                         "--cluster-cert", why));
+           (!settings->certificate ||
+            check_option(
+                natsOptions_LoadCertificatesChain(options, settings->certificate, settings->key),
+                "--cluster-cert", why));
 }
 
 static void note_message_limit(nats_conn *self, natsConnection *nats)
 {
     int64_t limit = natsConnection_GetMaxPayload(nats);
-    if (limit > HEADER_ROOM)
-        self->max_message = (size_t)limit - HEADER_ROOM;
+    if (limit > HEADER_ALLOWANCE)
+        self->max_message = (size_t)limit - HEADER_ALLOWANCE;
 }
 
 static void on_disconnected(natsConnection *nats, void *context)
@@ -198,7 +201,7 @@ static void on_error(natsConnection *nats, natsSubscription *source, natsStatus 
     log_warning(NULL, "NATS: %s", reason && *reason ? reason : natsStatus_GetText(status));
 }
 
-static void set_habits(natsOptions *options, nats_conn *self)
+static void set_behaviour(natsOptions *options, nats_conn *self)
 {
     natsOptions_SetName(options, subject_of("rotorwire %s %s", self->prefix, self->purpose).text);
     natsOptions_SetTimeout(options, CONNECT_MS);
@@ -217,10 +220,10 @@ static void set_habits(natsOptions *options, nats_conn *self)
     natsOptions_SetErrorHandler(options, on_error, self);
 }
 
-static bool refuse_connection(natsStatus status, string_list urls, failure *why)
+static bool fail_to_connect(natsStatus status, string_list urls, failure *why)
 {
-    failure_text said = nats_error_text(status);
-    const char *cause = said.text;
+    failure_text error = nats_error_text(status);
+    const char *cause = error.text;
     if (status == NATS_CONNECTION_AUTH_FAILED)
         cause = "it refuses the credentials, or wants some";
     else if (status == NATS_NO_SERVER)
@@ -241,17 +244,17 @@ static bool refuse_connection(natsStatus status, string_list urls, failure *why)
     return false;
 }
 
-static bool dial(nats_conn *self, const cluster_settings *given, string_list urls, failure *why)
+static bool dial(nats_conn *self, const cluster_settings *settings, string_list urls, failure *why)
 {
     natsOptions *options = NULL;
     bool ok = check_option(natsOptions_Create(&options), "--cluster", why) &&
               check_option(natsOptions_SetServers(options, urls.items, (int)urls.count),
                            "--cluster", why) &&
-              set_secrets(options, given, why) && set_tls(options, given, urls, why);
+              set_secrets(options, settings, why) && set_tls(options, settings, urls, why);
     if (ok) {
-        set_habits(options, self);
+        set_behaviour(options, self);
         natsStatus status = natsConnection_Connect(&self->nats, options);
-        ok = status == NATS_OK || refuse_connection(status, urls, why);
+        ok = status == NATS_OK || fail_to_connect(status, urls, why);
     }
     natsOptions_Destroy(options);
     return ok;
@@ -278,32 +281,160 @@ nats_conn *nats_connect(const cluster_settings *settings, const char *purpose, f
     return self;
 }
 
-void nats_disconnect(nats_conn *closed)
+void nats_disconnect(nats_conn *conn)
 {
-    if (!closed)
+    if (!conn)
         return;
-    if (closed->nats) {
-        closed->is_closing = true;
-        natsConnection_Destroy(closed->nats);
-        uv_sem_wait(&closed->closed);
+    if (conn->nats) {
+        conn->is_closing = true;
+        natsConnection_Destroy(conn->nats);
+        uv_sem_wait(&conn->closed);
     }
-    uv_sem_destroy(&closed->closed);
-    free(closed);
+    uv_sem_destroy(&conn->closed);
+    free(conn);
 }
 
-uint64_t nats_downtime(const nats_conn *seen)
+uint64_t nats_downtime(const nats_conn *conn)
 {
-    uint64_t since = seen->down_since;
+    uint64_t since = conn->down_since;
     return since ? uv_hrtime() - since + 1 : 0;
 }
 
-bool nats_is_up(const nats_conn *seen, failure *why)
+bool nats_is_up(const nats_conn *conn, failure *why)
 {
-    return !seen->down_since || fail(why, FAILURE_UNAVAILABLE, "%s",
-                                     seen->has_old_server ? TOO_OLD : "NATS is unreachable");
+    return !conn->down_since || fail(why, FAILURE_UNAVAILABLE, "%s",
+                                     conn->has_old_server ? TOO_OLD : "NATS is unreachable");
 }
 
-size_t nats_max_message(const nats_conn *seen)
+struct nats_subscription {
+    natsSubscription *nats;
+    size_t prefix_size;
+    nats_handler *handle;
+    void *context;
+    uv_sem_t ended;
+};
+
+subject subject_of(const char *format, ...)
 {
-    return seen->max_message;
+    subject made;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    return made;
+}
+
+static subject with_replaced(const char *text, char old, char replacement)
+{
+    subject made = subject_of("%s", text);
+    for (char *at = made.text; (at = strchr(at, old));)
+        *at = replacement;
+    return made;
+}
+
+subject subject_escape(const char *world)
+{
+    return with_replaced(world, '.', '=');
+}
+
+subject subject_unescape(const char *token)
+{
+    return with_replaced(token, '=', '.');
+}
+
+subject nats_subject(const nats_conn *conn, const char *topic)
+{
+    return subject_of("%s.%s", conn->prefix, topic);
+}
+
+static bool publish(nats_conn *conn, const char *whole_subject, span bytes)
+{
+    return !conn->down_since && natsConnection_Publish(conn->nats, whole_subject, bytes.data,
+                                                       (int)bytes.size) == NATS_OK;
+}
+
+bool nats_publish(nats_conn *conn, const char *topic, span bytes)
+{
+    return publish(conn, nats_subject(conn, topic).text, bytes);
+}
+
+void nats_reply(nats_conn *conn, const char *reply_to, span bytes)
+{
+    publish(conn, reply_to, bytes);
+}
+
+bool nats_request(nats_conn *conn, const char *topic, span bytes, uint64_t timeout, buffer *reply,
+                  failure *why)
+{
+    natsMsg *message = NULL;
+    natsStatus status = conn->down_since
+                            ? NATS_CONNECTION_DISCONNECTED
+                            : natsConnection_Request(
+                                  &message, conn->nats, nats_subject(conn, topic).text, bytes.data,
+                                  (int)bytes.size, (int64_t)(timeout / MILLISECOND) + 1);
+    if (status != NATS_OK)
+        return fail(why, FAILURE_UNAVAILABLE, "%s",
+                    status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS
+                        ? "the node does not answer"
+                        : "NATS is unreachable");
+    span content = span_of_message(message);
+    buffer_append(reply, content.data, content.size);
+    natsMsg_Destroy(message);
+    return true;
+}
+
+static void on_message(natsConnection *nats, natsSubscription *source, natsMsg *message,
+                       void *context)
+{
+    (void)nats, (void)source;
+    const nats_subscription *self = context;
+    self->handle(self->context,
+                 &(nats_message){natsMsg_GetSubject(message) + self->prefix_size,
+                                 span_of_message(message), natsMsg_GetReply(message), message});
+    natsMsg_Destroy(message);
+}
+
+static void on_ended(void *context)
+{
+    uv_sem_post(&((nats_subscription *)context)->ended);
+}
+
+nats_subscription *nats_subscribe(nats_conn *conn, const char *topic, nats_handler *handle,
+                                  void *context, failure *why)
+{
+    nats_subscription *self = allocate(sizeof *self);
+    *self = (nats_subscription){
+        .prefix_size = strlen(conn->prefix) + 1, .handle = handle, .context = context};
+    uv_sem_init(&self->ended, 0);
+    if (natsConnection_Subscribe(&self->nats, conn->nats, nats_subject(conn, topic).text,
+                                 on_message, self) == NATS_OK &&
+        natsSubscription_SetOnCompleteCB(self->nats, on_ended, self) == NATS_OK)
+        return self;
+    natsSubscription_Destroy(self->nats);
+    uv_sem_destroy(&self->ended);
+    free(self);
+    fail_no_thread(why);
+    return NULL;
+}
+
+void nats_unsubscribe(nats_subscription *ended)
+{
+    if (!ended)
+        return;
+    natsSubscription_Unsubscribe(ended->nats);
+    uv_sem_wait(&ended->ended);
+    natsSubscription_Destroy(ended->nats);
+    uv_sem_destroy(&ended->ended);
+    free(ended);
+}
+
+bool decode_versioned(const message_schema *schema, span bytes, void *message, arena *memory,
+                      failure *why)
+{
+    uint32_t format = protobuf_salvage_uint32(bytes, &schema->fields[0]);
+    if (format > CLUSTER_FORMAT)
+        return fail(why, FAILURE_INVALID, "has the format %u, but this version reads only up to %d",
+                    format, CLUSTER_FORMAT);
+    return (format > 0 && protobuf_decode(schema, bytes, message, memory, SIZE_MAX, why)) ||
+           fail(why, FAILURE_INVALID, "is damaged");
 }

@@ -5,13 +5,13 @@
 #include "base/duration.h"
 
 /// NATS misses a leader after 4 to 9 s, and an election can take a second round.
-#define ELECTION_PATIENCE (15 * SECOND)
-#define RECONNECTION_PATIENCE (2 * SECOND)
-/// Once patience has run out, requests fail untried for this long after each one that was tried.
-#define RESPITE (500 * MILLISECOND)
+#define ELECTION_TIMEOUT (15 * SECOND)
+#define RECONNECT_TIMEOUT (2 * SECOND)
+/// After such a timeout, requests fail untried for this long after each one that was tried.
+#define FAIL_FAST_TIME (500 * MILLISECOND)
 
 enum {
-    ANSWER_MS = 1000,
+    REQUEST_TIMEOUT_MS = 1000,
     PAUSE_MS = 25,
     DEFAULT_REPLICAS = 3,
     /// From nats-server 2.11 on: a message with the same id or subject is still being agreed on.
@@ -24,21 +24,22 @@ typedef struct result {
     jsErrCode code;
 } result;
 
-typedef struct trial {
+typedef struct retry_state {
     jetstream *target;
     bool is_once;
-    bool may_go_on; ///< after its one try
+    bool may_retry; ///< after its one try
     uint64_t began;
     result last;
-} trial;
+} retry_state;
 
 static bool is_full(result got)
 {
     return got.code == JSInsufficientResourcesErr || got.code == JSAccountResourcesExceededErr;
 }
 
-/// Whether another try may do better. A full JetStream has room again once the reserve is released.
-static bool is_silence(result got)
+/// Whether another try may do better. A full JetStream has space again once the reserve is
+/// released.
+static bool is_retryable(result got)
 {
     return got.status != NATS_OK && got.status != NATS_NOT_FOUND &&
            got.status != NATS_MAX_PAYLOAD &&
@@ -47,15 +48,15 @@ static bool is_silence(result got)
             got.code == JSStreamOfflineErr || is_full(got));
 }
 
-static bool is_hopeless(const jetstream *self)
+static bool should_fail_fast(const jetstream *self)
 {
     uint64_t since = self->timeouts_since;
-    return nats_downtime(self->conn) > RECONNECTION_PATIENCE ||
-           (since && self->last_timeout > since + ELECTION_PATIENCE &&
-            uv_hrtime() < self->last_timeout + RESPITE);
+    return nats_downtime(self->conn) > RECONNECT_TIMEOUT ||
+           (since && self->last_timeout > since + ELECTION_TIMEOUT &&
+            uv_hrtime() < self->last_timeout + FAIL_FAST_TIME);
 }
 
-static void note_silence(jetstream *self)
+static void note_timeout(jetstream *self)
 {
     uint64_t now = uv_hrtime();
     if (!self->timeouts_since || now > self->last_timeout + 5 * SECOND)
@@ -63,28 +64,28 @@ static void note_silence(jetstream *self)
     self->last_timeout = self->conn->failed_at = now;
 }
 
-bool jetstream_back_off(jetstream *silent, uint64_t began)
+bool jetstream_back_off(jetstream *self, uint64_t began)
 {
-    note_silence(silent);
+    note_timeout(self);
     uv_sleep(PAUSE_MS);
-    return uv_hrtime() < began + ELECTION_PATIENCE;
+    return uv_hrtime() < began + ELECTION_TIMEOUT;
 }
 
 /// The condition of a loop whose body sets `last`.
-static bool keep_trying(trial *run)
+static bool keep_trying(retry_state *run)
 {
     if (!run->began) {
         run->began = uv_hrtime();
         run->last = (result){NATS_TIMEOUT, 0};
-        return !is_hopeless(run->target);
+        return !should_fail_fast(run->target);
     }
-    if (!is_silence(run->last)) {
+    if (!is_retryable(run->last)) {
         run->target->timeouts_since = 0;
         return false;
     }
-    run->may_go_on = run->is_once;
+    run->may_retry = run->is_once;
     return !run->is_once && jetstream_back_off(run->target, run->began) &&
-           !is_hopeless(run->target);
+           !should_fail_fast(run->target);
 }
 
 bool fail_full(failure *why)
@@ -92,20 +93,20 @@ bool fail_full(failure *why)
     return fail(why, FAILURE_UNAVAILABLE, "JetStream is full: delete worlds, or raise its limit");
 }
 
-static js_status conclude(const trial *run, failure *why)
+static js_status to_status(const retry_state *run, failure *why)
 {
     if (run->last.status == NATS_OK)
         return JS_OK;
     if (run->last.status == NATS_NOT_FOUND && run->last.code != JSStreamNotFoundErr)
         return JS_DENIED;
-    js_status unanswered = run->may_go_on ? JS_NO_ANSWER : JS_FAILED;
+    js_status unanswered = run->may_retry ? JS_NO_ANSWER : JS_FAILED;
     if (is_full(run->last)) {
         fail_full(why);
         return run->is_once ? JS_FULL : JS_FAILED;
     }
     if (!nats_is_up(run->target->conn, why))
         return unanswered;
-    if (is_silence(run->last))
+    if (is_retryable(run->last))
         fail(why, FAILURE_UNAVAILABLE,
              "NATS does not answer for the stream %s; are most of its servers up?",
              run->target->name.text);
@@ -131,7 +132,7 @@ static result create(jetstream *self, jsStreamConfig config, jsStreamInfo **info
     return got;
 }
 
-static bool refuse_opening(const trial *run, bool was_missing, failure *why)
+static bool fail_to_open(const retry_state *run, bool was_missing, failure *why)
 {
     const jetstream *self = run->target;
     if (run->last.status == NATS_NO_RESPONDERS)
@@ -144,27 +145,38 @@ static bool refuse_opening(const trial *run, bool was_missing, failure *why)
         return fail(why, FAILURE_UNAVAILABLE,
                     "NATS cannot create the stream %s: %s (see --cluster-replicas)",
                     self->name.text, nats_error_text(NATS_ERR).text);
-    conclude(run, why);
+    to_status(run, why);
     return false;
 }
 
-bool jetstream_open(jetstream *opened, nats_conn *conn, jetstream_plan plan, failure *why)
+jsStreamConfig jetstream_config(const char *name, const char **subjects, uint32_t replicas)
 {
-    *opened = (jetstream){conn, .name = subject_of("%s", plan.config.Name)};
-    if (natsConnection_JetStream(&opened->js, conn->nats, &(jsOptions){.Wait = ANSWER_MS}))
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = name;
+    config.Subjects = subjects;
+    config.SubjectsLen = 1;
+    config.Replicas = replicas;
+    return config;
+}
+
+bool jetstream_open(jetstream *opened, stream_options options, jsStreamConfig config, failure *why)
+{
+    nats_conn *conn = options.conn;
+    *opened = (jetstream){conn, .name = subject_of("%s", config.Name)};
+    if (natsConnection_JetStream(&opened->js, conn->nats, &(jsOptions){.Wait = REQUEST_TIMEOUT_MS}))
         return fail(why, FAILURE_LIMIT, "there is no memory left");
     jsStreamInfo *info = NULL;
     bool is_missing = false;
-    trial run = {.target = opened};
+    retry_state run = {.target = opened};
     while (run.last.status != NATS_NO_RESPONDERS && keep_trying(&run)) {
-        run.last.status =
-            js_GetStreamInfo(&info, opened->js, plan.config.Name, NULL, &run.last.code);
+        run.last.status = js_GetStreamInfo(&info, opened->js, config.Name, NULL, &run.last.code);
         is_missing = run.last.code == JSStreamNotFoundErr;
-        if (is_missing && plan.may_create)
-            run.last = create(opened, plan.config, &info);
+        if (is_missing && options.may_create)
+            run.last = create(opened, config, &info);
     }
     if (run.last.status != NATS_OK)
-        return refuse_opening(&run, is_missing, why);
+        return fail_to_open(&run, is_missing, why);
     opened->replicas = (uint32_t)info->Config->Replicas;
     jsStreamInfo_Destroy(info);
     return true;
@@ -180,7 +192,7 @@ void jetstream_close(jetstream *closed)
 static result publish(jetstream *self, append_request added, const uint64_t *expected,
                       uint64_t *sequence)
 {
-    // The library reconnects by itself, and may do so before the bus has heard of it.
+    // The library reconnects by itself, and may do so before its callback has told of it.
     const result too_old = {NATS_NO_SERVER_SUPPORT, 0};
     nats_conn *conn = self->conn;
     if (!nats_server_is_supported(conn->nats))
@@ -211,14 +223,14 @@ static result publish(jetstream *self, append_request added, const uint64_t *exp
 js_status jetstream_append(jetstream *target, append_request added, uint64_t *sequence,
                            failure *why)
 {
-    trial run = {target, .is_once = added.try_once};
+    retry_state run = {target, .is_once = added.try_once};
     while (keep_trying(&run))
         run.last = publish(target, added, NULL, sequence);
-    return conclude(&run, why);
+    return to_status(&run, why);
 }
 
 /// Takes over the message, which may be NULL.
-static void keep(natsMsg *message, stored_message *found)
+static void take_message(natsMsg *message, stored_message *found)
 {
     found->bytes.size = 0;
     found->sequence = message ? natsMsg_GetSequence(message) : 0;
@@ -235,7 +247,7 @@ static result get_last(jetstream *self, const char *whole_subject, stored_messag
     natsMsg *message = NULL;
     result got = {0};
     got.status = js_GetLastMsg(&message, self->js, self->name.text, whole_subject, NULL, &got.code);
-    keep(message, found);
+    take_message(message, found);
     return got;
 }
 
@@ -245,8 +257,8 @@ bool stored_message_holds(const stored_message *found, span bytes)
            (bytes.size == 0 || memcmp(found->bytes.data, bytes.data, bytes.size) == 0);
 }
 
-/// What is in the way may be this very message, from an attempt whose answer was lost.
-static result look_at_obstacle(jetstream *self, append_request added, uint64_t expected,
+/// The conflicting message may be this very message, from an attempt whose answer was lost.
+static result resolve_conflict(jetstream *self, append_request added, uint64_t expected,
                                stored_message *last)
 {
     result got = get_last(self, added.subject, last);
@@ -262,29 +274,29 @@ js_status jetstream_append_after(jetstream *target, append_request added, stored
                                  failure *why)
 {
     uint64_t expected = last->sequence;
-    trial run = {target, .is_once = added.try_once};
+    retry_state run = {target, .is_once = added.try_once};
     while (keep_trying(&run)) {
         run.last = publish(target, added, &expected, &last->sequence);
         int code = (int)run.last.code;
         if (code == JSStreamWrongLastSequenceErr || code == ID_IN_FLIGHT ||
             code == SUBJECT_IN_FLIGHT)
-            run.last = look_at_obstacle(target, added, expected, last);
+            run.last = resolve_conflict(target, added, expected, last);
     }
-    return conclude(&run, why);
+    return to_status(&run, why);
 }
 
 static result get_direct(jetstream *self, jsDirectGetMsgOptions wanted, stored_message *found)
 {
     natsMsg *message = NULL;
     result got = {js_DirectGetMsg(&message, self->js, self->name.text, NULL, &wanted), 0};
-    keep(message, found);
+    take_message(message, found);
     return got;
 }
 
 /// A message never changes, so any replica's will do. Only the leader can say that there is none.
 js_status jetstream_get(jetstream *source, uint64_t sequence, stored_message *found, failure *why)
 {
-    trial run = {.target = source};
+    retry_state run = {.target = source};
     while (keep_trying(&run)) {
         run.last = get_direct(source, (jsDirectGetMsgOptions){.Sequence = sequence}, found);
         if (run.last.status == NATS_OK)
@@ -292,31 +304,27 @@ js_status jetstream_get(jetstream *source, uint64_t sequence, stored_message *fo
         natsMsg *message = NULL;
         run.last.status =
             js_GetMsg(&message, source->js, source->name.text, sequence, NULL, &run.last.code);
-        keep(message, found);
+        take_message(message, found);
     }
-    return conclude(&run, why);
+    return to_status(&run, why);
 }
 
-js_status jetstream_get_last(jetstream *source, const char *whole_subject, stored_message *found,
-                             failure *why)
+js_status jetstream_get_last(jetstream *source, const char *whole_subject, bool try_once,
+                             stored_message *found, failure *why)
 {
-    trial run = {.target = source};
-    while (keep_trying(&run))
+    retry_state run = {.target = source};
+    if (try_once)
         run.last = get_last(source, whole_subject, found);
-    return conclude(&run, why);
-}
-
-js_status jetstream_try_get_last(jetstream *source, const char *whole_subject,
-                                 stored_message *found, failure *why)
-{
-    return conclude(&(trial){source, .last = get_last(source, whole_subject, found)}, why);
+    while (!try_once && keep_trying(&run))
+        run.last = get_last(source, whole_subject, found);
+    return to_status(&run, why);
 }
 
 js_status jetstream_get_next(jetstream *source, const char *whole_subject, uint64_t sequence,
                              stored_message *found, failure *why)
 {
     jsDirectGetMsgOptions wanted = {.Sequence = sequence, .NextBySubject = whole_subject};
-    return conclude(&(trial){source, .last = get_direct(source, wanted, found)}, why);
+    return to_status(&(retry_state){source, .last = get_direct(source, wanted, found)}, why);
 }
 
 bool jetstream_delete(jetstream *target, uint64_t sequence)
@@ -326,11 +334,11 @@ bool jetstream_delete(jetstream *target, uint64_t sequence)
            code == JSSequenceNotFoundErr || code == JSStreamMsgDeleteFailed;
 }
 
-leader_info jetstream_leader(jetstream *led)
+leader_info jetstream_leader(jetstream *self)
 {
     leader_info found = {0};
     jsStreamInfo *info = NULL;
-    js_GetStreamInfo(&info, led->js, led->name.text, NULL, NULL);
+    js_GetStreamInfo(&info, self->js, self->name.text, NULL, NULL);
     const jsClusterInfo *group = info ? info->Cluster : NULL;
     if (group && group->Leader && group->Leader[0]) {
         found.server = subject_of("%s", group->Leader);
@@ -342,10 +350,10 @@ leader_info jetstream_leader(jetstream *led)
     return found;
 }
 
-void jetstream_step_down(jetstream *led)
+void jetstream_step_down(jetstream *self)
 {
-    natsMsg *answer = NULL;
-    subject order = subject_of("$JS.API.STREAM.LEADER.STEPDOWN.%s", led->name.text);
-    natsConnection_Request(&answer, led->conn->nats, order.text, NULL, 0, ANSWER_MS);
-    natsMsg_Destroy(answer);
+    natsMsg *reply = NULL;
+    subject request = subject_of("$JS.API.STREAM.LEADER.STEPDOWN.%s", self->name.text);
+    natsConnection_Request(&reply, self->conn->nats, request.text, NULL, 0, REQUEST_TIMEOUT_MS);
+    natsMsg_Destroy(reply);
 }

@@ -1,6 +1,7 @@
 /// One stream of JetStream. Its functions block, and any thread may call them.
 ///
-/// Unless they say otherwise, they keep trying while NATS elects a leader or the bus reconnects.
+/// Unless they say otherwise, they keep trying while NATS elects a leader or the connection is
+/// restored.
 #ifndef SERVER_NATS_JETSTREAM_H
 #define SERVER_NATS_JETSTREAM_H
 
@@ -17,13 +18,19 @@ typedef struct jetstream {
     _Atomic uint64_t timeouts_since, last_timeout; ///< of its present run of unanswered requests
 } jetstream;
 
-typedef struct jetstream_plan {
-    jsStreamConfig config; ///< with 0 replicas for the default
+/// For a stream of one subject, which may have wildcards. It borrows both. 0 replicas are the
+/// default number.
+jsStreamConfig jetstream_config(const char *name, const char **subjects, uint32_t replicas);
+
+/// Where a cluster's streams are, and how to make those that are missing.
+typedef struct stream_options {
+    nats_conn *conn;
+    uint32_t replicas; ///< 0 for the default
     bool may_create;
-} jetstream_plan;
+} stream_options;
 
 /// The caller ends with jetstream_close, also if it fails.
-bool jetstream_open(jetstream *opened, nats_conn *conn, jetstream_plan plan, failure *why);
+bool jetstream_open(jetstream *opened, stream_options options, jsStreamConfig config, failure *why);
 
 void jetstream_close(jetstream *closed);
 
@@ -32,7 +39,7 @@ typedef enum js_status {
     JS_DENIED,    ///< there is no such message, or the subject's last is not the expected one
     JS_FAILED,    ///< a write may still land
     JS_NO_ANSWER, ///< the same, if it was to be tried once and another try may get an answer
-    JS_FULL,      ///< it was to be tried once, and JetStream has no room for it
+    JS_FULL,      ///< it was to be tried once, and JetStream has no space for it
 } js_status;
 
 /// Gives the reason of JS_FULL, and returns false.
@@ -62,8 +69,8 @@ js_status jetstream_append_after(jetstream *target, append_request added, stored
                                  failure *why);
 
 /// For a caller that tries again by itself after JS_NO_ANSWER, and began at `began`. It pauses,
-/// and says whether to go on.
-bool jetstream_back_off(jetstream *silent, uint64_t began);
+/// and says whether to try again.
+bool jetstream_back_off(jetstream *self, uint64_t began);
 
 bool stored_message_holds(const stored_message *found, span bytes);
 
@@ -72,12 +79,8 @@ bool stored_message_holds(const stored_message *found, span bytes);
 js_status jetstream_get(jetstream *source, uint64_t sequence, stored_message *found, failure *why);
 
 /// From the stream's leader. The subject may have wildcards.
-js_status jetstream_get_last(jetstream *source, const char *whole_subject, stored_message *found,
-                             failure *why);
-
-/// The same, tried once.
-js_status jetstream_try_get_last(jetstream *source, const char *whole_subject,
-                                 stored_message *found, failure *why);
+js_status jetstream_get_last(jetstream *source, const char *whole_subject, bool try_once,
+                             stored_message *found, failure *why);
 
 /// The first from `sequence` on, from any replica, which may lag. It is tried once.
 js_status jetstream_get_next(jetstream *source, const char *whole_subject, uint64_t sequence,
@@ -94,9 +97,9 @@ typedef struct leader_info {
     bool has_current_replica; ///< a replica that is up to date
 } leader_info;
 
-leader_info jetstream_leader(jetstream *led);
+leader_info jetstream_leader(jetstream *self);
 
 /// It is tried once. The stream takes no messages for a quarter of a second or so.
-void jetstream_step_down(jetstream *led);
+void jetstream_step_down(jetstream *self);
 
 #endif

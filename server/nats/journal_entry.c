@@ -8,13 +8,13 @@ enum {
     ENTRY_OVERHEAD = 128,
 };
 
-typedef LIST(msg_JournalPayload) stretches;
+typedef LIST(msg_JournalPayload) payload_list;
 
 /// `kind` is "entry" or "chunk".
-static subject subject_in(const journal_stream *place, const char *kind, const char *world)
+static subject subject_in(const journal_stream *source, const char *kind, const char *world)
 {
-    subject topic = subject_of("%s.%s.%s", place->topic, kind, subject_escape(world).text);
-    return nats_subject(place->stream.conn, topic.text);
+    subject topic = subject_of("%s.%s.%s", source->topic, kind, subject_escape(world).text);
+    return nats_subject(source->stream.conn, topic.text);
 }
 
 static bool decode_entry(const stored_message *found, msg_JournalEntry *entry, arena *memory,
@@ -28,44 +28,35 @@ static bool decode_entry(const stored_message *found, msg_JournalEntry *entry, a
 }
 
 /// Frees the message.
-static bool mark(stored_message *found, entry_position *marked, failure *why)
+static bool read_position(stored_message *found, entry_position *position, failure *why)
 {
     arena memory = {0};
     msg_JournalEntry entry = {0};
     bool ok = found->sequence == 0 || decode_entry(found, &entry, &memory, why);
-    *marked = (entry_position){found->sequence, entry.epoch, entry.segment};
+    *position = (entry_position){found->sequence, entry.epoch, entry.segment};
     arena_free(&memory);
     buffer_free(&found->bytes);
     return ok;
 }
 
-js_status entry_find_last(journal_stream *source, const char *world, entry_position *last,
-                          failure *why)
+js_status entry_find_last(journal_stream *source, const char *world, bool try_once,
+                          entry_position *last, failure *why)
 {
     stored_message found = {0};
-    js_status answer =
-        jetstream_get_last(&source->stream, subject_in(source, "entry", world).text, &found, why);
-    return mark(&found, last, why) ? answer : JS_FAILED;
-}
-
-js_status entry_try_find_last(journal_stream *source, const char *world, entry_position *last,
-                              failure *why)
-{
-    stored_message found = {0};
-    js_status answer = jetstream_try_get_last(&source->stream,
-                                              subject_in(source, "entry", world).text, &found, why);
-    return mark(&found, last, why) ? answer : JS_FAILED;
+    js_status status = jetstream_get_last(&source->stream, subject_in(source, "entry", world).text,
+                                          try_once, &found, why);
+    return read_position(&found, last, why) ? status : JS_FAILED;
 }
 
 bool entry_exists(journal_stream *source, const char *world, entry_position wanted)
 {
     stored_message found = {0};
-    entry_position marked;
+    entry_position position;
     failure unused;
     bool ok = jetstream_get(&source->stream, wanted.sequence, &found, &unused) == JS_OK &&
               strcmp(found.subject.text, subject_in(source, "entry", world).text) == 0 &&
-              mark(&found, &marked, &unused) && marked.epoch == wanted.epoch &&
-              marked.segment == wanted.segment;
+              read_position(&found, &position, &unused) && position.epoch == wanted.epoch &&
+              position.segment == wanted.segment;
     buffer_free(&found.bytes);
     return ok;
 }
@@ -75,38 +66,38 @@ static js_status store_chunks(journal_stream *target, const char *world, span re
                               failure *why)
 {
     subject whole = subject_in(target, "chunk", world);
-    js_status answer = JS_OK;
-    while (answer == JS_OK && rest.size > 0) {
+    js_status status = JS_OK;
+    while (status == JS_OK && rest.size > 0) {
         span chunk = {rest.data, rest.size < chunk_size ? rest.size : chunk_size};
-        if (!reserve_check(target->room, why))
+        if (!reserve_check(target->spare, why))
             return JS_FULL;
         append_request added = {whole.text, chunk, .try_once = true};
-        answer = jetstream_append(&target->stream, added,
+        status = jetstream_append(&target->stream, added,
                                   &LIST_APPEND(entry->chunks, memory)->sequence, why);
         rest = (span){rest.data + chunk.size, rest.size - chunk.size};
     }
-    return answer;
+    return status;
 }
 
 js_status entry_fill(journal_stream *target, const char *world, const history *added,
                      msg_JournalEntry *entry, arena *memory, failure *why)
 {
-    if (!reserve_check(target->room, why))
+    if (!reserve_check(target->spare, why))
         return JS_FULL;
     msg_JournalPayload payload = {
         added->first, added->checkpoint, {(span *)added->records, added->record_count}};
     buffer bytes = {0};
     protobuf_encode(&msg_JournalPayload_schema, &payload, &bytes);
     entry->checksum = XXH3_64bits(bytes.data, bytes.size);
-    size_t room = nats_max_message(target->stream.conn) - ENTRY_OVERHEAD;
-    size_t chunk_size = room < MAX_CHUNK_SIZE ? room : MAX_CHUNK_SIZE;
-    js_status answer = JS_OK;
+    size_t most = target->stream.conn->max_message - ENTRY_OVERHEAD;
+    size_t chunk_size = most < MAX_CHUNK_SIZE ? most : MAX_CHUNK_SIZE;
+    js_status status = JS_OK;
     if (bytes.size <= chunk_size)
         entry->payload = (span){arena_copy(memory, bytes.data, bytes.size), bytes.size};
     else
-        answer = store_chunks(target, world, buffer_span(&bytes), chunk_size, entry, memory, why);
+        status = store_chunks(target, world, buffer_span(&bytes), chunk_size, entry, memory, why);
     buffer_free(&bytes);
-    return answer;
+    return status;
 }
 
 js_status entry_append(journal_stream *target, const char *world, msg_JournalEntry entry,
@@ -119,33 +110,33 @@ js_status entry_append(journal_stream *target, const char *world, msg_JournalEnt
     protobuf_encode(&msg_JournalEntry_schema, &entry, &bytes);
     subject whole = subject_in(target, "entry", world);
     stored_message found = {.sequence = last->sequence};
-    js_status answer = jetstream_append_after(
+    js_status status = jetstream_append_after(
         &target->stream, (append_request){whole.text, buffer_span(&bytes), try_once}, &found, why);
-    if (answer == JS_OK)
+    if (status == JS_OK)
         *last = (entry_position){found.sequence, entry.epoch, entry.segment};
-    else if (answer == JS_DENIED && !mark(&found, last, why))
-        answer = JS_FAILED;
+    else if (status == JS_DENIED && !read_position(&found, last, why))
+        status = JS_FAILED;
     buffer_free(&found.bytes);
     buffer_free(&bytes);
-    return answer;
+    return status;
 }
 
-static bool fetch(jetstream *journal, uint64_t sequence, stored_message *found, failure *why)
+static bool fetch(jetstream *stream, uint64_t sequence, stored_message *found, failure *why)
 {
-    js_status answer = jetstream_get(journal, sequence, found, why);
-    if (answer == JS_DENIED)
+    js_status status = jetstream_get(stream, sequence, found, why);
+    if (status == JS_DENIED)
         fail(why, FAILURE_INVALID, "the journal's message %" PRIu64 " is missing", sequence);
-    return answer == JS_OK;
+    return status == JS_OK;
 }
 
-static bool read_stretch(jetstream *journal, const msg_JournalEntry *entry,
+static bool read_payload(jetstream *stream, const msg_JournalEntry *entry,
                          msg_JournalPayload *payload, arena *memory, failure *why)
 {
     stored_message chunk = {0};
     buffer joined = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < entry->chunks.count; i++) {
-        ok = fetch(journal, entry->chunks.items[i].sequence, &chunk, why);
+        ok = fetch(stream, entry->chunks.items[i].sequence, &chunk, why);
         buffer_append(&joined, chunk.bytes.data, chunk.bytes.size);
     }
     span bytes = entry->chunks.count > 0 ? buffer_span(&joined) : entry->payload;
@@ -157,7 +148,7 @@ static bool read_stretch(jetstream *journal, const msg_JournalEntry *entry,
     return ok;
 }
 
-static bool ends_with_checkpoint(stretches found)
+static bool ends_with_checkpoint(payload_list found)
 {
     return found.count > 0 && found.items[found.count - 1].checkpoint.size > 0;
 }
@@ -170,24 +161,24 @@ static bool leads_back(const msg_JournalEntry *entry, entry_position at)
 }
 
 /// The newest comes first.
-static bool walk_back(journal_stream *all, entry_position at, stretches *found, arena *memory,
+static bool walk_back(journal_stream *all, entry_position at, payload_list *found, arena *memory,
                       failure *why)
 {
     stored_message message = {0};
     bool ok = true;
     while (ok && at.sequence > 0 && !ends_with_checkpoint(*found)) {
-        jetstream *journal = &all[stream_of_segment(at.segment)].stream;
-        arena passing = {0};
+        jetstream *stream = &all[stream_of_segment(at.segment)].stream;
+        arena scratch = {0};
         msg_JournalEntry entry = {0};
-        ok = fetch(journal, at.sequence, &message, why) &&
-             decode_entry(&message, &entry, &passing, why);
+        ok = fetch(stream, at.sequence, &message, why) &&
+             decode_entry(&message, &entry, &scratch, why);
         if (ok && !leads_back(&entry, at))
             ok = fail(why, FAILURE_INVALID, "the journal's message %" PRIu64 " is damaged",
                       at.sequence);
         if (ok && (entry.payload.size > 0 || entry.chunks.count > 0))
-            ok = read_stretch(journal, &entry, LIST_APPEND(*found, memory), memory, why);
+            ok = read_payload(stream, &entry, LIST_APPEND(*found, memory), memory, why);
         at = (entry_position){entry.erases ? 0 : entry.previous, .segment = entry.previous_segment};
-        arena_free(&passing);
+        arena_free(&scratch);
     }
     buffer_free(&message.bytes);
     return ok;
@@ -196,7 +187,7 @@ static bool walk_back(journal_stream *all, entry_position at, stretches *found, 
 bool entries_read(journal_stream *all, entry_position head, history *whole, arena *memory,
                   failure *why)
 {
-    stretches found = {0};
+    payload_list found = {0};
     if (!walk_back(all, head, &found, memory, why))
         return false;
     if (found.count == 0)
@@ -216,14 +207,14 @@ bool entries_read(journal_stream *all, entry_position head, history *whole, aren
     return true;
 }
 
-static void prune(jetstream *journal, subject whole, uint64_t before,
+static void prune(jetstream *stream, subject whole, uint64_t before,
                   const atomic_bool *is_cancelled)
 {
     stored_message found = {0};
     failure unused;
     while (!*is_cancelled &&
-           jetstream_get_next(journal, whole.text, found.sequence + 1, &found, &unused) == JS_OK &&
-           found.sequence < before && jetstream_delete(journal, found.sequence)) {
+           jetstream_get_next(stream, whole.text, found.sequence + 1, &found, &unused) == JS_OK &&
+           found.sequence < before && jetstream_delete(stream, found.sequence)) {
     }
     buffer_free(&found.bytes);
 }
@@ -239,17 +230,17 @@ void entries_prune(journal_stream *target, const char *world, uint64_t first_ent
 void entries_remove_chunks(journal_stream *target, const char *world, uint64_t after,
                            uint64_t before)
 {
-    jetstream *journal = &target->stream;
+    jetstream *stream = &target->stream;
     subject whole = subject_in(target, "chunk", world);
     stored_message found = {0};
     failure unused;
-    jetstream_get_last(journal, whole.text, &found, &unused);
+    jetstream_get_last(stream, whole.text, false, &found, &unused);
     uint64_t last = found.sequence, began = uv_hrtime();
     while (after < last && last < before) {
-        if (jetstream_get_next(journal, whole.text, after + 1, &found, &unused) == JS_OK &&
-            found.sequence <= last && jetstream_delete(journal, found.sequence))
+        if (jetstream_get_next(stream, whole.text, after + 1, &found, &unused) == JS_OK &&
+            found.sequence <= last && jetstream_delete(stream, found.sequence))
             after = found.sequence;
-        else if (!jetstream_back_off(journal, began))
+        else if (!jetstream_back_off(stream, began))
             break;
     }
     buffer_free(&found.bytes);

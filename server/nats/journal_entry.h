@@ -1,12 +1,30 @@
 /// How a world's history lies in the journal: a chain of entries, each of which names the one
-/// before it. What is too large for one message goes ahead in chunks, in the same volume, which
+/// before it. What is too large for one message goes ahead in chunks, in the same stream, which
 /// count for nothing until an entry names them.
+///
+/// The journal has two streams, which different NATS servers lead. When a leader dies, its stream
+/// waits seconds for an election, and the other one is written meanwhile. So a chain is a series of
+/// numbered segments: the even ones in one stream, and the odd ones in the other.
 #ifndef SERVER_NATS_JOURNAL_ENTRY_H
 #define SERVER_NATS_JOURNAL_ENTRY_H
 
-#include "nats/format.h"
-#include "nats/journal_stream.h"
+#include "nats/reserve.h"
 #include "store/store.h"
+
+enum {
+    JOURNAL_STREAMS = 2,
+};
+
+typedef struct journal_stream {
+    jetstream stream;
+    const char *topic;
+    reserve *spare;
+} journal_stream;
+
+static inline size_t stream_of_segment(uint64_t segment)
+{
+    return segment % JOURNAL_STREAMS;
+}
 
 /// All zeros if the world has no entry.
 typedef struct entry_position {
@@ -15,12 +33,8 @@ typedef struct entry_position {
     uint64_t segment;
 } entry_position;
 
-js_status entry_find_last(journal_stream *source, const char *world, entry_position *last,
-                          failure *why);
-
-/// The same, tried once.
-js_status entry_try_find_last(journal_stream *source, const char *world, entry_position *last,
-                              failure *why);
+js_status entry_find_last(journal_stream *source, const char *world, bool try_once,
+                          entry_position *last, failure *why);
 
 /// Whether NATS still has this entry, and has not lost it and given its sequence to another.
 bool entry_exists(journal_stream *source, const char *world, entry_position wanted);

@@ -1,17 +1,27 @@
-/// The store in JetStream: each volume has a subject for each world's entries and one for its
-/// chunks. docs/cluster.md describes it.
+/// The store in JetStream: each of the journal's streams has a subject for each world's entries and
+/// one for its chunks. docs/cluster-internals.md describes it.
 ///
-/// Only a world that has been fenced can be written. The store has no `list`: the deeds are that.
+/// Only a world that has been fenced can be written. The store has no `list`: the cluster's
+/// assignments are that.
 #ifndef SERVER_NATS_JOURNAL_STORE_H
 #define SERVER_NATS_JOURNAL_STORE_H
 
-#include "cluster/assignments.h"
 #include "nats/journal_entry.h"
 
-/// NULL if it fails. It asks the deeds only when NATS has lost entries.
-store *journal_store_open(stream_options place, assignments *owners, node_id writer, failure *why);
+/// Asks NATS whether the world is still this node's. It is denied if the world is another's.
+typedef js_status owner_check(void *context, const char *world, failure *why);
 
-/// Whether JetStream has room for more than tokens, deeds and erasures.
+/// NULL if it fails. It checks the owner only when NATS has lost entries.
+store *journal_store_open(stream_options options, owner_check *check_owner, void *context,
+                          failure *why);
+
+/// On how many NATS servers it is kept.
+uint32_t journal_store_replicas(store *journal);
+
+/// If one server leads both streams, it is asked to give up one of them.
+void journal_store_separate_leaders(store *journal);
+
+/// Whether JetStream has space for more than tokens, assignments and erasures.
 bool journal_store_has_space(store *journal, failure *why);
 
 /// Makes this process the world's writer: from now on no write of an earlier one is kept. It is
@@ -40,7 +50,5 @@ bool journal_store_write(store *journal, store_write written, failure *why);
 
 /// Removes the messages of a world that has been erased, unless it has had another writer since.
 void journal_store_purge(store *journal, const char *world, uint64_t epoch);
-
-journal_stream *journal_store_streams(store *journal);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum {
     /// NATS overshoots its limit by up to a chunk in each volume, and the rest is thousands of
-    /// deeds, tokens and erasures.
+    /// assignments, tokens and erasures.
     RESERVE_SIZE = 1 << 20,
     MAX_PIECE_SIZE = 128 << 10,
     UNLIMITED = -1,
@@ -21,12 +21,7 @@ static const char FULL[] = "room.none", FREED[] = "room.freed", FILLED[] = "room
 
 static jsStreamConfig config_of(const char *name, const char **filler, uint32_t replicas)
 {
-    jsStreamConfig config;
-    jsStreamConfig_Init(&config);
-    config.Name = name;
-    config.Subjects = filler;
-    config.SubjectsLen = 1;
-    config.Replicas = replicas;
+    jsStreamConfig config = jetstream_config(name, filler, replicas);
     config.MaxMsgsPerSubject = 1; // so that several nodes can fill it at once
     return config;
 }
@@ -45,9 +40,9 @@ static js_status inspect(reserve *self)
 {
     jsStreamInfo *info = NULL;
     js_GetStreamInfo(&info, self->stream.js, self->stream.name.text, NULL, NULL);
-    js_status answer = !info ? JS_NO_ANSWER : info->State.Bytes >= RESERVE_SIZE ? JS_OK : JS_DENIED;
+    js_status status = !info ? JS_NO_ANSWER : info->State.Bytes >= RESERVE_SIZE ? JS_OK : JS_DENIED;
     jsStreamInfo_Destroy(info);
-    return answer;
+    return status;
 }
 
 static bool is_released(const reserve *self)
@@ -68,11 +63,11 @@ static void on_full(void *context)
 {
     reserve *self = context;
     note_shortage(self);
-    self->must_tell = self->must_release = true;
+    self->must_announce = self->must_release = true;
     periodic_wake(&self->watch);
 }
 
-static void on_news(void *context, const nats_message *received)
+static void on_message(void *context, const nats_message *received)
 {
     reserve *self = context;
     if (strcmp(received->topic, FREED) == 0)
@@ -83,16 +78,16 @@ static void on_news(void *context, const nats_message *received)
         self->next_filling = 0;
 }
 
-/// The others are told first, so that their worlds leave the room alone.
+/// The others are told first, so that their worlds leave the space alone.
 static void release_if_due(reserve *self)
 {
-    if (atomic_exchange(&self->must_tell, false))
+    if (atomic_exchange(&self->must_announce, false))
         nats_publish(self->stream.conn, FULL, (span){0});
     if (atomic_exchange(&self->must_release, false) && !set_limit(self, 1))
         self->must_release = true;
 }
 
-/// The news of a release can be lost.
+/// The message about a release can be lost.
 static void watch(void *context)
 {
     reserve *self = context;
@@ -106,40 +101,40 @@ static void watch(void *context)
 static js_status write_filler(reserve *self, failure *why)
 {
     nats_conn *conn = self->stream.conn;
-    size_t size = nats_max_message(conn) < MAX_PIECE_SIZE ? nats_max_message(conn) : MAX_PIECE_SIZE;
+    size_t size = conn->max_message < MAX_PIECE_SIZE ? conn->max_message : MAX_PIECE_SIZE;
     char *zeros = allocate(size);
-    js_status answer = JS_OK;
-    for (size_t i = 0; answer == JS_OK && i * size < RESERVE_SIZE; i++) {
+    js_status status = JS_OK;
+    for (size_t i = 0; status == JS_OK && i * size < RESERVE_SIZE; i++) {
         subject piece = nats_subject(conn, subject_of("reserve.%zu", i).text);
-        answer = jetstream_append(&self->stream,
+        status = jetstream_append(&self->stream,
                                   (append_request){piece.text, {zeros, size}, .try_once = true},
                                   &(uint64_t){0}, why);
     }
     free(zeros);
-    return answer;
+    return status;
 }
 
 static js_status try_filling(reserve *self, failure *why)
 {
     release_if_due(self);
-    js_status answer = self->must_release ? JS_NO_ANSWER : inspect(self);
-    if (answer == JS_DENIED)
-        answer = set_limit(self, UNLIMITED) ? write_filler(self, why) : JS_NO_ANSWER;
-    return answer;
+    js_status status = self->must_release ? JS_NO_ANSWER : inspect(self);
+    if (status == JS_DENIED)
+        status = set_limit(self, UNLIMITED) ? write_filler(self, why) : JS_NO_ANSWER;
+    return status;
 }
 
 static void fill(reserve *self)
 {
     failure unused;
     uint64_t began = uv_hrtime(), shortages = self->shortages;
-    js_status answer;
+    js_status status;
     do
-        answer = try_filling(self, &unused);
-    while (answer == JS_NO_ANSWER && !nats_downtime(self->stream.conn) &&
+        status = try_filling(self, &unused);
+    while (status == JS_NO_ANSWER && !nats_downtime(self->stream.conn) &&
            jetstream_back_off(&self->stream, began));
-    if (answer == JS_NO_ANSWER) // or each waiting writer would try as long
+    if (status == JS_NO_ANSWER) // or each waiting writer would try as long
         self->next_filling = uv_hrtime() + WATCH_INTERVAL;
-    if (answer != JS_OK)
+    if (status != JS_OK)
         return;
     self->shortages_met = shortages;
     nats_publish(self->stream.conn, FILLED, (span){0});
@@ -171,23 +166,21 @@ bool reserve_open(reserve *opened, nats_conn *conn, uint32_t replicas, failure *
     uv_mutex_init(&opened->lock);
     periodic_init(&opened->watch, watch, opened, WATCH_INTERVAL);
     subject name = subject_of("%s_reserve", conn->prefix);
-    jetstream_plan plan = {config_of(name.text, (const char *[]){opened->filler.text}, replicas),
-                           .may_create = true};
-    if (!jetstream_open(&opened->stream, conn, plan, why))
+    jsStreamConfig config = config_of(name.text, (const char *[]){opened->filler.text}, replicas);
+    if (!jetstream_open(&opened->stream, (stream_options){conn, .may_create = true}, config, why))
         return false;
     opened->shortages = inspect(opened) != JS_OK;
     conn->on_full = on_full;
     conn->context = opened;
-    opened->news = nats_subscribe(conn, "room.*", on_news, opened);
-    return opened->news ? periodic_start(&opened->watch, why)
-                        : fail(why, FAILURE_LIMIT, "the system has no thread to spare");
+    opened->subscription = nats_subscribe(conn, "room.*", on_message, opened, why);
+    return opened->subscription && periodic_start(&opened->watch, why);
 }
 
 void reserve_close(reserve *closed)
 {
     if (!closed->stream.conn)
         return;
-    nats_unsubscribe(closed->news);
+    nats_unsubscribe(closed->subscription);
     periodic_destroy(&closed->watch);
     release_if_due(closed);
     closed->stream.conn->on_full = NULL;

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "nats/format.h"
 
 typedef struct known_token {
     token token;
@@ -31,11 +30,11 @@ static void read_token(token *read, const char *key, span value)
     arena_free(&memory);
 }
 
-static void follow(void *context, const char *key, uint64_t revision, span value)
+static void on_change(void *context, const char *key, uint64_t revision, span value)
 {
     kv_token_store *self = context;
     uv_mutex_lock(&self->lock);
-    known_token *known = table_ensure(&self->known, key, sizeof *known);
+    known_token *known = map_ensure(&self->known, span_of(key), sizeof *known);
     if (revision > known->revision) {
         known->revision = revision;
         read_token(&known->token, key, value);
@@ -82,9 +81,10 @@ static bool read_all(token_store *base, token_list *all, failure *why)
     kv_token_store *self = (kv_token_store *)base;
     uv_mutex_lock(&self->lock);
     self->has_changed = false;
-    *all = (token_list){allocate(self->known.count * sizeof(token)), self->known.count};
-    for (size_t i = 0; i < all->count; i++)
-        all->items[i] = ((const known_token *)self->known.rows[i].value)->token;
+    *all = (token_list){allocate(map_count(&self->known) * sizeof(token)), 0};
+    map_sort(&self->known, map_compare_keys);
+    MAP_EACH (const known_token, each, &self->known)
+        all->items[all->count++] = each->token;
     uv_mutex_unlock(&self->lock);
     return true;
 }
@@ -101,14 +101,14 @@ void kv_token_store_init(kv_token_store *self)
     uv_mutex_init(&self->lock);
 }
 
-bool kv_token_store_open(kv_token_store *self, stream_options place, failure *why)
+bool kv_token_store_open(kv_token_store *self, stream_options options, failure *why)
 {
-    return kv_open(&self->bucket, place, "tokens", 0, follow, self, why);
+    return kv_open(&self->bucket, options, "tokens", 0, on_change, self, why);
 }
 
 void kv_token_store_destroy(kv_token_store *self)
 {
     kv_close(&self->bucket);
-    table_free(&self->known);
+    map_free(&self->known);
     uv_mutex_destroy(&self->lock);
 }

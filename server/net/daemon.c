@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cluster/drain.h"
 #include "net/connection.h"
 #include "net/http.h"
 #include "net/listener.h"
@@ -348,7 +349,7 @@ bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why)
     self->parent = (pid_t)plan->parent;
     self->first_parent = getppid();
     self->net_server.keys = plan->keys;
-    self->net_server.cluster = cluster_of(&plan->worlds);
+    self->net_server.cluster = (cluster *)plan->worlds.registry_backend;
     net_settings_fit_descriptors(&self->net_server.settings);
     self->net_server.worlds = registry_open(&plan->worlds);
     bool ok = self->net_server.worlds && uv_loop_init(&self->loop) == 0;

@@ -136,7 +136,7 @@ static bool may_exist(struct lws *socket, const char *world_name)
         return registry_has(server->worlds, world_name);
     return check_world_name(world_name, &unused) &&
            (handshake_offers_subprotocol(socket) ||
-            cluster_locate(server->cluster, world_name).is != WORLD_UNKNOWN);
+            cluster_locate(server->cluster, world_name).kind != WORLD_UNKNOWN);
 }
 
 /// It comes before the look for the world, so that strangers learn no names.

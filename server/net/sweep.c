@@ -53,7 +53,7 @@ void sweep(net_server *server, uint64_t *judged)
 {
     pending_drop_expired(server, uv_hrtime());
     if (server->gateway) {
-        cluster_set_clients(server->cluster, (uint32_t)server->clients.total);
+        membership_set_clients(&server->cluster->membership, (uint32_t)server->clients.total);
         gateway_sweep(server->gateway);
     }
     size_t buffered = server->traffic_stats.buffered_bytes = total_buffered(server);
