@@ -4,6 +4,7 @@ project(rotorwire VERSION 0.1.0 LANGUAGES C
 
 option(ROTORWIRE_HIGH_DIMENSIONS "Also build the engine for 7D and 8D" OFF)
 option(ROTORWIRE_SERVER "Build the rotorwire program and its viewer" ${PROJECT_IS_TOP_LEVEL})
+option(ROTORWIRE_CLUSTER "Let the program form clusters, which takes libnats" ON)
 option(ROTORWIRE_INSTALL "Take part in cmake --install, and make packages" ${PROJECT_IS_TOP_LEVEL})
 option(ROTORWIRE_TESTS "Build the tests" OFF)
 option(ROTORWIRE_BENCH "Build the benchmarks" OFF)

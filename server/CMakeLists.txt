@@ -1,4 +1,4 @@
-# The rotorwire program. Each directory uses only those listed before it.
+# The rotorwire program. layers.txt has the order of its folders.
 
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
@@ -6,7 +6,6 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
-pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
@@ -18,18 +17,35 @@ add_custom_command(
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-# All but the command line and the viewer's files, for the unit tests to link as well.
+# All but the cluster, the command line and the viewer's files, for the unit tests to link as well.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c proto/*.c store/*.c sim/*.c sim/convert/*.c stream/*.c
-     client/*.c room/*.c nats/*.c cluster/*.c gateway/*.c net/*.c)
+     client/*.c room/*.c net/*.c)
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(server SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
 target_link_libraries(
   server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
                 PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH
-                PkgConfig::NATS m)
+                m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(rotorwire ${cli_sources} ${embedded})
-target_link_libraries(rotorwire PRIVATE server)
+list(FILTER cli_sources EXCLUDE REGEX "/(no_)?cluster\\.c$")
+add_library(cli OBJECT ${cli_sources} ${embedded})
+target_link_libraries(cli PUBLIC server)
+
+# The command line takes one of these two.
+add_library(no_cluster STATIC EXCLUDE_FROM_ALL cli/no_cluster.c)
+target_link_libraries(no_cluster PUBLIC server)
+set(cluster_library no_cluster)
+if(ROTORWIRE_CLUSTER)
+  pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats>=3.4)
+  file(GLOB cluster_sources CONFIGURE_DEPENDS nats/*.c cluster/*.c gateway/*.c)
+  add_library(cluster STATIC ${cluster_sources} cli/cluster.c)
+  target_link_libraries(cluster PUBLIC server PkgConfig::NATS)
+  set(cluster_library cluster)
+endif()
+set(cluster_library ${cluster_library} PARENT_SCOPE)
+
+add_executable(rotorwire)
+target_link_libraries(rotorwire PRIVATE cli ${cluster_library})
 set_target_properties(rotorwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -49,7 +49,7 @@ void *map_next(const void *value);
 /// The body may remove `each`, but no other value.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #define MAP_EACH(type, each, self)                                                                 \
-    for (type *each = map_first(self), *each##_next = map_next(each); each;                        \
+    for (__typeof__(type) *each = map_first(self), *each##_next = map_next(each); each;            \
          each = each##_next, each##_next = map_next(each))
 // NOLINTEND(bugprone-macro-parentheses)
 

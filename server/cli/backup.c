@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cli/io.h"
 #include "store/folder.h"
 #include "store/token_file.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "cli/input.h"
+#include "cli/io.h"
 
 static void print_count(uint32_t count, const char *one, const char *many)
 {

@@ -1,20 +1,34 @@
-/// The subcommands that start with "cluster".
-#include "cli/commands.h"
+#include "cli/cluster.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/io.h"
 #include "cluster/admin.h"
+#include "gateway/gateway.h"
 #include "store/folder.h"
 #include "store/token_file.h"
 
-static cluster *visit(const options *given, bool may_create)
+bool check_cluster_support(const char *wanted, failure *why)
 {
-    failure why;
-    cluster *visited = cluster_open_admin(&given->cluster, may_create, &why);
-    if (!visited)
-        report("rotorwire", &why);
-    return visited;
+    (void)wanted, (void)why;
+    return true;
+}
+
+bool open_cluster(const options *given, room_settings *worlds, cluster_handle *opened, failure *why)
+{
+    bool may_create = given->subcommand->bit & (TOKEN_CREATE | CLUSTER_IMPORT);
+    cluster *node = worlds ? cluster_join(&given->cluster, worlds, why)
+                           : cluster_open_admin(&given->cluster, may_create, why);
+    if (node)
+        *opened = (cluster_handle){node, &node->tokens.base, worlds ? gateway_create(node) : NULL};
+    return node != NULL;
+}
+
+void close_cluster(cluster_handle *closed)
+{
+    free(closed->router);
+    cluster_close(closed->node);
 }
 
 static const char *name_of(const msg_ClusterStatus *status, const char *id)
@@ -60,13 +74,10 @@ static void print_worlds(const msg_ClusterStatus *status)
            status->replicas == 1 ? "" : "s");
 }
 
-bool show_cluster(const options *given)
+static void show_status(const options *given, cluster *admin)
 {
-    cluster *visited = visit(given, false);
-    if (!visited)
-        return false;
     arena memory = {0};
-    msg_ClusterStatus status = cluster_status(visited, &memory);
+    msg_ClusterStatus status = cluster_status(admin, &memory);
     if (given->json) {
         print_message(&msg_ClusterStatus_schema, &status);
     } else {
@@ -74,29 +85,6 @@ bool show_cluster(const options *given)
         print_worlds(&status);
     }
     arena_free(&memory);
-    cluster_close(visited);
-    return true;
-}
-
-bool drain_node(const options *given)
-{
-    failure why;
-    cluster *visited = visit(given, false);
-    bool ok = visited &&
-              (cluster_drain_node(visited, given->operands[0], &why) || report("rotorwire", &why));
-    cluster_close(visited);
-    return ok;
-}
-
-bool move_world(const options *given)
-{
-    failure why;
-    cluster *visited = visit(given, false);
-    bool ok =
-        visited && (cluster_move_world(visited, given->operands[0], given->operands[1], &why) ||
-                    report("rotorwire", &why));
-    cluster_close(visited);
-    return ok;
 }
 
 static void print_copied(const char *name)
@@ -104,9 +92,9 @@ static void print_copied(const char *name)
     printf("copied %s\n", name);
 }
 
-static bool copy_tokens(cluster *visited, const char *path, bool is_import, failure *why)
+static bool copy_tokens(cluster *admin, const char *path, bool is_import, failure *why)
 {
-    token_store *own = token_file_open(path), *server = &visited->tokens.base;
+    token_store *own = token_file_open(path), *server = &admin->tokens.base;
     size_t count = 0;
     bool ok = token_store_merge(is_import ? own : server, is_import ? server : own, &count, why);
     if (ok && count > 0)
@@ -116,31 +104,45 @@ static bool copy_tokens(cluster *visited, const char *path, bool is_import, fail
     return ok;
 }
 
-/// The folder of an export is made only once the cluster has answered, and the cluster of an import
-/// only once the folder has.
-static bool carry(const options *given, bool is_import)
+static bool open_folder(const char *path, store **opened)
 {
-    const char *path = given->operands[0];
     failure why;
-    transfer plan = {NULL, given->world, given->replace, print_copied};
-    cluster *visited = is_import ? NULL : visit(given, false);
-    bool ok = is_import ? folder_check_exists(path, &why) || report(path, &why) : visited != NULL;
-    ok = ok && ((plan.folder = folder_open(path, &why)) || report(path, &why));
-    ok = ok && (visited || (visited = visit(given, true)));
-    ok = ok && (((is_import ? cluster_import : cluster_export)(visited, &plan, &why) &&
-                 (given->world || copy_tokens(visited, path, is_import, &why))) ||
-                report("rotorwire", &why));
-    cluster_close(visited);
-    store_close(plan.folder);
+    *opened = folder_open(path, &why);
+    return *opened || report(path, &why);
+}
+
+static bool run_connected(const options *given, cluster *admin, store *folder, failure *why)
+{
+    unsigned bit = given->subcommand->bit;
+    if (bit == CLUSTER_STATUS) {
+        show_status(given, admin);
+        return true;
+    }
+    if (bit == CLUSTER_DRAIN)
+        return cluster_drain_node(admin, given->operands[0], why);
+    if (bit == CLUSTER_MOVE)
+        return cluster_move_world(admin, given->operands[0], given->operands[1], why);
+    bool is_import = bit == CLUSTER_IMPORT;
+    transfer plan = {folder, given->world, given->replace, print_copied};
+    return (is_import ? cluster_import : cluster_export)(admin, &plan, why) &&
+           (given->world || copy_tokens(admin, given->operands[0], is_import, why));
+}
+
+/// The cluster of an import is made only once the folder has opened, and the folder of an export
+/// only once the cluster has answered.
+bool run_cluster_command(const options *given)
+{
+    unsigned bit = given->subcommand->bit;
+    const char *path = given->operands[0];
+    cluster_handle opened = {0};
+    store *folder = NULL;
+    failure why;
+    bool ok = bit != CLUSTER_IMPORT || ((folder_check_exists(path, &why) || report(path, &why)) &&
+                                        open_folder(path, &folder));
+    ok = ok && (open_cluster(given, NULL, &opened, &why) || report("rotorwire", &why));
+    ok = ok && (bit != CLUSTER_EXPORT || open_folder(path, &folder));
+    ok = ok && (run_connected(given, opened.node, folder, &why) || report("rotorwire", &why));
+    close_cluster(&opened);
+    store_close(folder);
     return ok;
-}
-
-bool import_folder(const options *given)
-{
-    return carry(given, true);
-}
-
-bool export_folder(const options *given)
-{
-    return carry(given, false);
 }

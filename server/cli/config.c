@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "cli/input.h"
+#include "cli/io.h"
 
 enum {
     MAX_CONFIG_SIZE = 64 << 10,
@@ -54,17 +54,8 @@ typedef struct config_reader {
 
 static const flag *find_setting(const char *key, failure *why)
 {
-    const flag *nearest = NULL;
-    size_t fewest = SIZE_MAX;
-    for (const flag *each = flags; each->name; each++) {
-        size_t slips = typo_distance(span_of(key), each->name);
-        if ((each->taken_by & SERVE) && each->offset != offsetof(options, config) &&
-            slips < fewest) {
-            nearest = each;
-            fewest = slips;
-        }
-    }
-    if (fewest == 0)
+    const flag *nearest = find_nearest_flag(span_of(key), SERVE, true);
+    if (nearest && typo_distance(span_of(key), nearest->name) == 0)
         return nearest;
     fail(why, FAILURE_INVALID, "no setting \"%s\"%s%s%s", excerpt_of(span_of(key)).text,
          nearest ? "; did you mean " : "", nearest ? nearest->name + 2 : "", nearest ? "?" : "");

@@ -2,10 +2,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <rotorwire/rotorwire.h>
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/memory.h"
 #include "base/text.h"
+#include "net/address.h"
+#include "net/ip.h"
 #include "proto/number.h"
 
 typedef struct unit {

@@ -1,8 +1,39 @@
-/// The kinds of value that flags take, from the command line, the environment or a file.
+/// A flag, and the kinds of value that flags take, from the command line, the environment or a
+/// file.
 #ifndef SERVER_CLI_FLAG_H
 #define SERVER_CLI_FLAG_H
 
-#include "cli/option_table.h"
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/failure.h"
+
+struct flag;
+
+typedef struct value_kind {
+    /// Reads a flag's value into its member of the options.
+    bool (*parse)(const struct flag *given, const char *value, void *member, failure *why);
+    /// Writes the default for the help, if there is one. May be NULL.
+    void (*show)(const void *member, buffer *out);
+} value_kind;
+
+typedef struct flag {
+    const char *name;
+    const char *value_name; ///< NULL for a switch
+    unsigned taken_by;
+    const value_kind *kind;
+    size_t offset;    ///< of its member
+    const char *help; ///< NULL hides it
+    uint64_t least, most;
+    const char *const *choices; ///< ending with NULL; those before `least` do not count
+    unsigned needed_by;
+    bool in_environment; ///< although it is not one of serve's
+} flag;
+
+static inline bool flag_parse(const flag *given, const char *value, void *target, failure *why)
+{
+    return given->kind->parse(given, value, (char *)target + given->offset, why);
+}
 
 /// A bool, from true, false and their like.
 extern const value_kind a_switch;

@@ -7,7 +7,7 @@
 #include <uv.h>
 
 #include "base/duration.h"
-#include "cli/commands.h"
+#include "cli/io.h"
 #include "cli/trace.h"
 #include "sim/convert/state.h"
 

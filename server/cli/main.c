@@ -1,35 +1,16 @@
 #include <errno.h>
-#include <limits.h>
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
-#include "base/text.h"
-#include "cli/commands.h"
-#include "proto/json.h"
+#include "base/map.h"
+#include "cli/args.h"
+#include "cli/io.h"
 
 enum {
     EXIT_USAGE = 2,
 };
-
-bool report(const char *subject, const failure *why)
-{
-    char printable[PATH_MAX];
-    copy_printable(printable, sizeof printable, span_of(subject));
-    if (log_current_format() == LOG_JSON)
-        log_error(NULL, "%s: %s", printable, failure_describe(why).text);
-    else
-        fprintf(stderr, "%s: %s\n", printable, failure_describe(why).text);
-    return false;
-}
-
-void print_message(const message_schema *schema, const void *message)
-{
-    buffer text = {0};
-    json_encode(schema, message, &text);
-    buffer_append_byte(&text, '\n');
-    fwrite(text.data, 1, text.size, stdout);
-    buffer_free(&text);
-}
 
 static bool flush_output(void)
 {
@@ -41,6 +22,9 @@ static bool flush_output(void)
 
 int main(int count, char **arguments)
 {
+    uint64_t seed = 0;
+    uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
+    map_set_hash_seed(seed);
     options given;
     failure why;
     if (!options_parse(&given, count, arguments, &why)) {

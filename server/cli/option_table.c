@@ -1,9 +1,11 @@
 #include "cli/option_table.h"
 
 #include <assert.h>
+#include <stdio.h>
 
+#include "base/text.h"
+#include "cli/cluster.h"
 #include "cli/commands.h"
-#include "cli/flag.h"
 #include "room/registry.h"
 
 const subcommand subcommands[] = {
@@ -25,22 +27,22 @@ const subcommand subcommands[] = {
      "Revokes a token for good, and so closes its connections."},
     {"backup", BACKUP, back_up_folder, " DIR COPY", "a data folder, and a folder for the copy", 2,
      2, "Copies a data folder's worlds and tokens to a new one, also while it is being served."},
-    {"cluster status", CLUSTER_STATUS, show_cluster, "", NULL, 0, 0,
+    {"cluster status", CLUSTER_STATUS, run_cluster_command, "", NULL, 0, 0,
      "Shows a cluster's nodes, their load, and which has each world."},
-    {"cluster drain", CLUSTER_OTHER, drain_node, " NODE", "a node's name or id", 1, 1,
+    {"cluster drain", CLUSTER_DRAIN, run_cluster_command, " NODE", "a node's name or id", 1, 1,
      "Hands a node's worlds to the others, and gives it no more until it is restarted."},
-    {"cluster move", CLUSTER_OTHER, move_world, " WORLD NODE", "a world, and a node's name or id",
-     2, 2, "Hands one world to a node."},
-    {"cluster import", CLUSTER_COPY, import_folder, " DIR", "a data folder", 1, 1,
+    {"cluster move", CLUSTER_MOVE, run_cluster_command, " WORLD NODE",
+     "a world, and a node's name or id", 2, 2, "Hands one world to a node."},
+    {"cluster import", CLUSTER_IMPORT, run_cluster_command, " DIR", "a data folder", 1, 1,
      "Copies a data folder's worlds and tokens into a cluster."},
-    {"cluster export", CLUSTER_COPY, export_folder, " DIR", "a data folder", 1, 1,
+    {"cluster export", CLUSTER_EXPORT, run_cluster_command, " DIR", "a data folder", 1, 1,
      "Copies a cluster's worlds and tokens into a data folder, also while they are served."},
     {0},
 };
 
 enum {
     LISTENING = SERVE | REPLAY,
-    VISITING = SEND | WATCH,
+    REMOTE = SEND | WATCH,
     A_YEAR = 366 * 86400,
 };
 
@@ -86,7 +88,7 @@ const flag flags[] = {
     {"--share", NULL, LISTENING, &a_switch, SETS(share),
      "listen on the local network, and print a link for each role"},
     {"--anonymous", "ROLE", LISTENING, &a_choice, SETS(anonymous),
-     "of visitors without a token: none, viewer, player or admin", .choices = role_names},
+     "of clients without a token: none, viewer, player or admin", .choices = role_names},
     {"--allow-origin", "LIST", LISTENING, &some_origins, SETS(net.origins),
      "other sites whose pages may connect, or *"},
     {"--allow-host", "LIST", LISTENING, &some_hosts, SETS(net.hosts),
@@ -164,7 +166,7 @@ const flag flags[] = {
     {"--replace", NULL, CLUSTER_COPY, &a_switch, SETS(replace),
      "overwrite worlds of the same name"},
 
-    // Watching over it
+    // Monitoring
     {"--metrics-role", "ROLE", SERVE, &a_choice, SETS(net.metrics_role),
      "the least that may read /metrics; default admin, none for anyone", .choices = role_names},
     {"--log-level", "LEVEL", SERVE, &a_choice, SETS(log_level),
@@ -179,15 +181,15 @@ const flag flags[] = {
     {"--label", "TEXT", TOKEN_CREATE, &a_text, SETS(label), "whom or what it is for",
      .most = MAX_TOKEN_LABEL_BYTES},
 
-    {"--server", "ADDRESS", VISITING, &a_server_address, SETS(server),
+    {"--server", "ADDRESS", REMOTE, &a_server_address, SETS(server),
      "as serve printed it, or wss://HOST; default 127.0.0.1:8080", .in_environment = true},
-    {"--token", "TOKEN", VISITING, &a_secret, SETS(token),
+    {"--token", "TOKEN", REMOTE, &a_secret, SETS(token),
      "better given as ROTORWIRE_TOKEN, which other users cannot see", .most = 100,
      .in_environment = true},
-    {"--ca", "FILE", VISITING, &a_text, SETS(authorities),
+    {"--ca", "FILE", REMOTE, &a_text, SETS(authorities),
      "certificates to trust instead of the system's", .in_environment = true},
-    {"--world", "NAME", VISITING, &a_text, SETS(world), "default: the token's, or \"default\""},
-    {"--name", "NAME", VISITING, &a_text, SETS(name), "how other clients see this one",
+    {"--world", "NAME", REMOTE, &a_text, SETS(world), "default: the token's, or \"default\""},
+    {"--name", "NAME", REMOTE, &a_text, SETS(name), "how other clients see this one",
      .most = MAX_CLIENT_NAME_BYTES},
     {"--scene", "SCENE", SEND, &a_text, SETS(scene), "the scene of a createWorld or a reset"},
     {"--rate", "N", WATCH, &a_number, SETS(rate), "snapshots a second; 0 for none",
@@ -202,3 +204,82 @@ const flag flags[] = {
 static_assert(COUNT_OF(flags) <= MAX_FLAGS, "a flag_set has a place for each flag");
 static_assert(sizeof(msg_Role) == sizeof(unsigned) && sizeof(log_level) == sizeof(unsigned),
               "a choice is stored as an unsigned");
+
+options default_options(void)
+{
+    net_settings net = default_net_settings();
+    return (options){
+        .net = net,
+        .worlds = default_room_settings(),
+        .cluster = default_cluster_settings(),
+        .log_level = LOG_LEVEL_WARNING,
+        .server = {.server = net.address, .folder = "/"},
+        .rate = DEFAULT_SNAPSHOT_RATE,
+    };
+}
+
+const flag *find_nearest_flag(span typed, unsigned subcommand_bit, bool is_in_file)
+{
+    const flag *nearest = NULL;
+    size_t fewest = SIZE_MAX;
+    for (const flag *each = flags; each->name; each++) {
+        size_t typos = typo_distance(typed, each->name);
+        if ((each->taken_by & subcommand_bit) && typos < fewest &&
+            !(is_in_file && each->offset == offsetof(options, config))) {
+            nearest = each;
+            fewest = typos;
+        }
+    }
+    return nearest;
+}
+
+static void print_flag(const flag *described)
+{
+    options defaults = default_options();
+    buffer usage = {0};
+    buffer fallback = {0};
+    buffer_printf(&usage, "%s %s", described->name, span_of(described->value_name).data);
+    if (described->kind->show)
+        described->kind->show((const char *)&defaults + described->offset, &fallback);
+    printf("    %-31s  %s%s%.*s\n", usage.data, described->help, fallback.size ? "; default " : "",
+           (int)fallback.size, buffer_span(&fallback).data);
+    buffer_free(&usage);
+    buffer_free(&fallback);
+}
+
+static void print_usage(const subcommand *described)
+{
+    printf("rotorwire %s%s", described->name, described->operands);
+    for (const flag *each = flags; each->name; each++) {
+        if (each->needed_by & described->bit)
+            printf(" %s %s", each->name, each->value_name);
+    }
+    printf(" [OPTIONS]\n  %s\n", described->help);
+    for (const flag *each = flags; each->name; each++) {
+        if (each->help && (each->taken_by & described->bit))
+            print_flag(each);
+    }
+    putchar('\n');
+}
+
+bool print_help(const options *given)
+{
+    puts("rotorwire is a physics server for any number of dimensions.\n\nUsage:\n");
+    for (const subcommand *each = subcommands; each->name; each++) {
+        if (each->help && (!given->subcommand || given->subcommand == each))
+            print_usage(each);
+    }
+    puts("rotorwire --help | --version\n\n"
+         "SCENE is a JSON file, or - for the standard input.\n"
+         "Each option of serve is also a variable, as ROTORWIRE_MAX_WORLDS=8, and a line of the\n"
+         "config file, as max-worlds = 8. Options win over variables, and those over the file.\n"
+         "Exit status: 0 done, 1 bad input or failure, 2 bad usage.");
+    return true;
+}
+
+bool print_version(const options *given)
+{
+    (void)given;
+    puts("rotorwire " ROTORWIRE_VERSION);
+    return true;
+}

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/headless.h"
+#include "cli/io.h"
 #include "room/playback.h"
 
 static bool step(void *context)

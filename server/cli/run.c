@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/headless.h"
-#include "cli/input.h"
+#include "cli/io.h"
 
 typedef struct plain_run {
     const world *stepped;

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "cli/input.h"
+#include "cli/cluster.h"
+#include "cli/io.h"
 #include "cli/share_links.h"
-#include "cluster/cluster.h"
 #include "net/daemon.h"
 #include "store/folder.h"
 #include "store/recording.h"
@@ -13,35 +13,29 @@
 typedef struct announcement {
     const options *given;
     share_links links;
-    cluster *node; ///< NULL unless it is one
+
 } announcement;
 
 static void announce(void *context, const net_settings *net)
 {
-    const authority *address = &net->address;
-    const announcement *told = context;
-    const options *given = told->given;
-    const char *scheme = given->net.certificate ? "https" : "http";
+    const announcement *announced = context;
+    const options *given = announced->given;
     if (given->anonymous == msg_Role_ADMIN && net_settings_are_open(&given->net))
         log_warning(NULL, "anyone who can reach this server is an admin of every world");
-    if (told->node)
-        membership_set_address(&told->node->membership,
-                               subject_of("%s://%s", scheme, authority_format(address).text).text);
-    printf("listening on %s://%s\n", scheme, authority_format(address).text);
+    printf("listening on %s\n", net_settings_url(net, &net->address).text);
     if (given->share)
-        share_links_print(&told->links, scheme, net);
+        share_links_print(&announced->links, net);
     fflush(stdout);
 }
 
 /// A daemon that others can reach must have been told whom to let in.
-static bool make_keyring(const options *given, cluster *node, keyring *keys, share_links *links)
+static bool make_keyring(const options *given, token_store *shared, keyring *keys,
+                         share_links *links)
 {
     failure why;
     bool is_open = net_settings_are_open(&given->net);
     bool has_rule = given->names_anonymous || given->share;
-    *keys = (keyring){.store = node          ? &node->tokens.base
-                               : given->data ? token_file_open(given->data)
-                                             : NULL,
+    *keys = (keyring){.store = given->data ? token_file_open(given->data) : shared,
                       .anonymous = given->anonymous,
                       .trusts_local = !is_open && !has_rule};
     if (!keyring_load(keys, &why))
@@ -63,25 +57,33 @@ static bool open_store(const options *given, store **opened)
     return !given->data || *opened || report(given->data, &why);
 }
 
-static bool join_cluster(const options *given, room_settings *worlds, cluster **joined)
+static bool join_cluster(const options *given, room_settings *worlds, cluster_handle *joined)
 {
     failure why;
-    *joined = given->cluster.servers ? cluster_join(&given->cluster, worlds, &why) : NULL;
-    return !given->cluster.servers || *joined || report("rotorwire", &why);
+    return !given->cluster.servers || open_cluster(given, worlds, joined, &why) ||
+           report("rotorwire", &why);
 }
 
 bool serve_world(const options *given, struct sim served)
 {
     keyring keys = {0};
-    announcement told = {.given = given};
-    daemon_plan plan = {given->net, given->worlds, given->data,  &keys,
-                        announce,   &told,         given->parent};
+    announcement announced = {.given = given};
+    cluster_handle joined = {0};
+    daemon_plan plan = {.net = given->net,
+                        .worlds = given->worlds,
+                        .store_name = given->data,
+                        .keys = &keys,
+                        .on_ready = announce,
+                        .context = &announced,
+                        .parent = given->parent};
     if (given->share)
         share_links_add_loopback(&plan.net);
     store *folder = NULL;
     failure why;
-    bool ok = join_cluster(given, &plan.worlds, &told.node) &&
-              make_keyring(given, told.node, &keys, &told.links) && open_store(given, &folder);
+    bool ok = join_cluster(given, &plan.worlds, &joined) &&
+              make_keyring(given, joined.tokens, &keys, &announced.links) &&
+              open_store(given, &folder);
+    plan.router = joined.router;
     if (folder)
         plan.worlds.store = folder;
     if (ok)
@@ -90,7 +92,7 @@ bool serve_world(const options *given, struct sim served)
         sim_free(&served);
     store_close(folder);
     keyring_free(&keys);
-    cluster_close(told.node);
+    close_cluster(&joined);
     return ok;
 }
 

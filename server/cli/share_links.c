@@ -13,7 +13,7 @@ bool share_links_make(share_links *made, keyring *keys, failure *why)
     return true;
 }
 
-/// Bridges for containers and virtual machines, and tunnels, do not lead to the room.
+/// Bridges for containers and virtual machines, and tunnels, do not lead to the local network.
 static bool is_virtual(const char *name)
 {
     static const char *const prefixes[] = {"docker", "br-", "veth",  "virbr",
@@ -54,7 +54,7 @@ void share_links_add_loopback(net_settings *net)
         net->loopback = (authority){"127.0.0.1", 0};
 }
 
-void share_links_print(const share_links *made, const char *scheme, const net_settings *net)
+void share_links_print(const share_links *made, const net_settings *net)
 {
     authority outer = net->address;
     authority local = net->loopback.host[0] ? net->loopback : net->address;
@@ -65,7 +65,7 @@ void share_links_print(const share_links *made, const char *scheme, const net_se
     for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
         // TLS keeps the token secret, and its certificate is unlikely to name loopback.
         bool stays_here = role == msg_Role_ADMIN && !net->certificate;
-        printf("%s: %s://%s/#token=%s\n", role_names[role], scheme,
-               authority_format(stays_here ? &local : &outer).text, made->secrets[role].text);
+        printf("%s: %s/#token=%s\n", role_names[role],
+               net_settings_url(net, stays_here ? &local : &outer).text, made->secrets[role].text);
     }
 }

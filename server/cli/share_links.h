@@ -15,6 +15,6 @@ bool share_links_make(share_links *made, keyring *keys, failure *why);
 /// too, if it would not.
 void share_links_add_loopback(net_settings *net);
 
-void share_links_print(const share_links *made, const char *scheme, const net_settings *net);
+void share_links_print(const share_links *made, const net_settings *net);
 
 #endif

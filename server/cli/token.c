@@ -6,22 +6,23 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cluster/admin.h"
+#include "cli/cluster.h"
+#include "cli/io.h"
 #include "room/registry.h"
 #include "store/token_file.h"
 
 /// Does something with the tokens of the folder or the cluster, and reports a failure.
-static bool with_tokens(const options *given, bool may_create,
+static bool with_tokens(const options *given,
                         bool (*use)(const options *given, token_store *tokens, failure *why))
 {
     failure why;
-    cluster *visited = given->data ? NULL : cluster_open_admin(&given->cluster, may_create, &why);
-    token_store *tokens = given->data ? token_file_open(given->data)
-                          : visited   ? &visited->tokens.base
-                                      : NULL;
+    cluster_handle shared = {0};
+    if (!given->data)
+        open_cluster(given, NULL, &shared, &why);
+    token_store *tokens = given->data ? token_file_open(given->data) : shared.tokens;
     bool ok = tokens && use(given, tokens, &why);
     token_store_close(tokens);
-    cluster_close(visited);
+    close_cluster(&shared);
     return ok || report(given->data ? given->data : "rotorwire", &why);
 }
 
@@ -53,7 +54,7 @@ static bool add_token(const options *given, token_store *tokens, failure *why)
 bool create_token(const options *given)
 {
     failure why;
-    return describe_token(given, &(token){0}, &why) ? with_tokens(given, true, add_token)
+    return describe_token(given, &(token){0}, &why) ? with_tokens(given, add_token)
                                                     : report("rotorwire", &why);
 }
 
@@ -113,7 +114,7 @@ static bool show_tokens(const options *given, token_store *tokens, failure *why)
 
 bool list_tokens(const options *given)
 {
-    return with_tokens(given, false, show_tokens);
+    return with_tokens(given, show_tokens);
 }
 
 /// The message does not repeat the name, which may be a mistyped secret.
@@ -144,5 +145,5 @@ static bool revoke_given(const options *given, token_store *tokens, failure *why
 
 bool revoke_token(const options *given)
 {
-    return with_tokens(given, false, revoke_given);
+    return with_tokens(given, revoke_given);
 }

@@ -1,57 +1,22 @@
 #include "gateway/gateway.h"
 
-#include <stdlib.h>
-
+#include "cluster/drain.h"
 #include "gateway/proxy_client.h"
 #include "gateway/proxy_server.h"
 #include "gateway/relay.h"
-
-/// Asking again costs a busy owner another Welcome, so this is generous.
-#define OPENING_PATIENCE (3 * SECOND)
-
-enum {
-    RETRY_MS = 20,
-};
-
-static const msg_TunnelEnd endings[] = {
-    [SEND_QUEUE_OPEN] = msg_TunnelEnd_NOT_ENDED,
-    [SEND_QUEUE_OVERFLOWED] = msg_TunnelEnd_TOO_SLOW,
-    [SEND_QUEUE_WORLD_DELETED] = msg_TunnelEnd_DELETED,
-    [SEND_QUEUE_WORLD_MOVED] = msg_TunnelEnd_MOVED,
-    [SEND_QUEUE_NO_ROOM] = msg_TunnelEnd_NO_ROOM,
-};
-
-bool open_attempt_is_stale(open_attempt made, location where, uint64_t now)
-{
-    return where.epoch != made.epoch || now > made.time + OPENING_PATIENCE;
-}
-
-msg_TunnelEnd ending_for(send_queue_state state)
-{
-    return state < COUNT_OF(endings) ? endings[state] : msg_TunnelEnd_BROKEN;
-}
-
-send_queue_state send_queue_state_for(msg_TunnelEnd end)
-{
-    for (size_t state = 0; state < COUNT_OF(endings); state++) {
-        if (endings[state] == end)
-            return (send_queue_state)state;
-    }
-    return SEND_QUEUE_WORLD_MOVED;
-}
+#include "net/prometheus.h"
 
 static void on_packet(void *context, peer_link *sender, const msg_Packet *packet)
 {
-    if (packet->which_content == msg_Packet_open_tag)
+    if (!tunnels_receive(sender, packet) && packet->which_content == msg_Packet_open_tag &&
+        packet->from_opener)
         proxy_server_accept(context, sender, packet->tunnel, &packet->open);
-    else
-        tunnels_receive(sender, packet);
 }
 
-static void on_news(void *reader)
+static void on_queue_changed(void *reader)
 {
-    const tunnel_listener *user = reader;
-    user->on_news(user->context);
+    const tunnel_listener *listener = reader;
+    listener->on_change(listener->context);
 }
 
 static void on_retry(uv_timer_t *timer)
@@ -60,71 +25,100 @@ static void on_retry(uv_timer_t *timer)
     proxy_clients_retry(timer->data);
 }
 
-void gateway_retry_soon(gateway *self)
+static bool start(router *base, struct registry *worlds, uv_loop_t *loop,
+                  const net_settings *settings, failure *why)
 {
-    if (!uv_is_active((uv_handle_t *)&self->retry))
-        uv_timer_start(&self->retry, on_retry, RETRY_MS, 0);
+    gateway *self = (gateway *)base;
+    link_handlers handlers = {on_packet, tunnels_break, tunnels_drop_overdue, self};
+    if (!peer_links_open(&self->links, self->node, loop, handlers, why))
+        return false;
+    self->worlds = worlds;
+    self->max_buffered = settings->max_buffered;
+    TAILQ_INIT(&self->waiting);
+    TAILQ_INIT(&self->routed);
+    notifier_open(&self->notifier, loop, on_queue_changed);
+    uv_timer_init(loop, &self->retry);
+    self->retry.data = self;
+    membership_set_address(&self->node->membership,
+                           net_settings_url(settings, &settings->address).text);
+    return true;
 }
 
-void gateway_retry_now(gateway *self)
+static bool has_world(router *base, const char *name)
 {
-    uv_timer_start(&self->retry, on_retry, 0, 0);
+    return cluster_locate(((gateway *)base)->node, name).kind != WORLD_UNKNOWN;
 }
 
-void gateway_sweep(gateway *self)
+static route open_route(router *base, const char *world_name, const client_hello *hello,
+                        notify_target reader)
 {
+    return proxy_client_open((gateway *)base, world_name, hello, reader);
+}
+
+static void tick(router *base, uint32_t clients)
+{
+    gateway *self = (gateway *)base;
+    membership_set_clients(&self->node->membership, clients);
     relays_update(self);
     if (message_total_size() + request_total_size() > self->max_buffered)
         proxy_servers_evict(self);
 }
 
-gateway *gateway_open(cluster *joined, struct registry *worlds, uv_loop_t *loop,
-                      uint64_t max_buffered, failure *why)
+static void write_metrics(router *base, buffer *out)
 {
-    gateway *self = allocate(sizeof *self);
-    *self = (gateway){.worlds = worlds, .max_buffered = max_buffered};
-    link_handlers handlers = {on_packet, tunnels_break, tunnels_drop_overdue, self};
-    if (!peer_links_open(&self->links, joined, loop, handlers)) {
-        free(self);
-        fail(why, FAILURE_LIMIT, "the system has no thread to spare");
-        return NULL;
-    }
-    TAILQ_INIT(&self->passages);
-    TAILQ_INIT(&self->waiting);
-    notifier_open(&self->notifier, loop, on_news);
-    uv_timer_init(loop, &self->retry);
-    self->retry.data = self;
-    return self;
+    const gateway *self = (gateway *)base;
+    gateway_stats now = {0};
+    proxy_clients_count(self, &now);
+    proxy_servers_count(self, &now);
+    relays_count(self, &now);
+    prometheus_gauge(out, "rotorwire_tunnelled_clients", now.tunnelled,
+                     "Clients that reach another node's world through a tunnel.");
+    prometheus_gauge(out, "rotorwire_relayed_clients", now.relayed,
+                     "Spectators that watch a replica.");
+    prometheus_gauge(out, "rotorwire_replicas", now.replicas, "Worlds that this node relays.");
+    prometheus_gauge(out, "rotorwire_remote_clients", now.remote_clients,
+                     "Other nodes' clients that are in this node's worlds through tunnels.");
+    prometheus_gauge(out, "rotorwire_feeds", now.feeds, "Relays that follow this node's worlds.");
+    prometheus_counter(out, "rotorwire_replica_resyncs_total", self->resyncs,
+                       "Times that a replica diverged or fell behind.");
+    prometheus_counter(out, "rotorwire_peer_losses_total", self->links.losses,
+                       "Times that the tunnels to a node broke.");
+    prometheus_counter(out, "rotorwire_peer_sent_bytes_total", self->links.sent_bytes,
+                       "Bytes of tunnels and feeds that were sent to NATS.");
+    prometheus_counter(out, "rotorwire_peer_received_bytes_total", self->links.received_bytes,
+                       "Bytes of tunnels and feeds that came from NATS.");
 }
 
-void gateway_stop(gateway *self)
+static void drain(router *base, void (*on_drained)(void *context), void *context)
 {
+    cluster_drain(((gateway *)base)->node, on_drained, context);
+}
+
+static void stop(router *base)
+{
+    gateway *self = (gateway *)base;
     self->is_stopping = true;
     proxy_servers_close(self);
     proxy_clients_close(self);
 }
 
-void gateway_close(gateway *self)
+static void close_all(router *base)
 {
-    gateway_stop(self);
+    gateway *self = (gateway *)base;
+    stop(base);
     relays_close(self);
-    for (peer_link *each = LIST_FIRST(&self->links.peers); each; each = LIST_NEXT(each, link))
+    MAP_EACH (peer_link, each, &self->links.by_node)
         tunnels_break(each);
     peer_links_close(&self->links);
     notifier_close(&self->notifier);
     uv_close((uv_handle_t *)&self->retry, NULL);
 }
 
-void gateway_free(gateway *self)
+router *gateway_create(cluster *node)
 {
-    free(self);
-}
-
-gateway_stats gateway_measure(const gateway *self)
-{
-    gateway_stats figures = {0};
-    proxy_clients_count(self, &figures);
-    proxy_servers_count(self, &figures);
-    relays_count(self, &figures);
-    return figures;
+    static const router_ops ops = {start,         has_world, open_route, tick,
+                                   write_metrics, drain,     stop,       close_all};
+    gateway *self = allocate(sizeof *self);
+    *self = (gateway){.base = {&ops}, .node = node, .on_retry = on_retry};
+    return &self->base;
 }

@@ -11,37 +11,70 @@ enum {
     /// Silence is counted in rounds and not by the clock, so that a node that was itself frozen
     /// blames nobody.
     ROUND_MS = 200,
-    ROUNDS_IF_DEAD = 3, ///< of silence from a node without a lease, for its last words to arrive
+    ROUNDS_IF_DEAD = 3, ///< of silence from a node without a lease, for its last messages to arrive
     ROUNDS_IF_ALIVE = 25,
     ROUNDS_UNTIL_FORGOTTEN = 300,
 };
 
+/// On its way between the loop and NATS.
+typedef struct queued_envelope {
+    STAILQ_ENTRY(queued_envelope) link; ///< if it was received
+    nats_conn *conn;                    ///< if it is to be sent, like the next
+    node_id to;
+    buffer bytes;
+} queued_envelope;
+
+/// Returns the next.
+static queued_envelope *discard(queued_envelope *done)
+{
+    queued_envelope *next = STAILQ_NEXT(done, link);
+    buffer_free(&done->bytes);
+    free(done);
+    return next;
+}
+
+static subject topic_of(node_id node)
+{
+    return subject_of("gate.%s", node.text);
+}
+
+static void publish(void *context)
+{
+    queued_envelope *sent = context;
+    nats_publish(sent->conn, topic_of(sent->to).text, buffer_span(&sent->bytes));
+    discard(sent);
+}
+
 size_t peer_link_max_fragment(const peer_link *receiver)
 {
-    size_t most = receiver->links->cluster->traffic->max_message;
+    size_t most = receiver->links->node->traffic->max_message;
     return (most < MAX_ENVELOPE ? most : MAX_ENVELOPE) / 4;
 }
 
-/// Protobuf's fields may come in any order, so the heading goes after the packets.
-static void seal(peer_link *receiver)
+/// Protobuf's fields may come in any order, so the header goes after the packets.
+static void flush(peer_link *receiver)
 {
     peer_links *self = receiver->links;
-    node_id sender = self->cluster->self;
-    msg_Envelope heading = {
+    node_id sender = self->node->self;
+    msg_Envelope header = {
         .version = ENVELOPE_VERSION, .sender = sender.text, .number = ++receiver->last_sent};
-    protobuf_encode(&msg_Envelope_schema, &heading, &receiver->packets);
+    protobuf_encode(&msg_Envelope_schema, &header, &receiver->packets);
     self->sent_bytes += receiver->packets.size;
-    courier_send(self->courier, receiver->id, receiver->packets);
+    queued_envelope *sent = allocate(sizeof *sent);
+    *sent = (queued_envelope){
+        .conn = self->node->traffic, .to = receiver->id, .bytes = receiver->packets};
+    if (!thread_pool_submit(self->sender, publish, sent))
+        discard(sent); // like any other loss
     receiver->packets = (buffer){0};
     receiver->was_written_to = true;
 }
 
-static void seal_all(uv_prepare_t *before_wait)
+static void flush_all(uv_prepare_t *before_wait)
 {
     peer_links *self = before_wait->data;
-    for (peer_link *each = LIST_FIRST(&self->peers); each; each = LIST_NEXT(each, link)) {
+    MAP_EACH (peer_link, each, &self->by_node) {
         if (each->packets.size > 0)
-            seal(each);
+            flush(each);
     }
     uv_prepare_stop(before_wait);
 }
@@ -51,29 +84,24 @@ void peer_link_send(peer_link *receiver, msg_Packet packet)
     protobuf_encode(&msg_Envelope_schema, &(msg_Envelope){.packets = {&packet, 1}},
                     &receiver->packets);
     if (receiver->packets.size > 2 * peer_link_max_fragment(receiver))
-        seal(receiver);
+        flush(receiver);
     else
-        uv_prepare_start(&receiver->links->before_wait, seal_all);
+        uv_prepare_start(&receiver->links->before_wait, flush_all);
 }
 
 peer_link *peer_link_to(peer_links *self, node_id id)
 {
-    peer_link *found = LIST_FIRST(&self->peers);
-    while (found && !node_id_equal(found->id, id))
-        found = LIST_NEXT(found, link);
-    if (!found) {
-        found = allocate(sizeof *found);
-        *found = (peer_link){.links = self, .id = id};
-        LIST_INSERT_HEAD(&self->peers, found, link);
-    }
-    if (LIST_EMPTY(&found->tunnels))
-        found->silent_rounds = 0; // it has owed no sign of life
+    peer_link *found = map_ensure(&self->by_node, span_of(id.text), sizeof *found);
+    found->links = self;
+    found->id = id;
+    if (map_count(&found->tunnels) == 0)
+        found->silent_rounds = 0; // it has owed no keepalive
     return found;
 }
 
-static void lose(peer_link *lost, const char *cause)
+static void report_loss(peer_link *lost, const char *cause)
 {
-    if (LIST_EMPTY(&lost->tunnels))
+    if (map_count(&lost->tunnels) == 0)
         return;
     log_info(NULL, "the tunnels to node %s are broken: %s", lost->id.text, cause);
     lost->links->losses++;
@@ -84,7 +112,7 @@ static void open_envelope(peer_links *self, const msg_Envelope *envelope)
 {
     peer_link *sender = peer_link_to(self, node_id_of(envelope->sender));
     if (sender->last_received > 0 && envelope->number != sender->last_received + 1)
-        lose(sender, "NATS has lost a message");
+        report_loss(sender, "NATS has lost a message");
     sender->last_received = envelope->number;
     sender->silent_rounds = 0;
     for (size_t i = 0; i < envelope->packets.count; i++)
@@ -92,9 +120,8 @@ static void open_envelope(peer_links *self, const msg_Envelope *envelope)
 }
 
 /// What cannot be read counts as lost.
-static void receive(void *context, span bytes)
+static void receive(peer_links *self, span bytes)
 {
-    peer_links *self = context;
     arena memory = {0};
     msg_Envelope envelope;
     failure why;
@@ -107,62 +134,90 @@ static void receive(void *context, span bytes)
     arena_free(&memory);
 }
 
-static void forget(peer_link *gone)
+/// On the subscription's thread.
+static void on_message(void *context, const nats_message *message)
 {
-    LIST_REMOVE(gone, link);
-    buffer_free(&gone->packets);
-    free(gone);
+    peer_links *self = context;
+    queued_envelope *added = allocate(sizeof *added);
+    buffer_append(&added->bytes, message->bytes.data, message->bytes.size);
+    uv_mutex_lock(&self->lock);
+    STAILQ_INSERT_TAIL(&self->received, added, link);
+    uv_mutex_unlock(&self->lock);
+    uv_async_send(&self->has_received);
 }
 
-static void check_on(peer_link *each)
+static void on_received(uv_async_t *handle)
+{
+    peer_links *self = handle->data;
+    uv_mutex_lock(&self->lock);
+    queued_envelope *each = STAILQ_FIRST(&self->received);
+    STAILQ_INIT(&self->received);
+    uv_mutex_unlock(&self->lock);
+    for (; each; each = discard(each))
+        receive(self, buffer_span(&each->bytes));
+}
+
+static void forget(peer_link *gone)
+{
+    buffer_free(&gone->packets);
+    map_remove(&gone->links->by_node, gone);
+}
+
+static void check_link(peer_link *each)
 {
     peer_links *self = each->links;
     uint32_t silence = ++each->silent_rounds;
-    if (LIST_EMPTY(&each->tunnels)) {
+    if (map_count(&each->tunnels) == 0) {
         if (silence > ROUNDS_UNTIL_FORGOTTEN)
             forget(each);
         return;
     }
     if (!each->was_written_to)
-        seal(each);
+        flush(each);
     each->was_written_to = false;
     if (silence > ROUNDS_IF_ALIVE)
-        lose(each, "it has fallen silent");
-    else if (silence > ROUNDS_IF_DEAD && !membership_is_alive(&self->cluster->membership, each->id))
-        lose(each, "it has left the cluster");
+        report_loss(each, "it has fallen silent");
+    else if (silence > ROUNDS_IF_DEAD && !membership_is_alive(&self->node->membership, each->id))
+        report_loss(each, "it has left the cluster");
     self->handlers.on_round(each);
 }
 
 static void on_round(uv_timer_t *timer)
 {
     peer_links *self = timer->data;
-    for (peer_link *next, *each = LIST_FIRST(&self->peers); each; each = next) {
-        next = LIST_NEXT(each, link);
-        check_on(each);
-    }
+    MAP_EACH (peer_link, each, &self->by_node)
+        check_link(each);
 }
 
-bool peer_links_open(peer_links *self, cluster *joined, uv_loop_t *loop, link_handlers handlers)
+bool peer_links_open(peer_links *self, cluster *node, uv_loop_t *loop, link_handlers handlers,
+                     failure *why)
 {
-    *self = (peer_links){.cluster = joined, .handlers = handlers};
-    self->courier = courier_start(joined->traffic, joined->self, loop, receive, self);
-    if (!self->courier)
-        return false;
+    *self = (peer_links){.node = node, .handlers = handlers, .sender = thread_pool_create(1)};
+    STAILQ_INIT(&self->received);
+    uv_mutex_init(&self->lock);
+    uv_async_init(loop, &self->has_received, on_received);
     uv_timer_init(loop, &self->rounds);
     uv_prepare_init(loop, &self->before_wait);
-    self->rounds.data = self->before_wait.data = self;
+    self->has_received.data = self->rounds.data = self->before_wait.data = self;
     uv_timer_start(&self->rounds, on_round, ROUND_MS, ROUND_MS);
-    return true;
+    self->subscription =
+        nats_subscribe(node->traffic, topic_of(node->self).text, on_message, self, why);
+    if (!self->subscription)
+        peer_links_close(self);
+    return self->subscription != NULL;
 }
 
 void peer_links_close(peer_links *self)
 {
-    seal_all(&self->before_wait);
-    for (peer_link *next, *each = LIST_FIRST(&self->peers); each; each = next) {
-        next = LIST_NEXT(each, link);
+    flush_all(&self->before_wait);
+    MAP_EACH (peer_link, each, &self->by_node)
         forget(each);
-    }
-    courier_stop(self->courier);
+    thread_pool_free(self->sender);
+    nats_unsubscribe(self->subscription);
+    for (queued_envelope *each = STAILQ_FIRST(&self->received); each;)
+        each = discard(each);
+    uv_mutex_destroy(&self->lock);
+    uv_close((uv_handle_t *)&self->has_received, NULL);
     uv_close((uv_handle_t *)&self->rounds, NULL);
     uv_close((uv_handle_t *)&self->before_wait, NULL);
 }

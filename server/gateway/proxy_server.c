@@ -9,15 +9,32 @@
 
 typedef struct proxy_server {
     LIST_ENTRY(proxy_server) link;
-    tunnel_listener user;
+    tunnel_listener listener;
     tunnel *tunnel;
     struct client *client;
 } proxy_server;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define EACH_ENVOY(each, gate)                                                                     \
-    for (proxy_server *each = LIST_FIRST(&(gate)->envoys); each; each = LIST_NEXT(each, link))
-// NOLINTEND(bugprone-macro-parentheses)
+static const msg_TunnelEnd tunnel_ends[] = {
+    [SEND_QUEUE_OPEN] = msg_TunnelEnd_NOT_ENDED,
+    [SEND_QUEUE_OVERFLOWED] = msg_TunnelEnd_TOO_SLOW,
+    [SEND_QUEUE_WORLD_DELETED] = msg_TunnelEnd_DELETED,
+    [SEND_QUEUE_WORLD_MOVED] = msg_TunnelEnd_MOVED,
+    [SEND_QUEUE_NO_ROOM] = msg_TunnelEnd_NO_ROOM,
+};
+
+static msg_TunnelEnd tunnel_end_for(send_queue_state state)
+{
+    return state < COUNT_OF(tunnel_ends) ? tunnel_ends[state] : msg_TunnelEnd_BROKEN;
+}
+
+send_queue_state send_queue_state_for(msg_TunnelEnd end)
+{
+    for (size_t state = 0; state < COUNT_OF(tunnel_ends); state++) {
+        if (tunnel_ends[state] == end)
+            return (send_queue_state)state;
+    }
+    return SEND_QUEUE_WORLD_MOVED;
+}
 
 msg_OpenRequest open_request_for(const char *world_name, const client_hello *hello)
 {
@@ -36,7 +53,7 @@ msg_OpenRequest open_request_for(const char *world_name, const client_hello *hel
 
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", span_of(text).data)
 
-static client_hello introduction_in(const msg_OpenRequest *open)
+static client_hello hello_in(const msg_OpenRequest *open)
 {
     client_hello hello = {.permissions = {.role = open->role, .confined = open->confined},
                           .encoding = open->json ? ENCODING_JSON : ENCODING_PROTOBUF,
@@ -51,12 +68,12 @@ static client_hello introduction_in(const msg_OpenRequest *open)
 static void refuse_oversized(struct client *sender, tunnel_message delivered)
 {
     arena memory = {0};
-    msg_Oversized told;
+    msg_Oversized oversized;
     failure why;
-    if (protobuf_decode(&msg_Oversized_schema, buffer_span(&delivered.bytes), &told, &memory,
+    if (protobuf_decode(&msg_Oversized_schema, buffer_span(&delivered.bytes), &oversized, &memory,
                         SIZE_MAX, &why)) {
-        fail(&why, FAILURE_LIMIT, "%s", span_of(told.reason).data);
-        client_refuse(sender, told.start, delivered.encoding, &why);
+        fail(&why, FAILURE_LIMIT, "%s", span_of(oversized.reason).data);
+        client_refuse(sender, oversized.start, delivered.encoding, &why);
     }
     arena_free(&memory);
     buffer_free(&delivered.bytes);
@@ -72,7 +89,7 @@ void deliver_to_client(struct client *sender, tunnel_message delivered)
         client_submit(sender, delivered.bytes, delivered.encoding);
 }
 
-static void dismiss(proxy_server *self, msg_TunnelEnd reason)
+static void destroy(proxy_server *self, msg_TunnelEnd reason)
 {
     bool drops_queue = reason == msg_TunnelEnd_TOO_SLOW || reason == msg_TunnelEnd_NO_ROOM;
     (drops_queue ? tunnel_abort : tunnel_close)(self->tunnel, reason);
@@ -81,8 +98,9 @@ static void dismiss(proxy_server *self, msg_TunnelEnd reason)
     free(self);
 }
 
-/// While the tunnel is full, frames stay in the send queue, under its limits, as for a slow socket.
-static void send_frames(proxy_server *self, bool sends_all)
+/// While the tunnel is full, messages stay in the send queue, under its limits, as for a slow
+/// socket.
+static void send_messages(proxy_server *self, bool sends_all)
 {
     bool is_snapshot;
     for (message_buffer *next;
@@ -92,19 +110,19 @@ static void send_frames(proxy_server *self, bool sends_all)
                     is_snapshot ? msg_Fragment_Kind_SNAPSHOT : msg_Fragment_Kind_RELIABLE, next);
 }
 
-static void attend(void *context)
+static void update(void *context)
 {
     proxy_server *self = context;
     for (tunnel_message next; !client_is_busy(self->client) && tunnel_take(self->tunnel, &next);)
         deliver_to_client(self->client, next);
     send_queue_state state =
-        self->client->send_queue.state; // first, so that no last frame is missed
-    send_frames(self, state != SEND_QUEUE_OPEN);
+        self->client->send_queue.state; // first, so that no last message is missed
+    send_messages(self, state != SEND_QUEUE_OPEN);
     if (state != SEND_QUEUE_OPEN || tunnel_end_reason(self->tunnel))
-        dismiss(self, ending_for(state));
+        destroy(self, tunnel_end_for(state));
 }
 
-static msg_TunnelEnd check_opening(const gateway *gate, const msg_OpenRequest *open)
+static msg_TunnelEnd check_request(const gateway *gate, const msg_OpenRequest *open)
 {
     span version = span_of(open->relay_version);
     if (gate->is_stopping)
@@ -119,49 +137,50 @@ static msg_TunnelEnd check_opening(const gateway *gate, const msg_OpenRequest *o
 void proxy_server_accept(gateway *gate, peer_link *opener, uint64_t number,
                          const msg_OpenRequest *open)
 {
-    msg_TunnelEnd refusal = check_opening(gate, open);
-    client_hello hello = introduction_in(open);
+    msg_TunnelEnd refusal = check_request(gate, open);
+    client_hello hello = hello_in(open);
     proxy_server *self = allocate(sizeof *self);
-    self->user = (tunnel_listener){attend, self};
+    self->listener = (tunnel_listener){update, self};
     if (!refusal)
         self->client = registry_join(gate->worlds, span_of(open->world).data, &hello,
-                                     (notify_target){&gate->notifier, &self->user});
+                                     (notify_target){&gate->notifier, &self->listener});
     if (!self->client) {
         tunnel_refuse(opener, number, refusal ? refusal : msg_TunnelEnd_NOT_HERE);
         free(self);
         return;
     }
-    self->tunnel = tunnel_accept(opener, number, self->user);
-    LIST_INSERT_HEAD(&gate->envoys, self, link);
+    self->tunnel = tunnel_accept(opener, number, self->listener);
+    LIST_INSERT_HEAD(&gate->proxy_servers, self, link);
 }
 
 void proxy_servers_close(gateway *gate)
 {
-    for (proxy_server *next, *each = LIST_FIRST(&gate->envoys); each; each = next) {
+    for (proxy_server *next, *each = LIST_FIRST(&gate->proxy_servers); each; each = next) {
         next = LIST_NEXT(each, link);
         send_queue_close(&each->client->send_queue, SEND_QUEUE_WORLD_MOVED);
-        attend(each);
+        update(each);
     }
 }
 
 void proxy_servers_evict(gateway *gate)
 {
-    proxy_server *hoarder = NULL;
+    proxy_server *largest = NULL;
     size_t most = 0, count = 0;
-    EACH_ENVOY(each, gate)
-    {
+    proxy_server *each = NULL;
+    LIST_FOREACH (each, &gate->proxy_servers, link) {
         size_t held = each->client->unanswered_size + send_queue_size(&each->client->send_queue) +
                       tunnel_backlog(each->tunnel);
-        hoarder = held > most ? each : hoarder;
+        largest = held > most ? each : largest;
         most = held > most ? held : most;
         count++;
     }
-    if (hoarder && most > gate->max_buffered / count)
-        dismiss(hoarder, msg_TunnelEnd_NO_ROOM);
+    if (largest && most > gate->max_buffered / count)
+        destroy(largest, msg_TunnelEnd_NO_ROOM);
 }
 
-void proxy_servers_count(const gateway *gate, gateway_stats *figures)
+void proxy_servers_count(const gateway *gate, gateway_stats *stats)
 {
-    EACH_ENVOY(each, gate)
-    ++*(each->client->peer ? &figures->feeds : &figures->envoys);
+    const proxy_server *each = NULL;
+    LIST_FOREACH (each, &gate->proxy_servers, link)
+        ++*(each->client->peer ? &stats->feeds : &stats->remote_clients);
 }

@@ -1,7 +1,5 @@
 #include "gateway/relay.h"
 
-#include <stdlib.h>
-
 #include "base/log.h"
 #include "gateway/proxy_server.h"
 #include "room/room.h"
@@ -9,23 +7,22 @@
 /// How long a replica outlasts its last spectator, so that reloading a page takes no checkpoint.
 #define LINGER (2 * SECOND)
 /// How long failures are remembered, and so how long a relay that has given up stays out of use.
-#define FAILURE_MEMORY (60 * SECOND)
+#define FAILURE_WINDOW (60 * SECOND)
 
 enum {
     MAX_FAILURES = 3,
 };
 
 struct relay {
-    LIST_ENTRY(relay) link;
     gateway *gate;
-    char world[MAX_WORLD_NAME_BYTES + 1];
+    const char *world;    ///< its key in the gateway's map
     struct room *replica; ///< NULL once it has given up
     LIST_HEAD(, spectator) spectators;
     uint64_t wanted_at;
 
-    tunnel_listener user;
+    tunnel_listener listener;
     tunnel *tunnel;
-    open_attempt asked;
+    open_attempt attempt;
     struct client *source; ///< stands for the owner in the replica, once the tunnel is accepted
     bool is_current;
     uint32_t failures;
@@ -35,7 +32,7 @@ struct relay {
 static const client_hello peer_hello = {
     .permissions = {.role = msg_Role_VIEWER}, .quiet = true, .is_peer = true};
 
-static void hang_up(relay *self)
+static void disconnect(relay *self)
 {
     tunnel_abort(self->tunnel, msg_TunnelEnd_LEFT);
     if (self->source)
@@ -45,12 +42,12 @@ static void hang_up(relay *self)
     self->is_current = false;
 }
 
-static void end_replica(relay *self, send_queue_state farewell)
+static void end_replica(relay *self, send_queue_state close_reason)
 {
-    hang_up(self);
+    disconnect(self);
     while (!LIST_EMPTY(&self->spectators)) {
         spectator *first = LIST_FIRST(&self->spectators);
-        send_queue_close(&first->client->send_queue, farewell);
+        send_queue_close(&first->client->send_queue, close_reason);
         spectator_leave(first);
     }
     if (self->replica)
@@ -58,11 +55,10 @@ static void end_replica(relay *self, send_queue_state farewell)
     self->replica = NULL;
 }
 
-static void destroy(relay *self, send_queue_state farewell)
+static void destroy(relay *self, send_queue_state close_reason)
 {
-    end_replica(self, farewell);
-    LIST_REMOVE(self, link);
-    free(self);
+    end_replica(self, close_reason);
+    map_remove(&self->gate->relays, self);
 }
 
 /// Its spectators reconnect, and get tunnels.
@@ -74,32 +70,32 @@ static void give_up(relay *self, const char *cause)
     gateway_retry_now(self->gate);
 }
 
-static void start_afresh(relay *self)
+static void resync(relay *self)
 {
     uint64_t now = uv_hrtime();
     self->gate->resyncs++;
-    self->failures = now < self->failed_at + FAILURE_MEMORY ? self->failures + 1 : 1;
+    self->failures = now < self->failed_at + FAILURE_WINDOW ? self->failures + 1 : 1;
     self->failed_at = now;
-    hang_up(self);
+    disconnect(self);
     if (self->failures >= MAX_FAILURES)
         give_up(self, "its replica cannot follow it");
     else
         gateway_retry_now(self->gate);
 }
 
-static void hear_ending(relay *self, msg_TunnelEnd end)
+static void on_tunnel_ended(relay *self, msg_TunnelEnd end)
 {
     if (end == msg_TunnelEnd_DELETED) {
         destroy(self, SEND_QUEUE_WORLD_DELETED);
     } else if (end == msg_TunnelEnd_OTHER_VERSION) {
         give_up(self, "its owner runs another version of the simulation");
     } else {
-        hang_up(self);
+        disconnect(self);
         gateway_retry_soon(self->gate);
     }
 }
 
-/// The replica's first word to the owner is the sign that it has loaded the checkpoint.
+/// The replica's first message to the owner is the sign that it has loaded the checkpoint.
 static void pump(relay *self)
 {
     for (tunnel_message next; tunnel_take(self->tunnel, &next);)
@@ -113,46 +109,46 @@ static void pump(relay *self)
     }
 }
 
-static void on_news(void *context)
+static void on_change(void *context)
 {
     relay *self = context;
     if (!self->source && tunnel_is_accepted(self->tunnel))
         self->source = client_join(room_inbox(self->replica), &peer_hello,
-                                   (notify_target){&self->gate->notifier, &self->user});
+                                   (notify_target){&self->gate->notifier, &self->listener});
     if (self->source)
         pump(self);
     if (tunnel_end_reason(self->tunnel))
-        hear_ending(self, tunnel_end_reason(self->tunnel));
+        on_tunnel_ended(self, tunnel_end_reason(self->tunnel));
     else if (self->source && self->source->send_queue.state != SEND_QUEUE_OPEN)
-        start_afresh(self);
+        resync(self);
 }
 
 /// If the world has come to this node, the tunnel leads back here, and the spectators stay.
-static void call_owner(relay *self, uint64_t now)
+static void connect_to_owner(relay *self, uint64_t now)
 {
-    location where = cluster_locate(self->gate->links.cluster, self->world);
-    if (self->tunnel && !open_attempt_is_stale(self->asked, where, now))
+    location where = cluster_locate(self->gate->node, self->world);
+    if (self->tunnel && !open_attempt_is_stale(self->attempt, where, now))
         return;
-    hang_up(self);
+    disconnect(self);
     if (where.kind == WORLD_UNKNOWN) {
         destroy(self, SEND_QUEUE_WORLD_DELETED);
     } else if (where.kind == WORLD_IN_TRANSIT) {
         gateway_retry_soon(self->gate);
     } else {
         msg_OpenRequest open = open_request_for(self->world, &peer_hello);
-        self->tunnel = tunnel_open(&self->gate->links, where.owner, &open, self->user);
-        self->asked = (open_attempt){now, where.epoch};
+        self->tunnel = tunnel_open(&self->gate->links, where.owner, &open, self->listener);
+        self->attempt = (open_attempt){now, where.epoch};
     }
 }
 
-static void attend(relay *self, uint64_t now)
+static void update(relay *self, uint64_t now)
 {
     if (!LIST_EMPTY(&self->spectators))
         self->wanted_at = now;
-    if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_MEMORY))
+    if (now > (self->replica ? self->wanted_at + LINGER : self->failed_at + FAILURE_WINDOW))
         destroy(self, SEND_QUEUE_WORLD_MOVED);
     else if (self->replica && !self->source)
-        call_owner(self, now);
+        connect_to_owner(self, now);
 }
 
 static relay *start(gateway *gate, const char *world_name)
@@ -161,21 +157,17 @@ static relay *start(gateway *gate, const char *world_name)
     failure unused;
     if (!server_has_memory(place->venue, &unused))
         return NULL;
-    relay *self = allocate(sizeof *self);
-    *self = (relay){.gate = gate, .user = {on_news, self}};
-    snprintf(self->world, sizeof self->world, "%s", world_name);
+    relay *self = map_ensure(&gate->relays, span_of(world_name), sizeof *self);
+    *self = (relay){.gate = gate, .world = map_key(self), .listener = {on_change, self}};
     self->replica = room_start_replica(place, world_name);
-    LIST_INSERT_HEAD(&gate->relays, self, link);
     gateway_retry_now(gate);
     return self;
 }
 
 relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch)
 {
-    relay *found = LIST_FIRST(&gate->relays);
-    while (found && strcmp(found->world, world_name) != 0)
-        found = LIST_NEXT(found, link);
-    if (found && !found->replica && found->asked.epoch == epoch)
+    relay *found = map_find(&gate->relays, span_of(world_name));
+    if (found && !found->replica && found->attempt.epoch == epoch)
         return NULL;
     if (found && !found->replica) {
         destroy(found, SEND_QUEUE_WORLD_MOVED);
@@ -187,42 +179,38 @@ relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch)
     return found;
 }
 
-struct client *relay_admit(relay *self, spectator *newcomer, const client_hello *hello,
+struct client *relay_admit(relay *self, spectator *added, const client_hello *hello,
                            notify_target reader)
 {
     if (!self->is_current)
         return NULL;
-    newcomer->client = client_join(room_inbox(self->replica), hello, reader);
-    LIST_INSERT_HEAD(&self->spectators, newcomer, link);
-    return newcomer->client;
+    added->client = client_join(room_inbox(self->replica), hello, reader);
+    LIST_INSERT_HEAD(&self->spectators, added, link);
+    return added->client;
 }
 
-void spectator_leave(spectator *leaver)
+void spectator_leave(spectator *removed)
 {
-    if (leaver->client)
-        LIST_REMOVE(leaver, link);
-    leaver->client = NULL;
+    if (removed->client)
+        LIST_REMOVE(removed, link);
+    removed->client = NULL;
 }
 
 void relays_update(gateway *gate)
 {
     uint64_t now = uv_hrtime();
-    for (relay *next, *each = LIST_FIRST(&gate->relays); each; each = next) {
-        next = LIST_NEXT(each, link);
-        attend(each, now);
-    }
+    MAP_EACH (relay, each, &gate->relays)
+        update(each, now);
 }
 
 void relays_close(gateway *gate)
 {
-    for (relay *next, *each = LIST_FIRST(&gate->relays); each; each = next) {
-        next = LIST_NEXT(each, link);
+    MAP_EACH (relay, each, &gate->relays)
         destroy(each, SEND_QUEUE_WORLD_MOVED);
-    }
 }
 
-void relays_count(const gateway *gate, gateway_stats *figures)
+void relays_count(const gateway *gate, gateway_stats *stats)
 {
-    for (relay *each = LIST_FIRST(&gate->relays); each; each = LIST_NEXT(each, link))
-        figures->replicas += each->replica != NULL;
+    MAP_EACH (const relay, each, &gate->relays)
+        stats->replicas += each->replica != NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef SERVER_GATEWAY_RELAY_H
 #define SERVER_GATEWAY_RELAY_H
 
-#include "gateway/gateway.h"
+#include "gateway/state.h"
 
 typedef struct relay relay;
 
@@ -18,16 +18,14 @@ typedef struct spectator {
 relay *relay_for(gateway *gate, const char *world_name, uint64_t epoch);
 
 /// Like client_join, but NULL while the replica is not up to date. The gateway retries once it is.
-struct client *relay_admit(relay *self, spectator *newcomer, const client_hello *hello,
+struct client *relay_admit(relay *self, spectator *added, const client_hello *hello,
                            notify_target reader);
 
 /// The caller ends its client. Takes one that was not admitted too.
-void spectator_leave(spectator *leaver);
-
-// For the gateway.
+void spectator_leave(spectator *removed);
 
 void relays_update(gateway *gate);
 void relays_close(gateway *gate);
-void relays_count(const gateway *gate, gateway_stats *figures);
+void relays_count(const gateway *gate, gateway_stats *stats);
 
 #endif

@@ -1,53 +1,56 @@
 #include "gateway/tunnel.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "base/duration.h"
 
-#define CLOSING_PATIENCE (60 * SECOND)
+#define CLOSE_TIMEOUT (60 * SECOND)
 
 enum {
-    PIECE_OVERHEAD = 128, ///< what a piece counts for beyond its bytes
+    FRAGMENT_OVERHEAD = 128, ///< what a fragment counts for beyond its bytes
 };
 
-typedef struct departure {
-    STAILQ_ENTRY(departure) link;
+typedef struct outgoing_message {
+    STAILQ_ENTRY(outgoing_message) link;
     msg_Fragment_Kind kind;
     message_buffer *content;
-} departure;
+} outgoing_message;
 
-typedef struct arrival {
-    STAILQ_ENTRY(arrival) link;
+typedef struct incoming_message {
+    STAILQ_ENTRY(incoming_message) link;
     tunnel_message content;
-} arrival;
+} incoming_message;
 
 struct tunnel {
-    LIST_ENTRY(tunnel) link;
+
     peer_link *far_end; ///< NULL once it has ended
     uint64_t number;
     bool is_opener;
     bool is_accepted;
-    tunnel_listener user;   ///< all zeros once that has closed it
-    msg_TunnelEnd end;      ///< as the far end gave it
-    msg_TunnelEnd farewell; ///< to be given once all is sent
-    uint64_t deadline;      ///< for that
+    tunnel_listener listener;   ///< all zeros once that has closed it
+    msg_TunnelEnd end;          ///< as the far end gave it
+    msg_TunnelEnd close_reason; ///< to be given once all is sent
+    uint64_t deadline;          ///< for that
 
-    STAILQ_HEAD(, departure) departures;
+    STAILQ_HEAD(, outgoing_message) outgoing;
     size_t sent; ///< of the first of them
     size_t backlog;
     int64_t credit;
 
-    STAILQ_HEAD(, arrival) arrivals;
+    STAILQ_HEAD(, incoming_message) incoming;
     buffer partial;
-    size_t owed; ///< credit for what has come
+    size_t credit_due; ///< credit for what has come
 };
 
-static int by_number(const void *left, const void *right)
+/// Two nodes may choose the same number.
+typedef struct tunnel_key {
+    uint64_t number, is_opener;
+} tunnel_key;
+
+/// Where the link keeps its pointer to the tunnel, or NULL.
+static tunnel **find(const peer_link *link, tunnel_key key)
 {
-    const tunnel *a = left;
-    const tunnel *b = right;
-    return a->number != b->number ? (a->number > b->number ? 1 : -1) : a->is_opener - b->is_opener;
+    return (tunnel **)map_find(&link->tunnels, MAP_KEY(key));
 }
 
 #define PACKET(member, ...)                                                                        \
@@ -63,34 +66,33 @@ static void transmit(const tunnel *self, msg_Packet packet)
     peer_link_send(self->far_end, packet);
 }
 
-static tunnel *create(peer_link *far_end, uint64_t number, bool is_opener, tunnel_listener user)
+static tunnel *create(peer_link *far_end, uint64_t number, bool is_opener, tunnel_listener listener)
 {
     tunnel *self = allocate(sizeof *self);
     *self = (tunnel){.far_end = far_end,
                      .number = number,
                      .is_opener = is_opener,
                      .is_accepted = !is_opener,
-                     .user = user,
+                     .listener = listener,
                      .credit = TUNNEL_WINDOW};
-    STAILQ_INIT(&self->departures);
-    STAILQ_INIT(&self->arrivals);
-    LIST_INSERT_HEAD(&far_end->tunnels, self, link);
-    if (!tsearch(self, &far_end->tunnels_by_number, by_number))
-        abort(); // out of memory
+    STAILQ_INIT(&self->outgoing);
+    STAILQ_INIT(&self->incoming);
+    tunnel_key key = {number, is_opener};
+    *(tunnel **)map_ensure(&far_end->tunnels, MAP_KEY(key), sizeof(tunnel *)) = self;
     return self;
 }
 
-tunnel *tunnel_open(peer_links *through, node_id to, const msg_OpenRequest *open,
-                    tunnel_listener user)
+tunnel *tunnel_open(peer_links *links, node_id to, const msg_OpenRequest *open,
+                    tunnel_listener listener)
 {
-    tunnel *self = create(peer_link_to(through, to), ++through->last_tunnel, true, user);
+    tunnel *self = create(peer_link_to(links, to), ++links->last_tunnel, true, listener);
     transmit(self, PACKET(open, *open));
     return self;
 }
 
-tunnel *tunnel_accept(peer_link *opener, uint64_t number, tunnel_listener user)
+tunnel *tunnel_accept(peer_link *opener, uint64_t number, tunnel_listener listener)
 {
-    tunnel *self = create(opener, number, false, user);
+    tunnel *self = create(opener, number, false, listener);
     transmit(self, PACKET(accepted, true));
     return self;
 }
@@ -100,22 +102,22 @@ void tunnel_refuse(peer_link *opener, uint64_t number, msg_TunnelEnd reason)
     transmit(&(tunnel){.far_end = opener, .number = number}, PACKET(end, reason));
 }
 
-static void remove_departure(tunnel *self)
+static void pop_outgoing(tunnel *self)
 {
-    departure *first = STAILQ_FIRST(&self->departures);
-    STAILQ_REMOVE_HEAD(&self->departures, link);
-    self->backlog -= first->content->bytes.size + PIECE_OVERHEAD;
+    outgoing_message *first = STAILQ_FIRST(&self->outgoing);
+    STAILQ_REMOVE_HEAD(&self->outgoing, link);
+    self->backlog -= first->content->bytes.size + FRAGMENT_OVERHEAD;
     self->sent = 0;
     message_release(first->content);
     free(first);
 }
 
-static bool remove_arrival(tunnel *self, tunnel_message *taken)
+static bool pop_incoming(tunnel *self, tunnel_message *taken)
 {
-    arrival *first = STAILQ_FIRST(&self->arrivals);
+    incoming_message *first = STAILQ_FIRST(&self->incoming);
     if (!first)
         return false;
-    STAILQ_REMOVE_HEAD(&self->arrivals, link);
+    STAILQ_REMOVE_HEAD(&self->incoming, link);
     *taken = first->content;
     free(first);
     return true;
@@ -123,17 +125,17 @@ static bool remove_arrival(tunnel *self, tunnel_message *taken)
 
 static void detach(tunnel *self)
 {
-    LIST_REMOVE(self, link);
-    tdelete(self, &self->far_end->tunnels_by_number, by_number);
+    map_remove(&self->far_end->tunnels,
+               (void *)find(self->far_end, (tunnel_key){self->number, self->is_opener}));
     self->far_end = NULL;
-    while (!STAILQ_EMPTY(&self->departures))
-        remove_departure(self);
+    while (!STAILQ_EMPTY(&self->outgoing))
+        pop_outgoing(self);
     buffer_free(&self->partial);
 }
 
-static void drop_arrivals(tunnel *self)
+static void drop_incoming(tunnel *self)
 {
-    for (tunnel_message dropped; remove_arrival(self, &dropped);)
+    for (tunnel_message dropped; pop_incoming(self, &dropped);)
         buffer_free(&dropped.bytes);
 }
 
@@ -145,13 +147,13 @@ void tunnel_abort(tunnel *self, msg_TunnelEnd reason)
         transmit(self, PACKET(end, reason));
         detach(self);
     }
-    drop_arrivals(self);
+    drop_incoming(self);
     free(self);
 }
 
-static void send_piece(tunnel *self)
+static void send_fragment(tunnel *self)
 {
-    const departure *first = STAILQ_FIRST(&self->departures);
+    const outgoing_message *first = STAILQ_FIRST(&self->outgoing);
     span whole = buffer_span(&first->content->bytes);
     size_t rest = whole.size - self->sent, most = peer_link_max_fragment(self->far_end);
     msg_Fragment fragment = {.bytes = {whole.data + self->sent, rest < most ? rest : most},
@@ -159,16 +161,16 @@ static void send_piece(tunnel *self)
                              .kind = first->kind,
                              .json = first->content->encoding == ENCODING_JSON};
     transmit(self, PACKET(fragment, fragment));
-    self->credit -= (int64_t)fragment.bytes.size + PIECE_OVERHEAD;
+    self->credit -= (int64_t)fragment.bytes.size + FRAGMENT_OVERHEAD;
     self->sent += fragment.bytes.size;
     if (!fragment.more)
-        remove_departure(self);
+        pop_outgoing(self);
 }
 
 static void send_on_credit(tunnel *self)
 {
-    while (self->credit > 0 && !STAILQ_EMPTY(&self->departures))
-        send_piece(self);
+    while (self->credit > 0 && !STAILQ_EMPTY(&self->outgoing))
+        send_fragment(self);
 }
 
 void tunnel_send(tunnel *self, msg_Fragment_Kind kind, message_buffer *content)
@@ -177,24 +179,24 @@ void tunnel_send(tunnel *self, msg_Fragment_Kind kind, message_buffer *content)
         message_release(content);
         return;
     }
-    departure *added = allocate(sizeof *added);
-    *added = (departure){.kind = kind, .content = content};
-    STAILQ_INSERT_TAIL(&self->departures, added, link);
-    self->backlog += content->bytes.size + PIECE_OVERHEAD;
+    outgoing_message *added = allocate(sizeof *added);
+    *added = (outgoing_message){.kind = kind, .content = content};
+    STAILQ_INSERT_TAIL(&self->outgoing, added, link);
+    self->backlog += content->bytes.size + FRAGMENT_OVERHEAD;
     send_on_credit(self);
 }
 
 static void give_credit(tunnel *self)
 {
-    if (!self->far_end || self->owed < TUNNEL_WINDOW / 4 || !STAILQ_EMPTY(&self->arrivals))
+    if (!self->far_end || self->credit_due < TUNNEL_WINDOW / 4 || !STAILQ_EMPTY(&self->incoming))
         return;
-    transmit(self, PACKET(credit, (uint32_t)self->owed));
-    self->owed = 0;
+    transmit(self, PACKET(credit, (uint32_t)self->credit_due));
+    self->credit_due = 0;
 }
 
 bool tunnel_take(tunnel *self, tunnel_message *taken)
 {
-    bool has_come = remove_arrival(self, taken);
+    bool has_come = pop_incoming(self, taken);
     give_credit(self);
     return has_come;
 }
@@ -211,41 +213,41 @@ size_t tunnel_backlog(const tunnel *self)
 
 msg_TunnelEnd tunnel_end_reason(const tunnel *self)
 {
-    return STAILQ_EMPTY(&self->arrivals) ? self->end : msg_TunnelEnd_NOT_ENDED;
+    return STAILQ_EMPTY(&self->incoming) ? self->end : msg_TunnelEnd_NOT_ENDED;
 }
 
 /// It may free the tunnel.
-static void tell_news(tunnel *self)
+static void notify_listener(tunnel *self)
 {
-    if (self->user.on_news) {
-        self->user.on_news(self->user.context);
+    if (self->listener.on_change) {
+        self->listener.on_change(self->listener.context);
         return;
     }
-    drop_arrivals(self);
+    drop_incoming(self);
     give_credit(self);
     if (self->backlog == 0)
-        tunnel_abort(self, self->farewell);
+        tunnel_abort(self, self->close_reason);
 }
 
 void tunnel_close(tunnel *self, msg_TunnelEnd reason)
 {
     if (!self)
         return;
-    self->user = (tunnel_listener){0};
-    self->farewell = reason;
-    self->deadline = uv_hrtime() + CLOSING_PATIENCE;
-    tell_news(self);
+    self->listener = (tunnel_listener){0};
+    self->close_reason = reason;
+    self->deadline = uv_hrtime() + CLOSE_TIMEOUT;
+    notify_listener(self);
 }
 
-static void gather(tunnel *self, const msg_Fragment *fragment)
+static void assemble(tunnel *self, const msg_Fragment *fragment)
 {
     buffer_append(&self->partial, fragment->bytes.data, fragment->bytes.size);
-    self->owed += fragment->bytes.size + PIECE_OVERHEAD;
+    self->credit_due += fragment->bytes.size + FRAGMENT_OVERHEAD;
     if (!fragment->more) {
-        arrival *added = allocate(sizeof *added);
+        incoming_message *added = allocate(sizeof *added);
         added->content = (tunnel_message){
             fragment->kind, fragment->json ? ENCODING_JSON : ENCODING_PROTOBUF, self->partial};
-        STAILQ_INSERT_TAIL(&self->arrivals, added, link);
+        STAILQ_INSERT_TAIL(&self->incoming, added, link);
         self->partial = (buffer){0};
     }
     give_credit(self);
@@ -257,19 +259,18 @@ static void terminate(tunnel *self, msg_TunnelEnd reason)
     detach(self);
 }
 
-void tunnels_receive(peer_link *sender, const msg_Packet *packet)
+bool tunnels_receive(peer_link *sender, const msg_Packet *packet)
 {
-    tunnel sought = {.number = packet->tunnel, .is_opener = !packet->from_opener};
-    tunnel **found = (tunnel **)tfind(&sought, &sender->tunnels_by_number, by_number);
+    tunnel **found = find(sender, (tunnel_key){packet->tunnel, !packet->from_opener});
     if (!found)
-        return;
+        return false;
     tunnel *self = *found;
     switch (packet->which_content) {
     case msg_Packet_accepted_tag:
         self->is_accepted = true;
         break;
     case msg_Packet_fragment_tag:
-        gather(self, &packet->fragment);
+        assemble(self, &packet->fragment);
         break;
     case msg_Packet_credit_tag:
         self->credit += packet->credit;
@@ -279,28 +280,29 @@ void tunnels_receive(peer_link *sender, const msg_Packet *packet)
         terminate(self, packet->end);
         break;
     default:
-        return;
+        return true;
     }
-    tell_news(self);
+    notify_listener(self);
+    return true;
 }
 
-/// A user closes no tunnel but its own, and one that it opens goes to the head of the list.
+/// A listener closes no tunnel but its own, and one that it opens comes last, and stays.
 void tunnels_break(peer_link *lost)
 {
-    for (tunnel *next, *each = LIST_FIRST(&lost->tunnels); each; each = next) {
-        next = LIST_NEXT(each, link);
+    for (size_t left = map_count(&lost->tunnels); left > 0; left--) {
+        tunnel *each = *(tunnel **)map_first(&lost->tunnels);
         transmit(each, PACKET(end, msg_TunnelEnd_BROKEN));
         terminate(each, msg_TunnelEnd_BROKEN);
-        tell_news(each);
+        notify_listener(each);
     }
 }
 
 void tunnels_drop_overdue(peer_link *far_end)
 {
     uint64_t now = uv_hrtime();
-    for (tunnel *next, *each = LIST_FIRST(&far_end->tunnels); each; each = next) {
-        next = LIST_NEXT(each, link);
+    MAP_EACH (tunnel *const, slot, &far_end->tunnels) {
+        tunnel *each = *slot;
         if (each->deadline && each->deadline < now)
-            tunnel_abort(each, each->farewell);
+            tunnel_abort(each, each->close_reason);
     }
 }

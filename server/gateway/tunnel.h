@@ -20,26 +20,26 @@ typedef struct tunnel_message {
     buffer bytes;
 } tunnel_message;
 
-/// Called when the tunnel has been accepted, has parcels, has room again, or has ended.
+/// Called when the tunnel has been accepted, has messages, has credit again, or has ended.
 typedef struct tunnel_listener {
-    void (*on_news)(void *context);
+    void (*on_change)(void *context);
     void *context;
 } tunnel_listener;
 
-/// Its user ends with tunnel_close, however the tunnel ends.
-tunnel *tunnel_open(peer_links *through, node_id to, const msg_OpenRequest *open,
-                    tunnel_listener user);
+/// Its owner ends with tunnel_close, however the tunnel ends.
+tunnel *tunnel_open(peer_links *links, node_id to, const msg_OpenRequest *open,
+                    tunnel_listener listener);
 
-/// These two answer a packet that holds an Opening.
-tunnel *tunnel_accept(peer_link *opener, uint64_t number, tunnel_listener user);
+/// These two answer a packet that holds an OpenRequest.
+tunnel *tunnel_accept(peer_link *opener, uint64_t number, tunnel_listener listener);
 void tunnel_refuse(peer_link *opener, uint64_t number, msg_TunnelEnd reason);
 
 bool tunnel_is_accepted(const tunnel *self);
 
-/// Takes the reference over, and queues the message if there is no room.
+/// Takes the reference over, and queues the message if there is no credit.
 void tunnel_send(tunnel *self, msg_Fragment_Kind kind, message_buffer *content);
 
-/// The bytes that wait to be sent. The user should send no more while there are any.
+/// The bytes that wait to be sent. The caller should send no more while there are any.
 size_t tunnel_backlog(const tunnel *self);
 
 /// False if none has come. The caller frees its bytes.
@@ -54,10 +54,10 @@ void tunnel_close(tunnel *self, msg_TunnelEnd reason);
 /// The same, but drops what is queued.
 void tunnel_abort(tunnel *self, msg_TunnelEnd reason);
 
-// For the links's handlers.
+// For the link_handlers.
 
-/// Takes any packet but an Opening.
-void tunnels_receive(peer_link *sender, const msg_Packet *packet);
+/// False if the packet is for no tunnel, as an OpenRequest is.
+bool tunnels_receive(peer_link *sender, const msg_Packet *packet);
 
 void tunnels_break(peer_link *lost);
 void tunnels_drop_overdue(peer_link *far_end);

@@ -4,13 +4,13 @@
 
 #include "base/duration.h"
 #include "base/text.h"
-#include "net/lobby.h"
+#include "net/listener.h"
 
 enum {
     DRAIN_SECONDS = 60, ///< for a client that is being closed to read the reason
-    EXPEL_SECONDS = 5,  ///< for one that has nothing else to read
-    WRITES_A_TURN = 64,
-    BYTES_A_COMMAND = 4096, ///< a longer message counts as several, for the command rate
+    EVICT_SECONDS = 5,  ///< for one that has nothing else to read
+    WRITES_PER_TURN = 64,
+    BYTES_PER_COMMAND = 4096, ///< a longer message counts as several, for the command rate
 };
 
 /// How far a client may run ahead of the command rate.
@@ -18,22 +18,30 @@ enum {
 
 static void set_close_reason(struct lws *socket, rejection cause)
 {
-    const rejection_info *told = &rejections[cause];
-    lws_close_reason(socket, (enum lws_close_status)told->close_code, (unsigned char *)told->reason,
-                     strlen(told->reason));
+    const rejection_info *info = &rejections[cause];
+    lws_close_reason(socket, (enum lws_close_status)info->close_code, (unsigned char *)info->reason,
+                     strlen(info->reason));
+}
+
+static route open_route(net_server *server, const socket_request *wanted, notify_target reader)
+{
+    route local = {&local_route,
+                   registry_join(server->worlds, wanted->world, &wanted->hello, reader)};
+    if (local.target || !server->router)
+        return local;
+    return server->router->ops->open(server->router, wanted->world, &wanted->hello, reader);
 }
 
 int connection_on_open(connection *conn, struct lws *socket)
 {
     net_server *server = server_of(socket);
-    pending_socket *asking = pending_of(socket);
-    const socket_request *wanted = &asking->wanted;
-    route found = asking->verdict
+    pending_socket *pending = pending_of(socket);
+    const socket_request *wanted = &pending->wanted;
+    route found = pending->rejected
                       ? (route){0}
-                      : route_open(server->worlds, server->gateway, wanted->world, &wanted->hello,
-                                   (notify_target){&server->notifier, conn});
-    if (!route_is_open(found)) {
-        rejection cause = asking->verdict ? asking->verdict : REJECT_WORLD_DELETED;
+                      : open_route(server, wanted, (notify_target){&server->notifier, conn});
+    if (!found.target) {
+        rejection cause = pending->rejected ? pending->rejected : REJECT_WORLD_DELETED;
         server_note_rejection(server, cause, &wanted->address);
         set_close_reason(socket, cause);
         conn->phase = CONNECTION_CLOSING;
@@ -42,13 +50,13 @@ int connection_on_open(connection *conn, struct lws *socket)
     *conn = (connection){.socket = socket,
                          .route = found,
                          .address = wanted->address,
-                         .shown = wanted->shown,
+                         .credentials = wanted->credentials,
                          .role = wanted->hello.permissions.role,
                          .is_quiet = wanted->hello.quiet};
-    pending_remove(server, asking);
+    pending_remove(server, pending);
     TAILQ_INSERT_TAIL(&server->connections, conn, link);
-    ip_counts_add(&server->clients, &conn->address);
-    server->traffic_stats.connections++;
+    ip_counts_add(&server->connections_by_ip, &conn->address);
+    server->traffic.connections++;
     log_info(wanted->world, "%s joined as %s%s%s", ip_format(&conn->address).text,
              role_names[conn->role], wanted->token.text[0] ? ", with token " : "",
              wanted->token.text);
@@ -57,7 +65,9 @@ int connection_on_open(connection *conn, struct lws *socket)
 
 void connection_leave_world(connection *conn)
 {
-    route_leave(&conn->route);
+    if (conn->route.target)
+        conn->route.ops->leave(conn->route.target);
+    conn->route = (route){0};
     buffer_free(&conn->incoming);
     message_release(conn->outgoing);
     conn->outgoing = NULL;
@@ -71,23 +81,26 @@ void connection_on_close(connection *conn)
         return;
     net_server *server = server_of(conn->socket);
     TAILQ_REMOVE(&server->connections, conn, link);
-    ip_counts_remove(&server->clients, &conn->address);
+    ip_counts_remove(&server->connections_by_ip, &conn->address);
     log_debug(NULL, "%s left", ip_format(&conn->address).text);
     connection_leave_world(conn);
     *conn = (connection){.phase = CONNECTION_CLOSING};
     if (server->stopping)
-        uv_async_send(&server->roll_call);
+        uv_async_send(&server->close_check);
 }
 
+/// It does not read the clock for a client that was never charged.
 static bool is_too_fast(const connection *conn)
 {
-    return conn->spent_until > 0 && conn->spent_until > uv_hrtime() + BURST;
+    return conn->command_rate.paid_off_at > 0 &&
+           rate_limiter_debt(&conn->command_rate, uv_hrtime()) > BURST;
 }
 
 /// A client that sends faster than it may, or than its world can answer, is slowed down by TCP.
 static void throttle(connection *conn)
 {
-    bool busy = conn->phase == CONNECTION_OPEN && (route_is_busy(conn->route) || is_too_fast(conn));
+    bool busy = conn->phase == CONNECTION_OPEN &&
+                (conn->route.ops->is_busy(conn->route.target) || is_too_fast(conn));
     if (busy != conn->throttled)
         lws_rx_flow_control(conn->socket, LWS_RXFLOW_REASON_APPLIES | LWS_RXFLOW_REASON_USER_BOOL |
                                               LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
@@ -102,43 +115,43 @@ static void charge(connection *conn, uint64_t commands)
     if (conn->role == msg_Role_ADMIN || rate == 0 || commands == 0)
         return;
     uint64_t now = uv_hrtime();
-    uint64_t start = conn->spent_until > now ? conn->spent_until : now;
-    conn->spent_until = start + commands * (SECOND / rate);
-    server->traffic_stats.slowdowns += start <= now + BURST && conn->spent_until > now + BURST;
+    bool was_within = rate_limiter_debt(&conn->command_rate, now) <= BURST;
+    rate_limiter_charge(&conn->command_rate, now, commands * (SECOND / rate));
+    server->traffic.slowdowns += was_within && rate_limiter_debt(&conn->command_rate, now) > BURST;
 }
 
 /// Hands a message to the world once it is whole, or its start once it has passed the limit.
-static void gather(connection *conn, span piece, bool complete)
+static void assemble(connection *conn, span fragment, bool complete)
 {
     net_server *server = server_of(conn->socket);
     uint64_t limit = server->settings.max_message[conn->role];
     if (conn->message_size > limit)
         return;
-    buffer_append(&conn->incoming, piece.data, piece.size);
+    buffer_append(&conn->incoming, fragment.data, fragment.size);
     encoding format = lws_frame_is_binary(conn->socket) ? ENCODING_PROTOBUF : ENCODING_JSON;
     if (conn->incoming.size > limit) {
         failure why;
         fail(&why, FAILURE_LIMIT, "the message is larger than the size limit of %s for %ss",
              size_in_words(limit).text, role_names[conn->role]);
-        route_refuse(conn->route, buffer_span(&conn->incoming), format, &why);
+        conn->route.ops->refuse(conn->route.target, buffer_span(&conn->incoming), format, &why);
         buffer_free(&conn->incoming);
-        server->traffic_stats.large_messages++;
+        server->traffic.large_messages++;
     } else if (complete) {
-        route_submit(conn->route, conn->incoming, format);
+        conn->route.ops->submit(conn->route.target, conn->incoming, format);
         conn->incoming = (buffer){0};
     }
 }
 
-int connection_on_receive(connection *conn, span piece)
+int connection_on_receive(connection *conn, span fragment)
 {
     if (conn->phase != CONNECTION_OPEN)
         return 0;
     conn->silent_rounds = 0;
-    server_of(conn->socket)->traffic_stats.received_bytes += piece.size;
+    server_of(conn->socket)->traffic.received_bytes += fragment.size;
     bool complete = lws_is_final_fragment(conn->socket);
-    uint64_t size = conn->message_size + piece.size;
-    gather(conn, piece, complete);
-    charge(conn, complete + size / BYTES_A_COMMAND - conn->message_size / BYTES_A_COMMAND);
+    uint64_t size = conn->message_size + fragment.size;
+    assemble(conn, fragment, complete);
+    charge(conn, complete + size / BYTES_PER_COMMAND - conn->message_size / BYTES_PER_COMMAND);
     conn->message_size = complete ? 0 : size;
     throttle(conn);
     return 0;
@@ -156,20 +169,20 @@ static bool write_fragment(connection *conn)
     conn->sent += size;
     if (size == rest) {
         message_release(conn->outgoing);
-        conn->outgoing = route_take(conn->route);
+        conn->outgoing = conn->route.ops->pop(conn->route.target);
         conn->sent = 0;
     }
     return true;
 }
 
 /// Writes until the socket is full, the send queue is empty, or others should have a turn.
-static bool write_frames(connection *conn)
+static bool write_messages(connection *conn)
 {
     int writes = 0;
     do {
         if (!write_fragment(conn))
             return false;
-    } while (conn->outgoing && ++writes < WRITES_A_TURN && !lws_send_pipe_choked(conn->socket));
+    } while (conn->outgoing && ++writes < WRITES_PER_TURN && !lws_send_pipe_choked(conn->socket));
     if (conn->outgoing || conn->phase == CONNECTION_DRAINING)
         lws_callback_on_writable(conn->socket);
     return true;
@@ -179,21 +192,21 @@ int connection_on_writable(connection *conn)
 {
     if (!conn->socket || conn->phase > CONNECTION_DRAINING)
         return 0;
-    if (conn->owes_ping) {
-        conn->owes_ping = false;
+    if (conn->is_ping_due) {
+        conn->is_ping_due = false;
         lws_callback_on_writable(conn->socket);
         // Not empty, since libwebsockets does not report an empty pong.
         return server_write(conn->socket, "?", 1, LWS_WRITE_PING) ? 0 : -1;
     }
-    if (!conn->outgoing && route_is_open(conn->route))
-        conn->outgoing = route_take(conn->route);
+    if (!conn->outgoing && conn->route.target)
+        conn->outgoing = conn->route.ops->pop(conn->route.target);
     if (conn->outgoing)
-        return write_frames(conn) ? 0 : -1;
+        return write_messages(conn) ? 0 : -1;
     // A close loses its reason if part of a write is still buffered, or if it starts in this
-    // callback. So it waits for a call with nothing to write, and the roll call starts it.
+    // callback. So it waits for a call with nothing to write, and the close check starts it.
     if (conn->phase == CONNECTION_DRAINING) {
         conn->phase = CONNECTION_DRAINED;
-        uv_async_send(&server_of(conn->socket)->roll_call);
+        uv_async_send(&server_of(conn->socket)->close_check);
     }
     return 0;
 }
@@ -201,7 +214,7 @@ int connection_on_writable(connection *conn)
 static void close_with_reason(connection *conn)
 {
     conn->phase = CONNECTION_CLOSING;
-    set_close_reason(conn->socket, conn->farewell);
+    set_close_reason(conn->socket, conn->close_reason);
     lws_set_timeout(conn->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
 }
 
@@ -210,17 +223,17 @@ void connection_on_pong(connection *conn)
     conn->silent_rounds = 0;
 }
 
-void connection_check_pulse(connection *conn)
+void connection_heartbeat(connection *conn)
 {
     if (conn->phase != CONNECTION_OPEN || conn->throttled) { // nothing is being read from it
         conn->silent_rounds = 0;
-    } else if (++conn->silent_rounds > PULSE_ROUNDS && !conn->is_quiet) {
+    } else if (++conn->silent_rounds > HEARTBEAT_ROUNDS && !conn->is_quiet) {
         // A quiet client is a script, which may not read for hours. If its machine has gone, the
         // pings go unacknowledged and TCP ends the connection.
         server_note_rejection(server_of(conn->socket), REJECT_SILENT, &conn->address);
         lws_set_timeout(conn->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
     } else if (conn->silent_rounds > 1) {
-        conn->owes_ping = true;
+        conn->is_ping_due = true;
         lws_callback_on_writable(conn->socket);
     }
 }
@@ -238,20 +251,22 @@ static void write_soon(struct lws *socket)
         lws_callback_on_writable(socket);
 }
 
-void connection_check_rate(connection *conn)
+static void resume_if_allowed(connection *conn)
 {
-    if (!conn->throttled || conn->spent_until == 0)
+    if (!conn->throttled || conn->command_rate.paid_off_at == 0)
         return;
     throttle(conn);
     if (!conn->throttled) // what it has already received is only taken up after an event
         lws_cancel_service(lws_get_context(conn->socket));
 }
 
-size_t connection_buffered(connection *conn)
+/// The bytes of its messages, in both directions, that wait in memory.
+static size_t buffered_bytes(connection *conn)
 {
-    if (!route_is_open(conn->route))
+    if (!conn->route.target)
         return 0;
-    return conn->incoming.size + route_buffered(conn->route) +
+    return conn->incoming.size + conn->route.ops->backlog(conn->route.target) +
+           send_queue_size(conn->route.ops->queue(conn->route.target)) +
            (conn->outgoing ? conn->outgoing->bytes.size : 0);
 }
 
@@ -259,24 +274,25 @@ static void begin_closing(connection *conn, rejection cause, int seconds)
 {
     server_note_rejection(server_of(conn->socket), cause, &conn->address);
     conn->phase = CONNECTION_DRAINING;
-    conn->farewell = cause;
+    conn->close_reason = cause;
     lws_set_timeout(conn->socket, PENDING_TIMEOUT_USER_OK, seconds);
 }
 
-void connection_expel(connection *conn, rejection cause)
+/// Takes the client out of its world at once, sends it nothing more, and closes it with the reason.
+static void evict(connection *conn, rejection cause)
 {
-    if (conn->phase > CONNECTION_DRAINING || !route_is_open(conn->route))
+    if (conn->phase > CONNECTION_DRAINING || !conn->route.target)
         return;
-    begin_closing(conn, cause, EXPEL_SECONDS);
+    begin_closing(conn, cause, EVICT_SECONDS);
     connection_leave_world(conn);
     throttle(conn);
     lws_callback_on_writable(conn->socket);
     lws_cancel_service(lws_get_context(conn->socket)); // timeouts start after an event too
 }
 
-void connection_attend(connection *conn)
+void connection_update(connection *conn)
 {
-    static const rejection farewells[] = {
+    static const rejection close_reasons[] = {
         [SEND_QUEUE_OPEN] = REJECT_STOPPING,
         [SEND_QUEUE_OVERFLOWED] = REJECT_SLOW_READER,
         [SEND_QUEUE_WORLD_DELETED] = REJECT_WORLD_DELETED,
@@ -292,9 +308,9 @@ void connection_attend(connection *conn)
     if (conn->phase != CONNECTION_OPEN)
         return;
     bool stopping = server_of(conn->socket)->stopping;
-    send_queue_state state = route_mailbox(conn->route)->state;
+    send_queue_state state = conn->route.ops->queue(conn->route.target)->state;
     if (stopping || state != SEND_QUEUE_OPEN)
-        begin_closing(conn, farewells[state], DRAIN_SECONDS);
+        begin_closing(conn, close_reasons[state], DRAIN_SECONDS);
     // What was received while it was throttled is only taken up after an event of the loop's.
     bool is_routine = conn->phase == CONNECTION_OPEN && !conn->throttled;
     throttle(conn);
@@ -302,4 +318,63 @@ void connection_attend(connection *conn)
         write_soon(conn->socket);
     else
         lws_callback_on_writable(conn->socket);
+}
+
+static void evict_unauthorized(net_server *server)
+{
+    connection *conn = NULL;
+    TAILQ_FOREACH (conn, &server->connections, link) {
+        grant granted;
+        rejection rejected =
+            rejection_for(keyring_authenticate(server->keys, &conn->credentials, &granted));
+        if (rejected)
+            evict(conn, rejected);
+    }
+}
+
+/// A message that many clients share counts once.
+static size_t total_buffered(net_server *server)
+{
+    size_t total = message_total_size() + request_total_size();
+    connection *conn = NULL;
+    TAILQ_FOREACH (conn, &server->connections, link)
+        total += conn->incoming.size;
+    return total;
+}
+
+/// Those who have left may still hold memory until their worlds let go of it, so nobody within an
+/// equal share of the limit is evicted.
+static void evict_largest(net_server *server, size_t excess)
+{
+    size_t least = server->settings.max_buffered / server->connections_by_ip.total;
+    connection *conn = NULL;
+    TAILQ_FOREACH (conn, &server->connections, link) {
+        size_t half = buffered_bytes(conn) / 2;
+        least = half > least ? half : least;
+    }
+    TAILQ_FOREACH (conn, &server->connections, link) {
+        size_t held = buffered_bytes(conn);
+        if (held <= least)
+            continue;
+        evict(conn, REJECT_BUFFERS);
+        if (held >= excess)
+            break;
+        excess -= held;
+    }
+}
+
+void connections_enforce_limits(net_server *server)
+{
+    size_t buffered = server->traffic.buffered_bytes = total_buffered(server);
+    if (server->connections_by_ip.total == 0)
+        return;
+    keyring_refresh(server->keys);
+    if (server->keys_revision != server->keys->revision)
+        evict_unauthorized(server);
+    server->keys_revision = server->keys->revision;
+    if (buffered > server->settings.max_buffered)
+        evict_largest(server, buffered - server->settings.max_buffered);
+    connection *conn = NULL;
+    TAILQ_FOREACH (conn, &server->connections, link)
+        resume_if_allowed(conn);
 }

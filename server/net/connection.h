@@ -1,12 +1,11 @@
-/// One WebSocket: carries messages to a world, and the frames in a send queue to the client.
+/// One WebSocket: carries messages to a world, and the messages in a send queue to the client.
 #ifndef SERVER_NET_CONNECTION_H
 #define SERVER_NET_CONNECTION_H
 
 #include "net/handshake.h"
-#include "net/route.h"
 
 enum {
-    PULSE_ROUNDS = 4,
+    HEARTBEAT_ROUNDS = 4, ///< in the peer timeout
 };
 
 typedef enum connection_phase {
@@ -20,26 +19,26 @@ typedef enum connection_phase {
 typedef struct connection {
     TAILQ_ENTRY(connection) link;
     struct lws *socket; ///< NULL unless it was let in
-    route route;        ///< leads nowhere once it has been expelled, too
+    route route;        ///< leads nowhere once it has been evicted, too
     ip_address address;
-    credential shown;
+    credential credentials;
     msg_Role role;
     bool is_quiet;
     connection_phase phase;
-    rejection farewell; ///< why it is being closed
+    rejection close_reason; ///< why it is being closed
     buffer incoming;
     uint64_t message_size; ///< so far, with what was discarded for passing the limit
-    uint64_t spent_until;  ///< how far ahead its messages have used up the command rate
+    rate_limiter command_rate;
     bool throttled;
-    uint32_t silent_rounds; ///< of connection_check_pulse, since it last sent anything
-    bool owes_ping;
+    uint32_t silent_rounds; ///< of connection_heartbeat, since it last sent anything
+    bool is_ping_due;
     message_buffer *outgoing;
     size_t sent; ///< of `outgoing`
 } connection;
 
 /// These return what libwebsockets expects of the callback: -1 to close.
 int connection_on_open(connection *conn, struct lws *socket);
-int connection_on_receive(connection *conn, span piece);
+int connection_on_receive(connection *conn, span fragment);
 int connection_on_writable(connection *conn);
 
 void connection_on_close(connection *conn);
@@ -50,19 +49,14 @@ void connection_leave_world(connection *conn);
 void connection_on_pong(connection *conn);
 
 /// Pings a client that has been silent for a round, and frees the connection of one that has been
-/// silent for more than PULSE_ROUNDS.
-void connection_check_pulse(connection *conn);
+/// silent for more than HEARTBEAT_ROUNDS.
+void connection_heartbeat(connection *conn);
 
-/// Takes up reading from a client that was too fast, if it has waited long enough.
-void connection_check_rate(connection *conn);
+/// Evicts the clients whose tokens were revoked, and those that hold the most if memory is short,
+/// and resumes reading from those that were too fast. Call it several times a second.
+void connections_enforce_limits(net_server *server);
 
-/// The bytes of its messages, in both directions, that wait in memory.
-size_t connection_buffered(connection *conn);
-
-/// Takes the client out of its world at once, sends it nothing more, and closes it with the reason.
-void connection_expel(connection *conn, rejection cause);
-
-/// Acts on news in the send queue, and on the daemon's stopping. It may free the connection.
-void connection_attend(connection *conn);
+/// Acts on a change in the send queue, and on the daemon's stopping. It may free the connection.
+void connection_update(connection *conn);
 
 #endif

@@ -4,19 +4,17 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/un.h>
 #include <unistd.h>
 
-#include "cluster/drain.h"
 #include "net/connection.h"
 #include "net/http.h"
 #include "net/listener.h"
-#include "net/lobby.h"
-#include "net/supervisor.h"
-#include "net/sweep.h"
 
 enum {
-    FAREWELL_MS = 500, ///< for clients to read their last replies and the reason for closing
+    GRACE_MS = 500, ///< for clients to read their last replies and the reason for closing
     PARENT_CHECK_MS = 100,
+    HOUSEKEEPING_MS = 100,
     MAX_HEADER_SIZE = 32 << 10, ///< other programs on localhost can leave large cookies
     /// A whole TLS record. If a read leaves part of one in OpenSSL just as its client is throttled,
     /// libwebsockets 4.1 loops for ever.
@@ -29,20 +27,39 @@ typedef struct daemon_state {
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     uv_async_t drained;
-    uv_timer_t farewell;
-    uv_timer_t pulse;
-    uv_timer_t sweep;
+    uv_timer_t grace;
+    uv_timer_t heartbeat;
+    uv_timer_t housekeeping;
     uv_timer_t parent_check;
     pid_t parent;       ///< as the plan names it
     pid_t first_parent; ///< differs from that if a script lies between
     uv_signal_t hangup;
-    uint64_t judged_revision;
+
     struct lws_protocols protocols[2];
     listener listeners[2];
     size_t listener_count;
     struct lws_context *context;
-    net_server net_server;
+    net_server net;
 } daemon_state;
+
+/// Tells systemd a state such as "READY=1" if it has asked for that, as sd_notify(3) describes.
+static void notify_systemd(const char *state)
+{
+    const char *path = getenv("NOTIFY_SOCKET");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = path ? strlen(path) : 0;
+    if (length == 0 || length > sizeof address.sun_path)
+        return;
+    memcpy(address.sun_path, path, length);
+    if (path[0] == '@') // in the abstract namespace
+        address.sun_path[0] = '\0';
+    int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (sender < 0 || sendto(sender, state, strlen(state), MSG_DONTWAIT, (void *)&address,
+                             (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length)) < 0)
+        log_warning(NULL, "cannot tell the supervisor %s: %s", state, strerror(errno));
+    if (sender >= 0)
+        close(sender);
+}
 
 static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason, void *user,
                            void *in, size_t size)
@@ -78,36 +95,40 @@ static int on_socket_event(struct lws *socket, enum lws_callback_reasons reason,
     }
 }
 
-static void on_news(void *conn)
+static void on_queue_changed(void *conn)
 {
-    connection_attend(conn);
+    connection_update(conn);
 }
 
-static void on_roll_call(uv_async_t *call)
+static void on_close_check(uv_async_t *call)
 {
     daemon_state *self = call->loop->data;
-    for (connection *next, *conn = TAILQ_FIRST(&self->net_server.connections); conn; conn = next) {
+    for (connection *next, *conn = TAILQ_FIRST(&self->net.connections); conn; conn = next) {
         next = TAILQ_NEXT(conn, link);
-        if (self->net_server.stopping || conn->phase == CONNECTION_DRAINED)
-            connection_attend(conn);
+        if (self->net.stopping || conn->phase == CONNECTION_DRAINED)
+            connection_update(conn);
     }
-    if (self->net_server.stopping && TAILQ_EMPTY(&self->net_server.connections))
+    if (self->net.stopping && TAILQ_EMPTY(&self->net.connections))
         uv_stop(&self->loop);
 }
 
-static void on_pulse(uv_timer_t *timer)
+static void on_heartbeat(uv_timer_t *timer)
 {
     daemon_state *self = timer->loop->data;
-    for (connection *next, *conn = TAILQ_FIRST(&self->net_server.connections); conn; conn = next) {
+    for (connection *next, *conn = TAILQ_FIRST(&self->net.connections); conn; conn = next) {
         next = TAILQ_NEXT(conn, link);
-        connection_check_pulse(conn);
+        connection_heartbeat(conn);
     }
 }
 
-static void on_sweep(uv_timer_t *timer)
+static void on_housekeeping(uv_timer_t *timer)
 {
     daemon_state *self = timer->loop->data;
-    sweep(&self->net_server, &self->judged_revision);
+    net_server *server = &self->net;
+    pending_drop_expired(server, uv_hrtime());
+    if (server->router)
+        server->router->ops->tick(server->router, (uint32_t)server->connections_by_ip.total);
+    connections_enforce_limits(server);
 }
 
 static bool load_identity(net_server *server, failure *why)
@@ -120,7 +141,7 @@ static bool load_identity(net_server *server, failure *why)
 static void on_hangup(uv_signal_t *handle, int number)
 {
     (void)number;
-    net_server *server = &((daemon_state *)handle->loop->data)->net_server;
+    net_server *server = &((daemon_state *)handle->loop->data)->net;
     failure why;
     if (!load_identity(server, &why))
         log_error(NULL, "the old certificate stays in use: %s", failure_describe(&why).text);
@@ -137,20 +158,20 @@ static bool has_terminal(void)
     return terminal >= 0 && close(terminal) == 0;
 }
 
-static void on_farewell_over(uv_timer_t *timer)
+static void on_grace_over(uv_timer_t *timer)
 {
     uv_stop(timer->loop);
 }
 
 static void stop_serving(daemon_state *self)
 {
-    self->net_server.stopping = true;
-    registry_stop(self->net_server.worlds);
-    if (self->net_server.gateway)
-        gateway_stop(self->net_server.gateway);
+    self->net.stopping = true;
+    registry_stop(self->net.worlds);
+    if (self->net.router)
+        self->net.router->ops->stop(self->net.router);
     uv_update_time(&self->loop);
-    uv_timer_start(&self->farewell, on_farewell_over, FAREWELL_MS, 0);
-    uv_async_send(&self->net_server.roll_call);
+    uv_timer_start(&self->grace, on_grace_over, GRACE_MS, 0);
+    uv_async_send(&self->net.close_check);
 }
 
 static void on_drained(uv_async_t *drained)
@@ -158,7 +179,7 @@ static void on_drained(uv_async_t *drained)
     stop_serving(drained->loop->data);
 }
 
-static void tell_drained(void *drained)
+static void signal_drained(void *drained)
 {
     uv_async_send(drained);
 }
@@ -167,13 +188,13 @@ static void begin_to_stop(daemon_state *self, const char *cause)
 {
     log_info(NULL, "stopping on %s", cause);
     uv_timer_stop(&self->parent_check);
-    supervisor_notify("STOPPING=1");
+    notify_systemd("STOPPING=1");
     // With the default action back, a second signal ends even a tick that takes minutes.
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_signal_stop(&self->signals[i]);
-    self->net_server.draining = self->net_server.cluster != NULL;
-    if (self->net_server.draining)
-        cluster_drain(self->net_server.cluster, tell_drained, &self->drained);
+    self->net.draining = self->net.router != NULL;
+    if (self->net.draining)
+        self->net.router->ops->drain(self->net.router, signal_drained, &self->drained);
     else
         stop_serving(self);
 }
@@ -194,27 +215,27 @@ static void on_parent_check(uv_timer_t *timer)
 static void open_loop(daemon_state *self)
 {
     self->loop.data = self;
-    TAILQ_INIT(&self->net_server.pending);
-    TAILQ_INIT(&self->net_server.connections);
-    notifier_open(&self->net_server.notifier, &self->loop, on_news);
-    uv_async_init(&self->loop, &self->net_server.roll_call, on_roll_call);
+    TAILQ_INIT(&self->net.pending);
+    TAILQ_INIT(&self->net.connections);
+    notifier_open(&self->net.notifier, &self->loop, on_queue_changed);
+    uv_async_init(&self->loop, &self->net.close_check, on_close_check);
     uv_async_init(&self->loop, &self->drained, on_drained);
-    uv_timer_init(&self->loop, &self->farewell);
-    uv_timer_init(&self->loop, &self->pulse);
-    uv_timer_init(&self->loop, &self->sweep);
-    uv_timer_start(&self->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
+    uv_timer_init(&self->loop, &self->grace);
+    uv_timer_init(&self->loop, &self->heartbeat);
+    uv_timer_init(&self->loop, &self->housekeeping);
+    uv_timer_start(&self->housekeeping, on_housekeeping, HOUSEKEEPING_MS, HOUSEKEEPING_MS);
     uv_timer_init(&self->loop, &self->parent_check);
     if (self->parent)
         uv_timer_start(&self->parent_check, on_parent_check, 0, PARENT_CHECK_MS);
-    uint64_t round_ms = UINT64_C(1000) * self->net_server.settings.peer_timeout / PULSE_ROUNDS;
+    uint64_t round_ms = UINT64_C(1000) * self->net.settings.peer_timeout / HEARTBEAT_ROUNDS;
     if (round_ms > 0)
-        uv_timer_start(&self->pulse, on_pulse, round_ms, round_ms);
+        uv_timer_start(&self->heartbeat, on_heartbeat, round_ms, round_ms);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
     }
     uv_signal_init(&self->loop, &self->hangup);
-    if (self->net_server.settings.certificate || !has_terminal())
+    if (self->net.settings.certificate || !has_terminal())
         uv_signal_start(&self->hangup, on_hangup, SIGHUP);
     signal(SIGPIPE, SIG_IGN);
 }
@@ -222,15 +243,15 @@ static void open_loop(daemon_state *self)
 static bool listen_on(daemon_state *self, authority *address, failure *why)
 {
     return !address->host[0] || listener_open(&self->listeners[self->listener_count++], &self->loop,
-                                              &self->net_server, address, why);
+                                              &self->net, address, why);
 }
 
 static bool start_websockets(daemon_state *self, failure *why)
 {
-    bool secure = self->net_server.settings.certificate != NULL;
+    bool secure = self->net.settings.certificate != NULL;
     uint64_t tls_options =
         LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
-    unsigned after_ours = self->net_server.settings.handshake_timeout + 5;
+    unsigned after_ours = self->net.settings.handshake_timeout + 5;
     self->protocols[0] = (struct lws_protocols){.name = SUBPROTOCOL,
                                                 .callback = on_socket_event,
                                                 .per_session_data_size = sizeof(connection),
@@ -249,7 +270,7 @@ static bool start_websockets(daemon_state *self, failure *why)
         .timeout_secs_ah_idle = after_ours,
         .foreign_loops = loops,
         .pcontext = &self->context,
-        .user = &self->net_server,
+        .user = &self->net,
         .max_http_header_data = MAX_HEADER_SIZE,
         .retry_and_idle_policy = &no_pings_of_its_own,
         .uid = -1,
@@ -265,38 +286,40 @@ static bool start_websockets(daemon_state *self, failure *why)
                          "(libwebsockets-evlib-uv) installed?");
 }
 
-static bool open_gateway(daemon_state *self, failure *why)
+/// `wanted` may be NULL.
+static bool start_router(daemon_state *self, router *wanted, failure *why)
 {
-    net_server *server = &self->net_server;
-    if (server->cluster)
-        server->gateway = gateway_open(server->cluster, server->worlds, &self->loop,
-                                       server->settings.max_buffered, why);
-    return !server->cluster || server->gateway;
+    net_server *server = &self->net;
+    if (wanted && !wanted->ops->start(wanted, server->worlds, &self->loop, &server->settings, why))
+        return false;
+    server->router = wanted;
+    return true;
 }
 
-static void close_gateway(net_server *server)
+static void close_router(net_server *server)
 {
-    if (!server->gateway)
+    if (!server->router)
         return;
     connection *conn = NULL;
-    TAILQ_FOREACH(conn, &server->connections, link)
-    connection_leave_world(conn);
-    gateway_close(server->gateway);
+    TAILQ_FOREACH (conn, &server->connections, link)
+        connection_leave_world(conn);
+    server->router->ops->close(server->router);
+    server->router = NULL;
 }
 
 /// libwebsockets closes its handles on our loop, and frees itself in a second call.
 static void close_loop(daemon_state *self)
 {
-    self->net_server.stopping = false; // the roll call is about to go
-    close_gateway(&self->net_server);
+    self->net.stopping = false; // the close check is about to go
+    close_router(&self->net);
     for (size_t i = 0; i < self->listener_count; i++)
         listener_close(&self->listeners[i]);
-    notifier_close(&self->net_server.notifier);
-    uv_close((uv_handle_t *)&self->net_server.roll_call, NULL);
+    notifier_close(&self->net.notifier);
+    uv_close((uv_handle_t *)&self->net.close_check, NULL);
     uv_close((uv_handle_t *)&self->drained, NULL);
-    uv_close((uv_handle_t *)&self->farewell, NULL);
-    uv_close((uv_handle_t *)&self->pulse, NULL);
-    uv_close((uv_handle_t *)&self->sweep, NULL);
+    uv_close((uv_handle_t *)&self->grace, NULL);
+    uv_close((uv_handle_t *)&self->heartbeat, NULL);
+    uv_close((uv_handle_t *)&self->housekeeping, NULL);
     uv_close((uv_handle_t *)&self->parent_check, NULL);
     uv_close((uv_handle_t *)&self->hangup, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
@@ -312,7 +335,7 @@ static void close_loop(daemon_state *self)
 static bool start_worlds(daemon_state *self, const daemon_plan *plan, struct sim taken,
                          failure *why)
 {
-    if (registry_start(self->net_server.worlds, taken, why))
+    if (registry_start(self->net.worlds, taken, why))
         return true;
     failure_text cause = failure_describe(why);
     return plan->store_name && fail(why, why->kind, "%s: %s", plan->store_name, cause.text);
@@ -320,12 +343,12 @@ static bool start_worlds(daemon_state *self, const daemon_plan *plan, struct sim
 
 static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, failure *why)
 {
-    net_settings *net = &self->net_server.settings;
+    net_settings *net = &self->net.settings;
     open_loop(self);
     // The world comes last, so that a daemon that cannot start overwrites no recording.
     bool ok = listen_on(self, &net->address, why) && listen_on(self, &net->loopback, why) &&
-              load_identity(&self->net_server, why) && start_websockets(self, why) &&
-              open_gateway(self, why);
+              load_identity(&self->net, why) && start_websockets(self, why) &&
+              start_router(self, plan->router, why);
     if (ok)
         ok = start_worlds(self, plan, taken, why);
     else
@@ -334,10 +357,10 @@ static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, f
         log_info(NULL, "version " ROTORWIRE_VERSION " is serving on %s",
                  authority_format(&net->address).text);
         plan->on_ready(plan->context, net);
-        supervisor_notify("READY=1");
+        notify_systemd("READY=1");
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
-    registry_stop(self->net_server.worlds);
+    registry_stop(self->net.worlds);
     close_loop(self);
     return ok;
 }
@@ -345,24 +368,24 @@ static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, f
 bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why)
 {
     daemon_state *self = allocate(sizeof *self);
-    self->net_server.settings = plan->net;
+    self->net.settings = plan->net;
     self->parent = (pid_t)plan->parent;
     self->first_parent = getppid();
-    self->net_server.keys = plan->keys;
-    self->net_server.cluster = (cluster *)plan->worlds.registry_backend;
-    net_settings_fit_descriptors(&self->net_server.settings);
-    self->net_server.worlds = registry_open(&plan->worlds);
-    bool ok = self->net_server.worlds && uv_loop_init(&self->loop) == 0;
+    self->net.keys = plan->keys;
+
+    net_settings_fit_descriptors(&self->net.settings);
+    self->net.worlds = registry_open(&plan->worlds);
+    bool ok = self->net.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {
         ok = run(self, plan, taken, why);
     } else {
         fail(why, FAILURE_LIMIT, "the system has no thread or file descriptor to spare");
         sim_free(&taken);
     }
-    if (self->net_server.worlds)
-        registry_free(self->net_server.worlds);
-    gateway_free(self->net_server.gateway);
-    tls_identity_free(&self->net_server.identity);
+    if (self->net.worlds)
+        registry_free(self->net.worlds);
+
+    tls_identity_free(&self->net.identity);
     free(self);
     return ok;
 }

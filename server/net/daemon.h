@@ -2,7 +2,7 @@
 #ifndef SERVER_NET_DAEMON_H
 #define SERVER_NET_DAEMON_H
 
-#include "net/settings.h"
+#include "net/route.h"
 #include "room/settings.h"
 #include "store/keyring.h"
 
@@ -15,6 +15,7 @@ typedef struct daemon_plan {
     void (*on_ready)(void *context, const net_settings *net);
     void *context;
     uint32_t parent; ///< the process with whose end it stops, or 0
+    router *router;  ///< to other nodes' worlds, or NULL
 } daemon_plan;
 
 /// Takes over the world and serves it as "default", unless the store has that, until SIGINT,

@@ -4,10 +4,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "net/headers.h"
-#include "net/lobby.h"
-#include "net/metrics.h"
-#include "net/query.h"
+#include "net/listener.h"
+#include "net/prometheus.h"
 #include "net/web_files.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
@@ -26,7 +24,7 @@
 
 enum {
     TOO_MANY_REQUESTS = 429,
-    PATIENCE_SECONDS = 60, ///< with a download that makes no progress
+    STALL_SECONDS = 60, ///< with a download that makes no progress
 };
 
 static const char *phrase_for(unsigned status)
@@ -70,7 +68,7 @@ static bool write_head(struct lws *socket, unsigned status, const char *content_
     return ok;
 }
 
-static int answer_in_a_line(struct lws *socket, unsigned status, const char *text)
+static int answer_text(struct lws *socket, unsigned status, const char *text)
 {
     buffer line = {0};
     buffer_printf(&line, "%s\n", text);
@@ -83,11 +81,11 @@ static int answer_in_a_line(struct lws *socket, unsigned status, const char *tex
     return -1;
 }
 
-static int refuse(struct lws *socket, rejection verdict)
+static int refuse(struct lws *socket, rejection rejected)
 {
     ip_address address = handshake_client_address(socket, pending_of(socket)->peer);
-    server_note_rejection(server_of(socket), verdict, &address);
-    return answer_in_a_line(socket, rejections[verdict].status, rejections[verdict].reason);
+    server_note_rejection(server_of(socket), rejected, &address);
+    return answer_text(socket, rejections[rejected].status, rejections[rejected].reason);
 }
 
 static int start_download(struct lws *socket, const char *content_type, span content,
@@ -98,7 +96,7 @@ static int start_download(struct lws *socket, const char *content_type, span con
         return -1;
     pending_of(socket)->download = content;
     pending_of(socket)->deadline = 0;
-    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
+    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, STALL_SECONDS);
     lws_callback_on_writable(socket);
     return 0;
 }
@@ -109,20 +107,20 @@ static int answer_readiness(struct lws *socket)
     net_server *server = server_of(socket);
     failure why;
     if (server->stopping || server->draining)
-        return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
+        return answer_text(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "shutting down");
     if (!registry_is_ready(server->worlds, &why))
-        return answer_in_a_line(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");
-    return answer_in_a_line(socket, HTTP_STATUS_OK, "ready");
+        return answer_text(socket, HTTP_STATUS_SERVICE_UNAVAILABLE, "changes are refused");
+    return answer_text(socket, HTTP_STATUS_OK, "ready");
 }
 
 static int answer_metrics(struct lws *socket)
 {
-    rejection verdict = handshake_check_metrics_reader(socket);
-    if (verdict)
-        return refuse(socket, verdict);
+    rejection rejected = handshake_check_metrics_reader(socket);
+    if (rejected)
+        return refuse(socket, rejected);
     buffer *page = &pending_of(socket)->page;
-    metrics_write(server_of(socket), page);
-    return start_download(socket, METRICS_CONTENT_TYPE, buffer_span(page), "");
+    prometheus_write(server_of(socket), page);
+    return start_download(socket, PROMETHEUS_CONTENT_TYPE, buffer_span(page), "");
 }
 
 static const web_file *find_file(const char *path)
@@ -177,13 +175,13 @@ static int answer_file(struct lws *socket, const web_file *file)
 
 int http_on_request(struct lws *socket, const char *path)
 {
-    if (query_check_whole(socket))
+    if (handshake_check_request_line(socket))
         return refuse(socket, REJECT_REQUEST_LINE);
     if (!has_header(socket, WSI_TOKEN_GET_URI) && !has_header(socket, WSI_TOKEN_HEAD_URI))
         return refuse(socket, REJECT_METHOD);
     // A load balancer's probes come under any name.
     if (strcmp(path, "/healthz") == 0)
-        return answer_in_a_line(socket, HTTP_STATUS_OK, "ok");
+        return answer_text(socket, HTTP_STATUS_OK, "ok");
     if (strcmp(path, "/readyz") == 0)
         return answer_readiness(socket);
     if (handshake_check_host(socket))
@@ -202,7 +200,7 @@ int http_on_writable(struct lws *socket)
     if (size == 0 || !server_write(socket, rest->data, size, LWS_WRITE_HTTP))
         return -1;
     *rest = (span){rest->data + size, rest->size - size};
-    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_SECONDS);
+    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, STALL_SECONDS);
     lws_callback_on_writable(socket);
     return 0;
 }
@@ -216,12 +214,12 @@ int http_on_upgrade(struct lws *socket, char *protocol)
         protocol[0] = '\0';
         return 0;
     }
-    pending_socket *asking = pending_of(socket);
-    asking->verdict = strcasecmp(protocol, "websocket") == 0
-                          ? handshake_read_upgrade(socket, asking->peer, &asking->wanted)
-                          : REJECT_UPGRADE;
-    if (!asking->verdict ||
-        (rejections[asking->verdict].close_code && handshake_offers_subprotocol(socket)))
+    pending_socket *pending = pending_of(socket);
+    pending->rejected = strcasecmp(protocol, "websocket") == 0
+                            ? handshake_read_upgrade(socket, pending->peer, &pending->wanted)
+                            : REJECT_UPGRADE;
+    if (!pending->rejected ||
+        (rejections[pending->rejected].close_code && handshake_offers_subprotocol(socket)))
         return 0;
-    return refuse(socket, asking->verdict);
+    return refuse(socket, pending->rejected);
 }

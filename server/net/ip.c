@@ -59,7 +59,8 @@ static ip_address first_bits(ip_address address, unsigned bits)
     return address;
 }
 
-ip_address ip_limit_key(const ip_address *address)
+/// What one subscriber has: an IPv4 address, or an IPv6 /64.
+static ip_address limit_key(const ip_address *address)
 {
     return IN6_IS_ADDR_V4MAPPED(address) ? *address : first_bits(*address, IPV6_SUBSCRIBER_BITS);
 }
@@ -104,4 +105,31 @@ ip_address forwarded_client(ip_address peer, span forwarded_for, const ip_range_
     while (ip_ranges_contain(trusted, &peer) && parse_hop(take_last_item(&forwarded_for), &earlier))
         peer = earlier;
     return peer;
+}
+
+void ip_counts_add(ip_counts *counts, const ip_address *address)
+{
+    ip_address key = limit_key(address);
+    ++*(size_t *)map_ensure(&counts->by_address, MAP_KEY(key), sizeof(size_t));
+    counts->total++;
+}
+
+static size_t *find_count(const ip_counts *counts, const ip_address *address)
+{
+    ip_address key = limit_key(address);
+    return map_find(&counts->by_address, MAP_KEY(key));
+}
+
+void ip_counts_remove(ip_counts *counts, const ip_address *address)
+{
+    size_t *count = find_count(counts, address);
+    counts->total--;
+    if (count && --*count == 0)
+        map_remove(&counts->by_address, count);
+}
+
+size_t ip_counts_get(const ip_counts *counts, const ip_address *address)
+{
+    const size_t *count = find_count(counts, address);
+    return count ? *count : 0;
 }

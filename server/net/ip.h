@@ -1,10 +1,10 @@
-/// Clients' IP addresses, ranges of them, and what a proxy says about them.
+/// Clients' IP addresses, ranges of them, what a proxy says about them, and counts by them.
 #ifndef SERVER_NET_IP_H
 #define SERVER_NET_IP_H
 
 #include <netinet/in.h>
 
-#include "base/buffer.h"
+#include "base/map.h"
 
 enum {
     MAX_IP_RANGES = 64,
@@ -36,9 +36,6 @@ ip_text ip_format(const ip_address *address);
 /// 127.0.0.1 or ::1, from which this machine's programs connect.
 bool ip_is_localhost(const ip_address *address);
 
-/// What one subscriber has: an IPv4 address, or an IPv6 /64.
-ip_address ip_limit_key(const ip_address *address);
-
 /// Reads ADDRESS or ADDRESS/BITS.
 bool ip_range_parse(span text, ip_range *parsed);
 
@@ -47,5 +44,16 @@ bool ip_ranges_contain(const ip_range_list *list, const ip_address *address);
 /// Follows X-Forwarded-For back from the peer for as long as trusted proxies wrote it. What stands
 /// before that is the client's own claim.
 ip_address forwarded_client(ip_address peer, span forwarded_for, const ip_range_list *trusted);
+
+/// How many sockets there are, in all and from each IPv4 address or IPv6 /64. One of all zeros is
+/// empty and ready, and it holds no memory once all have been removed.
+typedef struct ip_counts {
+    map by_address;
+    size_t total;
+} ip_counts;
+
+void ip_counts_add(ip_counts *counts, const ip_address *address);
+void ip_counts_remove(ip_counts *counts, const ip_address *address);
+size_t ip_counts_get(const ip_counts *counts, const ip_address *address);
 
 #endif

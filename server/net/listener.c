@@ -3,13 +3,93 @@
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "net/lobby.h"
+#include "base/duration.h"
 
 enum {
-    /// A crowd that comes at once must not keep the loop from those who are there.
-    ACCEPTS_A_ROUND = 16,
+    /// A burst of new sockets must not keep the loop from the clients that it has.
+    ACCEPTS_PER_ROUND = 16,
+    /// A dropped socket keeps its descriptor until the loop's round ends.
+    MAX_CLOSING = 16,
 };
+
+void pending_remove(net_server *server, pending_socket *removed)
+{
+    if (!removed->is_listed)
+        return;
+    removed->is_listed = false;
+    TAILQ_REMOVE(&server->pending, removed, link);
+    ip_counts_remove(&server->pending_by_ip, &removed->peer);
+}
+
+static void drop(net_server *server, pending_socket *dropped, rejection cause)
+{
+    server_note_rejection(server, cause, &dropped->peer);
+    pending_remove(server, dropped);
+    shutdown(lws_get_socket_fd(dropped->socket), SHUT_RDWR); // so that nothing is waited for
+    lws_set_timeout(dropped->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+}
+
+static rejection check_limits(const net_server *server, const ip_address *peer)
+{
+    const net_settings *limits = &server->settings;
+    if (ip_counts_get(&server->pending_by_ip, peer) >= limits->max_handshakes_per_address &&
+        !ip_is_localhost(peer) && !ip_ranges_contain(&limits->proxies, peer))
+        return REJECT_ADDRESS_HANDSHAKES;
+    size_t most = (size_t)limits->max_connections + limits->max_handshakes + MAX_CLOSING;
+    return server->sockets >= most ? REJECT_HANDSHAKES : NOT_REJECTED;
+}
+
+/// Takes the descriptor over, and closes it if a limit is reached.
+static void pending_adopt(net_server *server, struct lws_vhost *vhost, int descriptor,
+                          ip_address peer)
+{
+    rejection rejected = check_limits(server, &peer);
+    if (rejected) {
+        server_note_rejection(server, rejected, &peer);
+        close(descriptor);
+        return;
+    }
+    // The oldest gives way, so that slow handshakes cannot keep fast ones out.
+    if (server->pending_by_ip.total >= server->settings.max_handshakes)
+        drop(server, TAILQ_FIRST(&server->pending), REJECT_HANDSHAKES);
+    struct lws *socket = lws_adopt_socket_vhost(vhost, descriptor); // which closes it on failure
+    if (!socket)
+        return;
+    pending_socket *added = allocate(sizeof *added);
+    *added =
+        (pending_socket){.socket = socket,
+                         .peer = peer,
+                         .is_listed = true,
+                         .deadline = uv_hrtime() + server->settings.handshake_timeout * SECOND};
+    lws_set_opaque_user_data(socket, added);
+    TAILQ_INSERT_TAIL(&server->pending, added, link);
+    ip_counts_add(&server->pending_by_ip, &peer);
+    server->sockets++;
+}
+
+void pending_on_destroy(struct lws *socket)
+{
+    pending_socket *gone = pending_of(socket);
+    if (!gone)
+        return;
+    net_server *server = server_of(socket);
+    pending_remove(server, gone);
+    server->sockets--;
+    lws_set_opaque_user_data(socket, NULL);
+    buffer_free(&gone->page);
+    free(gone);
+}
+
+void pending_drop_expired(net_server *server, uint64_t now)
+{
+    for (pending_socket *next, *each = TAILQ_FIRST(&server->pending); each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        if (each->deadline && each->deadline < now)
+            drop(server, each, REJECT_SLOW_HANDSHAKE);
+    }
+}
 
 /// Keeps the kernel from holding megabytes of stale snapshots for a slow client.
 static void limit_unsent_bytes(int descriptor)
@@ -23,7 +103,7 @@ static void free_handle(uv_handle_t *handle)
     free(handle);
 }
 
-static void accept_caller(const listener *source)
+static void accept_socket(const listener *source)
 {
     uv_stream_t *stream = (uv_stream_t *)&source->socket;
     struct sockaddr_storage peer;
@@ -50,9 +130,9 @@ static void on_next_round(uv_idle_t *round)
     listener *source = round->data;
     uv_idle_stop(round);
     source->accepted = 0;
-    if (source->is_called)
-        accept_caller(source);
-    source->is_called = false;
+    if (source->has_deferred)
+        accept_socket(source);
+    source->has_deferred = false;
 }
 
 static void on_connection(uv_stream_t *stream, int status)
@@ -61,9 +141,9 @@ static void on_connection(uv_stream_t *stream, int status)
     if (status < 0) // without a descriptor to spare, libuv has itself turned away all that waited
         return;
     uv_idle_start(&source->next_round, on_next_round);
-    source->is_called = ++source->accepted >= ACCEPTS_A_ROUND;
-    if (!source->is_called)
-        accept_caller(source);
+    source->has_deferred = ++source->accepted >= ACCEPTS_PER_ROUND;
+    if (!source->has_deferred)
+        accept_socket(source);
 }
 
 bool listener_open(listener *opened, uv_loop_t *loop, net_server *server, authority *address,

@@ -66,25 +66,23 @@ const rejection_info rejections[REJECTION_COUNT] = {
                         "the server's buffers are full, and this client had the most in them"},
 };
 
-void rejection_note(rejection_stats *record, rejection raised, const ip_address *against)
+void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address)
 {
-    uint64_t count = ++record->counts[raised];
-    uint64_t now = uv_hrtime();
-    if (now < record->quiet_until[raised])
+    uint64_t count = ++stats->counts[cause];
+    if (!rate_limiter_try(&stats->logging[cause], uv_hrtime(), LOG_INTERVAL, LOG_INTERVAL))
         return;
-    record->quiet_until[raised] = now + LOG_INTERVAL;
-    ip_text who = against ? ip_format(against) : (ip_text){"a client"};
-    log_write(rejections[raised].level, NULL, "turned %s away: %s (%" PRIu64 " so far)", who.text,
-              rejections[raised].reason, count);
+    ip_text who = address ? ip_format(address) : (ip_text){"a client"};
+    log_write(rejections[cause].level, NULL, "turned %s away: %s (%" PRIu64 " so far)", who.text,
+              rejections[cause].reason, count);
 }
 
-rejection rejection_for(auth_result judged)
+rejection rejection_for(auth_result result)
 {
-    static const rejection by_standing[] = {
+    static const rejection by_result[] = {
         [AUTH_GRANTED] = NOT_REJECTED,
         [AUTH_TOKEN_NEEDED] = REJECT_TOKEN_NEEDED,
         [AUTH_TOKEN_UNKNOWN] = REJECT_TOKEN_UNKNOWN,
         [AUTH_TOKEN_REVOKED] = REJECT_TOKEN_REVOKED,
     };
-    return by_standing[judged];
+    return by_result[result];
 }

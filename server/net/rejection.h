@@ -3,6 +3,7 @@
 #define SERVER_NET_REJECTION_H
 
 #include "base/log.h"
+#include "base/rate_limiter.h"
 #include "net/ip.h"
 #include "store/keyring.h"
 
@@ -56,16 +57,16 @@ typedef struct rejection_info {
 
 extern const rejection_info rejections[REJECTION_COUNT];
 
-/// A record of all zeros is empty and ready.
+/// One of all zeros is empty and ready.
 typedef struct rejection_stats {
     uint64_t counts[REJECTION_COUNT];
-    uint64_t quiet_until[REJECTION_COUNT];
+    rate_limiter logging[REJECTION_COUNT];
 } rejection_stats;
 
 /// Counts it, and logs it unless it has lately: strangers must not be able to fill the log. The
 /// address may be NULL.
-void rejection_note(rejection_stats *record, rejection raised, const ip_address *against);
+void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address);
 
-rejection rejection_for(auth_result judged);
+rejection rejection_for(auth_result result);
 
 #endif

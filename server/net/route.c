@@ -1,57 +1,38 @@
 #include "net/route.h"
 
-route route_open(struct registry *worlds, gateway *gate, const char *world_name,
-                 const client_hello *hello, notify_target reader)
+static send_queue *queue_of(void *client)
 {
-    route found = {.client = registry_join(worlds, world_name, hello, reader)};
-    if (!found.client && gate)
-        found.proxy_client = proxy_client_open(gate, world_name, hello, reader);
-    return found;
+    return &((struct client *)client)->send_queue;
 }
 
-void route_leave(route *left)
+static message_buffer *pop(void *client)
 {
-    if (left->client)
-        client_leave(left->client);
-    else if (left->proxy_client)
-        proxy_client_leave(left->proxy_client);
-    *left = (route){0};
+    return send_queue_pop(queue_of(client));
 }
 
-send_queue *route_mailbox(route open)
+static void submit(void *client, buffer bytes, encoding format)
 {
-    return open.client ? &open.client->send_queue : proxy_client_queue(open.proxy_client);
+    client_submit(client, bytes, format);
 }
 
-message_buffer *route_take(route open)
+static void refuse(void *client, span start, encoding format, const failure *why)
 {
-    return open.client ? send_queue_pop(&open.client->send_queue)
-                       : proxy_client_take(open.proxy_client);
+    client_refuse(client, start, format, why);
 }
 
-void route_submit(route open, buffer bytes, encoding format)
+static bool is_busy(const void *client)
 {
-    if (open.client)
-        client_submit(open.client, bytes, format);
-    else
-        proxy_client_submit(open.proxy_client, bytes, format);
+    return client_is_busy(client);
 }
 
-void route_refuse(route open, span start, encoding format, const failure *why)
+static size_t backlog(const void *client)
 {
-    if (open.client)
-        client_refuse(open.client, start, format, why);
-    else
-        proxy_client_refuse(open.proxy_client, start, format, why);
+    return ((const struct client *)client)->unanswered_size;
 }
 
-bool route_is_busy(route open)
+static void leave(void *client)
 {
-    return open.client ? client_is_busy(open.client) : proxy_client_is_busy(open.proxy_client);
+    client_leave(client);
 }
 
-size_t route_buffered(route open)
-{
-    return send_queue_size(route_mailbox(open)) +
-           (open.client ? open.client->unanswered_size : proxy_client_backlog(open.proxy_client));
-}
+const route_ops local_route = {queue_of, pop, submit, refuse, is_busy, backlog, leave};

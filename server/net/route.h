@@ -1,35 +1,57 @@
-/// A connection's way to its world: as a client if that runs here, and else through a passage.
+/// How a connection reaches its world. If that runs in this process, the route leads to a client of
+/// it. Otherwise a router, which a cluster provides, makes a route of its own kind.
 #ifndef SERVER_NET_ROUTE_H
 #define SERVER_NET_ROUTE_H
 
-#include "gateway/proxy_client.h"
+#include "net/settings.h"
+#include "room/registry.h"
 
-/// One of the two, or neither if it leads nowhere.
+/// These are like the functions of client.h and send_queue.h.
+typedef struct route_ops {
+    /// For its state and its size. It may be another one after the reader has been notified.
+    send_queue *(*queue)(void *target);
+    message_buffer *(*pop)(void *target);
+    void (*submit)(void *target, buffer bytes, encoding format);
+    void (*refuse)(void *target, span start, encoding format, const failure *why);
+    bool (*is_busy)(const void *target);
+    /// The bytes of the client's messages that wait in this process.
+    size_t (*backlog)(const void *target);
+    void (*leave)(void *target);
+} route_ops;
+
 typedef struct route {
-    struct client *client;
-    proxy_client *proxy_client;
+    const route_ops *ops;
+    void *target; ///< NULL if it leads nowhere
 } route;
 
-/// `way` is NULL outside a cluster.
-route route_open(struct registry *worlds, gateway *gate, const char *world_name,
-                 const client_hello *hello, notify_target reader);
+/// Its target is a struct client.
+extern const route_ops local_route;
 
-static inline bool route_is_open(route checked)
-{
-    return checked.client || checked.proxy_client;
-}
+typedef struct router router;
 
-/// Takes one that leads nowhere too, and leaves it so.
-void route_leave(route *left);
+/// Only the loop's thread calls them, and only after a `start` that succeeded.
+typedef struct router_ops {
+    /// The settings have their ports filled in, and the registry has not started yet.
+    bool (*start)(router *self, struct registry *worlds, uv_loop_t *loop,
+                  const net_settings *settings, failure *why);
+    bool (*has_world)(router *self, const char *name);
+    /// For a world that does not run here. The route's queue is closed if that cannot be reached.
+    route (*open)(router *self, const char *world_name, const client_hello *hello,
+                  notify_target reader);
+    /// Called several times a second, with the number of this daemon's clients.
+    void (*tick)(router *self, uint32_t clients);
+    void (*write_metrics)(router *self, buffer *out);
+    /// Starts moving this daemon's worlds elsewhere. `on_drained` is called once, on any thread.
+    void (*drain)(router *self, void (*on_drained)(void *context), void *context);
+    /// Closes the queue of each client that it serves, after what is in it.
+    void (*stop)(router *self);
+    /// Once every route has been left and the registry has stopped. The loop then runs once more.
+    void (*close)(router *self);
+} router_ops;
 
-/// These are like the functions of client.h and send queue.h.
-send_queue *route_mailbox(route open);
-message_buffer *route_take(route open);
-void route_submit(route open, buffer bytes, encoding format);
-void route_refuse(route open, span start, encoding format, const failure *why);
-bool route_is_busy(route open);
-
-/// The bytes that wait on this node, in both directions.
-size_t route_buffered(route open);
+/// The start of an implementation's own struct.
+struct router {
+    const router_ops *ops;
+};
 
 #endif

@@ -4,9 +4,8 @@
 
 #include <libwebsockets.h>
 
-#include "gateway/gateway.h"
-#include "net/census.h"
 #include "net/rejection.h"
+#include "net/route.h"
 #include "net/settings.h"
 #include "net/tls.h"
 #include "room/registry.h"
@@ -16,7 +15,7 @@ enum {
     WRITE_SIZE = 20 << 10,
 };
 
-/// Since the start, or as of the last sweep.
+/// Since the start, or as of the last housekeeping.
 typedef struct traffic_stats {
     uint64_t connections, received_bytes, sent_bytes;
     uint64_t large_messages; ///< that were refused
@@ -28,22 +27,22 @@ typedef struct traffic_stats {
 typedef struct net_server {
     net_settings settings;
     struct registry *worlds;
-    cluster *cluster; ///< NULL unless this is a node of one, like the next
-    gateway *gateway;
+    router *router;         ///< NULL unless this is a node of a cluster
+    uint64_t keys_revision; ///< that the clients' tokens were last checked against
     keyring *keys;
     tls_identity identity;
     bool draining; ///< it still serves, while its worlds go to other nodes
     bool stopping;
-    notifier notifier;    ///< rung by every send queue
-    uv_async_t roll_call; ///< has the loop attend to the connections that are to close
+    notifier notifier;      ///< of every send queue
+    uv_async_t close_check; ///< has the loop look for the connections that are to close
 
     size_t sockets;                       ///< of every kind, until libwebsockets has closed them
     TAILQ_HEAD(, pending_socket) pending; ///< those that are not clients, the oldest first
-    ip_counts pending_by_ip;              ///< of the lobby
+    ip_counts pending_by_ip;
     TAILQ_HEAD(, connection) connections;
-    ip_counts clients; ///< of the connections
-    traffic_stats traffic_stats;
-    /// libwebsockets writes its header in front of what it sends, and frames are shared.
+    ip_counts connections_by_ip;
+    traffic_stats traffic;
+    /// libwebsockets writes its header in front of what it sends, and messages are shared.
     unsigned char scratch[LWS_PRE + WRITE_SIZE];
 } net_server;
 
@@ -56,15 +55,15 @@ static inline net_server *server_of(struct lws *socket)
 static inline bool server_write(struct lws *socket, const void *bytes, size_t size, int protocol)
 {
     net_server *server = server_of(socket);
-    server->traffic_stats.sent_bytes += size;
+    server->traffic.sent_bytes += size;
     unsigned char *copy = memcpy(server->scratch + LWS_PRE, bytes, size);
     return lws_write(socket, copy, size, (enum lws_write_protocol)protocol) >= 0;
 }
 
-static inline void server_note_rejection(net_server *server, rejection raised,
-                                         const ip_address *against)
+static inline void server_note_rejection(net_server *server, rejection cause,
+                                         const ip_address *address)
 {
-    rejection_note(&server->traffic_stats.rejections, raised, against);
+    rejection_note(&server->traffic.rejections, cause, address);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "net/settings.h"
 
+#include <stdio.h>
 #include <sys/resource.h>
 
 #include "base/log.h"
@@ -30,6 +31,14 @@ net_settings default_net_settings(void)
     };
 }
 
+url_text net_settings_url(const net_settings *settings, const authority *address)
+{
+    url_text made;
+    snprintf(made.text, sizeof made.text, "%s://%s", settings->certificate ? "https" : "http",
+             authority_format(address).text);
+    return made;
+}
+
 bool net_settings_are_open(const net_settings *settings)
 {
     return !authority_is_loopback(&settings->address) || settings->hosts.count > 0 ||
@@ -48,8 +57,8 @@ void net_settings_fit_descriptors(net_settings *settings)
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= needed)
         return;
-    struct rlimit raised = {smaller(needed, files.rlim_max), files.rlim_max};
-    rlim_t limit = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : files.rlim_cur;
+    struct rlimit cause = {smaller(needed, files.rlim_max), files.rlim_max};
+    rlim_t limit = setrlimit(RLIMIT_NOFILE, &cause) == 0 ? cause.rlim_cur : files.rlim_cur;
     if (limit >= needed)
         return;
     rlim_t room = limit > RESERVED_DESCRIPTORS + FEWEST_SOCKETS ? limit - RESERVED_DESCRIPTORS

@@ -36,6 +36,13 @@ typedef struct net_settings {
 
 net_settings default_net_settings(void);
 
+/// As "https://192.0.2.1:8080", with the scheme that the daemon speaks.
+typedef struct url_text {
+    char text[sizeof "https://" + sizeof(authority_text)];
+} url_text;
+
+url_text net_settings_url(const net_settings *settings, const authority *address);
+
 /// Whether the settings let in more than this machine's own programs and pages.
 bool net_settings_are_open(const net_settings *settings);
 

@@ -9,13 +9,13 @@
 #include "proto/protobuf.h"
 
 typedef struct ws_client {
-    const ws_request *visit;
+    const ws_call *call;
     failure *why;
     buffer incoming;
     bool sent;
     bool welcomed;
     bool ended;
-    bool satisfied;
+    bool is_done;
 } ws_client;
 
 /// The first cause stands. Returns what makes libwebsockets close.
@@ -29,8 +29,8 @@ static int give_up(ws_client *self, const char *what, span detail)
 
 static const char *cannot_connect(const ws_client *self)
 {
-    return self->visit->address.secure ? "cannot connect; is rotorwire serving there, with TLS?"
-                                       : "cannot connect; is rotorwire serving there, without TLS?";
+    return self->call->address.secure ? "cannot connect; is rotorwire serving there, with TLS?"
+                                      : "cannot connect; is rotorwire serving there, without TLS?";
 }
 
 static int on_refused(ws_client *self, struct lws *socket)
@@ -50,9 +50,9 @@ static int on_closed_by_server(ws_client *self, span payload)
     span reason = code ? (span){payload.data + 2, payload.size - 2} : span_of("");
     if (self->welcomed)
         return give_up(self, "closed: ", reason);
-    if (code == rejections[REJECT_NO_WORLD].close_code && self->visit->world)
-        return give_up(self, "there is no world ", span_of(self->visit->world));
-    if (code == rejections[REJECT_TOKEN_NEEDED].close_code && !self->visit->token)
+    if (code == rejections[REJECT_NO_WORLD].close_code && self->call->world)
+        return give_up(self, "there is no world ", span_of(self->call->world));
+    if (code == rejections[REJECT_TOKEN_NEEDED].close_code && !self->call->token)
         return give_up(self, "a token is needed: set ROTORWIRE_TOKEN, or give --token",
                        span_of(""));
     return give_up(self, "refused: ", reason);
@@ -67,15 +67,15 @@ static void on_certificate(ws_client *self, X509_STORE_CTX *check)
                 span_of(X509_verify_cert_error_string(error)));
 }
 
-static int add_token(const ws_client *self, struct lws *socket, unsigned char **at, size_t room)
+static int add_token(const ws_client *self, struct lws *socket, unsigned char **at, size_t capacity)
 {
-    if (!self->visit->token)
+    if (!self->call->token)
         return 0;
     buffer value = {0};
-    buffer_printf(&value, "Bearer %s", self->visit->token);
-    int status =
-        lws_add_http_header_by_token(socket, WSI_TOKEN_HTTP_AUTHORIZATION,
-                                     (unsigned char *)value.data, (int)value.size, at, *at + room);
+    buffer_printf(&value, "Bearer %s", self->call->token);
+    int status = lws_add_http_header_by_token(socket, WSI_TOKEN_HTTP_AUTHORIZATION,
+                                              (unsigned char *)value.data, (int)value.size, at,
+                                              *at + capacity);
     buffer_free(&value);
     return status;
 }
@@ -88,7 +88,7 @@ static int on_writable(ws_client *self, struct lws *socket)
     buffer bytes = {0};
     buffer_reserve(&bytes, LWS_PRE);
     bytes.size = LWS_PRE;
-    protobuf_encode(&msg_ClientMessage_schema, self->visit->command, &bytes);
+    protobuf_encode(&msg_ClientMessage_schema, self->call->command, &bytes);
     int written = lws_write(socket, (unsigned char *)bytes.data + LWS_PRE, bytes.size - LWS_PRE,
                             LWS_WRITE_BINARY);
     buffer_free(&bytes);
@@ -107,8 +107,8 @@ static int on_receive(ws_client *self, struct lws *socket, span piece)
     msg_ServerMessage message;
     bool readable = protobuf_decode(&msg_ServerMessage_schema, buffer_span(&self->incoming),
                                     &message, &memory, SIZE_MAX, self->why);
-    self->satisfied = readable && !self->visit->on_message(self->visit->context, &message);
-    self->ended = !readable || self->satisfied;
+    self->is_done = readable && !self->call->on_message(self->call->context, &message);
+    self->ended = !readable || self->is_done;
     self->incoming.size = 0;
     arena_free(&memory);
     return self->ended ? -1 : 0;
@@ -156,17 +156,17 @@ static void append_parameter(buffer *path, const char *key, const char *value)
         buffer_printf(path, isalnum(*byte) ? "%c" : "%%%02X", *byte);
 }
 
-static void converse(ws_client *self, struct lws_context *context)
+static void run_session(ws_client *self, struct lws_context *context)
 {
-    const ws_request *visit = self->visit;
+    const ws_call *call = self->call;
     buffer path = {0};
-    const authority *server = &visit->address.server;
-    buffer_append_text(&path, visit->address.folder);
-    append_parameter(&path, "ws?world=", visit->world);
-    append_parameter(&path, "&name=", visit->name);
-    buffer_printf(&path, "&quiet=%s", visit->quiet ? "true" : "false");
-    if (visit->address.query[0])
-        buffer_printf(&path, "&%s", visit->address.query);
+    const authority *server = &call->address.server;
+    buffer_append_text(&path, call->address.folder);
+    append_parameter(&path, "ws?world=", call->world);
+    append_parameter(&path, "&name=", call->name);
+    buffer_printf(&path, "&quiet=%s", call->quiet ? "true" : "false");
+    if (call->address.query[0])
+        buffer_printf(&path, "&%s", call->address.query);
     authority_text host = authority_format(server);
     bool is_localhost = strcmp(server->host, "localhost") == 0; // as --listen means it
     struct lws_client_connect_info destination = {
@@ -179,7 +179,7 @@ static void converse(ws_client *self, struct lws_context *context)
         .alpn = "http/1.1",
         // A redirection would take the token to another server.
         .ssl_connection =
-            LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (visit->address.secure ? LCCSCF_USE_SSL : 0),
+            LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (call->address.secure ? LCCSCF_USE_SSL : 0),
     };
     bool started = lws_client_connect_via_info(&destination) != NULL;
     while (started && !self->ended && lws_service(context, 0) >= 0)
@@ -188,18 +188,18 @@ static void converse(ws_client *self, struct lws_context *context)
     buffer_free(&path);
 }
 
-bool ws_client_run(const ws_request *visit, failure *why)
+bool ws_client_run(const ws_call *call, failure *why)
 {
     static const struct lws_protocols protocols[] = {
         {.name = SUBPROTOCOL, .callback = on_socket_event, .rx_buffer_size = 64 << 10},
         {0},
     };
-    if (!check_parameter("--world", visit->world, why) ||
-        !check_parameter("--name", visit->name, why))
+    if (!check_parameter("--world", call->world, why) ||
+        !check_parameter("--name", call->name, why))
         return false;
-    ws_client self = {.visit = visit, .why = why};
-    SSL_CTX *trust = visit->address.secure ? tls_client_context(visit->authorities, why) : NULL;
-    if (visit->address.secure && !trust)
+    ws_client self = {.call = call, .why = why};
+    SSL_CTX *trust = call->address.secure ? tls_client_context(call->authorities, why) : NULL;
+    if (call->address.secure && !trust)
         return false;
     struct lws_context_creation_info info = {
         .options = trust ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
@@ -216,12 +216,12 @@ bool ws_client_run(const ws_request *visit, failure *why)
     struct lws_context *context = lws_create_context(&info);
     if (context) {
         signal(SIGPIPE, SIG_DFL); // libwebsockets ignores it, and `watch | head` should end quietly
-        converse(&self, context);
+        run_session(&self, context);
         lws_context_destroy(context);
     } else {
         fail(why, FAILURE_UNAVAILABLE, "cannot start libwebsockets");
     }
     SSL_CTX_free(trust);
     buffer_free(&self.incoming);
-    return self.satisfied;
+    return self.is_done;
 }

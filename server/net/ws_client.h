@@ -6,7 +6,7 @@
 #include "messages.h"
 #include "net/address.h"
 
-typedef struct ws_request {
+typedef struct ws_call {
     url address;
     const char *world;       ///< NULL for the default, or the token's
     const char *name;        ///< may be NULL
@@ -17,9 +17,9 @@ typedef struct ws_request {
     /// Returns whether to stay for more.
     bool (*on_message)(void *context, const msg_ServerMessage *message);
     void *context;
-} ws_request;
+} ws_call;
 
 /// Runs until `on_message` has had enough. Fails if it cannot connect, or the server closes first.
-bool ws_client_run(const ws_request *visit, failure *why);
+bool ws_client_run(const ws_call *call, failure *why);
 
 #endif

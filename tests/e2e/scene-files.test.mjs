@@ -26,7 +26,7 @@ test("a file as people save it gives the same world as a clean one", () => {
   for (const content of [
     `\ufeff${typed}`,
     Buffer.from(`\ufeff${typed}`, "utf16le"),
-    Buffer.from(clean, "utf16le").swap16(),
+    Buffer.from(`\ufeff${clean}`, "utf16le").swap16(),
   ]) {
     assert.equal(run(scratchFile("scene.json", content), 30).hash, hash);
   }

@@ -12,9 +12,9 @@ endif()
 
 # It holds the whole program, whose main() gives way to libFuzzer's.
 add_executable(fuzz ${PROJECT_SOURCE_DIR}/server/cli/main.c
-                    "$<FILTER:$<TARGET_OBJECTS:rotorwire>,EXCLUDE,/main\\.c\\.o$>")
+                    "$<FILTER:$<TARGET_OBJECTS:cli>,EXCLUDE,/main\\.c\\.o$>")
 target_compile_definitions(fuzz PRIVATE main=program_main)
-target_link_libraries(fuzz PRIVATE fuzz_targets)
+target_link_libraries(fuzz PRIVATE fuzz_targets ${cluster_library})
 
 if(clang_coverage)
   # Only the branches of the code under test say what an input is worth.

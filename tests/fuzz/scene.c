@@ -1,5 +1,5 @@
 /// The target `scene`: a scene file, which is loaded and run for a few ticks.
-#include "cli/input.h"
+#include "cli/io.h"
 #include "dice.h"
 #include "fuzz.h"
 #include "mutate.h"

@@ -1,6 +1,7 @@
 /// The targets `config`, a config file, and `address`, the text of an option or of a header.
 #include <stdlib.h>
 
+#include "cli/args.h"
 #include "cli/option_table.h"
 #include "fuzz.h"
 #include "net/ip.h"

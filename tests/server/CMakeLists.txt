@@ -10,3 +10,8 @@ foreach(source IN LISTS sources)
   add_test(NAME server_${name} COMMAND test_server_${name})
 endforeach()
 target_link_options(test_server_scheduler PRIVATE LINKER:--wrap=uv_cond_timedwait)
+
+# The program as -DROTORWIRE_CLUSTER=OFF makes it, for tests/e2e/no-cluster.test.mjs.
+add_executable(rotorwire-no-cluster)
+target_link_libraries(rotorwire-no-cluster PRIVATE cli no_cluster)
+set_target_properties(rotorwire-no-cluster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

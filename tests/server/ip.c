@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "net/census.h"
+#include "net/ip.h"
 
 static ip_address ip(const char *text)
 {
@@ -72,7 +72,7 @@ TEST(only_what_trusted_proxies_wrote_is_believed)
     assert_client("10.0.0.1", "", "10.0.0.1");
 }
 
-TEST(a_census_counts_an_ipv6_prefix_as_one_address)
+TEST(an_ipv6_prefix_counts_as_one_address)
 {
     ip_counts counted = {0};
     ip_address all[] = {ip("2001:db8:0:1::1"), ip("2001:db8:0:1:8000::"), ip("2001:db8::1"),
@@ -85,7 +85,7 @@ TEST(a_census_counts_an_ipv6_prefix_as_one_address)
     for (size_t i = 0; i < 5; i++)
         ip_counts_remove(&counted, &all[i]);
     assert_int_equal(counted.total, 0);
-    assert_null(counted.tree);
+    assert_int_equal(map_count(&counted.by_address), 0);
 }
 
 int main(void)
@@ -94,7 +94,7 @@ int main(void)
         cmocka_unit_test(a_range_holds_the_addresses_that_share_its_first_bits),
         cmocka_unit_test(a_mistyped_range_is_refused),
         cmocka_unit_test(only_what_trusted_proxies_wrote_is_believed),
-        cmocka_unit_test(a_census_counts_an_ipv6_prefix_as_one_address),
+        cmocka_unit_test(an_ipv6_prefix_counts_as_one_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,34 @@
+/// The subcommands that talk to a daemon: send and watch.
 #include "cli/commands.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include "base/text.h"
-#include "cli/input.h"
-#include "cli/visit.h"
+#include "cli/io.h"
+#include "net/ws_client.h"
 #include "proto/json.h"
+
+/// At the server and the world that the options name. It reports a failure.
+static bool call_server(const options *given, ws_call call)
+{
+    failure why;
+    call.address = given->server;
+    call.token = given->token;
+    call.authorities = given->authorities;
+    call.world = given->world;
+    call.name = given->name;
+    return ws_client_run(&call, &why) || report(authority_format(&given->server.server).text, &why);
+}
+
+static bool report_unless_done(const msg_Reply *reply)
+{
+    if (reply->which_result != msg_Reply_error_tag)
+        return true;
+    failure why;
+    fail(&why, FAILURE_INVALID, "%s", span_of(reply->error.message).data);
+    return report("rotorwire", &why);
+}
 
 static bool is_word(const char *text)
 {
@@ -102,10 +125,44 @@ bool send_command(const options *given)
     arena memory = {0};
     msg_ClientMessage command = {0};
     bool done = false;
-    ws_request visit = {.quiet = true, .command = &command, .on_message = await_reply, &done};
+    ws_call call = {.quiet = true, .command = &command, .on_message = await_reply, &done};
     bool ok = read_command(given, &command, &memory) &&
               (!given->scene || add_scene(given->scene, &command, &memory)) &&
-              call_server(given, visit);
+              call_server(given, call);
     arena_free(&memory);
     return ok && done;
+}
+
+typedef struct watcher {
+    uint64_t lines_left;
+    bool subscribed;
+    bool refused;
+} watcher;
+
+static bool print_line(void *context, const msg_ServerMessage *message)
+{
+    watcher *self = context;
+    if (message->which_message == msg_ServerMessage_reply_tag) {
+        self->subscribed = true;
+        self->refused = !report_unless_done(&message->reply);
+        return !self->refused;
+    }
+    if (message->which_message == msg_ServerMessage_snapshot_tag && !self->subscribed)
+        return true; // it came at the default rate
+    print_message(&msg_ServerMessage_schema, message);
+    return fflush(stdout) == 0 && --self->lines_left > 0;
+}
+
+bool watch_world(const options *given)
+{
+    msg_ClientMessage command = {
+        .which_command = msg_ClientMessage_subscribe_tag,
+        .subscribe = {.has_rate = true,
+                      .rate = given->rate,
+                      .has_events = given->events,
+                      .presence = given->presence},
+    };
+    watcher self = {.lines_left = given->count ? given->count : UINT64_MAX};
+    ws_call call = {.command = &command, .on_message = print_line, .context = &self};
+    return call_server(given, call) && !self.refused;
 }

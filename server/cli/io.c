@@ -1,12 +1,13 @@
-#include "cli/input.h"
+#include "cli/io.h"
 
 #include <errno.h>
 #include <iconv.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
+
 #include "proto/json.h"
 
 enum {
@@ -14,6 +15,26 @@ enum {
     DECODED_LISTS_BUDGET = 1 << 30,
     READ_SIZE = 1 << 16,
 };
+
+bool report(const char *subject, const failure *why)
+{
+    char printable[PATH_MAX];
+    copy_printable(printable, sizeof printable, span_of(subject));
+    if (log_current_format() == LOG_JSON)
+        log_error(NULL, "%s: %s", printable, failure_describe(why).text);
+    else
+        fprintf(stderr, "%s: %s\n", printable, failure_describe(why).text);
+    return false;
+}
+
+void print_message(const message_schema *schema, const void *message)
+{
+    buffer text = {0};
+    json_encode(schema, message, &text);
+    buffer_append_byte(&text, '\n');
+    fwrite(text.data, 1, text.size, stdout);
+    buffer_free(&text);
+}
 
 static bool refuse_size(size_t limit, failure *why)
 {
@@ -54,28 +75,17 @@ static bool read_file(const char *path, size_t limit, buffer *content, failure *
     return ok;
 }
 
-/// Notepad's "Unicode" and PowerShell's `>` write UTF-16. JSON starts with a byte-order mark or
-/// with ASCII, so two bytes tell.
-static const char *utf16_encoding(span text)
-{
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    if (text.size < 2)
-        return NULL;
-    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
-        return "UTF-16LE";
-    return (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
-}
-
+/// Notepad's "Unicode" and PowerShell's `>` write UTF-16, with a mark that gives the byte order.
 static bool convert_to_utf8(buffer *content, failure *why)
 {
-    const char *source = utf16_encoding(buffer_span(content));
-    if (!source)
+    span start = {content->data, 2};
+    if (content->size < 2 || (!span_is(start, "\xff\xfe") && !span_is(start, "\xfe\xff")))
         return true;
     buffer converted = {0};
     char *in = content->data;
     size_t room = content->size / 2 * 3;
     char *out = buffer_reserve(&converted, room);
-    iconv_t conversion = iconv_open("UTF-8", source);
+    iconv_t conversion = iconv_open("UTF-8", "UTF-16");
     bool opened = (intptr_t)conversion != -1;
     bool ok = opened && iconv(conversion, &in, &content->size, &out, &room) != (size_t)-1;
     if (opened)

@@ -1,22 +1,12 @@
-#include "cli/options.h"
+#include "cli/args.h"
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cluster.h"
 #include "cli/config.h"
-#include "cli/option_table.h"
-#include "client/client.h"
 
 static bool refuse_flag(const subcommand *chosen, span name, failure *why)
 {
-    const flag *nearest = NULL;
-    size_t fewest = SIZE_MAX;
-    for (const flag *each = flags; each->name; each++) {
-        size_t slips = typo_distance(name, each->name);
-        if ((each->taken_by & chosen->bit) && slips < fewest) {
-            nearest = each;
-            fewest = slips;
-        }
-    }
+    const flag *nearest = find_nearest_flag(name, chosen->bit, false);
     if (nearest)
         return fail(why, FAILURE_INVALID, "%s has no option %s; did you mean %s?", chosen->name,
                     excerpt_of(name).text, nearest->name);
@@ -50,7 +40,7 @@ static bool parse_flag(options *parsed, char ***at, flag_set *seen, failure *why
 }
 
 /// Fills in what follows from several flags together.
-static void settle(options *parsed, const flag_set *seen)
+static void derive_options(options *parsed, const flag_set *seen)
 {
     if (parsed->subcommand->bit == SERVE && !parsed->operands[0])
         parsed->operands[0] = parsed->scene;
@@ -62,6 +52,18 @@ static void settle(options *parsed, const flag_set *seen)
         if (each->offset == offsetof(options, anonymous))
             parsed->names_anonymous = seen->has[each - flags];
     }
+}
+
+static bool check_cluster_use(const options *parsed, const flag_set *seen, failure *why)
+{
+    if (parsed->subcommand->bit & CLUSTER)
+        return check_cluster_support(parsed->subcommand->name, why);
+    for (const flag *each = flags; each->name; each++) {
+        if (seen->has[each - flags] && each->offset >= offsetof(options, cluster) &&
+            each->offset < offsetof(options, cluster) + sizeof parsed->cluster)
+            return check_cluster_support(each->name, why);
+    }
+    return true;
 }
 
 static bool check_storage(const options *parsed, failure *why)
@@ -111,8 +113,9 @@ static bool parse_words(options *parsed, char **words, failure *why)
     }
     if (!config_apply(parsed, &seen, why))
         return false;
-    settle(parsed, &seen);
-    return check_complete(parsed, &seen, why) && check_storage(parsed, why);
+    derive_options(parsed, &seen);
+    return check_cluster_use(parsed, &seen, why) && check_complete(parsed, &seen, why) &&
+           check_storage(parsed, why);
 }
 
 static bool has_word(char **words, const char *word)
@@ -156,19 +159,6 @@ static const subcommand *find_subcommand(char **words, char ***rest)
         }
     }
     return NULL;
-}
-
-options default_options(void)
-{
-    net_settings net = default_net_settings();
-    return (options){
-        .net = net,
-        .worlds = default_room_settings(),
-        .cluster = default_cluster_settings(),
-        .log_level = LOG_LEVEL_WARNING,
-        .server = {.server = net.address, .folder = "/"},
-        .rate = DEFAULT_SNAPSHOT_RATE,
-    };
 }
 
 bool options_parse(options *parsed, int count, char **arguments, failure *why)
