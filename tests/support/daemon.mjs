@@ -15,6 +15,7 @@ import { ClientMessageSchema, ServerMessageSchema } from "#proto/protocol_pb.js"
  * @typedef {object} Launch
  * @property {Record<string, string>} [env] variables to add
  * @property {string[]} [under] a program that executes the daemon, such as prlimit
+ * @property {string} [program] another build of the daemon
  */
 
 export const binary =
@@ -180,9 +181,9 @@ export class Daemon {
    * @param {string[]} args
    * @param {Launch} [launch]
    */
-  constructor(args, { env, under = [] } = {}) {
-    const [program, ...words] = [...under, binary, ...args];
-    this.process = spawn(program, words, {
+  constructor(args, { env, under = [], program = binary } = {}) {
+    const [command, ...words] = [...under, program, ...args];
+    this.process = spawn(command, words, {
       stdio: ["ignore", "pipe", "pipe"],
       env: { ...process.env, ...env },
     });
