@@ -38,11 +38,20 @@ async function makeRepository() {
   return pathToFileURL(repository).href;
 }
 
-test("pkg-config finds the installed engine, also after its prefix has moved", async () => {
+/**
+ * Compiles a file against the installed engine, runs it, and gives what it prints.
+ * @param {string} source
+ */
+async function runWithPkgConfig(source) {
   const PKG_CONFIG_PATH = ["lib", "lib64"].map((lib) => join(prefix, lib, "pkgconfig")).join(":");
-  const compile = 'eval "cc fall.c -o fall $(pkg-config --cflags --libs rotorwire)"';
-  await run("sh", ["-c", compile], { cwd: project, env: { ...process.env, PKG_CONFIG_PATH } });
-  assert.equal(await run(join(project, "fall"), []), AFTER_A_SECOND_OF_FALLING);
+  const env = { ...process.env, PKG_CONFIG_PATH, SOURCE: source, PROGRAM: scratchFile("program") };
+  const compile = `cc -Wall -Wextra -Werror "$SOURCE" -o "$PROGRAM"`;
+  await run("sh", ["-c", `eval '${compile}' "$(pkg-config --cflags --libs rotorwire)"`], { env });
+  return run(env.PROGRAM, []);
+}
+
+test("pkg-config finds the installed engine, also after its prefix has moved", async () => {
+  assert.equal(await runWithPkgConfig(join(project, "fall.c")), AFTER_A_SECOND_OF_FALLING);
 });
 
 test("so does find_package", async () => {
@@ -65,4 +74,13 @@ test("FetchContent builds the engine alone, and leaves the user's project as it 
   const untouched = scratchFile("prefix");
   await run("cmake", ["--install", build, "--prefix", untouched]);
   assert.ok(!existsSync(untouched));
+});
+
+test("each program of the C guide prints what the guide says", async () => {
+  const guide = readFileSync(join(ROOT, "docs/c-guide.md"), "utf8");
+  const examples = [...guide.matchAll(/^```c\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/gms)];
+  assert.ok(examples.length > 0);
+  for (const [, source, output] of examples) {
+    assert.equal(await runWithPkgConfig(scratchFile("example.c", source)), output);
+  }
 });
