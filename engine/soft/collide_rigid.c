@@ -35,7 +35,8 @@ static rw_vector shift_at(const encounter *with, rw_vector point)
 static void keep(const encounter *with, const rw_meeting *meeting)
 {
     rw_grip grip = {.slot = with->slot, .arm = rw_sub(meeting->point, with->centre)};
-    rw_grip_element(&grip, with->body, meeting->element, meeting->weights, 1);
+    rw_grip_nodes(&grip, with->body, meeting->element->nodes, meeting->element->count,
+                  meeting->weights, 1);
     rw_soft_contact *contact =
         rw_keep_contact(with->body, &grip, rw_negate(meeting->normal), meeting->separation,
                         meeting->closing, with->surface);
@@ -95,7 +96,7 @@ static void regain_foothold(const encounter *with, const rw_foothold *foothold, 
     memcpy(element.nodes, foothold->nodes, sizeof element.nodes);
     memcpy(meeting.weights, foothold->weights, sizeof meeting.weights);
     rw_grip grip = {0};
-    rw_grip_element(&grip, with->body, &element, meeting.weights, 1);
+    rw_grip_nodes(&grip, with->body, element.nodes, element.count, meeting.weights, 1);
     for (uint32_t i = first; i < with->body->contacts.count; i++)
         if (has_same_nodes(&with->body->contacts.items[i].grip, &grip))
             return;

@@ -3,6 +3,7 @@
 #include "soft/collide.h"
 
 #include "soft/meet.h"
+#include "soft/simplices.h"
 #include "world/monitor.h"
 
 typedef struct encounter {
@@ -36,13 +37,9 @@ static rw_vector shift_of(const encounter *with, uint32_t node)
     return rw_scale(with->visiting->state.particles[node].velocity, with->host->outline.tick_time);
 }
 
-static void keep(const encounter *with, const rw_meeting *meeting, const rw_element *visitor,
-                 const float *weights)
+static void keep(const encounter *with, const rw_meeting *meeting, const rw_grip *grip)
 {
-    rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
-    rw_grip_element(&grip, with->visiting, visitor, weights, 1);
-    rw_grip_element(&grip, with->host, meeting->element, meeting->weights, -1);
-    rw_keep_contact(with->pair->bodies[0], &grip, meeting->normal, meeting->separation,
+    rw_keep_contact(with->pair->bodies[0], grip, meeting->normal, meeting->separation,
                     meeting->closing, with->pair->surface);
 }
 
@@ -65,7 +62,11 @@ static float visit_with_nodes(const encounter *with, float *now)
         rw_meeting meeting;
         if (!rw_feel_surface(with->host, &feeler, &meeting))
             continue;
-        keep(with, &meeting, &(rw_element){{node}, .count = 1}, (float[]){1});
+        rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
+        rw_grip_add(&grip, &with->visiting->state.particles[node], 1);
+        rw_grip_nodes(&grip, with->host, meeting.element->nodes, meeting.element->count,
+                      meeting.weights, -1);
+        keep(with, &meeting, &grip);
         bool passes = meeting.time > 0 && meeting.closing < 0; // and so is not above its plane
         if (!passes)
             softs->soundings.items[node] =
@@ -78,7 +79,7 @@ static float visit_with_nodes(const encounter *with, float *now)
 
 /// Whether a feature stays above the plane on which one of its nodes meets a solid. If that solid
 /// has a ridge above the plane, the ridge is a feature that does not.
-static bool nodes_tell_all(const encounter *with, const rw_element *feature)
+static bool nodes_tell_all(const encounter *with, const rw_feature *feature)
 {
     const rw_softs *softs = with->world->softs;
     float tolerance = RW_EDGE_TOLERANCE * (with->visiting->outline.skin + with->host->outline.skin);
@@ -112,30 +113,61 @@ static void choose_features(const encounter *with)
             *rw_append(&with->pair->features[with->side]) = i;
 }
 
-/// Keeps each meeting that is nearer than `least`, and returns the new least.
-static float visit_with_feature(const encounter *with, const rw_element *feature, float least)
+static void place_after(rw_simplex *placed, const rw_soft_body *body, const rw_feature *feature,
+                        rw_vector offset, float seconds)
 {
-    float skin = with->visiting->outline.skin;
-    rw_vector corners[RW_DIM], shift = {0};
+    placed->count = feature->count;
+    for (int k = 0; k < feature->count; k++) {
+        const rw_particle *node = &body->state.particles[feature->nodes[k]];
+        placed->corners[k] = rw_add_scaled(rw_add(node->position, offset), node->velocity, seconds);
+    }
+}
+
+/// As rw_meet, for two features. Writes the grip on their nearest points.
+static rw_meeting meet_features(const encounter *with, const rw_feature *feature,
+                                const rw_feature *target, rw_grip *grip)
+{
+    float tick_time = with->host->outline.tick_time, skin = with->host->outline.skin;
+    rw_meeting meeting = {
+        .normal = rw_normalize(rw_sub(position_of(with, feature->nodes[0]),
+                                      with->host->state.particles[target->nodes[0]].position))};
+    rw_nearest gap = {.normal = meeting.normal, .weights = {{1}, {1}}}; // if they cross
+    for (int round = 1;; round++) {
+        rw_simplex a, b;
+        place_after(&a, with->visiting, feature, with->offset, meeting.time * tick_time);
+        place_after(&b, with->host, target, (rw_vector){0}, meeting.time * tick_time);
+        if (!rw_find_nearest(&a, &b, meeting.normal, INFINITY, &gap))
+            gap.distance = 0;
+        *grip = (rw_grip){.slot = RW_NONE, .partner = RW_NONE};
+        rw_grip_nodes(grip, with->visiting, feature->nodes, feature->count, gap.weights[0], 1);
+        rw_grip_nodes(grip, with->host, target->nodes, target->count, gap.weights[1], -1);
+        meeting.normal = gap.normal;
+        meeting.closing = -tick_time * rw_dot(rw_grip_velocity(grip), gap.normal);
+        rw_trace_back(&meeting, gap.distance - skin - with->visiting->outline.skin);
+        if (round == RW_APPROACH_ROUNDS || !rw_approach_further(&meeting, skin))
+            return meeting;
+    }
+}
+
+/// Keeps each meeting that is nearer than `least`, and returns the new least.
+static float visit_with_feature(const encounter *with, const rw_feature *feature, float least)
+{
+    rw_vector corners[RW_FEATURE_NODES], shift = {0};
     for (int k = 0; k < feature->count; k++) {
         corners[k] = position_of(with, feature->nodes[k]);
         shift = rw_add_scaled(shift, shift_of(with, feature->nodes[k]), 1 / (float)feature->count);
     }
-    rw_convex simplex = rw_simplex_of(corners, feature->count, skin);
-    rw_visitor visitor = {&simplex, {.frame = rw_identity_frame()}, .shift = shift};
     rw_bounds bounds = rw_search_range(with->host, rw_bounds_of_corners(corners, feature->count),
-                                       shift, skin + with->margin);
+                                       shift, with->visiting->outline.skin + with->margin);
     uint32_t cursor = 0;
-    for (const rw_element *element;
+    for (const rw_feature *target;
          least >= RW_CONTACT_MARGIN &&
-         (element = rw_next_element(&with->host->surface, &bounds, &cursor));) {
-        rw_meeting meeting = rw_meet(with->host, element, &visitor);
+         (target = rw_next_target(&with->host->surface, &bounds, &cursor));) {
+        rw_grip grip;
+        rw_meeting meeting = meet_features(with, feature, target, &grip);
         if (rw_least_separation(&meeting) > rw_min(least, with->margin))
             continue;
-        float weights[RW_DIM];
-        rw_weigh_corners(corners, feature->count,
-                         rw_add_scaled(meeting.point, meeting.normal, skin), weights);
-        keep(with, &meeting, feature, weights);
+        keep(with, &meeting, &grip);
         least = rw_least_separation(&meeting);
     }
     return least;
@@ -146,7 +178,7 @@ static float visit_with_features(const encounter *with, float least)
 {
     const rw_indices *chosen = &with->pair->features[with->side];
     for (uint32_t i = 0; i < chosen->count && least >= RW_CONTACT_MARGIN && report(with); i++) {
-        const rw_element *feature = &with->visiting->surface.features.items[chosen->items[i]];
+        const rw_feature *feature = &with->visiting->surface.features.items[chosen->items[i]];
         if (feature->count > 1)
             least = visit_with_feature(with, feature, least);
     }

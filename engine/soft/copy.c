@@ -46,6 +46,7 @@ static rw_soft_body *copy_body(const rw_soft_body *source)
     rw_clone_array(&body->surface.nodes);
     rw_clone_array(&body->surface.features);
     rw_clone_array(&body->surface.branches);
+    rw_clone_array(&body->surface.cluster_branches);
     return body;
 }
 

@@ -7,7 +7,8 @@
 /// A lesser weight is rounding.
 static const float LEAST_WEIGHT = 1e-3f;
 
-void rw_weigh_corners(const rw_vector *corners, int count, rw_vector point, float *weights)
+/// Writes the weights of the corners for a point of their simplex.
+static void weigh_corners(const rw_vector *corners, int count, rw_vector point, float *weights)
 {
     rw_span span;
     span.count = 0;
@@ -48,7 +49,7 @@ rw_meeting rw_meet(const rw_soft_body *body, const rw_element *element, const rw
                                        meeting.time);
         }
         rw_gap gap = rw_pair_gap(&pair, meeting.normal, INFINITY);
-        rw_weigh_corners(corners, element->count, gap.point, meeting.weights);
+        weigh_corners(corners, element->count, gap.point, meeting.weights);
         meeting.normal = gap.normal;
         meeting.point = rw_add_scaled(gap.point, gap.normal, gap.distance);
         meeting.closing = 0;
@@ -88,7 +89,8 @@ bool rw_repeats_contact(const rw_soft_body *body, const rw_meeting *meeting, uin
 {
     const uint32_t remembered = 4 * RW_EVEN_BLADES;
     rw_grip grip = {0};
-    rw_grip_element(&grip, body, meeting->element, meeting->weights, 1);
+    rw_grip_nodes(&grip, body, meeting->element->nodes, meeting->element->count, meeting->weights,
+                  1);
     rw_vector position = rw_grip_position(&grip);
     for (uint32_t i = body->contacts.count; i-- > first && i + remembered > body->contacts.count;) {
         const rw_grip *earlier = &body->contacts.items[i].grip;
@@ -186,12 +188,12 @@ bool rw_feel_surface(const rw_soft_body *body, const rw_feeler *feeler, rw_meeti
     return find_first(body, feeler, feeler->margin, false, meeting);
 }
 
-void rw_grip_element(rw_grip *grip, const rw_soft_body *body, const rw_element *element,
-                     const float *weights, float sign)
+void rw_grip_nodes(rw_grip *grip, const rw_soft_body *body, const uint32_t *nodes, int count,
+                   const float *weights, float sign)
 {
-    for (int k = 0; k < element->count; k++)
+    for (int k = 0; k < count; k++)
         if (weights[k] > 0)
-            rw_grip_add(grip, &body->state.particles[element->nodes[k]], sign * weights[k]);
+            rw_grip_add(grip, &body->state.particles[nodes[k]], sign * weights[k]);
 }
 
 rw_soft_contact *rw_keep_contact(rw_soft_body *owner, const rw_grip *grip, rw_vector normal,

@@ -89,12 +89,9 @@ typedef struct rw_feeler {
 /// margin. The surface has been fitted.
 bool rw_feel_surface(const rw_soft_body *body, const rw_feeler *feeler, rw_meeting *meeting);
 
-/// Writes the weights of the corners for a point of their simplex.
-void rw_weigh_corners(const rw_vector *corners, int count, rw_vector point, float *weights);
-
 /// Adds the nodes that count, with their weights times `sign`.
-void rw_grip_element(rw_grip *grip, const rw_soft_body *body, const rw_element *element,
-                     const float *weights, float sign);
+void rw_grip_nodes(rw_grip *grip, const rw_soft_body *body, const uint32_t *nodes, int count,
+                   const float *weights, float sign);
 
 /// Keeps a contact whose grip has been filled. `closing` is in a tick.
 rw_soft_contact *rw_keep_contact(rw_soft_body *owner, const rw_grip *grip, rw_vector normal,

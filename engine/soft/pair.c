@@ -43,7 +43,7 @@ static float full_thickness(const rw_soft_pair *pair)
     return is_one_body(pair) ? skins : (1 - RW_EDGE_TOLERANCE) * skins;
 }
 
-RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_element *element,
+RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_feature *element,
                      const rw_soft_body *from)
 {
     rw_vector offset = rw_sub(body->state.origin, from->state.origin);
@@ -52,7 +52,7 @@ RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_elem
         placed->corners[k] = rw_add(body->state.particles[element->nodes[k]].position, offset);
 }
 
-static void place_at_rest(rw_simplex *placed, const rw_soft_state *state, const rw_element *element)
+static void place_at_rest(rw_simplex *placed, const rw_soft_state *state, const rw_feature *element)
 {
     placed->count = element->count;
     for (int k = 0; k < element->count; k++)
@@ -80,10 +80,10 @@ RW_INLINE float gap_along(const rw_simplex *feature, const rw_simplex *element, 
 }
 
 /// Parts of one body keep apart by no more than a share of their distance at rest.
-static void coordinate(const rw_soft_pair *pair, rw_candidate *candidate)
+static void limit_thickness(const rw_soft_pair *pair, rw_candidate *candidate)
 {
     rw_simplex feature, element;
-    place_at_rest(&feature, &pair->bodies[0]->state, candidate->feature);
+    place_at_rest(&feature, &pair->bodies[0]->state, &candidate->feature);
     place_at_rest(&element, &pair->bodies[0]->state, candidate->element);
     rw_nearest gap;
     bool apart = rw_find_nearest(&feature, &element,
@@ -91,74 +91,162 @@ static void coordinate(const rw_soft_pair *pair, rw_candidate *candidate)
                                  candidate->thickness / RW_NEIGHBOUR_SHARE, &gap);
     candidate->thickness =
         apart ? rw_min(candidate->thickness, RW_NEIGHBOUR_SHARE * gap.distance) : 0;
-    candidate->gauged = true;
+    candidate->exact = true;
 }
 
-static bool has_node(const rw_grip *grip, const rw_particle *node)
+/// Two simplices touch at one point. Two clusters have a contact at their nearest points, and one
+/// for each node of the first.
+RW_INLINE uint32_t contact_count(const rw_candidate *candidate)
 {
-    bool found = false;
-    for (uint32_t k = 0; k < grip->count; k++)
-        found |= grip->nodes[k] == node;
-    return found;
-}
-
-/// Whether the feature already has a contact on all these nodes, by way of another element.
-static bool repeats_contact(const rw_soft_pair *pair, const rw_candidate *candidate,
-                            const rw_grip *grip)
-{
-    for (const rw_candidate *earlier = candidate;
-         earlier-- > pair->candidates.items && earlier->feature == candidate->feature;) {
-        if (earlier->contact == RW_NONE || earlier->thickness < candidate->thickness)
-            continue;
-        const rw_soft_contact *contact = &pair->contacts.items[earlier->contact];
-        bool covers = contact->level > -INFINITY;
-        for (uint32_t k = 0; k < grip->count && covers; k++)
-            covers = has_node(&contact->grip, grip->nodes[k]);
-        if (covers)
-            return true;
-    }
-    return false;
+    return candidate->contact == RW_NONE ? 0 : RW_CLUSTERS ? 1U + candidate->feature.count : 1;
 }
 
 /// It keeps its place, for when the two come near again.
-static void lift_contact(rw_soft_pair *pair, const rw_candidate *candidate)
+static void lift_contact(rw_soft_contact *contact)
 {
-    if (candidate->contact == RW_NONE)
-        return;
-    rw_soft_contact *contact = &pair->contacts.items[candidate->contact];
     contact->level = -INFINITY;
     contact->load = contact->rebound = 0;
     contact->rub = (rw_vector){0};
 }
 
-static void make_contact(rw_soft_pair *pair, rw_candidate *candidate, rw_nearest gap)
+static void lift_contacts(rw_soft_pair *pair, const rw_candidate *candidate)
 {
-    const rw_soft_body *host = pair->bodies[!candidate->side];
-    rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
-    rw_grip_element(&grip, pair->bodies[candidate->side], candidate->feature, gap.weights[0], 1);
-    // A point on the feature's rim belongs to a lesser feature.
-    if (grip.count < candidate->feature->count ||
-        rw_meets_from_inside(host, &(rw_meeting){candidate->element, .normal = gap.normal}))
-        return lift_contact(pair, candidate);
-    rw_grip_element(&grip, host, candidate->element, gap.weights[1], -1);
-    if (repeats_contact(pair, candidate, &grip))
-        return lift_contact(pair, candidate);
+    for (uint32_t k = 0; k < contact_count(candidate); k++)
+        lift_contact(&pair->contacts.items[candidate->contact + k]);
+}
+
+/// Returns the candidate's first contact. New ones are lifted.
+static rw_soft_contact *contacts_for(rw_soft_pair *pair, rw_candidate *candidate,
+                                     const rw_grip *grip)
+{
     if (candidate->contact == RW_NONE) {
         candidate->contact = pair->contacts.count;
-        *rw_append(&pair->contacts) = (rw_soft_contact){.level = -INFINITY,
-                                                        .friction = pair->surface.friction,
-                                                        .restitution = pair->surface.restitution,
-                                                        .hit = pair->hit};
+        for (uint32_t k = 0; k < contact_count(candidate); k++)
+            *rw_append(&pair->contacts) =
+                (rw_soft_contact){.level = -INFINITY,
+                                  .friction = pair->surface.friction,
+                                  .restitution = pair->surface.restitution,
+                                  .hit = pair->hit,
+                                  .grip = *grip};
     }
-    rw_soft_contact *contact = &pair->contacts.items[candidate->contact];
-    if (contact->level == -INFINITY)
-        contact->approach = -rw_dot(rw_grip_velocity(&grip), gap.normal);
-    contact->grip = grip;
-    contact->normal = gap.normal;
-    contact->rub = rw_reject(contact->rub, gap.normal);
-    contact->level =
-        rw_dot(rw_grip_position(&grip), gap.normal) - (gap.distance - candidate->thickness);
+    return &pair->contacts.items[candidate->contact];
 }
+
+static rw_grip grip_at(const rw_soft_pair *pair, const rw_candidate *candidate,
+                       const rw_nearest *gap)
+{
+    rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
+    rw_grip_nodes(&grip, pair->bodies[candidate->side], candidate->feature.nodes,
+                  candidate->feature.count, gap->weights[0], 1);
+    rw_grip_nodes(&grip, pair->bodies[!candidate->side], candidate->element->nodes,
+                  candidate->element->count, gap->weights[1], -1);
+    return grip;
+}
+
+static void set_contact(rw_soft_contact *contact, const rw_grip *grip, rw_vector normal,
+                        float clearance)
+{
+    if (contact->level == -INFINITY)
+        contact->approach = -rw_dot(rw_grip_velocity(grip), normal);
+    contact->grip = *grip;
+    contact->normal = normal;
+    contact->rub = rw_reject(contact->rub, normal);
+    contact->level = rw_dot(rw_grip_position(grip), normal) - clearance;
+}
+
+/// Whether a contact is not lifted, and acts on all the nodes of a grip.
+static bool covers(const rw_soft_contact *contact, const rw_grip *grip)
+{
+    bool all = contact->level > -INFINITY;
+    for (uint32_t k = 0; k < grip->count && all; k++) {
+        all = false;
+        for (uint32_t j = 0; j < contact->grip.count; j++)
+            all |= contact->grip.nodes[j] == grip->nodes[k];
+    }
+    return all;
+}
+
+#if RW_CLUSTERS
+/// Finds the nearest points again with every corner of the feature but one moved away by `bias`.
+/// Of the places where the two nearly touch, that gives the one which best holds this corner.
+static bool find_nearest_toward(const rw_simplex *feature, const rw_simplex *element, int corner,
+                                const rw_nearest *gap, float bias, rw_nearest *found)
+{
+    rw_simplex moved;
+    moved.count = feature->count;
+    float lowest = INFINITY;
+    for (int k = 0; k < feature->count; k++) {
+        lowest = rw_min(lowest, rw_dot(feature->corners[k], gap->normal));
+        moved.corners[k] = rw_add_scaled(feature->corners[k], gap->normal, k == corner ? 0 : bias);
+    }
+    if (rw_dot(feature->corners[corner], gap->normal) > lowest + bias ||
+        !rw_find_nearest(&moved, element, gap->normal, INFINITY, found))
+        return false;
+    found->distance = 0;
+    for (int k = 0; k < feature->count; k++)
+        found->distance += found->weights[0][k] * rw_dot(feature->corners[k], gap->normal);
+    for (int k = 0; k < element->count; k++)
+        found->distance -= found->weights[1][k] * rw_dot(element->corners[k], gap->normal);
+    found->distance = rw_max(found->distance, gap->distance);
+    return true;
+}
+
+/// Where two cubes lie on each other, their overlap can have thousands of corners. One contact for
+/// each node is enough to hold them.
+static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
+                          const rw_simplex *element, const rw_nearest *gap)
+{
+    float bias = RW_CLUSTER_BIAS * (RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
+    rw_grip grip = grip_at(pair, candidate, gap);
+    rw_soft_contact *contacts = contacts_for(pair, candidate, &grip);
+    for (int k = 0; k <= feature->count; k++) {
+        rw_nearest found = *gap;
+        bool is_new = k == 0 || find_nearest_toward(feature, element, k - 1, gap, bias, &found);
+        grip = grip_at(pair, candidate, &found);
+        for (int earlier = 0; earlier < k && is_new; earlier++)
+            is_new = !covers(&contacts[earlier], &grip);
+        if (!is_new || !covers(&contacts[k], &grip)) // a load does not pass to other nodes
+            lift_contact(&contacts[k]);
+        if (is_new)
+            set_contact(&contacts[k], &grip, gap->normal, found.distance - candidate->thickness);
+    }
+}
+#else
+/// Whether the feature already has a contact on all these nodes, by way of another element.
+static bool repeats_contact(const rw_soft_pair *pair, const rw_candidate *candidate,
+                            const rw_grip *grip)
+{
+    for (const rw_candidate *earlier = candidate; earlier-- > pair->candidates.items &&
+                                                  earlier->index == candidate->index &&
+                                                  earlier->side == candidate->side;)
+        if (earlier->contact != RW_NONE && earlier->thickness >= candidate->thickness &&
+            covers(&pair->contacts.items[earlier->contact], grip))
+            return true;
+    return false;
+}
+
+static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
+                          const rw_simplex *element, const rw_nearest *gap)
+{
+    (void)element;
+    // A point on the feature's rim belongs to a lesser feature.
+    bool on_rim = false;
+    for (int k = 0; k < feature->count; k++)
+        on_rim |= !(gap->weights[0][k] > 0);
+    if (on_rim) {
+        lift_contacts(pair, candidate);
+        return;
+    }
+    rw_grip grip = grip_at(pair, candidate, gap);
+    if (rw_meets_from_inside(pair->bodies[!candidate->side],
+                             &(rw_meeting){candidate->element, .normal = gap->normal}) ||
+        repeats_contact(pair, candidate, &grip))
+        lift_contacts(pair, candidate);
+    else
+        set_contact(contacts_for(pair, candidate, &grip), &grip, gap->normal,
+                    gap->distance - candidate->thickness);
+}
+#endif
 
 /// Gives the candidate a contact if it needs one, and returns the way that it can be left alone
 /// for. A clearance above `enough` need not be exact.
@@ -171,38 +259,41 @@ static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_simpl
         // Nothing tells which side is the right one for two that cross.
         if (!rw_find_nearest(feature, element, candidate->normal, candidate->thickness + enough,
                              &gap)) {
-            lift_contact(pair, candidate);
+            lift_contacts(pair, candidate);
             return RW_REMEASURE_SHARE * candidate->thickness;
         }
         candidate->normal = gap.normal;
-        if (!candidate->gauged && gap.distance - candidate->thickness <= near)
-            coordinate(pair, candidate);
+        if (!candidate->exact && gap.distance - candidate->thickness <= near)
+            limit_thickness(pair, candidate);
     }
     float clearance = gap.distance - candidate->thickness;
     if (clearance > near || candidate->thickness == 0) {
-        lift_contact(pair, candidate);
+        lift_contacts(pair, candidate);
         return candidate->thickness == 0 ? INFINITY : clearance;
     }
-    make_contact(pair, candidate, gap);
+    make_contacts(pair, candidate, feature, element, &gap);
     return RW_REMEASURE_SHARE * rw_min(gap.distance, candidate->thickness);
 }
 
-RW_INLINE bool share_a_node(const rw_element *a, const rw_element *b)
+/// Takes out of a feature the nodes that the element has too. False if the two need no test: what
+/// is left of a simplex is a feature of its own.
+RW_INLINE bool drop_shared_nodes(rw_feature *feature, const rw_feature *element)
 {
-    bool shared = false;
-    for (int i = 0; i < a->count; i++)
-        RW_EACH_AXIS (k)
-            shared |= (k < b->count) & (a->nodes[i] == b->nodes[k]);
-    return shared;
+    int count = feature->count;
+    feature->count = 0;
+    for (int k = 0; k < count; k++)
+        if (!rw_feature_has(element, feature->nodes[k]))
+            feature->nodes[feature->count++] = feature->nodes[k];
+    return RW_CLUSTERS ? feature->count > 0 : feature->count == count;
 }
 
 /// The thickness of two parts of one body, from above.
 RW_INLINE float thickness_within(const rw_soft_state *state, const rw_candidate *candidate)
 {
     float square = INFINITY;
-    for (int i = 0; i < candidate->feature->count; i++) {
+    for (int i = 0; i < candidate->feature.count; i++) {
         for (int k = 0; k < candidate->element->count; k++) {
-            rw_vector span = rw_sub(state->rest_positions[candidate->feature->nodes[i]],
+            rw_vector span = rw_sub(state->rest_positions[candidate->feature.nodes[i]],
                                     state->rest_positions[candidate->element->nodes[k]]);
             square = rw_min(square, rw_dot(span, span));
         }
@@ -211,9 +302,9 @@ RW_INLINE float thickness_within(const rw_soft_state *state, const rw_candidate 
                   RW_NEIGHBOUR_SHARE * state->settings.rest_scale * sqrtf(square));
 }
 
-static void list_near(rw_soft_pair *pair, uint8_t side, const rw_element *visitor,
-                      rw_vector *normal)
+static void list_near(rw_soft_pair *pair, uint8_t side, uint32_t index, rw_vector *normal)
 {
+    const rw_feature *visitor = &pair->bodies[side]->surface.features.items[index];
     const rw_soft_body *host = pair->bodies[!side];
     bool own = is_one_body(pair);
     float thickness = full_thickness(pair);
@@ -223,10 +314,12 @@ static void list_near(rw_soft_pair *pair, uint8_t side, const rw_element *visito
                                        thickness + pair->reach);
     rw_vector middle = middle_of(&feature);
     uint32_t cursor = 0;
-    for (const rw_element *near; (near = rw_next_element(&host->surface, &bounds, &cursor));) {
-        if (own && share_a_node(visitor, near))
+    for (const rw_feature *near; (near = rw_next_target(&host->surface, &bounds, &cursor));) {
+        rw_candidate found = {*visitor, near, index, *normal, thickness, 0, RW_NONE, side, !own};
+        if (own && !drop_shared_nodes(&found.feature, near))
             continue;
-        rw_candidate found = {visitor, near, *normal, thickness, 0, RW_NONE, side, !own};
+        if (own && RW_CLUSTERS)
+            place(&feature, host, &found.feature, host);
         place(&element, host, near, host);
         // What parted the last two will often part these.
         if (gap_along(&feature, &element, *normal) > found.thickness + pair->reach)
@@ -257,10 +350,9 @@ static void list_candidates(const rw_world *world, rw_soft_pair *pair, float spe
             rw_fit_surface_in_place(pair->bodies[!side]);
         rw_vector normal = rw_axis(1);
         for (uint32_t i = 0; i < features->count && pair->candidates.count < RW_MAX_CANDIDATES &&
-                             report(world, pair);
+                             pair->contacts.count < RW_MAX_CANDIDATES && report(world, pair);
              i++)
-            list_near(pair, side, &pair->bodies[side]->surface.features.items[features->items[i]],
-                      &normal);
+            list_near(pair, side, features->items[i], &normal);
     }
 }
 
@@ -310,15 +402,15 @@ bool rw_update_soft_pair(const rw_world *world, rw_soft_pair *pair, float h, boo
         if (candidate->due < pair->way + pair->stride && !(again && holds)) {
             const rw_soft_body *host = pair->bodies[!candidate->side];
             rw_simplex feature, element;
-            place(&feature, pair->bodies[candidate->side], candidate->feature, host);
+            place(&feature, pair->bodies[candidate->side], &candidate->feature, host);
             place(&element, host, candidate->element, host);
             candidate->due =
                 pair->way + measure(pair, candidate, &feature, &element,
                                     RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
         }
-        if (candidate->contact != RW_NONE && !breaks)
+        for (uint32_t k = 0; k < contact_count(candidate) && !breaks; k++)
             breaks =
-                would_break(&pair->contacts.items[candidate->contact], candidate->thickness, h);
+                would_break(&pair->contacts.items[candidate->contact + k], candidate->thickness, h);
     }
     return report(world, pair) && breaks;
 }

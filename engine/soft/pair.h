@@ -8,15 +8,17 @@
 
 #include "world/world.h"
 
-/// A feature of one body, and an element of the other that is near it.
+/// A feature of one body, and an element or a cluster of the other that is near it.
 typedef struct rw_candidate {
-    const rw_element *feature, *element;
+    rw_feature feature; ///< without the nodes that it shares with the element
+    const rw_feature *element;
+    uint32_t index;   ///< of the feature in its surface
     rw_vector normal; ///< from the element to the feature, when they were last measured
     float thickness;  ///< m, that they keep apart
     float due;        ///< the pair's way at which they are measured again
-    uint32_t contact; ///< RW_NONE until they need one
+    uint32_t contact; ///< their first, or RW_NONE until they need any
     uint8_t side;     ///< of the feature's body
-    bool gauged;      ///< the thickness is exact, and not just a bound from above
+    bool exact;       ///< the thickness is exact, and not just a bound from above
 } rw_candidate;
 
 typedef struct rw_soft_pair {

@@ -16,9 +16,9 @@ static const double TOUCHING = 1e-8;
 /// them.
 typedef struct search {
     int starts[3]; ///< of each one's corners, and their end
-    rw_dvec corners[2 * RW_DIM];
-    double weights[2 * RW_DIM];
-    bool active[2 * RW_DIM];
+    rw_dvec corners[2 * RW_FEATURE_NODES];
+    double weights[2 * RW_FEATURE_NODES];
+    bool active[2 * RW_FEATURE_NODES];
 } search;
 
 RW_INLINE int lowest_of(const search *state, int side, rw_dvec direction, double *height)
@@ -82,7 +82,7 @@ static bool project(const search *state, rw_dvec *span, double *goals)
 /// Walks toward the projection, and drops each corner whose weight runs out.
 static bool settle(search *state, rw_dvec *span)
 {
-    double goals[2 * RW_DIM] = {0};
+    double goals[2 * RW_FEATURE_NODES] = {0};
     for (rw_dvec shortest; project(state, &shortest, goals);) {
         double step = 1;
         int spent = -1;

@@ -1,18 +1,18 @@
-/// The nearest points of two simplices.
+/// The nearest points of two features, each the convex hull of its corners.
 #ifndef RW_SOFT_SIMPLICES_H
 #define RW_SOFT_SIMPLICES_H
 
-#include "algebra/vector.h"
+#include "soft/surface.h"
 
 typedef struct rw_simplex {
     int count;
-    rw_vector corners[RW_DIM];
+    rw_vector corners[RW_FEATURE_NODES];
 } rw_simplex;
 
 typedef struct rw_nearest {
     float distance;
-    rw_vector normal;         ///< from the second to the first
-    float weights[2][RW_DIM]; ///< of the corners of each
+    rw_vector normal;                   ///< from the second to the first
+    float weights[2][RW_FEATURE_NODES]; ///< of the corners of each
 } rw_nearest;
 
 /// From a guess at the normal. False if they cross. Past `limit` the search may stop early: the

@@ -108,34 +108,45 @@ static uint32_t halve(bud *buds, uint32_t count)
     return 16 * below < count || 16 * (count - below) < count ? count / 2 : below;
 }
 
-static void grow(rw_soft_surface *surface, bud *buds, uint32_t count)
+static void grow(rw_branches *tree, bud *buds, uint32_t count)
 {
-    rw_branch *branch = &surface->branches.items[surface->branches.count++];
+    rw_branch *branch = &tree->items[tree->count++];
     branch->element = count == 1 ? buds->element : RW_NONE;
     if (count > 1) {
         uint32_t below = halve(buds, count);
-        grow(surface, buds, below);
-        grow(surface, buds + below, count - below);
+        grow(tree, buds, below);
+        grow(tree, buds + below, count - below);
     }
-    branch->past = surface->branches.count;
+    branch->past = tree->count;
 }
 
-/// Elements keep their neighbours as they move, so the tree is grown once, at rest.
-static void grow_tree(const rw_soft_state *state, rw_soft_surface *surface)
+/// The nodes of an element or of a cluster, and their number.
+RW_INLINE const uint32_t *leaf_nodes(const rw_soft_surface *surface, bool clusters, uint32_t index,
+                                     int *count)
 {
-    uint32_t count = surface->elements.count;
+    *count = clusters ? surface->features.items[index].count : surface->elements.items[index].count;
+    return clusters ? surface->features.items[index].nodes : surface->elements.items[index].nodes;
+}
+
+/// Elements keep their neighbours as they move, so a tree is grown once, at rest.
+static void grow_tree(const rw_soft_state *state, rw_soft_surface *surface, bool clusters)
+{
+    rw_branches *tree = clusters ? &surface->cluster_branches : &surface->branches;
+    uint32_t count = clusters ? surface->features.count : surface->elements.count;
     bud *buds = rw_allocate(count * sizeof *buds);
     for (uint32_t i = 0; i < count; i++) {
-        const rw_element *element = &surface->elements.items[i];
+        int size;
+        const uint32_t *nodes = leaf_nodes(surface, clusters, i, &size);
         buds[i].element = i;
-        for (int k = 0; k < element->count; k++)
-            buds[i].centre = rw_add_scaled(buds[i].centre, state->rest_positions[element->nodes[k]],
-                                           1 / (float)element->count);
+        for (int k = 0; k < size; k++)
+            buds[i].centre =
+                rw_add_scaled(buds[i].centre, state->rest_positions[nodes[k]], 1 / (float)size);
     }
-    rw_reserve(&surface->branches, 2 * count);
+    rw_reserve(tree, 2 * count);
     if (count > 0)
-        grow(surface, buds, count);
+        grow(tree, buds, count);
     free(buds);
+    surface->fitted = false;
 }
 
 void rw_build_surface(rw_soft_body *body)
@@ -153,21 +164,18 @@ void rw_build_surface(rw_soft_body *body)
     }
     add_loose_parts(state, surface);
     list_nodes(state, surface);
-    grow_tree(state, surface);
+    grow_tree(state, surface, false);
 }
 
-void rw_list_features(rw_soft_body *body)
+static void list_small_simplices(rw_soft_surface *surface)
 {
-    rw_soft_surface *surface = &body->surface;
-    if (surface->features.count > 0)
-        return;
     rw_map listed = {0};
     for (uint32_t i = 0; i < surface->elements.count; i++) {
         const rw_element *element = &surface->elements.items[i];
         for (uint32_t subset = 1; subset < 1U << element->count; subset++) {
             if (__builtin_popcount(subset) > (RW_DIM + 1) / 2)
                 continue;
-            rw_element feature = {0};
+            rw_feature feature = {0};
             uint64_t key = 0;
             for (int k = 0; k < element->count; k++) {
                 if (subset >> k & 1) {
@@ -182,6 +190,72 @@ void rw_list_features(rw_soft_body *body)
     rw_map_free(&listed);
 }
 
+static uint64_t longest_edge(const rw_soft_state *state, const uint32_t *nodes, int count)
+{
+    uint64_t key = rw_unordered_key(nodes[0], nodes[0]);
+    float longest = 0;
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k < i; k++) {
+            float length =
+                rw_length(rw_sub(state->rest_positions[nodes[i]], state->rest_positions[nodes[k]]));
+            key = length > longest ? rw_unordered_key(nodes[i], nodes[k]) : key;
+            longest = rw_max(length, longest);
+        }
+    }
+    return key;
+}
+
+/// Adds a simplex to the cluster of its longest edge, or to a new one if that has no room.
+static void add_to_cluster(rw_soft_body *body, rw_map *by_edge, const uint32_t *nodes, int count)
+{
+    rw_soft_surface *surface = &body->surface;
+    uint64_t key = longest_edge(&body->state, nodes, count);
+    uint32_t index = rw_map_get(by_edge, key), outer[RW_DIM + 1];
+    int outer_count = 0, missing = 0;
+    for (int k = 0; k < count; k++) {
+        if (!bsearch(&nodes[k], surface->nodes.items, surface->nodes.count, sizeof *nodes,
+                     rw_compare_indices))
+            continue;
+        outer[outer_count++] = nodes[k];
+        missing += index == RW_NONE || !rw_feature_has(&surface->features.items[index], nodes[k]);
+    }
+    if (missing == 0)
+        return;
+    if (index == RW_NONE || surface->features.items[index].count + missing > RW_FEATURE_NODES) {
+        rw_map_set(by_edge, key, index = surface->features.count);
+        *rw_append(&surface->features) = (rw_feature){0};
+    }
+    rw_feature *cluster = &surface->features.items[index];
+    for (int k = 0; k < outer_count; k++)
+        if (!rw_feature_has(cluster, outer[k]))
+            cluster->nodes[cluster->count++] = outer[k];
+}
+
+static void list_clusters(rw_soft_body *body)
+{
+    rw_soft_surface *surface = &body->surface;
+    rw_map by_edge = {0};
+    for (uint32_t i = 0; surface->solid && i < body->state.cell_volumes.count; i++)
+        add_to_cluster(body, &by_edge, rw_cell_at(&body->state, i), RW_DIM + 1);
+    for (uint32_t i = 0; i < surface->elements.count; i++) {
+        const rw_element *element = &surface->elements.items[i];
+        if (!surface->solid || element->count < RW_DIM)
+            add_to_cluster(body, &by_edge, element->nodes, element->count);
+    }
+    rw_map_free(&by_edge);
+    grow_tree(&body->state, surface, true);
+}
+
+void rw_list_features(rw_soft_body *body)
+{
+    if (body->surface.features.count > 0 || body->surface.elements.count == 0)
+        return;
+    if (RW_CLUSTERS)
+        list_clusters(body);
+    else
+        list_small_simplices(&body->surface);
+}
+
 RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node, float time, rw_vector shift)
 {
     const rw_particle *particle = &body->state.particles[node];
@@ -189,34 +263,39 @@ RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node, float time, 
                            rw_sub(rw_scale(particle->velocity, time), shift));
 }
 
-static void fit(rw_soft_body *body, float time, rw_vector shift)
+RW_INLINE void fit(rw_soft_body *body, bool clusters, float time, rw_vector shift)
 {
-    rw_soft_surface *surface = &body->surface;
-    rw_branch *branches = surface->branches.items;
-    for (uint32_t i = surface->branches.count; i-- > 0;) {
+    const rw_soft_surface *surface = &body->surface;
+    const rw_branches *tree = clusters ? &surface->cluster_branches : &surface->branches;
+    rw_branch *branches = tree->items;
+    for (uint32_t i = tree->count; i-- > 0;) {
         if (branches[i].element == RW_NONE) {
             const rw_branch *first = &branches[i + 1];
             branches[i].bounds = rw_bounds_union(first->bounds, branches[first->past].bounds);
             continue;
         }
-        const rw_element *element = &surface->elements.items[branches[i].element];
-        rw_bounds bounds = way_of(body, element->nodes[0], time, shift);
-        for (int k = 1; k < element->count; k++)
-            bounds = rw_bounds_union(bounds, way_of(body, element->nodes[k], time, shift));
+        int count;
+        const uint32_t *nodes = leaf_nodes(surface, clusters, branches[i].element, &count);
+        rw_bounds bounds = way_of(body, nodes[0], time, shift);
+        for (int k = 1; k < count; k++)
+            bounds = rw_bounds_union(bounds, way_of(body, nodes[k], time, shift));
         branches[i].bounds = bounds;
     }
 }
 
 void rw_fit_surface(rw_soft_body *body)
 {
-    if (!body->surface.fitted)
-        fit(body, body->outline.tick_time, body->outline.shift);
+    if (body->surface.fitted)
+        return;
+    fit(body, false, body->outline.tick_time, body->outline.shift);
+    if (RW_CLUSTERS)
+        fit(body, true, body->outline.tick_time, body->outline.shift);
     body->surface.fitted = true;
 }
 
 void rw_fit_surface_in_place(rw_soft_body *body)
 {
-    fit(body, 0, (rw_vector){0});
+    fit(body, RW_CLUSTERS, 0, (rw_vector){0});
     body->surface.fitted = false;
 }
 
@@ -226,4 +305,5 @@ void rw_surface_free(rw_soft_surface *surface)
     free(surface->nodes.items);
     free(surface->features.items);
     free(surface->branches.items);
+    free(surface->cluster_branches.items);
 }

@@ -74,6 +74,10 @@
 /// A contact between surfaces is made anew when they may have moved by this share of its thickness.
 #define RW_REMEASURE_SHARE 0.1f
 
+/// Two clusters get contacts that are up to this many times that way farther apart than their
+/// nearest.
+#define RW_CLUSTER_BIAS 4.0f
+
 /// A list of what may come to touch lasts for at least this share of a tick.
 #define RW_LIST_TICKS 0.3f
 
