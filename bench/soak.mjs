@@ -1,13 +1,13 @@
 // Usage: node bench/soak.mjs [--minutes 30] [--pause 150]
 // Clients and worlds come and go at a daemon with a data folder, with `pause` ms between visits.
 // It fails unless the daemon's memory, its descriptors and the folder are flat once they have settled.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { connect } from "rotorwire";
 import { scratchFile, startDaemon } from "../tests/support/daemon.mjs";
-import { processorSeconds, quantile, readOptions, verdict } from "./stream/support.mjs";
+import { processorSeconds, quantile, readOptions, residentKilobytes, verdict } from "./support.mjs";
 
 const { minutes, pause } = readOptions({ minutes: 30, pause: 150 });
 const SCENES = ["bounce", "cradle", "hinge-4d", "ropes", "stairs", "layers", "hexeract", "rings"];
@@ -27,10 +27,6 @@ const sceneFile = (name) => fileURLToPath(new URL(`../scenes/${name}.json`, impo
 const daemon = await startDaemon(sceneFile("cradle"), "--data", data);
 const { pid } = daemon.process;
 const visit = (options) => connect(daemon.url, { reconnect: false, ...options });
-
-function residentKilobytes() {
-  return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
-}
 
 function folderKilobytes() {
   const sizeOf = (name) => statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0;

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import WebSocket from "ws";
 import { startDaemon } from "../tests/support/daemon.mjs";
-import { processorSeconds, readOptions, verdict } from "./stream/support.mjs";
+import { processorSeconds, readOptions, verdict } from "./support.mjs";
 
 const GROWTH = 10;
 /** Twice what is in proportion, and a fifth of what the square would be. */

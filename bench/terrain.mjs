@@ -6,7 +6,7 @@ import WebSocket from "ws";
 import { ClientMessageSchema, ServerMessageSchema } from "#proto/protocol_pb.js";
 import { startDaemon } from "../tests/support/daemon.mjs";
 import { terrain } from "../tests/support/terrain.mjs";
-import { processorSeconds, quantile, readOptions, verdict } from "./stream/support.mjs";
+import { medianOf, processorSeconds, readOptions, verdict } from "./support.mjs";
 
 const MOST = 1.5;
 const TURNS = 5;
@@ -69,13 +69,8 @@ for (const [name, action] of Object.entries(actions)) {
   for (let turn = 0; turn < TURNS; turn++) {
     for (const [i, world] of worlds.entries()) samples[i].push(await world.measure(action));
   }
-  const median = (all, figure) =>
-    quantile(
-      all.map((sample) => sample[figure]),
-      0.5,
-    );
-  const [few, many] = samples.map((all) => median(all, "ms"));
-  const sent = samples.map((all) => median(all, "bytes")).join(" to ");
+  const [few, many] = samples.map((all) => medianOf(all, "ms"));
+  const sent = samples.map((all) => medianOf(all, "bytes")).join(" to ");
   const times = `${few.toFixed(3)} to ${many.toFixed(3)} ms, ${sent} bytes`;
   const text = `a ${name} costs ${(many / few).toFixed(2)} times as much, ${times}`;
   if (action.most) verdict(many / few <= action.most, text);

@@ -1,22 +1,20 @@
 // Measures whether a daemon holds its tick rate for many clients, one of which never reads.
 // Usage: node bench/tick-rate.mjs [--clients 100] [--seconds 20] [--bodies 500] [--worlds 0]
 // --worlds adds that many overloaded worlds beside the one that is measured.
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseArgs } from "node:util";
 import WebSocket from "ws";
 import { startDaemon } from "../tests/support/daemon.mjs";
+import { readOptions, residentKilobytes } from "./support.mjs";
 
 const TICK_RATE = 60;
 const TOLERANCE = 0.005;
 
-const defaults = { clients: 100, seconds: 20, bodies: 500, worlds: 0 };
-const options = Object.fromEntries(
-  Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: `${value}` }]),
-);
-const { clients, seconds, bodies, worlds } = Object.fromEntries(
-  Object.entries(parseArgs({ options }).values).map(([name, value]) => [name, Number(value)]),
-);
+const { clients, seconds, bodies, worlds } = readOptions({
+  clients: 100,
+  seconds: 20,
+  bodies: 500,
+  worlds: 0,
+});
 
 /**
  * Columns of five boxes that never sleep.
@@ -39,11 +37,6 @@ async function spectate(url) {
   spectator.socket.on("message", () => spectator.messages++);
   await new Promise((resolve) => spectator.socket.once("message", resolve));
   return spectator;
-}
-
-/** @param {number | undefined} pid */
-function residentMegabytes(pid) {
-  return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 }
 
 /**
@@ -71,7 +64,7 @@ deaf.socket.pause();
 await sleep(2000);
 
 for (const reader of readers) reader.messages = 0;
-const memoryBefore = residentMegabytes(daemon.process.pid);
+const memoryBefore = residentKilobytes(daemon.process.pid) / 1024;
 const start = performance.now();
 /** @type {[number, number][]} */
 const ticks = [];
@@ -85,7 +78,7 @@ while (performance.now() - start < 1000 * seconds) {
 }
 const elapsed = (performance.now() - start) / 1000;
 const fewest = Math.min(...readers.map((reader) => reader.messages));
-const memoryAfter = residentMegabytes(daemon.process.pid);
+const memoryAfter = residentKilobytes(daemon.process.pid) / 1024;
 deaf.socket.terminate();
 await daemon.stop();
 

@@ -11,7 +11,8 @@ import { startDaemon } from "../tests/support/daemon.mjs";
 import { seededRandom } from "../tests/web/support.mjs";
 import { WorldView } from "../web-client/src/render/world-view.ts";
 import { parseViewpoint } from "../web-client/src/settings.ts";
-import { isLarge, snapshotRateFor } from "../web-client/src/stream/load.ts";
+import { isLarge, snapshotRateFor } from "../web-client/src/stream/subscription.ts";
+import { medianOf } from "./support.mjs";
 
 const BUDGET_MS = 8;
 const BUDGET_KB = 300;
@@ -124,10 +125,6 @@ function play({ welcome, snapshots }) {
   return { frames: frames.slice(WARM_UP), drawCalls: drawCallsOf(view) };
 }
 
-function median(frames, key) {
-  return frames.map((frame) => frame[key]).sort((a, b) => a - b)[frames.length >> 1];
-}
-
 function bundleKilobytes() {
   const { outputFiles } = buildSync({
     entryPoints: ["src/main.ts", "src/stream/worker.ts", "style/viewer.css", "index.html"].map(
@@ -150,9 +147,9 @@ for (const [n, count, shapes, isBudgeted] of CASES) {
   const { frames, drawCalls } = play(await record(gas(n, count, shapes)));
   const heavy = frames.filter(({ decode }) => decode > 0);
   const mean = frames.reduce((sum, { all }) => sum + all, 0) / FRAMES;
-  const times = [...["decode", "blend", "fill", "page"].map((key) => median(heavy, key)), mean];
+  const times = [...["decode", "blend", "fill", "page"].map((key) => medianOf(heavy, key)), mean];
   console.log(`| ${name} | ${times.map((ms) => ms.toFixed(1)).join(" | ")} | ${drawCalls} |`);
-  if (isBudgeted && Math.max(median(heavy, "page"), mean) > BUDGET_MS) {
+  if (isBudgeted && Math.max(medianOf(heavy, "page"), mean) > BUDGET_MS) {
     misses.push(`${name} take more than ${BUDGET_MS} ms`);
   }
 }

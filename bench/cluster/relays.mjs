@@ -2,20 +2,21 @@
 // a relay adds. The owner has a core of this machine to itself, and all else shares the others.
 // Usage: node bench/cluster/relays.mjs [--few 10] [--many 1000] [--relays 2] [--seconds 2] [--rounds 5]
 import { execFileSync, fork, spawn } from "node:child_process";
-import { once } from "node:events";
 import { availableParallelism, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { bodyOf, eventually, metric } from "../../tests/e2e/support.mjs";
 import { Cluster, startNats } from "../../tests/support/cluster.mjs";
 import { cubes, PLAYER, steer } from "../stream/scenes.mjs";
+import { Spectator } from "../stream/support.mjs";
 import {
+  ask,
   heapKilobytes,
+  medianOf,
   processorSeconds,
   quantile,
   readOptions,
-  Spectator,
   verdict,
-} from "../stream/support.mjs";
+} from "../support.mjs";
 
 const RATE = 20;
 const TICKS_A_PUSH = 6;
@@ -39,17 +40,12 @@ function keepAwake(core) {
   spawn("taskset", words, { stdio: "ignore" }).unref();
 }
 
-async function ask(child, question) {
-  child.send(question);
-  return (await once(child, "message"))[0];
-}
-
 /** The spectators stand for other machines, so they give way to all but the idle loop. */
-async function seat(url, count) {
-  const stands = fork(new URL("../stream/stands.mjs", import.meta.url));
-  setPriority(stands.pid, SPECTATORS_NICENESS);
-  await ask(stands, { url, count, rate: RATE });
-  return stands;
+async function startSpectators(url, count) {
+  const child = fork(new URL("../stream/spectators.mjs", import.meta.url));
+  setPriority(child.pid, SPECTATORS_NICENESS);
+  await ask(child, { url, count, rate: RATE });
+  return child;
 }
 
 /** Notes when each snapshot comes. It joins before the crowd, and so is served after it. */
@@ -61,7 +57,7 @@ async function probe(url) {
   return { socket: spectator.socket, times };
 }
 
-async function readMeters() {
+async function readCounters() {
   return {
     time: performance.now() / 1000,
     owner: processorSeconds(pidOf(owner)),
@@ -74,7 +70,7 @@ async function readMeters() {
 const heapOfRelays = () => sum(relays.map((relay) => heapKilobytes(pidOf(relay))));
 
 /** Schedules that drive the player around its circle, so that every round has the same physics. */
-async function rehearse() {
+async function recordPushes() {
   const schedules = [];
   for (let tick = 0; tick < 60 * (options.seconds + 1); tick += TICKS_A_PUSH) {
     const { position, velocity } = bodyOf(await script.state(), PLAYER);
@@ -86,15 +82,15 @@ async function rehearse() {
   return schedules;
 }
 
-/** Each meter's rise a second. */
+/** Each counter's rise a second. */
 async function play(near) {
   await Promise.all(pushes.map((schedule) => script.command({ schedule })));
   await script.command({ pause: { paused: false } });
   await sleep(700);
   near.times.clear();
-  const before = await readMeters();
+  const before = await readCounters();
   await sleep(1000 * options.seconds);
-  const after = await readMeters();
+  const after = await readCounters();
   await script.command({ pause: { paused: true } });
   const rateOf = (key) => [key, (after[key] - before[key]) / (after.time - before.time)];
   return Object.fromEntries(Object.keys(after).map(rateOf));
@@ -105,14 +101,14 @@ async function measure({ count, nodes, role, how }) {
   const settled = sleep(SETTLING_MS);
   const [near, far] = [await probe(urlOf(owner, role)), await probe(urlOf(nodes[0], role))];
   const crowd = await Promise.all(
-    nodes.map((each) => seat(urlOf(each, role), count / nodes.length)),
+    nodes.map((each) => startSpectators(urlOf(each, role), count / nodes.length)),
   );
   await settled;
   const rates = await play(near);
   const heap = heapOfRelays();
   console.log(`${count} ${how}: the owner uses ${(100 * rates.owner).toFixed(2)}% of a core`);
-  const seen = await Promise.all(crowd.map((stands) => ask(stands, {})));
-  for (const stands of crowd) stands.kill();
+  const seen = await Promise.all(crowd.map((child) => ask(child, {})));
+  for (const child of crowd) child.kill();
   for (const { socket } of [near, far]) socket.close();
   await eventually(
     async () => (await script.command({ listWorlds: {} })).worlds.worlds[0].clients === 1,
@@ -133,12 +129,12 @@ pin(pidOf(owner), "0");
 const relays = [];
 while (relays.length < options.relays) relays.push(await cluster.startNode(cubes(), "--paused"));
 const script = await owner.connect({ json: true, query: { quiet: true } });
-const pushes = await rehearse();
+const pushes = await recordPushes();
 
-const [idleSince, idleBefore, idleHeap] = [performance.now(), await readMeters(), heapOfRelays()];
+const [idleSince, idleBefore, idleHeap] = [performance.now(), await readCounters(), heapOfRelays()];
 await sleep(1000);
 const idle =
-  (1000 * ((await readMeters()).relays - idleBefore.relays)) / (performance.now() - idleSince);
+  (1000 * ((await readCounters()).relays - idleBefore.relays)) / (performance.now() - idleSince);
 
 const cases = {
   few: { count: options.few, nodes: relays, role: "viewer", how: "behind relays", runs: [] },
@@ -155,11 +151,7 @@ for (const each of [direct, tunnelled]) {
   each.runs.push(await measure(each));
 }
 
-const median = (of, key) =>
-  quantile(
-    of.runs.map((run) => run[key]),
-    0.5,
-  );
+const median = (of, key) => medianOf(of.runs, key);
 const rounded = (value, digits = 1) => Number(value.toFixed(digits));
 const delay = (of, share) =>
   rounded(

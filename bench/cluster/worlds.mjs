@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Cluster, eventually, startNats } from "../../tests/support/cluster.mjs";
 import { scratchFile, startDaemon } from "../../tests/support/daemon.mjs";
 import { streamInfo } from "../../tests/support/nats-client.mjs";
-import { heapKilobytes, processorSeconds, quantile, readOptions } from "../stream/support.mjs";
+import { heapKilobytes, processorSeconds, quantile, readOptions } from "../support.mjs";
 
 const { worlds, seconds } = readOptions({ worlds: 100, seconds: 5 });
 const COMMANDS = 1000;
@@ -88,13 +88,15 @@ console.log(`  stored: ${(stored / worlds / 1024).toFixed(1)} KiB a world, on ea
 const resident = total(heapKilobytes, nats.servers) / nats.servers.length / 1024;
 console.log(`  a NATS server's memory: ${Math.round(resident)} MiB`);
 
-const heir = await cluster.startNode(scene, ...args);
+const successor = await cluster.startNode(scene, ...args);
 first.process.kill("SIGKILL");
 const death = performance.now();
 for (const count of [1, worlds + 1]) {
-  await eventually("the worlds run again", async () => (await runningWorlds(heir)) >= count);
+  await eventually("the worlds run again", async () => (await runningWorlds(successor)) >= count);
   const elapsed = ((performance.now() - death) / 1000).toFixed(2);
-  console.log(`  after kill -9, ${count} of ${worlds + 1} worlds run on one heir in ${elapsed} s`);
+  console.log(
+    `  after kill -9, ${count} of ${worlds + 1} worlds run on one other node in ${elapsed} s`,
+  );
 }
 await cluster.stop();
 await nats.stop();

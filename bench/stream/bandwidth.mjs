@@ -2,8 +2,9 @@
 // Usage: node bench/stream/bandwidth.mjs [--scene NAME] [--seconds S] [--rate 60]
 // By default the cubes run for 60 s and the others, which would come to rest, for 5 s.
 import { execFileSync } from "node:child_process";
+import { readOptions, verdict } from "../support.mjs";
 import { cloth, cubes, pile } from "./scenes.mjs";
-import { program, readOptions, verdict } from "./support.mjs";
+import { program } from "./support.mjs";
 
 const SCENES = {
   cubes,

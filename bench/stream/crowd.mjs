@@ -1,21 +1,13 @@
 // The load generator: spectators join the cubes scene all at once, while players send commands.
 // Usage: node bench/stream/crowd.mjs [--spectators 1000] [--players 32] [--seconds 30]
 import { execFile, execFileSync, fork } from "node:child_process";
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { connect } from "rotorwire";
 import { startDaemon } from "../../tests/support/daemon.mjs";
+import { ask, processorSeconds, quantile, readOptions, verdict } from "../support.mjs";
 import { cubes } from "./scenes.mjs";
-import {
-  drive,
-  processorSeconds,
-  program,
-  quantile,
-  readOptions,
-  Spectator,
-  verdict,
-} from "./support.mjs";
+import { drive, program, Spectator } from "./support.mjs";
 
 const TICK_RATE = 60;
 const RATE = 20;
@@ -104,25 +96,20 @@ async function sleepBeside(seconds) {
   return `${lateness.filter((each) => each >= 2).length} of ${lateness.length}`;
 }
 
-async function ask(child, question) {
-  child.send(question);
-  return (await once(child, "message"))[0];
-}
-
 const daemon = await startDaemon(cubes());
 const driver = await drive(daemon);
 const { judge, markers, shown } = await placeMarkers(daemon);
 const players = markers.map((marker) => new Player(daemon.socketUrl, marker));
 await Promise.all(players.map(({ watching }) => watching));
 // The spectators stand for other machines, so they run only on a core that would be idle.
-const stands = fork(new URL("stands.mjs", import.meta.url));
-execFileSync("chrt", ["--idle", "--all-tasks", "--pid", "0", String(stands.pid)]);
+const child = fork(new URL("spectators.mjs", import.meta.url));
+execFileSync("chrt", ["--idle", "--all-tasks", "--pid", "0", String(child.pid)]);
 await sleep(1000);
 
 const atStart = await lateTicks(driver);
-const whistle = new AbortController();
-const playing = Promise.all(players.map((player) => player.play(whistle.signal)));
-const joinSeconds = await ask(stands, {
+const stopPlayers = new AbortController();
+const playing = Promise.all(players.map((player) => player.play(stopPlayers.signal)));
+const joinSeconds = await ask(child, {
   url: daemon.socketUrl,
   count: options.spectators,
   rate: RATE,
@@ -130,9 +117,9 @@ const joinSeconds = await ask(stands, {
 const afterJoining = await lateTicks(driver);
 const processorBefore = processorSeconds(daemon.process.pid);
 const bareLateness = await sleepBeside(options.seconds);
-whistle.abort();
+stopPlayers.abort();
 await playing;
-const seen = await ask(stands, {});
+const seen = await ask(child, {});
 const load = (processorSeconds(daemon.process.pid) - processorBefore) / seen.seconds;
 const atEnd = await lateTicks(driver);
 await sleep(1000);
@@ -157,6 +144,6 @@ verdict(
 );
 verdict(replies === sent, `${replies} replies to ${sent} commands`);
 
-stands.kill();
+child.kill();
 for (const client of [driver, judge, ...players.map(({ socket }) => socket)]) client.close();
 await daemon.stop();

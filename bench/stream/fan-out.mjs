@@ -5,15 +5,9 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startDaemon } from "../../tests/support/daemon.mjs";
+import { heapKilobytes, medianOf, processorSeconds, readOptions, verdict } from "../support.mjs";
 import { snapshotOf } from "./scenes.mjs";
-import {
-  heapKilobytes,
-  processorSeconds,
-  program,
-  quantile,
-  readOptions,
-  verdict,
-} from "./support.mjs";
+import { program } from "./support.mjs";
 
 const RATE = 20;
 const { clients, seconds, rounds } = readOptions({ clients: 1000, seconds: 2, rounds: 5 });
@@ -73,11 +67,7 @@ for (const size of [1 << 10, 16 << 10]) {
     const bare = (await measureBare(frameSize)).cost;
     runs.push({ cost, bare, ratio: cost / bare, heap, frameSize });
   }
-  const median = (key) =>
-    quantile(
-      runs.map((run) => run[key]),
-      0.5,
-    );
+  const median = (key) => medianOf(runs, key);
   const [cost, bare, heap] = ["cost", "bare", "heap"].map((key) => median(key).toFixed(1));
   verdict(
     median("ratio") <= 2.5,

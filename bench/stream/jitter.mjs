@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "rotorwire";
 import { startDaemon } from "../../tests/support/daemon.mjs";
 import { startProxy } from "../../tests/support/proxy.mjs";
-import { quantile, readOptions, verdict } from "./support.mjs";
+import { quantile, readOptions, verdict } from "../support.mjs";
 
 const SPEED = 10;
 const SPIN = 6;

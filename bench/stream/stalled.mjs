@@ -5,8 +5,9 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
 import { startDaemon } from "../../tests/support/daemon.mjs";
+import { heapKilobytes, readOptions, verdict } from "../support.mjs";
 import { cubes } from "./scenes.mjs";
-import { drive, heapKilobytes, readOptions, spectators, verdict } from "./support.mjs";
+import { drive, spectators } from "./support.mjs";
 
 const RATE = 20;
 const SAMPLES = 10;

@@ -1,8 +1,6 @@
-// What the streaming benchmarks share: options, figures from /proc, and cheap clients.
+// What the streaming benchmarks share: their programs, and cheap clients.
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { connect, wantsAck } from "rotorwire";
@@ -10,41 +8,8 @@ import WebSocket from "ws";
 import { ClientMessageSchema, ServerMessageSchema, SnapshotSchema } from "#proto/protocol_pb.js";
 import { PLAYER, steer } from "./scenes.mjs";
 
-/** Each default is an option of the same type. */
-export function readOptions(defaults) {
-  const options = Object.fromEntries(Object.keys(defaults).map((key) => [key, { type: "string" }]));
-  const given = Object.entries(parseArgs({ options }).values).map(([name, text]) => {
-    const value = defaults[name].constructor(text);
-    if (Number.isNaN(value)) throw new Error(`--${name} must be a number, but is "${text}"`);
-    return [name, value];
-  });
-  return { ...defaults, ...Object.fromEntries(given) };
-}
-
 export function program(name) {
   return fileURLToPath(new URL(`../../build/bench/stream/${name}`, import.meta.url));
-}
-
-export function quantile(values, share) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return sorted[Math.min(Math.floor(share * sorted.length), sorted.length - 1)];
-}
-
-/** Prints a line, and makes the benchmark fail unless it holds. */
-export function verdict(holds, text) {
-  console.log(`${holds ? "holds" : "FAILS"}  ${text}`);
-  if (!holds) process.exitCode = 1;
-}
-
-/** Of all its threads, in the kernel too. */
-export function processorSeconds(pid) {
-  const read = (task) => readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8");
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, t) => sum + parseInt(read(t), 10), 0) / 1e9;
-}
-
-/** Resident memory that no file backs: the heap and the stacks. */
-export function heapKilobytes(pid) {
-  return Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
 }
 
 /** Subscribes to the compact stream, and acknowledges and counts its frames without decoding. */

@@ -8,9 +8,9 @@ import { makeRound } from "../../web-client/src/geometry/cut-round.ts";
 import { mostOf, unionOf } from "../../web-client/src/geometry/extent.ts";
 import { MeshBuffer } from "../../web-client/src/geometry/mesh-buffer.ts";
 import { makeBox, makePolytope } from "../../web-client/src/geometry/polytope.ts";
-import { project } from "../../web-client/src/geometry/skeleton.ts";
 import { Slice } from "../../web-client/src/geometry/slice.ts";
 import { cutSolid, spanOf } from "../../web-client/src/geometry/solid.ts";
+import { project } from "../../web-client/src/geometry/wireframe.ts";
 import { areaOf, facesOf, pointsOf, volumeOf } from "./measure.mjs";
 import { assertNear, matrixOfTurns, randomTurns, seededRandom } from "./support.mjs";
 

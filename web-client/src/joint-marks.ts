@@ -30,8 +30,8 @@ function endOf({ world, slice }: WorldView, id: number, mount?: proto.Mount) {
 function drawSpring(from: Vector3, to: Vector3, color: number, marks: Marks): void {
   const side = marks.across(from, to, 6);
   const pointAt = (bend: number) => {
-    const swing = bend === 0 || bend === SPRING_BENDS ? 0 : (-1) ** bend;
-    return new Vector3().lerpVectors(from, to, bend / SPRING_BENDS).addScaledVector(side, swing);
+    const tracker = bend === 0 || bend === SPRING_BENDS ? 0 : (-1) ** bend;
+    return new Vector3().lerpVectors(from, to, bend / SPRING_BENDS).addScaledVector(side, tracker);
   };
   for (let bend = 0; bend < SPRING_BENDS; bend++)
     marks.line(pointAt(bend), pointAt(bend + 1), 1.5, color);

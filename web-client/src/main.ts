@@ -1,9 +1,9 @@
 import { keepViewInAddress } from "./address-bar.ts";
+import { InspectPoller } from "./inspect-poller.ts";
 import { addOverlays } from "./overlays.ts";
-import { Probe } from "./probe.ts";
 import { probeGraphics, type Quality } from "./render/graphics.ts";
 import { Session } from "./session.ts";
-import { Hand } from "./touch/hand.ts";
+import { PointerInput } from "./touch/pointer.ts";
 import { addAccess } from "./ui/access.ts";
 import { addPalette } from "./ui/add-panel.ts";
 import { addBar } from "./ui/bar.ts";
@@ -22,23 +22,23 @@ import { Viewer } from "./viewer.ts";
 
 function start(quality: Quality): void {
   const viewer = new Viewer(element("view", HTMLCanvasElement), quality, new Session());
-  const hand = new Hand(viewer);
-  const probe = new Probe(viewer);
+  const input = new PointerInput(viewer);
+  const poller = new InspectPoller(viewer);
   const panels = new Panels(viewer);
   keepViewInAddress(viewer);
-  addOverlays(viewer, probe);
-  addBar(viewer, hand);
+  addOverlays(viewer, poller);
+  addBar(viewer, input);
   addAccess(viewer);
   addInviteDialog(viewer);
   addNotices(viewer);
   addSliceStrip(viewer);
-  addKeyboard(viewer, hand, panels);
+  addKeyboard(viewer, input, panels);
   addWorldsPanel(viewer, panels);
   addPalette(viewer, panels);
   addLookPanel(viewer, panels);
   addTablesPanel(viewer, panels);
-  addNumbersPanel(viewer, panels, probe);
-  new Inspector(viewer, probe);
+  addNumbersPanel(viewer, panels, poller);
+  new Inspector(viewer, poller);
 }
 
 const quality = probeGraphics();

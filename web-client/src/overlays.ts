@@ -2,8 +2,8 @@
 import { isStatic, type proto } from "rotorwire";
 import { Vector3 } from "three";
 import { squareDepth } from "./geometry/linear.ts";
+import type { InspectPoller } from "./inspect-poller.ts";
 import { drawJoints } from "./joint-marks.ts";
-import type { Probe } from "./probe.ts";
 import { ink, type Marks } from "./render/marks.ts";
 import { placeOf } from "./render/stage.ts";
 import type { WorldView } from "./render/world-view.ts";
@@ -72,9 +72,9 @@ function drawLinks({ links: { positions, colors, lines } }: WorldView, cords: Ma
   }
 }
 
-export function addOverlays(viewer: Viewer, probe: Probe): void {
+export function addOverlays(viewer: Viewer, poller: InspectPoller): void {
   let drawnContacts = "";
-  probe.read.listen(({ inspection }) => {
+  poller.read.listen(({ inspection }) => {
     const contacts = inspection.contactPoints.join();
     if (contacts !== drawnContacts) viewer.redraw();
     drawnContacts = contacts;
@@ -82,8 +82,8 @@ export function addOverlays(viewer: Viewer, probe: Probe): void {
   viewer.drawing.listen(({ view, marks, cords }) => {
     const { overlays, hiddenLayers } = viewer.settings;
     if (overlays.includes("velocities")) drawVelocities(view, hiddenLayers, marks);
-    if (overlays.includes("contacts") && probe.latest) {
-      drawContacts(view, probe.latest.inspection, viewer.stage.halfHeight() / 20, marks);
+    if (overlays.includes("contacts") && poller.latest) {
+      drawContacts(view, poller.latest.inspection, viewer.stage.halfHeight() / 20, marks);
     }
     drawLinks(view, cords);
     drawJoints(view, cords, overlays.includes("joints") ? marks : undefined);

@@ -19,8 +19,7 @@ import {
   takeTokenFromAddress,
 } from "./invitation.ts";
 import { withStorage } from "./storage.ts";
-import { stepsPerMetreFor } from "./stream/grid.ts";
-import { isLarge, snapshotRateFor } from "./stream/load.ts";
+import { isLarge, snapshotRateFor, stepsPerMetreFor } from "./stream/subscription.ts";
 import { WorkerDecoder } from "./stream/worker-decoder.ts";
 
 const NAME_KEY = "rotorwire.name";
@@ -38,7 +37,7 @@ export class Session {
   readonly welcomed = new Emitter<World>();
   /** The world's bodies or tables, its clients, or the state of the connection. */
   readonly changed = new Emitter();
-  readonly snapshotCame = new Emitter();
+  readonly snapshotReceived = new Emitter();
   readonly heard = new Emitter<proto.Said>();
   readonly overloaded = new Emitter<proto.Overload>();
   /** A sentence for the user. */
@@ -52,9 +51,9 @@ export class Session {
   /** Why the daemon does not let this tab in. It waits for another invitation then. */
   refusal?: string;
   /** Why the daemon does not take the page's address. */
-  addressFault?: string;
+  addressError?: string;
   /** Why there is no connection. Undefined while there is one, and during the first attempt. */
-  trouble?: string;
+  connectionError?: string;
   /** Everybody in the world, by id. */
   readonly clients = new Map<number, proto.Client>();
   /** The scene files that were opened here, so that their worlds can outlast a restart. */
@@ -114,7 +113,7 @@ export class Session {
 
   /** Joins the world of a gallery's scene, making it if nobody has yet. */
   async openFromGallery(id: string): Promise<void> {
-    if (await this.attempt("open the scene", (client) => this.provide(client, id))) this.go(id);
+    if (await this.attempt("open the scene", (client) => this.ensureWorld(client, id))) this.go(id);
   }
 
   async openFile(file: File): Promise<void> {
@@ -146,10 +145,10 @@ export class Session {
   }
 
   private reconnect(): void {
-    this.refusal = this.addressFault = undefined;
+    this.refusal = this.addressError = undefined;
     this.worldName = worldInAddress();
     this.client.close();
-    this.trouble = undefined;
+    this.connectionError = undefined;
     this.client = this.connect();
     this.changed.emit();
   }
@@ -168,8 +167,8 @@ export class Session {
       decoderFor: (world) => this.decoderFor(world),
     });
     client.on("welcome", () => {
-      this.trouble = undefined;
-      this.arriveIn(client.world.name);
+      this.connectionError = undefined;
+      this.adoptWorldName(client.world.name);
       this.subscribe();
       this.welcomed.emit(client.world);
       this.changed.emit();
@@ -181,15 +180,15 @@ export class Session {
       if (isTooCoarse || (!this.isSubscribedAsLarge && isLarge(client.world))) this.subscribe();
       this.changed.emit();
     });
-    client.on("snapshot", () => this.snapshotCame.emit());
-    client.on("presence", (presence) => this.meet(presence));
+    client.on("snapshot", () => this.snapshotReceived.emit());
+    client.on("presence", (presence) => this.applyPresence(presence));
     client.on("said", (said) => this.heard.emit(said));
-    client.on("disconnect", (disconnection) => this.lose(disconnection));
+    client.on("disconnect", (disconnection) => this.handleDisconnect(disconnection));
     return client;
   }
 
   /** A token for one world leads there from an address that names none. */
-  private arriveIn(worldName: string): void {
+  private adoptWorldName(worldName: string): void {
     if (worldName === this.worldName) return;
     this.worldName = worldName;
     history.replaceState(null, "", this.addressOf(worldName) + location.hash);
@@ -212,27 +211,27 @@ export class Session {
     this.client.subscribe({ rate, stepsPerMetre, presence: true }).catch(() => {});
   }
 
-  private meet({ you, joined, renamed, left }: proto.Presence): void {
+  private applyPresence({ you, joined, renamed, left }: proto.Presence): void {
     if (you !== undefined) this.clients.clear();
     for (const client of [...joined, ...renamed]) this.clients.set(client.id, client);
     for (const { id } of left) this.clients.delete(id);
     this.changed.emit();
   }
 
-  private lose({ reason, code, willRetry }: Disconnection): void {
-    // The failed attempts that follow the daemon's farewell have nothing to add to it.
-    this.trouble = reason || (this.trouble ?? "");
+  private handleDisconnect({ reason, code, willRetry }: Disconnection): void {
+    // The failed attempts that follow the daemon's close reason have nothing to add to it.
+    this.connectionError = reason || (this.connectionError ?? "");
     if (code === CloseCode.UNAUTHORIZED) {
       this.refusal = reason;
       rememberToken("");
     } else if (code === CloseCode.FORBIDDEN && new URLSearchParams(location.search).has("world")) {
-      this.retreat(`Could not open "${this.worldName}": ${reason}`);
+      this.goToDefault(`Could not open "${this.worldName}": ${reason}`);
     } else if (code === CloseCode.FORBIDDEN) {
       this.refusal = reason;
     } else if (code === CloseCode.BAD_REQUEST) {
-      this.addressFault = reason;
+      this.addressError = reason;
     } else if (!willRetry) {
-      this.retreat(`The world "${this.worldName}" was deleted.`);
+      this.goToDefault(`The world "${this.worldName}" was deleted.`);
     } else if (code === CloseCode.NOT_FOUND && !this.isRecovering) {
       this.recover(this.worldName);
     }
@@ -243,19 +242,19 @@ export class Session {
   private async recover(worldName: string): Promise<void> {
     this.isRecovering = true;
     const options = { ...this.credentials(), world: DEFAULT_NAME, quiet: true, reconnect: false };
-    const lobby = await connect(location.href, options).catch(() => undefined);
+    const helper = await connect(location.href, options).catch(() => undefined);
     try {
-      if (lobby) await this.provide(lobby, worldName);
+      if (helper) await this.ensureWorld(helper, worldName);
     } catch (error) {
-      const isFinal = lobby?.isConnected && worldName === this.worldName;
-      if (isFinal) this.retreat(`Could not open "${worldName}": ${(error as Error).message}`);
+      const isFinal = helper?.isConnected && worldName === this.worldName;
+      if (isFinal) this.goToDefault(`Could not open "${worldName}": ${(error as Error).message}`);
     }
-    lobby?.close();
+    helper?.close();
     this.isRecovering = false;
   }
 
   /** Sees to it that a world exists, if its scene is known. */
-  private async provide(client: Client, name: string): Promise<void> {
+  private async ensureWorld(client: Client, name: string): Promise<void> {
     const exists = async () =>
       (await client.listWorlds()).worlds.some((each) => each.name === name);
     if (await exists()) return;
@@ -268,7 +267,7 @@ export class Session {
     });
   }
 
-  private retreat(explanation: string): void {
+  private goToDefault(explanation: string): void {
     this.failed.emit(explanation);
     history.replaceState(null, "", this.addressOf(DEFAULT_NAME));
     this.reconnect();

@@ -46,7 +46,7 @@ export class Viewer {
     this.stage.scene.add(this.marks.object, this.cords.object);
     session.welcomed.listen((world) => this.open(world));
     session.changed.listen(this.refresh);
-    session.snapshotCame.listen(() => {
+    session.snapshotReceived.listen(() => {
       if (!this.isFrameDue && this.play(performance.now())) this.redraw();
     });
   }

@@ -19,11 +19,11 @@ import { CloseCode, isRefusal } from "./close-codes.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
 import { type Columns, CompactDecoder, isKeyFrame, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
-import { Correspondence, type Numbering } from "./correspondence.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { RotorwireError } from "./errors.ts";
-import { Link } from "./link.ts";
+import { PendingRequests, type Sequence } from "./pending-requests.ts";
 import { fromPlain } from "./plain.ts";
+import { ReconnectingSocket } from "./reconnecting-socket.ts";
 import { World } from "./world.ts";
 
 export interface ClientOptions extends AddressOptions {
@@ -70,11 +70,11 @@ export type ClientEvents = { [M in Pushed as M["case"]]: M["value"] } & {
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 /** Where there is another address to turn to. */
-const TIMEOUT_WITH_A_CHOICE_MS = 2_400;
+const FAILOVER_TIMEOUT_MS = 2_400;
 const DEFAULT_RESUME_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31;
 /** What a new connection has forgotten, and is told again. */
-const STANDING_COMMANDS: readonly CommandName[] = ["setName", "subscribe"];
+const SETTING_COMMANDS: readonly CommandName[] = ["setName", "subscribe"];
 
 function withCause(fault: string, cause: string): string {
   return cause ? `${fault}: ${cause}` : fault;
@@ -84,20 +84,20 @@ function withCause(fault: string, cause: string): string {
 export class Client extends WithCommands {
   /** Of all messages so far. */
   bytesReceived = 0;
-  private readonly link: Link;
+  private readonly socket: ReconnectingSocket;
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
-  private readonly commands = new Correspondence((frame) => this.link.send(frame));
-  private readonly standing = new Map<CommandName, unknown>();
+  private readonly pending = new PendingRequests((frame) => this.socket.send(frame));
+  private readonly settings = new Map<CommandName, unknown>();
   private decoder: FrameDecoder = new CompactDecoder();
   private subscriptionsUnderWay = 0;
   private current?: World;
   private state: "connecting" | "open" | "closed" = "connecting";
   /** What has come on this connection before its Welcome. */
   private ticket?: Ticket;
-  private lastHope?: ReturnType<typeof setTimeout>;
+  private resumeTimer?: ReturnType<typeof setTimeout>;
   private readonly resumeMs: number;
   /** Why the last connection ended. */
-  private farewell = "";
+  private closeReason = "";
 
   constructor(
     addresses: Addresses,
@@ -105,25 +105,25 @@ export class Client extends WithCommands {
   ) {
     super();
     const { urls, token } = locate(addresses, options);
-    if (!options.quiet) this.standing.set("subscribe", {});
+    if (!options.quiet) this.settings.set("subscribe", {});
     const { ca, ownerSecret = newOwnerSecret(), timeoutMs } = options;
     this.resumeMs = options.reconnect === false ? 0 : (options.resumeMs ?? DEFAULT_RESUME_MS);
     const session = this.resumeMs > 0 ? newOwnerSecret() : "";
     const timeouts = {
       welcome: timeoutMs ?? DEFAULT_TIMEOUT_MS,
-      other: timeoutMs ?? (urls.length > 1 ? TIMEOUT_WITH_A_CHOICE_MS : DEFAULT_TIMEOUT_MS),
+      other: timeoutMs ?? (urls.length > 1 ? FAILOVER_TIMEOUT_MS : DEFAULT_TIMEOUT_MS),
     };
     const destinations = urls.map((url) => ({ url, token, ownerSecret, session, ca }));
-    this.link = new Link(destinations, timeouts, {
+    this.socket = new ReconnectingSocket(destinations, timeouts, {
       received: (frame) => this.receive(frame),
       probe: () => this.probe(),
-      lost: (reason, code) => this.lose(reason, code),
+      lost: (reason, code) => this.handleClose(reason, code),
     });
   }
 
   /** Of the socket in use, or of the next to be tried. */
   get url(): URL {
-    return this.link.destination.url;
+    return this.socket.destination.url;
   }
 
   get isConnected(): boolean {
@@ -174,11 +174,11 @@ export class Client extends WithCommands {
   /** Commands that are still unanswered are rejected, though the server may apply them. */
   close(): void {
     this.state = "closed";
-    this.link.close();
-    this.abandon("the client was closed before the answer");
+    this.socket.close();
+    this.rejectAll("the client was closed before the answer");
   }
 
-  private async perform(name: CommandName, argument: unknown, lasting: boolean): Promise<Reply> {
+  private async perform(name: CommandName, argument: unknown, resendable: boolean): Promise<Reply> {
     const subscriptions = name === "subscribe" ? 1 : 0;
     // A quiet client was never sent the shapes that it would have to keep.
     const defaults = { compact: true, keepsShapes: !this.options.quiet };
@@ -186,41 +186,41 @@ export class Client extends WithCommands {
     this.subscriptionsUnderWay += subscriptions;
     let reply: Reply;
     try {
-      reply = await this.exchange({ [name]: fields }, lasting);
+      reply = await this.send({ [name]: fields }, resendable);
     } finally {
       this.subscriptionsUnderWay -= subscriptions;
     }
-    if (STANDING_COMMANDS.includes(name)) this.standing.set(name, argument);
+    if (SETTING_COMMANDS.includes(name)) this.settings.set(name, argument);
     return reply;
   }
 
-  private async exchange(command: object, lasting: boolean): Promise<Reply> {
-    if (!this.isConnected && !this.commands.canResume) {
+  private async send(command: object, resendable: boolean): Promise<Reply> {
+    if (!this.isConnected && !this.pending.canResume) {
       throw new RotorwireError(
         "UNAVAILABLE",
-        withCause("there is no connection to the server", this.farewell),
+        withCause("there is no connection to the server", this.closeReason),
       );
     }
-    const encode = (numbering: Numbering) =>
-      toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { ...numbering, ...command }));
-    return this.commands.ask(encode, lasting);
+    const encode = (sequence: Sequence) =>
+      toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { ...sequence, ...command }));
+    return this.pending.add(encode, resendable);
   }
 
-  private lose(reason: string, code?: number): void {
+  private handleClose(reason: string, code?: number): void {
     // A world that is not there yet may come, as when a script makes it again after a restart.
     const isDeleted = code === CloseCode.NOT_FOUND && this.isConnected;
-    const mayRetry = this.options.reconnect !== false || (!this.current && this.link.hasUntried);
+    const mayRetry = this.options.reconnect !== false || (!this.current && this.socket.hasUntried);
     const willRetry = mayRetry && !isDeleted && !isRefusal(code) && code !== CloseCode.BAD_REQUEST;
     const fault = withCause("the connection broke before the answer", reason);
     this.state = "connecting";
-    this.farewell = reason;
+    this.closeReason = reason;
     this.ticket = undefined;
-    this.commands.interrupt(fault);
+    this.pending.interrupt(fault);
     // The replies that were too much for one connection would be so for the next.
     if (!willRetry || code === CloseCode.NOT_FOUND || code === CloseCode.TOO_SLOW) {
-      this.abandon(fault);
-    } else if (this.commands.canResume && this.resumeMs < LONGEST_TIMER_MS) {
-      this.lastHope ??= setTimeout(() => this.abandon(fault), this.resumeMs);
+      this.rejectAll(fault);
+    } else if (this.pending.canResume && this.resumeMs < LONGEST_TIMER_MS) {
+      this.resumeTimer ??= setTimeout(() => this.rejectAll(fault), this.resumeMs);
     }
     if (!willRetry) this.close();
     this.emit("disconnect", { reason, code, willRetry });
@@ -234,7 +234,7 @@ export class Client extends WithCommands {
         : decodeServerMessage(frame);
     if (message.case === undefined) return;
     if (message.case === "reply") {
-      if (this.commands.settle(message.value)) this.link.noteProgress();
+      if (this.pending.settle(message.value)) this.socket.noteProgress();
       return;
     }
     if (message.case === "ticket") {
@@ -289,7 +289,7 @@ export class Client extends WithCommands {
     );
     if (wantsAck(snapshot.compact)) {
       const command = { case: "ack", value: snapshot.tick } as const;
-      this.link.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
+      this.socket.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
     }
     this.world.applySnapshot(snapshot);
     this.emit("snapshot", snapshot);
@@ -298,20 +298,20 @@ export class Client extends WithCommands {
   private askForKeyFrame(refusal: Error): void {
     if (this.subscriptionsUnderWay > 0) return;
     // If the world has changed so that the subscription no longer holds, it is time to start over.
-    this.request("subscribe", this.standing.get("subscribe") as Argument<"subscribe">).catch(
-      () => this.isConnected && this.link.drop(refusal.message),
+    this.request("subscribe", this.settings.get("subscribe") as Argument<"subscribe">).catch(
+      () => this.isConnected && this.socket.drop(refusal.message),
     );
   }
 
   private resume(): void {
     this.state = "open";
-    this.farewell = "";
+    this.closeReason = "";
     this.stopWaiting();
-    this.link.expectReplies();
-    this.commands.reopen(this.ticket, (resend) => {
-      if (resend) this.exchange({ resend }, false).catch(() => {});
-      for (const name of STANDING_COMMANDS.filter((each) => this.standing.has(each))) {
-        this.perform(name, this.standing.get(name), false).catch(() => {});
+    this.socket.expectReplies();
+    this.pending.reopen(this.ticket, (resend) => {
+      if (resend) this.send({ resend }, false).catch(() => {});
+      for (const name of SETTING_COMMANDS.filter((each) => this.settings.has(each))) {
+        this.perform(name, this.settings.get(name), false).catch(() => {});
       }
     });
   }
@@ -321,23 +321,23 @@ export class Client extends WithCommands {
    * that can resume loses little by a false alarm, and asks by a ping, which no step holds up.
    */
   private probe(): boolean {
-    if (!this.isConnected || (this.commands.canResume && this.link.ping())) return true;
-    const subscription = this.standing.get("subscribe") as Argument<"subscribe"> | undefined;
+    if (!this.isConnected || (this.pending.canResume && this.socket.ping())) return true;
+    const subscription = this.settings.get("subscribe") as Argument<"subscribe"> | undefined;
     const isQuiet = subscription ? subscription.rate === 0 : this.options.quiet;
-    if (isQuiet && this.commands.size > 0) return false;
+    if (isQuiet && this.pending.size > 0) return false;
     // Any answer will do, a refusal too.
-    this.exchange({ listWorlds: {} }, false).catch(() => {});
+    this.send({ listWorlds: {} }, false).catch(() => {});
     return true;
   }
 
   private stopWaiting(): void {
-    clearTimeout(this.lastHope);
-    this.lastHope = undefined;
+    clearTimeout(this.resumeTimer);
+    this.resumeTimer = undefined;
   }
 
-  private abandon(reason: string): void {
+  private rejectAll(reason: string): void {
     this.stopWaiting();
-    this.commands.abandon(reason);
+    this.pending.rejectAll(reason);
   }
 
   private emit(name: keyof ClientEvents, value: unknown): void {

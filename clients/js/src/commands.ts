@@ -38,7 +38,7 @@ export type Commands = {
     : (argument: Argument<Name>) => Promise<Result<Name>>;
 };
 
-export const COMMAND_NAMES = ClientMessageSchema.fields
+const COMMAND_NAMES = ClientMessageSchema.fields
   .filter(({ oneof, name }) => oneof && name !== "ack" && name !== "resend")
   .map(({ localName }) => localName as CommandName);
 

@@ -9,7 +9,7 @@ import type { Compound, Shell, Solid } from "./solid.ts";
 type Shape = proto.Body["shape"];
 
 /** What is drawn of a soft body. */
-export interface Fabric {
+export interface SoftMesh {
   faces: Simplices;
   cells: Simplices;
   /** Pairs of nodes: the edges of the surface, or the links where there is no surface. */
@@ -128,7 +128,7 @@ function linksOf({ links, sparse, nodes: { length } }: proto.SoftBody): Uint32Ar
   return Uint32Array.from([...nodes.subarray(1)].flatMap((node) => [node - 1, node]));
 }
 
-export function fabricOf(body: proto.SoftBody, n: number): Fabric {
+export function softMeshOf(body: proto.SoftBody, n: number): SoftMesh {
   const pack = (size: number, simplices: proto.SoftBody_Simplex[]) => ({
     size,
     vertices: Uint32Array.from(simplices.flatMap(({ nodes }) => nodes)),

@@ -3,7 +3,7 @@ import type { PackedColor } from "../geometry/mesh-buffer.ts";
 import type { Paint } from "../geometry/solid.ts";
 
 /** For bodies without a colour, and for layers and materials by their row. */
-export const PALETTE = [
+const PALETTE = [
   "#ff7a59",
   "#4cb5ff",
   "#ffc145",
@@ -79,7 +79,7 @@ function cellShade(normal: Float64Array): Color {
 export type Shading = "plain" | "hues" | "cells";
 
 /** A colour, and its shades for the facets of any polytope. */
-export class Dye implements Paint {
+export class BodyColor implements Paint {
   readonly color: PackedColor;
   readonly rgb: Color;
   private readonly shades = new WeakMap<Float64Array, Int32Array>();

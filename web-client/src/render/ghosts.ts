@@ -2,15 +2,15 @@
 import type { Pose, WorldBody } from "rotorwire";
 import { clamp, squareDepth } from "../geometry/linear.ts";
 import type { MeshBuffer } from "../geometry/mesh-buffer.ts";
-import { depthOf } from "../geometry/skeleton.ts";
 import type { Slice } from "../geometry/slice.ts";
 import { cutSolid, type Solid, spanOf } from "../geometry/solid.ts";
-import { type Dye, tinted } from "./colors.ts";
+import { depthOf } from "../geometry/wireframe.ts";
+import { type BodyColor, tinted } from "./colors.ts";
 
 export interface Ghost {
   body: WorldBody;
   solid: Solid;
-  dye: Dye;
+  paint: BodyColor;
   /** From 0 to 1. */
   strength: number;
 }
@@ -42,10 +42,10 @@ export function intoSlice({ position, orientation }: Pose, shown: number): Pose 
 export function drawGhosts(ghosts: Ghost[], slice: Slice, out: MeshBuffer): Ghost[] {
   const { dimension, shown } = slice;
   const drawn = ghosts.sort((a, b) => b.strength - a.strength).slice(0, MAX_GHOSTS);
-  for (const { body, solid, dye, strength } of drawn) {
+  for (const { body, solid, paint, strength } of drawn) {
     const pose = slice.place(body.pose);
     const side = Math.sign(depthOf(pose.position, 0, dimension, shown));
-    const color = tinted(dye.rgb, 0.8 * side, 0.55 * strength);
+    const color = tinted(paint.rgb, 0.8 * side, 0.55 * strength);
     cutSolid(solid, intoSlice(pose, shown), shown, { color }, out);
   }
   return drawn;

@@ -6,9 +6,9 @@ import {
   type WorldBody,
   type WorldSoftBody,
 } from "rotorwire";
-import { type Fabric, fabricOf, normalOf, solidOf } from "../geometry/shapes.ts";
+import { normalOf, type SoftMesh, softMeshOf, solidOf } from "../geometry/shapes.ts";
 import type { Solid } from "../geometry/solid.ts";
-import { Dye, faded, paletteColor, type Shading } from "./colors.ts";
+import { BodyColor, faded, paletteColor, type Shading } from "./colors.ts";
 
 export const COLORINGS = ["body", "cell", "layer", "material"] as const;
 export type Coloring = (typeof COLORINGS)[number];
@@ -19,7 +19,7 @@ export interface Look {
   /** The body's, a step nearer. */
   readonly pose: PackedPose;
   readonly layer: string;
-  readonly dye: Dye;
+  readonly paint: BodyColor;
   readonly isStatic: boolean;
   readonly isSensor: boolean;
   readonly solid?: Solid;
@@ -34,8 +34,8 @@ export interface Look {
 
 export interface SoftLook {
   readonly layer: string;
-  readonly dye: Dye;
-  readonly fabric: Fabric;
+  readonly paint: BodyColor;
+  readonly mesh: SoftMesh;
 }
 
 const STATIC = "#8794b3";
@@ -54,12 +54,12 @@ export class Looks {
   private readonly rigid = new WeakMap<WorldBody, Look>();
   private readonly soft = new WeakMap<WorldSoftBody, SoftLook>();
   /** By a soft body's links, which only a tear replaces. */
-  private readonly fabrics = new WeakMap<object, Fabric>();
+  private readonly meshes = new WeakMap<object, SoftMesh>();
   private readonly solids = new Map<string, Solid | undefined>();
   /** By a shape, which a body keeps through any other change. */
   private readonly uniqueSolids = new WeakMap<object, Solid | undefined>();
   private listed?: { revision: number; looks: Look[] };
-  private readonly dyes = new Map<string, Dye>();
+  private readonly paints = new Map<string, BodyColor>();
 
   constructor(
     private readonly world: World,
@@ -88,9 +88,9 @@ export class Looks {
     let look = this.soft.get(body);
     if (look?.layer !== body.layer) {
       const { links } = body.definition;
-      const fabric = this.fabrics.get(links) ?? fabricOf(body.definition, this.world.dimension);
-      this.fabrics.set(links, fabric);
-      look = { layer: body.layer, fabric, dye: this.dye(body, this.colorOf(body), "plain") };
+      const mesh = this.meshes.get(links) ?? softMeshOf(body.definition, this.world.dimension);
+      this.meshes.set(links, mesh);
+      look = { layer: body.layer, mesh, paint: this.paint(body, this.colorOf(body), "plain") };
       this.soft.set(body, look);
     }
     return look;
@@ -111,7 +111,7 @@ export class Looks {
       body,
       pose: body.pose,
       layer: body.layer,
-      dye: this.dye(body, css, shading),
+      paint: this.paint(body, css, shading),
       isStatic: isFixed,
       isSensor: sensor,
       solid,
@@ -139,10 +139,14 @@ export class Looks {
   }
 
   /** What is disabled stays opaque: there may be thousands, and glass is made anew each frame. */
-  private dye({ definition }: WorldBody | WorldSoftBody, css: string, shading: Shading): Dye {
+  private paint(
+    { definition }: WorldBody | WorldSoftBody,
+    css: string,
+    shading: Shading,
+  ): BodyColor {
     const { dimension } = this.world;
     return definition.disabled
-      ? cached(this.dyes, `${css}faded`, () => new Dye(faded(css), "plain", dimension))
-      : cached(this.dyes, css + shading, () => new Dye(css, shading, dimension));
+      ? cached(this.paints, `${css}faded`, () => new BodyColor(faded(css), "plain", dimension))
+      : cached(this.paints, css + shading, () => new BodyColor(css, shading, dimension));
   }
 }

@@ -37,7 +37,7 @@ function distanceTo(ray: Ray, fill: (out: MeshBuffer) => void): number {
 
 /** Of a soft body that is drawn as lines: how far along a ray it passes one, or Infinity. */
 function distanceToLinks({ slice, looks }: WorldView, body: WorldSoftBody, ray: Ray): number {
-  const { faces, edges } = looks.ofSoft(body).fabric;
+  const { faces, edges } = looks.ofSoft(body).mesh;
   if (faces.size > 2 && faces.vertices.length > 0) return Infinity;
   const points = slice.pointsToView(body.positions);
   const nodeAt = (end: number, out: Vector3) =>
@@ -58,12 +58,12 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
   const ghosts = new Set(view.ghosts.map(({ body }) => body));
   const hits: { id: number; distance: number; isGhost: boolean }[] = [];
   for (const body of world.bodies.values()) {
-    const { solid, dye, isStatic, isSensor } = looks.of(body);
+    const { solid, paint, isStatic, isSensor } = looks.of(body);
     if (!solid || style.hiddenLayers.includes(body.layer)) continue;
     const pose = slice.place(body.pose);
     if (ray.distanceToPoint(placeOf(pose.position, shown, found)) > solid.radius) continue;
     const isWire = style.projection && !isStatic;
-    const cutAt = (at: Pose) => distanceTo(ray, (out) => cutSolid(solid, at, shown, dye, out));
+    const cutAt = (at: Pose) => distanceTo(ray, (out) => cutSolid(solid, at, shown, paint, out));
     hits.push({
       id: body.id,
       distance: cutAt(isWire ? intoSlice(pose, shown) : pose),

@@ -82,7 +82,7 @@ export class PosedBatch extends Batch {
   private admit(look: Look, solid: Solid): void {
     const { buffer } = this;
     const first = buffer.count;
-    cutSolid(solid, this.ownFrame, this.dimension, look.dye, buffer);
+    cutSolid(solid, this.ownFrame, this.dimension, look.paint, buffer);
     look.slot = this.slotCount++;
     look.generation = this.generation;
     if (this.slots.length < buffer.colors.length)

@@ -4,9 +4,9 @@ import { cutSimplices } from "../geometry/cut-simplices.ts";
 import { type Extent, extentOfPoints, mostOf, reachOut, unionOf } from "../geometry/extent.ts";
 import { squareDepth } from "../geometry/linear.ts";
 import { MeshBuffer } from "../geometry/mesh-buffer.ts";
-import { flatten, project, skeletonOf } from "../geometry/skeleton.ts";
 import { Slice } from "../geometry/slice.ts";
 import { cutSolid, type Solid, spanOf } from "../geometry/solid.ts";
+import { flatten, project, wireframeOf } from "../geometry/wireframe.ts";
 import { BallBatch } from "./ball-batch.ts";
 import { Batch } from "./batch.ts";
 import { pack, tinted } from "./colors.ts";
@@ -122,7 +122,7 @@ export class WorldView {
       if (hidden.size > 0 && hidden.has(look.layer)) continue;
       if (look.solid && isPlain && !look.isSensor) this.addWhole(look, look.solid);
       else if (look.solid) this.addBody(look, look.solid, style);
-      else if (look.normal) ground.add(look.normal, slice.place(look.body.pose), look.dye.color);
+      else if (look.normal) ground.add(look.normal, slice.place(look.body.pose), look.paint.color);
     }
     for (const body of world.softBodies.values()) {
       if (!hidden.has(body.layer)) this.addSoftBody(body, style);
@@ -150,10 +150,10 @@ export class WorldView {
   /** Adds what the slice shows of a soft body. */
   cutSoftBody(body: WorldSoftBody, out: MeshBuffer): Float64Array {
     const { slice } = this;
-    const { fabric, dye } = this.looks.ofSoft(body);
+    const { mesh, paint } = this.looks.ofSoft(body);
     const points = slice.pointsToView(body.positions);
-    if (fabric.faces.vertices.length > 0) cutSimplices(fabric.faces, points, slice, dye.color, out);
-    if (slice.shown === 2) cutSimplices(fabric.cells, points, slice, dye.color, out);
+    if (mesh.faces.vertices.length > 0) cutSimplices(mesh.faces, points, slice, paint.color, out);
+    if (slice.shown === 2) cutSimplices(mesh.cells, points, slice, paint.color, out);
     return points;
   }
 
@@ -167,7 +167,7 @@ export class WorldView {
   }
 
   private addWhole(look: Look, solid: Solid): void {
-    if (look.ballRadius > 0) this.balls.add(look.pose, look.ballRadius, look.dye.rgb);
+    if (look.ballRadius > 0) this.balls.add(look.pose, look.ballRadius, look.paint.rgb);
     else this.whole.add(look, solid);
   }
 
@@ -175,11 +175,11 @@ export class WorldView {
     const { slice, batches } = this;
     const { body } = look;
     const pose = slice.place(look.pose);
-    const { rgb } = look.dye;
+    const { rgb } = look.paint;
     if (style.projection && !look.isStatic) {
-      const skeleton = skeletonOf(solid, slice.dimension);
+      const wireframe = wireframeOf(solid, slice.dimension);
       const paint = (depth: number) => tinted(rgb, 2 * depth, 1);
-      project(skeleton, solid.radius, pose, slice.shown, paint, batches.wires.buffer);
+      project(wireframe, solid.radius, pose, slice.shown, paint, batches.wires.buffer);
       cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.35) }, batches.glass.buffer);
     } else if (look.isSensor) {
       cutSolid(solid, pose, slice.shown, { color: pack(rgb, 0.8) }, batches.glass.buffer);
@@ -189,7 +189,7 @@ export class WorldView {
       const isCut = this.addSection(look, solid, pose);
       if (!style.ghosts || look.isStatic) return;
       const strength = ghostStrength(solid, pose, slice.shown, isCut);
-      if (strength > 0) this.ghosts.push({ body, solid, dye: look.dye, strength });
+      if (strength > 0) this.ghosts.push({ body, solid, paint: look.paint, strength });
     }
   }
 
@@ -198,33 +198,33 @@ export class WorldView {
     const { shown } = this.slice;
     if (look.ballRadius > 0) {
       const square = look.ballRadius ** 2 - squareDepth(pose.position, shown);
-      if (square > 0) this.balls.add(pose, Math.sqrt(square), look.dye.rgb);
+      if (square > 0) this.balls.add(pose, Math.sqrt(square), look.paint.rgb);
       return square > 0;
     }
     const { buffer } = this.batches.sections;
     const before = buffer.count;
-    cutSolid(solid, pose, shown, look.dye, buffer);
+    cutSolid(solid, pose, shown, look.paint, buffer);
     return buffer.count > before;
   }
 
   private addSoftBody(body: WorldSoftBody, { projection, ghosts }: Style): void {
     const { dimension: n, shown } = this.slice;
-    const { fabric, dye } = this.looks.ofSoft(body);
+    const { mesh, paint } = this.looks.ofSoft(body);
     const { wires, sections } = this.batches;
     const vertices = projection
       ? this.slice.pointsToView(body.positions)
       : this.cutSoftBody(body, sections.buffer);
     if (projection) {
-      flatten({ vertices, edges: fabric.edges }, n, shown, dye.color, wires.buffer);
-    } else if (fabric.faces.vertices.length === 0) {
+      flatten({ vertices, edges: mesh.edges }, n, shown, paint.color, wires.buffer);
+    } else if (mesh.faces.vertices.length === 0) {
       const reach = Math.max(LINK_REACH, body.definition.nodeRadius ?? 0);
       const isNear = (node: number) =>
         squareDepth(vertices.subarray(node * n, (node + 1) * n), shown) <= reach * reach;
-      const edges = fabric.edges.filter((node, at) => isNear(node) && isNear(fabric.edges[at ^ 1]));
+      const edges = mesh.edges.filter((node, at) => isNear(node) && isNear(mesh.edges[at ^ 1]));
       const isWide = this.links.lines.count + edges.length <= 2 * MAX_WIDE_LINKS;
-      flatten({ vertices, edges }, n, shown, dye.color, isWide ? this.links : wires.buffer);
+      flatten({ vertices, edges }, n, shown, paint.color, isWide ? this.links : wires.buffer);
       if (ghosts && n > shown) {
-        flatten({ vertices, edges: fabric.edges }, n, shown, pack(dye.rgb, 0.25), wires.buffer);
+        flatten({ vertices, edges: mesh.edges }, n, shown, pack(paint.rgb, 0.25), wires.buffer);
       }
     }
   }

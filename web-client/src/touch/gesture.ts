@@ -1,9 +1,10 @@
+import type { WorldSoftBody } from "rotorwire";
 import type { Marks } from "../render/marks.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Session } from "../session.ts";
 
 /** A body and the pointer that was pressed on it. */
-export interface Grip {
+export interface Drag {
   readonly session: Session;
   readonly view: WorldView;
   readonly id: number;
@@ -27,4 +28,16 @@ export interface Gesture {
 
 export function difference(a: ArrayLike<number>, b: ArrayLike<number>, scale = 1): number[] {
   return Array.from(a, (value, axis) => (value - b[axis]) * scale);
+}
+
+/** Those that are neither pinned nor attached. */
+export function freeNodesOf({ definition }: WorldSoftBody): number[] {
+  const { nodes, attachments } = definition;
+  const attached = new Set(attachments.map(({ node }) => node));
+  return [...nodes.keys()].filter((node) => !nodes[node].pinned && !attached.has(node));
+}
+
+/** Whether something holds a part of it, so that it cannot move as a whole. */
+export function isTethered(body: WorldSoftBody): boolean {
+  return freeNodesOf(body).length < body.definition.nodes.length;
 }

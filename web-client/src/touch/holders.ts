@@ -20,19 +20,19 @@ export class Holders {
   constructor(private readonly viewer: Viewer) {
     const { session } = viewer;
     session.heard.listen((said) => this.hear(said));
-    let company = 0;
+    let clientCount = 0;
     session.changed.listen(() => {
       for (const holder of this.holds.keys()) {
         if (!session.clients.has(holder) || !session.client.isConnected) this.forget(holder);
       }
       // A newcomer has not heard it yet.
-      if (session.clients.size > company && this.own) this.announce(this.own);
-      company = session.clients.size;
+      if (session.clients.size > clientCount && this.own) this.announce(this.own);
+      clientCount = session.clients.size;
     });
     viewer.drawing.listen(({ view, marks }) => this.draw(view, marks));
   }
 
-  /** The mark is a courtesy: if it cannot be sent, the grip goes on without it. */
+  /** The mark is a courtesy: if it cannot be sent, the drag goes on without it. */
   announce(body: number): void {
     this.own = body;
     this.viewer.session.client.say({ topic: TOPIC, text: String(body) }).catch(() => {});

@@ -2,7 +2,7 @@ import { planesOf } from "rotorwire";
 import { stepOnce, togglePause } from "../actions.ts";
 import { planeName } from "../geometry/slice.ts";
 import type { WorldView } from "../render/world-view.ts";
-import { type Hand, TOOLS } from "../touch/hand.ts";
+import { type PointerInput, TOOLS } from "../touch/pointer.ts";
 import type { Viewer } from "../viewer.ts";
 import { counted, element, onClick, rebuild, setText } from "./dom.ts";
 
@@ -13,12 +13,15 @@ function addStatus(viewer: Viewer): void {
   const status = element("connection", HTMLElement);
   let hasPicture = true;
   const show = () => {
-    const { client, trouble, addressFault } = session;
+    const { client, connectionError, addressError } = session;
     let [state, text] = ["waiting", "Connecting…"];
-    if (addressFault !== undefined) {
-      [state, text] = ["lost", `The page's address is wrong: ${addressFault}.`];
-    } else if (trouble !== undefined) {
-      [state, text] = ["lost", `No connection${trouble && `: ${trouble}`}. Trying again…`];
+    if (addressError !== undefined) {
+      [state, text] = ["lost", `The page's address is wrong: ${addressError}.`];
+    } else if (connectionError !== undefined) {
+      [state, text] = [
+        "lost",
+        `No connection${connectionError && `: ${connectionError}`}. Trying again…`,
+      ];
     } else if (!hasPicture) {
       [state, text] = ["lost", "The graphics were reset. Waiting for them…"];
     } else if (client.isConnected) {
@@ -69,34 +72,34 @@ function addTimeControls(viewer: Viewer): void {
   });
 }
 
-function addTools(viewer: Viewer, hand: Hand): void {
+function addTools(viewer: Viewer, input: PointerInput): void {
   const buttons = TOOLS.map((tool) =>
     onClick(tool, () => {
-      hand.tool = tool;
+      input.tool = tool;
       viewer.refresh();
     }),
   );
   const menu = element("plane", HTMLSelectElement);
   menu.onchange = () => {
-    hand.plane = menu.selectedIndex;
+    input.plane = menu.selectedIndex;
   };
   // The plane that shows the most: the first that turns out of three dimensions.
   viewer.entered.listen(({ dimension }) => {
-    hand.plane = dimension > 3 ? 3 : 0;
+    input.plane = dimension > 3 ? 3 : 0;
   });
   viewer.refreshed.listen(({ world }: WorldView) => {
-    for (const each of buttons) each.ariaPressed = String(each.id === hand.tool);
+    for (const each of buttons) each.ariaPressed = String(each.id === input.tool);
     rebuild(menu, world.dimension, () =>
       planesOf(world.dimension).map((plane) => new Option(planeName(plane))),
     );
-    menu.selectedIndex = hand.plane;
-    menu.hidden = hand.tool !== "spin";
+    menu.selectedIndex = input.plane;
+    menu.hidden = input.tool !== "spin";
   });
 }
 
-export function addBar(viewer: Viewer, hand: Hand): void {
+export function addBar(viewer: Viewer, input: PointerInput): void {
   addStatus(viewer);
   addTitle(viewer);
   addTimeControls(viewer);
-  addTools(viewer, hand);
+  addTools(viewer, input);
 }

@@ -1,7 +1,7 @@
 import { DEFAULT_NAME, evenBlades, planesOf, type proto, type World } from "rotorwire";
 import { canMove, massOf, pushSelected, removeSelected, toggleFollowing } from "../actions.ts";
 import { AXIS_NAMES, planeName } from "../geometry/slice.ts";
-import type { Probe } from "../probe.ts";
+import type { InspectPoller } from "../inspect-poller.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
 import {
@@ -67,7 +67,7 @@ export class Inspector {
 
   constructor(
     private readonly viewer: Viewer,
-    probe: Probe,
+    poller: InspectPoller,
   ) {
     const { session } = viewer;
     onClick("delete", () => removeSelected(viewer));
@@ -79,7 +79,7 @@ export class Inspector {
     this.material.onchange = () =>
       this.change("change the material", { material: this.material.value });
     viewer.refreshed.listen((view) => this.refresh(view));
-    probe.read.listen(({ inspection: { body } }) => {
+    poller.read.listen(({ inspection: { body } }) => {
       if (body?.id === viewer.selectedId) this.showState(body);
     });
   }

@@ -7,7 +7,7 @@ import {
   toggleFollowing,
   togglePause,
 } from "../actions.ts";
-import { type Hand, TOOLS } from "../touch/hand.ts";
+import { type PointerInput, TOOLS } from "../touch/pointer.ts";
 import type { Viewer } from "../viewer.ts";
 import type { Panels } from "./panels.ts";
 
@@ -33,14 +33,14 @@ function isTaken({ target, key }: KeyboardEvent): boolean {
     : key === "Home" && target.matches("input");
 }
 
-export function addKeyboard(viewer: Viewer, hand: Hand, panels: Panels): void {
+export function addKeyboard(viewer: Viewer, input: PointerInput, panels: Panels): void {
   const { stage } = viewer;
   const zoom = (factor: number) => {
     stage.camera.position.lerp(stage.controls.target, 1 - factor);
     stage.controls.update();
   };
   const back = () => {
-    if (hand.cancel()) return;
+    if (input.cancel()) return;
     if (panels.open) panels.show();
     else viewer.select(0);
   };
@@ -66,7 +66,7 @@ export function addKeyboard(viewer: Viewer, hand: Hand, panels: Panels): void {
   };
   TOOLS.forEach((tool, index) => {
     keys[index + 1] = () => {
-      hand.tool = tool;
+      input.tool = tool;
       viewer.refresh();
     };
   });

@@ -1,4 +1,4 @@
-import type { Probe, Reading } from "../probe.ts";
+import type { InspectPoller, Reading } from "../inspect-poller.ts";
 import type { Viewer } from "../viewer.ts";
 import { beginDrawing, brief, element, onClick, setText } from "./dom.ts";
 import type { Panels } from "./panels.ts";
@@ -41,7 +41,7 @@ function plot(canvas: HTMLCanvasElement, readings: Reading[], ticks: number): vo
   }
 }
 
-export function addNumbersPanel(viewer: Viewer, panels: Panels, probe: Probe): void {
+export function addNumbersPanel(viewer: Viewer, panels: Panels, poller: InspectPoller): void {
   const { session } = viewer;
   const show = (id: string, text: string) => setText(element(id, HTMLElement), text);
   let readings: Reading[] = [];
@@ -54,9 +54,9 @@ export function addNumbersPanel(viewer: Viewer, panels: Panels, probe: Probe): v
   for (const { id, color } of CURVES) {
     (element(id, HTMLElement).previousElementSibling as HTMLElement).style.color = color;
   }
-  probe.wantsTotals = () => panels.open === "numbers";
+  poller.wantsTotals = () => panels.open === "numbers";
 
-  probe.read.listen((reading) => {
+  poller.read.listen((reading) => {
     if (panels.open !== "numbers") return;
     const { tick, inspection, roundTripMs } = reading;
     const { world, bytesReceived: bytes } = session.client;

@@ -27,14 +27,14 @@ function barsAlong(axis: number, { world, slice, looks }: WorldView, viewer: Vie
   for (const body of world.bodies.values()) {
     const isSelected = body.id === selectedId;
     if (!isSelected && (body.id % stride !== 0 || isStatic(body))) continue;
-    const { solid, dye } = looks.of(body);
+    const { solid, paint } = looks.of(body);
     if (!solid || settings.hiddenLayers.includes(body.layer)) continue;
-    bars.push({ span: spanOf(solid, slice.place(body.pose), axis), color: dye.css, isSelected });
+    bars.push({ span: spanOf(solid, slice.place(body.pose), axis), color: paint.css, isSelected });
   }
   for (const body of world.softBodies.values()) {
     if (settings.hiddenLayers.includes(body.layer)) continue;
     const span = extentOfPoints(slice.pointsToView(body.positions), world.dimension)[axis];
-    bars.push({ span, color: looks.ofSoft(body).dye.css, isSelected: body.id === selectedId });
+    bars.push({ span, color: looks.ofSoft(body).paint.css, isSelected: body.id === selectedId });
   }
   return bars;
 }

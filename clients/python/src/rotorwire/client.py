@@ -13,8 +13,8 @@ from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
 from .connection import Credentials, deadline_in, split_invitation
 from .errors import MessagesLost, Timeout, checked
-from .line import Line
 from .messages import Fields, build
+from .session import Session
 
 DEFAULT_ADDRESS = "127.0.0.1:8080"
 DEFAULT_TIMEOUT = 30.0
@@ -69,7 +69,7 @@ class Client:
         query = {"quiet": "true"} | ({"name": name} if name else {})
         query |= {} if world is None else {"world": world}
         query |= {} if role is None else {"role": role}
-        self._connection = Line(self._addresses, query, timeout, self._credentials, resume_for)
+        self._connection = Session(self._addresses, query, timeout, self._credentials, resume_for)
         self.world: str = self.welcome.world
 
     @property
@@ -110,7 +110,7 @@ class Client:
             reply = self.request_encoded(message.SerializeToString())
         finally:
             self._is_subscribing &= kind != "subscribe"
-        self._connection.standing[kind] = proto.ClientMessage(**{kind: getattr(message, kind)})
+        self._connection.settings[kind] = proto.ClientMessage(**{kind: getattr(message, kind)})
         return reply
 
     def request_encoded(self, command: bytes) -> proto.Reply:
@@ -118,7 +118,7 @@ class Client:
         deadline = deadline_in(self.timeout)
         self._seq = self._seq % 0xffffffff + 1
         try:
-            self._connection.ask(self._seq, command, deadline)
+            self._connection.start_request(self._seq, command, deadline)
             while deadline is None or time.monotonic() < deadline:
                 message = self._connection.receive(deadline)
                 if message.reply.seq == self._seq:
@@ -127,7 +127,7 @@ class Client:
         except Timeout:
             pass
         finally:
-            self._connection.stop_asking()
+            self._connection.end_request()
         raise Timeout(f"no reply came in {self.timeout} s")
 
     def _keep(self, message: proto.ServerMessage) -> None:
@@ -159,7 +159,7 @@ class Client:
         except BadFrame:
             if not self._is_subscribing:
                 self._is_subscribing = True
-                self._tell(self._connection.standing.get("subscribe", _DEFAULT_SUBSCRIPTION))
+                self._tell(self._connection.settings.get("subscribe", _DEFAULT_SUBSCRIPTION))
             return False
         if wants_ack(snapshot.compact):
             self._tell(proto.ClientMessage(ack=snapshot.tick))

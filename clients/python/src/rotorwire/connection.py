@@ -96,15 +96,15 @@ def _open(address: str, query: Mapping[str, str], timeout: float | None,
 
 
 class Connection:
-    """It ends once it has waited for `silence` seconds in vain, with a ping half-way."""
+    """It ends once it has waited for `idle_timeout` seconds in vain, with a ping half-way."""
 
     def __init__(self, address: str, query: Mapping[str, str], timeout: float | None,
                  credentials: Credentials) -> None:
-        self.silence: float | None = None
+        self.idle_timeout: float | None = None
         self._waited = 0.0
         self._has_pinged = False
         self._address = address
-        self._farewell: tuple[str, int | None] | None = None
+        self._close_reason: tuple[str, int | None] | None = None
         try:
             self._socket = _open(address, query, timeout, credentials)
         except (TimeoutError, websocket.WebSocketTimeoutException):
@@ -131,18 +131,18 @@ class Connection:
             raise
 
     def _last_error(self) -> Disconnected:
-        assert self._farewell
-        kind = Unauthorized if self._farewell[1] in _UNAUTHORIZED else Disconnected
-        return kind(*self._farewell)
+        assert self._close_reason
+        kind = Unauthorized if self._close_reason[1] in _UNAUTHORIZED else Disconnected
+        return kind(*self._close_reason)
 
     def _end(self, reason: str, code: int | None = None) -> Disconnected:
-        if not self._farewell:
-            self._farewell = (reason, code)
+        if not self._close_reason:
+            self._close_reason = (reason, code)
             self._socket.shutdown()
         return self._last_error()
 
     def _wait_until(self, deadline: float | None) -> None:
-        if self._farewell:
+        if self._close_reason:
             raise self._last_error()
         # A timeout of 0 would make the socket one that never blocks, which the library cannot take.
         left = None if deadline is None else max(deadline - time.monotonic(), 1e-6)
@@ -156,17 +156,18 @@ class Connection:
             # Also after a timeout, since half a frame may have gone out.
             raise self._end(f"cannot send to the server: {error}") from None
 
-    def _read_watchfully(self, silence: float, deadline: float | None) -> tuple[int, bytes]:
+    def _read_with_keepalive(self, idle_timeout: float,
+                             deadline: float | None) -> tuple[int, bytes]:
         while True:
             start = time.monotonic()
-            doubt_at = start + silence / 2 - self._waited
-            self._wait_until(doubt_at if deadline is None else min(deadline, doubt_at))
+            ping_at = start + idle_timeout / 2 - self._waited
+            self._wait_until(ping_at if deadline is None else min(deadline, ping_at))
             try:
                 opcode, content = self._socket.recv_data(control_frame=True)
             except (TimeoutError, websocket.WebSocketTimeoutException):
                 self._waited += time.monotonic() - start
-                if self._waited >= silence / 2:
-                    self._ask_for_sign_of_life()
+                if self._waited >= idle_timeout / 2:
+                    self._ping()
                 if deadline is not None and time.monotonic() >= deadline:
                     raise
                 continue
@@ -174,7 +175,7 @@ class Connection:
             if opcode not in (websocket.ABNF.OPCODE_PING, websocket.ABNF.OPCODE_PONG):
                 return opcode, content
 
-    def _ask_for_sign_of_life(self) -> None:
+    def _ping(self) -> None:
         if self._has_pinged:
             raise ConnectionError("the server does not answer")
         self._waited, self._has_pinged = 0, True
@@ -183,8 +184,8 @@ class Connection:
     def receive(self, deadline: float | None) -> proto.ServerMessage:
         self._wait_until(deadline)
         try:
-            opcode, content = (self._read_watchfully(self.silence, deadline) if self.silence
-                               else self._socket.recv_data())
+            opcode, content = (self._read_with_keepalive(self.idle_timeout, deadline)
+                               if self.idle_timeout else self._socket.recv_data())
         except (TimeoutError, websocket.WebSocketTimeoutException):
             raise Timeout("the server sent nothing in time") from None
         except (OSError, websocket.WebSocketException) as error:

@@ -6,7 +6,7 @@ import { clamp, placeAll, Scratch } from "./linear.ts";
 import type { MeshBuffer, PackedColor } from "./mesh-buffer.ts";
 import type { Solid } from "./solid.ts";
 
-export interface Skeleton {
+export interface Wireframe {
   vertices: Float64Array;
   /** Two vertices an edge. */
   edges: Uint32Array;
@@ -16,11 +16,11 @@ const CIRCLE_STEPS = 32;
 /** The eye's distance from the slice along the hidden axes, in the body's radii. */
 const EYE_DISTANCE = 1.9;
 
-const skeletons = new WeakMap<Solid, Skeleton>();
+const wireframes = new WeakMap<Solid, Wireframe>();
 const scratch = new Scratch();
 
 /** A circle in each plane of the axes. Those through a capsule's core are drawn out along it. */
-function roundSkeleton({ thickness, halfLength }: Round, n: number): Skeleton {
+function roundWireframe({ thickness, halfLength }: Round, n: number): Wireframe {
   const planes = planesOf(n);
   const vertices = new Float64Array(planes.length * CIRCLE_STEPS * n);
   const edges: number[] = [];
@@ -37,23 +37,23 @@ function roundSkeleton({ thickness, halfLength }: Round, n: number): Skeleton {
   return { vertices, edges: Uint32Array.from(edges) };
 }
 
-function makeSkeleton(solid: Solid, n: number): Skeleton {
+function makeWireframe(solid: Solid, n: number): Wireframe {
   if (solid.kind === "polytope") return solid;
-  if (solid.kind === "round") return roundSkeleton(solid, n);
+  if (solid.kind === "round") return roundWireframe(solid, n);
   if (solid.kind === "shell") return { vertices: solid.vertices, edges: edgesOf(solid.faces) };
   const [vertices, edges]: number[][] = [[], []];
   for (const part of solid.parts) {
-    const own = skeletonOf(part.solid, n);
+    const own = wireframeOf(part.solid, n);
     for (const end of own.edges) edges.push(vertices.length / n + end);
     for (const x of placeAll(own.vertices, part.pose, own.vertices.slice())) vertices.push(x);
   }
   return { vertices: Float64Array.from(vertices), edges: Uint32Array.from(edges) };
 }
 
-export function skeletonOf(solid: Solid, n: number): Skeleton {
-  const skeleton = skeletons.get(solid) ?? makeSkeleton(solid, n);
-  skeletons.set(solid, skeleton);
-  return skeleton;
+export function wireframeOf(solid: Solid, n: number): Wireframe {
+  const wireframe = wireframes.get(solid) ?? makeWireframe(solid, n);
+  wireframes.set(solid, wireframe);
+  return wireframe;
 }
 
 /** How far a point is beyond the slice, with the hidden axes taken together. */
@@ -71,7 +71,7 @@ export type DepthPaint = (depth: number) => PackedColor;
  * hidden axes is smaller. Points in the slice stay where they are while it is near the centre.
  */
 export function project(
-  { vertices, edges }: Skeleton,
+  { vertices, edges }: Wireframe,
   radius: number,
   pose: Pose,
   shown: number,
@@ -98,11 +98,11 @@ export function project(
 
 /** For points that are in view coordinates already: projects them straight along the hidden axes. */
 export function flatten(
-  skeleton: Skeleton,
+  wireframe: Wireframe,
   n: number,
   shown: number,
   color: PackedColor,
   out: MeshBuffer,
 ) {
-  project(skeleton, Infinity, makePose(n, [], []), shown, () => color, out);
+  project(wireframe, Infinity, makePose(n, [], []), shown, () => color, out);
 }

@@ -1,22 +1,22 @@
 import type { Client } from "rotorwire";
-import type { Grip } from "./gesture.ts";
+import type { Drag } from "./gesture.ts";
 
 type Act = (client: Client) => Promise<unknown>;
 
 const PERIOD_MS = 1000 / 60;
 
 /** Sends a gesture's commands over and over, each once the last is answered, so that none queue up. */
-export class Pacer {
-  private readonly timer = setInterval(() => this.beat(), PERIOD_MS);
+export class CommandLoop {
+  private readonly timer = setInterval(() => this.tick(), PERIOD_MS);
   private pending?: Promise<unknown>;
   private hasFailed = false;
 
   constructor(
-    private readonly grip: Grip,
+    private readonly drag: Drag,
     private readonly purpose: string,
     private readonly step: Act,
   ) {
-    this.beat();
+    this.tick();
   }
 
   /** Ends with these commands, after those that are under way. */
@@ -26,7 +26,7 @@ export class Pacer {
     await this.send(last);
   }
 
-  private beat(): void {
+  private tick(): void {
     if (this.hasFailed) return;
     this.pending ??= this.send(this.step).then(() => {
       this.pending = undefined;
@@ -35,7 +35,7 @@ export class Pacer {
 
   /** After a reset the same ids mean other things, and a body that is gone needs nothing more. */
   private async send(act: Act): Promise<void> {
-    const { session, view, id } = this.grip;
+    const { session, view, id } = this.drag;
     const { client } = session;
     if (!client.isConnected || client.world !== view.world || !view.boundsOf(id)) return;
     // What was under way at a reset or a failover may find its joint gone, which is no fault.

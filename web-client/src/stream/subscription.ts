@@ -1,5 +1,5 @@
-// How finely the stream must round positions for a world's smallest bodies.
-import { proto } from "rotorwire";
+// How often, and on how fine a grid, the viewer asks for a world's snapshots.
+import { proto, type World } from "rotorwire";
 
 /** Steps a metre. This is the daemon's default, and a finer grid costs more bits. */
 const COARSEST = 512;
@@ -42,4 +42,18 @@ export function stepsPerMetreFor(bodies: proto.Body[]): number {
   const moving = bodies.filter(({ kind }) => kind !== proto.Body_Kind.STATIC);
   const thickness = Math.max(THINNEST, least(moving.map(({ shape }) => thicknessOf(shape))));
   return Math.max(COARSEST, 2 ** Math.ceil(Math.log2(STEPS_ACROSS / thickness)));
+}
+
+/** Bodies and nodes. From here on, decoding a snapshot would take a fair share of a frame. */
+const LARGE_WORLD = 2000;
+
+export function isLarge({ bodies, softBodies }: World): boolean {
+  let count = bodies.size;
+  for (const { definition } of softBodies.values()) count += definition.nodes.length;
+  return count > LARGE_WORLD;
+}
+
+/** Snapshots a second. */
+export function snapshotRateFor(world: World): number {
+  return isLarge(world) ? 20 : 30;
 }

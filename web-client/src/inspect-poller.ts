@@ -11,7 +11,7 @@ export interface Reading {
 const PAUSE_MS = 100;
 
 /** Asks the daemon for what snapshots do not hold, while anything on the screen shows it. */
-export class Probe {
+export class InspectPoller {
   readonly read = new Emitter<Reading>();
   latest?: Reading;
   /** Whether the totals are shown. */

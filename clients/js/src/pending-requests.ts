@@ -4,12 +4,12 @@ import { type ErrorCode, RotorwireError } from "./errors.ts";
 export type Frame = Uint8Array<ArrayBuffer>;
 
 /** The fields of a ClientMessage that are not its command. */
-export interface Numbering {
+export interface Sequence {
   seq: number;
   answered?: number;
 }
 
-interface Waiting {
+interface PendingRequest {
   resolve(reply: Reply): void;
   reject(error: RotorwireError): void;
   /** Kept if it is for the next connection too. */
@@ -21,8 +21,8 @@ interface Waiting {
 const LAST_SEQ = 0xffffffff;
 
 /** The commands that have no reply yet. With a ticket from the world, they outlast a connection. */
-export class Correspondence {
-  private readonly waiting = new Map<number, Waiting>();
+export class PendingRequests {
+  private readonly waiting = new Map<number, PendingRequest>();
   private lastSeq = 0;
   private ticket?: Ticket;
   private isOpen = false;
@@ -37,8 +37,8 @@ export class Correspondence {
     return this.ticket !== undefined;
   }
 
-  /** One that is not `lasting` ends with its connection. */
-  ask(encode: (numbering: Numbering) => Frame, lasting: boolean): Promise<Reply> {
+  /** One that is not `resendable` ends with its connection. */
+  add(encode: (sequence: Sequence) => Frame, resendable: boolean): Promise<Reply> {
     return new Promise((resolve, reject) => {
       const seq = (this.lastSeq % LAST_SEQ) + 1;
       const frame = encode(this.ticket ? { seq, answered: this.oldest(seq) - 1 } : { seq });
@@ -46,7 +46,7 @@ export class Correspondence {
       this.waiting.set(seq, {
         resolve,
         reject,
-        frame: lasting && this.ticket ? frame : undefined,
+        frame: resendable && this.ticket ? frame : undefined,
         sentUnder: this.isOpen ? this.ticket : undefined,
       });
       if (this.isOpen) this.send(frame);
@@ -77,7 +77,7 @@ export class Correspondence {
   }
 
   /** Rejects all, and keeps no more until the next ticket. */
-  abandon(reason: string): void {
+  rejectAll(reason: string): void {
     this.ticket = undefined;
     for (const { reject } of this.waiting.values()) {
       reject(new RotorwireError("UNAVAILABLE", reason));
@@ -86,7 +86,7 @@ export class Correspondence {
   }
 
   /**
-   * Goes on with a new connection, and its ticket if it has one. `prepare` is to ask what must come
+   * Goes on with a new connection, and its ticket if it has one. `prepare` is to add what must come
    * before the commands that have waited, and is told which of those have been sent before.
    */
   reopen(
@@ -94,7 +94,7 @@ export class Correspondence {
     prepare: (resend?: { ticket: Ticket; lastSeq: number }) => void,
   ): void {
     if (ticket?.history !== this.ticket?.history) {
-      this.abandon("the connection broke before the answer, and the world is another since");
+      this.rejectAll("the connection broke before the answer, and the world is another since");
     }
     this.ticket = ticket;
     this.isOpen = true;

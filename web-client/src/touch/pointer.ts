@@ -4,10 +4,10 @@ import { type Hit, pick } from "../render/pick.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
 import { Flick } from "./flick.ts";
-import type { Gesture, Grip } from "./gesture.ts";
+import type { Drag, Gesture } from "./gesture.ts";
 import { Grab } from "./grab.ts";
+import { GrabSoft } from "./grab-soft.ts";
 import { Holders } from "./holders.ts";
-import { Pinch } from "./pinch.ts";
 import { Spin } from "./spin.ts";
 
 export const TOOLS = ["grab", "flick", "spin"] as const;
@@ -21,7 +21,7 @@ interface Press {
   /** The slice's, when it was last looked at. */
   offset: string;
   /** If the press is on a body that can be moved. */
-  grip?: Grip;
+  drag?: Drag;
   gesture?: Gesture;
 }
 
@@ -33,7 +33,7 @@ const CATCH_MS = 350;
 const WHEEL_STEP = 0.015;
 
 /** A click selects. A drag that starts on a body uses the tool on it; any other moves the camera. */
-export class Hand {
+export class PointerInput {
   tool: Tool = "grab";
   /** Of the spin tool, by its place in a bivector. */
   plane = 0;
@@ -55,8 +55,8 @@ export class Hand {
     document.addEventListener("visibilitychange", () => this.cancel());
     viewer.drawing.listen(({ marks }) => this.press?.gesture?.mark?.(marks));
     viewer.refreshed.listen((view) => {
-      const grip = this.press?.grip;
-      if (grip && (grip.view !== view || !canMove(view.world, grip.id))) this.cancel();
+      const drag = this.press?.drag;
+      if (drag && (drag.view !== view || !canMove(view.world, drag.id))) this.cancel();
       else this.noticeSlice(performance.now());
     });
   }
@@ -78,14 +78,14 @@ export class Hand {
     const press: Press = { first: event, last: event, hit, hasMoved: false, offset };
     this.press = press;
     if (!hit || hit.isGhost || !canMove(view.world, hit.id)) return;
-    press.grip = this.gripOn(hit, view, press);
+    press.drag = this.dragOn(hit, view, press);
     stage.controls.enabled = false;
     stage.canvas.setPointerCapture(event.pointerId);
     setTimeout(() => this.press === press && this.begin(press), CATCH_MS);
   }
 
   /** The pointer moves in the plane through the pressed point that faces the camera. */
-  private gripOn({ id, point }: Hit, view: WorldView, press: Press): Grip {
+  private dragOn({ id, point }: Hit, view: WorldView, press: Press): Drag {
     const { stage, session } = this.viewer;
     const facing = stage.camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(facing, point);
@@ -105,17 +105,17 @@ export class Hand {
   }
 
   private begin(press: Press): void {
-    const { grip, first } = press;
-    if (!grip || press.gesture) return;
-    const soft = grip.view.world.softBodies.get(grip.id);
+    const { drag, first } = press;
+    if (!drag || press.gesture) return;
+    const soft = drag.view.world.softBodies.get(drag.id);
     const flicks = first.shiftKey || this.tool === "flick";
-    if (flicks) press.gesture = new Flick(grip);
-    else if (soft) press.gesture = new Pinch(grip, soft, first.timeStamp);
-    else if (this.tool === "spin") press.gesture = new Spin(grip, this.plane);
-    else press.gesture = new Grab(grip, first.timeStamp);
+    if (flicks) press.gesture = new Flick(drag);
+    else if (soft) press.gesture = new GrabSoft(drag, soft, first.timeStamp);
+    else if (this.tool === "spin") press.gesture = new Spin(drag, this.plane);
+    else press.gesture = new Grab(drag, first.timeStamp);
     // A camera that follows the body would run from the pointer for ever.
-    if (!flicks && this.viewer.settings.followed === grip.id) this.viewer.set({ followed: 0 });
-    this.holders.announce(grip.id);
+    if (!flicks && this.viewer.settings.followed === drag.id) this.viewer.set({ followed: 0 });
+    this.holders.announce(drag.id);
     this.viewer.stage.canvas.classList.add("holding");
   }
 
@@ -132,7 +132,7 @@ export class Hand {
   }
 
   private wheel(event: WheelEvent): void {
-    const movesSlice = this.viewer.view?.slice.cuts && (this.press?.grip || event.shiftKey);
+    const movesSlice = this.viewer.view?.slice.cuts && (this.press?.drag || event.shiftKey);
     if (!movesSlice) return;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -145,7 +145,7 @@ export class Hand {
   /** The pointer lies in the slice, so it has moved if that has. */
   private noticeSlice(time: number): void {
     const { press } = this;
-    const offset = press?.grip?.view.slice.offset.join();
+    const offset = press?.drag?.view.slice.offset.join();
     if (!press || offset === undefined || offset === press.offset) return;
     press.offset = offset;
     press.hasMoved = true;

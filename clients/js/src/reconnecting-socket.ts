@@ -1,7 +1,7 @@
 import { CloseCode } from "./close-codes.ts";
 import { type Destination, openSocket, type Socket } from "./socket.ts";
 
-export interface LinkListener {
+export interface SocketListener {
   /** May throw if the frame makes no sense, which breaks the connection. */
   received(frame: Uint8Array | string): void;
   /** The connection broke, or could not be made. */
@@ -12,7 +12,7 @@ export interface LinkListener {
 
 /** How long a server may be silent, in milliseconds. */
 export interface Timeouts {
-  /** Once it has taken the connection, until the link is told to `expectReplies`. */
+  /** Once it has taken the connection, until a call of `expectReplies`. */
   welcome: number;
   other: number;
 }
@@ -22,7 +22,7 @@ const LAST_RETRY_MS = 3000;
 const PROMPT_RETRY_MS = 20;
 
 /** A WebSocket that notices when it is dead, and opens again, at each address in turn, until it is closed. */
-export class Link {
+export class ReconnectingSocket {
   private socket?: Socket;
   private isClosed = false;
   private retryMs = FIRST_RETRY_MS;
@@ -31,22 +31,22 @@ export class Link {
   /** How many of the watchdog's rounds have ended since the last frame. */
   private silentRounds = 0;
   /** Doubles at each silence, or a message that takes long would be broken off for ever. */
-  private slack = 1;
-  private turn = 0;
+  private timeoutScale = 1;
+  private addressIndex = 0;
   /** How many connections have ended since the last frame. */
   private failures = 0;
 
   constructor(
     private readonly destinations: readonly Destination[],
     private readonly timeouts: Timeouts,
-    private readonly listener: LinkListener,
+    private readonly listener: SocketListener,
   ) {
     this.open();
   }
 
   /** The one in use, or the next to be tried. */
   get destination(): Destination {
-    return this.destinations[this.turn];
+    return this.destinations[this.addressIndex];
   }
 
   /** Whether some address has had no attempt since the last frame. */
@@ -55,13 +55,13 @@ export class Link {
   }
 
   expectReplies(): void {
-    this.watchFor(Math.min(this.timeouts.other * this.slack, this.timeouts.welcome));
+    this.watchFor(Math.min(this.timeouts.other * this.timeoutScale, this.timeouts.welcome));
   }
 
   /** A command has got through, so the last silence was not that of a slow line. */
   noteProgress(): void {
-    if (this.slack === 1) return;
-    this.slack = 1;
+    if (this.timeoutScale === 1) return;
+    this.timeoutScale = 1;
     this.expectReplies();
   }
 
@@ -125,7 +125,7 @@ export class Link {
     this.silentRounds++;
     if (this.silentRounds === 2 && !this.listener.probe()) this.silentRounds = 0;
     if (this.silentRounds <= 3) return;
-    this.slack *= 2;
+    this.timeoutScale *= 2;
     this.drop("the server does not answer");
   }
 
@@ -145,7 +145,7 @@ export class Link {
   private planRetry(code?: number): number {
     const count = this.destinations.length;
     if (++this.failures === 1 && code === CloseCode.MOVED) return PROMPT_RETRY_MS;
-    this.turn = (this.turn + 1) % count;
+    this.addressIndex = (this.addressIndex + 1) % count;
     if (count > 1 && (this.failures === 1 || this.failures % count !== 1)) return PROMPT_RETRY_MS;
     const delayMs = this.retryMs;
     this.retryMs = Math.min(2 * delayMs, LAST_RETRY_MS);

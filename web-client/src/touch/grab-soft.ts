@@ -1,9 +1,8 @@
 import type { Client, WorldSoftBody } from "rotorwire";
 import { massOf } from "../actions.ts";
-import { difference, type Gesture, type Grip } from "./gesture.ts";
-import { Pacer } from "./pacer.ts";
-import { freeNodesOf, isTethered } from "./soft-nodes.ts";
-import { Swing } from "./swing.ts";
+import { CommandLoop } from "./command-loop.ts";
+import { type Drag, difference, freeNodesOf, type Gesture, isTethered } from "./gesture.ts";
+import { VelocityTracker } from "./velocity-tracker.ts";
 
 /** Metres. */
 const HANDLE_RADIUS = 0.03;
@@ -24,9 +23,9 @@ interface Handle {
  * Grabs a soft body by its nearest node. A drag joint takes only a rigid body, so the node is
  * attached to a small ball, which is dragged. In a paused world the nodes are put in their places.
  */
-export class Pinch implements Gesture {
-  private readonly pacer: Pacer;
-  private readonly swing = new Swing();
+export class GrabSoft implements Gesture {
+  private readonly loop: CommandLoop;
+  private readonly tracker = new VelocityTracker();
   /** Where the nodes were at the press. */
   private readonly pressed: Float64Array;
   private readonly node?: number;
@@ -36,48 +35,48 @@ export class Pinch implements Gesture {
   private sentTarget = "";
 
   constructor(
-    private readonly grip: Grip,
+    private readonly drag: Drag,
     private readonly body: WorldSoftBody,
     time: number,
   ) {
     this.pressed = body.positions.slice();
     const free = freeNodesOf(body);
-    const distances = free.map((node) => Math.hypot(...difference(this.placeOf(node), grip.start)));
+    const distances = free.map((node) => Math.hypot(...difference(this.placeOf(node), drag.start)));
     this.node = free[distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity))];
     this.loose = isTethered(body) || free.length > MAX_CHANGED_NODES ? [] : free;
-    this.swing.pass(time, grip.start);
-    this.pacer = new Pacer(grip, "hold the body", (client) => this.pull(client));
+    this.tracker.add(time, drag.start);
+    this.loop = new CommandLoop(drag, "hold the body", (client) => this.pull(client));
   }
 
   moved(time: number): void {
-    this.swing.pass(time, this.grip.point());
+    this.tracker.add(time, this.drag.point());
   }
 
   release(time: number): void {
     this.moved(time);
-    const [velocity, point] = [this.swing.velocity(), this.grip.point()];
+    const [velocity, point] = [this.tracker.velocity(), this.drag.point()];
     const nodes = this.loose.map((node) => ({ node, velocity }));
-    this.pacer.finish(async (client) => {
+    this.loop.finish(async (client) => {
       await this.dropHandle(client);
       if (client.world.paused) await this.place(client, point);
-      if (nodes.length > 0) await client.changeSoft({ id: this.grip.id, nodes });
+      if (nodes.length > 0) await client.changeSoft({ id: this.drag.id, nodes });
     });
   }
 
   cancel(): void {
-    this.pacer.finish((client) => this.dropHandle(client));
+    this.loop.finish((client) => this.dropHandle(client));
   }
 
   /** Where a node is if it has gone with the pointer to this point. */
-  private placeOf(node: number, point = this.grip.start): number[] {
+  private placeOf(node: number, point = this.drag.start): number[] {
     const n = point.length;
-    const lead = difference(this.grip.start, point);
+    const lead = difference(this.drag.start, point);
     return difference(this.pressed.subarray(node * n, (node + 1) * n), lead);
   }
 
   private async pull(client: Client): Promise<void> {
     if (this.node === undefined) throw new Error("all of its nodes are held");
-    const point = this.grip.point();
+    const point = this.drag.point();
     const hasMoved = point.join() !== this.sentTarget;
     this.sentTarget = point.join();
     if (client.world.paused) {
@@ -101,7 +100,7 @@ export class Pinch implements Gesture {
   private place(client: Client, point: number[]): Promise<unknown> {
     const moved = this.loose.length > 0 || this.node === undefined ? this.loose : [this.node];
     const nodes = moved.map((node) => ({ node, position: this.placeOf(node, point) }));
-    return client.changeSoft({ id: this.grip.id, nodes });
+    return client.changeSoft({ id: this.drag.id, nodes });
   }
 
   /** It weighs as much as the soft body, since a drag joint is as strong as its body is heavy. */
