@@ -4,7 +4,7 @@
 
 #include "collision/convex_pair.h"
 #include "collision/manifold.h"
-#include "shapes/facet.h"
+#include "shapes/convex.h"
 
 /// Finds the corners of where b's facet lies over a's, seen along the manifold's normal, that are
 /// within the margin. Writes them as its points, and returns the least separation among them.

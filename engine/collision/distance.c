@@ -1,7 +1,7 @@
 #include "collision/distance.h"
 
 #include "collision/gjk.h"
-#include "shapes/facet.h"
+#include "shapes/convex.h"
 
 static rw_gap in_world(rw_gap gap, const rw_pose *pose)
 {

@@ -4,7 +4,7 @@
 #define RW_COLLISION_GJK_H
 
 #include "collision/convex_pair.h"
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 typedef struct rw_difference {
     const rw_convex_pair *pair;

@@ -1,6 +1,6 @@
 #include "collision/manifold.h"
 
-#include "shapes/spread.h"
+#include "shapes/reduce_points.h"
 
 void rw_manifold_reduce(rw_manifold *manifold, const rw_manifold_point *points, int count)
 {

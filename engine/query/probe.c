@@ -7,28 +7,30 @@
 typedef struct search {
     const rw_world *world;
     const rw_probe *probe;
-    const rw_sieve *sieve;
-    rw_bounds bounds;     ///< of the probe where it starts
-    rw_vector peak_speed; ///< of a cast: how far it goes for each metre along an axis
-    rw_encounter *first;
+    const rw_probe_filter *filter;
+    rw_bounds bounds;            ///< of the probe where it starts
+    rw_vector inverse_direction; ///< of a cast: how far it goes for each metre along an axis
+    rw_probe_hit *first;
     rw_obstacle_visitor *visit;
     void *context;
 } search;
 
-static bool admits(const rw_world *world, const rw_sieve *sieve, uint32_t id, uint32_t layer)
+static bool passes_filter(const rw_world *world, const rw_probe_filter *filter, uint32_t id,
+                          uint32_t layer)
 {
-    return id != sieve->ignored[0] && id != sieve->ignored[1] &&
-           (!sieve->layers || sieve->layers[layer / 64] >> layer % 64 & 1) &&
-           (sieve->as_layer == RW_NONE ||
-            rw_layers_collide(&world->tables, sieve->as_layer, layer));
+    return id != filter->ignored[0] && id != filter->ignored[1] &&
+           (!filter->layers || filter->layers[layer / 64] >> layer % 64 & 1) &&
+           (filter->as_layer == RW_NONE ||
+            rw_layers_collide(&world->tables, filter->as_layer, layer));
 }
 
-static bool sees(const search *s, uint32_t collider, rw_obstacle *obstacle)
+static bool read_obstacle(const search *s, uint32_t collider, rw_obstacle *obstacle)
 {
-    const rw_sieve *sieve = s->sieve;
+    const rw_probe_filter *filter = s->filter;
     const rw_collider *own = &s->world->colliders.items[collider];
     const rw_body *body = rw_body_at(s->world, own->body);
-    if (!admits(s->world, sieve, body->id, body->layer) || (body->sensor && !sieve->sensors))
+    if (!passes_filter(s->world, filter, body->id, body->layer) ||
+        (body->sensor && !filter->sensors))
         return false;
     const rw_part *part = &body->shape->parts[own->part];
     *obstacle = (rw_obstacle){own->body, body->id, own->part, &part->convex,
@@ -36,18 +38,18 @@ static bool sees(const search *s, uint32_t collider, rw_obstacle *obstacle)
     return true;
 }
 
-static search start(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve)
+static search start(const rw_world *world, const rw_probe *probe, const rw_probe_filter *filter)
 {
     rw_bounds bounds = {probe->ray.origin, probe->ray.origin};
     if (probe->convex)
         bounds = rw_convex_bounds(probe->convex, &(rw_pose){probe->ray.origin, probe->frame});
     return (search){.world = world,
                     .probe = probe,
-                    .sieve = sieve,
+                    .filter = filter,
                     .bounds = rw_bounds_widen(bounds, probe->skin)};
 }
 
-static bool comes_before(const rw_encounter *a, const rw_encounter *b)
+static bool comes_before(const rw_probe_hit *a, const rw_probe_hit *b)
 {
     if (b->id == 0 || a->impact.distance != b->impact.distance)
         return b->id == 0 || a->impact.distance < b->impact.distance;
@@ -57,17 +59,17 @@ static bool comes_before(const rw_encounter *a, const rw_encounter *b)
 static void cast_at(const search *s, uint32_t collider)
 {
     rw_obstacle obstacle;
-    if (!sees(s, collider, &obstacle))
+    if (!read_obstacle(s, collider, &obstacle))
         return;
     const rw_probe *probe = s->probe;
     rw_ray ray = {.direction = probe->ray.direction, .length = probe->ray.length};
-    rw_encounter met = {.slot = obstacle.slot, .id = obstacle.id, .part = obstacle.part};
-    bool hit = probe->convex ? rw_cast_convex(probe->convex, &probe->frame, &ray, probe->skin,
-                                              obstacle.convex, &obstacle.pose, &met.impact)
-                             : rw_cast_ray(&ray, obstacle.convex, &obstacle.pose, &met.impact);
-    if (hit && comes_before(&met, s->first)) {
-        met.impact.point = rw_add(met.impact.point, probe->ray.origin);
-        *s->first = met;
+    rw_probe_hit hit = {.slot = obstacle.slot, .id = obstacle.id, .part = obstacle.part};
+    bool hits = probe->convex ? rw_cast_convex(probe->convex, &probe->frame, &ray, probe->skin,
+                                               obstacle.convex, &obstacle.pose, &hit.impact)
+                              : rw_cast_ray(&ray, obstacle.convex, &obstacle.pose, &hit.impact);
+    if (hits && comes_before(&hit, s->first)) {
+        hit.impact.point = rw_add(hit.impact.point, probe->ray.origin);
+        *s->first = hit;
     }
 }
 
@@ -76,8 +78,8 @@ static float entry_into(const search *s, const rw_bounds *bounds)
 {
     float enter = 0, leave = INFINITY;
     RW_EACH_AXIS (i) {
-        float low = (bounds->low.c[i] - s->bounds.high.c[i]) * s->peak_speed.c[i];
-        float high = (bounds->high.c[i] - s->bounds.low.c[i]) * s->peak_speed.c[i];
+        float low = (bounds->low.c[i] - s->bounds.high.c[i]) * s->inverse_direction.c[i];
+        float high = (bounds->high.c[i] - s->bounds.low.c[i]) * s->inverse_direction.c[i];
         enter = rw_max(enter, rw_min(low, high));
         leave = rw_min(leave, rw_max(low, high));
     }
@@ -100,13 +102,13 @@ static void cast_below(const search *s, const rw_node *nodes, const rw_node *nod
     cast_below(s, nodes, children[!nearer], entries[!nearer]);
 }
 
-void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
-                   rw_encounter *first)
+void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_probe_filter *filter,
+                   rw_probe_hit *first)
 {
-    search s = start(world, probe, sieve);
+    search s = start(world, probe, filter);
     s.first = first;
     RW_EACH_AXIS (i)
-        s.peak_speed.c[i] = rw_clamp(1 / probe->ray.direction.c[i], -1e25f, 1e25f);
+        s.inverse_direction.c[i] = rw_clamp(1 / probe->ray.direction.c[i], -1e25f, 1e25f);
     for (const rw_tree *tree = world->broad_phase.trees;
          tree < world->broad_phase.trees + RW_TREE_COUNT; tree++) {
         const rw_node *root = rw_tree_root(tree);
@@ -115,8 +117,8 @@ void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve 
     }
 }
 
-void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_sieve *sieve,
-                            rw_encounter *first)
+void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_probe_filter *filter,
+                            rw_probe_hit *first)
 {
     rw_vector way = rw_scale(ray->direction, first->id ? first->impact.distance : ray->length);
     rw_refresh_forests(world);
@@ -125,28 +127,28 @@ void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_sieve *
     const rw_softs *softs = world->softs;
     for (uint32_t i = 0; i < softs->neighbours.count; i++) {
         rw_soft_body *body = softs->all.items[softs->neighbours.items[i].proxy];
-        rw_encounter met = {.slot = RW_NONE, .id = body->state.id};
-        if (admits(world, sieve, met.id, body->state.layer) &&
-            rw_cast_ray_at_soft(ray, body, &met.impact) && comes_before(&met, first))
-            *first = met;
+        rw_probe_hit hit = {.slot = RW_NONE, .id = body->state.id};
+        if (passes_filter(world, filter, hit.id, body->state.layer) &&
+            rw_cast_ray_at_soft(ray, body, &hit.impact) && comes_before(&hit, first))
+            *first = hit;
     }
 }
 
-static bool pass_on(void *context, uint32_t collider)
+static bool visit_collider(void *context, uint32_t collider)
 {
     const search *s = context;
     rw_obstacle obstacle;
-    if (sees(s, collider, &obstacle))
+    if (read_obstacle(s, collider, &obstacle))
         s->visit(s->context, &obstacle);
     return true;
 }
 
-void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
+void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_probe_filter *filter,
                    rw_obstacle_visitor *visit, void *context)
 {
-    search s = start(world, probe, sieve);
+    search s = start(world, probe, filter);
     s.visit = visit;
     s.context = context;
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
-        rw_search_bounds(&world->broad_phase.trees[tree], &s.bounds, pass_on, &s);
+        rw_search_bounds(&world->broad_phase.trees[tree], &s.bounds, visit_collider, &s);
 }

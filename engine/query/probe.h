@@ -1,4 +1,4 @@
-/// Searches of a world with a ray or a convex piece. The forest must have been refreshed.
+/// Searches of a world with a ray or a convex piece. The broad phase must have been refreshed.
 #ifndef RW_QUERY_PROBE_H
 #define RW_QUERY_PROBE_H
 
@@ -6,12 +6,12 @@
 #include "world/world.h"
 
 /// Which bodies a search sees.
-typedef struct rw_sieve {
+typedef struct rw_probe_filter {
     const uint64_t *layers; ///< a bit for each, or NULL for all
     uint32_t as_layer;      ///< or RW_NONE
     uint32_t ignored[2];    ///< ids
     bool sensors;
-} rw_sieve;
+} rw_probe_filter;
 
 /// A piece at the start of a ray, or with no piece the ray itself.
 typedef struct rw_probe {
@@ -28,24 +28,24 @@ typedef struct rw_obstacle {
     rw_pose pose;
 } rw_obstacle;
 
-typedef struct rw_encounter {
+typedef struct rw_probe_hit {
     uint32_t slot, id, part; ///< the id is 0 if there was none
     rw_cast_hit impact;
-} rw_encounter;
+} rw_probe_hit;
 
 /// Replaces `*first` with what the probe meets before it, if anything. The result does not depend
 /// on the shape of the trees.
-void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
-                   rw_encounter *first);
+void rw_cast_probe(const rw_world *world, const rw_probe *probe, const rw_probe_filter *filter,
+                   rw_probe_hit *first);
 
 /// The same for a ray and the soft bodies, of which the world has some. Their slot is RW_NONE.
-void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_sieve *sieve,
-                            rw_encounter *first);
+void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_probe_filter *filter,
+                            rw_probe_hit *first);
 
 typedef void rw_obstacle_visitor(void *context, const rw_obstacle *obstacle);
 
 /// Visits, in no fixed order, at least all that is within the skin of a piece where it starts.
-void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_sieve *sieve,
+void rw_visit_near(const rw_world *world, const rw_probe *probe, const rw_probe_filter *filter,
                    rw_obstacle_visitor *visit, void *context);
 
 #endif

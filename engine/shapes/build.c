@@ -47,11 +47,11 @@ static void build_capsule(rw_shape *shape, float radius, float half_length)
     double in_ball = ball * r * r / (RW_DIM + 2);
     double lever = 2 * section * r * r / (RW_DIM + 1); // the integral of |y| over the ball
     shape->volume = ball + cylinder;
-    rw_vector spread =
+    rw_vector variances =
         rw_uniform((float)((in_ball + cylinder * r * r / (RW_DIM + 1)) / shape->volume));
-    spread.c[1] =
+    variances.c[1] =
         (float)((in_ball + 2 * h * lever + (ball + cylinder / 3) * h * h) / shape->volume);
-    rw_shape_set_spread(shape, spread);
+    rw_shape_set_variances(shape, variances);
     rw_convex capsule = {.kind = half_length > 0 ? RW_CONVEX_CAPSULE : RW_CONVEX_BALL,
                          .radius = radius,
                          .inner_radius = radius,
@@ -67,7 +67,7 @@ static void build_box(rw_shape *shape, rw_vector half_extents)
         shape->volume *= 2.0 * half_extents.c[i];
         box.inner_radius = rw_min(box.inner_radius, half_extents.c[i]);
     }
-    rw_shape_set_spread(shape, rw_scale(rw_stretch(half_extents, half_extents), 1 / 3.0f));
+    rw_shape_set_variances(shape, rw_scale(rw_stretch(half_extents, half_extents), 1 / 3.0f));
     make_convex(shape, box, rw_length(half_extents));
 }
 
@@ -95,16 +95,16 @@ static rw_status build_hull(rw_shape *shape, const float *points, uint32_t count
 {
     rw_triangulation triangulation;
     RW_TRY(rw_triangulate(points, count, &triangulation, error));
-    rw_lattice lattice;
-    rw_status status = rw_merge_facets(&triangulation, &lattice, error);
+    rw_hull_faces faces;
+    rw_status status = rw_merge_facets(&triangulation, &faces, error);
     if (status == RW_OK) {
         measure_hull(shape, &triangulation);
-        rw_hull *hull = shape->hull = rw_hull_make(&lattice, shape->centre);
+        rw_hull *hull = shape->hull = rw_hull_make(&faces, shape->centre);
         rw_convex convex = {
             .kind = RW_CONVEX_HULL, .inner_radius = hull->inner_radius, .hull = hull};
         make_convex(shape, convex, hull->outer_radius);
     }
-    rw_lattice_free(&lattice);
+    rw_hull_faces_free(&faces);
     rw_triangulation_free(&triangulation);
     return status;
 }
@@ -113,9 +113,9 @@ static rw_status build_polytope(rw_shape *shape, const char *name, float edge, r
 {
     if (strcmp(name, "cube") == 0) { // collides as a box, and has a hull only to be drawn by
         build_box(shape, rw_uniform(0.5f * edge));
-        rw_lattice lattice = rw_cube_lattice(0.5f * edge);
-        shape->hull = rw_hull_make(&lattice, shape->centre);
-        rw_lattice_free(&lattice);
+        rw_hull_faces faces = rw_cube_faces(0.5f * edge);
+        shape->hull = rw_hull_make(&faces, shape->centre);
+        rw_hull_faces_free(&faces);
         return RW_OK;
     }
     rw_points vertices = rw_polytope_vertices(name, edge);

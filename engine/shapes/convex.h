@@ -4,6 +4,7 @@
 
 #include "algebra/bounds.h"
 #include "algebra/frame.h"
+#include "shapes/facet.h"
 
 typedef enum rw_convex_kind {
     RW_CONVEX_BALL,
@@ -43,6 +44,15 @@ typedef struct rw_convex {
 
 /// m. How far a half-space's bounds reach, which is past any body.
 #define RW_ENDLESS 1e7f
+
+RW_INLINE void rw_make_simplex(const rw_mesh *mesh, uint32_t simplex, rw_convex *convex)
+{
+    convex->kind = RW_CONVEX_SIMPLEX;
+    convex->radius = 0;
+    convex->inner_radius = RW_ENDLESS;
+    convex->mesh = mesh;
+    convex->simplex = simplex;
+}
 
 /// The axis of the largest component, and so of the facet of a box that looks most that way.
 RW_INLINE int rw_longest_axis(rw_vector v)
@@ -89,5 +99,30 @@ RW_INLINE rw_vector rw_posed_support(const rw_convex *convex, const rw_pose *pos
 }
 
 rw_bounds rw_convex_bounds(const rw_convex *convex, const rw_pose *pose);
+
+/// Holds a facet of a piece that stores none.
+typedef struct rw_facet_buffer {
+    rw_facet facet;
+    rw_vector corners[RW_EVEN_BLADES];
+    uint32_t corner_sides[RW_EVEN_BLADES];
+    rw_hyperplane sides[2 * RW_DIM];
+} rw_facet_buffer;
+
+/// Of the facets that hold a point of the surface, the one that looks most in a direction.
+/// Not for a half-space.
+const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
+                            rw_facet_buffer *buffer);
+
+/// A facet that has been picked, and not yet laid out.
+typedef struct rw_facet_key {
+    rw_hyperplane plane;
+    uint32_t index; ///< in a hull
+} rw_facet_key;
+
+/// The facet whose plane a point is highest over, of a box, a hull or a simplex.
+rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point);
+
+const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key,
+                            rw_facet_buffer *buffer);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RW_SHAPES_FACET_H
 #define RW_SHAPES_FACET_H
 
-#include "shapes/convex.h"
+#include "algebra/vector.h"
 
 enum {
     /// Two facets' sides fill a mask of 64 bits. A hull's facet that has more makes contact with
@@ -33,32 +33,13 @@ typedef struct rw_facet {
     rw_hyperplane *sides;   ///< at right angles to the facet, and facing away from it
 } rw_facet;
 
-/// Holds a facet of a piece that stores none.
-typedef struct rw_facet_buffer {
-    rw_facet facet;
-    rw_vector corners[RW_EVEN_BLADES];
-    uint32_t corner_sides[RW_EVEN_BLADES];
-    rw_hyperplane sides[2 * RW_DIM];
-} rw_facet_buffer;
-
-/// Of the facets that hold a point of the surface, the one that looks most in a direction.
-/// Not for a half-space.
-const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
-                            rw_facet_buffer *buffer);
-
-/// A facet that has been picked, and not yet laid out.
-typedef struct rw_facet_key {
-    rw_hyperplane plane;
-    uint32_t index; ///< in a hull
-} rw_facet_key;
-
-/// The facet whose plane a point is highest over, of a box, a hull or a simplex.
-rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point);
-
-const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key,
-                            rw_facet_buffer *buffer);
-
 /// Whether a point is over or under a facet, or at most `slack` beside it.
-bool rw_facet_covers(const rw_facet *facet, rw_vector point, float slack);
+RW_INLINE bool rw_facet_covers(const rw_facet *facet, rw_vector point, float slack)
+{
+    for (int k = 0; k < facet->side_count; k++)
+        if (rw_height_over(&facet->sides[k], point) > slack)
+            return false;
+    return true;
+}
 
 #endif

@@ -1,6 +1,6 @@
 #include "shapes/hull.h"
 
-#include "shapes/spread.h"
+#include "shapes/reduce_points.h"
 
 static float farthest_along(rw_vector direction, const rw_vector *points, uint32_t count)
 {
@@ -20,28 +20,27 @@ static void set_in_blocks(rw_hull_block *blocks, uint32_t index, rw_vector v, fl
     }
 }
 
-static rw_polyhedron make_outline(const rw_lattice *lattice, const rw_incidence *by_vertex)
+static rw_polyhedron make_outline(const rw_hull_faces *faces, const rw_incidence *by_vertex)
 {
-    uint32_t vertex_count = lattice->vertices.count, facet_count = lattice->normals.count;
+    uint32_t vertex_count = faces->vertices.count, facet_count = faces->normals.count;
     float *offsets = rw_allocate(facet_count * sizeof *offsets);
     rw_indices starts = {0}, members = {0}, edges = {0};
     rw_reserve(&members, RW_DIM * facet_count + 1);
     for (uint32_t f = 0; f < facet_count; f++) {
-        offsets[f] =
-            farthest_along(lattice->normals.items[f], lattice->vertices.items, vertex_count);
+        offsets[f] = farthest_along(faces->normals.items[f], faces->vertices.items, vertex_count);
         *rw_append(&starts) = members.count;
         for (uint32_t v = 0; v < vertex_count; v++)
-            if (rw_incident(&lattice->facets, f, v))
+            if (rw_incident(&faces->facets, f, v))
                 *rw_append(&members) = v;
     }
     *rw_append(&starts) = members.count;
-    rw_list_adjacent(by_vertex, &lattice->facets, &edges);
+    rw_list_adjacent(by_vertex, &faces->facets, &edges);
     return (rw_polyhedron){
         .vertex_count = vertex_count,
         .facet_count = facet_count,
         .edge_count = edges.count / 2,
-        .vertices = rw_copy(lattice->vertices.items, vertex_count * sizeof(rw_vector)),
-        .normals = rw_copy(lattice->normals.items, facet_count * sizeof(rw_vector)),
+        .vertices = rw_copy(faces->vertices.items, vertex_count * sizeof(rw_vector)),
+        .normals = rw_copy(faces->normals.items, facet_count * sizeof(rw_vector)),
         .offsets = offsets,
         .facet_starts = starts.items,
         .facet_vertices = members.items,
@@ -69,7 +68,7 @@ static void start_facet(rw_hull *hull, uint32_t f, rw_vector normal, uint32_t si
     hull->inner_radius = rw_min(hull->inner_radius, facet->plane.offset);
 }
 
-static void add_side(rw_hull *hull, const rw_lattice *lattice, uint32_t f, uint32_t neighbour)
+static void add_side(rw_hull *hull, const rw_hull_faces *faces, uint32_t f, uint32_t neighbour)
 {
     rw_facet *facet = &hull->facets[f];
     rw_vector own = facet->plane.normal, other = hull->facets[neighbour].plane.normal;
@@ -80,7 +79,7 @@ static void add_side(rw_hull *hull, const rw_lattice *lattice, uint32_t f, uint3
         outward, farthest_along(outward, facet->corners, (uint32_t)facet->corner_count)};
     const uint32_t *vertices = &hull->outline.facet_vertices[hull->outline.facet_starts[f]];
     for (int k = 0; k < facet->corner_count; k++)
-        if (rw_incident(&lattice->facets, neighbour, vertices[k]))
+        if (rw_incident(&faces->facets, neighbour, vertices[k]))
             facet->corner_sides[k] |= 1U << facet->side_count % RW_MAX_SIDES;
     facet->side_count++;
 }
@@ -108,10 +107,10 @@ static void coarsen(rw_facet *facet)
     rw_vector points[RW_MAX_SIDES + 1];
     uint32_t count = list_pyramid(facet, points);
     rw_triangulation triangulation;
-    rw_lattice lattice = {0};
+    rw_hull_faces faces = {0};
     if (rw_triangulate(points->c, count, &triangulation, NULL) == RW_OK &&
-        rw_merge_facets(&triangulation, &lattice, NULL) == RW_OK) {
-        rw_hull *pyramid = rw_hull_make(&lattice, (rw_vector){0});
+        rw_merge_facets(&triangulation, &faces, NULL) == RW_OK) {
+        rw_hull *pyramid = rw_hull_make(&faces, (rw_vector){0});
         rw_facet *base = pyramid->facets, fine = *facet;
         for (rw_facet *other = base; other < pyramid->facets + pyramid->facet_count; other++)
             if (rw_dot(rw_sub(other->plane.normal, base->plane.normal), fine.plane.normal) > 0)
@@ -125,7 +124,7 @@ static void coarsen(rw_facet *facet)
         facet->corner_count = 1;
         facet->rank = 0;
     }
-    rw_lattice_free(&lattice);
+    rw_hull_faces_free(&faces);
     rw_triangulation_free(&triangulation);
 }
 
@@ -147,17 +146,17 @@ static float steepness_of(const rw_hull *hull, const rw_facet *facet)
     return steepness > too_flat ? steepness : 0;
 }
 
-static void make_facets(rw_hull *hull, const rw_lattice *lattice, const rw_incidence *by_vertex)
+static void make_facets(rw_hull *hull, const rw_hull_faces *faces, const rw_incidence *by_vertex)
 {
     rw_indices ridges = {0};
-    rw_list_adjacent(&lattice->facets, by_vertex, &ridges);
+    rw_list_adjacent(&faces->facets, by_vertex, &ridges);
     uint32_t *side_counts = rw_allocate(hull->facet_count * sizeof *side_counts);
     for (uint32_t k = 0; k < ridges.count; k++)
         side_counts[ridges.items[k]]++;
     for (uint32_t f = 0; f < hull->facet_count; f++)
-        start_facet(hull, f, lattice->normals.items[f], side_counts[f]);
+        start_facet(hull, f, faces->normals.items[f], side_counts[f]);
     for (uint32_t k = 0; k < ridges.count; k++)
-        add_side(hull, lattice, ridges.items[k], ridges.items[k ^ 1]);
+        add_side(hull, faces, ridges.items[k], ridges.items[k ^ 1]);
     for (uint32_t f = 0; f < hull->facet_count; f++)
         if (hull->facets[f].side_count > RW_MAX_SIDES)
             coarsen(&hull->facets[f]);
@@ -167,10 +166,10 @@ static void make_facets(rw_hull *hull, const rw_lattice *lattice, const rw_incid
     free(ridges.items);
 }
 
-rw_hull *rw_hull_make(const rw_lattice *lattice, rw_vector centre)
+rw_hull *rw_hull_make(const rw_hull_faces *faces, rw_vector centre)
 {
-    uint32_t vertex_count = lattice->vertices.count, facet_count = lattice->normals.count;
-    rw_incidence by_vertex = rw_transpose(&lattice->facets);
+    uint32_t vertex_count = faces->vertices.count, facet_count = faces->normals.count;
+    rw_incidence by_vertex = rw_transpose(&faces->facets);
     rw_hull *hull = rw_allocate(sizeof *hull);
     *hull = (rw_hull){
         .vertex_count = vertex_count,
@@ -180,14 +179,14 @@ rw_hull *rw_hull_make(const rw_lattice *lattice, rw_vector centre)
         .vertex_blocks = rw_allocate_aligned((vertex_count + 3) / 4 * sizeof(rw_hull_block)),
         .facet_blocks = rw_allocate_aligned((facet_count + 3) / 4 * sizeof(rw_hull_block)),
         .inner_radius = INFINITY,
-        .outline = make_outline(lattice, &by_vertex),
+        .outline = make_outline(faces, &by_vertex),
     };
     for (uint32_t v = 0; v < vertex_count; v++) {
-        hull->vertices[v] = rw_sub(lattice->vertices.items[v], centre);
+        hull->vertices[v] = rw_sub(faces->vertices.items[v], centre);
         hull->outer_radius = rw_max(hull->outer_radius, rw_length(hull->vertices[v]));
         set_in_blocks(hull->vertex_blocks, v, hull->vertices[v], 0);
     }
-    make_facets(hull, lattice, &by_vertex);
+    make_facets(hull, faces, &by_vertex);
     free(by_vertex.bits);
     return hull;
 }

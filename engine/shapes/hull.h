@@ -2,8 +2,10 @@
 #ifndef RW_SHAPES_HULL_H
 #define RW_SHAPES_HULL_H
 
+#include "algebra/bounds.h"
+#include "algebra/frame.h"
 #include "shapes/facet.h"
-#include "shapes/lattice.h"
+#include "shapes/hull_merge.h"
 
 #include "rotorwire/shape.h"
 
@@ -16,16 +18,16 @@ typedef struct rw_hull_block {
 } rw_hull_block;
 
 /// All but the outline is counted from the centre that it was made with.
-struct rw_hull {
+typedef struct rw_hull {
     uint32_t vertex_count, facet_count;
     rw_vector *vertices;
     rw_facet *facets;
     rw_hull_block *vertex_blocks, *facet_blocks;
     float inner_radius, outer_radius;
     rw_polyhedron outline;
-};
+} rw_hull;
 
-rw_hull *rw_hull_make(const rw_lattice *lattice, rw_vector centre);
+rw_hull *rw_hull_make(const rw_hull_faces *faces, rw_vector centre);
 
 /// Takes NULL too.
 void rw_hull_free(rw_hull *hull);

@@ -18,19 +18,19 @@ RW_INLINE four_indices pick(four_indices condition, four_indices yes, four_indic
 }
 
 /// The highest so far in each of the four places of a block.
-typedef struct leaders {
+typedef struct lane_maxima {
     rw_four heights;
     four_indices indices;
-} leaders;
+} lane_maxima;
 
-RW_INLINE void challenge(leaders *best, uint32_t block, rw_four heights)
+RW_INLINE void update_maxima(lane_maxima *best, uint32_t block, rw_four heights)
 {
     four_indices higher = heights > best->heights;
     best->indices = pick(higher, (four_indices){0, 1, 2, 3} + (int32_t)(4 * block), best->indices);
     best->heights = (rw_four)pick(higher, (four_indices)heights, (four_indices)best->heights);
 }
 
-RW_INLINE uint32_t winner(leaders best, uint32_t count)
+RW_INLINE uint32_t index_of_maximum(lane_maxima best, uint32_t count)
 {
     RW_EACH (round, 2) { // against the next place, and then the next but one
         rw_four heights = round ? __builtin_shufflevector(best.heights, best.heights, 2, 3, 0, 1)
@@ -48,10 +48,10 @@ RW_INLINE uint32_t winner(leaders best, uint32_t count)
 
 RW_INLINE uint32_t highest(const rw_hull_block *blocks, uint32_t count, rw_vector v)
 {
-    leaders best = {heights_in(blocks, v), {0, 1, 2, 3}};
+    lane_maxima best = {heights_in(blocks, v), {0, 1, 2, 3}};
     for (uint32_t k = 1; k < (count + 3) / 4; k++)
-        challenge(&best, k, heights_in(&blocks[k], v));
-    return winner(best, count);
+        update_maxima(&best, k, heights_in(&blocks[k], v));
+    return index_of_maximum(best, count);
 }
 
 uint32_t rw_farthest_vertex(const rw_hull *hull, rw_vector direction)
@@ -66,7 +66,7 @@ uint32_t rw_highest_facet(const rw_hull *hull, rw_vector point)
 
 uint32_t rw_separating_facet(const rw_hull *hull, const rw_hull *other, const rw_pose *pose)
 {
-    leaders best = {(rw_four){0} - INFINITY, {0}};
+    lane_maxima best = {(rw_four){0} - INFINITY, {0}};
     for (uint32_t k = 0; k < (hull->facet_count + 3) / 4; k++) {
         const rw_hull_block *own = &hull->facet_blocks[k];
         rw_hull_block planes = {.offset = -heights_in(own, pose->origin)}; // in the other's frame
@@ -78,9 +78,9 @@ uint32_t rw_separating_facet(const rw_hull *hull, const rw_hull *other, const rw
             rw_four heights = heights_in(&planes, other->vertices[v]);
             least = (rw_four)pick(heights < least, (four_indices)heights, (four_indices)least);
         }
-        challenge(&best, k, least);
+        update_maxima(&best, k, least);
     }
-    return winner(best, hull->facet_count);
+    return index_of_maximum(best, hull->facet_count);
 }
 
 rw_bounds rw_hull_bounds(const rw_hull *hull, const rw_pose *pose)

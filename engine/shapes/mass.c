@@ -38,10 +38,10 @@ void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose
     add_square(mass->second, centre, shape->volume);
     for (int i = 0; i < RW_DIM; i++)
         add_square(mass->second, rw_to_dvec(rw_rotate(&pose->frame, shape->principal.axes[i])),
-                   shape->volume * shape->spread.c[i]);
+                   shape->volume * shape->variances.c[i]);
 }
 
-static void turn_pair(double *x, double *y, double c, double s)
+static void rotate_pair(double *x, double *y, double c, double s)
 {
     double turned = c * *x - s * *y;
     *y = s * *x + c * *y;
@@ -58,11 +58,11 @@ static bool clear_entry(rw_dvec *matrix, rw_dvec *axes, int i, int j)
     double tangent = copysign(1, cotangent) / (fabs(cotangent) + sqrt(cotangent * cotangent + 1));
     double c = 1 / sqrt(tangent * tangent + 1), s = tangent * c;
     for (int k = 0; k < RW_DIM; k++) {
-        turn_pair(&matrix[i].c[k], &matrix[j].c[k], c, s);
-        turn_pair(&axes[i].c[k], &axes[j].c[k], c, s);
+        rotate_pair(&matrix[i].c[k], &matrix[j].c[k], c, s);
+        rotate_pair(&axes[i].c[k], &axes[j].c[k], c, s);
     }
     for (int k = 0; k < RW_DIM; k++)
-        turn_pair(&matrix[k].c[i], &matrix[k].c[j], c, s);
+        rotate_pair(&matrix[k].c[i], &matrix[k].c[j], c, s);
     return true;
 }
 
@@ -96,23 +96,23 @@ void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass)
     shape->volume = mass->volume;
     shape->centre = rw_from_dvec(centre);
     shape->skewed = find_principal_axes(matrix, &shape->principal);
-    rw_vector spread;
+    rw_vector variances;
     for (int i = 0; i < RW_DIM; i++) {
         // A turned needle's width is lost in the rounding of its length, and must stay positive.
-        spread.c[i] = (float)fmax(matrix[i].c[i], 0.01 * RW_MIN_SIZE * RW_MIN_SIZE);
+        variances.c[i] = (float)fmax(matrix[i].c[i], 0.01 * RW_MIN_SIZE * RW_MIN_SIZE);
         for (int j = 0; j < i; j++)
-            if (fabsf(spread.c[i] - spread.c[j]) < ROUNDING * spread.c[j])
-                spread.c[i] = spread.c[j];
+            if (fabsf(variances.c[i] - variances.c[j]) < ROUNDING * variances.c[j])
+                variances.c[i] = variances.c[j];
     }
-    rw_shape_set_spread(shape, spread);
+    rw_shape_set_variances(shape, variances);
 }
 
-void rw_shape_set_spread(rw_shape *shape, rw_vector spread)
+void rw_shape_set_variances(rw_shape *shape, rw_vector variances)
 {
-    shape->spread = spread;
+    shape->variances = variances;
     shape->isotropic = true;
     for (int p = 0; p < RW_PLANES; p++) {
-        shape->moments.c[p] = spread.c[rw_low_axis(p)] + spread.c[rw_high_axis(p)];
+        shape->moments.c[p] = variances.c[rw_low_axis(p)] + variances.c[rw_high_axis(p)];
         shape->isotropic &= shape->moments.c[p] == shape->moments.c[0];
     }
 }

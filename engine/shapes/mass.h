@@ -2,7 +2,7 @@
 #ifndef RW_SHAPES_MASS_H
 #define RW_SHAPES_MASS_H
 
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 #include "shapes/shape.h"
 
 /// The integrals of 1, x and x x^T over a solid, with x counted from `origin`, a spot near it.
@@ -22,6 +22,6 @@ void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose
 void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass);
 
 /// Sets the moments from the mean square of each coordinate along the principal axes.
-void rw_shape_set_spread(rw_shape *shape, rw_vector spread);
+void rw_shape_set_variances(rw_shape *shape, rw_vector variances);
 
 #endif

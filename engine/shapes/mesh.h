@@ -20,28 +20,19 @@ typedef struct rw_simplex {
 } rw_simplex;
 
 /// Equal points are welded, and simplices without area left out.
-struct rw_mesh {
+typedef struct rw_mesh {
     RW_ARRAY(rw_vector) points;
     rw_indices corners; ///< n points a simplex
     RW_ARRAY(rw_simplex) simplices;
     uint32_t *stars;       ///< point after point, the simplices that have it
     uint32_t *star_starts; ///< where each point's run begins, and the end
-};
+} rw_mesh;
 
 /// Takes a checked mesh or height field.
 rw_mesh *rw_mesh_make(const rw_shape_def *def);
 
 /// Takes NULL too.
 void rw_mesh_free(rw_mesh *mesh);
-
-RW_INLINE void rw_make_simplex(const rw_mesh *mesh, uint32_t simplex, rw_convex *convex)
-{
-    convex->kind = RW_CONVEX_SIMPLEX;
-    convex->radius = 0;
-    convex->inner_radius = RW_ENDLESS;
-    convex->mesh = mesh;
-    convex->simplex = simplex;
-}
 
 RW_INLINE const uint32_t *rw_simplex_indices(const rw_mesh *mesh, uint32_t simplex)
 {

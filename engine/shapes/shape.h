@@ -1,10 +1,9 @@
-/// Shapes, checked and measured. Bodies of one world that have equal shapes share one.
+/// A shape, checked and measured.
 #ifndef RW_SHAPES_SHAPE_H
 #define RW_SHAPES_SHAPE_H
 
 #include "shapes/convex.h"
 
-#include "core/map.h"
 #include "core/memory.h"
 #include "rotorwire/error.h"
 #include "rotorwire/shape.h"
@@ -29,7 +28,7 @@ typedef struct rw_shape {
     /// The principal axes, a right-handed frame, and the inertia of 1 kg in each of their planes.
     rw_frame principal;
     rw_bivector moments;
-    rw_vector spread; ///< the mean square of each coordinate along them
+    rw_vector variances; ///< the mean square of each coordinate along them
     double volume;
     rw_shape_def def;          ///< as it was given; what it points to belongs to the shape
     uint64_t hash;             ///< of the definition
@@ -39,24 +38,5 @@ typedef struct rw_shape {
     uint32_t users;
     uint32_t slot; ///< in the store
 } rw_shape;
-
-/// All zeros is an empty store.
-typedef struct rw_shapes {
-    RW_POOL(rw_shape *) all;
-    rw_map by_hash;
-    rw_map by_array; ///< those whose definition has one, by its address
-} rw_shapes;
-
-/// Checks a definition and finds or makes its shape, which has then one more user. One that was
-/// read back from a shape of the store is known at once, whatever its size.
-rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
-                            rw_error *error);
-
-void rw_shapes_release(rw_shapes *shapes, rw_shape *shape);
-
-void rw_shapes_free(rw_shapes *shapes);
-
-/// NULL unless that part of the shape is a hull or a polytope.
-const rw_polyhedron *rw_shape_polyhedron(const rw_shape *shape, uint32_t part);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include "core/check.h"
 #include "rotorwire/limits.h"
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 /// Flat facets come in many simplices, and with points that are no vertices.
 enum {
-    MOST_POINTS = 2 * RW_MAX_HULL_VERTICES,
-    MOST_SIMPLICES = 8 * RW_MAX_HULL_FACETS,
+    MAX_POINTS = 2 * RW_MAX_HULL_VERTICES,
+    MAX_SIMPLICES = 8 * RW_MAX_HULL_FACETS,
 };
 
 rw_status rw_refuse_large_hull(bool vertices, rw_error *error)
@@ -93,8 +93,8 @@ static rw_status run_qhull(const float *points, rw_dvec *centred, uint32_t count
     rw_status status = RW_OK;
     if (failure)
         status = rw_fail(error, RW_INVALID, "hull.points", "Qhull failed with error %d", failure);
-    else if (qh->num_vertices > MOST_POINTS || qh->num_facets > MOST_SIMPLICES)
-        status = rw_refuse_large_hull(qh->num_vertices > MOST_POINTS, error);
+    else if (qh->num_vertices > MAX_POINTS || qh->num_facets > MAX_SIMPLICES)
+        status = rw_refuse_large_hull(qh->num_vertices > MAX_POINTS, error);
     else if (qh->num_vertices < RW_DIM + steps)
         read_result(qh, points, count, result);
     int pieces_left, bytes_left;
@@ -116,7 +116,7 @@ rw_status rw_triangulate(const float *points, uint32_t count, rw_triangulation *
                                  rw_to_dvec(rw_vector_from(points)));
     rw_status status = check_thickness(centred, count, &triangulation->thickness, error);
     // Facets can grow as the (n / 2)th power of the vertices, so those are let in by stages.
-    for (int steps = RW_DIM < 4 ? MOST_POINTS + 1 : 512 >> RW_DIM;
+    for (int steps = RW_DIM < 4 ? MAX_POINTS + 1 : 512 >> RW_DIM;
          status == RW_OK && triangulation->points.count == 0; steps += 1 + 3 * steps / RW_DIM)
         status = run_qhull(points, centred, count, steps, triangulation, error);
     free(centred);

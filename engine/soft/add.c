@@ -4,7 +4,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 #include "soft/fabric.h"
 #include "soft/generate.h"
 #include "soft/outline.h"

@@ -1,6 +1,6 @@
 #include "soft/bulk.h"
 
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 rw_bulk rw_bulk_of(const rw_soft_state *state)
 {

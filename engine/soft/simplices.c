@@ -2,7 +2,7 @@
 /// any two convex pieces, and a crumpled cloth needs thousands a tick.
 #include "soft/simplices.h"
 
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 enum {
     /// Each round gains ground, so this only bounds the time.

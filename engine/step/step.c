@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "characters/steer.h"
+#include "characters/controller.h"
 #include "soft/hooks.h"
 #include "step/sleep.h"
 #include "world/monitor.h"

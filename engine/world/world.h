@@ -5,6 +5,7 @@
 #include "broadphase/broad_phase.h"
 #include "dynamics/contact_solver.h"
 #include "dynamics/graph.h"
+#include "shapes/store.h"
 #include "world/body.h"
 #include "world/characters.h"
 #include "world/events.h"

@@ -5,7 +5,7 @@
 #include "random.h"
 
 #include "collision/collide.h"
-#include "shapes/shape.h"
+#include "shapes/store.h"
 #include "support/linear_program.h"
 
 enum {

@@ -27,10 +27,10 @@ static rw_vector item(const float *values, uint32_t index)
 }
 
 /// The mean square of a shape's points along a direction, from its centre.
-static double spread_along(const rw_shape *shape, rw_vector direction)
+static double variance_along(const rw_shape *shape, rw_vector direction)
 {
     rw_vector parts = rw_unrotate(&shape->principal, direction);
-    return rw_dot(rw_stretch(parts, parts), shape->spread);
+    return rw_dot(rw_stretch(parts, parts), shape->variances);
 }
 
 static void assert_refused(rw_shape_def def, const char *field, const char *reason)
@@ -121,7 +121,7 @@ static void assert_weighs_as_box(const rw_shape *shape, rw_vector half, const rw
     for (int k = 0; k < 8; k++) {
         rw_vector direction = random_direction();
         rw_vector parts = rw_stretch(rw_unrotate(&pose->frame, direction), half);
-        assert_near(spread_along(shape, direction), rw_dot(parts, parts) / 3, 1e-5);
+        assert_near(variance_along(shape, direction), rw_dot(parts, parts) / 3, 1e-5);
     }
     assert_above(shape->outer_radius, rw_length(half) - 1e-5);
 }

@@ -1,8 +1,8 @@
-#include "shapes/lattice.h"
+#include "shapes/hull_merge.h"
 
 #include "algebra/dual.h"
 #include "rotorwire/limits.h"
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 /// How far from a facet's plane its vertices may lie, relative to the hull's size. The first
 /// forgives coordinates that were typed with four digits. Where a surface curves so gently that it
@@ -90,14 +90,15 @@ static rw_dvec normal_of(const merger *m, const uint32_t *corners)
 static bool gather_facets(merger *m, double tolerance)
 {
     const rw_triangulation *t = m->triangulation;
-    uint32_t room = m->simplex_count < RW_MAX_HULL_FACETS ? m->simplex_count : RW_MAX_HULL_FACETS;
+    uint32_t capacity =
+        m->simplex_count < RW_MAX_HULL_FACETS ? m->simplex_count : RW_MAX_HULL_FACETS;
     free(m->points.bits);
-    m->points = rw_incidence_make(t->points.count, room);
+    m->points = rw_incidence_make(t->points.count, capacity);
     m->normals.count = 0;
     for (const simplex *s = m->simplices; s < m->simplices + m->simplex_count; s++) {
         if (rw_count_common(&m->points, s->corners, RW_DIM) > 0)
             continue;
-        if (m->normals.count == room)
+        if (m->normals.count == capacity)
             return false;
         rw_dvec normal = normal_of(m, s->corners);
         for (uint32_t k = 0; k < t->points.count; k++)
@@ -117,24 +118,24 @@ static bool facets_overlap(const merger *m, double tolerance)
     return false;
 }
 
-static void keep_true_faces(merger *m, rw_lattice *lattice)
+static void keep_true_faces(merger *m, rw_hull_faces *faces)
 {
     rw_indices facets = {0}, vertices = {0};
-    lattice->facets = rw_transpose(&m->points);
-    rw_transpose_maximal(&lattice->facets, &facets);
-    rw_transpose_maximal(&lattice->facets, &vertices);
+    faces->facets = rw_transpose(&m->points);
+    rw_transpose_maximal(&faces->facets, &facets);
+    rw_transpose_maximal(&faces->facets, &vertices);
     for (uint32_t k = 0; k < facets.count && k < m->normals.count; k++)
-        *rw_append(&lattice->normals) = m->normals.items[facets.items[k]];
+        *rw_append(&faces->normals) = m->normals.items[facets.items[k]];
     for (uint32_t k = 0; k < vertices.count; k++)
-        *rw_append(&lattice->vertices) = m->triangulation->points.items[vertices.items[k]];
+        *rw_append(&faces->vertices) = m->triangulation->points.items[vertices.items[k]];
     free(facets.items);
     free(vertices.items);
 }
 
-rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_lattice *lattice,
+rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_hull_faces *faces,
                           rw_error *error)
 {
-    *lattice = (rw_lattice){0};
+    *faces = (rw_hull_faces){0};
     merger m = {.triangulation = triangulation, .inside = rw_inner_point(triangulation)};
     for (uint32_t k = 0; k < triangulation->points.count; k++)
         m.size = fmax(m.size, rw_dvec_length(offset_of(&m, k, m.inside)));
@@ -146,33 +147,33 @@ rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_lattice *lat
         overlap = facets_overlap(&m, tolerance);
     }
     if (fits)
-        keep_true_faces(&m, lattice);
+        keep_true_faces(&m, faces);
     free(m.simplices);
     free(m.normals.items);
     free(m.points.bits);
-    return fits && lattice->vertices.count <= RW_MAX_HULL_VERTICES
+    return fits && faces->vertices.count <= RW_MAX_HULL_VERTICES
                ? RW_OK
                : rw_refuse_large_hull(fits, error);
 }
 
-rw_lattice rw_cube_lattice(float half_extent)
+rw_hull_faces rw_cube_faces(float half_extent)
 {
-    rw_lattice lattice = {.facets = rw_incidence_make(2 * RW_DIM, 1 << RW_DIM)};
+    rw_hull_faces faces = {.facets = rw_incidence_make(2 * RW_DIM, 1 << RW_DIM)};
     for (int facet = 0; facet < 2 * RW_DIM; facet++)
-        *rw_append(&lattice.normals) = rw_scale(rw_axis(facet / 2), facet % 2 ? 1 : -1);
+        *rw_append(&faces.normals) = rw_scale(rw_axis(facet / 2), facet % 2 ? 1 : -1);
     for (uint32_t signs = 0; signs < 1 << RW_DIM; signs++) {
-        rw_vector *vertex = rw_append(&lattice.vertices);
+        rw_vector *vertex = rw_append(&faces.vertices);
         for (uint32_t i = 0; i < RW_DIM; i++) {
             vertex->c[i] = signs >> i & 1 ? half_extent : -half_extent;
-            rw_incidence_set(&lattice.facets, 2 * i + (signs >> i & 1), signs);
+            rw_incidence_set(&faces.facets, 2 * i + (signs >> i & 1), signs);
         }
     }
-    return lattice;
+    return faces;
 }
 
-void rw_lattice_free(rw_lattice *lattice)
+void rw_hull_faces_free(rw_hull_faces *faces)
 {
-    free(lattice->vertices.items);
-    free(lattice->normals.items);
-    free(lattice->facets.bits);
+    free(faces->vertices.items);
+    free(faces->normals.items);
+    free(faces->facets.bits);
 }

@@ -1,4 +1,4 @@
-#include "shapes/shape.h"
+#include "shapes/store.h"
 
 #include "core/check.h"
 #include "shapes/build.h"

@@ -1,6 +1,6 @@
 /// Vectors of doubles, for the geometry that floats would spoil.
-#ifndef RW_SHAPES_PRECISE_H
-#define RW_SHAPES_PRECISE_H
+#ifndef RW_SHAPES_DVEC_H
+#define RW_SHAPES_DVEC_H
 
 #include "algebra/vector.h"
 

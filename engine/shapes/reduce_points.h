@@ -1,6 +1,6 @@
 /// Choosing the few points that stand for a whole flat area.
-#ifndef RW_SHAPES_SPREAD_H
-#define RW_SHAPES_SPREAD_H
+#ifndef RW_SHAPES_REDUCE_POINTS_H
+#define RW_SHAPES_REDUCE_POINTS_H
 
 #include "algebra/vector.h"
 

@@ -1,4 +1,4 @@
-#include "shapes/spread.h"
+#include "shapes/reduce_points.h"
 
 #include "rotorwire/limits.h"
 
@@ -9,17 +9,17 @@ typedef struct choice {
     const rw_vector *points;
     int count, wanted, taken;
     int *chosen;
-    float *room; ///< each point's squared distance from the nearest one taken
+    float *distances; ///< each point's squared distance from the nearest one taken
 } choice;
 
 static void take(choice *c, int index)
 {
-    if (c->room[index] < COINCIDENT || c->taken == c->wanted)
+    if (c->distances[index] < COINCIDENT || c->taken == c->wanted)
         return;
     c->chosen[c->taken++] = index;
     for (int k = 0; k < c->count; k++) {
         rw_vector apart = rw_sub(c->points[k], c->points[index]);
-        c->room[k] = rw_min(c->room[k], rw_dot(apart, apart));
+        c->distances[k] = rw_min(c->distances[k], rw_dot(apart, apart));
     }
 }
 
@@ -62,13 +62,17 @@ int rw_reduce_points(const rw_vector *points, int count, rw_vector normal, int f
 {
     if (first < 0 || first >= count)
         return 0;
-    float room[RW_MAX_HULL_VERTICES] = {0};
+    float distances[RW_MAX_HULL_VERTICES] = {0};
     for (int k = 0; k < count; k++)
-        room[k] = INFINITY;
-    choice c = {.points = points, .count = count, .wanted = wanted, .chosen = chosen, .room = room};
+        distances[k] = INFINITY;
+    choice c = {.points = points,
+                .count = count,
+                .wanted = wanted,
+                .chosen = chosen,
+                .distances = distances};
     take(&c, first);
     take_extremes(&c, first, normal);
     for (int left = wanted - c.taken; left > 0; left--)
-        take(&c, index_of_greatest(room, count));
+        take(&c, index_of_greatest(distances, count));
     return c.taken;
 }

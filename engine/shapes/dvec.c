@@ -1,4 +1,4 @@
-#include "shapes/precise.h"
+#include "shapes/dvec.h"
 
 // Greville's update of a pseudoinverse.
 bool rw_span_add(rw_span *span, rw_dvec edge)

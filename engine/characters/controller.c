@@ -1,7 +1,7 @@
-#include "characters/steer.h"
+#include "characters/controller.h"
 
 #include "api/bodies.h"
-#include "characters/stride.h"
+#include "characters/character_move.h"
 #include "world/colliders.h"
 #include "world/island.h"
 #include "world/monitor.h"
@@ -13,16 +13,16 @@ static uint32_t slot_of(const rw_world *world, uint32_t id)
 }
 
 /// Brings a body up to the speed at which the character walks into it.
-static void push(rw_world *world, const rw_character_push *shove)
+static void apply_push(rw_world *world, const rw_character_push *push)
 {
-    uint32_t slot = slot_of(world, shove->id);
-    rw_vector direction = rw_normalize(shove->velocity);
-    float lack =
-        rw_dot(rw_sub(shove->velocity, world->bodies.states[slot].velocity.linear), direction);
+    uint32_t slot = slot_of(world, push->id);
+    rw_vector direction = rw_normalize(push->velocity);
+    float deficit =
+        rw_dot(rw_sub(push->velocity, world->bodies.states[slot].velocity.linear), direction);
     rw_impulse impulse = {0};
-    rw_vector_write(rw_scale(direction, lack * rw_body_at(world, slot)->mass), impulse.linear);
-    if (lack > 0) // one that would pass the limit of speed is left alone
-        (void)rw_world_apply_impulse(world, shove->id, &impulse, NULL);
+    rw_vector_write(rw_scale(direction, deficit * rw_body_at(world, slot)->mass), impulse.linear);
+    if (deficit > 0) // one that would pass the limit of speed is left alone
+        (void)rw_world_apply_impulse(world, push->id, &impulse, NULL);
 }
 
 static void set_velocity(rw_world *world, uint32_t slot, rw_vector velocity)
@@ -46,7 +46,7 @@ static float mass_of(const rw_body *body)
 
 /// A character has no inertia for the solver, so its whole weight would fling a light floor away.
 /// It presses with what it weighs while it falls with that floor, which is found over a few ticks.
-static void weigh_on_floor(rw_world *world, rw_character_state *character)
+static void press_on_floor(rw_world *world, rw_character_state *character)
 {
     uint32_t slot = slot_of(world, character->move.floor),
              before = slot_of(world, character->floor);
@@ -65,11 +65,11 @@ static void weigh_on_floor(rw_world *world, rw_character_state *character)
     float rise = slot == before ? (speed - character->floor_speed) / world->tick_time : 0;
     float weight = slot == before ? character->weight : 0;
     rw_motion response = rw_response_to(&world->bodies, slot, up, rw_wedge(arm, up));
-    float give = rw_dot(rw_velocity_at(&response, arm), up);
+    float inverse_mass = rw_dot(rw_velocity_at(&response, arm), up);
     if (weight > 0) // a floor that is held up yields less than it would alone
-        give = rw_min(give, rw_max(fabsf(rise), g) / weight);
+        inverse_mass = rw_min(inverse_mass, rw_max(fabsf(rise), g) / weight);
     float wanted = mass * (g + rw_clamp(rise, -g, 0));
-    character->weight = weight + (wanted - weight) / (1 + mass * give);
+    character->weight = weight + (wanted - weight) / (1 + mass * inverse_mass);
     character->floor = character->move.floor;
     character->floor_speed = speed;
     if (fabsf(character->weight - weight) > 0.01f * weight || rw_is_awake(own))
@@ -90,7 +90,7 @@ void rw_move_characters(rw_world *world)
         uint32_t slot = slot_of(world, character->id);
         character->move = rw_body_at(world, slot)->disabled
                               ? (rw_character_move){0}
-                              : rw_plan_stride(world, slot, character);
+                              : rw_plan_character_move(world, slot, character);
         if (!rw_report_bodies(world, slot, slot))
             return;
     }
@@ -99,7 +99,7 @@ void rw_move_characters(rw_world *world)
         character->carried = character->move.carried;
         set_velocity(world, slot_of(world, character->id), character->move.velocity);
         for (int k = 0; k < RW_DIM && character->move.pushes[k].id != 0; k++)
-            push(world, &character->move.pushes[k]);
-        weigh_on_floor(world, character);
+            apply_push(world, &character->move.pushes[k]);
+        press_on_floor(world, character);
     }
 }
