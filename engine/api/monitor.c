@@ -1,7 +1,7 @@
 /// User data, and the estimate of whose bodies cause the work of a tick.
 #include "world/monitor.h"
 
-#include "soft/fabric.h"
+#include "soft/constraints.h"
 #include "world/joints.h"
 #include "world/pair.h"
 

@@ -3,8 +3,8 @@
 
 #include "core/check.h"
 #include "rotorwire/replay.h"
+#include "soft/bounds.h"
 #include "soft/check.h"
-#include "soft/outline.h"
 #include "soft/tear.h"
 #include "soft/wake.h"
 #include "world/body_check.h"

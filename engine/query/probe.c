@@ -1,7 +1,7 @@
 #include "query/probe.h"
 
 #include "broadphase/search.h"
-#include "soft/ray.h"
+#include "soft/sweep.h"
 #include "soft/wake.h"
 
 typedef struct search {
@@ -121,7 +121,7 @@ void rw_cast_at_soft_bodies(rw_world *world, const rw_ray *ray, const rw_probe_f
                             rw_probe_hit *first)
 {
     rw_vector way = rw_scale(ray->direction, first->id ? first->impact.distance : ray->length);
-    rw_refresh_forests(world);
+    rw_refresh_broad_phases(world);
     rw_find_soft_near(world, rw_bounds_sweep((rw_bounds){ray->origin, ray->origin}, way),
                       RW_SLEEPING_TREE, RW_AWAKE_TREE);
     const rw_softs *softs = world->softs;

@@ -1,7 +1,7 @@
 #include "snapshot/sections.h"
 
 #include "core/check.h"
-#include "soft/outline.h"
+#include "soft/bounds.h"
 
 static void serialize_nodes(rw_serializer *stream, rw_soft_state *state)
 {
@@ -29,22 +29,23 @@ static void serialize_rest(rw_serializer *stream, rw_soft_state *state)
         RW_SERIALIZE_FLOATS(stream, state->still_at[node]);
 }
 
-static void serialize_footholds(rw_serializer *stream, rw_soft_state *state)
+static void serialize_cached_contacts(rw_serializer *stream, rw_soft_state *state)
 {
-    uint32_t count = rw_serialize_word(stream, state->footholds.count);
+    uint32_t count = rw_serialize_word(stream, state->cached_contacts.count);
     for (uint32_t i = 0; i < count && !stream->error; i++) {
-        rw_foothold hold = stream->source ? (rw_foothold){0} : state->footholds.items[i];
-        hold.body = rw_serialize_word(stream, hold.body);
-        hold.part = rw_serialize_word(stream, hold.part);
-        hold.count = rw_serialize_word(stream, hold.count);
-        RW_SERIALIZE_FLOATS(stream, hold.weights);
-        bool sound = hold.count > 0 && hold.count <= RW_DIM && hold.weights[0] > 0;
+        rw_cached_contact cached =
+            stream->source ? (rw_cached_contact){0} : state->cached_contacts.items[i];
+        cached.body = rw_serialize_word(stream, cached.body);
+        cached.part = rw_serialize_word(stream, cached.part);
+        cached.count = rw_serialize_word(stream, cached.count);
+        RW_SERIALIZE_FLOATS(stream, cached.weights);
+        bool sound = cached.count > 0 && cached.count <= RW_DIM && cached.weights[0] > 0;
         RW_EACH_AXIS (k) {
-            hold.nodes[k] = rw_serialize_word(stream, hold.nodes[k]);
-            sound &= hold.nodes[k] < state->node_count;
+            cached.nodes[k] = rw_serialize_word(stream, cached.nodes[k]);
+            sound &= cached.nodes[k] < state->node_count;
         }
         if (rw_serializer_require(stream, sound, RW_OTHER_WORLD) && stream->source)
-            *rw_append(&state->footholds) = hold;
+            *rw_append(&state->cached_contacts) = cached;
     }
 }
 
@@ -70,7 +71,7 @@ static void serialize_soft_body(rw_serializer *stream, rw_world *world, rw_soft_
     uint32_t resting = rw_serialize_word(stream, state->resting);
     uint32_t recovering = rw_serialize_word(stream, state->recovering);
     serialize_nodes(stream, state);
-    serialize_footholds(stream, state);
+    serialize_cached_contacts(stream, state);
     serialize_touches(stream, &state->touches);
     if (stream->version < 2) // which did not keep how a rest began
         resting = 0;

@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "shapes/dvec.h"
-#include "soft/fabric.h"
+#include "soft/bounds.h"
+#include "soft/constraints.h"
 #include "soft/generate.h"
-#include "soft/outline.h"
-#include "soft/recover.h"
+#include "soft/solve.h"
+#include "soft/store.h"
 #include "world/body_check.h"
 
 static rw_status take_node(const rw_world *world, rw_soft_state *state, size_t index,
@@ -287,7 +288,8 @@ static rw_status check_cost(const rw_world *world, const rw_soft_state *state, r
         return rw_fail(error, RW_LIMIT, "",
                        "a world's soft bodies have at most %d nodes, links, cells and faces",
                        RW_MAX_SOFT_PARTS);
-    return rw_check_pitch(world, state, state->settings.stiffness, rw_link_pitch(state), error);
+    return rw_check_step_count(world, state, state->settings.stiffness, rw_link_eigenvalue(state),
+                               error);
 }
 
 static rw_status make_state(const rw_world *world, const rw_soft_def *def, rw_soft_state *state,

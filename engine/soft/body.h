@@ -4,8 +4,6 @@
 
 #include "soft/contact.h"
 #include "soft/kernels.h"
-#include "soft/pair.h"
-#include "soft/surface.h"
 #include "world/world.h"
 
 #include "rotorwire/soft.h"
@@ -19,11 +17,11 @@ typedef struct rw_touch {
 typedef RW_ARRAY(rw_touch) rw_touches;
 
 /// A point between nodes that bore on a rigid part at the end of the last tick.
-typedef struct rw_foothold {
+typedef struct rw_cached_contact {
     uint32_t body, part; ///< the body by id
     uint32_t count, nodes[RW_DIM];
     float weights[RW_DIM];
-} rw_foothold;
+} rw_cached_contact;
 
 /// What MATRIX keeps of a node.
 typedef struct rw_matrix_node {
@@ -58,52 +56,52 @@ typedef struct rw_soft_state {
     RW_ARRAY(float) cell_volumes;
     rw_indices faces; ///< n nodes each
     RW_ARRAY(rw_attachment) attachments;
-    RW_ARRAY(rw_foothold) footholds;
+    RW_ARRAY(rw_cached_contact) cached_contacts;
     rw_touches touches; ///< by ascending id; of two soft bodies, the earlier lists the later
 } rw_soft_state;
 
 /// What follows from the links, the cells and the masses.
-typedef struct rw_fabric {
+typedef struct rw_soft_constraints {
     RW_ARRAY(rw_link_batch) links;
     RW_ARRAY(rw_cell_batch) cells;
     uint32_t cell_count;  ///< of those that have a volume
     float *cells_at_node; ///< how many
     /// Bounds on the square of the fastest vibration, at a stiffness and a volume stiffness of 1.
-    float link_pitch, cell_pitch;
-    float crowd;       ///< the most links at one node
+    float link_eigenvalue, cell_eigenvalue;
+    float max_degree;  ///< the most links at one node
     float link_moment; ///< the sum of each strength times the square of its rest length
     bool has_shape;    ///< its cells hang together, and the rest positions fit their volumes
     uint64_t link_hash, cell_hash;
-} rw_fabric;
+} rw_soft_constraints;
 
 /// What follows from the nodes' motion, from the body's origin.
-typedef struct rw_outline {
+typedef struct rw_soft_bounds {
     rw_bounds now, swept; ///< of the nodes, and of their ways in a tick
     rw_vector shift;      ///< midway between theirs in a tick
     float tick_time;      ///< s
     float skin;           ///< m
     float margin;         ///< m, within which a contact is made
     float top_speed;
-} rw_outline;
+} rw_soft_bounds;
 
 struct rw_soft_body {
     rw_soft_state state;
     uint32_t slot; ///< and its proxy, which is in no tree while it is disabled
     uint64_t user_data;
-    rw_fabric fabric;
+    rw_soft_constraints constraints;
     rw_soft_surface surface;
-    rw_outline outline;
+    rw_soft_bounds bounds;
 
     // These last for a tick.
     rw_particle *probes;
     rw_soft_contacts contacts;
     RW_ARRAY(rw_soft_hit) hits;
-    RW_ARRAY(rw_tether) tethers;
+    RW_ARRAY(rw_attachment_constraint) attachment_constraints;
     RW_ARRAY(rw_soft_pair) pairs; ///< those past `pair_count` are kept for their memory
     uint32_t pair_count;
     uint32_t crushed; ///< cells, in the last step
     uint32_t place;   ///< among the awake
-    uint32_t leader;  ///< the place of an earlier body of its group, or its own
+    uint32_t parent;  ///< the place of an earlier body of its group, or its own
     rw_soft_body *next_in_group;
 };
 
@@ -133,13 +131,13 @@ typedef struct rw_neighbour {
 } rw_neighbour;
 
 /// Where a node lies from the rigid part or the soft body at hand.
-typedef struct rw_sounding {
+typedef struct rw_node_gap {
     uint64_t round; ///< in which it was taken
     bool attached;  ///< to that part's body, so it does not collide with it
     float distance;
     rw_vector normal;
     float closing; ///< m in a tick; only toward a soft body
-} rw_sounding;
+} rw_node_gap;
 
 /// A world has this from its first soft body on.
 struct rw_softs {
@@ -158,8 +156,8 @@ struct rw_softs {
     RW_ARRAY(rw_partner) partners;
     rw_indices partner_by_slot; ///< may be stale: the partner's own slot tells
     RW_ARRAY(rw_neighbour) neighbours;
-    RW_ARRAY(rw_sounding) soundings;
-    uint64_t sounding_round;
+    RW_ARRAY(rw_node_gap) node_gaps;
+    uint64_t gap_round;
     rw_touches touches;
 };
 
@@ -168,8 +166,8 @@ RW_INLINE rw_partner *rw_partner_at(const rw_softs *softs, uint32_t index)
     return index == RW_NONE ? NULL : &softs->partners.items[index];
 }
 
-/// Makes all soundings stale, and room for those of a body's nodes. Returns the new round.
-uint64_t rw_begin_soundings(rw_softs *softs, const rw_soft_body *body);
+/// Makes all node gaps stale, and room for those of a body's nodes. Returns the new round.
+uint64_t rw_begin_node_gaps(rw_softs *softs, const rw_soft_body *body);
 
 /// NULL if there is no soft body of this id.
 rw_soft_body *rw_soft_body_of(const rw_world *world, uint32_t id);
@@ -257,13 +255,7 @@ void rw_soft_state_free(rw_soft_state *state);
 /// Adds a body's attachments to the tally, or with -1 takes them out.
 void rw_count_attachments(rw_softs *softs, const rw_soft_state *state, int change);
 
-/// Takes over a sound state whose id is above all others, and derives the rest.
-rw_soft_body *rw_adopt_soft_state(rw_world *world, const rw_soft_state *state);
-
 /// Lists it as awake or does not, and takes its proxy to the tree for that.
 void rw_set_soft_awake(rw_world *world, rw_soft_body *body, bool awake);
-
-/// Wakes what touched it.
-void rw_remove_soft_body(rw_world *world, rw_soft_body *body);
 
 #endif

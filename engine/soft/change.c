@@ -1,11 +1,11 @@
 /// Changing a soft body that is running.
 #include "soft/check.h"
 
+#include "soft/bounds.h"
+#include "soft/constraints.h"
 #include "soft/events.h"
-#include "soft/fabric.h"
 #include "soft/hooks.h"
-#include "soft/outline.h"
-#include "soft/recover.h"
+#include "soft/solve.h"
 #include "soft/wake.h"
 
 static rw_status check_node_change(const rw_soft_state *state, const rw_node_change *change,
@@ -93,19 +93,19 @@ static void change_link(rw_soft_state *state, const rw_map *found, const rw_link
         link_to_change(state, found, change)->rest_length = change->rest_length;
 }
 
-/// The link pitch that the body will have.
-static float pitch_after(const rw_soft_body *body, const rw_soft_change *change,
-                         const rw_map *found)
+/// The link eigenvalue that the body will have.
+static float eigenvalue_after(const rw_soft_body *body, const rw_soft_change *change,
+                              const rw_map *found)
 {
     rw_soft_state trial = body->state;
     if (trial.model != RW_MATRIX || rw_is_dense(&trial) || change->link_count == 0)
-        return body->fabric.link_pitch;
+        return body->constraints.link_eigenvalue;
     trial.links.items = rw_copy(trial.links.items, trial.links.count * sizeof(rw_soft_link));
     for (size_t i = 0; i < change->link_count; i++)
         change_link(&trial, found, &change->links[i]);
-    float pitch = rw_link_pitch(&trial);
+    float eigenvalue = rw_link_eigenvalue(&trial);
     free(trial.links.items);
-    return pitch;
+    return eigenvalue;
 }
 
 static rw_status check_change(const rw_world *world, const rw_soft_body *body,
@@ -124,8 +124,8 @@ static rw_status check_change(const rw_world *world, const rw_soft_body *body,
                           RW_MAX_SOFT_NODES - state->attachments.count, error));
     RW_TRY_EACH(i, "attach", change->attach_count,
                 rw_check_attachment(world, state, &change->attach[i], error));
-    return rw_check_pitch(world, state, settings->stiffness, pitch_after(body, change, found),
-                          error);
+    return rw_check_step_count(world, state, settings->stiffness,
+                               eigenvalue_after(body, change, found), error);
 }
 
 static void change_attachments(rw_world *world, rw_soft_state *state, const rw_soft_change *change)
@@ -162,7 +162,7 @@ static void apply_change(rw_world *world, rw_soft_body *body, const rw_soft_chan
     }
     rw_set_soft_awake(world, body, true);
     if (reweave)
-        rw_weave_links(body);
+        rw_batch_links(body);
     if (change->node_count > 0)
         rw_look_for_crushing(world, body);
     rw_update_soft_bounds(world, body);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "soft/fabric.h"
+#include "soft/constraints.h"
 #include "world/body_check.h"
 
 rw_status rw_within(rw_status status, const char *list, size_t index, rw_error *error)
@@ -98,10 +98,10 @@ rw_status rw_check_soft_settings(const rw_world *world, rw_soft_model model,
     return rw_check_number(error, "substeps", settings->substeps, 0, RW_MAX_SOFT_SUBSTEPS);
 }
 
-rw_status rw_check_pitch(const rw_world *world, const rw_soft_state *state, float stiffness,
-                         float link_pitch, rw_error *error)
+rw_status rw_check_step_count(const rw_world *world, const rw_soft_state *state, float stiffness,
+                              float link_eigenvalue, rw_error *error)
 {
-    float excess = rw_matrix_steps(world, stiffness, link_pitch) / RW_MAX_SOFT_SUBSTEPS;
+    float excess = rw_matrix_steps(world, stiffness, link_eigenvalue) / RW_MAX_SOFT_SUBSTEPS;
     if (state->model == RW_MATRIX && excess > 1)
         return rw_fail(error, RW_LIMIT, "stiffness",
                        "is %g, but MATRIX would need over %d substeps a tick above %.3g with these "

@@ -35,8 +35,8 @@ rw_status rw_check_soft_settings(const rw_world *world, rw_soft_model model,
                                  const rw_soft_settings *settings, rw_error *error);
 
 /// Refuses a MATRIX body that would need too many steps.
-rw_status rw_check_pitch(const rw_world *world, const rw_soft_state *state, float stiffness,
-                         float link_pitch, rw_error *error);
+rw_status rw_check_step_count(const rw_world *world, const rw_soft_state *state, float stiffness,
+                              float link_eigenvalue, rw_error *error);
 
 /// These take what has been checked.
 void rw_write_soft_settings(const rw_world *world, rw_soft_state *state,

@@ -9,7 +9,7 @@ void rw_collide_with_rigid(rw_world *world, rw_soft_body *body, uint32_t collide
 /// At the end of a tick: remembers the contacts between nodes that bear on a rigid part. A face
 /// that lies flat on one shows only one of its points at a time, and would flutter without the
 /// others.
-void rw_keep_footholds(rw_soft_body *body);
+void rw_cache_contacts(rw_soft_body *body);
 
 /// Returns the count of contacts that are to be solved. Those after them only tell of a touch
 /// between edges, which is left to a new pair of the body's.

@@ -2,99 +2,101 @@
 /// what those leave open goes to a pair, for the steps.
 #include "soft/collide.h"
 
-#include "soft/meet.h"
-#include "soft/simplices.h"
+#include "soft/distance.h"
+#include "soft/pair.h"
+#include "soft/surface.h"
+#include "soft/sweep.h"
 #include "world/monitor.h"
 
-typedef struct encounter {
+typedef struct collision {
     const rw_world *world;
     rw_soft_pair *pair;
-    int side; ///< of the visiting body
-    const rw_soft_body *visiting, *host;
-    rw_vector offset; ///< of the visiting body's origin from the host's
+    int side; ///< of the moving body
+    const rw_soft_body *moving, *host;
+    rw_vector offset; ///< of the moving body's origin from the host's
     float margin;
-} encounter;
+} collision;
 
-static encounter encounter_of(const rw_world *world, rw_soft_pair *pair, int side)
+static collision collision_of(const rw_world *world, rw_soft_pair *pair, int side)
 {
-    const rw_soft_body *visiting = pair->bodies[side], *host = pair->bodies[!side];
-    return (encounter){world,
+    const rw_soft_body *moving = pair->bodies[side], *host = pair->bodies[!side];
+    return (collision){world,
                        pair,
                        side,
-                       visiting,
+                       moving,
                        host,
-                       rw_sub(visiting->state.origin, host->state.origin),
-                       rw_max(visiting->outline.margin, host->outline.margin)};
+                       rw_sub(moving->state.origin, host->state.origin),
+                       rw_max(moving->bounds.margin, host->bounds.margin)};
 }
 
-static rw_vector position_of(const encounter *with, uint32_t node)
+static rw_vector position_of(const collision *with, uint32_t node)
 {
-    return rw_add(with->visiting->state.particles[node].position, with->offset);
+    return rw_add(with->moving->state.particles[node].position, with->offset);
 }
 
-static rw_vector shift_of(const encounter *with, uint32_t node)
+static rw_vector shift_of(const collision *with, uint32_t node)
 {
-    return rw_scale(with->visiting->state.particles[node].velocity, with->host->outline.tick_time);
+    return rw_scale(with->moving->state.particles[node].velocity, with->host->bounds.tick_time);
 }
 
-static void keep(const encounter *with, const rw_meeting *meeting, const rw_grip *grip)
+static void keep(const collision *with, const rw_sweep_hit *sweep, const rw_stencil *stencil)
 {
-    rw_keep_contact(with->pair->bodies[0], grip, meeting->normal, meeting->separation,
-                    meeting->closing, with->pair->surface);
+    rw_keep_contact(with->pair->bodies[0], stencil, sweep->normal, sweep->separation,
+                    sweep->closing, with->pair->surface);
 }
 
-static bool report(const encounter *with)
+static bool report(const collision *with)
 {
-    return rw_report(with->world, with->visiting->user_data, with->host->user_data);
+    return rw_report(with->world, with->moving->user_data, with->host->user_data);
 }
 
 /// Returns the least separation that a node will have, and lowers `now` to the least that one has.
-static float visit_with_nodes(const encounter *with, float *now)
+static float sweep_nodes(const collision *with, float *now)
 {
     rw_softs *softs = with->world->softs;
-    uint64_t round = rw_begin_soundings(softs, with->visiting);
-    const rw_indices *nodes = &with->visiting->surface.nodes;
+    uint64_t round = rw_begin_node_gaps(softs, with->moving);
+    const rw_indices *nodes = &with->moving->surface.nodes;
     float least = INFINITY;
     for (uint32_t i = 0; i < nodes->count && report(with); i++) {
         uint32_t node = nodes->items[i];
-        rw_feeler feeler = {position_of(with, node), shift_of(with, node),
-                            with->visiting->outline.skin, with->margin};
-        rw_meeting meeting;
-        if (!rw_feel_surface(with->host, &feeler, &meeting))
+        rw_swept_ball ball = {position_of(with, node), shift_of(with, node),
+                              with->moving->bounds.skin, with->margin};
+        rw_sweep_hit sweep;
+        if (!rw_sweep_ball(with->host, &ball, &sweep))
             continue;
-        rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
-        rw_grip_add(&grip, &with->visiting->state.particles[node], 1);
-        rw_grip_nodes(&grip, with->host, meeting.element->nodes, meeting.element->count,
-                      meeting.weights, -1);
-        keep(with, &meeting, &grip);
-        bool passes = meeting.time > 0 && meeting.closing < 0; // and so is not above its plane
+        rw_stencil stencil = {.slot = RW_NONE, .partner = RW_NONE};
+        rw_stencil_add(&stencil, &with->moving->state.particles[node], 1);
+        rw_stencil_add_nodes(&stencil, with->host, sweep.element->nodes, sweep.element->count,
+                             sweep.weights, -1);
+        keep(with, &sweep, &stencil);
+        bool passes = sweep.time > 0 && sweep.closing < 0; // and so is not above its plane
         if (!passes)
-            softs->soundings.items[node] =
-                (rw_sounding){round, false, meeting.separation, meeting.normal, meeting.closing};
-        least = rw_min(least, rw_least_separation(&meeting));
-        *now = rw_min(*now, meeting.separation);
+            softs->node_gaps.items[node] =
+                (rw_node_gap){round, false, sweep.separation, sweep.normal, sweep.closing};
+        least = rw_min(least, rw_least_separation(&sweep));
+        *now = rw_min(*now, sweep.separation);
     }
     return least;
 }
 
 /// Whether a feature stays above the plane on which one of its nodes meets a solid. If that solid
 /// has a ridge above the plane, the ridge is a feature that does not.
-static bool nodes_tell_all(const encounter *with, const rw_feature *feature)
+static bool is_covered_by_nodes(const collision *with, const rw_feature *feature)
 {
     const rw_softs *softs = with->world->softs;
-    float tolerance = RW_EDGE_TOLERANCE * (with->visiting->outline.skin + with->host->outline.skin);
+    float tolerance = RW_EDGE_TOLERANCE * (with->moving->bounds.skin + with->host->bounds.skin);
     for (int i = 0; i < feature->count; i++) {
         uint32_t met = feature->nodes[i];
-        const rw_sounding *plane = &softs->soundings.items[met];
-        bool above = plane->round == softs->sounding_round;
+        const rw_node_gap *plane = &softs->node_gaps.items[met];
+        bool above = plane->round == softs->gap_round;
         for (int k = 0; k < feature->count && above; k++) {
             uint32_t node = feature->nodes[k];
             float height = plane->distance + rw_dot(plane->normal, rw_sub(position_of(with, node),
                                                                           position_of(with, met)));
             float closing = plane->closing - rw_dot(plane->normal, rw_sub(shift_of(with, node),
                                                                           shift_of(with, met)));
-            const rw_sounding *own = &softs->soundings.items[node];
-            if (own->round == softs->sounding_round) // and so it is turned aside by its own plane
+            const rw_node_gap *own = &softs->node_gaps.items[node];
+            if (own->round == softs->gap_round) // and so it is turned aside by its own plane
                 closing -=
                     rw_dot(own->normal, plane->normal) * rw_max(own->closing - own->distance, 0);
             above = height - rw_max(closing, 0) > -tolerance;
@@ -105,15 +107,15 @@ static bool nodes_tell_all(const encounter *with, const rw_feature *feature)
     return false;
 }
 
-static void choose_features(const encounter *with)
+static void choose_features(const collision *with)
 {
-    const rw_soft_surface *surface = &with->visiting->surface;
+    const rw_soft_surface *surface = &with->moving->surface;
     for (uint32_t i = 0; i < surface->features.count; i++)
-        if (!with->host->surface.solid || !nodes_tell_all(with, &surface->features.items[i]))
+        if (!with->host->surface.solid || !is_covered_by_nodes(with, &surface->features.items[i]))
             *rw_append(&with->pair->features[with->side]) = i;
 }
 
-static void place_after(rw_simplex *placed, const rw_soft_body *body, const rw_feature *feature,
+static void place_after(rw_point_set *placed, const rw_soft_body *body, const rw_feature *feature,
                         rw_vector offset, float seconds)
 {
     placed->count = feature->count;
@@ -123,34 +125,35 @@ static void place_after(rw_simplex *placed, const rw_soft_body *body, const rw_f
     }
 }
 
-/// As rw_meet, for two features. Writes the grip on their nearest points.
-static rw_meeting meet_features(const encounter *with, const rw_feature *feature,
-                                const rw_feature *target, rw_grip *grip)
+/// As rw_sweep_convex, for two features. Writes the stencil on their nearest points.
+static rw_sweep_hit sweep_features(const collision *with, const rw_feature *feature,
+                                   const rw_feature *target, rw_stencil *stencil)
 {
-    float tick_time = with->host->outline.tick_time, skin = with->host->outline.skin;
-    rw_meeting meeting = {
+    float tick_time = with->host->bounds.tick_time, skin = with->host->bounds.skin;
+    rw_sweep_hit sweep = {
         .normal = rw_normalize(rw_sub(position_of(with, feature->nodes[0]),
                                       with->host->state.particles[target->nodes[0]].position))};
-    rw_nearest gap = {.normal = meeting.normal, .weights = {{1}, {1}}}; // if they cross
+    rw_nearest gap = {.normal = sweep.normal, .weights = {{1}, {1}}}; // if they cross
     for (int round = 1;; round++) {
-        rw_simplex a, b;
-        place_after(&a, with->visiting, feature, with->offset, meeting.time * tick_time);
-        place_after(&b, with->host, target, (rw_vector){0}, meeting.time * tick_time);
-        if (!rw_find_nearest(&a, &b, meeting.normal, INFINITY, &gap))
+        rw_point_set a, b;
+        place_after(&a, with->moving, feature, with->offset, sweep.time * tick_time);
+        place_after(&b, with->host, target, (rw_vector){0}, sweep.time * tick_time);
+        if (!rw_find_nearest(&a, &b, sweep.normal, INFINITY, &gap))
             gap.distance = 0;
-        *grip = (rw_grip){.slot = RW_NONE, .partner = RW_NONE};
-        rw_grip_nodes(grip, with->visiting, feature->nodes, feature->count, gap.weights[0], 1);
-        rw_grip_nodes(grip, with->host, target->nodes, target->count, gap.weights[1], -1);
-        meeting.normal = gap.normal;
-        meeting.closing = -tick_time * rw_dot(rw_grip_velocity(grip), gap.normal);
-        rw_trace_back(&meeting, gap.distance - skin - with->visiting->outline.skin);
-        if (round == RW_APPROACH_ROUNDS || !rw_approach_further(&meeting, skin))
-            return meeting;
+        *stencil = (rw_stencil){.slot = RW_NONE, .partner = RW_NONE};
+        rw_stencil_add_nodes(stencil, with->moving, feature->nodes, feature->count, gap.weights[0],
+                             1);
+        rw_stencil_add_nodes(stencil, with->host, target->nodes, target->count, gap.weights[1], -1);
+        sweep.normal = gap.normal;
+        sweep.closing = -tick_time * rw_dot(rw_stencil_velocity(stencil), gap.normal);
+        rw_trace_back(&sweep, gap.distance - skin - with->moving->bounds.skin);
+        if (round == RW_APPROACH_ROUNDS || !rw_approach_further(&sweep, skin))
+            return sweep;
     }
 }
 
-/// Keeps each meeting that is nearer than `least`, and returns the new least.
-static float visit_with_feature(const encounter *with, const rw_feature *feature, float least)
+/// Keeps each hit that is nearer than `least`, and returns the new least.
+static float sweep_feature(const collision *with, const rw_feature *feature, float least)
 {
     rw_vector corners[RW_FEATURE_NODES], shift = {0};
     for (int k = 0; k < feature->count; k++) {
@@ -158,29 +161,29 @@ static float visit_with_feature(const encounter *with, const rw_feature *feature
         shift = rw_add_scaled(shift, shift_of(with, feature->nodes[k]), 1 / (float)feature->count);
     }
     rw_bounds bounds = rw_search_range(with->host, rw_bounds_of_corners(corners, feature->count),
-                                       shift, with->visiting->outline.skin + with->margin);
+                                       shift, with->moving->bounds.skin + with->margin);
     uint32_t cursor = 0;
     for (const rw_feature *target;
          least >= RW_CONTACT_MARGIN &&
          (target = rw_next_target(&with->host->surface, &bounds, &cursor));) {
-        rw_grip grip;
-        rw_meeting meeting = meet_features(with, feature, target, &grip);
-        if (rw_least_separation(&meeting) > rw_min(least, with->margin))
+        rw_stencil stencil;
+        rw_sweep_hit sweep = sweep_features(with, feature, target, &stencil);
+        if (rw_least_separation(&sweep) > rw_min(least, with->margin))
             continue;
-        keep(with, &meeting, &grip);
-        least = rw_least_separation(&meeting);
+        keep(with, &sweep, &stencil);
+        least = rw_least_separation(&sweep);
     }
     return least;
 }
 
 /// Looks for a touch that the nodes have not shown.
-static float visit_with_features(const encounter *with, float least)
+static float sweep_chosen_features(const collision *with, float least)
 {
     const rw_indices *chosen = &with->pair->features[with->side];
     for (uint32_t i = 0; i < chosen->count && least >= RW_CONTACT_MARGIN && report(with); i++) {
-        const rw_feature *feature = &with->visiting->surface.features.items[chosen->items[i]];
+        const rw_feature *feature = &with->moving->surface.features.items[chosen->items[i]];
         if (feature->count > 1)
-            least = visit_with_feature(with, feature, least);
+            least = sweep_feature(with, feature, least);
     }
     return least;
 }
@@ -197,18 +200,18 @@ static rw_soft_pair *open_pair(const rw_world *world, rw_soft_body *body, rw_sof
 uint32_t rw_collide_with_soft(const rw_world *world, rw_soft_body *body, rw_soft_body *other)
 {
     rw_soft_pair *pair = open_pair(world, body, other);
-    encounter sides[2] = {encounter_of(world, pair, 0), encounter_of(world, pair, 1)};
+    collision sides[2] = {collision_of(world, pair, 0), collision_of(world, pair, 1)};
     float least = INFINITY, now = INFINITY;
     for (int side = 0; side < 2; side++) {
         rw_fit_surface(pair->bodies[!side]);
-        least = rw_min(least, visit_with_nodes(&sides[side], &now));
+        least = rw_min(least, sweep_nodes(&sides[side], &now));
         choose_features(&sides[side]);
     }
     uint32_t lasting = body->contacts.count;
     for (int side = 0; side < 2; side++)
-        least = visit_with_features(&sides[side], least);
+        least = sweep_chosen_features(&sides[side], least);
     // Edges would hold a node that is inside a solid from coming out.
-    bool tangled = now < -(body->outline.skin + other->outline.skin);
+    bool tangled = now < -(body->bounds.skin + other->bounds.skin);
     body->pair_count -= least == INFINITY || tangled;
     return lasting;
 }

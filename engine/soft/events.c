@@ -12,7 +12,7 @@ static bool lists(const rw_touches *touches, rw_touch touch)
 
 static float separation_of(const rw_soft_contact *contact)
 {
-    return rw_dot(rw_grip_position(&contact->grip), contact->normal) - contact->level;
+    return rw_dot(rw_stencil_position(&contact->stencil), contact->normal) - contact->level;
 }
 
 static bool is_own(const rw_soft_state *state, const rw_particle *node)
@@ -25,12 +25,12 @@ static rw_vector locate(const rw_soft_body *body, const rw_soft_contact *contact
                         rw_vector *outward)
 {
     const rw_soft_state *state = &body->state;
-    const rw_grip *grip = &contact->grip;
-    *outward = is_own(state, grip->nodes[0]) ? rw_negate(contact->normal) : contact->normal;
-    rw_vector point = rw_scale(*outward, body->outline.skin);
-    for (uint32_t k = 0; k < grip->count; k++)
-        if (is_own(state, grip->nodes[k]))
-            point = rw_add_scaled(point, grip->nodes[k]->position, fabsf(grip->weights[k]));
+    const rw_stencil *stencil = &contact->stencil;
+    *outward = is_own(state, stencil->nodes[0]) ? rw_negate(contact->normal) : contact->normal;
+    rw_vector point = rw_scale(*outward, body->bounds.skin);
+    for (uint32_t k = 0; k < stencil->count; k++)
+        if (is_own(state, stencil->nodes[k]))
+            point = rw_add_scaled(point, stencil->nodes[k]->position, fabsf(stencil->weights[k]));
     return rw_add(state->origin, point);
 }
 
@@ -52,10 +52,10 @@ void rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first)
         pair->hit = body->hits.count - 1;
 }
 
-void rw_note_blow(rw_soft_body *body, const rw_soft_contact *contact, float mass)
+void rw_note_impact(rw_soft_body *body, const rw_soft_contact *contact, float mass)
 {
     rw_soft_hit *hit = &body->hits.items[contact->hit];
-    hit->blows += mass * contact->approach;
+    hit->impact_impulse += mass * contact->approach;
     if (contact->approach > hit->speed) {
         hit->speed = contact->approach;
         hit->point = locate(body, contact, &hit->normal);
@@ -67,7 +67,7 @@ void rw_report_soft_hits(rw_world *world, const rw_soft_body *body)
     for (uint32_t i = 0; i < body->hits.count; i++) {
         const rw_soft_hit *hit = &body->hits.items[i];
         if (hit->other == body->state.id ||
-            !(hit->impulse > 0 && hit->blows > RW_HIT_SHARE * hit->impulse))
+            !(hit->impulse > 0 && hit->impact_impulse > RW_HIT_SHARE * hit->impulse))
             continue;
         rw_event *event = rw_log_event(&world->events, RW_CONTACT_HIT, body->state.id, hit->other,
                                        hit->point, hit->normal);

@@ -15,7 +15,7 @@ void rw_close_touches(rw_world *world, rw_soft_body *body);
 void rw_watch_for_hit(rw_soft_body *body, uint32_t other, uint32_t first);
 
 /// The contact's points, of this mass, meet faster than what presses them together accounts for.
-void rw_note_blow(rw_soft_body *body, const rw_soft_contact *contact, float mass);
+void rw_note_impact(rw_soft_body *body, const rw_soft_contact *contact, float mass);
 
 /// At the end of a tick.
 void rw_report_soft_hits(rw_world *world, const rw_soft_body *body);

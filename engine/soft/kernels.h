@@ -2,7 +2,26 @@
 #ifndef RW_SOFT_KERNELS_H
 #define RW_SOFT_KERNELS_H
 
-#include "soft/particle.h"
+#include "dynamics/motion.h"
+
+enum {
+    RW_PARTICLE_ROW = RW_ROW_LENGTH(RW_DIM + 1)
+};
+
+/// What the solver knows of a node: rows of floats, which it can gather into lanes.
+typedef struct rw_particle {
+    union {
+        struct {
+            rw_vector position;
+            rw_real inverse_mass; ///< 0 if it is pinned
+        };
+        rw_real position_row[RW_PARTICLE_ROW];
+    };
+    union {
+        rw_vector velocity;
+        rw_real velocity_row[RW_PARTICLE_ROW]; ///< padded with zeros
+    };
+} rw_particle;
 
 enum {
     /// Links or cells in a batch, at every width. Those that fill up a batch are of a spare node.
@@ -33,7 +52,7 @@ typedef struct rw_soft_task {
     float step;     ///< s
     float implicit; ///< the share of the step by which links and cells look ahead
     /// A link is softened until its ends could bear this many like it in an explicit step.
-    float crowd;
+    float max_degree;
     float stiffness, rest_scale;
     float damping;        ///< N s/m for each of rw_link_batch.critical
     float cell_stiffness; ///< N/m

@@ -22,7 +22,7 @@ typedef struct weighted {
     rw_real weight;
 } weighted;
 
-RW_INLINE rw_real load(const float *values)
+RW_INLINE rw_real normal_impulse(const float *values)
 {
     rw_real lanes;
     memcpy(&lanes, values, sizeof lanes);
@@ -97,11 +97,12 @@ RW_INLINE void find_pull(const rw_soft_task *task, const rw_link_batch *links, i
 {
     float h = task->step;
     rw_real square = part_coincident(&link->span, link->square), length = rw_sqrt(square);
-    rw_real spring = load(links->strength + lane) * (h * task->stiffness);
-    rw_real damper = load(links->critical + lane) * (h * task->damping);
-    rw_real stretch = length - load(links->rest_length + lane) * task->rest_scale;
-    rw_real give = link->give_a + link->give_b, pitch = give * (h * spring);
-    rw_real yielding = rw_max(1 + task->implicit * pitch, task->crowd * pitch) + give * damper;
+    rw_real spring = normal_impulse(links->strength + lane) * (h * task->stiffness);
+    rw_real damper = normal_impulse(links->critical + lane) * (h * task->damping);
+    rw_real stretch = length - normal_impulse(links->rest_length + lane) * task->rest_scale;
+    rw_real inverse_mass = link->give_a + link->give_b, eigenvalue = inverse_mass * (h * spring);
+    rw_real yielding = rw_max(1 + task->implicit * eigenvalue, task->max_degree * eigenvalue) +
+                       inverse_mass * damper;
     link->pull = (spring * stretch * length + damper * link->parting) / (yielding * square);
 }
 
@@ -143,9 +144,9 @@ static void sum_offsets(const rw_soft_task *shared)
         const uint32_t *at_a = links->a + lane, *at_b = links->b + lane;
         rw_vector span = rw_sub(gather(task.probes, at_b).vector, gather(task.probes, at_a).vector);
         rw_real length = rw_sqrt(part_coincident(&span, rw_dot(span, span)));
-        rw_real stretch = length - load(links->rest_length + lane) * task.rest_scale;
-        rw_vector pull =
-            rw_scale(span, load(links->strength + lane) * task.stiffness * stretch / length);
+        rw_real stretch = length - normal_impulse(links->rest_length + lane) * task.rest_scale;
+        rw_vector pull = rw_scale(span, normal_impulse(links->strength + lane) * task.stiffness *
+                                            stretch / length);
         rw_vector on_a = gather(forces, at_a).vector, on_b = gather(forces, at_b).vector;
         scatter(rw_add(on_a, pull), rows_at(forces, at_a));
         scatter(rw_sub(on_b, pull), rows_at(forces, at_b));
@@ -212,7 +213,7 @@ static uint32_t solve_cells(const rw_soft_task *shared)
     float h = task.step;
     rw_mask crushed = {0};
     EACH_PART (cells, lane, task.cells, task.cell_batches) {
-        rw_real size = load(cells->size + lane) * task.rest_scale, shrink = 1 / size;
+        rw_real size = normal_impulse(cells->size + lane) * task.rest_scale, shrink = 1 / size;
         weighted corners[RW_DIM + 1];
         rw_vector edges[RW_DIM], gradients[RW_DIM + 1];
         RW_EACH (k, RW_DIM + 1)
@@ -225,12 +226,14 @@ static uint32_t solve_cells(const rw_soft_task *shared)
             gradients[0] = rw_sub(gradients[0], gradients[k + 2]);
 
         // A cell that is all but a point has no slope to speak of, and must not take it for one.
-        rw_real give = rw_splat(-0.0f);
+        rw_real inverse_mass = rw_splat(-0.0f);
         RW_EACH (k, RW_DIM + 1)
-            give += corners[k].weight * rw_max(rw_dot(gradients[k], gradients[k]), rw_splat(0.5f));
-        rw_real spring = rw_splat(h * task.cell_stiffness), pitch = h * spring * give;
-        rw_real push = size * (1 - volume) * (spring / rw_max(1 + task.implicit * pitch, pitch));
-        rw_mask finite = (give < 1e30f) & (push * push < 1e36f);
+            inverse_mass +=
+                corners[k].weight * rw_max(rw_dot(gradients[k], gradients[k]), rw_splat(0.5f));
+        rw_real spring = rw_splat(h * task.cell_stiffness), eigenvalue = h * spring * inverse_mass;
+        rw_real push =
+            size * (1 - volume) * (spring / rw_max(1 + task.implicit * eigenvalue, eigenvalue));
+        rw_mask finite = (inverse_mass < 1e30f) & (push * push < 1e36f);
         RW_EACH (k, RW_DIM + 1)
             gradients[k] = rw_scale(gradients[k], push);
         if (__builtin_expect(rw_any(~finite), false))
@@ -238,7 +241,7 @@ static uint32_t solve_cells(const rw_soft_task *shared)
                 RW_EACH_AXIS (i)
                     gradients[k].c[i] = rw_only_if(finite, gradients[k].c[i]);
         push_corners(task.probes + VELOCITY, cells, lane, gradients);
-        crushed -= (volume < RW_CRUSHED_VOLUME) & (give > 0);
+        crushed -= (volume < RW_CRUSHED_VOLUME) & (inverse_mass > 0);
     }
     uint32_t count = 0;
     RW_EACH (lane, RW_LANES)

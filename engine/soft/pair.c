@@ -1,8 +1,10 @@
 /// The candidates are a Verlet list. Each is measured again only when the nodes may have moved far
 /// enough to use up its clearance.
-#include "soft/meet.h"
+#include "soft/pair.h"
 
-#include "soft/simplices.h"
+#include "soft/distance.h"
+#include "soft/surface.h"
+#include "soft/sweep.h"
 #include "world/monitor.h"
 
 rw_soft_pair *rw_open_soft_pair(rw_soft_body *owner, rw_soft_body *other, rw_surface surface)
@@ -14,7 +16,7 @@ rw_soft_pair *rw_open_soft_pair(rw_soft_body *owner, rw_soft_body *other, rw_sur
     pair->bodies[1] = other;
     pair->surface = surface;
     pair->features[0].count = pair->features[1].count = 0;
-    pair->way = 0;
+    pair->travel = 0;
     pair->reach = -1;
     return pair;
 }
@@ -39,11 +41,11 @@ static bool report(const rw_world *world, const rw_soft_pair *pair)
 
 static float full_thickness(const rw_soft_pair *pair)
 {
-    float skins = pair->bodies[0]->outline.skin + pair->bodies[1]->outline.skin;
+    float skins = pair->bodies[0]->bounds.skin + pair->bodies[1]->bounds.skin;
     return is_one_body(pair) ? skins : (1 - RW_EDGE_TOLERANCE) * skins;
 }
 
-RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_feature *element,
+RW_INLINE void place(rw_point_set *placed, const rw_soft_body *body, const rw_feature *element,
                      const rw_soft_body *from)
 {
     rw_vector offset = rw_sub(body->state.origin, from->state.origin);
@@ -52,7 +54,8 @@ RW_INLINE void place(rw_simplex *placed, const rw_soft_body *body, const rw_feat
         placed->corners[k] = rw_add(body->state.particles[element->nodes[k]].position, offset);
 }
 
-static void place_at_rest(rw_simplex *placed, const rw_soft_state *state, const rw_feature *element)
+static void place_at_rest(rw_point_set *placed, const rw_soft_state *state,
+                          const rw_feature *element)
 {
     placed->count = element->count;
     for (int k = 0; k < element->count; k++)
@@ -60,7 +63,7 @@ static void place_at_rest(rw_simplex *placed, const rw_soft_state *state, const 
             rw_scale(state->rest_positions[element->nodes[k]], state->settings.rest_scale);
 }
 
-RW_INLINE rw_vector middle_of(const rw_simplex *placed)
+RW_INLINE rw_vector middle_of(const rw_point_set *placed)
 {
     rw_vector sum = placed->corners[0];
     for (int k = 1; k < placed->count; k++)
@@ -69,7 +72,8 @@ RW_INLINE rw_vector middle_of(const rw_simplex *placed)
 }
 
 /// A bound on their distance, from below.
-RW_INLINE float gap_along(const rw_simplex *feature, const rw_simplex *element, rw_vector normal)
+RW_INLINE float gap_along(const rw_point_set *feature, const rw_point_set *element,
+                          rw_vector normal)
 {
     float low = INFINITY, high = -INFINITY;
     for (int k = 0; k < feature->count; k++)
@@ -82,7 +86,7 @@ RW_INLINE float gap_along(const rw_simplex *feature, const rw_simplex *element, 
 /// Parts of one body keep apart by no more than a share of their distance at rest.
 static void limit_thickness(const rw_soft_pair *pair, rw_candidate *candidate)
 {
-    rw_simplex feature, element;
+    rw_point_set feature, element;
     place_at_rest(&feature, &pair->bodies[0]->state, &candidate->feature);
     place_at_rest(&element, &pair->bodies[0]->state, candidate->element);
     rw_nearest gap;
@@ -102,22 +106,22 @@ RW_INLINE uint32_t contact_count(const rw_candidate *candidate)
 }
 
 /// It keeps its place, for when the two come near again.
-static void lift_contact(rw_soft_contact *contact)
+static void disable_contact(rw_soft_contact *contact)
 {
     contact->level = -INFINITY;
-    contact->load = contact->rebound = 0;
-    contact->rub = (rw_vector){0};
+    contact->normal_impulse = contact->rebound = 0;
+    contact->friction_impulse = (rw_vector){0};
 }
 
-static void lift_contacts(rw_soft_pair *pair, const rw_candidate *candidate)
+static void disable_contacts(rw_soft_pair *pair, const rw_candidate *candidate)
 {
     for (uint32_t k = 0; k < contact_count(candidate); k++)
-        lift_contact(&pair->contacts.items[candidate->contact + k]);
+        disable_contact(&pair->contacts.items[candidate->contact + k]);
 }
 
-/// Returns the candidate's first contact. New ones are lifted.
+/// Returns the candidate's first contact. New ones are disabled.
 static rw_soft_contact *contacts_for(rw_soft_pair *pair, rw_candidate *candidate,
-                                     const rw_grip *grip)
+                                     const rw_stencil *stencil)
 {
     if (candidate->contact == RW_NONE) {
         candidate->contact = pair->contacts.count;
@@ -127,41 +131,41 @@ static rw_soft_contact *contacts_for(rw_soft_pair *pair, rw_candidate *candidate
                                   .friction = pair->surface.friction,
                                   .restitution = pair->surface.restitution,
                                   .hit = pair->hit,
-                                  .grip = *grip};
+                                  .stencil = *stencil};
     }
     return &pair->contacts.items[candidate->contact];
 }
 
-static rw_grip grip_at(const rw_soft_pair *pair, const rw_candidate *candidate,
-                       const rw_nearest *gap)
+static rw_stencil stencil_at(const rw_soft_pair *pair, const rw_candidate *candidate,
+                             const rw_nearest *gap)
 {
-    rw_grip grip = {.slot = RW_NONE, .partner = RW_NONE};
-    rw_grip_nodes(&grip, pair->bodies[candidate->side], candidate->feature.nodes,
-                  candidate->feature.count, gap->weights[0], 1);
-    rw_grip_nodes(&grip, pair->bodies[!candidate->side], candidate->element->nodes,
-                  candidate->element->count, gap->weights[1], -1);
-    return grip;
+    rw_stencil stencil = {.slot = RW_NONE, .partner = RW_NONE};
+    rw_stencil_add_nodes(&stencil, pair->bodies[candidate->side], candidate->feature.nodes,
+                         candidate->feature.count, gap->weights[0], 1);
+    rw_stencil_add_nodes(&stencil, pair->bodies[!candidate->side], candidate->element->nodes,
+                         candidate->element->count, gap->weights[1], -1);
+    return stencil;
 }
 
-static void set_contact(rw_soft_contact *contact, const rw_grip *grip, rw_vector normal,
+static void set_contact(rw_soft_contact *contact, const rw_stencil *stencil, rw_vector normal,
                         float clearance)
 {
     if (contact->level == -INFINITY)
-        contact->approach = -rw_dot(rw_grip_velocity(grip), normal);
-    contact->grip = *grip;
+        contact->approach = -rw_dot(rw_stencil_velocity(stencil), normal);
+    contact->stencil = *stencil;
     contact->normal = normal;
-    contact->rub = rw_reject(contact->rub, normal);
-    contact->level = rw_dot(rw_grip_position(grip), normal) - clearance;
+    contact->friction_impulse = rw_reject(contact->friction_impulse, normal);
+    contact->level = rw_dot(rw_stencil_position(stencil), normal) - clearance;
 }
 
-/// Whether a contact is not lifted, and acts on all the nodes of a grip.
-static bool covers(const rw_soft_contact *contact, const rw_grip *grip)
+/// Whether a contact is not disabled, and acts on all the nodes of a stencil.
+static bool covers(const rw_soft_contact *contact, const rw_stencil *stencil)
 {
     bool all = contact->level > -INFINITY;
-    for (uint32_t k = 0; k < grip->count && all; k++) {
+    for (uint32_t k = 0; k < stencil->count && all; k++) {
         all = false;
-        for (uint32_t j = 0; j < contact->grip.count; j++)
-            all |= contact->grip.nodes[j] == grip->nodes[k];
+        for (uint32_t j = 0; j < contact->stencil.count; j++)
+            all |= contact->stencil.nodes[j] == stencil->nodes[k];
     }
     return all;
 }
@@ -169,10 +173,10 @@ static bool covers(const rw_soft_contact *contact, const rw_grip *grip)
 #if RW_CLUSTERS
 /// Finds the nearest points again with every corner of the feature but one moved away by `bias`.
 /// Of the places where the two nearly touch, that gives the one which best holds this corner.
-static bool find_nearest_toward(const rw_simplex *feature, const rw_simplex *element, int corner,
-                                const rw_nearest *gap, float bias, rw_nearest *found)
+static bool find_nearest_toward(const rw_point_set *feature, const rw_point_set *element,
+                                int corner, const rw_nearest *gap, float bias, rw_nearest *found)
 {
-    rw_simplex moved;
+    rw_point_set moved;
     moved.count = feature->count;
     float lowest = INFINITY;
     for (int k = 0; k < feature->count; k++) {
@@ -193,40 +197,40 @@ static bool find_nearest_toward(const rw_simplex *feature, const rw_simplex *ele
 
 /// Where two cubes lie on each other, their overlap can have thousands of corners. One contact for
 /// each node is enough to hold them.
-static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
-                          const rw_simplex *element, const rw_nearest *gap)
+static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_point_set *feature,
+                          const rw_point_set *element, const rw_nearest *gap)
 {
-    float bias = RW_CLUSTER_BIAS * (RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
-    rw_grip grip = grip_at(pair, candidate, gap);
-    rw_soft_contact *contacts = contacts_for(pair, candidate, &grip);
+    float bias = RW_CLUSTER_BIAS * (RW_REMEASURE_SHARE * candidate->thickness + pair->step_travel);
+    rw_stencil stencil = stencil_at(pair, candidate, gap);
+    rw_soft_contact *contacts = contacts_for(pair, candidate, &stencil);
     for (int k = 0; k <= feature->count; k++) {
         rw_nearest found = *gap;
         bool is_new = k == 0 || find_nearest_toward(feature, element, k - 1, gap, bias, &found);
-        grip = grip_at(pair, candidate, &found);
+        stencil = stencil_at(pair, candidate, &found);
         for (int earlier = 0; earlier < k && is_new; earlier++)
-            is_new = !covers(&contacts[earlier], &grip);
-        if (!is_new || !covers(&contacts[k], &grip)) // a load does not pass to other nodes
-            lift_contact(&contacts[k]);
+            is_new = !covers(&contacts[earlier], &stencil);
+        if (!is_new || !covers(&contacts[k], &stencil)) // a load does not pass to other nodes
+            disable_contact(&contacts[k]);
         if (is_new)
-            set_contact(&contacts[k], &grip, gap->normal, found.distance - candidate->thickness);
+            set_contact(&contacts[k], &stencil, gap->normal, found.distance - candidate->thickness);
     }
 }
 #else
 /// Whether the feature already has a contact on all these nodes, by way of another element.
 static bool repeats_contact(const rw_soft_pair *pair, const rw_candidate *candidate,
-                            const rw_grip *grip)
+                            const rw_stencil *stencil)
 {
     for (const rw_candidate *earlier = candidate; earlier-- > pair->candidates.items &&
                                                   earlier->index == candidate->index &&
                                                   earlier->side == candidate->side;)
         if (earlier->contact != RW_NONE && earlier->thickness >= candidate->thickness &&
-            covers(&pair->contacts.items[earlier->contact], grip))
+            covers(&pair->contacts.items[earlier->contact], stencil))
             return true;
     return false;
 }
 
-static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
-                          const rw_simplex *element, const rw_nearest *gap)
+static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_point_set *feature,
+                          const rw_point_set *element, const rw_nearest *gap)
 {
     (void)element;
     // A point on the feature's rim belongs to a lesser feature.
@@ -234,32 +238,32 @@ static void make_contacts(rw_soft_pair *pair, rw_candidate *candidate, const rw_
     for (int k = 0; k < feature->count; k++)
         on_rim |= !(gap->weights[0][k] > 0);
     if (on_rim) {
-        lift_contacts(pair, candidate);
+        disable_contacts(pair, candidate);
         return;
     }
-    rw_grip grip = grip_at(pair, candidate, gap);
-    if (rw_meets_from_inside(pair->bodies[!candidate->side],
-                             &(rw_meeting){candidate->element, .normal = gap->normal}) ||
-        repeats_contact(pair, candidate, &grip))
-        lift_contacts(pair, candidate);
+    rw_stencil stencil = stencil_at(pair, candidate, gap);
+    if (rw_hits_from_inside(pair->bodies[!candidate->side],
+                            &(rw_sweep_hit){candidate->element, .normal = gap->normal}) ||
+        repeats_contact(pair, candidate, &stencil))
+        disable_contacts(pair, candidate);
     else
-        set_contact(contacts_for(pair, candidate, &grip), &grip, gap->normal,
+        set_contact(contacts_for(pair, candidate, &stencil), &stencil, gap->normal,
                     gap->distance - candidate->thickness);
 }
 #endif
 
-/// Gives the candidate a contact if it needs one, and returns the way that it can be left alone
+/// Gives the candidate a contact if it needs one, and returns the travel that it can be left alone
 /// for. A clearance above `enough` need not be exact.
-static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_simplex *feature,
-                     const rw_simplex *element, float enough)
+static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_point_set *feature,
+                     const rw_point_set *element, float enough)
 {
-    float near = rw_min(enough, RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
+    float near = rw_min(enough, RW_REMEASURE_SHARE * candidate->thickness + pair->step_travel);
     rw_nearest gap = {.distance = gap_along(feature, element, candidate->normal)};
     if (gap.distance - candidate->thickness <= enough) {
         // Nothing tells which side is the right one for two that cross.
         if (!rw_find_nearest(feature, element, candidate->normal, candidate->thickness + enough,
                              &gap)) {
-            lift_contacts(pair, candidate);
+            disable_contacts(pair, candidate);
             return RW_REMEASURE_SHARE * candidate->thickness;
         }
         candidate->normal = gap.normal;
@@ -268,7 +272,7 @@ static float measure(rw_soft_pair *pair, rw_candidate *candidate, const rw_simpl
     }
     float clearance = gap.distance - candidate->thickness;
     if (clearance > near || candidate->thickness == 0) {
-        lift_contacts(pair, candidate);
+        disable_contacts(pair, candidate);
         return candidate->thickness == 0 ? INFINITY : clearance;
     }
     make_contacts(pair, candidate, feature, element, &gap);
@@ -304,18 +308,18 @@ RW_INLINE float thickness_within(const rw_soft_state *state, const rw_candidate 
 
 static void list_near(rw_soft_pair *pair, uint8_t side, uint32_t index, rw_vector *normal)
 {
-    const rw_feature *visitor = &pair->bodies[side]->surface.features.items[index];
+    const rw_feature *moving = &pair->bodies[side]->surface.features.items[index];
     const rw_soft_body *host = pair->bodies[!side];
     bool own = is_one_body(pair);
     float thickness = full_thickness(pair);
-    rw_simplex feature, element;
-    place(&feature, pair->bodies[side], visitor, host);
+    rw_point_set feature, element;
+    place(&feature, pair->bodies[side], moving, host);
     rw_bounds bounds = rw_bounds_widen(rw_bounds_of_corners(feature.corners, feature.count),
                                        thickness + pair->reach);
     rw_vector middle = middle_of(&feature);
     uint32_t cursor = 0;
     for (const rw_feature *near; (near = rw_next_target(&host->surface, &bounds, &cursor));) {
-        rw_candidate found = {*visitor, near, index, *normal, thickness, 0, RW_NONE, side, !own};
+        rw_candidate found = {*moving, near, index, *normal, thickness, 0, RW_NONE, side, !own};
         if (own && !drop_shared_nodes(&found.feature, near))
             continue;
         if (own && RW_CLUSTERS)
@@ -338,11 +342,11 @@ static void list_near(rw_soft_pair *pair, uint8_t side, uint32_t index, rw_vecto
 static void list_candidates(const rw_world *world, rw_soft_pair *pair, float speed)
 {
     // The list lasts for the tick if the motion is slow, and otherwise for a part of it.
-    float thickness = full_thickness(pair), way = speed * world->tick_time;
+    float thickness = full_thickness(pair), travel = speed * world->tick_time;
     pair->reach =
-        rw_max(rw_clamp(1.25f * way, 0.5f * RW_EDGE_TOLERANCE * thickness, 0.5f * thickness),
-               rw_max(RW_LIST_TICKS * way, 2 * pair->stride));
-    pair->way = 0;
+        rw_max(rw_clamp(1.25f * travel, 0.5f * RW_EDGE_TOLERANCE * thickness, 0.5f * thickness),
+               rw_max(RW_LIST_TICKS * travel, 2 * pair->step_travel));
+    pair->travel = 0;
     pair->candidates.count = pair->contacts.count = 0;
     for (uint8_t side = 0; side < 2; side++) {
         const rw_indices *features = &pair->features[side];
@@ -379,18 +383,18 @@ static float relative_speed(const rw_soft_pair *pair)
 
 static bool would_break(const rw_soft_contact *contact, float thickness, float h)
 {
-    float gap = rw_dot(rw_grip_position(&contact->grip), contact->normal) - contact->level;
-    float closing = -h * rw_dot(rw_grip_velocity(&contact->grip), contact->normal);
+    float gap = rw_dot(rw_stencil_position(&contact->stencil), contact->normal) - contact->level;
+    float closing = -h * rw_dot(rw_stencil_velocity(&contact->stencil), contact->normal);
     return closing > rw_max(gap, 0) + RW_MAX_BREACH * (thickness + rw_min(gap, 0));
 }
 
 bool rw_update_soft_pair(const rw_world *world, rw_soft_pair *pair, float h, bool again)
 {
     float speed = relative_speed(pair);
-    pair->stride = speed * h;
-    if (!(pair->stride < INFINITY)) // and the body is about to leave the world
+    pair->step_travel = speed * h;
+    if (!(pair->step_travel < INFINITY)) // and the body is about to leave the world
         return false;
-    if (pair->way + pair->stride > pair->reach) {
+    if (pair->travel + pair->step_travel > pair->reach) {
         list_candidates(world, pair, speed);
         again = true;
     }
@@ -399,14 +403,14 @@ bool rw_update_soft_pair(const rw_world *world, rw_soft_pair *pair, float h, boo
         rw_candidate *candidate = &pair->candidates.items[i];
         bool holds = candidate->contact != RW_NONE &&
                      pair->contacts.items[candidate->contact].level > -INFINITY;
-        if (candidate->due < pair->way + pair->stride && !(again && holds)) {
+        if (candidate->due < pair->travel + pair->step_travel && !(again && holds)) {
             const rw_soft_body *host = pair->bodies[!candidate->side];
-            rw_simplex feature, element;
+            rw_point_set feature, element;
             place(&feature, pair->bodies[candidate->side], &candidate->feature, host);
             place(&element, host, candidate->element, host);
-            candidate->due =
-                pair->way + measure(pair, candidate, &feature, &element,
-                                    RW_REMEASURE_SHARE * candidate->thickness + pair->stride);
+            candidate->due = pair->travel +
+                             measure(pair, candidate, &feature, &element,
+                                     RW_REMEASURE_SHARE * candidate->thickness + pair->step_travel);
         }
         for (uint32_t k = 0; k < contact_count(candidate) && !breaks; k++)
             breaks =

@@ -3,15 +3,8 @@
 
 #include "core/check.h"
 #include "core/hash.h"
-#include "soft/fabric.h"
+#include "soft/constraints.h"
 #include "world/totals.h"
-
-rw_status rw_find_soft_body(const rw_world *world, uint32_t id, rw_soft_body **body,
-                            rw_error *error)
-{
-    *body = rw_soft_body_of(world, id);
-    return *body ? RW_OK : rw_fail(error, RW_NOT_FOUND, "id", "no soft body %u", id);
-}
 
 rw_status rw_world_read_soft_body(const rw_world *world, uint32_t id, rw_soft_def *def,
                                   rw_error *error)
@@ -166,8 +159,8 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
                            settings->substeps,
                            settings->self_collision | settings->disabled << 1,
                            state->touches.count,
-                           body->fabric.link_hash,
-                           body->fabric.cell_hash};
+                           body->constraints.link_hash,
+                           body->constraints.cell_hash};
     float floats[] = {settings->stiffness,   settings->damping,
                       settings->node_radius, settings->volume_stiffness,
                       settings->rest_scale,  settings->tear_strain,
@@ -187,8 +180,8 @@ static uint64_t hash_body(uint64_t hash, const rw_soft_body *body)
         hash = rw_hash_integer(hash, (uint64_t)attachment->body << 32 | attachment->node);
         hash = rw_hash_floats(hash, attachment->anchor, sizeof(rw_vector));
     }
-    hash =
-        rw_hash_bytes(hash, state->footholds.items, state->footholds.count * sizeof(rw_foothold));
+    hash = rw_hash_bytes(hash, state->cached_contacts.items,
+                         state->cached_contacts.count * sizeof(rw_cached_contact));
     return rw_hash_bytes(hash, state->touches.items, state->touches.count * sizeof(rw_touch));
 }
 

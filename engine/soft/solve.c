@@ -2,9 +2,10 @@
 /// go through those as partners, and take what they were given back to the rigid solver.
 #include "soft/solve.h"
 
-#include "soft/fabric.h"
+#include "soft/constraints.h"
 #include "soft/hooks.h"
-#include "soft/recover.h"
+#include "soft/inversion.h"
+#include "soft/pair.h"
 #include "soft/tuning.h"
 #include "world/monitor.h"
 
@@ -15,17 +16,17 @@ static rw_soft_task task_of(rw_soft_body *body, float h)
     const rw_soft_settings *settings = &body->state.settings;
     float implicit = rw_implicit_share(&body->state);
     float excess = (1 - implicit) / (RW_EXPLICIT_PHASE * RW_EXPLICIT_PHASE);
-    bool too_stiff = excess * settings->stiffness * body->fabric.link_pitch * h * h > 1;
+    bool too_stiff = excess * settings->stiffness * body->constraints.link_eigenvalue * h * h > 1;
     return (rw_soft_task){
         .particles = (float *)body->state.particles,
         .probes = (float *)body->probes,
-        .links = body->fabric.links.items,
-        .cells = body->fabric.cells.items,
-        .link_batches = body->fabric.links.count,
-        .cell_batches = body->fabric.cells.count,
+        .links = body->constraints.links.items,
+        .cells = body->constraints.cells.items,
+        .link_batches = body->constraints.links.count,
+        .cell_batches = body->constraints.cells.count,
         .step = h,
         .implicit = implicit,
-        .crowd = too_stiff ? excess * body->fabric.crowd : 0,
+        .max_degree = too_stiff ? excess * body->constraints.max_degree : 0,
         .stiffness = settings->stiffness,
         .rest_scale = settings->rest_scale,
         .damping = settings->damping * sqrtf(settings->stiffness),
@@ -101,7 +102,7 @@ static uint32_t keep_volumes(const rw_soft_kernels *kernels, rw_soft_body *body,
     rw_particle *particles = body->state.particles, *probes = body->probes;
     for (uint32_t node = 0, count = body->state.node_count; node < count; node++) {
         probes[node] = ahead_of(&particles[node], task->implicit * task->step);
-        probes[node].inverse_mass *= body->fabric.cells_at_node[node];
+        probes[node].inverse_mass *= body->constraints.cells_at_node[node];
     }
     uint32_t crushed = kernels->solve_cells(task);
     for (uint32_t node = 0, count = body->state.node_count; node < count; node++) {
@@ -113,10 +114,12 @@ static uint32_t keep_volumes(const rw_soft_kernels *kernels, rw_soft_body *body,
     return crushed;
 }
 
-uint32_t rw_count_crushed(const rw_world *world, rw_soft_body *body)
+void rw_look_for_crushing(const rw_world *world, rw_soft_body *body)
 {
     rw_soft_task no_time = task_of(body, 0);
-    return keep_volumes(world->softs->kernels, body, &no_time);
+    body->state.recovering = 0;
+    body->crushed = keep_volumes(world->softs->kernels, body, &no_time);
+    rw_watch_crushing(world, body);
 }
 
 static void solve_inside(const rw_world *world, rw_soft_body *body, float h)
@@ -125,7 +128,7 @@ static void solve_inside(const rw_world *world, rw_soft_body *body, float h)
     rw_soft_task task = task_of(body, h);
     bool pulls = body->state.recovering == 0;
     if (!pulls)
-        rw_lead_to_shape(world, body);
+        rw_match_shape(world, body);
     else if (body->state.model == RW_MATRIX)
         pull_by_matrix(kernels, body, &task);
     accelerate(world, &body->state, h);
@@ -148,7 +151,7 @@ static void open_partner(const rw_world *world, rw_partner *partner, uint32_t st
     partner->pushed = none;
 }
 
-/// The ledger gets it too, or it would count as the work of rigid contacts and be done again.
+/// The step state gets it too, or it would count as the work of rigid contacts and be done again.
 static void close_partner(const rw_world *world, const rw_partner *partner)
 {
     if (rw_body_at(world, partner->slot)->kind != RW_DYNAMIC)
@@ -159,12 +162,12 @@ static void close_partner(const rw_world *world, const rw_partner *partner)
     *unhindered = rw_motion_add_scaled(*unhindered, partner->pushed, 1);
 }
 
-static void solve_grips(const rw_world *world, const rw_soft_group *group, float h, int rounds)
+static void solve_contacts(const rw_world *world, const rw_soft_group *group, float h, int rounds)
 {
     for (bool shared = true; shared && rounds > 0 && rw_report_solving(world); rounds--) {
         shared = false;
         RW_EACH_MEMBER (body, group)
-            shared |= rw_solve_grips(world, body, h);
+            shared |= rw_solve_soft_contacts(world, body, h);
     }
 }
 
@@ -186,15 +189,15 @@ static void take_step(const rw_world *world, const rw_soft_group *group, float h
     RW_EACH_MEMBER (body, group)
         solve_inside(world, body, h);
     RW_EACH_MEMBER (body, group)
-        rw_warm_grips(world, body);
-    solve_grips(world, group, h, group->warm ? RW_GRIP_ROUNDS : RW_COLD_GRIP_ROUNDS);
+        rw_warm_soft_contacts(world, body);
+    solve_contacts(world, group, h, group->warm ? RW_SOFT_CONTACT_ROUNDS : RW_COLD_CONTACT_ROUNDS);
     for (int pass = 0;
          update_pairs(world, group, h, pass > 0 || !group->warm) && pass < RW_BREACH_PASSES; pass++)
-        solve_grips(world, group, h, RW_GRIP_ROUNDS);
+        solve_contacts(world, group, h, RW_SOFT_CONTACT_ROUNDS);
     RW_EACH_MEMBER (body, group) {
         (body->state.model == RW_MATRIX ? advance_exactly : advance)(&body->state, h);
         RW_EACH_SOFT_PAIR (pair, body)
-            pair->way += pair->stride;
+            pair->travel += pair->step_travel;
     }
     RW_EACH_PARTNER (partner, world->softs, group)
         partner->travel = rw_motion_add_scaled(partner->travel, partner->velocity, h);

@@ -1,4 +1,4 @@
-#include "soft/body.h"
+#include "soft/surface.h"
 
 #include <string.h>
 
@@ -83,39 +83,39 @@ static void list_nodes(const rw_soft_state *state, rw_soft_surface *surface)
     free(used);
 }
 
-typedef struct bud {
+typedef struct leaf {
     rw_vector centre; ///< at rest
     uint32_t element;
-} bud;
+} leaf;
 
-/// Cuts across the longest axis, and counts the buds that it has moved to the lower side.
-static uint32_t halve(bud *buds, uint32_t count)
+/// Cuts across the longest axis, and counts the leaves that it has moved to the lower side.
+static uint32_t halve(leaf *leaves, uint32_t count)
 {
-    rw_bounds range = {buds->centre, buds->centre};
-    for (const bud *each = buds; each < buds + count; each++)
+    rw_bounds range = {leaves->centre, leaves->centre};
+    for (const leaf *each = leaves; each < leaves + count; each++)
         range = rw_bounds_union(range, (rw_bounds){each->centre, each->centre});
     int axis = rw_longest_axis(rw_sub(range.high, range.low));
     float middle = 0.5f * (range.low.c[axis] + range.high.c[axis]);
-    bud *upper = buds;
-    for (bud *each = buds; each < buds + count; each++) {
+    leaf *upper = leaves;
+    for (leaf *each = leaves; each < leaves + count; each++) {
         if (each->centre.c[axis] < middle) {
-            bud lower = *each;
+            leaf lower = *each;
             *each = *upper;
             *upper++ = lower;
         }
     }
-    uint32_t below = (uint32_t)(upper - buds);
+    uint32_t below = (uint32_t)(upper - leaves);
     return 16 * below < count || 16 * (count - below) < count ? count / 2 : below;
 }
 
-static void grow(rw_branches *tree, bud *buds, uint32_t count)
+static void grow(rw_branches *tree, leaf *leaves, uint32_t count)
 {
     rw_branch *branch = &tree->items[tree->count++];
-    branch->element = count == 1 ? buds->element : RW_NONE;
+    branch->element = count == 1 ? leaves->element : RW_NONE;
     if (count > 1) {
-        uint32_t below = halve(buds, count);
-        grow(tree, buds, below);
-        grow(tree, buds + below, count - below);
+        uint32_t below = halve(leaves, count);
+        grow(tree, leaves, below);
+        grow(tree, leaves + below, count - below);
     }
     branch->past = tree->count;
 }
@@ -133,19 +133,19 @@ static void grow_tree(const rw_soft_state *state, rw_soft_surface *surface, bool
 {
     rw_branches *tree = clusters ? &surface->cluster_branches : &surface->branches;
     uint32_t count = clusters ? surface->features.count : surface->elements.count;
-    bud *buds = rw_allocate(count * sizeof *buds);
+    leaf *leaves = rw_allocate(count * sizeof *leaves);
     for (uint32_t i = 0; i < count; i++) {
         int size;
         const uint32_t *nodes = leaf_nodes(surface, clusters, i, &size);
-        buds[i].element = i;
+        leaves[i].element = i;
         for (int k = 0; k < size; k++)
-            buds[i].centre =
-                rw_add_scaled(buds[i].centre, state->rest_positions[nodes[k]], 1 / (float)size);
+            leaves[i].centre =
+                rw_add_scaled(leaves[i].centre, state->rest_positions[nodes[k]], 1 / (float)size);
     }
     rw_reserve(tree, 2 * count);
     if (count > 0)
-        grow(tree, buds, count);
-    free(buds);
+        grow(tree, leaves, count);
+    free(leaves);
     surface->fitted = false;
 }
 
@@ -256,7 +256,8 @@ void rw_list_features(rw_soft_body *body)
         list_small_simplices(&body->surface);
 }
 
-RW_INLINE rw_bounds way_of(const rw_soft_body *body, uint32_t node, float time, rw_vector shift)
+RW_INLINE rw_bounds swept_bounds(const rw_soft_body *body, uint32_t node, float time,
+                                 rw_vector shift)
 {
     const rw_particle *particle = &body->state.particles[node];
     return rw_bounds_sweep((rw_bounds){particle->position, particle->position},
@@ -276,9 +277,9 @@ RW_INLINE void fit(rw_soft_body *body, bool clusters, float time, rw_vector shif
         }
         int count;
         const uint32_t *nodes = leaf_nodes(surface, clusters, branches[i].element, &count);
-        rw_bounds bounds = way_of(body, nodes[0], time, shift);
+        rw_bounds bounds = swept_bounds(body, nodes[0], time, shift);
         for (int k = 1; k < count; k++)
-            bounds = rw_bounds_union(bounds, way_of(body, nodes[k], time, shift));
+            bounds = rw_bounds_union(bounds, swept_bounds(body, nodes[k], time, shift));
         branches[i].bounds = bounds;
     }
 }
@@ -287,9 +288,9 @@ void rw_fit_surface(rw_soft_body *body)
 {
     if (body->surface.fitted)
         return;
-    fit(body, false, body->outline.tick_time, body->outline.shift);
+    fit(body, false, body->bounds.tick_time, body->bounds.shift);
     if (RW_CLUSTERS)
-        fit(body, true, body->outline.tick_time, body->outline.shift);
+        fit(body, true, body->bounds.tick_time, body->bounds.shift);
     body->surface.fitted = true;
 }
 

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "soft/fabric.h"
+#include "soft/constraints.h"
+#include "soft/surface.h"
 
 static bool is_torn(const rw_map *torn, uint32_t a, uint32_t b)
 {
@@ -69,9 +70,9 @@ void rw_remove_torn_links(rw_softs *softs, rw_soft_body *body, rw_map *torn)
     state->cell_volumes.count = state->cells.count / (RW_DIM + 1);
     drop_simplices(&state->faces, RW_DIM, NULL, torn);
     softs->parts += rw_soft_parts(state);
-    state->footholds.count = 0;
+    state->cached_contacts.count = 0;
     rw_map_free(torn);
-    rw_weave_links(body);
-    rw_weave_cells(body);
+    rw_batch_links(body);
+    rw_batch_cells(body);
     rw_build_surface(body);
 }

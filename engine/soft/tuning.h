@@ -29,8 +29,8 @@
 #define RW_SOFT_PUSH_RATE 40.0f
 
 /// Rounds over the contacts in a step, and in the first of a tick, when they have no impulses yet.
-#define RW_GRIP_ROUNDS 2
-#define RW_COLD_GRIP_ROUNDS 10
+#define RW_SOFT_CONTACT_ROUNDS 2
+#define RW_COLD_CONTACT_ROUNDS 10
 
 /// m/s. A soft body rests while no node is faster. It is below the speed for rigid bodies, since
 /// one that still swings would be frozen away from where it belongs.
@@ -38,8 +38,8 @@
 
 /// m. Its rest begins anew when a node has come this far, or the second way if the body has not
 /// slowed down. Both go with the root of its size, below a metre.
-#define RW_RESTING_WAY 0.003f
-#define RW_COASTING_WAY 5e-6f
+#define RW_RESTING_TRAVEL 0.003f
+#define RW_COASTING_TRAVEL 5e-6f
 
 /// It has not slowed down if its fastest node keeps this share of its speed. Nor has it if its
 /// centre's motion is that of a steady force, but for the second share.
@@ -74,7 +74,7 @@
 /// A contact between surfaces is made anew when they may have moved by this share of its thickness.
 #define RW_REMEASURE_SHARE 0.1f
 
-/// Two clusters get contacts that are up to this many times that way farther apart than their
+/// Two clusters get contacts that are up to this many times that distance farther apart than their
 /// nearest.
 #define RW_CLUSTER_BIAS 4.0f
 

@@ -1,8 +1,8 @@
 #include "soft/wake.h"
 
 #include "broadphase/search.h"
+#include "soft/bounds.h"
 #include "soft/hooks.h"
-#include "soft/outline.h"
 #include "world/colliders.h"
 #include "world/island.h"
 
@@ -15,7 +15,7 @@ void rw_wake_soft(rw_world *world, rw_soft_body *body)
     rw_update_soft_bounds(world, body);
 }
 
-static void refresh_soft_forest(rw_softs *softs)
+static void refresh_soft_broad_phase(rw_softs *softs)
 {
     if (softs->broad_phase.moves == 0 && softs->broad_phase.queue.count == 0)
         return;
@@ -23,10 +23,10 @@ static void refresh_soft_forest(rw_softs *softs)
     rw_broad_phase_clear_moves(&softs->broad_phase);
 }
 
-void rw_refresh_forests(rw_world *world)
+void rw_refresh_broad_phases(rw_world *world)
 {
     rw_broad_phase_refresh(&world->broad_phase);
-    refresh_soft_forest(world->softs);
+    refresh_soft_broad_phase(world->softs);
 }
 
 static bool note_rigid(void *context, uint32_t collider)
@@ -75,7 +75,7 @@ static void wake_soft_within(rw_world *world, rw_bounds bounds)
     rw_softs *softs = world->softs;
     if (softs->awake.count == softs->by_id.size)
         return;
-    refresh_soft_forest(softs);
+    refresh_soft_broad_phase(softs);
     rw_find_soft_near(world, bounds, RW_SLEEPING_TREE, RW_SLEEPING_TREE);
     for (uint32_t i = 0; i < softs->neighbours.count; i++)
         rw_wake_soft(world, softs->all.items[softs->neighbours.items[i].proxy]);

@@ -10,8 +10,8 @@ void rw_wake_soft(rw_world *world, rw_soft_body *body);
 /// Before a change that can end a touch: wakes the body, and all that is within its reach.
 void rw_wake_soft_with_neighbours(rw_world *world, rw_soft_body *body);
 
-/// Makes both forests fit for searching.
-void rw_refresh_forests(rw_world *world);
+/// Makes both broad phases fit for searching.
+void rw_refresh_broad_phases(rw_world *world);
 
 /// These fill `softs->neighbours` from the trees `first` to `last`, in an order that follows from
 /// ids. Static bodies come last.

@@ -1,4 +1,4 @@
-#include "soft/ray.h"
+#include "soft/sweep.h"
 
 #include "support/softs.h"
 

@@ -1,11 +1,11 @@
 /// The start of a soft body's tick: who is awake, what they touch, and who is solved with whom.
 #include "soft/hooks.h"
 
+#include "soft/bounds.h"
 #include "soft/collide.h"
+#include "soft/constraints.h"
 #include "soft/events.h"
-#include "soft/fabric.h"
-#include "soft/outline.h"
-#include "soft/recover.h"
+#include "soft/inversion.h"
 #include "soft/wake.h"
 #include "world/colliders.h"
 #include "world/island.h"
@@ -103,18 +103,18 @@ static void wake_what_touches(rw_world *world)
     }
 }
 
-static uint32_t leader_of(const rw_softs *softs, uint32_t place)
+static uint32_t root_of(const rw_softs *softs, uint32_t place)
 {
     rw_soft_body *const *awake = softs->awake.items;
-    while (awake[place]->leader != place)
-        place = awake[place]->leader = awake[awake[place]->leader]->leader;
+    while (awake[place]->parent != place)
+        place = awake[place]->parent = awake[awake[place]->parent]->parent;
     return place;
 }
 
 static void join(rw_softs *softs, uint32_t place_a, uint32_t place_b)
 {
-    uint32_t a = leader_of(softs, place_a), b = leader_of(softs, place_b);
-    softs->awake.items[a > b ? a : b]->leader = a > b ? b : a;
+    uint32_t a = root_of(softs, place_a), b = root_of(softs, place_b);
+    softs->awake.items[a > b ? a : b]->parent = a > b ? b : a;
 }
 
 /// A dynamic body has one partner, and joins all that touch it. A kinematic one joins nothing.
@@ -146,7 +146,7 @@ bool rw_touches_soft(const rw_world *world, uint32_t slot)
     return index < softs->partners.count && softs->partners.items[index].slot == slot;
 }
 
-static void tie_tethers(rw_world *world, rw_soft_body *body)
+static void prepare_attachments(rw_world *world, rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
     for (uint32_t i = 0; i < state->attachments.count; i++) {
@@ -155,11 +155,11 @@ static void tie_tethers(rw_world *world, rw_soft_body *body)
         const rw_body *rigid = rw_body_at(world, slot);
         rw_vector arm = rw_rotate(&rigid->pose.frame,
                                   rw_sub(rw_vector_from(attachment->anchor), rigid->shape->centre));
-        rw_tether *tether = rw_append(&body->tethers);
-        *tether =
-            (rw_tether){rw_add(rw_centre_from(state, rigid), arm),
-                        {.slot = slot, .partner = partner_for(world, body, slot), .arm = arm}};
-        rw_grip_add(&tether->grip, &state->particles[attachment->node], 1);
+        rw_attachment_constraint *constraint = rw_append(&body->attachment_constraints);
+        *constraint = (rw_attachment_constraint){
+            rw_add(rw_centre_from(state, rigid), arm),
+            {.slot = slot, .partner = partner_for(world, body, slot), .arm = arm}};
+        rw_stencil_add(&constraint->stencil, &state->particles[attachment->node], 1);
     }
 }
 
@@ -198,7 +198,7 @@ static void touch_rigid_bodies(rw_world *world, rw_soft_body *body)
         rw_watch_for_hit(body, rigid->id, first);
         uint32_t partner = partner_for(world, body, world->colliders.items[collider].body);
         for (uint32_t i = first; i < body->contacts.count; i++)
-            body->contacts.items[i].grip.partner = partner;
+            body->contacts.items[i].stencil.partner = partner;
     }
 }
 
@@ -211,14 +211,14 @@ static void form_groups(const rw_world *world, rw_softs *softs)
         groups[place] = (rw_soft_group){.first_partner = RW_NONE};
     for (uint32_t place = softs->awake.count; place-- > 0;) {
         rw_soft_body *body = softs->awake.items[place];
-        rw_soft_group *group = &groups[leader_of(softs, place)];
+        rw_soft_group *group = &groups[root_of(softs, place)];
         uint32_t steps = rw_steps_of(world, body);
         body->next_in_group = group->first;
         group->first = body;
         group->steps = steps > group->steps ? steps : group->steps;
     }
     for (uint32_t i = softs->partners.count; i-- > 0;) {
-        rw_soft_group *group = &groups[leader_of(softs, softs->partners.items[i].host)];
+        rw_soft_group *group = &groups[root_of(softs, softs->partners.items[i].host)];
         softs->partners.items[i].next = group->first_partner;
         group->first_partner = i;
     }
@@ -231,7 +231,7 @@ static int compare_ids(const void *a, const void *b)
     return RW_COMPARE((*(rw_soft_body *const *)a)->state.id, (*(rw_soft_body *const *)b)->state.id);
 }
 
-static void line_up(rw_softs *softs)
+static void sort_awake(rw_softs *softs)
 {
     bool sorted = true;
     for (uint32_t i = 1; i < softs->awake.count; i++)
@@ -240,8 +240,8 @@ static void line_up(rw_softs *softs)
         rw_sort(&softs->awake, compare_ids);
     for (uint32_t place = 0; place < softs->awake.count; place++) {
         rw_soft_body *body = softs->awake.items[place];
-        body->place = body->leader = place;
-        body->contacts.count = body->hits.count = body->tethers.count = 0;
+        body->place = body->parent = place;
+        body->contacts.count = body->hits.count = body->attachment_constraints.count = 0;
         body->pair_count = body->crushed = 0;
     }
 }
@@ -252,17 +252,17 @@ void rw_collide_soft_bodies(rw_world *world)
     softs->tears.count = softs->partners.count = 0;
     for (uint32_t i = 0; i < softs->awake.count; i++) {
         if (softs->awake.items[i]->state.recovering > 0) {
-            rw_lead_to_shape(world, softs->awake.items[i]);
+            rw_match_shape(world, softs->awake.items[i]);
             rw_update_soft_bounds(world, softs->awake.items[i]);
         }
     }
-    rw_refresh_forests(world);
+    rw_refresh_broad_phases(world);
     wake_what_touches(world);
-    rw_refresh_forests(world);
-    line_up(softs);
+    rw_refresh_broad_phases(world);
+    sort_awake(softs);
     for (uint32_t place = 0; place < softs->awake.count && !rw_is_stopped(world); place++) {
         rw_soft_body *body = softs->awake.items[place];
-        tie_tethers(world, body);
+        prepare_attachments(world, body);
         touch_soft_bodies(world, body);
         touch_rigid_bodies(world, body);
         rw_close_touches(world, body);

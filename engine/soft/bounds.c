@@ -1,4 +1,4 @@
-#include "soft/outline.h"
+#include "soft/bounds.h"
 
 #include "soft/tuning.h"
 #include "world/body_check.h"
@@ -55,9 +55,9 @@ static void move_origin(rw_soft_state *state, rw_bounds *bounds)
 
 rw_bounds rw_reach_of(const rw_soft_body *body)
 {
-    const rw_outline *outline = &body->outline;
-    return rw_bounds_widen(rw_bounds_move(outline->swept, body->state.origin),
-                           outline->skin + outline->margin);
+    const rw_soft_bounds *bounds = &body->bounds;
+    return rw_bounds_widen(rw_bounds_move(bounds->swept, body->state.origin),
+                           bounds->skin + bounds->margin);
 }
 
 /// A sleeper's proxy reaches to the bodies that it is attached to, so that their waking finds it.
@@ -90,7 +90,7 @@ void rw_update_soft_bounds(rw_world *world, rw_soft_body *body)
     // Gravity and its neighbours can take a node from its way.
     float straying = rw_length(rw_vector_from(world->def.gravity)) * dt * dt +
                      0.25f * rw_length(rw_sub(velocities.high, velocities.low)) * dt;
-    body->outline = (rw_outline){
+    body->bounds = (rw_soft_bounds){
         .now = now,
         .swept = swept,
         .shift = rw_scale(rw_add(velocities.low, velocities.high), 0.5f * dt),
@@ -107,7 +107,7 @@ void rw_move_soft_into_bounds(rw_world *world, rw_soft_body *body)
 {
     rw_soft_state *state = &body->state;
     rw_update_soft_bounds(world, body);
-    const rw_bounds *now = &body->outline.now;
+    const rw_bounds *now = &body->bounds.now;
     rw_vector way = rw_shift_into_bounds(
         world, rw_add_scaled(state->origin, rw_add(now->low, now->high), 0.5f));
     for (uint32_t node = 0; node < state->node_count; node++)

@@ -1,11 +1,11 @@
 /// The end of a soft body's tick.
 #include "soft/hooks.h"
 
-#include "soft/bulk.h"
+#include "soft/aggregate.h"
+#include "soft/bounds.h"
 #include "soft/collide.h"
 #include "soft/events.h"
-#include "soft/outline.h"
-#include "soft/recover.h"
+#include "soft/inversion.h"
 #include "soft/tear.h"
 #include "soft/tuning.h"
 
@@ -13,19 +13,19 @@
 /// One axis is enough, since it may still bob along another.
 static bool glides(const rw_soft_state *state, float time, float scale)
 {
-    rw_bulk bulk = rw_bulk_of(state);
-    rw_vector error = rw_scale(rw_add(state->drift, bulk.velocity), -0.5f);
-    for (uint32_t node = 0; node < state->node_count && bulk.mass > 0; node++)
+    rw_aggregate aggregate = rw_aggregate_of(state);
+    rw_vector error = rw_scale(rw_add(state->drift, aggregate.velocity), -0.5f);
+    for (uint32_t node = 0; node < state->node_count && aggregate.mass > 0; node++)
         error = rw_add_scaled(error, rw_sub(state->particles[node].position, state->still_at[node]),
-                              rw_free_mass(state, node) / (bulk.mass * time));
+                              rw_free_mass(state, node) / (aggregate.mass * time));
     bool steady = false;
     RW_EACH_AXIS (i) {
-        float speed = 0.5f * (fabsf(state->drift.c[i]) + fabsf(bulk.velocity.c[i]));
-        float change = fabsf(bulk.velocity.c[i] - state->drift.c[i]);
+        float speed = 0.5f * (fabsf(state->drift.c[i]) + fabsf(aggregate.velocity.c[i]));
+        float change = fabsf(aggregate.velocity.c[i] - state->drift.c[i]);
         // At the lowest speeds, rounding spoils the positions.
         steady |= speed > RW_STILL_SPEED * scale
                       ? fabsf(error.c[i]) < RW_GLIDE_TOLERANCE * speed
-                      : speed * time > RW_COASTING_WAY * scale &&
+                      : speed * time > RW_COASTING_TRAVEL * scale &&
                             change < (1 - RW_SOFT_COASTING_SHARE) * speed;
     }
     return steady;
@@ -35,39 +35,39 @@ static bool glides(const rw_soft_state *state, float time, float scale)
 static bool goes_on(const rw_world *world, const rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
-    const rw_outline *outline = &body->outline;
+    const rw_soft_bounds *bounds = &body->bounds;
     float square = 0;
     for (uint32_t node = 0; node < state->node_count; node++) {
         rw_vector way = rw_sub(state->particles[node].position, state->still_at[node]);
         square = rw_max(square, rw_dot(way, way));
     }
-    float size = rw_length(rw_sub(outline->now.high, outline->now.low)) + 2 * outline->skin;
+    float size = rw_length(rw_sub(bounds->now.high, bounds->now.low)) + 2 * bounds->skin;
     float scale = sqrtf(rw_min(size, 1)), way = sqrtf(square) / scale;
     float time = (float)state->resting * world->tick_time;
     bool ends =
         time < RW_SLEEP_TIME && (float)(state->resting + 1) * world->tick_time >= RW_SLEEP_TIME;
-    return way > RW_RESTING_WAY ||
-           (ends && way > RW_COASTING_WAY &&
-            (outline->top_speed >= RW_SOFT_COASTING_SHARE * state->peak_speed ||
+    return way > RW_RESTING_TRAVEL ||
+           (ends && way > RW_COASTING_TRAVEL &&
+            (bounds->top_speed >= RW_SOFT_COASTING_SHARE * state->peak_speed ||
              glides(state, time, scale)));
 }
 
 static void note_rest(const rw_world *world, rw_soft_body *body)
 {
     rw_soft_state *state = &body->state;
-    if (body->outline.top_speed >= RW_SOFT_SLEEP_SPEED || state->recovering > 0) {
+    if (body->bounds.top_speed >= RW_SOFT_SLEEP_SPEED || state->recovering > 0) {
         state->resting = 0;
         return;
     }
     if (state->resting == 0 || goes_on(world, body)) {
         state->resting = 0;
         state->peak_speed = 0;
-        state->drift = rw_bulk_of(state).velocity;
+        state->drift = rw_aggregate_of(state).velocity;
         for (uint32_t node = 0; node < state->node_count; node++)
             state->still_at[node] = state->particles[node].position;
     }
     state->resting += state->resting < UINT16_MAX;
-    state->peak_speed = rw_max(state->peak_speed, body->outline.top_speed);
+    state->peak_speed = rw_max(state->peak_speed, body->bounds.top_speed);
 }
 
 /// False if the body has left the world.
@@ -77,7 +77,7 @@ static bool settle(rw_world *world, rw_soft_body *body)
     if (!rw_limit_nodes(state))
         return false;
     rw_report_soft_hits(world, body);
-    rw_keep_footholds(body);
+    rw_cache_contacts(body);
     rw_damp_wobble(world, body);
     if (!rw_limit_nodes(state)) // since damping can speed a node up
         return false;

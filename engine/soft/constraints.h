@@ -1,20 +1,20 @@
 /// Deriving what the solver needs from a soft body's links, cells and masses.
-#ifndef RW_SOFT_FABRIC_H
-#define RW_SOFT_FABRIC_H
+#ifndef RW_SOFT_CONSTRAINTS_H
+#define RW_SOFT_CONSTRAINTS_H
 
 #include "soft/body.h"
 
 /// After a change to the links or the pins.
-void rw_weave_links(rw_soft_body *body);
+void rw_batch_links(rw_soft_body *body);
 
 /// After a change to the cells.
-void rw_weave_cells(rw_soft_body *body);
+void rw_batch_cells(rw_soft_body *body);
 
 /// Pins do not count, so that releasing one cannot make a body too stiff.
-float rw_link_pitch(const rw_soft_state *state);
+float rw_link_eigenvalue(const rw_soft_state *state);
 
 /// How many steps a tick MATRIX needs.
-float rw_matrix_steps(const rw_world *world, float stiffness, float link_pitch);
+float rw_matrix_steps(const rw_world *world, float stiffness, float link_eigenvalue);
 
 /// 1 for steps that are implicit, and 0 for explicit ones, which keep the energy.
 float rw_implicit_share(const rw_soft_state *state);
@@ -28,6 +28,6 @@ double rw_cell_volume(const uint32_t *cell, const rw_vector *positions, size_t s
 /// The n-th root of the outer product of a cell's edges.
 float rw_cell_size(float volume);
 
-void rw_fabric_free(rw_fabric *fabric);
+void rw_soft_constraints_free(rw_soft_constraints *constraints);
 
 #endif

@@ -1,13 +1,13 @@
 /// The nearest points of two features, each the convex hull of its corners.
-#ifndef RW_SOFT_SIMPLICES_H
-#define RW_SOFT_SIMPLICES_H
+#ifndef RW_SOFT_DISTANCE_H
+#define RW_SOFT_DISTANCE_H
 
-#include "soft/surface.h"
+#include "soft/elements.h"
 
-typedef struct rw_simplex {
+typedef struct rw_point_set {
     int count;
     rw_vector corners[RW_FEATURE_NODES];
-} rw_simplex;
+} rw_point_set;
 
 typedef struct rw_nearest {
     float distance;
@@ -17,7 +17,7 @@ typedef struct rw_nearest {
 
 /// From a guess at the normal. False if they cross. Past `limit` the search may stop early: the
 /// distance is then a lower bound, which the normal shows, and the weights mean nothing.
-bool rw_find_nearest(const rw_simplex *a, const rw_simplex *b, rw_vector guess, float limit,
+bool rw_find_nearest(const rw_point_set *a, const rw_point_set *b, rw_vector guess, float limit,
                      rw_nearest *nearest);
 
 #endif

@@ -1,4 +1,4 @@
-#include "soft/fabric.h"
+#include "soft/constraints.h"
 
 #include <string.h>
 
@@ -20,12 +20,13 @@ static uint32_t offset_of(uint32_t node)
 static void put_link(rw_link_batch *batch, uint32_t lane, const rw_soft_state *state,
                      rw_soft_link link)
 {
-    float give = state->particles[link.a].inverse_mass + state->particles[link.b].inverse_mass;
+    float inverse_mass =
+        state->particles[link.a].inverse_mass + state->particles[link.b].inverse_mass;
     batch->a[lane] = offset_of(link.a);
     batch->b[lane] = offset_of(link.b);
     batch->rest_length[lane] = link.rest_length;
-    batch->strength[lane] = give > 0 ? link.strength : 0;
-    batch->critical[lane] = give > 0 ? 2 * sqrtf(link.strength / give) : 0;
+    batch->strength[lane] = inverse_mass > 0 ? link.strength : 0;
+    batch->critical[lane] = inverse_mass > 0 ? 2 * sqrtf(link.strength / inverse_mass) : 0;
 }
 
 /// Gives links the first colour that is free at both their nodes, and puts each colour into batches
@@ -42,18 +43,18 @@ static uint32_t color_links(rw_soft_body *body, rw_soft_link *links, uint32_t co
         colors[i] = unused ? __builtin_ctzll(unused) : COLORS;
         places[colors[i]]++;
     }
-    rw_fabric *fabric = &body->fabric;
+    rw_soft_constraints *constraints = &body->constraints;
     rw_soft_link filler = {body->state.node_count, body->state.node_count, 0, 0};
     for (int color = 0; color < COLORS; color++) {
         uint32_t size = places[color];
-        places[color] = fabric->links.count * RW_BATCH;
-        fabric->links.count += (size + RW_BATCH - 1) / RW_BATCH;
-        rw_reserve(&fabric->links, fabric->links.count);
-        for (uint32_t i = places[color] / RW_BATCH; i < fabric->links.count; i++)
-            fabric->links.items[i].alike = fabric->links.count - i;
+        places[color] = constraints->links.count * RW_BATCH;
+        constraints->links.count += (size + RW_BATCH - 1) / RW_BATCH;
+        rw_reserve(&constraints->links, constraints->links.count);
+        for (uint32_t i = places[color] / RW_BATCH; i < constraints->links.count; i++)
+            constraints->links.items[i].alike = constraints->links.count - i;
         for (; size % RW_BATCH != 0; size++)
-            put_link(&fabric->links.items[fabric->links.count - 1], size % RW_BATCH, &body->state,
-                     filler);
+            put_link(&constraints->links.items[constraints->links.count - 1], size % RW_BATCH,
+                     &body->state, filler);
     }
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -62,22 +63,22 @@ static uint32_t color_links(rw_soft_body *body, rw_soft_link *links, uint32_t co
         if (colors[i] == COLORS)
             links[left++] = links[i];
         else
-            put_link(&fabric->links.items[place / RW_BATCH], place % RW_BATCH, &body->state,
+            put_link(&constraints->links.items[place / RW_BATCH], place % RW_BATCH, &body->state,
                      links[i]);
     }
     return left;
 }
 
 /// Gershgorin's bound, from the sum of the strengths at each node.
-static float pitch_of(const rw_soft_state *state, const float *strengths)
+static float eigenvalue_bound(const rw_soft_state *state, const float *strengths)
 {
-    float pitch = 0;
+    float eigenvalue = 0;
     for (uint32_t node = 0; node < state->node_count; node++)
-        pitch = rw_max(pitch, 2 * strengths[node] / state->masses[node]);
-    return pitch;
+        eigenvalue = rw_max(eigenvalue, 2 * strengths[node] / state->masses[node]);
+    return eigenvalue;
 }
 
-float rw_link_pitch(const rw_soft_state *state)
+float rw_link_eigenvalue(const rw_soft_state *state)
 {
     float *strengths = rw_allocate(state->node_count * sizeof *strengths);
     for (uint32_t i = 0; i < rw_link_count(state); i++) {
@@ -85,20 +86,20 @@ float rw_link_pitch(const rw_soft_state *state)
         strengths[link.a] += link.strength;
         strengths[link.b] += link.strength;
     }
-    float pitch = pitch_of(state, strengths);
+    float eigenvalue = eigenvalue_bound(state, strengths);
     free(strengths);
-    return pitch;
+    return eigenvalue;
 }
 
-void rw_weave_links(rw_soft_body *body)
+void rw_batch_links(rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
-    rw_fabric *fabric = &body->fabric;
+    rw_soft_constraints *constraints = &body->constraints;
     uint64_t *taken = rw_allocate(state->node_count * sizeof *taken);
     rw_soft_link *run = rw_allocate(LINKS_A_RUN * sizeof *run);
     uint32_t *degrees = rw_allocate(state->node_count * sizeof *degrees);
-    fabric->links.count = 0;
-    fabric->link_hash = rw_is_dense(state);
+    constraints->links.count = 0;
+    constraints->link_hash = rw_is_dense(state);
     double moment = 0;
     for (uint32_t next = 0, total = rw_link_count(state); next < total;) {
         uint32_t count = 0;
@@ -108,15 +109,15 @@ void rw_weave_links(rw_soft_body *body)
             degrees[link.a]++;
             degrees[link.b]++;
         }
-        fabric->link_hash = rw_hash_bytes(fabric->link_hash, run, count * sizeof *run);
+        constraints->link_hash = rw_hash_bytes(constraints->link_hash, run, count * sizeof *run);
         while (count > 0)
             count = color_links(body, run, count, taken);
     }
-    fabric->link_moment = (float)moment;
-    fabric->link_pitch = rw_link_pitch(state);
-    fabric->crowd = 0;
+    constraints->link_moment = (float)moment;
+    constraints->link_eigenvalue = rw_link_eigenvalue(state);
+    constraints->max_degree = 0;
     for (uint32_t node = 0; node < state->node_count; node++)
-        fabric->crowd = rw_max(fabric->crowd, (float)degrees[node]);
+        constraints->max_degree = rw_max(constraints->max_degree, (float)degrees[node]);
     free(degrees);
     free(run);
     free(taken);
@@ -179,54 +180,55 @@ static bool has_shape(const rw_soft_state *state)
     return pieces == 1 && misfit < 0.5 * volume;
 }
 
-static void put_cell(rw_fabric *fabric, const uint32_t *cell, float volume)
+static void put_cell(rw_soft_constraints *constraints, const uint32_t *cell, float volume)
 {
-    rw_cell_batch *batch = &fabric->cells.items[fabric->cell_count / RW_BATCH];
-    uint32_t lane = fabric->cell_count++ % RW_BATCH;
+    rw_cell_batch *batch = &constraints->cells.items[constraints->cell_count / RW_BATCH];
+    uint32_t lane = constraints->cell_count++ % RW_BATCH;
     RW_EACH (k, RW_DIM + 1) {
         batch->corners[k][lane] = offset_of(cell[k < 2 && volume < 0 ? 1 - k : k]);
-        fabric->cells_at_node[cell[k]]++;
+        constraints->cells_at_node[cell[k]]++;
     }
     batch->size[lane] = rw_cell_size(volume);
 }
 
-void rw_weave_cells(rw_soft_body *body)
+void rw_batch_cells(rw_soft_body *body)
 {
     const rw_soft_state *state = &body->state;
-    rw_fabric *fabric = &body->fabric;
+    rw_soft_constraints *constraints = &body->constraints;
     uint32_t count = state->cell_volumes.count;
-    free(fabric->cells_at_node);
-    fabric->cells_at_node = rw_allocate(state->node_count * sizeof(float));
-    rw_reserve(&fabric->cells, (count + RW_BATCH - 1) / RW_BATCH);
-    fabric->cell_count = 0;
+    free(constraints->cells_at_node);
+    constraints->cells_at_node = rw_allocate(state->node_count * sizeof(float));
+    rw_reserve(&constraints->cells, (count + RW_BATCH - 1) / RW_BATCH);
+    constraints->cell_count = 0;
     // Neighbours in the list share nodes, and would wait for each other's sums. So each lane gets
     // a stretch of its own.
     uint32_t stretch = (count + RW_BATCH - 1) / RW_BATCH;
     for (uint32_t start = 0; start < stretch; start++)
         for (uint32_t i = start; i < count; i += stretch)
             if (state->cell_volumes.items[i] != 0)
-                put_cell(fabric, rw_cell_at(state, i), state->cell_volumes.items[i]);
-    fabric->cells.count = (fabric->cell_count + RW_BATCH - 1) / RW_BATCH;
-    for (uint32_t spare = fabric->cell_count; spare % RW_BATCH != 0; spare++) {
-        rw_cell_batch *last = &fabric->cells.items[spare / RW_BATCH];
+                put_cell(constraints, rw_cell_at(state, i), state->cell_volumes.items[i]);
+    constraints->cells.count = (constraints->cell_count + RW_BATCH - 1) / RW_BATCH;
+    for (uint32_t spare = constraints->cell_count; spare % RW_BATCH != 0; spare++) {
+        rw_cell_batch *last = &constraints->cells.items[spare / RW_BATCH];
         RW_EACH (k, RW_DIM + 1)
             last->corners[k][spare % RW_BATCH] = offset_of(state->node_count);
         last->size[spare % RW_BATCH] = 1;
     }
-    fabric->cell_pitch = pitch_of(state, fabric->cells_at_node) / (float)rw_cells_in_a_cube();
-    fabric->has_shape = has_shape(state);
+    constraints->cell_eigenvalue =
+        eigenvalue_bound(state, constraints->cells_at_node) / (float)rw_cells_in_a_cube();
+    constraints->has_shape = has_shape(state);
 
     uint64_t hash = rw_hash_floats(count, state->cell_volumes.items, count * sizeof(float));
     hash = rw_hash_bytes(hash, state->cells.items, state->cells.count * sizeof(uint32_t));
     hash = rw_hash_bytes(hash, state->faces.items, state->faces.count * sizeof(uint32_t));
     hash = rw_hash_floats(hash, state->masses, state->node_count * sizeof(float));
-    fabric->cell_hash =
+    constraints->cell_hash =
         rw_hash_floats(hash, state->rest_positions, state->node_count * sizeof(rw_vector));
 }
 
-float rw_matrix_steps(const rw_world *world, float stiffness, float link_pitch)
+float rw_matrix_steps(const rw_world *world, float stiffness, float link_eigenvalue)
 {
-    return sqrtf(stiffness * link_pitch) * world->tick_time / RW_MATRIX_PHASE;
+    return sqrtf(stiffness * link_eigenvalue) * world->tick_time / RW_MATRIX_PHASE;
 }
 
 float rw_implicit_share(const rw_soft_state *state)
@@ -238,20 +240,22 @@ float rw_implicit_share(const rw_soft_state *state)
 uint32_t rw_steps_of(const rw_world *world, const rw_soft_body *body)
 {
     const rw_soft_settings *settings = &body->state.settings;
-    const rw_fabric *fabric = &body->fabric;
-    float pitch = fabric->link_pitch + settings->volume_stiffness * fabric->cell_pitch;
-    float wanted = sqrtf(settings->stiffness * pitch) * world->tick_time / RW_XPBD_PHASE;
+    const rw_soft_constraints *constraints = &body->constraints;
+    float eigenvalue =
+        constraints->link_eigenvalue + settings->volume_stiffness * constraints->cell_eigenvalue;
+    float wanted = sqrtf(settings->stiffness * eigenvalue) * world->tick_time / RW_XPBD_PHASE;
     float steps = settings->substeps ? (float)settings->substeps : rw_min(wanted, RW_XPBD_STEPS);
     steps = rw_max(steps,
                    sqrtf(1 - rw_implicit_share(&body->state)) * rw_min(wanted, RW_EXPLICIT_STEPS));
     if (body->state.model == RW_MATRIX)
-        steps = rw_max(steps, rw_matrix_steps(world, settings->stiffness, fabric->link_pitch));
+        steps = rw_max(steps,
+                       rw_matrix_steps(world, settings->stiffness, constraints->link_eigenvalue));
     return (uint32_t)rw_max(ceilf(steps / (float)world->def.substeps), 1);
 }
 
-void rw_fabric_free(rw_fabric *fabric)
+void rw_soft_constraints_free(rw_soft_constraints *constraints)
 {
-    free(fabric->links.items);
-    free(fabric->cells.items);
-    free(fabric->cells_at_node);
+    free(constraints->links.items);
+    free(constraints->cells.items);
+    free(constraints->cells_at_node);
 }

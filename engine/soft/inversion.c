@@ -1,7 +1,6 @@
 /// The goal is that of Müller, Heidelberger, Teschner and Gross's shape matching.
-#include "soft/recover.h"
+#include "soft/inversion.h"
 
-#include "soft/solve.h"
 #include "soft/tuning.h"
 
 enum {
@@ -15,16 +14,9 @@ void rw_watch_crushing(const rw_world *world, rw_soft_body *body)
     rw_soft_state *state = &body->state;
     if (state->recovering > 0)
         state->recovering--;
-    else if (body->fabric.has_shape && state->settings.volume_stiffness > 0 &&
-             (float)body->crushed > RW_CRUSHED_SHARE * (float)body->fabric.cell_count)
+    else if (body->constraints.has_shape && state->settings.volume_stiffness > 0 &&
+             (float)body->crushed > RW_CRUSHED_SHARE * (float)body->constraints.cell_count)
         state->recovering = (uint32_t)ceilf(RW_RECOVERY_TIME / world->tick_time);
-}
-
-void rw_look_for_crushing(const rw_world *world, rw_soft_body *body)
-{
-    body->state.recovering = 0;
-    body->crushed = rw_count_crushed(world, body);
-    rw_watch_crushing(world, body);
 }
 
 static void turn_pair(rw_vector *a, rw_vector *b, float cosine, float sine)
@@ -57,7 +49,7 @@ static float weight_of(const rw_soft_state *state, uint32_t node)
     return state->masses[node] * (state->particles[node].inverse_mass > 0 ? 1.0f : PIN_WEIGHT);
 }
 
-void rw_lead_to_shape(const rw_world *world, rw_soft_body *body)
+void rw_match_shape(const rw_world *world, rw_soft_body *body)
 {
     rw_soft_state *state = &body->state;
     double total = 0;

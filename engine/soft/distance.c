@@ -1,6 +1,6 @@
 /// An active set method on the corners' weights. It is twice as quick as the distance of
 /// any two convex pieces, and a crumpled cloth needs thousands a tick.
-#include "soft/simplices.h"
+#include "soft/distance.h"
 
 #include "shapes/dvec.h"
 
@@ -105,7 +105,7 @@ static bool settle(search *state, rw_dvec *span)
     return false;
 }
 
-bool rw_find_nearest(const rw_simplex *a, const rw_simplex *b, rw_vector guess, float limit,
+bool rw_find_nearest(const rw_point_set *a, const rw_point_set *b, rw_vector guess, float limit,
                      rw_nearest *nearest)
 {
     search state = {.starts = {0, a->count, a->count + b->count}};

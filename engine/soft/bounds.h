@@ -1,6 +1,6 @@
 /// Where a soft body is, and where it is going.
-#ifndef RW_SOFT_OUTLINE_H
-#define RW_SOFT_OUTLINE_H
+#ifndef RW_SOFT_BOUNDS_H
+#define RW_SOFT_BOUNDS_H
 
 #include "soft/body.h"
 
@@ -10,7 +10,7 @@ rw_vector rw_whole_metres(rw_vector point);
 /// Whether the middle of its nodes is within the world's bounds, and input could name every node.
 bool rw_is_soft_in_bounds(const rw_world *world, const rw_soft_state *state);
 
-/// After any change to the nodes or the settings: moves the origin, the outline and the proxy.
+/// After any change to the nodes or the settings: moves the origin, the bounds and the proxy.
 void rw_update_soft_bounds(rw_world *world, rw_soft_body *body);
 
 /// All that the body can touch in a tick, in the world.
