@@ -1,7 +1,7 @@
 // Usage: node bench/soak.mjs [--minutes 30] [--pause 150]
 // Clients and worlds come and go at a daemon with a data folder, with `pause` ms between visits.
 // It fails unless the daemon's memory, its descriptors and the folder are flat once they have settled.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
