@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 import rotorwire
-from rotorwire import line
+from rotorwire import session
 
 SCENE = {"gravity": [0], "bodies": [{"ball": {"radius": 0.5}, "mass": 1}]}
 
@@ -107,7 +107,7 @@ def test_a_command_whose_reply_a_crash_took_applies_once(stack, serve):
 
 
 def test_it_passes_over_a_dead_address_and_leaves_a_silent_one(stack, serve, monkeypatch):
-    monkeypatch.setattr(line, "_SILENCE_WITH_A_CHOICE", 0.6)
+    monkeypatch.setattr(session, "_FAILOVER_TIMEOUT", 0.6)
     daemon = serve()
     cable = cable_to(stack, daemon)
     deaf = stack.enter_context(socket.socket())
