@@ -17,16 +17,22 @@ add_custom_command(
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-# All but the cluster, the command line and the viewer's files, for the unit tests to link as well.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c proto/*.c store/*.c sim/*.c sim/convert/*.c stream/*.c
-     client/*.c room/*.c net/*.c)
+# The deterministic core, with the parts of base/ that it needs. It links no thread, clock or socket.
+file(GLOB sim_sources CONFIGURE_DEPENDS proto/*.c sim/*.c sim/convert/*.c)
+foreach(name buffer failure heap map memory text)
+  list(APPEND sim_sources ${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.c)
+endforeach()
+add_library(sim STATIC ${sim_sources})
+target_include_directories(sim SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
+target_link_libraries(sim PUBLIC messages rotorwire::engine PkgConfig::XXHASH m)
+
+# The rest but for the cluster, the command line and the viewer's files. The unit tests link it too.
+file(GLOB sources CONFIGURE_DEPENDS base/*.c store/*.c stream/*.c client/*.c room/*.c net/*.c)
+list(REMOVE_ITEM sources ${sim_sources})
 add_library(server STATIC ${sources})
 target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
-target_include_directories(server SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
-target_link_libraries(
-  server PUBLIC messages rotorwire::engine PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS
-                PkgConfig::XXHASH PkgConfig::SQLITE PkgConfig::OPENSSL PkgConfig::INIH
-                m)
+target_link_libraries(server PUBLIC sim PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
+                                    PkgConfig::OPENSSL PkgConfig::INIH)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/(no_)?cluster\\.c$")

@@ -6,9 +6,12 @@
 #include <zstd.h>
 
 #include "base/duration.h"
-#include "client/broadcast.h"
+#include "base/thread.h"
+#include "base/ticker.h"
 #include "proto/json.h"
+#include "proto/message.h"
 #include "sim/convert/state.h"
+#include "sim/scene.h"
 #include "stream/view.h"
 
 #define CIRCLE_RADIUS 8.0 ///< m

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <uv.h>
 
-#include "base/punctuality.h"
+#include "base/low_latency.h"
 #include "base/ticker.h"
 
 int main(int count, char **arguments)

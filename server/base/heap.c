@@ -17,7 +17,7 @@ static void put(heap *queue, heap_node *node, size_t index)
 }
 
 /// Moves the hole at `index` up or down to where `node` belongs, and fills it.
-static void settle(heap *queue, heap_node *node, size_t index)
+static void sift(heap *queue, heap_node *node, size_t index)
 {
     for (; index > 0 && precedes(node, queue->nodes[(index - 1) / 2]); index = (index - 1) / 2)
         put(queue, queue->nodes[(index - 1) / 2], index);
@@ -39,14 +39,14 @@ void heap_insert(heap *queue, heap_node *node, uint64_t key)
     }
     node->key = key;
     node->arrival = queue->arrivals++;
-    settle(queue, node, queue->count++);
+    sift(queue, node, queue->count++);
 }
 
 void heap_remove(heap *queue, heap_node *node)
 {
     heap_node *last = queue->nodes[--queue->count];
     if (last != node)
-        settle(queue, last, node->index);
+        sift(queue, last, node->index);
 }
 
 void heap_free(heap *queue)

@@ -1,6 +1,6 @@
 #include "base/metrics.h"
 
-void histogram_observe(duration_meter *meter, uint64_t duration)
+void histogram_observe(atomic_histogram *meter, uint64_t duration)
 {
     int rank = 0;
     while (rank < HISTOGRAM_BUCKETS - 1 && duration > histogram_bound(rank))
@@ -9,7 +9,7 @@ void histogram_observe(duration_meter *meter, uint64_t duration)
     meter->sum += duration;
 }
 
-static histogram read_durations(const duration_meter *meter)
+static histogram read_durations(const atomic_histogram *meter)
 {
     histogram read = {.sum = meter->sum};
     for (int rank = 0; rank < HISTOGRAM_BUCKETS; rank++)

@@ -12,14 +12,14 @@ enum {
     FAILURE_KINDS = FAILURE_UNAVAILABLE + 1,
 };
 
-/// From 1/8 ms to 512 ms. The last class has no bound.
-static inline uint64_t histogram_bound(int rank)
+/// From 1/8 ms to 512 ms. The last bucket has no bound.
+static inline uint64_t histogram_bound(int bucket)
 {
-    return MILLISECOND / 8 << rank;
+    return MILLISECOND / 8 << bucket;
 }
 
 typedef struct histogram {
-    uint64_t counts[HISTOGRAM_BUCKETS]; ///< each of its own class alone
+    uint64_t counts[HISTOGRAM_BUCKETS]; ///< each of its own bucket alone
     uint64_t sum;                       ///< in nanoseconds
 } histogram;
 
@@ -36,19 +36,19 @@ typedef struct metrics_snapshot {
     uint64_t dropped_snapshots;
 } metrics_snapshot;
 
-typedef struct duration_meter {
+typedef struct atomic_histogram {
     _Atomic uint64_t counts[HISTOGRAM_BUCKETS];
     _Atomic uint64_t sum;
-} duration_meter;
+} atomic_histogram;
 
 /// Where those figures are counted, by any thread.
 typedef struct metrics {
-    duration_meter tick_time, tick_lateness, commit_time;
+    atomic_histogram tick_time, tick_lateness, commit_time;
     _Atomic uint64_t failed_commits, stored_bytes, commands, dropped_snapshots;
     _Atomic uint64_t refusals[FAILURE_KINDS];
 } metrics;
 
-void histogram_observe(duration_meter *meter, uint64_t duration);
+void histogram_observe(atomic_histogram *meter, uint64_t duration);
 
 /// Those that are counted since the start.
 metrics_snapshot metrics_read(const metrics *counted);

@@ -1,84 +1,84 @@
 #include "base/notifier.h"
 
 static _Thread_local struct {
-    bool is_under_way;
-    notifier *owed;
-} round_of_pulls;
+    bool is_open;
+    notifier *to_wake;
+} batch;
 
-static void take_out(notifier *rung, notify_handle *taken)
+static void unlink_handle(notifier *self, notify_handle *handle)
 {
-    TAILQ_REMOVE(&rung->pulled, taken, link);
-    rung->pulled_count--;
-    taken->is_pulled = false;
+    TAILQ_REMOVE(&self->ready, handle, link);
+    self->ready_count--;
+    handle->is_ready = false;
 }
 
-/// What is pulled meanwhile waits for the loop's next round, so that sockets are read in between.
-static void on_sound(uv_async_t *sound)
+/// What is sent meanwhile waits for the loop's next round, so that sockets are read in between.
+static void on_async(uv_async_t *async)
 {
-    notifier *rung = (notifier *)sound;
-    uv_mutex_lock(&rung->lock);
-    for (size_t left = rung->pulled_count; left > 0 && rung->pulled_count > 0; left--) {
-        notify_handle *first = TAILQ_FIRST(&rung->pulled);
-        take_out(rung, first);
-        uv_mutex_unlock(&rung->lock);
-        rung->attend(first->calls.reader);
-        uv_mutex_lock(&rung->lock);
+    notifier *self = (notifier *)async;
+    uv_mutex_lock(&self->lock);
+    for (size_t left = self->ready_count; left > 0 && self->ready_count > 0; left--) {
+        notify_handle *first = TAILQ_FIRST(&self->ready);
+        unlink_handle(self, first);
+        uv_mutex_unlock(&self->lock);
+        self->on_ready(first->target.reader);
+        uv_mutex_lock(&self->lock);
     }
-    uv_mutex_unlock(&rung->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
-void notifier_open(notifier *opened, uv_loop_t *loop, void (*attend)(void *reader))
+void notifier_open(notifier *self, uv_loop_t *loop, void (*on_ready)(void *reader))
 {
-    *opened = (notifier){.attend = attend};
-    TAILQ_INIT(&opened->pulled);
-    uv_mutex_init(&opened->lock);
-    uv_async_init(loop, &opened->sound, on_sound);
+    *self = (notifier){.on_ready = on_ready};
+    TAILQ_INIT(&self->ready);
+    uv_mutex_init(&self->lock);
+    uv_async_init(loop, &self->async, on_async);
 }
 
-void notifier_close(notifier *closed)
+void notifier_close(notifier *self)
 {
-    uv_close((uv_handle_t *)&closed->sound, NULL); // the lock stays, for cords yet to be cut
+    uv_close((uv_handle_t *)&self->async, NULL); // the lock stays, for handles yet to be cancelled
 }
 
-void notify_send(notify_handle *pulled)
+void notify_send(notify_handle *handle)
 {
-    notifier *rung = pulled->calls.notifier;
-    if (!rung || pulled->is_pulled)
+    notifier *self = handle->target.notifier;
+    if (!self || handle->is_ready)
         return;
-    uv_mutex_lock(&rung->lock);
-    bool is_news = !pulled->is_cut && !atomic_exchange(&pulled->is_pulled, true);
-    if (is_news) {
-        TAILQ_INSERT_TAIL(&rung->pulled, pulled, link);
-        rung->pulled_count++;
+    uv_mutex_lock(&self->lock);
+    bool is_new = !handle->is_cancelled && !atomic_exchange(&handle->is_ready, true);
+    if (is_new) {
+        TAILQ_INSERT_TAIL(&self->ready, handle, link);
+        self->ready_count++;
     }
-    uv_mutex_unlock(&rung->lock);
-    if (is_news && round_of_pulls.is_under_way && !round_of_pulls.owed)
-        round_of_pulls.owed = rung;
-    if (is_news && rung != round_of_pulls.owed)
-        uv_async_send(&rung->sound);
+    uv_mutex_unlock(&self->lock);
+    if (is_new && batch.is_open && !batch.to_wake)
+        batch.to_wake = self;
+    if (is_new && self != batch.to_wake)
+        uv_async_send(&self->async);
 }
 
-void notify_cancel(notify_handle *cut)
+void notify_cancel(notify_handle *handle)
 {
-    notifier *rung = cut->calls.notifier;
-    if (!rung)
+    notifier *self = handle->target.notifier;
+    if (!self)
         return;
-    uv_mutex_lock(&rung->lock);
-    if (cut->is_pulled)
-        take_out(rung, cut);
-    cut->is_cut = true;
-    uv_mutex_unlock(&rung->lock);
+    uv_mutex_lock(&self->lock);
+    if (handle->is_ready)
+        unlink_handle(self, handle);
+    handle->is_cancelled = true;
+    uv_mutex_unlock(&self->lock);
 }
 
 void notifier_begin_batch(void)
 {
-    round_of_pulls.is_under_way = true;
+    batch.is_open = true;
 }
 
 void notifier_end_batch(void)
 {
-    if (round_of_pulls.owed)
-        uv_async_send(&round_of_pulls.owed->sound);
-    round_of_pulls.is_under_way = false;
-    round_of_pulls.owed = NULL;
+    if (batch.to_wake)
+        uv_async_send(&batch.to_wake->async);
+    batch.is_open = false;
+    batch.to_wake = NULL;
 }

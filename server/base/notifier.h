@@ -8,11 +8,11 @@
 #include <uv.h>
 
 typedef struct notifier {
-    uv_async_t sound; ///< first, so that it is its notifier
-    void (*attend)(void *reader);
+    uv_async_t async; ///< first, so that it is its notifier
+    void (*on_ready)(void *reader);
     uv_mutex_t lock;
-    TAILQ_HEAD(, notify_handle) pulled;
-    size_t pulled_count;
+    TAILQ_HEAD(, notify_handle) ready;
+    size_t ready_count;
 } notifier;
 
 /// Whom a notify_handle calls. All zeros is nobody.
@@ -22,26 +22,26 @@ typedef struct notify_target {
 } notify_target;
 
 typedef struct notify_handle {
-    notify_target calls;
-    atomic_bool is_pulled;
-    bool is_cut;
+    notify_target target;
+    atomic_bool is_ready;
+    bool is_cancelled;
     TAILQ_ENTRY(notify_handle) link;
 } notify_handle;
 
-/// `attend` is called on the loop's thread, once for any number of pulls, in the order of the
-/// first.
-void notifier_open(notifier *opened, uv_loop_t *loop, void (*attend)(void *reader));
+/// `on_ready` is called on the loop's thread, once for any number of notifications of a handle, in
+/// the order of their first ones.
+void notifier_open(notifier *self, uv_loop_t *loop, void (*on_ready)(void *reader));
 
-/// No notify_handle may be pulled after this.
-void notifier_close(notifier *closed);
+/// Nothing may be sent after this.
+void notifier_close(notifier *self);
 
 /// From any thread.
-void notify_send(notify_handle *pulled);
+void notify_send(notify_handle *handle);
 
 /// On the loop's thread. The reader is not called again.
-void notify_cancel(notify_handle *cut);
+void notify_cancel(notify_handle *handle);
 
-/// Between these two, the calling thread's pulls sound once, at the end, and not for each of a
+/// Between these two, the calling thread wakes the loop once, at the end, and not for each of a
 /// thousand readers.
 void notifier_begin_batch(void);
 void notifier_end_batch(void);

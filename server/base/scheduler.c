@@ -6,8 +6,9 @@
 #include <uv.h>
 
 #include "base/heap.h"
+#include "base/low_latency.h"
 #include "base/memory.h"
-#include "base/punctuality.h"
+#include "base/thread.h"
 
 /// The tasks that wait for a turn, by their deadline.
 typedef struct lane {
@@ -30,7 +31,7 @@ struct task {
 typedef struct worker {
     LIST_ENTRY(worker) link;
     bool is_idle;
-    uv_cond_t roused;
+    uv_cond_t wakeup;
     uv_thread_t thread;
     scheduler *owner;
 } worker;
@@ -46,23 +47,23 @@ struct scheduler {
     worker workers[];
 };
 
-static void leave_idle(worker *idler)
+static void leave_idle(worker *sleeper)
 {
-    if (idler->is_idle)
-        LIST_REMOVE(idler, link);
-    idler->is_idle = false;
+    if (sleeper->is_idle)
+        LIST_REMOVE(sleeper, link);
+    sleeper->is_idle = false;
 }
 
-static void rouse_one(scheduler *threads)
+static void wake_worker(scheduler *threads)
 {
-    worker *idler = LIST_FIRST(&threads->idle);
-    if (!idler)
+    worker *sleeper = LIST_FIRST(&threads->idle);
+    if (!sleeper)
         return;
-    leave_idle(idler);
-    uv_cond_signal(&idler->roused);
+    leave_idle(sleeper);
+    uv_cond_signal(&sleeper->wakeup);
 }
 
-static void line_up(task *waiting, lane *queue, uint64_t deadline)
+static void enqueue(task *waiting, lane *queue, uint64_t deadline)
 {
     waiting->lane = queue;
     heap_insert(&queue->waiting, &waiting->node, deadline);
@@ -101,7 +102,7 @@ static void give_turn(scheduler *threads, task *chosen)
     chosen->lane = NULL;
     chosen->woken = false;
     if (most_urgent(threads))
-        rouse_one(threads); // another thread now watches the other deadlines
+        wake_worker(threads); // another thread now watches the other deadlines
     uv_mutex_unlock(&threads->lock);
 
     uint64_t start = thread_time();
@@ -115,25 +116,25 @@ static void give_turn(scheduler *threads, task *chosen)
     source->free_threads++;
     // A task that is behind goes to the back like any other that is due now.
     if (deadline != TASK_DONE)
-        line_up(chosen, chosen->mean_turn > LONG_TURN ? &threads->slow : &threads->quick,
+        enqueue(chosen, chosen->mean_turn > LONG_TURN ? &threads->slow : &threads->quick,
                 chosen->woken || deadline < end ? end : deadline);
 }
 
-/// Until it is roused or, if there is a task, until that is due. Two threads wait for it, since the
+/// Until it is woken or, if there is a task, until that is due. Two threads wait for it, since the
 /// system may leave one of them queued behind other work for milliseconds.
 static void idle(worker *self, const task *next, uint64_t now)
 {
     scheduler *threads = self->owner;
     if (next && threads->watching == 0)
-        rouse_one(threads);
+        wake_worker(threads);
     self->is_idle = true;
     LIST_INSERT_HEAD(&threads->idle, self, link);
     if (next) {
         threads->watching++;
-        uv_cond_timedwait(&self->roused, &threads->lock, next->node.key - now);
+        uv_cond_timedwait(&self->wakeup, &threads->lock, next->node.key - now);
         threads->watching--;
     } else {
-        uv_cond_wait(&self->roused, &threads->lock);
+        uv_cond_wait(&self->wakeup, &threads->lock);
     }
     leave_idle(self);
 }
@@ -162,11 +163,11 @@ scheduler *scheduler_start(size_t thread_count)
     threads->quick.free_threads = thread_count;
     threads->slow.free_threads = thread_count / 2;
     for (; threads->thread_count < thread_count; threads->thread_count++) {
-        worker *hired = &threads->workers[threads->thread_count];
-        hired->owner = threads;
-        uv_cond_init(&hired->roused);
-        if (uv_thread_create(&hired->thread, work, hired) != 0) {
-            uv_cond_destroy(&hired->roused);
+        worker *added = &threads->workers[threads->thread_count];
+        added->owner = threads;
+        uv_cond_init(&added->wakeup);
+        if (uv_thread_create(&added->thread, work, added) != 0) {
+            uv_cond_destroy(&added->wakeup);
             scheduler_free(threads);
             return NULL;
         }
@@ -179,7 +180,7 @@ task *scheduler_add(scheduler *threads, const task_type *type, void *context)
     task *added = allocate(sizeof *added);
     *added = (task){.owner = threads, .type = type, .context = context};
     uv_mutex_lock(&threads->lock);
-    line_up(added, &threads->quick, WHEN_WOKEN);
+    enqueue(added, &threads->quick, WHEN_WOKEN);
     uv_mutex_unlock(&threads->lock);
     return added;
 }
@@ -192,8 +193,8 @@ void task_wake(task *woken)
     woken->woken = true;
     if (woken->lane && now < woken->node.key) {
         heap_remove(&woken->lane->waiting, &woken->node);
-        line_up(woken, woken->lane, now);
-        rouse_one(threads);
+        enqueue(woken, woken->lane, now);
+        wake_worker(threads);
     }
     uv_mutex_unlock(&threads->lock);
 }
@@ -203,12 +204,12 @@ void scheduler_stop(scheduler *threads)
     uv_mutex_lock(&threads->lock);
     threads->stopping = true;
     while (!LIST_EMPTY(&threads->idle))
-        rouse_one(threads);
+        wake_worker(threads);
     uv_mutex_unlock(&threads->lock);
     while (threads->thread_count > 0) {
         worker *last = &threads->workers[--threads->thread_count];
         uv_thread_join(&last->thread);
-        uv_cond_destroy(&last->roused);
+        uv_cond_destroy(&last->wakeup);
     }
 }
 

@@ -23,23 +23,23 @@ typedef struct task task;
 typedef struct task_type {
     /// Works for a short while, and returns when it wants its next turn.
     uint64_t (*take_turn)(void *context);
-    /// Called once the task is done, or when the pool is freed. May be NULL.
+    /// Called once the task is done, or when the scheduler is freed. May be NULL.
     void (*release)(void *context);
 } task_type;
 
 /// Needs two threads or more. NULL if the system gives none.
 scheduler *scheduler_start(size_t thread_count);
 
-/// The task is the pool's, and has no turn until it is woken.
+/// The task is the scheduler's, and has no turn until it is woken.
 task *scheduler_add(scheduler *threads, const task_type *type, void *context);
 
 /// Asks for a turn as soon as may be, from any thread.
 void task_wake(task *woken);
 
-/// Waits for the turns under way, and gives no more. Tasks can still be woken, to no effect.
+/// Waits for the turns in progress, and gives no more. Tasks can still be woken, to no effect.
 void scheduler_stop(scheduler *threads);
 
-/// Stops the pool first, if need be.
+/// Stops the scheduler first, if need be.
 void scheduler_free(scheduler *threads);
 
 #endif

@@ -3,8 +3,17 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <time.h>
 
+#include "base/duration.h"
 #include "base/memory.h"
+
+uint64_t thread_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
 
 bool fail_no_thread(failure *why)
 {
@@ -23,7 +32,7 @@ struct thread_pool {
     /// lose a signal before glibc 2.41 (its bug 25847).
     uv_sem_t wakeups;
     STAILQ_HEAD(, pool_job) jobs;
-    atomic_size_t unfinished; ///< waiting or under way
+    atomic_size_t unfinished; ///< waiting or in progress
     bool has_stopped;
     size_t count, max_threads;
     uv_thread_t threads[];

@@ -6,6 +6,9 @@
 
 #include "base/failure.h"
 
+/// How long a processor has worked for the calling thread, in nanoseconds.
+uint64_t thread_time(void);
+
 /// Gives the reason for a thread that could not be started, and returns false.
 bool fail_no_thread(failure *why);
 
@@ -47,7 +50,7 @@ bool periodic_start(periodic_task *task, failure *why);
 /// Also while it is not running.
 void periodic_wake(periodic_task *task);
 
-/// Waits for the call under way, if it is running.
+/// Waits for the call in progress, if it is running.
 void periodic_stop(periodic_task *task);
 
 /// Stops it first.

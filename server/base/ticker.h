@@ -6,7 +6,7 @@
 
 #include "base/duration.h"
 
-/// Lateness up to this is made good. The rest is given up, so there is never a debt of beats.
+/// Lateness up to this is caught up. The rest is given up, so there is never a debt of beats.
 #define TICKER_SLACK (100 * MILLISECOND)
 
 static inline uint64_t later_of(uint64_t time, uint64_t other)

@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 #include "net/route.h"
-#include "store/token_store.h"
+#include "store/token.h"
 
 /// Fails if this build has no cluster. `wanted` is the flag or the subcommand that needs one.
 bool check_cluster_support(const char *wanted, failure *why);

@@ -3,7 +3,7 @@
 #define SERVER_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "room/state.h"
+#include "room/room.h"
 
 typedef bool action(const options *given);
 
@@ -11,6 +11,6 @@ action serve_scene, run_scene, replay_recording, check_scene, send_command, watc
 action create_token, list_tokens, revoke_token, back_up_folder;
 
 /// Takes the world over, and serves it until a signal comes.
-bool serve_world(const options *given, struct sim served);
+bool serve_world(const options *given, room_def served);
 
 #endif

@@ -45,7 +45,7 @@ static bool apply_environment(options *parsed, flag_set *given, failure *why)
 
 typedef struct config_reader {
     options *parsed;
-    options overruled; ///< takes the values that do not count, which are still checked
+    options overridden; ///< takes the values that do not count, which are still checked
     flag_set earlier;
     flag_set *given;
     failure *why;
@@ -77,7 +77,7 @@ static bool apply_entry(config_reader *reader, const char *key, const char *valu
     const flag *setting = find_setting(key, reader->why);
     if (!setting)
         return false;
-    options *target = reader->earlier.has[setting - flags] ? &reader->overruled : reader->parsed;
+    options *target = reader->earlier.has[setting - flags] ? &reader->overridden : reader->parsed;
     reader->given->has[setting - flags] = true;
     return flag_parse(setting, keep_unquoted(&reader->parsed->memory, value), target,
                       reader->why) ||

@@ -56,7 +56,7 @@ extern const value_kind a_text, an_output_file, a_secret;
 /// An authority, and a url.
 extern const value_kind a_listen_address, a_server_address;
 
-/// These add to a name_list or a ip_range_list.
+/// These add to a name_list or an ip_range_list.
 extern const value_kind some_hosts, some_origins, some_networks;
 
 #endif

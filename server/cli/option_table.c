@@ -105,7 +105,7 @@ const flag flags[] = {
     {"--max-connections-per-address", "N", SERVE, &a_number, SETS(net.max_connections_per_address),
      "clients from one address", RANGE(1, MAX_SOCKETS)},
     {"--max-handshakes", "N", SERVE, &a_number, SETS(net.max_handshakes),
-     "handshakes and downloads under way", RANGE(1, MAX_SOCKETS)},
+     "handshakes and downloads in progress", RANGE(1, MAX_SOCKETS)},
     {"--max-handshakes-per-address", "N", SERVE, &a_number, SETS(net.max_handshakes_per_address),
      "of those, from one address", RANGE(1, MAX_SOCKETS)},
     {"--handshake-timeout", "SECONDS", SERVE, &a_duration, SETS(net.handshake_timeout),

@@ -5,7 +5,8 @@
 #include "base/log.h"
 #include "nats/settings.h"
 #include "net/settings.h"
-#include "room/settings.h"
+#include "room/context.h"
+#include "sim/scene.h"
 #include "sim/world.h"
 #include "store/token.h"
 

@@ -13,7 +13,6 @@
 typedef struct announcement {
     const options *given;
     share_links links;
-
 } announcement;
 
 static void announce(void *context, const net_settings *net)
@@ -64,7 +63,7 @@ static bool join_cluster(const options *given, room_settings *worlds, cluster_ha
            report("rotorwire", &why);
 }
 
-bool serve_world(const options *given, struct sim served)
+bool serve_world(const options *given, room_def served)
 {
     keyring keys = {0};
     announcement announced = {.given = given};
@@ -89,7 +88,7 @@ bool serve_world(const options *given, struct sim served)
     if (ok)
         ok = daemon_serve(&plan, served, &why) || report("rotorwire", &why);
     else
-        sim_free(&served);
+        room_def_free(&served);
     store_close(folder);
     keyring_free(&keys);
     close_cluster(&joined);
@@ -109,14 +108,14 @@ static bool load(const options *given, struct sim *loaded)
 
 bool serve_scene(const options *given)
 {
-    struct sim served = {0};
+    room_def served = {0};
     failure why;
     log_configure(given->log_level, given->log_format);
-    if (!load(given, &served))
+    if (!load(given, &served.sim))
         return false;
-    served.world.paused = given->paused;
+    served.sim.world.paused = given->paused;
     if (!given->record || recording_claim(given->record, &served.recording, &why))
         return serve_world(given, served);
-    sim_free(&served);
+    room_def_free(&served);
     return report(given->record, &why);
 }

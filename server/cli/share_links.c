@@ -1,6 +1,7 @@
 #include "cli/share_links.h"
 
 #include <stdio.h>
+#include <uv.h>
 
 #include "base/log.h"
 

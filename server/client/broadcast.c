@@ -1,207 +1,75 @@
 #include "client/broadcast.h"
 
 #include "proto/protobuf.h"
-#include "room/admission.h"
 #include "sim/convert/body.h"
 #include "sim/convert/geometry.h"
 #include "sim/convert/state.h"
 
-enum {
-    NEWCOMERS_A_SECOND = 1000, ///< whose Welcomes leave the socket loop time for the others
-};
-
-typedef msg_ServerMessage composer(const audience *all, converter *c);
-
-static void release_each(message_buffer **frames)
+static void drop_encoded(client_list *clients)
 {
-    for (int format = 0; format < ENCODING_COUNT; format++) {
-        message_release(frames[format]);
-        frames[format] = NULL;
+    welcome_cache_clear(&clients->welcomes);
+    message_release_each(clients->snapshots);
+}
+
+void clients_init(client_list *clients, const world *shown, const char *world_name)
+{
+    *clients = (client_list){.world = shown, .world_name = world_name, .first_id = 1};
+    TAILQ_INIT(&clients->all);
+}
+
+void clients_destroy(client_list *clients)
+{
+    for (struct client *next, *each = TAILQ_FIRST(&clients->all); each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        streams_unsubscribe(&clients->streams, each);
+        client_free(each);
+    }
+    map_free(&clients->remote);
+    buffer_free(&clients->feed);
+    drop_encoded(clients);
+}
+
+void clients_add(client_list *clients, struct client *client)
+{
+    TAILQ_INSERT_TAIL(&clients->all, client, link);
+    clients->count++;
+    client->id = ++clients->last_id;
+    if (client->peer) {
+        LIST_INSERT_HEAD(&clients->peers, client->peer, link);
+        clients->peer_count++;
+    }
+    welcome_send(&clients->welcomes, clients->world, clients->world_name, client);
+}
+
+void clients_remove(client_list *clients, struct client *client)
+{
+    streams_unsubscribe(&clients->streams, client);
+    TAILQ_REMOVE(&clients->all, client, link);
+    clients->count--;
+    if (client->peer) {
+        LIST_REMOVE(client->peer, link);
+        clients->peer_count--;
     }
 }
 
-void broadcast_to(broadcast *shared, struct client *hearer)
+struct client *clients_find(const client_list *clients, uint32_t id)
 {
-    message_buffer **encoded = &shared->frames[hearer->encoding];
-    if (!*encoded)
-        *encoded = message_encode(&shared->message, hearer->encoding);
-    send_queue_push(&hearer->send_queue, *encoded);
-}
-
-void broadcast_end(broadcast *shared)
-{
-    release_each(shared->frames);
-}
-
-void send_to(struct client *hearer, msg_ServerMessage message, encoding format)
-{
-    message_buffer *encoded = message_encode(&message, format);
-    send_queue_push(&hearer->send_queue, encoded);
-    message_release(encoded);
-}
-
-static msg_ServerMessage compose_bare_welcome(const audience *all)
-{
-    msg_Welcome welcome = {
-        .server_version = ROTORWIRE_VERSION,
-        .world = all->world_name,
-        .tick = rw_world_tick(all->world->physics),
-        .paused = all->world->paused,
-        .has_speed = all->world->speed != 1,
-        .speed = all->world->speed,
-    };
-    return SERVER_MESSAGE(welcome, welcome);
-}
-
-static msg_ServerMessage compose_welcome(const audience *all, converter *c)
-{
-    msg_ServerMessage message = compose_bare_welcome(all);
-    message.welcome.has_scene = true;
-    message.welcome.scene = world_describe(all->world, c);
-    write_welcome_geometries(c, all->world->physics, &message.welcome);
-    return message;
-}
-
-static msg_ServerMessage compose_snapshot(const audience *all, converter *c)
-{
-    return SERVER_MESSAGE(snapshot, write_snapshot(c, all->world->physics));
-}
-
-static message_buffer *cached(const audience *all, message_buffer **cache, encoding format,
-                              composer *compose)
-{
-    if (!cache[format]) {
-        arena memory = {0};
-        converter c = world_converter(all->world, &memory, NULL);
-        msg_ServerMessage message = compose(all, &c);
-        cache[format] = message_encode(&message, format);
-        arena_free(&memory);
-    }
-    return cache[format];
-}
-
-static void drop_greetings(audience *all)
-{
-    for (size_t role = 0; role < COUNT_OF(all->greetings); role++) {
-        for (int format = 0; format < ENCODING_COUNT; format++) {
-            message_release(all->greetings[role][format].content);
-            all->greetings[role][format].content = NULL;
-        }
-    }
-}
-
-static void drop_cache(audience *all)
-{
-    if (all->welcomes[ENCODING_PROTOBUF] || all->welcomes[ENCODING_JSON])
-        drop_greetings(all);
-    release_each(all->welcomes);
-    release_each(all->snapshots);
-}
-
-static msg_ServerMessage with_rights(msg_ServerMessage message, const permissions *granted,
-                                     arena *memory)
-{
-    message.welcome.role = granted->role;
-    message.welcome.identity = granted->identity;
-    message.welcome.forbidden = list_forbidden(granted, memory);
-    message.welcome.confined = granted->confined;
-    return message;
-}
-
-static bool is_for(const greeting *kept, const permissions *granted)
-{
-    return kept->content && kept->permissions.confined == granted->confined &&
-           strcmp(kept->permissions.identity, granted->identity) == 0;
-}
-
-/// The world is described once for all, and each client's permissions are added to the encoded
-/// bytes.
-static message_buffer *greet(audience *all, const struct client *hearer, arena *memory)
-{
-    encoding format = hearer->encoding;
-    greeting *kept = &all->greetings[hearer->permissions.role][format];
-    if (is_for(kept, &hearer->permissions))
-        return kept->content;
-    msg_ServerMessage own = with_rights(SERVER_MESSAGE(welcome, {0}), &hearer->permissions, memory);
-    message_release(kept->content);
-    *kept = (greeting){
-        hearer->permissions,
-        message_extend(cached(all, all->welcomes, format, compose_welcome), &own, "role")};
-    return kept->content;
-}
-
-static void welcome(audience *all, struct client *hearer)
-{
-    if (hearer->gone || hearer->peer)
-        return;
-    all->described += !hearer->quiet;
-    arena memory = {0};
-    if (hearer->quiet)
-        send_to(hearer, with_rights(compose_bare_welcome(all), &hearer->permissions, &memory),
-                hearer->encoding);
-    else
-        send_queue_push(&hearer->send_queue, greet(all, hearer, &memory));
-    arena_free(&memory);
-}
-
-void audience_init(audience *all, const world *watched, const char *world_name)
-{
-    *all = (audience){.world = watched, .world_name = world_name, .first_id = 1};
-    TAILQ_INIT(&all->clients);
-}
-
-void audience_destroy(audience *all)
-{
-    for (struct client *next, *freed = TAILQ_FIRST(&all->clients); freed; freed = next) {
-        next = TAILQ_NEXT(freed, link);
-        lineup_drop(&all->lineup, freed);
-        client_free(freed);
-    }
-    gallery_free(&all->gallery);
-    buffer_free(&all->feed.news);
-    drop_cache(all);
-}
-
-void audience_admit(audience *all, struct client *newcomer)
-{
-    TAILQ_INSERT_TAIL(&all->clients, newcomer, link);
-    all->count++;
-    newcomer->id = ++all->last_id;
-    if (newcomer->peer) {
-        LIST_INSERT_HEAD(&all->feed.peers, newcomer->peer, link);
-        all->feed.peer_count++;
-    }
-    welcome(all, newcomer);
-}
-
-bool audience_is_crowded(const audience *all, const struct client *newcomer, bool is_tick_near)
-{
-    uint32_t tick_rate = rw_world_settings(all->world->physics)->tick_rate;
-    bool may_compose = all->described == 0 && !is_tick_near;
-    return !newcomer->quiet &&
-           (all->welcomes[newcomer->encoding] ? all->described * tick_rate >= NEWCOMERS_A_SECOND
-                                              : !may_compose);
-}
-
-void audience_dismiss(audience *all, struct client *leaver)
-{
-    lineup_drop(&all->lineup, leaver);
-    TAILQ_REMOVE(&all->clients, leaver, link);
-    all->count--;
-    if (leaver->peer) {
-        LIST_REMOVE(leaver->peer, link);
-        all->feed.peer_count--;
-    }
-}
-
-struct client *audience_find(const audience *all, uint32_t id)
-{
-    EACH_CLIENT(each, all)
+    EACH_CLIENT(each, clients)
     {
         if (each->id == id)
             return each;
     }
     return NULL;
+}
+
+bool clients_want_snapshots(const client_list *clients)
+{
+    EACH_CLIENT(each, clients)
+    {
+        if (each->subscription.snapshot_rate > 0)
+            return true;
+    }
+    return false;
 }
 
 static bool lacks_shapes(const msg_Changes *changes)
@@ -225,96 +93,129 @@ static void add_shapes(converter *c, const rw_world *physics, msg_Changes *chang
     }
 }
 
-static msg_ServerMessage compose_changes(const audience *all, converter *c, msg_Changes changes,
+static msg_ServerMessage compose_changes(converter *c, const rw_world *physics, msg_Changes changes,
                                          bool adds_shapes)
 {
-    changes.tick = rw_world_tick(all->world->physics);
+    changes.tick = rw_world_tick(physics);
     if (adds_shapes)
-        add_shapes(c, all->world->physics, &changes);
-    write_changed_geometries(c, all->world->physics, &changes);
+        add_shapes(c, physics, &changes);
+    write_changed_geometries(c, physics, &changes);
     return SERVER_MESSAGE(changes, changes);
 }
 
-void audience_world_changed(audience *all, const msg_Changes *changes)
+void broadcast_changes(client_list *clients, const msg_Changes *changes)
 {
-    drop_cache(all);
-    if (all->count == all->feed.peer_count || protobuf_is_empty(&msg_Changes_schema, changes))
+    drop_encoded(clients);
+    if (!changes || clients->count == clients->peer_count ||
+        protobuf_is_empty(&msg_Changes_schema, changes))
         return;
     arena memory = {0};
-    converter c = world_converter(all->world, &memory, NULL);
-    broadcast as_given = {0}, with_shapes = {0};
+    converter c = world_converter(clients->world, &memory, NULL);
+    lazy_message as_given = {0}, with_shapes = {0};
     bool is_lacking = lacks_shapes(changes);
     notifier_begin_batch();
-    EACH_CLIENT(each, all)
+    EACH_CLIENT(each, clients)
     {
         if (each->peer)
             continue;
         bool adds_shapes = is_lacking && !each->subscription.keeps_shapes;
-        broadcast *news = adds_shapes ? &with_shapes : &as_given;
-        if (!news->message.which_message)
-            news->message = compose_changes(all, &c, *changes, adds_shapes);
-        broadcast_to(news, each);
+        lazy_message *shared = adds_shapes ? &with_shapes : &as_given;
+        if (!shared->message.which_message)
+            shared->message = compose_changes(&c, clients->world->physics, *changes, adds_shapes);
+        client_send_shared(each, shared);
     }
     notifier_end_batch();
-    broadcast_end(&as_given);
-    broadcast_end(&with_shapes);
+    message_release_each(as_given.encoded);
+    message_release_each(with_shapes.encoded);
     arena_free(&memory);
 }
 
-void audience_world_replaced(audience *all)
+void broadcast_welcome(client_list *clients)
 {
-    lineup_restart(&all->lineup);
-    drop_cache(all);
-    EACH_CLIENT(each, all)
-    welcome(all, each);
+    streams_restart(&clients->streams);
+    drop_encoded(clients);
+    EACH_CLIENT(each, clients)
+    {
+        welcome_send(&clients->welcomes, clients->world, clients->world_name, each);
+    }
 }
 
-void audience_send_events(audience *all)
+void broadcast_events(client_list *clients)
 {
-    const rw_world *physics = all->world->physics;
+    const rw_world *physics = clients->world->physics;
     if (rw_world_events(physics).count == 0)
         return;
     arena memory = {0};
-    converter c = world_converter(all->world, &memory, NULL);
-    broadcast unfiltered = {0};
-    EACH_CLIENT(each, all)
+    converter c = world_converter(clients->world, &memory, NULL);
+    lazy_message unfiltered = {0};
+    EACH_CLIENT(each, clients)
     {
         const event_filter *filter = &each->subscription.events;
         if (event_filter_passes_all(filter)) {
             if (!unfiltered.message.which_message)
                 unfiltered.message = SERVER_MESSAGE(events, write_events(&c, physics, filter));
-            broadcast_to(&unfiltered, each);
+            client_send_shared(each, &unfiltered);
         } else if (filter->kinds) {
             msg_Events chosen = write_events(&c, physics, filter);
             if (chosen.events.count > 0)
-                send_to(each, SERVER_MESSAGE(events, chosen), each->encoding);
+                client_send(each, SERVER_MESSAGE(events, chosen));
         }
     }
-    broadcast_end(&unfiltered);
+    message_release_each(unfiltered.encoded);
     arena_free(&memory);
 }
 
-bool audience_wants_snapshots(const audience *all)
+static message_buffer *get_snapshot(client_list *clients, encoding format)
 {
-    EACH_CLIENT(each, all)
-    {
-        if (each->subscription.snapshot_rate > 0)
-            return true;
+    if (!clients->snapshots[format]) {
+        arena memory = {0};
+        converter c = world_converter(clients->world, &memory, NULL);
+        msg_Snapshot snapshot = write_snapshot(&c, clients->world->physics);
+        clients->snapshots[format] = message_encode(&SERVER_MESSAGE(snapshot, snapshot), format);
+        arena_free(&memory);
     }
-    return false;
+    return clients->snapshots[format];
 }
 
-uint32_t audience_send_snapshots(audience *all, const ticker *clock)
+uint32_t broadcast_snapshots(client_list *clients, const ticker *clock)
 {
     uint32_t dropped = 0;
     notifier_begin_batch();
-    lineup_send(&all->lineup, all->world, clock);
-    EACH_CLIENT(each, all)
+    streams_send(&clients->streams, clients->world, clock);
+    EACH_CLIENT(each, clients)
     {
-        if (!each->seat.channel && ticker_fires_at(clock, each->subscription.snapshot_rate))
-            dropped += send_queue_push_snapshot(
-                &each->send_queue, cached(all, all->snapshots, each->encoding, compose_snapshot));
+        if (!each->stream.group && ticker_fires_at(clock, each->subscription.snapshot_rate))
+            dropped +=
+                send_queue_push_snapshot(&each->send_queue, get_snapshot(clients, each->encoding));
     }
     notifier_end_batch();
     return dropped;
+}
+
+/// Encoded lists that are put end to end are one list.
+void feed_append(buffer *feed, msg_FeedItem item)
+{
+    protobuf_encode(&msg_Feed_schema, &(msg_Feed){.items = {&item, 1}}, feed);
+}
+
+void feed_add(client_list *clients, msg_FeedItem item)
+{
+    if (clients->peer_count > 0)
+        feed_append(&clients->feed, item);
+}
+
+void broadcast_feed(client_list *clients)
+{
+    if (clients->feed.size == 0)
+        return;
+    message_buffer *feed = message_from_bytes(clients->feed, ENCODING_PROTOBUF);
+    clients->feed = (buffer){0};
+    notifier_begin_batch();
+    EACH_PEER(each, clients)
+    {
+        if (each->is_synced)
+            send_queue_push(&each->client->send_queue, feed);
+    }
+    notifier_end_batch();
+    message_release(feed);
 }

@@ -4,134 +4,123 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/// It is random, since bodies keep their owners through restarts and in checkpoints.
-static void invent_identity(permissions *granted)
-{
-    uint64_t number = uv_hrtime();
-    uv_random(NULL, NULL, &number, sizeof number, 0, NULL);
-    snprintf(granted->identity, sizeof granted->identity, "~%016" PRIx64, number);
-}
+#include "base/random.h"
 
-static peer_state *appoint_liaison(struct client *appointed)
-{
-    peer_state *made = allocate(sizeof *made);
-    made->client = appointed;
-    send_queue_init(&made->tidings, (notify_target){0});
-    return made;
-}
-
-const char *const role_names[] = {
-    [msg_Role_NO_ROLE] = "none",
-    [msg_Role_VIEWER] = "viewer",
-    [msg_Role_PLAYER] = "player",
-    [msg_Role_ADMIN] = "admin",
-    NULL,
+enum {
+    LARGE_MESSAGE_SIZE = 64 << 10, ///< would hold up the socket loop for a millisecond
 };
 
-struct client *client_join(inbox *door, const client_hello *hello, notify_target reader)
+struct client *client_join(inbox *room_inbox, const client_hello *hello, notify_target reader)
 {
-    struct client *newcomer = allocate(sizeof *newcomer);
-    newcomer->world = door;
-    newcomer->encoding = hello->encoding;
-    newcomer->quiet = hello->quiet;
-    newcomer->permissions = hello->permissions;
+    struct client *client = allocate(sizeof *client);
+    client->inbox = room_inbox;
+    client->encoding = hello->encoding;
+    client->quiet = hello->quiet;
+    client->permissions = hello->permissions;
+    // It is random, since bodies keep their owners through restarts and in checkpoints.
     if (hello->permissions.role == msg_Role_PLAYER && !hello->permissions.identity[0])
-        invent_identity(&newcomer->permissions);
-    memcpy(newcomer->name, hello->name, sizeof newcomer->name);
-    memcpy(newcomer->session, hello->session, sizeof newcomer->session);
-    if (hello->is_peer)
-        newcomer->peer = appoint_liaison(newcomer);
-    newcomer->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
-    send_queue_init(&newcomer->send_queue, reader);
-    inbox_post(door, request_create(REQUEST_JOIN, newcomer));
-    return newcomer;
+        snprintf(client->permissions.identity, sizeof client->permissions.identity, "~%016" PRIx64,
+                 random_number());
+    memcpy(client->name, hello->name, sizeof client->name);
+    memcpy(client->session, hello->session, sizeof client->session);
+    if (hello->is_peer) {
+        client->peer = allocate(sizeof *client->peer);
+        client->peer->client = client;
+        send_queue_init(&client->peer->received, (notify_target){0});
+    }
+    client->subscription.snapshot_rate = hello->quiet ? 0 : DEFAULT_SNAPSHOT_RATE;
+    send_queue_init(&client->send_queue, reader);
+    inbox_push(room_inbox, request_create(REQUEST_JOIN, client));
+    return client;
 }
 
-static request *request_from(struct client *sender, request_kind kind, encoding format)
+static request *create_request(struct client *client, request_kind kind, encoding format)
 {
-    request *asked = request_create(kind, sender);
-    asked->format = format;
-    asked->reply_encoding = sender->encoding == ENCODING_JSON ? ENCODING_JSON : format;
-    return asked;
+    request *req = request_create(kind, client);
+    req->format = format;
+    req->reply_encoding = client->encoding == ENCODING_JSON ? ENCODING_JSON : format;
+    return req;
 }
 
-static void post(request *asked)
+static void enqueue(struct client *client, request *req)
 {
-    struct client *sender = asked->sender;
-    request_weigh(asked);
-    sender->unanswered++;
-    sender->unanswered_size += asked->size;
-    inbox_post(sender->world, asked);
+    request_count_size(req);
+    client->unanswered++;
+    client->unanswered_size += req->size;
+    inbox_push(client->inbox, req);
 }
 
-void client_submit(struct client *sender, buffer bytes, encoding format)
+void client_submit(struct client *client, buffer bytes, encoding format)
 {
-    bool large = bytes.size > LARGE_MESSAGE_SIZE;
-    request *asked = request_from(sender, large ? REQUEST_ENCODED : REQUEST_COMMAND, format);
-    asked->bytes = bytes;
-    if (!large)
-        request_decode(asked);
-    if (asked->message.which_command == msg_ClientMessage_ack_tag) {
-        // A thousand spectators send these all the time, and none is worth waking the world for.
-        sender->read_until = asked->message.ack + (asked->message.ack < UINT64_MAX);
-        request_free(asked);
+    bool is_large = bytes.size > LARGE_MESSAGE_SIZE;
+    request *req = create_request(client, is_large ? REQUEST_ENCODED : REQUEST_COMMAND, format);
+    req->bytes = bytes;
+    if (!is_large)
+        request_decode(req);
+    if (req->message.which_command == msg_ClientMessage_ack_tag) {
+        // A thousand spectators send these all the time, and none is worth waking the room for.
+        client->acked_until = req->message.ack + (req->message.ack < UINT64_MAX);
+        request_free(req);
         return;
     }
-    post(asked);
+    enqueue(client, req);
 }
 
-void client_refuse(struct client *sender, span start, encoding format, const failure *why)
+void client_refuse(struct client *client, span start, encoding format, const failure *why)
 {
-    request *asked = request_from(sender, REQUEST_COMMAND, format);
-    request_refuse_unread(asked, start, why);
-    post(asked);
+    request *req = create_request(client, REQUEST_COMMAND, format);
+    request_refuse_unread(req, start, why);
+    enqueue(client, req);
 }
 
-void client_submit_feed(struct client *sender, buffer bytes)
+void client_submit_feed(struct client *client, buffer bytes)
 {
-    message_buffer *content = message_from_bytes(bytes, ENCODING_PROTOBUF);
-    send_queue_push(&sender->peer->tidings, content);
-    message_release(content);
-    task_wake(sender->world->reader);
+    send_queue_give(&client->peer->received, message_from_bytes(bytes, ENCODING_PROTOBUF));
+    task_wake(client->inbox->reader);
 }
 
-bool client_is_busy(const struct client *sender)
+bool client_is_busy(const struct client *client)
 {
-    return sender->unanswered >= MAX_UNANSWERED || sender->unanswered_size >= MAX_MESSAGE_SIZE;
+    return client->unanswered >= MAX_UNANSWERED || client->unanswered_size >= MAX_MESSAGE_SIZE;
 }
 
-void client_leave(struct client *leaver)
+void client_leave(struct client *client)
 {
-    leaver->gone = true;
-    notify_cancel(&leaver->send_queue.notify_handle);
-    inbox_post(leaver->world, request_create(REQUEST_LEAVE, leaver));
+    client->gone = true;
+    notify_cancel(&client->send_queue.notify_handle);
+    inbox_push(client->inbox, request_create(REQUEST_LEAVE, client));
 }
 
-bool client_take_ack(struct client *sender, uint64_t *tick)
+void client_send(struct client *client, msg_ServerMessage message)
 {
-    uint64_t read_until = sender->read_until ? atomic_exchange(&sender->read_until, 0) : 0;
-    *tick = read_until - 1;
-    return read_until > 0;
+    send_queue_give(&client->send_queue, message_encode(&message, client->encoding));
 }
 
-void client_finish_request(request *answered)
+bool client_take_ack(struct client *client, uint64_t *tick)
 {
-    struct client *sender = answered->sender;
+    uint64_t acked_until = client->acked_until ? atomic_exchange(&client->acked_until, 0) : 0;
+    *tick = acked_until - 1;
+    return acked_until > 0;
+}
+
+void client_finish_request(request *req)
+{
+    struct client *client = req->sender;
     // The loop may be adding commands meanwhile, so the counts are read as they are lowered.
-    size_t count = atomic_fetch_sub(&sender->unanswered, 1);
-    size_t size = atomic_fetch_sub(&sender->unanswered_size, answered->size);
+    size_t count = atomic_fetch_sub(&client->unanswered, 1);
+    size_t size = atomic_fetch_sub(&client->unanswered_size, req->size);
     if (count >= MAX_UNANSWERED || size >= MAX_MESSAGE_SIZE)
-        send_queue_notify(&sender->send_queue);
-    request_free(answered);
+        send_queue_notify(&client->send_queue);
+    request_free(req);
 }
 
-void client_free(struct client *freed)
+void client_free(struct client *client)
 {
-    request_free(freed->awaited);
-    event_filter_free(&freed->subscription.events);
-    send_queue_destroy(&freed->send_queue);
-    if (freed->peer)
-        send_queue_destroy(&freed->peer->tidings);
-    free(freed->peer);
-    free(freed);
+    request_free(client->in_progress);
+    event_filter_free(&client->subscription.events);
+    send_queue_destroy(&client->send_queue);
+    if (client->peer)
+        send_queue_destroy(&client->peer->received);
+    free(client->peer);
+    free(client);
 }

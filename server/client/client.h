@@ -1,10 +1,11 @@
-/// A client as a world knows it. The network side calls the functions, and empties the send queue.
+/// A client as a room knows it. The network side submits its messages, and empties its send queue.
 #ifndef SERVER_CLIENT_CLIENT_H
 #define SERVER_CLIENT_CLIENT_H
 
-#include "client/inbox.h"
+#include "base/rate_limiter.h"
+#include "client/permissions.h"
+#include "client/request.h"
 #include "client/send_queue.h"
-#include "client/stream_group.h"
 #include "sim/convert/events.h"
 
 enum {
@@ -14,18 +15,6 @@ enum {
     /// A client with this many unanswered commands, or a largest message's worth, is busy.
     MAX_UNANSWERED = 256,
 };
-
-/// By msg_Role, and ending with NULL. No role is "none".
-extern const char *const role_names[];
-
-/// What a client has been granted.
-typedef struct permissions {
-    msg_Role role;
-    bool confined; ///< to the world that it joins
-    /// Who it is, as the owner of bodies. A player without one is given one of its own, which
-    /// starts with "~".
-    char identity[MAX_IDENTITY_BYTES + 1];
-} permissions;
 
 /// What is known of a client as it connects.
 typedef struct client_hello {
@@ -37,12 +26,13 @@ typedef struct client_hello {
     bool is_peer;
 } client_hello;
 
-/// Makes a client stand for another node: for a relay in a world, and for the world in a replica.
+/// A peer is a client that stands for another node: for a relay in the owner's room, and for the
+/// owner in a replica. It sends and gets Feeds, instead of commands and ServerMessages.
 typedef struct peer_state {
     LIST_ENTRY(peer_state) link;
     struct client *client;
-    send_queue tidings; ///< what that node has sent
-    bool is_briefed;    ///< so that news make sense to it
+    send_queue received; ///< the Feeds that its node has sent
+    bool is_synced;      ///< it has been sent the state from which the feed goes on
 } peer_state;
 
 typedef struct subscription {
@@ -52,66 +42,100 @@ typedef struct subscription {
     bool keeps_shapes; ///< so that a changed body needs only one that is new
 } subscription;
 
+/// Where a client stands in a compact stream.
+typedef struct stream_cursor {
+    struct stream_group *group; ///< NULL unless it takes one
+    LIST_ENTRY(client) link;
+    uint64_t sequence; ///< of the last frame that it was sent, or 0
+    uint64_t *unacked; ///< a ring: the ticks of the frames that it has not acknowledged
+    uint32_t first_unacked;
+    uint32_t unacked_count;
+    bool is_ready; ///< for the frame that is being sent
+} stream_cursor;
+
+/// Why a client's requests wait. room/dispatch.c sets and clears it.
+typedef enum block_reason {
+    NOT_BLOCKED,
+    BLOCKED_BY_OWN_REQUEST, ///< its step or its job is in progress
+    BLOCKED_BY_SESSION,     ///< so is that of its session's earlier connection
+    BLOCKED_BY_STEP,        ///< it wants to step a world that another client steps
+    BLOCKED_BY_BORROWER,    ///< it wants to change a world that a lockstep or a move has borrowed
+    BLOCKED_BY_CHECKPOINT,  ///< as dedup_awaits_checkpoint says
+    BLOCKED_BY_RATE_LIMIT,  ///< its commands have had their share of the room's time
+    BLOCKED_BY_WELCOME,     ///< its Welcome would delay the next tick
+} block_reason;
+
 struct client {
-    inbox *world;
+    // These do not change.
+    inbox *inbox; ///< its room's
     encoding encoding;
     bool quiet;
     permissions permissions;
     char session[MAX_SESSION_BYTES + 1];
-    peer_state *peer; ///< NULL for a client
+    peer_state *peer; ///< NULL unless it is one
+
+    // These are shared with the socket loop.
     send_queue send_queue;
     atomic_size_t unanswered;
     atomic_size_t unanswered_size;
     atomic_bool gone;
-    _Atomic uint64_t read_until; ///< the tick after that of its newest ack, or 0 once taken
+    _Atomic uint64_t acked_until; ///< the tick after that of its newest ack, or 0 once taken
 
-    // The rest is for the world's thread alone.
+    // The rest is under the room's lock.
     TAILQ_ENTRY(client) link;
     uint32_t id;
     char name[MAX_CLIENT_NAME_BYTES + 1];
     subscription subscription;
-    seat seat;
+    stream_cursor stream;
+    block_reason blocked_by;
+    request *in_progress;  ///< its step or its job, or NULL
+    uint32_t held_replies; ///< that wait for the journal
     msg_Resend resent;     ///< which of its commands an earlier connection may have brought
-    uint64_t talked_until; ///< how far ahead its messages have used up their allowance
-    uint64_t worked_until; ///< the same for the time that its commands have taken
-    uint32_t held_answers; ///< in the outbox
-    request *awaited;      ///< a step or an errand of its own that is under way
-    bool held;             ///< some of its requests wait, so all later ones must
+    rate_limiter say_limit;
+    rate_limiter time_limit; ///< on the time that its commands take
 };
 
+// For the network side.
+
 /// The client's send queue gets a Welcome, then all that follows it.
-struct client *client_join(inbox *door, const client_hello *hello, notify_target reader);
+struct client *client_join(inbox *room_inbox, const client_hello *hello, notify_target reader);
 
-/// Takes over a message's bytes and queues it. The answer comes to the client's send queue.
-void client_submit(struct client *sender, buffer bytes, encoding format);
+/// Takes over a message's bytes and queues it. The reply comes to the client's send queue.
+void client_submit(struct client *client, buffer bytes, encoding format);
 
-/// Answers, in its turn, a message that is not to be read. Its start is enough.
-void client_refuse(struct client *sender, span start, encoding format, const failure *why);
+/// Answers, in its order, a message that is not to be read. Its start is enough.
+void client_refuse(struct client *client, span start, encoding format, const failure *why);
 
 /// Takes over an encoded Feed from a peer's node.
-void client_submit_feed(struct client *sender, buffer bytes);
+void client_submit_feed(struct client *client, buffer bytes);
 
-/// Whether to read no more from the client for now. Its send queue rings when that may have
-/// changed.
-bool client_is_busy(const struct client *sender);
+/// Whether to read no more from it for now. Its reader is notified when that may have changed.
+bool client_is_busy(const struct client *client);
 
-/// What the client has sent is still applied. The caller must not touch the client again.
-void client_leave(struct client *leaver);
+/// What it has sent is still applied. The caller must not touch the client again.
+void client_leave(struct client *client);
 
-// For the world's side.
+// For the room's side.
 
 /// What a command_context takes as its `player`.
-static inline const char *client_as_player(const struct client *sender)
+static inline const char *client_as_player(const struct client *client)
 {
-    return sender->permissions.role == msg_Role_ADMIN ? NULL : sender->permissions.identity;
+    return client->permissions.role == msg_Role_ADMIN ? NULL : client->permissions.identity;
+}
+
+void client_send(struct client *client, msg_ServerMessage message);
+
+static inline void client_send_shared(struct client *client, lazy_message *shared)
+{
+    send_queue_push(&client->send_queue, lazy_message_get(shared, client->encoding));
 }
 
 /// Whether an `ack` has come since the last call.
-bool client_take_ack(struct client *sender, uint64_t *tick);
+bool client_take_ack(struct client *client, uint64_t *tick);
 
-/// Frees a command that has been answered, which makes room for the client's next.
-void client_finish_request(request *answered);
+/// Frees a command that has been answered, which lets its sender submit another.
+void client_finish_request(request *req);
 
-void client_free(struct client *freed);
+void client_free(struct client *client);
 
 #endif

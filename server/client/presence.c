@@ -1,133 +1,186 @@
 #include "client/presence.h"
 
-#include "room/replication.h"
-#include "room/services.h"
+#include <stdio.h>
 
-static msg_Client describe(const struct client *described)
+enum {
+    MAX_SAID_BYTES = 4096, ///< topic, text and data together
+    MAX_ADDRESSEES = 1024,
+    MAX_SAID_RATE = 500, ///< messages a second from one client, and so many at once
+};
+
+typedef struct remote_client {
+    uint32_t id;
+    char name[MAX_CLIENT_NAME_BYTES + 1];
+    const struct client *peer; ///< that has told of it
+} remote_client;
+
+static remote_client *find_remote(const client_list *clients, uint32_t id)
 {
-    return (msg_Client){described->id, described->name};
+    return map_find(&clients->remote, MAP_KEY(id));
 }
 
-static void tell_subscribers(audience *all, msg_ServerMessage message, const struct client *except)
+/// Adds the client, or renames it. Returns whether it is new.
+static bool put_remote(client_list *clients, msg_Client who, const struct client *peer)
 {
-    broadcast news = {.message = message};
-    EACH_CLIENT(each, all)
+    remote_client *remote = map_ensure(&clients->remote, MAP_KEY(who.id), sizeof *remote);
+    bool is_new = !remote->peer;
+    *remote = (remote_client){who.id, .peer = peer};
+    snprintf(remote->name, sizeof remote->name, "%s", span_of(who.name).data);
+    return is_new;
+}
+
+/// Adds to `joined` those that this peer has told of, or all if it is NULL.
+static void list_remote(const client_list *clients, const struct client *peer, msg_Presence *list,
+                        arena *memory)
+{
+    MAP_EACH (remote_client, each, &clients->remote) {
+        if (!peer || each->peer == peer)
+            *LIST_APPEND(list->joined, memory) =
+                (msg_Client){each->id, arena_copy_text(memory, each->name)};
+    }
+}
+
+static msg_Client describe(const struct client *client)
+{
+    return (msg_Client){client->id, client->name};
+}
+
+static void send_to_subscribers(client_list *clients, msg_ServerMessage message,
+                                const struct client *except)
+{
+    lazy_message shared = {.message = message};
+    EACH_CLIENT(each, clients)
     {
         if (each->subscription.presence && each != except)
-            broadcast_to(&news, each);
+            client_send_shared(each, &shared);
     }
-    broadcast_end(&news);
+    message_release_each(shared.encoded);
 }
 
-static void tell_everyone(audience *all, msg_Presence news)
+static void send_to_all_nodes(client_list *clients, msg_Presence update)
 {
-    tell_subscribers(all, SERVER_MESSAGE(presence, news), NULL);
-    feed_add(all, FEED_ITEM(presence, news));
+    send_to_subscribers(clients, SERVER_MESSAGE(presence, update), NULL);
+    feed_add(clients, FEED_ITEM(presence, update));
 }
 
-void presence_tell_joined(audience *all, const struct client *newcomer)
+void presence_joined(client_list *clients, const struct client *client)
 {
-    msg_Client who = describe(newcomer);
-    if (!newcomer->peer)
-        tell_everyone(all, (msg_Presence){.joined = {&who, 1}});
+    msg_Client who = describe(client);
+    if (!client->peer)
+        send_to_all_nodes(clients, (msg_Presence){.joined = {&who, 1}});
 }
 
-static void tell_all_left(audience *all, const struct client *via)
+void presence_left(client_list *clients, const struct client *client)
 {
+    msg_Client who = describe(client);
+    if (!client->peer) {
+        send_to_all_nodes(clients, (msg_Presence){.left = {&who, 1}});
+        return;
+    }
     arena memory = {0};
-    msg_Presence known = {0};
-    gallery_list(&all->gallery, via, &known, &memory);
-    presence_hear(all, via, &(msg_Presence){.left = {known.joined.items, known.joined.count}});
+    msg_Presence its = {0};
+    list_remote(clients, client, &its, &memory);
+    presence_merge(clients, client, &(msg_Presence){.left = {its.joined.items, its.joined.count}});
     arena_free(&memory);
 }
 
-void presence_tell_left(audience *all, const struct client *leaver)
+bool presence_rename(client_list *clients, struct client *client, span name, failure *why)
 {
-    msg_Client who = describe(leaver);
-    if (leaver->peer)
-        tell_all_left(all, leaver);
-    else
-        tell_everyone(all, (msg_Presence){.left = {&who, 1}});
+    if (!check_size(why, "", name.size, MAX_CLIENT_NAME_BYTES))
+        return false;
+    memcpy(client->name, name.data, name.size + 1);
+    msg_Client who = describe(client);
+    send_to_all_nodes(clients, (msg_Presence){.renamed = {&who, 1}});
+    return true;
 }
 
-static msg_Presence list_clients(const audience *all, bool with_gallery, arena *memory)
+static msg_Presence list_clients(const client_list *clients, bool with_remote, arena *memory)
 {
     msg_Presence present = {0};
-    EACH_CLIENT(each, all)
+    EACH_CLIENT(each, clients)
     {
         if (!each->peer)
             *LIST_APPEND(present.joined, memory) = describe(each);
     }
-    if (with_gallery)
-        gallery_list(&all->gallery, NULL, &present, memory);
+    if (with_remote)
+        list_remote(clients, NULL, &present, memory);
     return present;
 }
 
-void presence_list(const audience *all, struct client *subscriber)
+void presence_send_list(const client_list *clients, struct client *subscriber)
 {
     arena memory = {0};
-    msg_Presence present = list_clients(all, true, &memory);
+    msg_Presence present = list_clients(clients, true, &memory);
     present.has_you = true;
     present.you = subscriber->id;
-    send_to(subscriber, SERVER_MESSAGE(presence, present), subscriber->encoding);
+    client_send(subscriber, SERVER_MESSAGE(presence, present));
     arena_free(&memory);
 }
 
-msg_Presence presence_for_liaison(const audience *all, arena *memory)
+msg_Presence presence_list_for_peer(const client_list *clients, arena *memory)
 {
-    return list_clients(all, !all->feed.is_replica, memory);
+    return list_clients(clients, !clients->is_replica, memory);
 }
 
-/// The owner tells all relays the same, so each hears its own word again.
-static bool is_own(const audience *all, msg_Client client)
+/// The owner sends all relays the same, so each hears of its own clients again.
+static bool is_local(const client_list *clients, msg_Client who)
 {
-    return client.id >= all->first_id && client.id <= all->last_id;
+    return who.id >= clients->first_id && who.id <= clients->last_id;
 }
 
-void presence_hear(audience *all, const struct client *via, const msg_Presence *told)
+void presence_merge(client_list *clients, const struct client *peer, const msg_Presence *update)
 {
     arena memory = {0};
     msg_Presence news = {0};
-    for (size_t i = 0; i < told->joined.count; i++) {
-        msg_Client who = told->joined.items[i];
-        if (!is_own(all, who) && gallery_note(&all->gallery, who, via))
+    for (size_t i = 0; i < update->joined.count; i++) {
+        msg_Client who = update->joined.items[i];
+        if (!is_local(clients, who) && put_remote(clients, who, peer))
             *LIST_APPEND(news.joined, &memory) = who;
     }
-    for (size_t i = 0; i < told->renamed.count; i++) {
-        msg_Client who = told->renamed.items[i];
-        if (gallery_has(&all->gallery, who.id) && !gallery_note(&all->gallery, who, via))
+    for (size_t i = 0; i < update->renamed.count; i++) {
+        msg_Client who = update->renamed.items[i];
+        if (find_remote(clients, who.id) && !put_remote(clients, who, peer))
             *LIST_APPEND(news.renamed, &memory) = who;
     }
-    for (size_t i = 0; i < told->left.count; i++) {
-        if (gallery_remove(&all->gallery, told->left.items[i].id, via))
-            *LIST_APPEND(news.left, &memory) = told->left.items[i];
+    for (size_t i = 0; i < update->left.count; i++) {
+        remote_client *found = find_remote(clients, update->left.items[i].id);
+        if (found && found->peer == peer) {
+            map_remove(&clients->remote, found);
+            *LIST_APPEND(news.left, &memory) = update->left.items[i];
+        }
     }
     bool has_news = news.joined.count + news.renamed.count + news.left.count > 0;
-    if (has_news && all->feed.is_replica)
-        tell_subscribers(all, SERVER_MESSAGE(presence, news), NULL);
+    if (has_news && clients->is_replica)
+        send_to_subscribers(clients, SERVER_MESSAGE(presence, news), NULL);
     else if (has_news)
-        tell_everyone(all, news);
+        send_to_all_nodes(clients, news);
     arena_free(&memory);
 }
 
-bool serve_set_name(call *asked, const msg_ClientMessage *message)
+void presence_deliver(client_list *clients, const msg_Said *said, uint32_list to,
+                      const struct client *sender)
 {
-    span name = span_of(message->set_name);
-    if (!check_size(asked->why, "", name.size, MAX_CLIENT_NAME_BYTES))
-        return false;
-    memcpy(asked->sender->name, name.data, name.size + 1);
-    msg_Client who = describe(asked->sender);
-    tell_everyone(&asked->stage->audience, (msg_Presence){.renamed = {&who, 1}});
-    return true;
+    lazy_message shared = {.message = SERVER_MESSAGE(said, *said)};
+    if (to.count == 0) {
+        send_to_subscribers(clients, shared.message, sender);
+        return;
+    }
+    ids_sort(to);
+    EACH_CLIENT(each, clients)
+    {
+        if (ids_hold(to, each->id))
+            client_send_shared(each, &shared);
+    }
+    message_release_each(shared.encoded);
 }
 
-static bool check_addressees(const audience *all, uint32_list ids, failure *why)
+static bool check_addressees(const client_list *clients, uint32_list ids, failure *why)
 {
     if (!check_count(why, "to", ids.count, MAX_ADDRESSEES))
         return false;
     for (size_t i = 0; i < ids.count; i++) {
-        const struct client *found = audience_find(all, ids.items[i]);
-        if (found ? found->peer != NULL : !gallery_has(&all->gallery, ids.items[i])) {
+        const struct client *found = clients_find(clients, ids.items[i]);
+        if (found ? found->peer != NULL : !find_remote(clients, ids.items[i])) {
             fail(why, FAILURE_NOT_FOUND, "no client %u in this world", ids.items[i]);
             return failure_within_item(why, "to", i);
         }
@@ -135,68 +188,34 @@ static bool check_addressees(const audience *all, uint32_list ids, failure *why)
     return true;
 }
 
-/// Each message uses up a share of time, which may run up to a second ahead of the clock.
-static bool take_allowance(struct client *sender, failure *why)
-{
-    uint64_t now = uv_hrtime();
-    uint64_t until =
-        (sender->talked_until > now ? sender->talked_until : now) + SECOND / MAX_SAID_RATE;
-    if (until > now + SECOND)
-        return fail(why, FAILURE_LIMIT, "a client may send %d messages a second", MAX_SAID_RATE);
-    sender->talked_until = until;
-    return true;
-}
-
-static void tell_addressees(audience *all, msg_ServerMessage message, uint32_list ids)
-{
-    broadcast news = {.message = message};
-    ids_sort(ids);
-    EACH_CLIENT(each, all)
-    {
-        if (ids_hold(ids, each->id))
-            broadcast_to(&news, each);
-    }
-    broadcast_end(&news);
-}
-
-void presence_pass_on(audience *all, const msg_Said *said, uint32_list to,
-                      const struct client *speaker)
-{
-    if (to.count > 0)
-        tell_addressees(all, SERVER_MESSAGE(said, *said), to);
-    else
-        tell_subscribers(all, SERVER_MESSAGE(said, *said), speaker);
-}
-
-static bool reaches_gallery(const audience *all, uint32_list to)
+static bool reaches_remote(const client_list *clients, uint32_list to)
 {
     bool reaches = to.count == 0;
     for (size_t i = 0; !reaches && i < to.count; i++)
-        reaches = gallery_has(&all->gallery, to.items[i]);
+        reaches = find_remote(clients, to.items[i]) != NULL;
     return reaches;
 }
 
-bool serve_say(call *asked, const msg_ClientMessage *message)
+bool presence_say(client_list *clients, struct client *sender, const msg_Say *say, failure *why)
 {
-    audience *all = &asked->stage->audience;
-    const msg_Say *say = &message->say;
     size_t size = span_of(say->topic).size + span_of(say->text).size + say->data.size;
-    if (!check_size(asked->why, "", size, MAX_SAID_BYTES) ||
-        !check_addressees(all, say->to, asked->why) || !take_allowance(asked->sender, asked->why))
+    if (!check_size(why, "", size, MAX_SAID_BYTES) || !check_addressees(clients, say->to, why))
         return false;
+    if (!rate_limiter_try(&sender->say_limit, uv_hrtime(), SECOND / MAX_SAID_RATE, SECOND))
+        return fail(why, FAILURE_LIMIT, "a client may send %d messages a second", MAX_SAID_RATE);
     msg_Said said = {
         .has_sender = true,
-        .sender = describe(asked->sender),
+        .sender = describe(sender),
         .topic = say->topic,
         .text = say->text,
         .data = say->data,
         .direct = say->to.count > 0,
-        .tick = rw_world_tick(all->world->physics),
+        .tick = rw_world_tick(clients->world->physics),
     };
-    presence_pass_on(all, &said, say->to, asked->sender);
+    presence_deliver(clients, &said, say->to, sender);
     msg_FeedItem item = FEED_ITEM(said, said);
     item.to = say->to;
-    if (reaches_gallery(all, say->to))
-        feed_add(all, item);
+    if (reaches_remote(clients, say->to))
+        feed_add(clients, item);
     return true;
 }

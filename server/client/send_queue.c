@@ -2,137 +2,137 @@
 
 #include <stdlib.h>
 
-typedef struct letter {
-    TAILQ_ENTRY(letter) link;
-    message_buffer *content;
+typedef struct queued_message {
+    TAILQ_ENTRY(queued_message) link;
+    message_buffer *message;
     bool is_paced;
-} letter;
+} queued_message;
 
-static size_t weight(const message_buffer *content)
+static size_t weight(const message_buffer *message)
 {
-    return content->bytes.size + SEND_QUEUE_OVERHEAD;
+    return message->bytes.size + SEND_QUEUE_OVERHEAD;
 }
 
-static letter *add_letter(send_queue *box, message_buffer *content)
+static queued_message *append(send_queue *queue, message_buffer *message)
 {
-    letter *added = allocate(sizeof *added);
-    added->content = message_retain(content);
-    TAILQ_INSERT_TAIL(&box->letters, added, link);
+    queued_message *added = allocate(sizeof *added);
+    added->message = message_retain(message);
+    TAILQ_INSERT_TAIL(&queue->messages, added, link);
     return added;
 }
 
-static message_buffer *remove_letter(send_queue *box, letter *removed)
+static message_buffer *unlink_message(send_queue *queue, queued_message *removed)
 {
-    message_buffer *content = removed->content;
-    if (removed == box->snapshot)
-        box->snapshot = NULL;
+    message_buffer *message = removed->message;
+    if (removed == queue->snapshot)
+        queue->snapshot = NULL;
     else if (removed->is_paced)
-        box->paced--;
+        queue->paced--;
     else
-        box->size -= weight(content);
-    if (box->size == 0)
-        box->largest = 0;
-    TAILQ_REMOVE(&box->letters, removed, link);
+        queue->size -= weight(message);
+    if (queue->size == 0)
+        queue->largest = 0;
+    TAILQ_REMOVE(&queue->messages, removed, link);
     free(removed);
-    return content;
+    return message;
 }
 
-static void drop_all(send_queue *box)
+static void drop_all(send_queue *queue)
 {
-    for (letter *next, *dropped = TAILQ_FIRST(&box->letters); dropped; dropped = next) {
+    for (queued_message *next, *dropped = TAILQ_FIRST(&queue->messages); dropped; dropped = next) {
         next = TAILQ_NEXT(dropped, link);
-        message_release(remove_letter(box, dropped));
+        message_release(unlink_message(queue, dropped));
     }
 }
 
-void send_queue_init(send_queue *box, notify_target reader)
+void send_queue_init(send_queue *queue, notify_target reader)
 {
-    *box = (send_queue){.notify_handle.calls = reader};
-    TAILQ_INIT(&box->letters);
-    uv_mutex_init(&box->lock);
+    *queue = (send_queue){.notify_handle.target = reader};
+    TAILQ_INIT(&queue->messages);
+    uv_mutex_init(&queue->lock);
 }
 
-void send_queue_destroy(send_queue *box)
+void send_queue_destroy(send_queue *queue)
 {
-    drop_all(box);
-    uv_mutex_destroy(&box->lock);
+    drop_all(queue);
+    uv_mutex_destroy(&queue->lock);
 }
 
-void send_queue_notify(send_queue *box)
+void send_queue_notify(send_queue *queue)
 {
-    notify_send(&box->notify_handle);
+    notify_send(&queue->notify_handle);
 }
 
-void send_queue_push(send_queue *box, message_buffer *reliable)
+void send_queue_push(send_queue *queue, message_buffer *reliable)
 {
-    if (box->state != SEND_QUEUE_OPEN)
+    if (queue->state != SEND_QUEUE_OPEN)
         return;
-    uv_mutex_lock(&box->lock);
-    add_letter(box, reliable);
-    box->size += weight(reliable);
-    if (weight(reliable) > box->largest)
-        box->largest = weight(reliable);
-    if (box->size > SEND_QUEUE_LIMIT + box->largest) {
-        box->state = SEND_QUEUE_OVERFLOWED;
-        drop_all(box);
+    uv_mutex_lock(&queue->lock);
+    append(queue, reliable);
+    queue->size += weight(reliable);
+    if (weight(reliable) > queue->largest)
+        queue->largest = weight(reliable);
+    if (queue->size > SEND_QUEUE_LIMIT + queue->largest) {
+        queue->state = SEND_QUEUE_OVERFLOWED;
+        drop_all(queue);
     }
-    uv_mutex_unlock(&box->lock);
-    send_queue_notify(box);
+    uv_mutex_unlock(&queue->lock);
+    send_queue_notify(queue);
 }
 
-bool send_queue_push_snapshot(send_queue *box, message_buffer *snapshot)
+bool send_queue_push_snapshot(send_queue *queue, message_buffer *snapshot)
 {
-    if (box->state != SEND_QUEUE_OPEN)
+    if (queue->state != SEND_QUEUE_OPEN)
         return false;
-    uv_mutex_lock(&box->lock);
-    message_buffer *stale = box->snapshot ? remove_letter(box, box->snapshot) : NULL;
-    box->snapshot = add_letter(box, snapshot);
-    uv_mutex_unlock(&box->lock);
+    uv_mutex_lock(&queue->lock);
+    message_buffer *stale = queue->snapshot ? unlink_message(queue, queue->snapshot) : NULL;
+    queue->snapshot = append(queue, snapshot);
+    uv_mutex_unlock(&queue->lock);
     bool dropped = stale != NULL;
     message_release(stale);
-    send_queue_notify(box);
+    send_queue_notify(queue);
     return dropped;
 }
 
-void send_queue_push_paced(send_queue *box, message_buffer *paced)
+void send_queue_push_paced(send_queue *queue, message_buffer *paced)
 {
-    if (box->state != SEND_QUEUE_OPEN)
+    if (queue->state != SEND_QUEUE_OPEN)
         return;
-    uv_mutex_lock(&box->lock);
-    add_letter(box, paced)->is_paced = true;
-    box->paced++;
-    uv_mutex_unlock(&box->lock);
-    send_queue_notify(box);
+    uv_mutex_lock(&queue->lock);
+    append(queue, paced)->is_paced = true;
+    queue->paced++;
+    uv_mutex_unlock(&queue->lock);
+    send_queue_notify(queue);
 }
 
-void send_queue_close(send_queue *box, send_queue_state reason)
+void send_queue_close(send_queue *queue, send_queue_state reason)
 {
-    if (box->state != SEND_QUEUE_OPEN)
+    if (queue->state != SEND_QUEUE_OPEN)
         return;
-    box->state = reason;
-    send_queue_notify(box);
+    queue->state = reason;
+    send_queue_notify(queue);
 }
 
-size_t send_queue_size(send_queue *box)
+size_t send_queue_size(send_queue *queue)
 {
-    uv_mutex_lock(&box->lock);
-    size_t size = box->size;
-    uv_mutex_unlock(&box->lock);
+    uv_mutex_lock(&queue->lock);
+    size_t size = queue->size;
+    uv_mutex_unlock(&queue->lock);
     return size;
 }
 
-message_buffer *send_queue_pop(send_queue *box)
+message_buffer *send_queue_pop(send_queue *queue)
 {
     bool unused;
-    return send_queue_pop_marked(box, &unused);
+    return send_queue_pop_marked(queue, &unused);
 }
 
-message_buffer *send_queue_pop_marked(send_queue *box, bool *is_snapshot)
+message_buffer *send_queue_pop_marked(send_queue *queue, bool *is_snapshot)
 {
-    uv_mutex_lock(&box->lock);
-    letter *first = TAILQ_FIRST(&box->letters);
-    *is_snapshot = first == box->snapshot;
-    message_buffer *content = first ? remove_letter(box, first) : NULL;
-    uv_mutex_unlock(&box->lock);
-    return content;
+    uv_mutex_lock(&queue->lock);
+    queued_message *first = TAILQ_FIRST(&queue->messages);
+    *is_snapshot = first == queue->snapshot;
+    message_buffer *message = first ? unlink_message(queue, first) : NULL;
+    uv_mutex_unlock(&queue->lock);
+    return message;
 }

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "client/broadcast.h"
 #include "proto/protobuf.h"
 #include "stream/budget.h"
 
 enum {
+    MAX_GROUPS = 256, ///< of a world, since each is encoded on the room's time
     DEFAULT_STEPS_PER_METRE = 512,
     DEFAULT_ROTOR_BITS = 9,
     MIN_ROTOR_BITS = 4,
@@ -16,24 +16,28 @@ enum {
     ACKS_A_WINDOW = 4,
 };
 
-typedef struct channel {
-    LIST_ENTRY(channel) link;
-    LIST_HEAD(, client) clients;
-    buffer terms; ///< the subscription as protobuf, by which equal ones are found
+typedef struct stream_group {
+    LIST_HEAD(, client) members;
     uint32_t rate, steps_per_metre, rotor_bits;
     interest interest;
     arena memory; ///< of the interest
     budget budget;
-    compact_stream stream; ///< all zeros until its first frame
-} channel;
+    compact_stream encoder; ///< all zeros until its first frame
+} stream_group;
 
-/// A frame that is made when the first client needs it.
-typedef struct bulletin {
+/// A frame that is encoded when the first client needs it.
+typedef struct lazy_frame {
     buffer compact;
-    message_buffer *frames[ENCODING_COUNT];
-} bulletin;
+    message_buffer *encoded[ENCODING_COUNT];
+} lazy_frame;
 
-static uint32_t smaller(uint32_t a, uint32_t b)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define EACH_MEMBER(each, group)                                                                   \
+    for (struct client *each = LIST_FIRST(&(group)->members); each;                                \
+         each = LIST_NEXT(each, stream.link))
+// NOLINTEND(bugprone-macro-parentheses)
+
+static uint32_t min_u32(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
 }
@@ -51,267 +55,250 @@ static bool check_range(failure *why, const char *field, uint32_t value, uint32_
 }
 
 /// All that decides the stream, with the defaults filled in.
-static msg_Subscribe terms_of(const msg_Subscribe *wish)
+static msg_Subscribe settings_of(const msg_Subscribe *wanted)
 {
     return (msg_Subscribe){
         .has_rate = true,
-        .rate = wish->has_rate ? smaller(wish->rate, RW_MAX_TICK_RATE) : DEFAULT_SNAPSHOT_RATE,
+        .rate = wanted->has_rate ? min_u32(wanted->rate, RW_MAX_TICK_RATE) : DEFAULT_SNAPSHOT_RATE,
         .has_steps_per_metre = true,
         .steps_per_metre =
-            wish->has_steps_per_metre ? wish->steps_per_metre : DEFAULT_STEPS_PER_METRE,
+            wanted->has_steps_per_metre ? wanted->steps_per_metre : DEFAULT_STEPS_PER_METRE,
         .has_rotor_bits = true,
-        .rotor_bits = wish->has_rotor_bits ? wish->rotor_bits : DEFAULT_ROTOR_BITS,
+        .rotor_bits = wanted->has_rotor_bits ? wanted->rotor_bits : DEFAULT_ROTOR_BITS,
         .has_interest = true,
-        .interest = wish->interest,
-        .has_bits_per_second = wish->has_bits_per_second,
-        .bits_per_second = wish->bits_per_second,
+        .interest = wanted->interest,
+        .has_bits_per_second = wanted->has_bits_per_second,
+        .bits_per_second = wanted->bits_per_second,
     };
 }
 
-static bool channel_open(channel *opened, const world *shown, const msg_Subscribe *terms,
-                         failure *why)
+/// The caller frees the group's memory, also if this fails.
+static bool read_group(stream_group *group, const world *shown, const msg_Subscribe *settings,
+                       failure *why)
 {
-    *opened = (channel){
-        .rate = terms->rate,
-        .steps_per_metre = terms->steps_per_metre,
-        .rotor_bits = terms->rotor_bits,
-        .budget.bits_per_second = terms->bits_per_second,
+    *group = (stream_group){
+        .rate = settings->rate,
+        .steps_per_metre = settings->steps_per_metre,
+        .rotor_bits = settings->rotor_bits,
+        .budget.bits_per_second = settings->bits_per_second,
     };
-    converter c = world_converter(shown, &opened->memory, why);
-    if (!check_range(why, "stepsPerMetre", terms->steps_per_metre, 1, MAX_STEPS) ||
-        !check_range(why, "rotorBits", terms->rotor_bits, MIN_ROTOR_BITS, MAX_ROTOR_BITS) ||
-        (terms->has_bits_per_second && !check_range(why, "bitsPerSecond", terms->bits_per_second,
-                                                    MIN_BITS_PER_SECOND, UINT32_MAX)))
-        return false;
-    if (!read_interest(&c, shown->physics, shown->last_id, &terms->interest, &opened->interest))
-        return failure_within(why, "interest");
-    protobuf_encode(&msg_Subscribe_schema, terms, &opened->terms);
-    return true;
+    converter c = world_converter(shown, &group->memory, why);
+    return check_range(why, "stepsPerMetre", settings->steps_per_metre, 1, MAX_STEPS) &&
+           check_range(why, "rotorBits", settings->rotor_bits, MIN_ROTOR_BITS, MAX_ROTOR_BITS) &&
+           (!settings->has_bits_per_second ||
+            check_range(why, "bitsPerSecond", settings->bits_per_second, MIN_BITS_PER_SECOND,
+                        UINT32_MAX)) &&
+           (read_interest(&c, shown->physics, shown->last_id, &settings->interest,
+                          &group->interest) ||
+            failure_within(why, "interest"));
 }
 
-static void channel_free(channel *freed)
+void streams_unsubscribe(stream_groups *groups, struct client *client)
 {
-    compact_free(&freed->stream);
-    buffer_free(&freed->terms);
-    arena_free(&freed->memory);
-    free(freed);
-}
-
-static channel *find_equal(const lineup *all, const channel *wanted)
-{
-    for (channel *each = LIST_FIRST(&all->channels); each; each = LIST_NEXT(each, link)) {
-        if (each->terms.size == wanted->terms.size &&
-            memcmp(each->terms.data, wanted->terms.data, wanted->terms.size) == 0)
-            return each;
-    }
-    return NULL;
-}
-
-static bool sits_alone(const struct client *viewer)
-{
-    const channel *own = viewer->seat.channel;
-    return own && LIST_FIRST(&own->clients) == viewer && !LIST_NEXT(viewer, seat.link);
-}
-
-void lineup_drop(lineup *all, struct client *viewer)
-{
-    channel *left = viewer->seat.channel;
-    if (!left)
+    stream_group *group = client->stream.group;
+    if (!group)
         return;
-    LIST_REMOVE(viewer, seat.link);
-    free(viewer->seat.unread);
-    viewer->seat = (seat){0};
-    if (LIST_EMPTY(&left->clients)) {
-        LIST_REMOVE(left, link);
-        all->count--;
-        channel_free(left);
+    LIST_REMOVE(client, stream.link);
+    free(client->stream.unacked);
+    client->stream = (stream_cursor){0};
+    if (LIST_EMPTY(&group->members)) {
+        compact_free(&group->encoder);
+        arena_free(&group->memory);
+        map_remove(&groups->by_settings, group);
     }
 }
 
-/// Takes over the channel, and uses an equal one in its place if there is one.
-static void take_seat(lineup *all, struct client *viewer, channel *wanted)
+static bool check_group_limit(const stream_groups *groups, const struct client *client, span key,
+                              failure *why)
 {
-    channel *equal = find_equal(all, wanted);
-    if (equal) {
-        channel_free(wanted);
-        wanted = equal;
-    } else {
-        LIST_INSERT_HEAD(&all->channels, wanted, link);
-        all->count++;
+    const stream_group *own = client->stream.group;
+    bool is_alone = own && LIST_FIRST(&own->members) == client && !LIST_NEXT(client, stream.link);
+    return map_count(&groups->by_settings) < MAX_GROUPS || is_alone ||
+           map_find(&groups->by_settings, key) ||
+           fail(why, FAILURE_LIMIT,
+                "the world has its limit of %d different compact streams; equal subscriptions "
+                "share one",
+                MAX_GROUPS);
+}
+
+/// Takes `fresh` over, and leaves it empty, unless there is an equal group already.
+static bool join_group(stream_groups *groups, struct client *client, stream_group *fresh,
+                       const msg_Subscribe *settings, failure *why)
+{
+    buffer key = {0};
+    protobuf_encode(&msg_Subscribe_schema, settings, &key);
+    bool ok = check_group_limit(groups, client, buffer_span(&key), why);
+    if (ok) {
+        streams_unsubscribe(groups, client);
+        stream_group *group = map_ensure(&groups->by_settings, buffer_span(&key), sizeof *group);
+        if (LIST_EMPTY(&group->members)) {
+            *group = *fresh;
+            *fresh = (stream_group){0};
+        }
+        client->stream.group = group;
+        client->stream.unacked = allocate(window_at(group->rate) * sizeof(uint64_t));
+        LIST_INSERT_HEAD(&group->members, client, stream.link);
     }
-    viewer->seat.channel = wanted;
-    viewer->seat.unread = allocate(window_at(wanted->rate) * sizeof(uint64_t));
-    LIST_INSERT_HEAD(&wanted->clients, viewer, seat.link);
-}
-
-static bool check_plain(const msg_Subscribe *wish, failure *why)
-{
-    const char *field = wish->has_steps_per_metre   ? "stepsPerMetre"
-                        : wish->has_rotor_bits      ? "rotorBits"
-                        : wish->has_interest        ? "interest"
-                        : wish->has_bits_per_second ? "bitsPerSecond"
-                                                    : NULL;
-    return !field || fail_field(why, field, "is for the compact stream, but compact is not set");
-}
-
-bool lineup_tune(lineup *all, const world *shown, struct client *viewer, const msg_Subscribe *wish,
-                 failure *why)
-{
-    msg_Subscribe terms = terms_of(wish);
-    channel *wanted = allocate(sizeof *wanted);
-    bool ok = wish->compact ? channel_open(wanted, shown, &terms, why) : check_plain(wish, why);
-    bool needs_seat = wish->compact && terms.rate > 0;
-    if (ok && needs_seat && all->count == MAX_CHANNELS && !sits_alone(viewer) &&
-        !find_equal(all, wanted))
-        ok = fail(why, FAILURE_LIMIT,
-                  "the world has its limit of %d different compact streams; equal subscriptions "
-                  "share one",
-                  MAX_CHANNELS);
-    if (ok)
-        lineup_drop(all, viewer);
-    if (ok && needs_seat)
-        take_seat(all, viewer, wanted);
-    else
-        channel_free(wanted);
+    buffer_free(&key);
     return ok;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define EACH_VIEWER(each, of)                                                                      \
-    for (struct client *each = LIST_FIRST(&(of)->clients); each; each = LIST_NEXT(each, seat.link))
-// NOLINTEND(bugprone-macro-parentheses)
-
-void lineup_restart(lineup *all)
+static bool check_plain(const msg_Subscribe *wanted, failure *why)
 {
-    for (channel *each = LIST_FIRST(&all->channels); each; each = LIST_NEXT(each, link)) {
-        compact_free(&each->stream);
-        interest_forget_world(&each->interest);
-        EACH_VIEWER(viewer, each)
+    const char *field = wanted->has_steps_per_metre   ? "stepsPerMetre"
+                        : wanted->has_rotor_bits      ? "rotorBits"
+                        : wanted->has_interest        ? "interest"
+                        : wanted->has_bits_per_second ? "bitsPerSecond"
+                                                      : NULL;
+    return !field || fail_field(why, field, "is for the compact stream, but compact is not set");
+}
+
+bool streams_subscribe(stream_groups *groups, const world *shown, struct client *client,
+                       const msg_Subscribe *wanted, failure *why)
+{
+    msg_Subscribe settings = settings_of(wanted);
+    stream_group fresh = {0};
+    bool ok =
+        wanted->compact ? read_group(&fresh, shown, &settings, why) : check_plain(wanted, why);
+    if (ok && wanted->compact && settings.rate > 0)
+        ok = join_group(groups, client, &fresh, &settings, why);
+    else if (ok)
+        streams_unsubscribe(groups, client);
+    arena_free(&fresh.memory);
+    return ok;
+}
+
+void streams_restart(stream_groups *groups)
+{
+    MAP_EACH (stream_group, group, &groups->by_settings) {
+        compact_free(&group->encoder);
+        interest_forget_world(&group->interest);
+        EACH_MEMBER(each, group)
         {
-            viewer->seat.sequence = 0;
-            viewer->seat.unread_count = 0;
+            each->stream.sequence = 0;
+            each->stream.unacked_count = 0;
         }
     }
 }
 
 /// An acknowledgement only ever opens its own sender's window, so a false one needs no check.
-static void take_ack(struct client *viewer)
+static void take_ack(struct client *client)
 {
-    seat *place = &viewer->seat;
+    stream_cursor *cursor = &client->stream;
     uint64_t tick;
-    if (!client_take_ack(viewer, &tick))
+    if (!client_take_ack(client, &tick))
         return;
-    while (place->unread_count > 0 && place->unread[place->first_unread] <= tick) {
-        place->first_unread = (place->first_unread + 1) % window_at(place->channel->rate);
-        place->unread_count--;
+    while (cursor->unacked_count > 0 && cursor->unacked[cursor->first_unacked] <= tick) {
+        cursor->first_unacked = (cursor->first_unacked + 1) % window_at(cursor->group->rate);
+        cursor->unacked_count--;
     }
 }
 
-static bool is_in_step(const seat *place, uint64_t sequence)
+static bool is_in_step(const stream_cursor *cursor, uint64_t sequence)
 {
-    return place->sequence > 0 && place->sequence == sequence;
+    return cursor->sequence > 0 && cursor->sequence == sequence;
 }
 
-/// A key frame costs more than a delta, so a straggler waits until it has room to stay in step.
-static bool has_room(struct client *viewer, uint32_t window)
+/// A key frame costs more than a delta, so a straggler waits until it is likely to stay in step.
+static bool is_ready(struct client *client, uint32_t window)
 {
-    take_ack(viewer);
-    const seat *place = &viewer->seat;
-    uint32_t waiting = send_queue_paced_count(&viewer->send_queue);
-    if (is_in_step(place, place->channel->stream.sequence))
-        return place->unread_count < window && waiting < SEND_QUEUE_PACED_LIMIT;
-    return place->unread_count <= window / 2 && waiting == 0;
+    take_ack(client);
+    const stream_cursor *cursor = &client->stream;
+    uint32_t queued = send_queue_paced_count(&client->send_queue);
+    if (is_in_step(cursor, cursor->group->encoder.sequence))
+        return cursor->unacked_count < window && queued < SEND_QUEUE_PACED_LIMIT;
+    return cursor->unacked_count <= window / 2 && queued == 0;
 }
 
-static message_buffer *frame_of(bulletin *news, uint64_t tick, encoding format)
+static message_buffer *encode_frame(lazy_frame *frame, uint64_t tick, encoding format)
 {
-    if (!news->frames[format]) {
-        msg_Snapshot snapshot = {.tick = tick, .compact = buffer_span(&news->compact)};
-        news->frames[format] = message_encode(&SERVER_MESSAGE(snapshot, snapshot), format);
+    if (!frame->encoded[format]) {
+        msg_Snapshot snapshot = {.tick = tick, .compact = buffer_span(&frame->compact)};
+        frame->encoded[format] = message_encode(&SERVER_MESSAGE(snapshot, snapshot), format);
     }
-    return news->frames[format];
+    return frame->encoded[format];
 }
 
-static void deliver(struct client *viewer, bulletin *news, uint64_t tick)
+static void send_frame(struct client *client, lazy_frame *frame, uint64_t tick)
 {
-    seat *place = &viewer->seat;
-    uint32_t last = place->first_unread + place->unread_count++;
-    place->unread[last % window_at(place->channel->rate)] = tick;
-    place->sequence = place->channel->stream.sequence;
-    send_queue_push_paced(&viewer->send_queue, frame_of(news, tick, viewer->encoding));
+    stream_cursor *cursor = &client->stream;
+    uint32_t last = cursor->first_unacked + cursor->unacked_count++;
+    cursor->unacked[last % window_at(cursor->group->rate)] = tick;
+    cursor->sequence = cursor->group->encoder.sequence;
+    send_queue_push_paced(&client->send_queue, encode_frame(frame, tick, client->encoding));
 }
 
 /// All stragglers share one key frame, with what the one that is furthest behind has missed.
-static void distribute(channel *source, bulletin *delta, uint64_t tick)
+static void distribute(stream_group *group, lazy_frame *delta, uint64_t tick)
 {
-    uint64_t previous = source->stream.sequence - 1;
+    uint64_t previous = group->encoder.sequence - 1;
     uint64_t since = previous;
-    EACH_VIEWER(viewer, source)
+    EACH_MEMBER(each, group)
     {
-        if (viewer->seat.has_room && viewer->seat.sequence > 0 && viewer->seat.sequence < since)
-            since = viewer->seat.sequence;
+        if (each->stream.is_ready && each->stream.sequence > 0 && each->stream.sequence < since)
+            since = each->stream.sequence;
     }
-    bulletin keys[2] = {0}; // for newcomers, and for stragglers
-    EACH_VIEWER(viewer, source)
+    lazy_frame keys[2] = {0}; // for new members, and for stragglers
+    EACH_MEMBER(each, group)
     {
-        if (!viewer->seat.has_room)
+        if (!each->stream.is_ready)
             continue;
-        bool is_new = viewer->seat.sequence == 0;
-        bulletin *news = is_in_step(&viewer->seat, previous) ? delta : &keys[!is_new];
-        if (news->compact.size == 0)
-            compact_write_key(&source->stream, tick, is_new ? 0 : since, &news->compact);
-        deliver(viewer, news, tick);
+        bool is_new = each->stream.sequence == 0;
+        lazy_frame *frame = is_in_step(&each->stream, previous) ? delta : &keys[!is_new];
+        if (frame->compact.size == 0)
+            compact_write_key(&group->encoder, tick, is_new ? 0 : since, &frame->compact);
+        send_frame(each, frame, tick);
     }
-    bulletin *all[] = {delta, &keys[0], &keys[1]};
+    lazy_frame *all[] = {delta, &keys[0], &keys[1]};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         buffer_free(&all[i]->compact);
-        for (int format = 0; format < ENCODING_COUNT; format++)
-            message_release(all[i]->frames[format]);
+        message_release_each(all[i]->encoded);
     }
 }
 
-static bool is_due(channel *source, uint32_t rate)
+static bool is_due(stream_group *group, uint32_t rate)
 {
-    if (source->budget.bits_per_second && !budget_earn(&source->budget, rate))
+    if (group->budget.bits_per_second && !budget_earn(&group->budget, rate))
         return false;
     bool anyone = false;
-    EACH_VIEWER(viewer, source)
-    anyone |= viewer->seat.has_room = has_room(viewer, window_at(rate));
+    EACH_MEMBER(each, group)
+    anyone |= each->stream.is_ready = is_ready(each, window_at(rate));
     return anyone;
 }
 
-static void channel_send(channel *source, const view *seen, uint32_t rate)
+static void send_to_group(stream_group *group, const view *seen, uint32_t rate)
 {
-    compact_stream *stream = &source->stream;
-    bool is_rationed = source->budget.bits_per_second && stream->sequence > 0;
-    if (stream->sequence == 0)
-        compact_start(stream,
-                      compact_grid(seen->dimension, source->steps_per_metre, source->rotor_bits));
+    compact_stream *encoder = &group->encoder;
+    bool has_budget = group->budget.bits_per_second && encoder->sequence > 0;
+    if (encoder->sequence == 0)
+        compact_start(encoder,
+                      compact_grid(seen->dimension, group->steps_per_metre, group->rotor_bits));
     arena memory = {0};
-    compact_aim(stream, interest_select(&source->interest, seen, &memory));
-    if (is_rationed)
-        budget_ration(&source->budget, stream, &source->interest, &memory);
-    bulletin delta = {0};
-    bool wants_ack = stream->sequence % (window_at(rate) / ACKS_A_WINDOW) == 0;
-    compact_write_delta(stream, seen->tick, wants_ack, &delta.compact);
+    compact_aim(encoder, interest_select(&group->interest, seen, &memory));
+    if (has_budget)
+        budget_prioritize(&group->budget, encoder, &group->interest, &memory);
+    lazy_frame delta = {0};
+    bool wants_ack = encoder->sequence % (window_at(rate) / ACKS_A_WINDOW) == 0;
+    compact_write_delta(encoder, seen->tick, wants_ack, &delta.compact);
     arena_free(&memory);
-    if (is_rationed)
-        budget_spend(&source->budget, frame_of(&delta, seen->tick, ENCODING_PROTOBUF)->bytes.size);
-    distribute(source, &delta, seen->tick);
+    if (has_budget)
+        budget_spend(&group->budget,
+                     encode_frame(&delta, seen->tick, ENCODING_PROTOBUF)->bytes.size);
+    distribute(group, &delta, seen->tick);
 }
 
-void lineup_send(lineup *all, const world *shown, const ticker *clock)
+void streams_send(stream_groups *groups, const world *shown, const ticker *clock)
 {
     arena memory = {0};
     converter c = world_converter(shown, &memory, NULL);
     view seen = {0};
-    for (channel *each = LIST_FIRST(&all->channels); each; each = LIST_NEXT(each, link)) {
-        uint32_t rate = smaller(each->rate, clock->rate);
-        if (!ticker_fires_at(clock, rate) || !is_due(each, rate))
+    MAP_EACH (stream_group, group, &groups->by_settings) {
+        uint32_t rate = min_u32(group->rate, clock->rate);
+        if (!ticker_fires_at(clock, rate) || !is_due(group, rate))
             continue;
         if (!seen.world)
             seen = view_read(&c, shown->physics);
-        channel_send(each, &seen, rate);
+        send_to_group(group, &seen, rate);
     }
     arena_free(&memory);
 }

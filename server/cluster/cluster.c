@@ -7,6 +7,7 @@
 #include "cluster/reconciler.h"
 #include "cluster/rpc.h"
 #include "cluster/world_ops.h"
+#include "sim/checkpoint.h"
 
 /// How long a node that starts waits for "default" to run somewhere.
 #define START_TIMEOUT (5 * SECOND)
@@ -173,11 +174,12 @@ static void set_registry(cluster *node, struct registry *worlds)
     uv_mutex_unlock(&node->lock);
 }
 
-static bool start(registry_backend *base, struct registry *worlds, struct sim first, failure *why)
+static bool start(registry_backend *base, struct registry *worlds, room_def first, failure *why)
 {
     cluster *node = (cluster *)base;
-    node->first_threads = first.options.threads;
-    node->first_world = checkpoint_of(DEFAULT_WORLD, first);
+    node->first_threads = first.sim.options.threads;
+    checkpoint_save(&first.sim, &node->first_world);
+    room_def_free(&first);
     set_registry(node, worlds);
     if (!rpc_listen(node, world_op_serve, why) ||
         !world_stats_start(&node->world_stats, node->control, why) ||

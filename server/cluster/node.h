@@ -6,7 +6,6 @@
 #include "cluster/world_stats.h"
 #include "nats/journal_store.h"
 #include "nats/token_store.h"
-#include "room/backend.h"
 #include "room/registry.h"
 
 typedef struct cluster {

@@ -6,7 +6,8 @@
 #include "base/log.h"
 #include "base/wait_group.h"
 #include "cluster/balancer.h"
-#include "room/lock.h"
+#include "room/persist.h"
+#include "room/recovery.h"
 
 #define RETRY_INTERVAL (500 * MILLISECOND)
 #define MAX_RETRY_INTERVAL (60 * SECOND)
@@ -122,7 +123,7 @@ static bool adopt(cluster *node, const char *name, assignment held, failure *why
     log_info(name, "runs on this node from tick %" PRIu64, rw_world_tick(loaded.sim.world.physics));
     wait_group saved;
     failure unsaved; // it can be watched, and its journal recovers by itself
-    bool ok = registry_resume(node->worlds, name, loaded, wait_group_begin(&saved), why);
+    bool ok = registry_add(node->worlds, name, loaded, wait_group_begin(&saved), why);
     wait_group_wait(&saved, &unsaved);
     return ok;
 }

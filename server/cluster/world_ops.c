@@ -45,16 +45,6 @@ struct world_op {
     string_list names;
 };
 
-buffer checkpoint_of(const char *name, struct sim taken)
-{
-    stage bare;
-    buffer bytes = {0};
-    stage_init(&bare, name, taken);
-    checkpoint_save(&bare, &bytes);
-    stage_destroy(&bare);
-    return bytes;
-}
-
 static bool take_name(cluster *node, const char *name, bool replaces, assignment *held,
                       failure *why)
 {
@@ -93,8 +83,9 @@ bool cluster_store_world(cluster *node, const char *name, history past, node_id 
 
 static bool create(world_op *self, failure *why)
 {
-    buffer checkpoint = checkpoint_of(self->world, self->sim);
-    self->sim = (struct sim){0};
+    buffer checkpoint = {0};
+    checkpoint_save(&self->sim, &checkpoint);
+    sim_free(&self->sim);
     history past = {1, .checkpoint = buffer_span(&checkpoint)};
     node_id target = balancer_reserve(self->node, true);
     bool ok = target.text[0]

@@ -1,5 +1,5 @@
-/// The operations on worlds that concern several nodes: those of room/backend.h, and those that
-/// other nodes call.
+/// The operations on worlds that concern several nodes: those of registry_backend_ops, and those
+/// that other nodes call.
 #ifndef SERVER_CLUSTER_WORLD_OPS_H
 #define SERVER_CLUSTER_WORLD_OPS_H
 
@@ -10,9 +10,6 @@ rpc_handler world_op_serve;
 void world_op_create(registry_backend *base, const char *name, struct sim taken, wait_group *done);
 void world_op_delete(registry_backend *base, const char *name, wait_group *done);
 void world_op_gather(registry_backend *base, string_list names, wait_group *done);
-
-/// Frees the production.
-buffer checkpoint_of(const char *name, struct sim taken);
 
 /// Stores a world, and then assigns it to `target`, which may be no node. This node must hold a
 /// lease. Unless it `replaces`, it fails if the cluster has a world of that name.

@@ -142,7 +142,7 @@ static void on_open_answered(proxy_client *self)
     if (tunnel_is_accepted(self->tunnel))
         end_wait(self);
     else if (end == msg_TunnelEnd_NO_ROOM)
-        give_up(self, SEND_QUEUE_NO_ROOM);
+        give_up(self, SEND_QUEUE_BUFFERS_FULL);
     else if (end)
         drop_tunnel(self); // and ask again
 }
@@ -164,7 +164,7 @@ static void on_tunnel_changed(void *context)
 static void try_connect(proxy_client *self, location where, uint64_t now)
 {
     gateway *gate = self->gate;
-    notify_target reader = self->send_queue.notify_handle.calls;
+    notify_target reader = self->send_queue.notify_handle.target;
     if (where.kind == WORLD_HERE) {
         self->client = registry_join(gate->worlds, self->world, &self->hello, reader);
         return;
@@ -225,7 +225,7 @@ static void leave(void *target)
 {
     proxy_client *self = target;
     notify_cancel(&self->send_queue.notify_handle);
-    self->send_queue.notify_handle.calls = (notify_target){0};
+    self->send_queue.notify_handle.target = (notify_target){0};
     self->has_left = true;
     if (!self->is_waiting)
         destroy(self);

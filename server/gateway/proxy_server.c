@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "proto/protobuf.h"
-#include "store/seal.h"
+#include "sim/checkpoint.h"
 
 #define RELAY_VERSION "simulation " SIMULATION_VERSION_TEXT
 
@@ -19,7 +19,7 @@ static const msg_TunnelEnd tunnel_ends[] = {
     [SEND_QUEUE_OVERFLOWED] = msg_TunnelEnd_TOO_SLOW,
     [SEND_QUEUE_WORLD_DELETED] = msg_TunnelEnd_DELETED,
     [SEND_QUEUE_WORLD_MOVED] = msg_TunnelEnd_MOVED,
-    [SEND_QUEUE_NO_ROOM] = msg_TunnelEnd_NO_ROOM,
+    [SEND_QUEUE_BUFFERS_FULL] = msg_TunnelEnd_NO_ROOM,
 };
 
 static msg_TunnelEnd tunnel_end_for(send_queue_state state)

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "gateway/proxy_server.h"
-#include "room/room.h"
+#include "room/loop.h"
 
 /// How long a replica outlasts its last spectator, so that reloading a page takes no checkpoint.
 #define LINGER (2 * SECOND)
@@ -51,7 +51,7 @@ static void end_replica(relay *self, send_queue_state close_reason)
         spectator_leave(first);
     }
     if (self->replica)
-        inbox_close(room_inbox(self->replica));
+        inbox_close(&self->replica->inbox);
     self->replica = NULL;
 }
 
@@ -113,7 +113,7 @@ static void on_change(void *context)
 {
     relay *self = context;
     if (!self->source && tunnel_is_accepted(self->tunnel))
-        self->source = client_join(room_inbox(self->replica), &peer_hello,
+        self->source = client_join(&self->replica->inbox, &peer_hello,
                                    (notify_target){&self->gate->notifier, &self->listener});
     if (self->source)
         pump(self);
@@ -153,13 +153,13 @@ static void update(relay *self, uint64_t now)
 
 static relay *start(gateway *gate, const char *world_name)
 {
-    const lodging *place = registry_context(gate->worlds);
+    server_context *server = registry_context(gate->worlds);
     failure unused;
-    if (!server_has_memory(place->venue, &unused))
+    if (!server_has_memory(server, &unused))
         return NULL;
     relay *self = map_ensure(&gate->relays, span_of(world_name), sizeof *self);
     *self = (relay){.gate = gate, .world = map_key(self), .listener = {on_change, self}};
-    self->replica = room_start_replica(place, world_name);
+    self->replica = room_start_replica(server, world_name);
     gateway_retry_now(gate);
     return self;
 }
@@ -184,7 +184,7 @@ struct client *relay_admit(relay *self, spectator *added, const client_hello *he
 {
     if (!self->is_current)
         return NULL;
-    added->client = client_join(room_inbox(self->replica), hello, reader);
+    added->client = client_join(&self->replica->inbox, hello, reader);
     LIST_INSERT_HEAD(&self->spectators, added, link);
     return added->client;
 }

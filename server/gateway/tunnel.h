@@ -7,7 +7,7 @@
 #include "proto/message.h"
 
 enum {
-    /// How much may be under way or not yet taken, in each direction, beside one message.
+    /// How much may be in progress or not yet taken, in each direction, beside one message.
     TUNNEL_WINDOW = 256 << 10,
 };
 

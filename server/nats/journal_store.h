@@ -25,7 +25,7 @@ void journal_store_separate_leaders(store *journal);
 bool journal_store_has_space(store *journal, failure *why);
 
 /// Makes this process the world's writer: from now on no write of an earlier one is kept. It is
-/// denied if there has been a writer of a later epoch. No write of the world may be under way.
+/// denied if there has been a writer of a later epoch. No write of the world may be in progress.
 js_status journal_store_fence(store *journal, const char *world, uint64_t epoch, failure *why);
 
 /// What this process knows of a world that it writes.

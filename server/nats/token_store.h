@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "nats/kv.h"
-#include "store/token_store.h"
+#include "store/token.h"
 
 typedef struct kv_token_store {
     token_store base; ///< closing it does nothing

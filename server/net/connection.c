@@ -299,7 +299,7 @@ void connection_update(connection *conn)
         [SEND_QUEUE_WORLD_MOVED] = REJECT_WORLD_MOVED,
         [SEND_QUEUE_NO_WORLD] = REJECT_NO_WORLD,
         [SEND_QUEUE_UNREACHABLE] = REJECT_UNREACHABLE,
-        [SEND_QUEUE_NO_ROOM] = REJECT_BUFFERS,
+        [SEND_QUEUE_BUFFERS_FULL] = REJECT_BUFFERS,
     };
     if (conn->phase == CONNECTION_DRAINED) {
         close_with_reason(conn);

@@ -10,6 +10,8 @@
 #include "net/connection.h"
 #include "net/http.h"
 #include "net/listener.h"
+#include "room/loop.h"
+#include "room/recovery.h"
 
 enum {
     GRACE_MS = 500, ///< for clients to read their last replies and the reason for closing
@@ -332,16 +334,15 @@ static void close_loop(daemon_state *self)
     uv_loop_close(&self->loop);
 }
 
-static bool start_worlds(daemon_state *self, const daemon_plan *plan, struct sim taken,
-                         failure *why)
+static bool start_worlds(daemon_state *self, const daemon_plan *plan, room_def first, failure *why)
 {
-    if (registry_start(self->net.worlds, taken, why))
+    if (registry_start(self->net.worlds, first, why))
         return true;
     failure_text cause = failure_describe(why);
     return plan->store_name && fail(why, why->kind, "%s: %s", plan->store_name, cause.text);
 }
 
-static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, failure *why)
+static bool run(daemon_state *self, const daemon_plan *plan, room_def first, failure *why)
 {
     net_settings *net = &self->net.settings;
     open_loop(self);
@@ -350,9 +351,9 @@ static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, f
               load_identity(&self->net, why) && start_websockets(self, why) &&
               start_router(self, plan->router, why);
     if (ok)
-        ok = start_worlds(self, plan, taken, why);
+        ok = start_worlds(self, plan, first, why);
     else
-        sim_free(&taken);
+        room_def_free(&first);
     if (ok) {
         log_info(NULL, "version " ROTORWIRE_VERSION " is serving on %s",
                  authority_format(&net->address).text);
@@ -365,7 +366,7 @@ static bool run(daemon_state *self, const daemon_plan *plan, struct sim taken, f
     return ok;
 }
 
-bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why)
+bool daemon_serve(const daemon_plan *plan, room_def first, failure *why)
 {
     daemon_state *self = allocate(sizeof *self);
     self->net.settings = plan->net;
@@ -374,13 +375,13 @@ bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why)
     self->net.keys = plan->keys;
 
     net_settings_fit_descriptors(&self->net.settings);
-    self->net.worlds = registry_open(&plan->worlds);
+    self->net.worlds = registry_open(&plan->worlds, &room_loop_ops);
     bool ok = self->net.worlds && uv_loop_init(&self->loop) == 0;
     if (ok) {
-        ok = run(self, plan, taken, why);
+        ok = run(self, plan, first, why);
     } else {
         fail(why, FAILURE_LIMIT, "the system has no thread or file descriptor to spare");
-        sim_free(&taken);
+        room_def_free(&first);
     }
     if (self->net.worlds)
         registry_free(self->net.worlds);

@@ -3,7 +3,7 @@
 #define SERVER_NET_DAEMON_H
 
 #include "net/route.h"
-#include "room/settings.h"
+#include "room/room.h"
 #include "store/keyring.h"
 
 typedef struct daemon_plan {
@@ -20,6 +20,6 @@ typedef struct daemon_plan {
 
 /// Takes over the world and serves it as "default", unless the store has that, until SIGINT,
 /// SIGTERM or the end of its parent.
-bool daemon_serve(const daemon_plan *plan, struct sim taken, failure *why);
+bool daemon_serve(const daemon_plan *plan, room_def first, failure *why);
 
 #endif

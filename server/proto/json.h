@@ -14,6 +14,10 @@ bool json_decode(const message_schema *schema, span text, void *message, arena *
 /// Writes one line. Empty lists and strings are left out; zeros and false are not.
 void json_encode(const message_schema *schema, const void *message, buffer *out);
 
+/// The same without the braces, for the fields with numbers from `first` to before `end`.
+void json_encode_fields(const message_schema *schema, const void *message, uint32_t first,
+                        uint32_t end, buffer *out);
+
 void json_encode_string(span text, buffer *out);
 
 /// The field that a key names, in either spelling, or NULL.

@@ -139,10 +139,10 @@ static bool check_oneof(reader *in, const message_schema *schema, const field_sc
                         const unsigned char *keys)
 {
     for (size_t i = 0; field->presence == PRESENCE_ONEOF && i < schema->field_count; i++) {
-        const field_schema *rival = &schema->fields[i];
-        if (keys[i] == KEY_SET && rival->presence_offset == field->presence_offset)
+        const field_schema *other = &schema->fields[i];
+        if (keys[i] == KEY_SET && other->presence_offset == field->presence_offset)
             return fail(in->why, FAILURE_INVALID, "give either \"%s\" or \"%s\", not both",
-                        rival->json_name, field->json_name);
+                        other->json_name, field->json_name);
     }
     return true;
 }

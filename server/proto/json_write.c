@@ -105,13 +105,13 @@ static bool is_written(const field_schema *field, const char *message)
     }
 }
 
-void json_encode(const message_schema *schema, const void *message, buffer *out)
+void json_encode_fields(const message_schema *schema, const void *message, uint32_t first,
+                        uint32_t end, buffer *out)
 {
     const char *opening = "\"";
-    buffer_append_byte(out, '{');
     for (size_t i = 0; i < schema->field_count; i++) {
         const field_schema *field = &schema->fields[i];
-        if (!is_written(field, message))
+        if (field->number < first || field->number >= end || !is_written(field, message))
             continue;
         buffer_append_text(out, opening);
         buffer_append_text(out, field->json_name);
@@ -123,5 +123,11 @@ void json_encode(const message_schema *schema, const void *message, buffer *out)
         else
             write_value(field, value, out);
     }
+}
+
+void json_encode(const message_schema *schema, const void *message, buffer *out)
+{
+    buffer_append_byte(out, '{');
+    json_encode_fields(schema, message, 0, UINT32_MAX, out);
     buffer_append_byte(out, '}');
 }

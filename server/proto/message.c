@@ -1,22 +1,20 @@
 #include "proto/message.h"
 
-#include <stdio.h>
+#include <pb_encode.h>
 #include <stdlib.h>
 
 #include "proto/json.h"
 #include "proto/protobuf.h"
 
-static atomic_size_t total_size;
+const char *const role_names[] = {
+    [msg_Role_NO_ROLE] = "none",
+    [msg_Role_VIEWER] = "viewer",
+    [msg_Role_PLAYER] = "player",
+    [msg_Role_ADMIN] = "admin",
+    NULL,
+};
 
-static buffer encode(const msg_ServerMessage *message, encoding format)
-{
-    buffer bytes = {0};
-    if (format == ENCODING_JSON)
-        json_encode(&msg_ServerMessage_schema, message, &bytes);
-    else
-        protobuf_encode(&msg_ServerMessage_schema, message, &bytes);
-    return bytes;
-}
+static atomic_size_t total_size;
 
 message_buffer *message_from_bytes(buffer bytes, encoding format)
 {
@@ -30,59 +28,40 @@ message_buffer *message_from_bytes(buffer bytes, encoding format)
 
 message_buffer *message_encode(const msg_ServerMessage *message, encoding format)
 {
-    return message_from_bytes(encode(message, format), format);
+    buffer bytes = {0};
+    (format == ENCODING_JSON ? json_encode : protobuf_encode)(&msg_ServerMessage_schema, message,
+                                                              &bytes);
+    return message_from_bytes(bytes, format);
 }
 
-/// Of a message as protobuf: what follows its one tag and length.
-static span payload_of(const buffer *bytes)
+buffer welcome_encode_fields(const msg_Welcome *welcome, uint32_t first, uint32_t end,
+                             encoding format)
 {
-    size_t start = 1;
-    while (bytes->data[start++] & 0x80)
-        continue;
-    return (span){bytes->data + start, bytes->size - start};
-}
-
-static void join_protobuf(const buffer *base, const buffer *more, buffer *out)
-{
-    span first = payload_of(base), second = payload_of(more);
-    buffer_append_byte(out, base->data[0]);
-    size_t size = first.size + second.size;
-    for (; size >= 0x80; size >>= 7)
-        buffer_append_byte(out, (int)(size & 0x7f) | 0x80);
-    buffer_append_byte(out, (int)size);
-    buffer_append(out, first.data, first.size);
-    buffer_append(out, second.data, second.size);
-}
-
-/// Where the last `"key":` is. Inside a string its quotes would be escaped.
-static size_t find_key(const buffer *json, const char *key)
-{
-    char wanted[64];
-    size_t size = (size_t)snprintf(wanted, sizeof wanted, ",\"%s\":", key);
-    size_t at = json->size - size;
-    while (at > 0 && memcmp(json->data + at, wanted, size) != 0)
-        at--;
-    return at;
-}
-
-static void join_json(const buffer *base, const buffer *more, const char *key, buffer *out)
-{
-    size_t start = find_key(more, key);
-    buffer_append(out, base->data, find_key(base, key));
-    buffer_append(out, more->data + start, more->size - start);
-}
-
-message_buffer *message_extend(const message_buffer *base, const msg_ServerMessage *more,
-                               const char *key)
-{
-    buffer added = encode(more, base->encoding), joined = {0};
-    buffer_reserve(&joined, base->bytes.size + added.size);
-    if (base->encoding == ENCODING_JSON)
-        join_json(&base->bytes, &added, key, &joined);
+    buffer fields = {0};
+    if (format == ENCODING_JSON)
+        json_encode_fields(&msg_Welcome_schema, welcome, first, end, &fields);
     else
-        join_protobuf(&base->bytes, &added, &joined);
-    buffer_free(&added);
-    return message_from_bytes(joined, base->encoding);
+        protobuf_encode(&msg_Welcome_schema, welcome, &fields);
+    return fields;
+}
+
+message_buffer *welcome_from_fields(span shared, span own, encoding format)
+{
+    bool is_json = format == ENCODING_JSON;
+    buffer bytes = {0};
+    buffer_reserve(&bytes, shared.size + own.size + 32);
+    if (is_json) {
+        buffer_append_text(&bytes, "{\"welcome\":{");
+    } else {
+        pb_ostream_t stream = protobuf_stream(&bytes);
+        pb_encode_tag(&stream, PB_WT_STRING, msg_ServerMessage_welcome_tag);
+        pb_encode_varint(&stream, shared.size + own.size);
+    }
+    buffer_append(&bytes, shared.data, shared.size);
+    buffer_append_text(&bytes, is_json ? "," : "");
+    buffer_append(&bytes, own.data, own.size);
+    buffer_append_text(&bytes, is_json ? "}}" : "");
+    return message_from_bytes(bytes, format);
 }
 
 message_buffer *message_retain(message_buffer *shared)
@@ -97,6 +76,14 @@ void message_release(message_buffer *shared)
         total_size -= shared->bytes.size;
         buffer_free(&shared->bytes);
         free(shared);
+    }
+}
+
+void message_release_each(message_buffer *encoded[ENCODING_COUNT])
+{
+    for (int format = 0; format < ENCODING_COUNT; format++) {
+        message_release(encoded[format]);
+        encoded[format] = NULL;
     }
 }
 

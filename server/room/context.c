@@ -2,10 +2,36 @@
 
 #include <inttypes.h>
 #include <malloc.h>
-#include <uv.h>
+
+#include "base/cgroup.h"
+#include "base/thread.h"
 
 #define READING_INTERVAL (10 * MILLISECOND)
 #define TRIM_INTERVAL SECOND
+
+/// Half of what the machine or the control group has, which leaves a margin for work in progress.
+static uint32_t default_memory_mib(void)
+{
+    uint64_t total = uv_get_total_memory();
+    uint64_t granted = cgroup_memory_limit("/proc/self");
+    return (uint32_t)((granted < total ? granted : total) / 2 >> 20);
+}
+
+room_settings default_room_settings(void)
+{
+    return (room_settings){
+        .limits = {.bodies = 100000,
+                   .joints = 100000,
+                   .contacts = 500000,
+                   .hull_points = 4096,
+                   .soft_nodes = 100000,
+                   .schedules = MAX_SCHEDULES,
+                   .cpu_time = thread_time},
+        .max_worlds = MAX_WORLDS,
+        .max_memory_mib = default_memory_mib(),
+        .checkpoint_interval = 30,
+    };
+}
 
 /// True for one caller in each interval.
 static bool is_time(_Atomic uint64_t *next, uint64_t interval)
@@ -29,16 +55,16 @@ static void return_free_memory(void)
 #endif
 }
 
-bool server_has_memory(venue *shared, failure *why)
+bool server_has_memory(server_context *server, failure *why)
 {
-    uint64_t limit = (uint64_t)shared->settings.max_memory_mib << 20;
-    if (shared->memory_used > limit && is_time(&shared->next_memory_trim, TRIM_INTERVAL))
+    uint64_t limit = (uint64_t)server->settings.max_memory_mib << 20;
+    if (server->memory_used > limit && is_time(&server->next_memory_trim, TRIM_INTERVAL))
         return_free_memory();
-    if (is_time(&shared->next_memory_reading, READING_INTERVAL))
-        shared->memory_used = resident_size();
-    uint64_t used = shared->memory_used;
+    if (is_time(&server->next_memory_reading, READING_INTERVAL))
+        server->memory_used = resident_size();
+    uint64_t used = server->memory_used;
     return used <= limit ||
            fail(why, FAILURE_LIMIT,
                 "the server uses %" PRIu64 " MiB of memory, and adds nothing past %u MiB",
-                (used >> 20) + 1, shared->settings.max_memory_mib);
+                (used >> 20) + 1, server->settings.max_memory_mib);
 }

@@ -1,37 +1,39 @@
-/// Decides what becomes of the commands of a client that names a session, which may send one twice.
+/// Applies a command at most once, for a client that names a session and may send it twice.
 ///
 /// What changes the world is noted in the same entry of the journal as the change, so the two last
-/// or vanish together. What acts outside it, as an errand does, is noted only in memory and in
+/// or vanish together. What acts outside it, as `fork` does, is noted only in memory and in
 /// checkpoints. Such a command cannot be sent again after a crash.
 #ifndef SERVER_ROOM_DEDUP_H
 #define SERVER_ROOM_DEDUP_H
 
-#include "room/state.h"
+#include "room/room.h"
 
 /// For a client that is about to get its first Welcome.
-void resending_give_ticket(stage *self, struct client *newcomer);
+void dedup_give_ticket(struct room *room, struct client *client);
 
-/// Whether an earlier connection's step or errand has to end first.
-bool resending_must_wait(const stage *self, const request *asked);
+/// Whether an earlier connection's step or job has to end first.
+bool dedup_awaits_session(const struct room *room, const request *req);
 
 /// Whether the command acts outside the world, while the store says that this run has ended. If the
-/// world `stays` after all, this sees to it that the store will say otherwise.
-bool resending_awaits_reopening(stage *self, const request *asked, bool stays);
+/// room is not borrowed, and so stays after all, this writes the checkpoint that says otherwise.
+bool dedup_awaits_checkpoint(struct room *room, const request *req);
 
-/// Answers a command that is not to be performed, and returns true. Of a step that was broken off,
+/// Answers a command that is not to be executed, and returns true. Of a step that was interrupted,
 /// it leaves the remaining ticks.
-bool resending_intercept(stage *self, request *asked);
+bool dedup_intercept(struct room *room, request *req);
 
-/// For a step, an errand or a replacement of the world, before it begins.
-void resending_note_start(stage *self, const request *asked);
+/// For a step, a job or a replacement of the world, before it begins.
+void dedup_note_start(struct room *room, const request *req);
 
-/// Records a command that was accepted, with the note of its reply if it needs one.
-void resending_record(stage *self, const request *asked, msg_Reply reply);
+/// The note that goes into the record of a change, or NULL if none is needed. It lies in the
+/// request's memory. `ticks_left` is for a step that was interrupted.
+const msg_SessionNote *dedup_make_note(const struct room *room, request *req, msg_Reply reply,
+                                       uint32_t ticks_left);
 
-/// For a step whose ticks have ended, with `ticks_left` if they were broken off. It records them.
-void resending_record_step(stage *self, const request *asked, msg_Reply reply, uint32_t ticks_left);
+/// For once that is recorded. Takes NULL too.
+void dedup_keep_note(struct room *room, const msg_SessionNote *note);
 
-/// For any other command that has been performed, and for one that this has refused.
-void resending_note_end(stage *self, const request *asked, msg_Reply reply);
+/// For a command that was executed, and has no record of its own.
+void dedup_note_end(struct room *room, request *req, msg_Reply reply);
 
 #endif

@@ -2,26 +2,24 @@
 
 #include <stdlib.h>
 
-#include "room/backend.h"
-#include "room/commands.h"
-#include "room/playback.h"
-#include "room/recorder.h"
+#include "room/commit.h"
+#include "room/record.h"
 #include "room/registry.h"
-#include "room/room.h"
+#include "room/tick.h"
 #include "sim/actions.h"
 #include "sim/convert/observer.h"
 
 enum {
-    MAX_SHARES = 64,
-    LEAST_TICKS_A_SHARE = 32, ///< fewer take less time than waking a thread
+    MAX_WORKERS = 64,
+    MIN_TICKS_A_WORKER = 32, ///< fewer take less time than waking a thread
 };
 
 typedef struct lockstep lockstep;
 
 /// A run of the worlds, and how far its task has come with them.
-typedef struct share {
-    lockstep *whole;
-    task *turns;
+typedef struct worker {
+    lockstep *job;
+    struct task *task;
     size_t begin, end;
     size_t next;
     size_t next_reset;   ///< the first of the resets that is for `next` or a later world
@@ -29,283 +27,283 @@ typedef struct share {
     bool checked;
     bool refused;
     failure why;
-} share;
+} worker;
 
 struct lockstep {
-    request *asked;
-    const msg_Lockstep *orders;
-    struct room **hosts;
-    world *fresh; ///< one for each reset, until a stage takes it over
+    request *req;
+    const msg_Lockstep *message;
+    struct room **rooms;
+    world *fresh; ///< one for each reset, until a room takes it over
     size_t fresh_count;
     observer observer;
-    atomic_size_t checking, playing, alive; ///< how many shares still are
+    atomic_size_t checking, stepping, alive; ///< how many workers still are
     atomic_bool refused;
-    size_t share_count;
-    share shares[];
+    size_t worker_count;
+    worker workers[];
 };
 
-static void go_to_start(share *part)
+static void go_to_start(worker *self)
 {
-    uint32_list resets = part->whole->orders->resets.worlds;
-    part->next = part->begin;
-    part->next_reset = 0;
-    while (part->next_reset < resets.count && resets.items[part->next_reset] < part->begin)
-        part->next_reset++;
+    uint32_list resets = self->job->message->resets.worlds;
+    self->next = self->begin;
+    self->next_reset = 0;
+    while (self->next_reset < resets.count && resets.items[self->next_reset] < self->begin)
+        self->next_reset++;
 }
 
-static bool is_to_be_reset(const share *part)
+static bool is_to_be_reset(const worker *self)
 {
-    uint32_list resets = part->whole->orders->resets.worlds;
-    return part->next_reset < resets.count && resets.items[part->next_reset] == part->next;
+    uint32_list resets = self->job->message->resets.worlds;
+    return self->next_reset < resets.count && resets.items[self->next_reset] == self->next;
 }
 
-static void go_to_next(share *part)
+static void go_to_next(worker *self)
 {
-    part->next_reset += is_to_be_reset(part);
-    part->next++;
-    part->ticks_done = 0;
+    self->next_reset += is_to_be_reset(self);
+    self->next++;
+    self->ticks_done = 0;
 }
 
-static bool prepare_reset(const share *part, stage *scene, failure *why)
+static bool prepare_reset(const worker *self, struct room *room, failure *why)
 {
-    world *fresh = &part->whole->fresh[part->next_reset];
-    if (!sim_load_origin(&scene->sim, fresh, why))
+    world *fresh = &self->job->fresh[self->next_reset];
+    if (!sim_load_origin(&room->sim, fresh, why))
         return false;
-    if (fresh->dimension != scene->sim.world.dimension)
+    if (fresh->dimension != room->sim.world.dimension)
         return fail(why, FAILURE_INVALID, "has a scene of another dimension than its own");
-    return resets_apply(fresh, &part->whole->orders->resets, part->next_reset, why);
+    return resets_apply(fresh, &self->job->message->resets, self->next_reset, why);
 }
 
-static bool check_world(share *part, const struct room *borrowed, stage *scene, failure *why)
+static bool check_world(worker *self, struct room *room, failure *why)
 {
-    const lockstep *whole = part->whole;
-    world *played = &scene->sim.world;
-    uint32_t dimension = whole->observer.seen.dimension;
-    if (scene->playback)
+    const lockstep *job = self->job;
+    world *stepped = &room->sim.world;
+    uint32_t dimension = job->observer.seen.dimension;
+    if (room->mode == ROOM_REPLAY)
         return refuse_in_replay(why);
-    if (!stage_takes_changes(scene, why))
+    if (!room_is_writable(room, why))
         return false;
-    if (!played->paused)
+    if (!stepped->paused)
         return fail(why, FAILURE_INVALID, "is running; pause it first");
-    if (host_is_stepping(borrowed))
+    if (room->step)
         return fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
-    if (played->dimension != dimension)
+    if (stepped->dimension != dimension)
         return fail(why, FAILURE_INVALID, "has the dimension %u, but the first world has %u",
-                    played->dimension, dimension);
-    if (is_to_be_reset(part))
-        return prepare_reset(part, scene, why);
-    return actions_check(played, &whole->orders->actions, part->next, why);
+                    stepped->dimension, dimension);
+    if (is_to_be_reset(self))
+        return prepare_reset(self, room, why);
+    return actions_check(stepped, &job->message->actions, self->next, why);
 }
 
-/// A share stops at its own first refusal and at no other's, so the one that is told is always that
-/// of the first world.
-static void check_next(share *part)
+/// A worker stops at its own first refusal and at no other's, so the one that is reported is always
+/// that of the first world.
+static void check_next(worker *self)
 {
-    struct room *borrowed = part->whole->hosts[part->next];
-    bool ok = check_world(part, borrowed, host_enter(borrowed), &part->why);
-    host_leave(borrowed);
+    struct room *room = self->job->rooms[self->next];
+    room_lock(room);
+    bool ok = check_world(self, room, &self->why);
+    room_unlock(room);
     if (ok) {
-        go_to_next(part);
+        go_to_next(self);
         return;
     }
-    failure_within_item(&part->why, "worlds", part->next);
-    part->whole->refused = part->refused = true;
-    part->next = part->end;
+    failure_within_item(&self->why, "worlds", self->next);
+    self->job->refused = self->refused = true;
+    self->next = self->end;
 }
 
-/// The actions have been checked, but the world may since have gone back after a failed write.
-static bool act(share *part, stage *scene)
+/// The actions have been checked, but the world may since have been rolled back after a failed
+/// write.
+static bool act(worker *self, struct room *room)
 {
-    const msg_Actions *actions = &part->whole->orders->actions;
-    world *played = &scene->sim.world;
+    const msg_Actions *actions = &self->job->message->actions;
+    world *stepped = &room->sim.world;
+    command_context context = world_context(stepped, NULL, NULL, &self->why);
     for (size_t i = 0; i < action_count(actions); i++) {
-        msg_ClientMessage action = action_at(actions, played->dimension, part->next, i);
-        if (!action_apply(played, actions, i, &action, &part->why)) {
-            part->why.kind = FAILURE_UNAVAILABLE;
-            part->refused = true;
-            return failure_within_item(&part->why, "worlds", part->next);
+        msg_ClientMessage action = action_at(actions, stepped->dimension, self->next, i);
+        if (!room_commit(room, &context, (change){.command = &action})) {
+            action_blame(actions, i, &self->why);
+            self->why.kind = FAILURE_UNAVAILABLE;
+            self->refused = true;
+            return failure_within_item(&self->why, "worlds", self->next);
         }
-        record_command(scene, &action, 0, NULL);
     }
-    if (part->whole->orders->ticks == 0)
-        audience_world_changed(&scene->audience, &(msg_Changes){0});
     return true;
 }
 
 /// Returns whether the world has had all its ticks, or nobody waits for them any more.
-static bool advance(share *part, stage *scene, uint64_t deadline)
+static bool advance(worker *self, struct room *room, uint64_t deadline)
 {
-    const lockstep *whole = part->whole;
-    if (part->ticks_done == 0 && !act(part, scene))
+    const lockstep *job = self->job;
+    if (self->ticks_done == 0 && !act(self, room))
         return true;
-    while (part->ticks_done < whole->orders->ticks) {
-        stage_tick(scene);
-        if (++part->ticks_done < whole->orders->ticks && uv_hrtime() >= deadline)
-            return whole->asked->sender->gone;
+    while (self->ticks_done < job->message->ticks) {
+        room_tick(room);
+        if (++self->ticks_done < job->message->ticks && uv_hrtime() >= deadline)
+            return job->req->sender->gone;
     }
     return true;
 }
 
-static void play_next(share *part, uint64_t deadline)
+static void step_next(worker *self, uint64_t deadline)
 {
-    lockstep *whole = part->whole;
-    struct room *borrowed = whole->hosts[part->next];
-    stage *scene = host_enter(borrowed);
+    lockstep *job = self->job;
+    struct room *room = job->rooms[self->next];
+    room_lock(room);
     bool done = true;
-    if (is_to_be_reset(part))
-        stage_restart(scene, &whole->fresh[part->next_reset]);
+    if (is_to_be_reset(self))
+        room_reset(room, &job->fresh[self->next_reset]);
     else
-        done = advance(part, scene, deadline);
+        done = advance(self, room, deadline);
     if (done) {
-        observer_look(&whole->observer, scene->sim.world.physics, part->next);
-        record_progress(scene, &whole->asked->saved);
+        observer_read(&job->observer, room->sim.world.physics, self->next);
+        record_progress(room, NULL, &job->req->job);
     }
-    stage_publish(scene);
+    room_update_info(room);
     if (done) {
-        host_give_back(borrowed);
-        go_to_next(part);
+        room_give_back(room);
+        go_to_next(self);
     }
-    host_leave(borrowed);
+    room_unlock(room);
 }
 
-static void hand_back(request *asked, const failure *refusal)
+static void finish_request(request *req, const failure *refusal)
 {
     if (refusal)
-        refuse_command(asked, *refusal);
-    errand_finish(asked);
+        request_refuse(req, *refusal);
+    wait_group_done(&req->job, NULL);
 }
 
-static void give_back(struct room **hosts, size_t count)
+static void give_back(struct room **rooms, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        host_enter(hosts[i]);
-        host_give_back(hosts[i]);
-        host_leave(hosts[i]);
+        room_lock(rooms[i]);
+        room_give_back(rooms[i]);
+        room_unlock(rooms[i]);
     }
 }
 
-static void conclude(lockstep *whole)
+static void finish(lockstep *job)
 {
-    request *asked = whole->asked;
+    request *req = job->req;
     const failure *refusal = NULL;
-    for (size_t i = whole->share_count; i-- > 0;)
-        refusal = whole->shares[i].refused ? &whole->shares[i].why : refusal;
-    asked->reply.which_result = msg_Reply_observation_tag;
-    asked->reply.observation = observer_finish(&whole->observer, &asked->memory);
-    if (whole->refused) // in the checks, so that none has been played and given back
-        give_back(whole->hosts, whole->orders->worlds.count);
-    hand_back(asked, refusal);
+    for (size_t i = job->worker_count; i-- > 0;)
+        refusal = job->workers[i].refused ? &job->workers[i].why : refusal;
+    req->reply.which_result = msg_Reply_observation_tag;
+    req->reply.observation = observer_finish(&job->observer, &req->memory);
+    if (job->refused) // in the checks, so that none has been stepped and given back
+        give_back(job->rooms, job->message->worlds.count);
+    finish_request(req, refusal);
 }
 
 /// After the last wake the lockstep may be gone.
-static void wake_all(lockstep *whole)
+static void wake_all(lockstep *job)
 {
-    for (size_t i = 0, count = whole->share_count; i < count; i++)
-        task_wake(whole->shares[i].turns);
+    for (size_t i = 0, count = job->worker_count; i < count; i++)
+        task_wake(job->workers[i].task);
 }
 
 static uint64_t take_turn(void *context)
 {
-    share *part = context;
-    lockstep *whole = part->whole;
+    worker *self = context;
+    lockstep *job = self->job;
     uint64_t deadline = uv_hrtime() + TURN_LENGTH;
-    while (part->next < part->end && !(part->checked && whole->refused)) {
-        if (part->checked)
-            play_next(part, deadline);
+    while (self->next < self->end && !(self->checked && job->refused)) {
+        if (self->checked)
+            step_next(self, deadline);
         else
-            check_next(part);
-        if (part->next < part->end && uv_hrtime() >= deadline)
+            check_next(self);
+        if (self->next < self->end && uv_hrtime() >= deadline)
             return 0;
     }
-    if (!part->checked) {
-        part->checked = true;
-        go_to_start(part);
-        if (--whole->checking == 0)
-            wake_all(whole);
+    if (!self->checked) {
+        self->checked = true;
+        go_to_start(self);
+        if (--job->checking == 0)
+            wake_all(job);
         return WHEN_WOKEN;
     }
-    if (--whole->playing == 0)
-        conclude(whole);
+    if (--job->stepping == 0)
+        finish(job);
     return TASK_DONE;
 }
 
 static void release(void *context)
 {
-    lockstep *whole = ((share *)context)->whole;
-    if (--whole->alive > 0)
+    lockstep *job = ((worker *)context)->job;
+    if (--job->alive > 0)
         return;
-    for (size_t i = 0; i < whole->fresh_count; i++)
-        world_free(&whole->fresh[i]);
-    free(whole->fresh);
-    free(whole);
+    for (size_t i = 0; i < job->fresh_count; i++)
+        world_free(&job->fresh[i]);
+    free(job->fresh);
+    free(job);
 }
 
-static size_t count_shares(const msg_Lockstep *orders)
+static size_t count_workers(const msg_Lockstep *message)
 {
-    size_t worlds = orders->worlds.count;
+    size_t worlds = message->worlds.count;
     size_t limits[] = {worlds, uv_available_parallelism(),
-                       1 + worlds * ((size_t)orders->ticks + 1) / 2 / LEAST_TICKS_A_SHARE};
-    size_t count = MAX_SHARES;
+                       1 + worlds * ((size_t)message->ticks + 1) / 2 / MIN_TICKS_A_WORKER};
+    size_t count = MAX_WORKERS;
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         count = limits[i] < count ? limits[i] : count;
     return count;
 }
 
-static void share_out(scheduler *threads, request *asked, struct room **hosts, uint32_t dimension)
+static void start_workers(scheduler *threads, request *req, struct room **rooms, uint32_t dimension)
 {
-    static const task_type sharing = {take_turn, release};
-    const msg_Lockstep *orders = &asked->message.lockstep;
-    size_t count = count_shares(orders);
-    size_t worlds = orders->worlds.count;
-    lockstep *whole = allocate(sizeof *whole + count * sizeof(share));
-    whole->asked = asked;
-    whole->orders = orders;
-    whole->hosts = hosts;
-    whole->fresh_count = orders->resets.worlds.count;
-    whole->fresh = allocate(whole->fresh_count * sizeof(world));
-    whole->observer = observer_make(orders, dimension, &asked->memory);
-    whole->checking = whole->playing = whole->alive = whole->share_count = count;
+    static const task_type type = {take_turn, release};
+    const msg_Lockstep *message = &req->message.lockstep;
+    size_t count = count_workers(message);
+    size_t worlds = message->worlds.count;
+    lockstep *job = allocate(sizeof *job + count * sizeof(worker));
+    job->req = req;
+    job->message = message;
+    job->rooms = rooms;
+    job->fresh_count = message->resets.worlds.count;
+    job->fresh = allocate(job->fresh_count * sizeof(world));
+    job->observer = observer_make(message, dimension, &req->memory);
+    job->checking = job->stepping = job->alive = job->worker_count = count;
     for (size_t i = 0; i < count; i++) {
-        share *part = &whole->shares[i];
-        *part = (share){whole, scheduler_add(threads, &sharing, part), worlds * i / count,
-                        .end = worlds * (i + 1) / count};
-        go_to_start(part);
+        worker *self = &job->workers[i];
+        *self = (worker){job, scheduler_add(threads, &type, self), worlds * i / count,
+                         .end = worlds * (i + 1) / count};
+        go_to_start(self);
     }
-    wake_all(whole);
+    wake_all(job);
 }
 
-static bool check_extent(const msg_Lockstep *orders, failure *why)
+static bool check_extent(const msg_Lockstep *message, failure *why)
 {
-    if (orders->worlds.count == 0)
+    if (message->worlds.count == 0)
         return fail_field(why, "worlds", "is missing: name at least one");
-    if (orders->ticks <= MAX_LOCKSTEP_TICKS)
-        return check_count(why, "worlds", orders->worlds.count, MAX_WORLDS);
-    fail(why, FAILURE_LIMIT, "must be at most %d, but is %u", MAX_LOCKSTEP_TICKS, orders->ticks);
+    if (message->ticks <= MAX_LOCKSTEP_TICKS)
+        return check_count(why, "worlds", message->worlds.count, MAX_WORLDS);
+    fail(why, FAILURE_LIMIT, "must be at most %d, but is %u", MAX_LOCKSTEP_TICKS, message->ticks);
     return failure_within(why, "ticks");
 }
 
-static bool begin(scheduler *threads, struct registry *worlds, request *asked, failure *why)
+static bool begin(server_context *server, request *req, failure *why)
 {
-    const msg_Lockstep *orders = &asked->message.lockstep;
-    struct room **hosts =
-        arena_allocate(&asked->memory, orders->worlds.count * sizeof(struct room *));
-    size_t borrowed = registry_borrow(worlds, orders->worlds, hosts, why);
-    if (borrowed == orders->worlds.count) {
-        uint32_t dimension = stage_describe(host_stage(hosts[0]), &asked->memory).dimension;
-        if (columns_check(orders, dimension, why)) {
-            share_out(threads, asked, hosts, dimension);
+    const msg_Lockstep *message = &req->message.lockstep;
+    struct room **rooms =
+        arena_allocate(&req->memory, message->worlds.count * sizeof(struct room *));
+    size_t borrowed = registry_borrow(server->registry, message->worlds, rooms, why);
+    if (borrowed == message->worlds.count) {
+        uint32_t dimension = room_describe(rooms[0], &req->memory).dimension;
+        if (lockstep_check(message, dimension, why)) {
+            start_workers(server->scheduler, req, rooms, dimension);
             return true;
         }
     }
-    give_back(hosts, borrowed);
+    give_back(rooms, borrowed);
     return false;
 }
 
 /// A lockstep that waits for its worlds to come from other nodes.
 typedef struct gathering {
-    scheduler *threads;
-    struct registry *worlds;
-    request *asked;
+    server_context *server;
+    request *req;
     wait_group arrived;
 } gathering;
 
@@ -313,9 +311,8 @@ static void begin_when_gathered(void *context)
 {
     gathering *waiting = context;
     failure why;
-    if (!wait_group_result(&waiting->arrived, &why) ||
-        !begin(waiting->threads, waiting->worlds, waiting->asked, &why))
-        hand_back(waiting->asked, &why);
+    if (!wait_group_result(&waiting->arrived, &why) || !begin(waiting->server, waiting->req, &why))
+        finish_request(waiting->req, &why);
 }
 
 static bool has_all(struct registry *worlds, string_list names)
@@ -327,16 +324,16 @@ static bool has_all(struct registry *worlds, string_list names)
     return true;
 }
 
-void lockstep_start(scheduler *threads, struct registry *worlds, request *asked)
+void lockstep_start(server_context *server, request *req)
 {
-    const msg_Lockstep *orders = &asked->message.lockstep;
-    registry_backend *others = registry_get_backend(worlds);
-    gathering *waiting = arena_allocate(&asked->memory, sizeof *waiting);
-    *waiting = (gathering){threads, worlds, .asked = asked};
+    const msg_Lockstep *message = &req->message.lockstep;
+    registry_backend *backend = server->settings.registry_backend;
+    gathering *waiting = arena_allocate(&req->memory, sizeof *waiting);
+    *waiting = (gathering){server, .req = req};
     wait_group_init(&waiting->arrived, begin_when_gathered, waiting);
     failure why;
-    bool ok = check_extent(orders, &why);
-    if (ok && others && !has_all(worlds, orders->worlds))
-        others->type->gather(others, orders->worlds, &waiting->arrived);
+    bool ok = check_extent(message, &why);
+    if (ok && backend && !has_all(server->registry, message->worlds))
+        backend->type->gather(backend, message->worlds, &waiting->arrived);
     wait_group_done(&waiting->arrived, ok ? NULL : &why);
 }

@@ -1,18 +1,18 @@
 /// Acts on, steps, resets and observes many worlds for one request.
 ///
-/// It borrows them, so that nothing else changes them meanwhile, and shares them among tasks. Those
-/// first check all worlds and build the ones to be reset, and only then change any. A world is
-/// locked for a short turn at a time, between which it goes on serving whoever only looks.
+/// It borrows their rooms, so that nothing else changes them meanwhile, and shares those among
+/// tasks. The tasks first check all worlds and build the ones to be reset, and only then change
+/// any. A room is locked for a short turn at a time, and in between serves whoever only reads.
 #ifndef SERVER_ROOM_LOCKSTEP_H
 #define SERVER_ROOM_LOCKSTEP_H
 
-#include "room/errand.h"
+#include "room/room.h"
 
 enum {
     MAX_LOCKSTEP_TICKS = 1000000,
 };
 
-/// Ends with errand_finish, when the request holds its reply or its refusal.
-void lockstep_start(scheduler *threads, struct registry *worlds, request *asked);
+/// It finishes the request's job, once that holds its reply or its refusal.
+void lockstep_start(server_context *server, request *req);
 
 #endif

@@ -5,10 +5,10 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "room/commit.h"
 #include "sim/checkpoint.h"
 #include "sim/replay.h"
 #include "store/recording.h"
-#include "store/seal.h"
 #include "stream/recorded_motion.h"
 
 static world_options as_recorded(uint32_t threads)
@@ -16,202 +16,197 @@ static world_options as_recorded(uint32_t threads)
     return (world_options){.threads = threads, .keeps_holders = true};
 }
 
-static reading read_next(playback *reel, failure *why)
+static reading read_next(playback *self, failure *why)
 {
-    arena_free(&reel->memory);
-    return recording_read(reel->file, &reel->next, &reel->memory, why);
+    arena_free(&self->memory);
+    return recording_read(self->file, &self->next, &self->memory, why);
 }
 
-static bool read_first(playback *reel, failure *why)
+static bool read_first(playback *self, failure *why)
 {
-    if (!recording_rewind(reel->file, &reel->has_motion, why))
+    if (!recording_rewind(self->file, &self->has_motion, why))
         return false;
-    reading result = read_next(reel, why);
+    reading result = read_next(self, why);
     if (result == READ_NOTHING)
         return fail(why, FAILURE_INVALID, "the recording is cut short inside its first checkpoint");
     return result == READ_RECORD &&
-           (reel->next.which_entry == msg_Record_checkpoint_tag ||
+           (self->next.which_entry == msg_Record_checkpoint_tag ||
             fail(why, FAILURE_INVALID, "the recording does not start with a checkpoint"));
 }
 
-static bool note_version(playback *reel, failure *why)
+static bool note_version(playback *self, failure *why)
 {
-    msg_SavedWorld saved;
-    if (!unseal_checkpoint(reel->next.checkpoint, &saved, &reel->simulation, &reel->memory, why))
-        return failure_within(why, "checkpoint");
-    reel->shows_motion = reel->has_motion && reel->simulation != RW_SIMULATION_VERSION;
+    if (!checkpoint_version(self->next.checkpoint, &self->simulation, why))
+        return false;
+    self->shows_motion = self->has_motion && self->simulation != RW_SIMULATION_VERSION;
     return true;
 }
 
 /// Reads on from the first record to the last, so that damage is found before anything is played.
-static bool survey(playback *reel, failure *why)
+static bool scan(playback *self, failure *why)
 {
     for (;;) {
-        uint64_t before = reel->next.tick;
-        bool replaced = reel->next.which_entry == msg_Record_checkpoint_tag;
-        reading result = read_next(reel, why);
+        uint64_t before = self->next.tick;
+        bool replaced = self->next.which_entry == msg_Record_checkpoint_tag;
+        reading result = read_next(self, why);
         if (result != READ_RECORD)
             return result == READ_NOTHING;
-        if (!replaced && reel->next.tick < before)
+        if (!replaced && self->next.tick < before)
             return fail(why, FAILURE_INVALID, "the recording goes back in time at tick %" PRIu64,
                         before);
-        reel->ticks += reel->next.tick > before ? reel->next.tick - before : 0;
+        self->ticks += self->next.tick > before ? self->next.tick - before : 0;
     }
 }
 
-bool playback_open(playback *reel, const char *path, uint32_t threads, struct sim *first,
+bool playback_open(playback *self, const char *path, uint32_t threads, room_def *first,
                    failure *why)
 {
-    *reel = (playback){.path = path, .file = fopen(path, "rb")};
-    if (!reel->file)
+    *self = (playback){.path = path, .file = fopen(path, "rb")};
+    *first = (room_def){0};
+    if (!self->file)
         return fail(why, FAILURE_INVALID, "cannot read the file: %s", strerror(errno));
-    if (read_first(reel, why) && note_version(reel, why) && survey(reel, why) &&
-        read_first(reel, why) &&
-        checkpoint_load(first, reel->next.checkpoint, as_recorded(threads), why)) {
-        first->playback = reel;
+    if (read_first(self, why) && note_version(self, why) && scan(self, why) &&
+        read_first(self, why) &&
+        checkpoint_load(&first->sim, self->next.checkpoint, as_recorded(threads), why)) {
+        first->playback = self;
         return true;
     }
-    playback_close(reel);
+    playback_close(self);
     return false;
 }
 
-void playback_close(playback *reel)
+void playback_close(playback *self)
 {
-    fclose(reel->file);
-    arena_free(&reel->memory);
-    compact_free(&reel->decoder);
+    fclose(self->file);
+    arena_free(&self->memory);
+    compact_free(&self->decoder);
 }
 
-static void warn(const playback *reel, const failure *what)
+static void warn(const playback *self, const failure *what)
 {
     char path[PATH_MAX];
-    copy_printable(path, sizeof path, span_of(reel->path));
+    copy_printable(path, sizeof path, span_of(self->path));
     fprintf(stderr, "%s: %s\n", path, failure_describe(what).text);
 }
 
-/// Only the first difference is told, since the others follow from it. Recorded motion overrides
-/// what a command does to it, so then it is a fault only if a world or its motion is lost.
-static void diverge(playback *reel, const failure *sign)
+/// Only the first difference is reported, since the others follow from it. Recorded motion
+/// overrides what a command does to it, so then it is a fault only if a world or its motion is
+/// lost.
+static void diverge(playback *self, const failure *cause)
 {
     failure what;
     fail(&what, FAILURE_INVALID,
          "the replay diverges between ticks %" PRIu64 " and %" PRIu64
          ": %s (recorded by version %u of the simulation, replayed by %d)",
-         reel->last_match, reel->next.tick, failure_describe(sign).text, reel->simulation,
+         self->last_match, self->next.tick, failure_describe(cause).text, self->simulation,
          RW_SIMULATION_VERSION);
-    bool is_fault = !reel->shows_motion || reel->next.which_entry == msg_Record_checkpoint_tag ||
-                    reel->next.which_entry == msg_Record_motion_tag;
-    if (is_fault ? !reel->diverged : !reel->has_warned)
-        warn(reel, &what);
-    reel->has_warned = true;
-    reel->diverged |= is_fault;
+    bool is_fault = !self->shows_motion || self->next.which_entry == msg_Record_checkpoint_tag ||
+                    self->next.which_entry == msg_Record_motion_tag;
+    if (is_fault ? !self->diverged : !self->has_warned)
+        warn(self, &what);
+    self->has_warned = true;
+    self->diverged |= is_fault;
 }
 
-static bool play_checkpoint(stage *self, span checkpoint, failure *why)
+static bool play_checkpoint(struct room *room, span checkpoint, failure *why)
 {
     struct sim loaded;
-    if (!checkpoint_load(&loaded, checkpoint, as_recorded(self->sim.options.threads), why))
+    if (!checkpoint_load(&loaded, checkpoint, as_recorded(room->sim.options.threads), why))
         return false;
-    loaded.world.paused = self->sim.world.paused;
-    loaded.world.speed = self->sim.world.speed;
-    self->agenda.last_id = 0; // so that the recorded one counts
-    stage_replace(self, loaded);
-    self->playback->last_match = rw_world_tick(self->sim.world.physics);
+    loaded.world.paused = room->sim.world.paused;
+    loaded.world.speed = room->sim.world.speed;
+    room_replace(room, loaded);
+    room->playback->last_match = room_tick_count(room);
     return true;
 }
 
-static bool play_motion(stage *self, const msg_Motion *motion, failure *why)
+static bool play_motion(struct room *room, const msg_Motion *motion, failure *why)
 {
-    bool ok = recorded_motion_apply(&self->playback->decoder, &self->sim.world, motion, why);
+    bool ok = recorded_motion_apply(&room->playback->decoder, &room->sim.world, motion, why);
     msg_Changes changes = recorded_motion_changes(motion);
-    audience_world_changed(&self->audience, &changes);
+    broadcast_changes(&room->clients, &changes);
     return ok;
 }
 
-static bool play(stage *self, const msg_Record *record, failure *why)
+static bool play(struct room *room, const msg_Record *record, failure *why)
 {
-    playback *reel = self->playback;
+    playback *self = room->playback;
     if (record->which_entry == msg_Record_checkpoint_tag)
-        return play_checkpoint(self, record->checkpoint, why);
+        return play_checkpoint(room, record->checkpoint, why);
     if (record->which_entry == msg_Record_motion_tag)
-        return !reel->shows_motion || play_motion(self, &record->motion, why);
+        return !self->shows_motion || play_motion(room, &record->motion, why);
     bool is_hash = record_is_hash(record);
-    if (!(is_hash && reel->shows_motion) && !reenact(self, record, &reel->memory, why))
+    if (!(is_hash && self->shows_motion) && !room_apply_record(room, record, &self->memory, why))
         return false;
     if (is_hash)
-        reel->last_match = rw_world_tick(self->sim.world.physics);
+        self->last_match = room_tick_count(room);
     return true;
 }
 
 /// Reads the record after the one that was played, or finishes.
-static void move_on(playback *reel, uint64_t tick)
+static void advance(playback *self, uint64_t tick)
 {
     failure why;
-    if (reel->next.which_entry == msg_Record_end_tag) {
-        reel->finished = true;
+    if (self->next.which_entry == msg_Record_end_tag) {
+        self->finished = true;
         return;
     }
-    reading result = read_next(reel, &why);
+    reading result = read_next(self, &why);
     if (result == READ_RECORD)
         return;
     if (result == READ_NOTHING)
         fail(&why, FAILURE_INVALID, "the recording is torn, and was replayed up to tick %" PRIu64,
              tick);
-    warn(reel, &why);
-    reel->diverged |= result == READ_FAILED;
-    reel->finished = true;
+    warn(self, &why);
+    self->diverged |= result == READ_FAILED;
+    self->finished = true;
 }
 
-/// Pausing and slow motion are the audience's to choose, whatever the recording did.
-static void set_pace(stage *self, bool paused, float speed)
+/// Pausing and slow motion are the clients' to choose, whatever the recording did.
+static void set_pace(struct room *room, bool paused, float speed)
 {
-    world *played = &self->sim.world;
-    msg_Changes changes = {.has_paused = played->paused != paused,
+    world *shown = &room->sim.world;
+    msg_Changes changes = {.has_paused = shown->paused != paused,
                            .paused = paused,
-                           .has_speed = played->speed != speed,
+                           .has_speed = shown->speed != speed,
                            .speed = speed};
-    played->paused = paused;
-    played->speed = speed;
-    audience_world_changed(&self->audience, &changes);
+    shown->paused = paused;
+    shown->speed = speed;
+    broadcast_changes(&room->clients, &changes);
 }
 
-void playback_continue(stage *self)
+void playback_continue(struct room *room)
 {
-    playback *reel = self->playback;
-    const world *played = &self->sim.world;
-    bool paused = played->paused;
-    float speed = played->speed;
-    failure sign;
-    while (!reel->finished && reel->next.tick <= rw_world_tick(played->physics)) {
-        if (!play(self, &reel->next, &sign))
-            diverge(reel, &sign);
-        move_on(reel, rw_world_tick(played->physics));
+    playback *self = room->playback;
+    const world *shown = &room->sim.world;
+    bool paused = shown->paused;
+    float speed = shown->speed;
+    failure cause;
+    while (!self->finished && self->next.tick <= rw_world_tick(shown->physics)) {
+        if (!play(room, &self->next, &cause))
+            diverge(self, &cause);
+        advance(self, rw_world_tick(shown->physics));
     }
-    set_pace(self, paused || reel->finished, speed);
+    set_pace(room, paused || self->finished, speed);
 }
 
-void playback_start(stage *self)
+void playback_start(struct room *room)
 {
-    playback *reel = self->playback;
-    reel->finished = reel->has_warned = reel->diverged = false;
-    reel->last_match = rw_world_tick(self->sim.world.physics);
-    move_on(reel, reel->last_match);
-    playback_continue(self);
+    playback *self = room->playback;
+    self->finished = self->has_warned = self->diverged = false;
+    self->last_match = room_tick_count(room);
+    advance(self, self->last_match);
+    playback_continue(room);
 }
 
-bool playback_rewind(stage *self, bool paused, failure *why)
+bool playback_rewind(struct room *room, bool paused, failure *why)
 {
-    playback *reel = self->playback;
-    set_pace(self, paused, self->sim.world.speed);
-    if (!read_first(reel, why) || !play_checkpoint(self, reel->next.checkpoint, why)) {
-        reel->finished = true; // the file has changed since it was opened
+    playback *self = room->playback;
+    set_pace(room, paused, room->sim.world.speed);
+    if (!read_first(self, why) || !play_checkpoint(room, self->next.checkpoint, why)) {
+        self->finished = true; // the file has changed since it was opened
         return false;
     }
-    playback_start(self);
+    playback_start(room);
     return true;
-}
-
-bool refuse_in_replay(failure *why)
-{
-    return fail(why, FAILURE_FORBIDDEN, "the world is a replay; fork it to change it");
 }

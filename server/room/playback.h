@@ -1,8 +1,8 @@
-/// Makes a stage do again what a recording says. The stage ticks, and the playback does the rest.
+/// Plays a recording in a room. The room ticks, and the playback does the rest.
 #ifndef SERVER_ROOM_PLAYBACK_H
 #define SERVER_ROOM_PLAYBACK_H
 
-#include "room/state.h"
+#include "room/room.h"
 
 typedef struct playback {
     const char *path; ///< for its warnings on the standard error
@@ -22,20 +22,17 @@ typedef struct playback {
 
 /// Checks the whole file, and loads the world at its start. The caller ends with playback_close,
 /// unless this fails.
-bool playback_open(playback *reel, const char *path, uint32_t threads, struct sim *first,
+bool playback_open(playback *self, const char *path, uint32_t threads, room_def *first,
                    failure *why);
 
-void playback_close(playback *reel);
+void playback_close(playback *self);
 
-/// For a stage that has just taken over the first world.
-void playback_start(stage *self);
+/// For a room that has just taken over the first world.
+void playback_start(struct room *room);
 
 /// Plays the records of the tick at which the world stands. At the end it pauses the world.
-void playback_continue(stage *self);
+void playback_continue(struct room *room);
 
-bool playback_rewind(stage *self, bool paused, failure *why);
-
-/// Says that a replay cannot be changed. Returns false.
-bool refuse_in_replay(failure *why);
+bool playback_rewind(struct room *room, bool paused, failure *why);
 
 #endif

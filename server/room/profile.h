@@ -5,13 +5,13 @@
 #include "sim/world.h"
 
 typedef struct account_cost {
-    uint32_t account; ///< as in world/authors.h
+    uint32_t account; ///< as in sim/authors.h
     double share;
 } account_cost;
 
 typedef LIST(account_cost) cost_list;
 
-/// As world_step_monitored, breaking off after `limit` nanoseconds. It replaces the samples.
+/// As world_step_monitored, aborting after `limit` nanoseconds. It replaces the samples.
 bool profile_step(world *stepped, uint64_t limit, buffer *samples, uint64_t *elapsed);
 
 /// Of the players' accounts, the costliest first. The world is as the step left it.

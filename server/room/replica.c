@@ -1,33 +1,39 @@
 #include "room/replica.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/log.h"
+#include "base/random.h"
 #include "client/presence.h"
 #include "proto/protobuf.h"
+#include "room/commit.h"
 #include "room/replication.h"
+#include "room/tick.h"
 #include "sim/checkpoint.h"
-#include "sim/replay.h"
 
 /// Past this, a new checkpoint is the shorter way.
 #define MAX_LAG (3 * SECOND)
 
+typedef struct replica {
+    uint32_t source_id; ///< of the peer whose feed is being played
+    msg_Feed feed;      ///< the part that has been taken from it
+    size_t played;      ///< of its items
+    arena memory;       ///< of those
+    size_t backlog;     ///< how much of the feed had come at the next time, and is still not taken
+    uint64_t backlog_since;
+} replica;
+
 /// The owner counts its clients from 1. A replica counts from a random point in the upper half, so
 /// that a spectator has its id at once, and keeps it when the world moves.
-static uint32_t draw_first_id(void)
+void replica_init(struct room *room)
 {
-    uint32_t number = (uint32_t)uv_hrtime();
-    uv_random(NULL, NULL, &number, sizeof number, 0, NULL);
-    return (UINT32_C(1) << 31) + number % (UINT32_C(7) << 28);
-}
-
-void replica_init(replica *self, stage *shown)
-{
-    *self = (replica){0};
-    shown->follows_records = true;
-    shown->audience.feed.is_replica = true;
-    shown->audience.first_id = draw_first_id();
-    shown->audience.last_id = shown->audience.first_id - 1;
+    room->mode = ROOM_REPLICA;
+    room->replica = allocate(sizeof *room->replica);
+    room->clients.is_replica = true;
+    room->clients.first_id =
+        (UINT32_C(1) << 31) + (uint32_t)(random_number() % (UINT32_C(7) << 28));
+    room->clients.last_id = room->clients.first_id - 1;
 }
 
 static void drop_feed(replica *self)
@@ -37,15 +43,17 @@ static void drop_feed(replica *self)
     self->played = 0;
 }
 
-void replica_destroy(replica *self)
+void replica_free(replica *self)
 {
-    drop_feed(self);
+    if (self)
+        drop_feed(self);
+    free(self);
 }
 
 /// The newest peer, unless it is of no more use.
-static peer_state *find_source(replica *self, stage *shown)
+static peer_state *find_source(replica *self, struct room *room)
 {
-    peer_state *source = LIST_FIRST(&shown->audience.feed.peers);
+    peer_state *source = LIST_FIRST(&room->clients.peers);
     if (!source || source->client->gone || source->client->send_queue.state != SEND_QUEUE_OPEN)
         return NULL;
     if (source->client->id != self->source_id) {
@@ -58,54 +66,53 @@ static peer_state *find_source(replica *self, stage *shown)
 static bool check_lag(replica *self, peer_state *source, failure *why)
 {
     uint64_t now = uv_hrtime();
-    if (self->owed == 0) {
-        self->owed = send_queue_size(&source->tidings);
-        self->owed_since = now;
+    if (self->backlog == 0) {
+        self->backlog = send_queue_size(&source->received);
+        self->backlog_since = now;
     }
-    return (now < self->owed_since + MAX_LAG && source->tidings.state == SEND_QUEUE_OPEN) ||
+    return (now < self->backlog_since + MAX_LAG && source->received.state == SEND_QUEUE_OPEN) ||
            fail(why, FAILURE_LIMIT, "it has fallen behind");
 }
 
 static bool take_more(replica *self, peer_state *source, failure *why)
 {
     drop_feed(self);
-    message_buffer *next = send_queue_pop(&source->tidings);
+    message_buffer *next = send_queue_pop(&source->received);
     if (!next)
         return true;
     size_t weight = next->bytes.size + SEND_QUEUE_OVERHEAD;
-    self->owed -= weight < self->owed ? weight : self->owed;
+    self->backlog -= weight < self->backlog ? weight : self->backlog;
     bool ok = protobuf_decode(&msg_Feed_schema, buffer_span(&next->bytes), &self->feed,
                               &self->memory, SIZE_MAX, why);
     message_release(next);
     return ok;
 }
 
-static bool play_checkpoint(replica *self, stage *shown, peer_state *source, span checkpoint,
+static bool play_checkpoint(replica *self, struct room *room, peer_state *source, span checkpoint,
                             failure *why)
 {
     struct sim loaded;
     if (!checkpoint_load(&loaded, checkpoint, (world_options){.keeps_holders = true}, why))
         return false;
-    shown->agenda.last_id = 0; // so that the owner's counts
-    stage_replace(shown, loaded);
-    self->owed = 0;
-    if (!source->is_briefed)
-        feed_brief(&shown->audience, source, NULL);
+    room_replace(room, loaded);
+    self->backlog = 0;
+    if (!source->is_synced)
+        replication_sync_peer(&room->clients, source, NULL);
     return true;
 }
 
-static bool play(replica *self, stage *shown, peer_state *source, const msg_FeedItem *item,
+static bool play(replica *self, struct room *room, peer_state *source, const msg_FeedItem *item,
                  failure *why)
 {
     if (item->which_item == msg_FeedItem_presence_tag)
-        presence_hear(&shown->audience, source->client, &item->presence);
+        presence_merge(&room->clients, source->client, &item->presence);
     if (item->which_item == msg_FeedItem_said_tag)
-        presence_pass_on(&shown->audience, &item->said, item->to, NULL);
+        presence_deliver(&room->clients, &item->said, item->to, NULL);
     if (item->which_item != msg_FeedItem_record_tag)
         return true;
     if (item->record.which_entry == msg_Record_checkpoint_tag)
-        return play_checkpoint(self, shown, source, item->record.checkpoint, why);
-    return reenact(shown, &item->record, &self->memory, why);
+        return play_checkpoint(self, room, source, item->record.checkpoint, why);
+    return room_apply_record(room, &item->record, &self->memory, why);
 }
 
 /// How many ticks the world has run when the item's turn comes.
@@ -116,34 +123,34 @@ static uint64_t tick_of(const msg_FeedItem *item)
     return item->which_item == msg_FeedItem_mark_tag ? item->mark.tick : 0;
 }
 
-static replica_step give_up(const stage *shown, peer_state *source, const failure *why)
+static replica_step ask_for_resync(const struct room *room, peer_state *source, const failure *why)
 {
-    log_warning(shown->name, "its replica needs a new checkpoint at tick %" PRIu64 ": %s",
-                rw_world_tick(shown->sim.world.physics), failure_describe(why).text);
+    log_warning(room->name, "its replica needs a new checkpoint at tick %" PRIu64 ": %s",
+                room_tick_count(room), failure_describe(why).text);
     send_queue_close(&source->client->send_queue, SEND_QUEUE_OVERFLOWED);
     return REPLICA_IDLE;
 }
 
-replica_step replica_advance(replica *self, stage *shown, uint64_t *beat)
+replica_step replica_advance(struct room *room, uint64_t *beat)
 {
-    peer_state *source = find_source(self, shown);
+    replica *self = room->replica;
+    peer_state *source = find_source(self, room);
     failure why;
     if (!source)
         return REPLICA_IDLE;
     if (!check_lag(self, source, &why) ||
         (self->played == self->feed.items.count && !take_more(self, source, &why)))
-        return give_up(shown, source, &why);
+        return ask_for_resync(room, source, &why);
     if (self->feed.items.count == 0)
         return REPLICA_IDLE;
     const msg_FeedItem *item = &self->feed.items.items[self->played];
-    const world *followed = &shown->sim.world;
-    if (rw_world_tick(followed->physics) < tick_of(item))
-        stage_tick(shown);
-    if (rw_world_tick(followed->physics) < tick_of(item))
+    if (room_tick_count(room) < tick_of(item))
+        room_tick(room);
+    if (room_tick_count(room) < tick_of(item))
         return REPLICA_WORKED;
     self->played++;
-    if (!play(self, shown, source, item, &why))
-        return give_up(shown, source, &why);
+    if (!play(self, room, source, item, &why))
+        return ask_for_resync(room, source, &why);
     *beat = item->which_item == msg_FeedItem_mark_tag ? item->mark.beat : 0;
     return *beat > 0 ? REPLICA_BEAT : REPLICA_WORKED;
 }

@@ -1,34 +1,27 @@
-/// What a world tells its relays, and a replica its world. The other side is a client, a peer,
-/// which gets frames that hold a Feed instead of a ServerMessage. They are encoded once for all.
+/// The feed that a room sends to its replicas on other nodes: a checkpoint, then its records and
+/// its ticks. Each replica is a peer among the clients, and the feed is encoded once for all.
 #ifndef SERVER_ROOM_REPLICATION_H
 #define SERVER_ROOM_REPLICATION_H
 
-#include "room/state.h"
+#include "client/broadcast.h"
+#include "sim/sim.h"
 
-#define FEED_ITEM(member, ...)                                                                     \
-    (msg_FeedItem)                                                                                 \
-    {                                                                                              \
-        .which_item = msg_FeedItem_##member##_tag, .member = __VA_ARGS__                           \
-    }
-
-/// Whether a relay wants the world's records.
-static inline bool feed_is_wanted(const audience *all)
+static inline bool has_replicas(const client_list *clients)
 {
-    return !LIST_EMPTY(&all->feed.peers) && !all->feed.is_replica;
+    return clients->peer_count > 0 && !clients->is_replica;
 }
 
-/// These three do nothing if nobody wants it. What they add goes out with feed_flush.
-void feed_add(audience *all, msg_FeedItem item);
-void feed_record(audience *all, const msg_Record *record);
-void feed_beat(audience *all, const ticker *clock);
+/// These two do nothing without replicas. What they add goes out with replication_flush.
+void replicate_record(client_list *clients, const msg_Record *record);
+void replicate_beat(client_list *clients, const ticker *clock);
 
-/// Sends what has been added, and how far the world has come. A new relay gets a checkpoint.
-void feed_flush(stage *source);
+/// Sends the feed, and the tick that the world has reached. A new replica gets a checkpoint.
+void replication_flush(client_list *clients, struct sim *sim);
 
 /// Tells a new peer who is there, after the checkpoint unless that is NULL.
-void feed_brief(audience *all, peer_state *newcomer, const buffer *checkpoint);
+void replication_sync_peer(client_list *clients, peer_state *peer, const buffer *checkpoint);
 
-/// Takes in what the relays tell of their spectators.
-void feed_hear_relays(audience *all);
+/// Takes in what the replicas have said about their spectators.
+void replication_receive(client_list *clients);
 
 #endif

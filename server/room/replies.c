@@ -3,22 +3,19 @@
 #include <stdlib.h>
 
 #include "proto/protobuf.h"
-#include "room/commands.h"
-#include "room/context.h"
-#include "store/journal.h"
 
-typedef struct answer {
-    STAILQ_ENTRY(answer) link;
-    struct client *hearer;
-    message_buffer *content;
-    uint64_t entry;    ///< of the journal, that it waits for, or 0
-    request *answered; ///< NULL for an outcome
-    awaited_outcome outcome;
-} answer;
+typedef struct held_reply {
+    STAILQ_ENTRY(held_reply) link;
+    struct client *client;
+    message_buffer *message;
+    uint64_t entry;        ///< of the journal, that it waits for, or 0
+    request *req;          ///< NULL for an outcome
+    schedule_ref schedule; ///< of an outcome
+} held_reply;
 
 /// `sentence` holds the text of the error, if there is one.
-static msg_Reply stamp(const stage *self, msg_Reply reply, uint32_t seq, const failure *refusal,
-                       failure_text *sentence)
+static msg_Reply fill_in(const struct room *room, msg_Reply reply, uint32_t seq,
+                         const failure *refusal, failure_text *sentence)
 {
     static const msg_Error_Code codes[] = {
         [FAILURE_INVALID] = msg_Error_Code_INVALID,
@@ -33,153 +30,152 @@ static msg_Reply stamp(const stage *self, msg_Reply reply, uint32_t seq, const f
         reply.error = (msg_Error){codes[refusal->kind], sentence->text};
     }
     reply.seq = seq;
-    reply.tick = rw_world_tick(self->sim.world.physics);
+    reply.tick = room_tick_count(room);
     return reply;
 }
 
-static message_buffer *encode_reply(const stage *self, const request *answered, msg_Reply reply)
+static message_buffer *encode_reply(const struct room *room, const request *req, msg_Reply reply)
 {
     failure_text sentence;
-    reply = stamp(self, reply, answered->message.seq, answered->refusal, &sentence);
-    return message_encode(&SERVER_MESSAGE(reply, reply), answered->reply_encoding);
+    reply = fill_in(room, reply, req->message.seq, req->refusal, &sentence);
+    return message_encode(&SERVER_MESSAGE(reply, reply), req->reply_encoding);
 }
 
-static void deliver(const stage *self, answer sent)
+static void deliver(const struct room *room, held_reply reply)
 {
-    if (sent.answered) {
-        metrics *counted = &self->venue->metrics;
+    if (reply.req) {
+        metrics *counted = &room->server->metrics;
         counted->commands++;
-        if (sent.answered->refusal)
-            counted->refusals[sent.answered->refusal->kind]++;
+        if (reply.req->refusal)
+            counted->refusals[reply.req->refusal->kind]++;
     }
-    send_queue_push(&sent.hearer->send_queue, sent.content);
-    message_release(sent.content);
-    if (sent.answered)
-        client_finish_request(sent.answered);
+    send_queue_give(&reply.client->send_queue, reply.message);
+    if (reply.req)
+        client_finish_request(reply.req);
 }
 
-static void hold(stage *self, answer held)
+static void hold(struct room *room, held_reply reply)
 {
-    answer *copy = memcpy(allocate(sizeof held), &held, sizeof held);
-    STAILQ_INSERT_TAIL(&self->outbox, copy, link);
-    held.hearer->held_answers++;
+    held_reply *copy = memcpy(allocate(sizeof reply), &reply, sizeof reply);
+    STAILQ_INSERT_TAIL(&room->held_replies, copy, link);
+    reply.client->held_replies++;
 }
 
-static void send_or_hold(stage *self, answer sent)
+static void send_or_hold(struct room *room, held_reply reply)
 {
-    if (sent.entry > 0 || sent.hearer->held_answers > 0)
-        hold(self, sent);
+    if (reply.entry > 0 || reply.client->held_replies > 0)
+        hold(room, reply);
     else
-        deliver(self, sent);
+        deliver(room, reply);
 }
 
-static answer take_first(struct answers *queue)
+static held_reply pop(struct held_replies *queue)
 {
-    answer *first = STAILQ_FIRST(queue), taken = *first;
+    held_reply *first = STAILQ_FIRST(queue), reply = *first;
     STAILQ_REMOVE_HEAD(queue, link);
     free(first);
-    taken.hearer->held_answers--;
-    return taken;
+    reply.client->held_replies--;
+    return reply;
 }
 
-static bool is_durable(const stage *self, uint64_t entry)
+static bool is_durable(const struct room *room, uint64_t entry)
 {
-    return !self->journal || entry <= journal_look(self->journal).durable;
+    return !room->journal || entry <= journal_get_status(room->journal).durable;
 }
 
-void outbox_reply(stage *self, request *answered, msg_Reply reply, bool tells_of_change)
+void reply_send(struct room *room, request *req, msg_Reply reply, bool is_change)
 {
-    stage_publish(self);
-    send_or_hold(self, (answer){.hearer = answered->sender,
-                                .content = encode_reply(self, answered, reply),
-                                .entry = tells_of_change ? self->keeping.last_change : 0,
-                                .answered = answered});
+    room_update_info(room); // which the client may ask for as soon as it has the reply
+    send_or_hold(room, (held_reply){.client = req->sender,
+                                    .message = encode_reply(room, req, reply),
+                                    .entry = is_change ? room->position.last_change : 0,
+                                    .req = req});
 }
 
-void outbox_repeat(stage *self, request *answered, msg_Reply first, uint64_t entry)
+void reply_repeat(struct room *room, request *req, msg_Reply first, uint64_t entry)
 {
-    message_buffer *content =
-        message_encode(&SERVER_MESSAGE(reply, first), answered->reply_encoding);
-    send_or_hold(self, (answer){.hearer = answered->sender,
-                                .content = content,
-                                .entry = is_durable(self, entry) ? 0 : entry,
-                                .answered = answered});
+    message_buffer *message = message_encode(&SERVER_MESSAGE(reply, first), req->reply_encoding);
+    send_or_hold(room, (held_reply){.client = req->sender,
+                                    .message = message,
+                                    .entry = is_durable(room, entry) ? 0 : entry,
+                                    .req = req});
 }
 
-void outbox_encode(const stage *self, const request *answered, msg_Reply reply, buffer *out)
+void reply_encode(const struct room *room, const request *req, msg_Reply reply, buffer *out)
 {
     failure_text sentence;
-    reply = stamp(self, reply, answered->message.seq, answered->refusal, &sentence);
+    reply = fill_in(room, reply, req->message.seq, req->refusal, &sentence);
     protobuf_encode(&msg_Reply_schema, &reply, out);
 }
 
-void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal)
+void outcome_send(struct room *room, schedule_ref schedule, msg_Reply reply, const failure *refusal,
+                  uint64_t entry)
 {
-    struct client *sender = audience_find(&self->audience, done->sender.client_id);
-    if (sender && !self->playback) {
-        failure_text sentence;
-        reply = stamp(self, reply, done->sender.seq, refusal, &sentence);
-        message_buffer *content =
-            message_encode(&SERVER_MESSAGE(outcome, reply), done->sender.encoding);
-        send_or_hold(self, (answer){.hearer = sender,
-                                    .content = content,
-                                    .entry = self->journal ? self->keeping.last_entry + 1 : 0,
-                                    .outcome = {done->id, done->sender}});
-    }
-    free(done);
+    struct client *sender = clients_find(&room->clients, schedule.client_id);
+    if (!sender || room->mode != ROOM_LIVE)
+        return;
+    failure_text sentence;
+    reply = fill_in(room, reply, schedule.seq, refusal, &sentence);
+    message_buffer *message = message_encode(&SERVER_MESSAGE(outcome, reply), schedule.encoding);
+    send_or_hold(room, (held_reply){.client = sender,
+                                    .message = message,
+                                    .entry = room->journal ? entry : 0,
+                                    .schedule = schedule});
 }
 
-void outbox_release(stage *self, uint64_t durable)
+void replies_release(struct room *room, uint64_t durable)
 {
+    struct held_replies *held = &room->held_replies;
     notifier_begin_batch();
-    while (!STAILQ_EMPTY(&self->outbox) && STAILQ_FIRST(&self->outbox)->entry <= durable)
-        deliver(self, take_first(&self->outbox));
+    while (!STAILQ_EMPTY(held) && STAILQ_FIRST(held)->entry <= durable)
+        deliver(room, pop(held));
     notifier_end_batch();
 }
 
-void outbox_fail(stage *self, const failure *why)
+void replies_fail(struct room *room, const failure *why)
 {
-    while (!STAILQ_EMPTY(&self->outbox)) {
-        answer held = take_first(&self->outbox);
-        if (held.answered && !is_durable(self, held.entry)) {
-            refuse_command(held.answered, *why);
-            message_release(held.content);
-            held.content = encode_reply(self, held.answered, (msg_Reply){0});
+    while (!STAILQ_EMPTY(&room->held_replies)) {
+        held_reply reply = pop(&room->held_replies);
+        if (reply.req && !is_durable(room, reply.entry)) {
+            request_refuse(reply.req, *why);
+            message_release(reply.message);
+            reply.message = encode_reply(room, reply.req, (msg_Reply){0});
         }
-        deliver(self, held);
+        deliver(room, reply);
     }
 }
 
-static void take_all(stage *self, struct answers *taken)
+static void take_all(struct room *room, struct held_replies *taken)
 {
     STAILQ_INIT(taken);
-    STAILQ_CONCAT(taken, &self->outbox);
+    STAILQ_CONCAT(taken, &room->held_replies);
 }
 
-void outbox_recall_outcomes(stage *self, awaited_outcomes *list, arena *memory)
+void replies_withdraw_outcomes(struct room *room, map *schedules)
 {
-    struct answers all;
-    for (take_all(self, &all); !STAILQ_EMPTY(&all);) {
-        answer held = take_first(&all);
-        if (held.answered) {
-            hold(self, held);
-        } else {
-            *LIST_APPEND(*list, memory) = held.outcome;
-            message_release(held.content);
+    struct held_replies all;
+    for (take_all(room, &all); !STAILQ_EMPTY(&all);) {
+        held_reply reply = pop(&all);
+        if (reply.req) {
+            hold(room, reply);
+            continue;
         }
+        schedule_ref *ref = map_ensure(schedules, MAP_KEY(reply.schedule.id), sizeof *ref);
+        *ref = reply.schedule;
+        message_release(reply.message);
     }
 }
 
-void outbox_forget(stage *self, const struct client *leaver)
+void replies_drop(struct room *room, const struct client *client)
 {
-    struct answers all;
-    for (take_all(self, &all); !STAILQ_EMPTY(&all);) {
-        answer held = take_first(&all);
-        if (leaver && held.hearer != leaver) {
-            hold(self, held);
+    struct held_replies all;
+    for (take_all(room, &all); !STAILQ_EMPTY(&all);) {
+        held_reply reply = pop(&all);
+        if (client && reply.client != client) {
+            hold(room, reply);
         } else {
-            message_release(held.content);
-            request_free(held.answered);
+            message_release(reply.message);
+            request_free(reply.req);
         }
     }
 }

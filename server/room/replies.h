@@ -1,42 +1,35 @@
-/// A world's replies and outcomes. One that tells of a change waits here until that is durable, and
-/// so does every later one for the same client.
+/// A room's replies, and the outcomes of its schedules. One that tells of a change is held until
+/// that is durable, and so is every later one for the same client.
 #ifndef SERVER_ROOM_REPLIES_H
 #define SERVER_ROOM_REPLIES_H
 
-#include "room/state.h"
+#include "room/room.h"
 
-typedef struct awaited_outcome {
-    uint32_t schedule_id;
-    return_address sender;
-} awaited_outcome;
+/// Answers a command, with its refusal or else with `reply`, and takes the request over.
+/// `is_change` makes it wait for the last change in the journal.
+void reply_send(struct room *room, request *req, msg_Reply reply, bool is_change);
 
-typedef LIST(awaited_outcome) awaited_outcomes;
+/// The same for a reply that was given before. It waits for `entry` of the journal, or 0 for none.
+void reply_repeat(struct room *room, request *req, msg_Reply first, uint64_t entry);
 
-/// Answers a command, with the refusal that it holds or else with `reply`, and ends its life.
-/// `tells_of_change` is for one that waits for stage.last_change.
-void outbox_reply(stage *self, request *answered, msg_Reply reply, bool tells_of_change);
+/// Appends the Reply that reply_send would send now, as protobuf.
+void reply_encode(const struct room *room, const request *req, msg_Reply reply, buffer *out);
 
-/// The same for a reply that was given before, and waits for `entry` of the journal unless that is
-/// 0.
-void outbox_repeat(stage *self, request *answered, msg_Reply first, uint64_t entry);
-
-/// Appends the Reply that outbox_reply would send now, as protobuf.
-void outbox_encode(const stage *self, const request *answered, msg_Reply reply, buffer *out);
-
-/// Sends an outcome, and frees the appointment. `refusal` is NULL if it was applied. The outcome
-/// waits for the next record, which is to tell of it.
-void outbox_conclude(stage *self, appointment *done, msg_Reply reply, const failure *refusal);
+/// Tells a schedule's sender what came of it, once `entry` of the journal is durable. `refusal` is
+/// NULL if it was applied.
+void outcome_send(struct room *room, schedule_ref schedule, msg_Reply reply, const failure *refusal,
+                  uint64_t entry);
 
 /// Sends those that waited for no later entry of the journal than `durable`.
-void outbox_release(stage *self, uint64_t durable);
+void replies_release(struct room *room, uint64_t durable);
 
 /// Sends all, but `why` in place of each reply that tells of a change that is not durable.
-void outbox_fail(stage *self, const failure *why);
+void replies_fail(struct room *room, const failure *why);
 
-/// Takes the outcomes out, and adds to `list` to whom each was to go.
-void outbox_recall_outcomes(stage *self, awaited_outcomes *list, arena *memory);
+/// Drops the outcomes that are held, and puts their schedule_refs into the map by their ids.
+void replies_withdraw_outcomes(struct room *room, map *schedules);
 
-/// Drops what waits for a client, or with NULL for all.
-void outbox_forget(stage *self, const struct client *leaver);
+/// Drops what is held for a client, or with NULL for all.
+void replies_drop(struct room *room, const struct client *client);
 
 #endif

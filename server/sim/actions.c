@@ -1,5 +1,8 @@
 #include "sim/actions.h"
 
+#include "sim/commands.h"
+#include "sim/handlers.h"
+
 static bool check_column(const char *field, float_list column, size_t worlds, uint32_list ids,
                          size_t width, failure *why)
 {
@@ -55,14 +58,14 @@ static bool check_observe(const msg_Observe *wanted, size_t worlds, uint32_t n, 
                 MAX_LOCKSTEP_NUMBERS);
 }
 
-bool columns_check(const msg_Lockstep *orders, uint32_t dimension, failure *why)
+bool lockstep_check(const msg_Lockstep *lockstep, uint32_t dimension, failure *why)
 {
-    size_t worlds = orders->worlds.count;
-    return (check_actions(&orders->actions, worlds, dimension, why) ||
+    size_t worlds = lockstep->worlds.count;
+    return (check_actions(&lockstep->actions, worlds, dimension, why) ||
             failure_within(why, "actions")) &&
-           (check_resets(&orders->resets, worlds, dimension, why) ||
+           (check_resets(&lockstep->resets, worlds, dimension, why) ||
             failure_within(why, "resets")) &&
-           (check_observe(&orders->observe, worlds, dimension, why) ||
+           (check_observe(&lockstep->observe, worlds, dimension, why) ||
             failure_within(why, "observe"));
 }
 
@@ -76,17 +79,18 @@ size_t action_count(const msg_Actions *actions)
     return actions->bodies.count + actions->joints.count;
 }
 
-static msg_Body body_action(const msg_Actions *actions, uint32_t n, size_t place, size_t index)
+static msg_Body body_action(const msg_Actions *actions, uint32_t n, size_t world_index,
+                            size_t index)
 {
-    size_t row = place * actions->bodies.count + index;
+    size_t row = world_index * actions->bodies.count + index;
     return (msg_Body){.id = actions->bodies.items[index],
                       .force = row_of(actions->forces, row, n),
                       .torque = row_of(actions->torques, row, rw_plane_count(n))};
 }
 
-static msg_Joint joint_action(const msg_Actions *actions, size_t place, size_t index)
+static msg_Joint joint_action(const msg_Actions *actions, size_t world_index, size_t index)
 {
-    size_t row = place * actions->joints.count + index;
+    size_t row = world_index * actions->joints.count + index;
     msg_Joint change = {.id = actions->joints.items[index],
                         .has_effort = actions->efforts.count > 0,
                         .has_motor_speed = actions->motor_speeds.count > 0};
@@ -95,23 +99,19 @@ static msg_Joint joint_action(const msg_Actions *actions, size_t place, size_t i
     return change;
 }
 
-msg_ClientMessage action_at(const msg_Actions *actions, uint32_t dimension, size_t place,
+msg_ClientMessage action_at(const msg_Actions *actions, uint32_t dimension, size_t world_index,
                             size_t index)
 {
     if (index < actions->bodies.count)
         return (msg_ClientMessage){.which_command = msg_ClientMessage_change_body_tag,
-                                   .change_body = body_action(actions, dimension, place, index)};
-    return (msg_ClientMessage){.which_command = msg_ClientMessage_change_joint_tag,
-                               .change_joint =
-                                   joint_action(actions, place, index - actions->bodies.count)};
+                                   .change_body =
+                                       body_action(actions, dimension, world_index, index)};
+    return (msg_ClientMessage){
+        .which_command = msg_ClientMessage_change_joint_tag,
+        .change_joint = joint_action(actions, world_index, index - actions->bodies.count)};
 }
 
-static command_handler *handler_for(const msg_Actions *actions, size_t index)
-{
-    return index < actions->bodies.count ? apply_change_body : apply_change_joint;
-}
-
-static bool blame_action(const msg_Actions *actions, size_t index, failure *why)
+bool action_blame(const msg_Actions *actions, size_t index, failure *why)
 {
     size_t bodies = actions->bodies.count;
     return index < bodies ? failure_within_item(why, "actions.bodies", index)
@@ -119,32 +119,24 @@ static bool blame_action(const msg_Actions *actions, size_t index, failure *why)
 }
 
 // Each sets only numbers that have no say in whether another is accepted.
-bool actions_check(world *target, const msg_Actions *actions, size_t place, failure *why)
+bool actions_check(world *target, const msg_Actions *actions, size_t world_index, failure *why)
 {
-    command_context context = {
-        .world = target, .convert = world_converter(target, NULL, why), .only_checks = true};
+    command_context context = world_context(target, NULL, NULL, why);
+    context.only_checks = true;
     for (size_t i = 0; i < action_count(actions); i++) {
-        msg_ClientMessage action = action_at(actions, target->dimension, place, i);
-        if (!handler_for(actions, i)(&context, &action))
-            return blame_action(actions, i, why);
+        msg_ClientMessage action = action_at(actions, target->dimension, world_index, i);
+        if (!command_for(&action)->handler(&context, &action))
+            return action_blame(actions, i, why);
     }
     return true;
 }
 
-bool action_apply(world *target, const msg_Actions *actions, size_t index,
-                  const msg_ClientMessage *action, failure *why)
+bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)
 {
-    command_context context = {.world = target, .convert = world_converter(target, NULL, why)};
-    return world_apply(&context, handler_for(actions, index), action) ||
-           blame_action(actions, index, why);
-}
-
-bool resets_apply(world *fresh, const msg_Resets *resets, size_t place, failure *why)
-{
-    command_context context = {.world = fresh, .convert = world_converter(fresh, NULL, why)};
+    command_context context = world_context(fresh, NULL, NULL, why);
     uint32_t n = context.convert.dimension;
     for (size_t i = 0; i < resets->bodies.count; i++) {
-        size_t row = place * resets->bodies.count + i;
+        size_t row = world_index * resets->bodies.count + i;
         msg_Body change = {
             .id = resets->bodies.items[i],
             .position = row_of(resets->positions, row, n),

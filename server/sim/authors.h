@@ -6,7 +6,7 @@
 #ifndef SERVER_SIM_AUTHORS_H
 #define SERVER_SIM_AUTHORS_H
 
-#include "sim/commands.h"
+#include "sim/world.h"
 
 typedef enum account_kind {
     ADDED_BODIES = 1,

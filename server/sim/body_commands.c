@@ -1,10 +1,17 @@
-#include "sim/commands.h"
+/// The commands on rigid and soft bodies.
+#include "sim/handlers.h"
 
 #include "proto/protobuf.h"
 #include "sim/authors.h"
 #include "sim/checks.h"
 #include "sim/convert/body.h"
 #include "sim/convert/joint.h"
+#include "sim/convert/soft.h"
+
+enum {
+    /// Of rw_world_soft_work, past which players add none.
+    MAX_PLAYERS_SOFT_WORK = 4000000,
+};
 
 /// The engine's argument `id` is the field `body` of these commands.
 static bool body_call_ok(converter *c, rw_status status)
@@ -20,7 +27,7 @@ static msg_Body describe_body(command_context *context, uint32_t id, bool with_s
     converter c = context->convert;
     c.omits_shapes = !with_shape;
     msg_Body body = write_body(&c, source->physics, id);
-    body.owner = arena_copy_text(context->convert.memory, claims_owner(&source->claims, id));
+    body.owner = arena_copy_text(context->convert.memory, owners_get(&source->owners, id));
     return body;
 }
 
@@ -54,15 +61,15 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     converter *c = &context->convert;
     rw_world *physics = context->world->physics;
     rw_body_def def;
-    if (!check_room_for_body(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
+    if (!check_body_limit(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
         !check_may_give_id(context, message->spawn.id, context->world->last_id) ||
         !read_body(c, &message->spawn, &def) || !check_shape_size(context, &def.shape) ||
         !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
         return false;
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
-    roster_note(&context->world->names, message->spawn.name, context->reply.id);
-    claims_set_owner(&context->world->claims, physics, context->reply.id, message->spawn.owner);
+    name_index_add(&context->world->names, message->spawn.name, context->reply.id);
+    owners_set(&context->world->owners, physics, context->reply.id, message->spawn.owner);
     note_added_body(context, context->reply.id);
     ANNOUNCE(context, added, describe_body(context, context->reply.id, true));
     return true;
@@ -116,8 +123,8 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
         return engine_ok(c, rw_world_check_body(physics, &def, &c->error));
     if (!engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
-    roster_note(&context->world->names, change->name, change->id);
-    claims_set_owner(&context->world->claims, physics, change->id, change->owner);
+    name_index_add(&context->world->names, change->name, change->id);
+    owners_set(&context->world->owners, physics, change->id, change->owner);
     note_changed_body(context, change->id,
                       change->position.count > 0 || change->which_shape || change->has_disabled);
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
@@ -140,4 +147,97 @@ bool apply_remove(command_context *context, const msg_ClientMessage *message)
         ANNOUNCE(context, removed_joints, joints.items[i]);
     ANNOUNCE(context, removed, id);
     return true;
+}
+
+static bool check_may_attach(const command_context *context, const char *field,
+                             const rw_attachment *attachments, size_t count)
+{
+    for (size_t i = 0; context->player && i < count; i++) {
+        if (!check_may_touch(context, "body", attachments[i].body))
+            return failure_within_item(context->convert.why, field, i);
+    }
+    return true;
+}
+
+/// A few numbers can make a soft body that takes minutes a tick, so a player's is taken back if it
+/// adds too much work.
+static bool apply_within_work(command_context *context, command_handler *handler,
+                              const msg_ClientMessage *message)
+{
+    world *changed = context->world;
+    if (!context->player || !context->limits)
+        return handler(context, message);
+    uint64_t before = rw_world_soft_work(changed->physics);
+    transaction_begin(changed);
+    if (!handler(context, message))
+        return transaction_end(changed, false);
+    transaction_touch(changed);
+    uint64_t work = rw_world_soft_work(changed->physics);
+    bool fits = work <= MAX_PLAYERS_SOFT_WORK || work <= before ||
+                fail(context->convert.why, FAILURE_LIMIT,
+                     "the soft bodies would be %.1f times as much work as a player may ask for; "
+                     "use fewer nodes or substeps, or less stiffness",
+                     (double)work / MAX_PLAYERS_SOFT_WORK);
+    if (!fits && context->changes)
+        *context->changes = (msg_Changes){0};
+    return transaction_end(changed, fits);
+}
+
+static msg_SoftBody describe_soft_body(command_context *context, uint32_t id)
+{
+    const world *source = context->world;
+    msg_SoftBody body = write_soft_body(&context->convert, source->physics, id);
+    body.owner = arena_copy_text(context->convert.memory, owners_get(&source->owners, id));
+    return body;
+}
+
+static bool spawn_soft(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    const msg_SoftBody *requested = &message->spawn_soft;
+    rw_soft_def def;
+    if (!check_body_limit(context) || !check_may_give_owner(context, 0, requested->owner) ||
+        !check_may_give_id(context, requested->id, context->world->last_id) ||
+        !read_soft_body(c, requested, &def) || !check_node_limit(context, &def) ||
+        !check_may_attach(context, "attachments", def.attachments, def.attachment_count) ||
+        !engine_ok(c, rw_world_add_soft_body(context->world->physics, &def, &context->reply.id,
+                                             &c->error)))
+        return false;
+    context->reply.which_result = msg_Reply_id_tag;
+    context->world->last_id = context->reply.id;
+    owners_set(&context->world->owners, context->world->physics, context->reply.id,
+               requested->owner);
+    note_added_body(context, context->reply.id);
+    ANNOUNCE(context, added_soft, describe_soft_body(context, context->reply.id));
+    return true;
+}
+
+static bool change_soft(command_context *context, const msg_ClientMessage *message)
+{
+    converter *c = &context->convert;
+    rw_world *physics = context->world->physics;
+    const msg_ChangeSoftBody *requested = &message->change_soft;
+    rw_soft_def def;
+    rw_soft_change change;
+    if (!engine_ok(c, rw_world_read_soft_body(physics, requested->id, &def, &c->error)) ||
+        !check_may_touch(context, "id", requested->id) ||
+        !read_soft_change(c, requested, &def.settings, &change) ||
+        !check_may_attach(context, "attach", change.attach, change.attach_count) ||
+        !engine_ok(c, rw_world_change_soft_body(physics, requested->id, &change, &c->error)))
+        return false;
+    note_changed_body(context, requested->id, true);
+    ANNOUNCE(context, changed_soft, *requested);
+    if (span_of(requested->layer).size > 0) // as for a rigid body
+        ANNOUNCE(context, layers, (msg_SetLayer){requested->id, requested->layer});
+    return true;
+}
+
+bool apply_spawn_soft(command_context *context, const msg_ClientMessage *message)
+{
+    return apply_within_work(context, spawn_soft, message);
+}
+
+bool apply_change_soft(command_context *context, const msg_ClientMessage *message)
+{
+    return apply_within_work(context, change_soft, message);
 }

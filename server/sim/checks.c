@@ -2,7 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/duration.h"
 #include "base/text.h"
+
+/// Of processor time, for a command of many parts from anyone but an admin.
+#define MAX_COMMAND_TIME (100 * MILLISECOND)
 
 enum {
     MAX_PLAYERS_PARTS = 32, ///< of a compound; each may take milliseconds to build
@@ -15,7 +19,7 @@ static bool within(failure *why, const char *field)
 
 bool check_may_touch(const command_context *context, const char *field, uint32_t body)
 {
-    const char *owner = context->player ? claims_owner(&context->world->claims, body) : NULL;
+    const char *owner = context->player ? owners_get(&context->world->owners, body) : NULL;
     if (!owner || strcmp(owner, context->player) == 0 ||
         !body_exists(context->world->physics, body))
         return true;
@@ -40,7 +44,7 @@ bool check_may_give_owner(const command_context *context, uint32_t body, const c
     if (strcmp(owner, context->player) != 0)
         fail(why, FAILURE_FORBIDDEN, "a player can give only its own identity, which is \"%s\"",
              context->player);
-    else if (body != 0 && !claims_owner(&context->world->claims, body))
+    else if (body != 0 && !owners_get(&context->world->owners, body))
         fail(why, FAILURE_FORBIDDEN, "a player cannot take a body that is everybody's");
     else
         return true;
@@ -55,26 +59,28 @@ bool check_may_give_id(const command_context *context, uint32_t id, uint32_t las
     return failure_within(context->convert.why, "id");
 }
 
-static bool check_room(const command_context *context, const char *things, uint64_t wanted,
-                       uint32_t limit)
+static bool check_limit(const command_context *context, const char *things, uint64_t wanted,
+                        uint32_t limit)
 {
     return wanted <= limit ||
            fail(context->convert.why, FAILURE_LIMIT,
                 "the world would have %" PRIu64 " %s, but the limit is %u", wanted, things, limit);
 }
 
-bool check_room_for_body(const command_context *context)
+bool check_body_limit(const command_context *context)
 {
     rw_counts counts = rw_world_counts(context->world->physics);
-    return !context->limits || check_room(context, "bodies", counts.bodies + counts.soft_bodies + 1,
-                                          context->limits->bodies);
+    return !context->limits ||
+           check_limit(context, "bodies", counts.bodies + counts.soft_bodies + 1,
+                       context->limits->bodies);
 }
 
-bool check_room_for_joint(const command_context *context)
+bool check_joint_limit(const command_context *context)
 {
     return !context->limits ||
-           check_room(context, "joints", rw_world_list_joints(context->world->physics, 0, NULL) + 1,
-                      context->limits->joints);
+           check_limit(context, "joints",
+                       rw_world_list_joints(context->world->physics, 0, NULL) + 1,
+                       context->limits->joints);
 }
 
 /// A generator's nodes are counted before it has made them, which is the costly part.
@@ -88,15 +94,15 @@ static uint64_t count_nodes(const rw_soft_def *def, uint32_t dimension)
     return generator->kind == RW_NO_GENERATOR ? def->node_count : count;
 }
 
-bool check_room_for_nodes(const command_context *context, const rw_soft_def *added)
+bool check_node_limit(const command_context *context, const rw_soft_def *added)
 {
     if (!context->limits)
         return true;
     uint64_t count = count_nodes(added, context->world->dimension);
     return count > RW_MAX_SOFT_NODES || // which the engine refuses, and names the field
-           check_room(context, "soft nodes",
-                      rw_world_counts(context->world->physics).soft_nodes + count,
-                      context->limits->soft_nodes);
+           check_limit(context, "soft nodes",
+                       rw_world_counts(context->world->physics).soft_nodes + count,
+                       context->limits->soft_nodes);
 }
 
 static size_t points_of(const rw_shape_def *shape)
@@ -123,13 +129,13 @@ bool check_shape_size(const command_context *context, const rw_shape_def *shape)
 
 void start_timing(command_context *context)
 {
-    if (context->limits && context->player)
-        context->deadline = thread_time() + MAX_COMMAND_TIME;
+    if (context->limits && context->limits->cpu_time && context->player)
+        context->deadline = context->limits->cpu_time() + MAX_COMMAND_TIME;
 }
 
 bool check_time(const command_context *context)
 {
-    return context->deadline == 0 || thread_time() <= context->deadline ||
+    return context->deadline == 0 || context->limits->cpu_time() <= context->deadline ||
            fail(context->convert.why, FAILURE_LIMIT,
                 "the command has used up its %d ms here; send it in smaller parts",
                 (int)(MAX_COMMAND_TIME / MILLISECOND));

@@ -1,13 +1,9 @@
-/// What a command's sender may do to which body, and what the world has room for. Each check passes
+/// What a command's sender may do to which body, and the world's limits. Each check passes
 /// if the context has no player, or no limits.
 #ifndef SERVER_SIM_CHECKS_H
 #define SERVER_SIM_CHECKS_H
 
-#include "base/duration.h"
-#include "sim/commands.h"
-
-/// Of processor time, for a command of many parts from anyone but an admin.
-#define MAX_COMMAND_TIME (100 * MILLISECOND)
+#include "sim/world.h"
 
 /// Whether the body is the player's own or nobody's. One that does not exist passes.
 bool check_may_touch(const command_context *context, const char *field, uint32_t body);
@@ -20,9 +16,9 @@ bool check_may_give_owner(const command_context *context, uint32_t body, const c
 /// Ids only go up, so one who chose the highest would use them all up.
 bool check_may_give_id(const command_context *context, uint32_t id, uint32_t last_id);
 
-bool check_room_for_body(const command_context *context);
-bool check_room_for_joint(const command_context *context);
-bool check_room_for_nodes(const command_context *context, const rw_soft_def *added);
+bool check_body_limit(const command_context *context);
+bool check_joint_limit(const command_context *context);
+bool check_node_limit(const command_context *context, const rw_soft_def *added);
 bool check_shape_size(const command_context *context, const rw_shape_def *shape);
 
 /// For the start of a command of many parts, and for before each part.

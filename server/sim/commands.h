@@ -1,54 +1,62 @@
-/// The one way in which a world changes, whether the command came from a scene or from a socket.
+/// The table of every command in the protocol: who may send it, and how it is to be treated.
 #ifndef SERVER_SIM_COMMANDS_H
 #define SERVER_SIM_COMMANDS_H
 
 #include "sim/world.h"
 
-/// What a command acts on, and what comes of it.
-typedef struct command_context {
-    world *world;
-    converter convert;
-    /// Filled for every client to hear, unless NULL. A changed body has only a shape that is new.
-    msg_Changes *changes;
-    uint32_t sender;            ///< a client's id, or 0 for a scene
-    const char *player;         ///< the sender's identity, or NULL if it may act on any body
-    const world_limits *limits; ///< NULL for none, as for what has been accepted before
-    bool keeps_holders;         ///< as in world_options
-    bool only_checks;           ///< changeBody and changeJoint then stop short of the change
-    uint64_t deadline;          ///< from start_timing, or 0
-    msg_Reply reply;            ///< only its result is filled
-} command_context;
+enum {
+    MAX_BATCH_COMMANDS = 65536,
+    MAX_STEP_TICKS = 100000000,
+};
 
-/// Validates the whole command, then applies it. If it fails, nothing has changed.
-typedef bool command_handler(command_context *context, const msg_ClientMessage *message);
+typedef struct command {
+    msg_Role role;            ///< the least that may send it
+    command_handler *handler; ///< NULL if it needs more than a world; see room/handlers.c
 
-/// The way to call a handler on a world that has been loaded, so that it can be rolled back.
-bool world_apply(command_context *context, command_handler *handler,
-                 const msg_ClientMessage *message);
+    bool is_recorded;    ///< it decides the world's future, so it is journalled and replayed
+    bool is_batchable;   ///< and can be scheduled
+    bool sets_only_pace; ///< so a replay takes it too
+    bool is_step;        ///< the caller then runs its ticks
+    bool replaces_world;
+    bool returns_state; ///< which the caller adds to the reply, after any ticks
+    bool takes_memory;  ///< and keeps it
+    bool spans_worlds;  ///< so a client that is confined to one may not send it
+    bool runs_in_background;
+    bool reaches_clients; ///< other than its sender
+    bool has_no_reply;
+} command;
 
-// body_commands.c
-command_handler apply_impulse, apply_set_layer, apply_spawn, apply_change_body, apply_remove;
+/// Never NULL: for no command, or one that is not supported, it gives a row with no handler.
+const command *command_for(const msg_ClientMessage *message);
 
-// joint_commands.c
-command_handler apply_add_joint, apply_change_joint, apply_remove_joint;
+/// The command's key in JSON, or "" if the message holds none.
+const char *command_name(const msg_ClientMessage *message);
 
-/// Removes the drag joints that the sender added.
-void release_held_joints(command_context *context);
+/// Whether it changes the sender's own world.
+static inline bool command_is_change(const command *kind)
+{
+    return kind->is_recorded || kind->is_step || kind->replaces_world;
+}
 
-// soft_commands.c
-command_handler apply_spawn_soft, apply_change_soft;
+/// Whether it has an effect that the journal of the sender's world knows nothing of.
+static inline bool command_acts_outside(const command *kind)
+{
+    return kind->runs_in_background || kind->spans_worlds || kind->reaches_clients;
+}
 
-// table_commands.c
-command_handler apply_add_layer, apply_set_layer_rule, apply_set_material, apply_set_material_pair;
+/// Those of a batch or a schedule, and otherwise none.
+msg_Batch commands_within(const msg_ClientMessage *message);
 
-// setting_commands.c
-command_handler apply_set_gravity, apply_pause, apply_set_speed;
+/// Whether the command, or one inside it, may leave the process larger.
+bool command_takes_memory(const msg_ClientMessage *message);
 
-/// Adds an entry to one of the lists of Changes. The entry is computed only if someone listens.
-#define ANNOUNCE(context, list, ...)                                                               \
-    do {                                                                                           \
-        if ((context)->changes)                                                                    \
-            *LIST_APPEND((context)->changes->list, (context)->convert.memory) = (__VA_ARGS__);     \
-    } while (0)
+/// Runs a command's handler, or refuses one that has none.
+command_handler command_apply;
+
+/// Checks what does not depend on a world: how many commands there are, and of which kinds.
+bool batch_check(const msg_Batch *batch, failure *why);
+
+/// Puts a batch's command before the place of a failure, and returns false.
+bool batch_blame(const msg_Batch *batch, size_t index, failure *why);
 
 #endif

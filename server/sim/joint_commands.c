@@ -1,4 +1,5 @@
-#include "sim/commands.h"
+/// The commands on joints.
+#include "sim/handlers.h"
 
 #include "proto/protobuf.h"
 #include "sim/authors.h"
@@ -16,7 +17,7 @@ static bool find_body(command_context *context, const char *name_field, uint32_t
     }
     if (id != 0)
         return fail_field(why, name_field, "cannot be given together with an id");
-    return roster_find(&context->world->names, context->world->physics, name, found, why) ||
+    return name_index_find(&context->world->names, context->world->physics, name, found, why) ||
            failure_within(why, name_field);
 }
 
@@ -46,7 +47,7 @@ bool apply_add_joint(command_context *context, const msg_ClientMessage *message)
     const msg_Joint *joint = &message->add_joint;
     rw_joint_def def = rw_default_joint_def((rw_joint_kind)joint->kind);
     def.holder = context->keeps_holders ? joint->holder : 0;
-    if (!check_room_for_joint(context) ||
+    if (!check_joint_limit(context) ||
         !check_may_give_id(context, joint->id, context->world->last_joint_id) ||
         !find_bodies(context, joint, &def) || !check_may_touch_joint(context, &def) ||
         !read_new_joint(c, physics, joint, &def) || !take_hold(context, &def) ||

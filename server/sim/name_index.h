@@ -5,23 +5,23 @@
 #include <rotorwire/rotorwire.h>
 
 #include "base/failure.h"
+#include "base/map.h"
+#include "base/memory.h"
 
-typedef struct roster_entry roster_entry;
+/// All zeros is one that is not built.
+typedef struct name_index {
+    map by_name;        ///< of lists of the ids that have had the name at some time
+    arena memory;       ///< of those
+    uint32_t adds_left; ///< until it is dropped with all that is out of date; 0 if it is not built
+} name_index;
 
-/// A hash table of who had which name at some time. All zeros is one that is not built.
-typedef struct roster {
-    uint32_t *buckets;
-    roster_entry *entries; ///< from 1, so that 0 can end a chain
-    uint32_t count, capacity;
-} roster;
-
-/// Must be told whenever a body gets a name.
-void roster_note(roster *names, const char *name, uint32_t id);
+/// Must be called whenever a body gets a name. Takes NULL for no name.
+void name_index_add(name_index *names, const char *name, uint32_t id);
 
 /// Fails unless exactly one body has the name.
-bool roster_find(roster *names, const rw_world *bodies, const char *name, uint32_t *id,
-                 failure *why);
+bool name_index_find(name_index *names, const rw_world *physics, const char *name, uint32_t *id,
+                     failure *why);
 
-void roster_free(roster *names);
+void name_index_free(name_index *names);
 
 #endif

@@ -1,11 +1,13 @@
-/// The commands that ask what is where.
-#include "room/services.h"
+/// The commands that only read a world.
+#include "sim/handlers.h"
 
 #include "sim/checks.h"
+#include "sim/convert/body.h"
 #include "sim/convert/shape.h"
 
 enum {
     MAX_RAYS = 65536,
+    MAX_CONTACTS_SHOWN = 10000,
 };
 
 static rw_filter read_filter(const msg_Filter *filter)
@@ -50,11 +52,11 @@ static bool answer_with(command_context *context, const rw_hit *hit)
     return true;
 }
 
-static bool cast_ray(command_context *context, const msg_RayCast *cast, const msg_Filter *usual,
+static bool cast_ray(command_context *context, const msg_RayCast *cast, const msg_Filter *fallback,
                      rw_hit *hit)
 {
     converter *c = &context->convert;
-    rw_filter filter = read_filter(cast->has_filter ? &cast->filter : usual);
+    rw_filter filter = read_filter(cast->has_filter ? &cast->filter : fallback);
     rw_ray_def ray = {.max_distance = cast->has_max_distance ? cast->max_distance : RW_MAX_CAST};
     return read_vector(c, "origin", cast->origin, ray.origin) &&
            read_vector(c, "direction", cast->direction, ray.direction) &&
@@ -62,25 +64,24 @@ static bool cast_ray(command_context *context, const msg_RayCast *cast, const ms
                     rw_world_cast_rays(context->world->physics, &ray, 1, &filter, hit, &c->error));
 }
 
-bool serve_ray_cast(call *asked, const msg_ClientMessage *message)
+bool query_ray_cast(command_context *context, const msg_ClientMessage *message)
 {
     rw_hit hit;
-    return cast_ray(&asked->context, &message->ray_cast, &message->ray_cast.filter, &hit) &&
-           answer_with(&asked->context, &hit);
+    return cast_ray(context, &message->ray_cast, &message->ray_cast.filter, &hit) &&
+           answer_with(context, &hit);
 }
 
-bool serve_ray_casts(call *asked, const msg_ClientMessage *message)
+bool query_ray_casts(command_context *context, const msg_ClientMessage *message)
 {
-    command_context *context = &asked->context;
     const msg_RayCasts *casts = &message->ray_casts;
-    if (!check_count(asked->why, "rays", casts->rays.count, MAX_RAYS))
+    if (!check_count(context->convert.why, "rays", casts->rays.count, MAX_RAYS))
         return false;
     msg_RayHits answer = {0};
     start_timing(context);
     for (size_t i = 0; i < casts->rays.count; i++) {
         rw_hit hit;
         if (!check_time(context) || !cast_ray(context, &casts->rays.items[i], &casts->filter, &hit))
-            return failure_within_item(asked->why, "rays", i);
+            return failure_within_item(context->convert.why, "rays", i);
         *LIST_APPEND(answer.hits, context->convert.memory) = write_hit(&context->convert, &hit);
     }
     context->reply.which_result = msg_Reply_hits_tag;
@@ -95,25 +96,24 @@ static bool read_probe(command_context *context, const msg_Part *given, rw_part_
            failure_within(context->convert.why, "shape");
 }
 
-bool serve_shape_cast(call *asked, const msg_ClientMessage *message)
+bool query_shape_cast(command_context *context, const msg_ClientMessage *message)
 {
-    converter *c = &asked->context.convert;
+    converter *c = &context->convert;
     const msg_ShapeCast *cast = &message->shape_cast;
     rw_filter filter = read_filter(&cast->filter);
     float direction[RW_MAX_DIMENSION] = {0};
     float distance = cast->has_max_distance ? cast->max_distance : RW_MAX_CAST;
     rw_part_def shape = {0};
     rw_hit hit;
-    return read_probe(&asked->context, &cast->shape, &shape) &&
+    return read_probe(context, &cast->shape, &shape) &&
            read_vector(c, "direction", cast->direction, direction) &&
-           query_ok(c, rw_world_cast_shape(asked->context.world->physics, &shape, direction,
-                                           distance, &filter, &hit, &c->error)) &&
-           answer_with(&asked->context, &hit);
+           query_ok(c, rw_world_cast_shape(context->world->physics, &shape, direction, distance,
+                                           &filter, &hit, &c->error)) &&
+           answer_with(context, &hit);
 }
 
-bool serve_overlap(call *asked, const msg_ClientMessage *message)
+bool query_overlap(command_context *context, const msg_ClientMessage *message)
 {
-    command_context *context = &asked->context;
     converter *c = &context->convert;
     rw_filter filter = read_filter(&message->overlap.filter);
     rw_part_def shape = {0};
@@ -129,5 +129,51 @@ bool serve_overlap(call *asked, const msg_ClientMessage *message)
     } while (count > capacity);
     context->reply.which_result = msg_Reply_overlaps_tag;
     context->reply.overlaps = (msg_Overlaps){{ids, count}};
+    return true;
+}
+
+bool query_scene(command_context *context, const msg_ClientMessage *message)
+{
+    (void)message;
+    context->reply.which_result = msg_Reply_scene_tag;
+    context->reply.scene = world_describe(context->world, &context->convert);
+    // A scene is to be kept, and what a client holds with the mouse would hang there for ever.
+    msg_Scene *scene = &context->reply.scene;
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->joints.count; i++) {
+        if (scene->joints.items[i].holder == 0)
+            scene->joints.items[kept++] = scene->joints.items[i];
+    }
+    scene->joints.count = kept;
+    return true;
+}
+
+static void find_contacts(const rw_world *physics, converter *c, msg_Inspection *found)
+{
+    uint32_t count = found->contacts < MAX_CONTACTS_SHOWN ? found->contacts : MAX_CONTACTS_SHOWN;
+    if (count == 0)
+        return;
+    size_t floats = (size_t)count * c->dimension;
+    rw_world_read_contacts(physics, count, LIST_EXTEND(found->contact_points, floats, c->memory),
+                           LIST_EXTEND(found->contact_normals, floats, c->memory));
+}
+
+bool query_inspect(command_context *context, const msg_ClientMessage *message)
+{
+    const rw_world *physics = context->world->physics;
+    rw_totals totals = rw_world_totals(physics);
+    rw_body_def unused;
+    msg_Inspection found = {
+        .kinetic_energy = totals.kinetic_energy,
+        .potential_energy = totals.potential_energy,
+        .contacts = rw_world_counts(physics).contacts,
+        .has_body = rw_world_read_body(physics, message->inspect.body, &unused, NULL) == RW_OK,
+    };
+    if (found.has_body)
+        found.body = write_body_state(&context->convert, physics, message->inspect.body);
+    if (message->inspect.contacts)
+        find_contacts(physics, &context->convert, &found);
+    context->reply.which_result = msg_Reply_inspection_tag;
+    context->reply.inspection = found;
     return true;
 }

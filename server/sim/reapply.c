@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "room/commands.h"
+#include "sim/commands.h"
 #include "sim/convert/body.h"
 
 #define SCALING 0.9f
@@ -109,28 +109,27 @@ static bool choose_newest(command_context *context, const char **name, uint32_t 
     return false;
 }
 
-static bool adapt(call *again, msg_ClientMessage *message, int *scalings)
+static bool adapt(command_context *context, msg_ClientMessage *message, int *scalings)
 {
-    const char *place = again->why->place;
+    const char *place = context->convert.why->place;
     const field_schema *field = schema_field(&msg_ClientMessage_schema, message->which_command);
     void *content = (char *)message + field->offset;
     msg_Joint *joint = field->message == &msg_Joint_schema ? content : NULL;
     if (joint && strcmp(place, "bodyName") == 0)
-        return choose_newest(&again->context, &joint->body_name, &joint->body);
+        return choose_newest(context, &joint->body_name, &joint->body);
     if (joint && strcmp(place, "baseName") == 0)
-        return choose_newest(&again->context, &joint->base_name, &joint->base);
+        return choose_newest(context, &joint->base_name, &joint->base);
     return field->message && weaken(field->message, content, place, scalings);
 }
 
 /// The counter from which a command takes an id, and the id that it asks for, or 0.
 typedef struct numbering {
     uint32_t *last; ///< NULL if it takes none
-    uint32_t asked;
+    uint32_t requested;
 } numbering;
 
-static numbering numbering_of(stage *played, const msg_ClientMessage *message)
+static numbering numbering_of(world *numbered, const msg_ClientMessage *message)
 {
-    world *numbered = &played->sim.world;
     switch (message->which_command) {
     case msg_ClientMessage_spawn_tag:
         return (numbering){&numbered->last_id, message->spawn.id};
@@ -139,7 +138,7 @@ static numbering numbering_of(stage *played, const msg_ClientMessage *message)
     case msg_ClientMessage_add_joint_tag:
         return (numbering){&numbered->last_joint_id, message->add_joint.id};
     case msg_ClientMessage_schedule_tag:
-        return (numbering){&played->agenda.last_id, 0};
+        return (numbering){&numbered->schedules.last_id, 0};
     default:
         return (numbering){0};
     }
@@ -153,22 +152,22 @@ static void skip_ids(world *numbered, numbering ids, uint32_t up_to)
     world_skip_ids(numbered, numbered->last_id, numbered->last_joint_id);
 }
 
-bool reapply(call *again, msg_ClientMessage *message, uint32_t told_id)
+bool reapply(command_context *context, msg_ClientMessage *message, uint32_t recorded_id)
 {
-    const command *kind = command_for(message);
-    numbering ids = numbering_of(again->stage, message);
-    if (ids.last && told_id > 0)
-        skip_ids(again->context.world, ids, told_id - 1);
-    if (command_perform(kind, again, message))
+
+    numbering ids = numbering_of(context->world, message);
+    if (ids.last && recorded_id > 0)
+        skip_ids(context->world, ids, recorded_id - 1);
+    if (command_apply(context, message))
         return true;
-    failure first = *again->why;
+    failure first = *context->convert.why;
     bool applied = false;
-    for (int scalings = 0; !applied && adapt(again, message, &scalings);)
-        applied = command_perform(kind, again, message);
+    for (int scalings = 0; !applied && adapt(context, message, &scalings);)
+        applied = command_apply(context, message);
     if (!applied && ids.last)
-        skip_ids(again->context.world, ids, ids.asked ? ids.asked : *ids.last + 1);
-    fail(again->why, first.kind, "%s (%s)", first.reason,
+        skip_ids(context->world, ids, ids.requested ? ids.requested : *ids.last + 1);
+    fail(context->convert.why, first.kind, "%s (%s)", first.reason,
          applied ? "it was applied as far as it goes" : "it was left out");
-    failure_within(again->why, first.place);
-    return failure_within(again->why, command_name(message));
+    failure_within(context->convert.why, first.place);
+    return failure_within(context->convert.why, command_name(message));
 }

@@ -5,80 +5,69 @@
 
 #include "proto/protobuf.h"
 
-appointment *agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, const char *player,
-                        uint32_t limit, failure *why)
+scheduled_batch *schedule_add(schedule_queue *queue, uint64_t tick, const msg_Batch *batch,
+                              const char *player, uint32_t limit, failure *why)
 {
     buffer bytes = {0};
     protobuf_encode(&msg_Batch_schema, batch, &bytes);
-    appointment *added = NULL;
-    limit = limit < MAX_APPOINTMENTS ? limit : MAX_APPOINTMENTS;
-    if (plans->waiting.count < limit && plans->size + bytes.size <= MAX_AGENDA_SIZE) {
+    scheduled_batch *added = NULL;
+    limit = limit < MAX_SCHEDULES ? limit : MAX_SCHEDULES;
+    if (queue->waiting.count < limit && queue->size + bytes.size <= MAX_SCHEDULED_BYTES) {
         added = allocate(sizeof *added + bytes.size);
-        added->id = ++plans->last_id;
+        added->ref.id = ++queue->last_id;
         snprintf(added->player, sizeof added->player, "%s", span_of(player).data);
         added->size = bytes.size;
-        memcpy(added->batch, buffer_span(&bytes).data, bytes.size);
-        heap_insert(&plans->waiting, &added->node, tick);
-        plans->size += bytes.size;
+        memcpy(added->bytes, buffer_span(&bytes).data, bytes.size);
+        heap_insert(&queue->waiting, &added->node, tick);
+        queue->size += bytes.size;
     } else {
         fail(why, FAILURE_LIMIT,
              "a world keeps at most %u schedules, of %d MiB in all, and this one is full", limit,
-             MAX_AGENDA_SIZE >> 20);
+             MAX_SCHEDULED_BYTES >> 20);
     }
     buffer_free(&bytes);
     return added;
 }
 
-static int compare_ids(const void *left, const void *right)
+scheduled_batch *schedule_find(const schedule_queue *queue, uint32_t id)
 {
-    const appointment *a = *(appointment *const *)left;
-    const appointment *b = *(appointment *const *)right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-appointment **agenda_list(const agenda *plans, arena *memory)
-{
-    size_t count = plans->waiting.count;
-    appointment **sorted = arena_allocate(memory, count * sizeof(appointment *));
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (appointment *)plans->waiting.nodes[i];
-    qsort(sorted, count, sizeof(appointment *), compare_ids);
-    return sorted;
-}
-
-static appointment *take(agenda *plans, heap_node *node)
-{
-    appointment *taken = (appointment *)node;
-    heap_remove(&plans->waiting, node);
-    plans->size -= taken->size;
-    return taken;
-}
-
-appointment *agenda_take_due(agenda *plans, uint64_t tick)
-{
-    heap_node *first = heap_first(&plans->waiting);
-    return first && first->key <= tick ? take(plans, first) : NULL;
-}
-
-appointment *agenda_find(const agenda *plans, uint32_t id)
-{
-    for (size_t i = 0; i < plans->waiting.count; i++) {
-        if (((appointment *)plans->waiting.nodes[i])->id == id)
-            return (appointment *)plans->waiting.nodes[i];
+    for (size_t i = 0; i < queue->waiting.count; i++) {
+        if (schedule_at(queue, i)->ref.id == id)
+            return schedule_at(queue, i);
     }
     return NULL;
 }
 
-appointment *agenda_take(agenda *plans, uint32_t id)
+static scheduled_batch *take(schedule_queue *queue, scheduled_batch *taken)
 {
-    appointment *found = agenda_find(plans, id);
-    return found ? take(plans, &found->node) : NULL;
+    heap_remove(&queue->waiting, &taken->node);
+    queue->size -= taken->size;
+    return taken;
 }
 
-void agenda_free(agenda *plans)
+scheduled_batch *schedule_take_due(schedule_queue *queue, uint64_t tick)
 {
-    for (size_t i = 0; i < plans->waiting.count; i++)
-        free(plans->waiting.nodes[i]);
-    heap_free(&plans->waiting);
-    plans->size = 0;
+    heap_node *first = heap_first(&queue->waiting);
+    return first && first->key <= tick ? take(queue, (scheduled_batch *)first) : NULL;
+}
+
+scheduled_batch *schedule_take(schedule_queue *queue, uint32_t id)
+{
+    scheduled_batch *found = schedule_find(queue, id);
+    return found ? take(queue, found) : NULL;
+}
+
+bool schedule_decode(const scheduled_batch *scheduled, msg_Batch *batch, arena *memory,
+                     failure *why)
+{
+    return protobuf_decode(&msg_Batch_schema, (span){scheduled->bytes, scheduled->size}, batch,
+                           memory, SIZE_MAX, why);
+}
+
+void schedule_queue_free(schedule_queue *queue)
+{
+    for (size_t i = 0; i < queue->waiting.count; i++)
+        free(schedule_at(queue, i));
+    heap_free(&queue->waiting);
+    queue->size = 0;
 }

@@ -1,55 +1,61 @@
-/// The batches that wait for a later tick. An agenda of all zeros is empty and ready.
+/// The batches that wait for a later tick.
 #ifndef SERVER_SIM_SCHEDULE_H
 #define SERVER_SIM_SCHEDULE_H
 
 #include "base/failure.h"
 #include "base/heap.h"
 #include "proto/message.h"
-#include "sim/owners.h"
 
 enum {
-    MAX_APPOINTMENTS = 65536,
-    MAX_AGENDA_SIZE = 64 << 20,
+    MAX_SCHEDULES = 65536,
+    MAX_SCHEDULED_BYTES = 64 << 20,
 };
 
-/// Where the answer to a command goes. The client may be gone by then.
-typedef struct return_address {
-    uint32_t client_id;
+/// Names a schedule, and the command that its outcome answers. The client may be gone by then.
+typedef struct schedule_ref {
+    uint32_t id;
+    uint32_t client_id; ///< 0 for nobody
     uint32_t seq;
     encoding encoding;
-} return_address;
+} schedule_ref;
 
-typedef struct appointment {
-    heap_node node; ///< first, so that a node is its appointment; the key is the tick
-    uint32_t id;
-    return_address sender;
+typedef struct scheduled_batch {
+    heap_node node; ///< first, so that a node is its batch; the key is the tick
+    schedule_ref ref;
     char player[MAX_IDENTITY_BYTES + 1]; ///< who it is checked for, or "" for an admin
     size_t size;
-    char batch[]; ///< a Batch as protobuf
-} appointment;
+    char bytes[]; ///< a Batch as protobuf
+} scheduled_batch;
 
-typedef struct agenda {
+/// All zeros is empty and ready.
+typedef struct schedule_queue {
     heap waiting;
-    size_t size; ///< of their batches
+    size_t size; ///< of their bytes
     uint32_t last_id;
-} agenda;
+} schedule_queue;
 
 /// NULL if there would be more than `limit`, or they would be too large. The caller may then say
 /// who sent it.
-appointment *agenda_add(agenda *plans, uint64_t tick, const msg_Batch *batch, const char *player,
-                        uint32_t limit, failure *why);
+scheduled_batch *schedule_add(schedule_queue *queue, uint64_t tick, const msg_Batch *batch,
+                              const char *player, uint32_t limit, failure *why);
 
-/// Returns them by ascending id, in `memory`.
-appointment **agenda_list(const agenda *plans, arena *memory);
+/// In no order. `index` is below `waiting.count`.
+static inline scheduled_batch *schedule_at(const schedule_queue *queue, size_t index)
+{
+    return (scheduled_batch *)queue->waiting.nodes[index];
+}
 
 /// NULL if it is not waiting.
-appointment *agenda_find(const agenda *plans, uint32_t id);
+scheduled_batch *schedule_find(const schedule_queue *queue, uint32_t id);
 
-/// These two remove an appointment, which the caller frees, or return NULL. Those of one tick fall
-/// due in the order in which they were added.
-appointment *agenda_take_due(agenda *plans, uint64_t tick);
-appointment *agenda_take(agenda *plans, uint32_t id);
+/// These two remove a batch, which the caller frees, or return NULL. Those of one tick fall due in
+/// the order in which they were added.
+scheduled_batch *schedule_take_due(schedule_queue *queue, uint64_t tick);
+scheduled_batch *schedule_take(schedule_queue *queue, uint32_t id);
 
-void agenda_free(agenda *plans);
+bool schedule_decode(const scheduled_batch *scheduled, msg_Batch *batch, arena *memory,
+                     failure *why);
+
+void schedule_queue_free(schedule_queue *queue);
 
 #endif

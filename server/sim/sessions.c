@@ -1,7 +1,6 @@
 #include "sim/sessions.h"
 
 #include <stdlib.h>
-#include <uv.h>
 
 #include "proto/protobuf.h"
 
@@ -13,16 +12,16 @@ static size_t size_of(const kept_reply *kept)
     return KEPT_REPLY_OVERHEAD + kept->saved.reply.size;
 }
 
-static void release(sessions *all, session *holder, kept_reply *kept)
+static void release(sessions *all, session *owner, kept_reply *kept)
 {
-    holder->size -= size_of(kept);
+    owner->size -= size_of(kept);
     all->size -= size_of(kept);
     free((void *)kept->saved.reply.data);
 }
 
-static void forget_oldest_reply(sessions *all, session *holder)
+static void forget_oldest_reply(sessions *all, session *owner)
 {
-    release(all, holder, &holder->replies[holder->first++]);
+    release(all, owner, &owner->replies[owner->first++]);
 }
 
 static void forget_session(sessions *all, session *forgotten)
@@ -30,48 +29,46 @@ static void forget_session(sessions *all, session *forgotten)
     while (forgotten->first < forgotten->end)
         forget_oldest_reply(all, forgotten);
     all->forgotten = forgotten->clock > all->forgotten ? forgotten->clock : all->forgotten;
-    all->count--;
     TAILQ_REMOVE(&all->all, forgotten, link);
     free(forgotten->replies);
-    free(forgotten);
+    map_remove(&all->by_key, forgotten);
 }
 
 static session *add_session(sessions *all, uint64_t key, uint32_t last_seq)
 {
-    session *added = allocate(sizeof *added);
+    session *added = map_ensure(&all->by_key, MAP_KEY(key), sizeof *added);
     added->key = key;
     added->last_seq = last_seq;
     TAILQ_INSERT_HEAD(&all->all, added, link);
-    all->count++;
     return added;
 }
 
-static kept_reply *append(session *holder)
+static kept_reply *append(session *owner)
 {
-    if (holder->end == holder->capacity) {
-        size_t count = holder->end - holder->first;
-        if (holder->first > 0)
-            memmove(holder->replies, holder->replies + holder->first, count * sizeof(kept_reply));
-        holder->first = 0;
-        holder->end = count;
-        holder->capacity = 2 * count + 2;
-        holder->replies = reallocate(holder->replies, holder->capacity * sizeof(kept_reply));
+    if (owner->end == owner->capacity) {
+        size_t count = owner->end - owner->first;
+        if (owner->first > 0)
+            memmove(owner->replies, owner->replies + owner->first, count * sizeof(kept_reply));
+        owner->first = 0;
+        owner->end = count;
+        owner->capacity = 2 * count + 2;
+        owner->replies = reallocate(owner->replies, owner->capacity * sizeof(kept_reply));
     }
-    return &holder->replies[holder->end++];
+    return &owner->replies[owner->end++];
 }
 
-static kept_reply *newest_reply(const session *holder)
+static kept_reply *newest_reply(const session *owner)
 {
-    return holder->first < holder->end ? &holder->replies[holder->end - 1] : NULL;
+    return owner->first < owner->end ? &owner->replies[owner->end - 1] : NULL;
 }
 
-static kept_reply *keep(sessions *all, session *holder, msg_KeptReply saved)
+static kept_reply *keep(sessions *all, session *owner, msg_KeptReply saved)
 {
-    kept_reply *kept = session_find_reply(holder, saved.seq);
+    kept_reply *kept = session_find_reply(owner, saved.seq);
     if (kept)
-        release(all, holder, kept);
-    else if (holder->first == holder->end || seq_is_after(saved.seq, holder->last_seq))
-        kept = append(holder);
+        release(all, owner, kept);
+    else if (owner->first == owner->end || seq_is_after(saved.seq, owner->last_seq))
+        kept = append(owner);
     else
         return NULL;
     span bytes = saved.reply;
@@ -79,19 +76,16 @@ static kept_reply *keep(sessions *all, session *holder, msg_KeptReply saved)
     if (bytes.size > 0 && bytes.size <= MAX_SESSION_SIZE - KEPT_REPLY_OVERHEAD)
         saved.reply = (span){memcpy(allocate(bytes.size), bytes.data, bytes.size), bytes.size};
     *kept = (kept_reply){.saved = saved};
-    holder->size += size_of(kept);
+    owner->size += size_of(kept);
     all->size += size_of(kept);
-    if (seq_is_after(saved.seq, holder->last_seq))
-        holder->last_seq = saved.seq;
+    if (seq_is_after(saved.seq, owner->last_seq))
+        owner->last_seq = saved.seq;
     return kept;
 }
 
 session *sessions_find(const sessions *all, uint64_t key)
 {
-    session *each = TAILQ_FIRST(&all->all);
-    while (each && each->key != key)
-        each = TAILQ_NEXT(each, link);
-    return each;
+    return map_find(&all->by_key, MAP_KEY(key));
 }
 
 static int compare_seq(const void *wanted, const void *item)
@@ -110,30 +104,31 @@ kept_reply *session_find_reply(const session *known, uint32_t seq)
 
 static session *bring_to_front(sessions *all, const msg_SessionNote *note)
 {
-    session *holder = sessions_find(all, note->session);
-    if (!holder)
+    session *owner = sessions_find(all, note->session);
+    if (!owner)
         return add_session(all, note->session, note->kept.seq);
-    TAILQ_REMOVE(&all->all, holder, link);
-    TAILQ_INSERT_HEAD(&all->all, holder, link);
-    return holder;
+    TAILQ_REMOVE(&all->all, owner, link);
+    TAILQ_INSERT_HEAD(&all->all, owner, link);
+    return owner;
 }
 
-static bool may_forget_oldest(const session *holder, const msg_SessionNote *note)
+static bool may_forget_oldest(const session *owner, const msg_SessionNote *note)
 {
-    uint32_t oldest = holder->replies[holder->first].saved.seq;
+    uint32_t oldest = owner->replies[owner->first].saved.seq;
     bool is_answered = note->answered != 0 && !seq_is_after(oldest, note->answered);
-    return oldest != note->kept.seq && (is_answered || holder->size > MAX_SESSION_SIZE);
+    return oldest != note->kept.seq && (is_answered || owner->size > MAX_SESSION_SIZE);
 }
 
 kept_reply *sessions_note(sessions *all, const msg_SessionNote *note)
 {
-    session *holder = bring_to_front(all, note);
-    holder->clock = all->clock = note->clock;
-    holder->activity = ACTIVITY_NONE;
-    kept_reply *kept = keep(all, holder, note->kept);
-    while (kept && may_forget_oldest(holder, note))
-        forget_oldest_reply(all, holder);
-    while (all->count > 1 && (all->count > MAX_SESSIONS || all->size > MAX_SESSIONS_SIZE))
+    session *owner = bring_to_front(all, note);
+    owner->clock = all->clock = note->clock;
+    owner->activity = ACTIVITY_NONE;
+    kept_reply *kept = keep(all, owner, note->kept);
+    while (kept && may_forget_oldest(owner, note))
+        forget_oldest_reply(all, owner);
+    while (map_count(&all->by_key) > 1 &&
+           (map_count(&all->by_key) > MAX_SESSIONS || all->size > MAX_SESSIONS_SIZE))
         forget_session(all, TAILQ_LAST(&all->all, session_list));
     return kept;
 }
@@ -165,6 +160,8 @@ sessions *sessions_load(const msg_SavedSessions *saved)
     TAILQ_INIT(&all->all);
     for (size_t i = 0; i < saved->sessions.count; i++) {
         const msg_SavedSession *each = &saved->sessions.items[i];
+        if (sessions_find(all, each->key)) // only in a forged checkpoint
+            continue;
         uint32_t first_seq = each->replies.count > 0 ? each->replies.items[0].seq : 0;
         session *added = add_session(all, each->key, first_seq);
         added->clock = each->clock;
@@ -199,39 +196,20 @@ void sessions_free(sessions *freed)
     free(freed);
 }
 
-/// Never 0.
-static uint64_t random_number(void)
-{
-    uint64_t number = uv_hrtime();
-    uv_random(NULL, NULL, &number, sizeof number, 0, NULL);
-    return number | 1;
-}
-
-static void break_off_step(msg_KeptReply *step, uint64_t tick)
+static void interrupt_step(msg_KeptReply *step, uint64_t tick)
 {
     step->ticks_left = step->until_tick > tick ? (uint32_t)(step->until_tick - tick) : 0;
     step->has_ended = step->ticks_left == 0;
     step->until_tick = 0;
 }
 
-sessions *sessions_open(sessions *loaded, uint64_t tick)
+void sessions_begin_run(sessions *all, uint64_t run, uint64_t tick)
 {
-    sessions *all =
-        loaded ? loaded : sessions_load(&(msg_SavedSessions){.history = random_number()});
-    all->run = random_number();
+    all->run = run;
     all->clock += CLOCK_LEAP;
     for (session *each = TAILQ_FIRST(&all->all); each; each = TAILQ_NEXT(each, link)) {
         kept_reply *last = newest_reply(each);
         if (last && last->saved.until_tick > 0)
-            break_off_step(&last->saved, tick);
+            interrupt_step(&last->saved, tick);
     }
-    return all;
-}
-
-void sessions_pass_on(sessions **from, sessions **to)
-{
-    if (*to)
-        return;
-    *to = *from;
-    *from = NULL;
 }

@@ -5,6 +5,7 @@
 
 #include <sys/queue.h>
 
+#include "base/map.h"
 #include "messages.h"
 
 enum {
@@ -16,13 +17,13 @@ enum {
 
 typedef struct kept_reply {
     msg_KeptReply saved; ///< which owns its bytes
-    uint64_t entry;      ///< of the journal, that it is not to be told before, or 0
+    uint64_t entry;      ///< of the journal, that its reply must wait for, or 0
 } kept_reply;
 
 /// What is done for a session's last command at this moment.
 typedef enum activity {
     ACTIVITY_NONE,
-    ACTIVITY_WAITING,   ///< for a step or an errand
+    ACTIVITY_WAITING,   ///< for a step or a background command
     ACTIVITY_REPLACING, ///< the world
 } activity;
 
@@ -40,9 +41,10 @@ typedef struct session {
 /// SavedSessions in proto/sessions.proto explains the numbers.
 typedef struct sessions {
     TAILQ_HEAD(session_list, session) all; ///< the last used first
-    size_t count, size;
+    map by_key;                            ///< which owns them
+    size_t size;
     uint64_t history;
-    uint64_t run; ///< 0 until they are opened
+    uint64_t run; ///< 0 until a run has begun
     uint64_t ended_run;
     uint64_t clock;
     uint64_t forgotten;
@@ -65,11 +67,8 @@ msg_SavedSessions sessions_save(const sessions *all, bool is_last, arena *memory
 /// Takes NULL too.
 void sessions_free(sessions *freed);
 
-/// Begins a run, with the world at `tick`. For NULL it begins a history.
-sessions *sessions_open(sessions *loaded, uint64_t tick);
-
-/// A world that takes another's place takes its sessions, unless it brings its own from the store.
-void sessions_pass_on(sessions **from, sessions **to);
+/// Begins a run, with the world at `tick`. The caller draws `run` at random, and it is not 0.
+void sessions_begin_run(sessions *all, uint64_t run, uint64_t tick);
 
 /// The world has been replaced, and is at `tick`. No step can go on, and whoever asked has its
 /// reply.

@@ -2,303 +2,237 @@
 
 #include <stdlib.h>
 
+#include "base/duration.h"
+#include "proto/protobuf.h"
 #include "sim/convert/scene.h"
-#include "sim/convert/shape.h"
-#include "sim/saved_scene.h"
-#include "sim/transaction.h"
 
-enum {
-    DEFAULT_DIMENSION = 3,
-};
+/// Going back redoes at most this much work, and this many times that of taking the snapshot.
+#define MAX_REDO_TIME (100 * MILLISECOND)
+#define REDO_PER_SNAPSHOT 8
 
-/// Makes the command that adds one entry of a scene's list, and returns the entry's id.
-typedef uint32_t entry_reader(const msg_Scene *scene, size_t index, msg_ClientMessage *command);
+/// A command that was applied, or a tick.
+typedef struct redo_entry {
+    command_handler *handler; ///< NULL for a tick
+    uint32_t sender;
+    const char *player;
+    span message;
+} redo_entry;
 
-typedef struct numbered_list {
-    const char *name;
-    size_t count, limit;
-    entry_reader *read;
-    command_handler *add;
-} numbered_list;
+typedef struct savepoint {
+    rw_snapshot *physics;
+    owner_table owners;
+    uint32_t last_id, last_joint_id;
+    bool has_authors;
 
-typedef struct numbered_entry {
-    uint32_t id;
-    const numbered_list *list;
-    size_t index; ///< in that
-} numbered_entry;
+    LIST(redo_entry) log;
+    arena memory;
+    buffer encoded;
+    uint64_t redo_time, redo_limit;
 
-/// A world while it is loaded.
-typedef struct site {
-    world *world;
-    const world_limits *limits;
-    bool keeps_holders;
-} site;
+    // Of the transaction that is open.
+    uint32_t depth;
+    size_t log_start;
+    bool is_dirty; ///< the world has changed since it began
+    bool paused;
+    float speed;
+} savepoint;
 
-static bool apply(site target, command_handler *handler, const msg_ClientMessage *message,
-                  const char *list, size_t index, failure *why)
+static uint64_t now(const world *self)
 {
-    arena memory = {0};
-    command_context context = {.world = target.world,
-                               .convert = world_converter(target.world, &memory, why),
-                               .limits = target.limits,
-                               .keeps_holders = target.keeps_holders};
-    bool ok = handler(&context, message) || failure_within_item(why, list, index);
-    arena_free(&memory);
-    return ok;
+    return self->clock ? self->clock() : 0;
 }
 
-/// Applies a member of ClientMessage's oneof, made from entry `index` of the scene's `list`.
-#define APPLY(target, member, value, list, index, why)                                             \
-    apply(target, apply_##member, &(msg_ClientMessage){.member = (value)}, list, index, why)
-
-static bool load_layers(site target, const msg_Scene *scene, failure *why)
+static uint64_t cost_since(const world *self, uint64_t start)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < scene->layers.count; i++) {
-        const char *name = scene->layers.items[i];
-        ok = strcmp(name, "default") == 0 || APPLY(target, add_layer, name, "layers", i, why);
-    }
-    for (size_t i = 0; ok && i < scene->layer_rules.count; i++)
-        ok = APPLY(target, set_layer_rule, scene->layer_rules.items[i], "layerRules", i, why);
-    return ok;
+    return self->clock ? self->clock() - start : 1;
 }
 
-static bool check_material_is_new(const msg_Scene *scene, size_t index, failure *why)
+static savepoint *take_savepoint(world *self)
 {
-    const char *name = name_or_default(scene->materials.items[index].name);
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(name, name_or_default(scene->materials.items[i].name)) == 0) {
-            fail_field(why, "name", "\"%s\" is already the name of materials[%zu]", name, i);
-            return failure_within_item(why, "materials", index);
-        }
-    }
-    return true;
+    uint64_t start = now(self);
+    savepoint *point = allocate(sizeof *point);
+    *point = (savepoint){rw_world_take_snapshot(self->physics), owners_copy(&self->owners),
+                         self->last_id, self->last_joint_id, .has_authors = self->has_authors};
+    uint64_t limit = REDO_PER_SNAPSHOT * cost_since(self, start);
+    point->redo_limit = limit < MAX_REDO_TIME ? limit : MAX_REDO_TIME;
+    return point;
 }
 
-static bool load_materials(site target, const msg_Scene *scene, failure *why)
+/// Leaves its snapshot to the caller.
+static void free_savepoint(savepoint *point)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < scene->materials.count; i++) {
-        // Only "default" and a repeated name add no material, so the search is made twice at most.
-        uint32_t before = rw_world_material_count(target.world->physics);
-        ok = APPLY(target, set_material, scene->materials.items[i], "materials", i, why) &&
-             (rw_world_material_count(target.world->physics) > before ||
-              check_material_is_new(scene, i, why));
-    }
-    for (size_t i = 0; ok && i < scene->material_pairs.count; i++)
-        ok = APPLY(target, set_material_pair, scene->material_pairs.items[i], "materialPairs", i,
-                   why);
-    return ok;
+    owners_free(&point->owners);
+    arena_free(&point->memory);
+    buffer_free(&point->encoded);
+    free(point);
 }
 
-/// Entries without an id come last, and get theirs from the engine.
-static int compare_ids(const void *left, const void *right)
+static void savepoint_drop(world *self)
 {
-    const numbered_entry *a = left;
-    const numbered_entry *b = right;
-    if (a->id != b->id)
-        return a->id - 1 < b->id - 1 ? -1 : 1;
-    if (a->list != b->list)
-        return a->list < b->list ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    if (!self->savepoint)
+        return;
+    rw_world_free_snapshot(self->physics, self->savepoint->physics);
+    free_savepoint(self->savepoint);
+    self->savepoint = NULL;
 }
 
-static bool check_id_is_new(const numbered_entry *order, size_t at, failure *why)
+static void drop_if_stale(world *self)
 {
-    if (at == 0 || order[at].id == 0 || order[at].id != order[at - 1].id)
+    const savepoint *point = self->savepoint;
+    if (point->depth == 0 && point->redo_time > point->redo_limit)
+        savepoint_drop(self);
+}
+
+static void append(world *self, redo_entry entry, uint64_t start)
+{
+    savepoint *point = self->savepoint;
+    *LIST_APPEND(point->log, &point->memory) = entry;
+    point->redo_time += cost_since(self, start);
+    point->is_dirty = true;
+    drop_if_stale(self);
+}
+
+bool world_apply(command_context *context, command_handler *handler,
+                 const msg_ClientMessage *message)
+{
+    world *self = context->world;
+    // A player's command may take the savepoint itself.
+    uint64_t start = self->savepoint || context->player ? now(self) : 0;
+    if (!handler(context, message))
+        return false;
+    savepoint *point = self->savepoint;
+    if (!point)
         return true;
-    fail_field(why, "id", "%u is already the id of %s[%zu]", order[at].id, order[at - 1].list->name,
-               order[at - 1].index);
-    return failure_within_item(why, order[at].list->name, order[at].index);
-}
-
-static uint32_t body_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
-{
-    command->spawn = scene->bodies.items[index];
-    return command->spawn.id;
-}
-
-/// Whether it is attached to a body that is added after it.
-static bool is_attached_late(const msg_SoftBody *body)
-{
-    bool late = false;
-    for (size_t i = 0; body->id != 0 && i < body->attachments.count; i++)
-        late |= body->attachments.items[i].body > body->id;
-    return late;
-}
-
-static uint32_t soft_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
-{
-    command->spawn_soft = scene->soft_bodies.items[index];
-    if (is_attached_late(&command->spawn_soft))
-        command->spawn_soft.attachments.count = 0;
-    return command->spawn_soft.id;
-}
-
-static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
-{
-    command->add_joint = scene->joints.items[index];
-    return command->add_joint.id;
-}
-
-/// The lists share their ids, which the engine takes in ascending order only.
-static bool load_numbered(site target, const msg_Scene *scene, const numbered_list *lists,
-                          size_t list_count, failure *why)
-{
-    size_t count = 0;
-    for (const numbered_list *list = lists; list < lists + list_count; list++) {
-        if (!check_count(why, list->name, list->count, list->limit))
-            return false;
-        count += list->count;
-    }
-    msg_ClientMessage command = {0};
-    numbered_entry *order = allocate(count * sizeof *order), *next = order;
-    for (const numbered_list *list = lists; list < lists + list_count; list++) {
-        for (size_t i = 0; i < list->count; i++)
-            *next++ = (numbered_entry){list->read(scene, i, &command), list, i};
-    }
-    qsort(order, count, sizeof *order, compare_ids);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const numbered_list *list = order[i].list;
-        list->read(scene, order[i].index, &command);
-        ok = check_id_is_new(order, i, why) &&
-             apply(target, list->add, &command, list->name, order[i].index, why);
-    }
-    free(order);
-    return ok;
-}
-
-static bool attach_late(site target, const msg_Scene *scene, failure *why)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < scene->soft_bodies.count; i++) {
-        const msg_SoftBody *body = &scene->soft_bodies.items[i];
-        msg_ChangeSoftBody change = {.id = body->id,
-                                     .attach = {body->attachments.items, body->attachments.count}};
-        ok = !is_attached_late(body) || APPLY(target, change_soft, change, "softBodies", i, why);
-    }
-    return ok;
-}
-
-static bool load_bodies_and_joints(site target, const msg_Scene *scene, failure *why)
-{
-    const numbered_list bodies[] = {
-        {"bodies", scene->bodies.count, RW_MAX_BODIES, body_entry, apply_spawn},
-        {"softBodies", scene->soft_bodies.count, RW_MAX_BODIES, soft_entry, apply_spawn_soft},
-    };
-    numbered_list joints = {"joints", scene->joints.count, RW_MAX_JOINTS, joint_entry,
-                            apply_add_joint};
-    return load_numbered(target, scene, bodies, COUNT_OF(bodies), why) &&
-           attach_late(target, scene, why) && load_numbered(target, scene, &joints, 1, why);
-}
-
-bool check_dimension(uint32_t dimension, failure *why)
-{
-    return (dimension >= RW_MIN_DIMENSION && dimension <= rw_highest_dimension()) ||
-           fail_field(why, "dimension", "must be from %d to %u, but is %u", RW_MIN_DIMENSION,
-                      rw_highest_dimension(), dimension);
-}
-
-static bool choose_dimension(const msg_Scene *scene, uint32_t wanted, converter *c)
-{
-    uint32_t own = scene->dimension ? scene->dimension : DEFAULT_DIMENSION;
-    c->dimension = wanted ? wanted : own;
-    if (!check_dimension(own, c->why))
-        return false;
-    if (c->dimension < own)
-        return fail_field(c->why, "dimension", "is %u, and can be raised but not lowered to %u",
-                          own, wanted);
-    for (size_t i = 0; c->dimension > own && i < scene->bodies.count; i++)
-        if (!check_shape_lifts(c, &scene->bodies.items[i], own))
-            return failure_within_item(c->why, "bodies", i);
+    point->encoded.size = 0;
+    protobuf_encode(&msg_ClientMessage_schema, message, &point->encoded);
+    span bytes = {arena_copy(&point->memory, point->encoded.data, point->encoded.size),
+                  point->encoded.size};
+    const char *player = context->player ? arena_copy_text(&point->memory, context->player) : NULL;
+    append(self, (redo_entry){handler, context->sender, player, bytes}, start);
     return true;
 }
 
-static bool load_text(char *kept, size_t limit, const char *field, const char *given, failure *why)
+bool world_step_monitored(world *self, rw_monitor *monitor, void *context)
 {
-    span text = span_of(given);
-    if (!check_size(why, field, text.size, limit))
-        return false;
-    memcpy(kept, text.data, text.size);
-    return true;
+    uint64_t start = self->savepoint ? now(self) : 0;
+    bool is_whole = rw_world_step_monitored(self->physics, monitor, context);
+    if (self->savepoint)
+        append(self, (redo_entry){0}, start);
+    return is_whole;
 }
 
-static bool load_labels(world *target, const msg_Scene *scene, failure *why)
+void world_step(world *self)
 {
-    return load_text(target->scene_name, RW_MAX_NAME_BYTES, "name", scene->name, why) &&
-           load_text(target->description, MAX_NOTE_BYTES, "description", scene->description, why) &&
-           load_text(target->view, MAX_NOTE_BYTES, "view", scene->view, why);
+    world_step_monitored(self, NULL, NULL);
 }
 
-static bool create_physics(world *target, const msg_Scene *scene, world_options options,
-                           failure *why)
+/// The world is deterministic, so what was accepted then is accepted again.
+static void redo(world *self, const redo_entry *entry)
 {
-    converter c = {.why = why};
-    rw_world_def def;
-    if (!choose_dimension(scene, options.dimension, &c) || !read_settings(&c, scene, &def))
-        return false;
-    target->dimension = def.dimension;
-    def.threads = options.threads ? options.threads : 1;
-    def.profile = options.profile;
-    if (!engine_ok(&c, rw_world_create(&def, &target->physics, &c.error)))
-        return false;
-    if (options.expects_progress)
-        rw_world_expect_progress(target->physics);
-    return true;
+    if (!entry->handler) {
+        rw_world_step(self->physics);
+        return;
+    }
+    arena memory = {0};
+    failure why;
+    msg_ClientMessage message;
+    command_context context = world_context(self, NULL, &memory, &why);
+    context.sender = entry->sender;
+    context.player = entry->player;
+    if (!protobuf_decode(&msg_ClientMessage_schema, entry->message, &message, &memory, SIZE_MAX,
+                         &why) ||
+        !entry->handler(&context, &message))
+        abort();
+    arena_free(&memory);
 }
 
-bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why)
+static void roll_back(world *self)
 {
-    *loaded = (world){.speed = 1};
-    site target = {loaded, options.limits, options.keeps_holders};
-    bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
-              load_layers(target, scene, why) && load_materials(target, scene, why) &&
-              load_bodies_and_joints(target, scene, why);
-    if (!ok)
-        world_free(loaded);
-    return ok;
+    savepoint *point = self->savepoint;
+    self->savepoint = NULL;
+    rw_world_restore_snapshot(self->physics, point->physics);
+    owner_table dropped = self->owners;
+    self->owners = point->owners;
+    point->owners = dropped;
+    self->last_id = point->last_id;
+    self->last_joint_id = point->last_joint_id;
+    self->has_authors = point->has_authors;
+    name_index_free(&self->names);
+    for (size_t i = 0; i < point->log_start; i++)
+        redo(self, &point->log.items[i]);
+    self->paused = point->paused;
+    self->speed = point->speed;
+    free_savepoint(point);
 }
 
-void world_limit_contacts(world *limited, uint32_t limit)
+void transaction_begin(world *self)
 {
-    savepoint_drop(limited);
-    limited->max_contacts = limit;
-    rw_world_limit_pairs(limited->physics, limit);
+    if (!self->savepoint)
+        self->savepoint = take_savepoint(self);
+    savepoint *point = self->savepoint;
+    if (point->depth++ > 0)
+        return;
+    point->log_start = point->log.count;
+    point->is_dirty = false;
+    point->paused = self->paused;
+    point->speed = self->speed;
 }
 
-void world_skip_tick(world *skipped)
+void transaction_touch(world *self)
 {
-    savepoint_drop(skipped);
-    rw_world_skip_tick(skipped->physics);
+    self->savepoint->is_dirty = true;
 }
 
-void world_skip_ids(world *numbered, uint32_t last_id, uint32_t last_joint_id)
+bool transaction_end(world *self, bool keep)
 {
-    savepoint_drop(numbered);
-    if (last_id > numbered->last_id)
-        numbered->last_id = last_id;
-    if (last_joint_id > numbered->last_joint_id)
-        numbered->last_joint_id = last_joint_id;
-    rw_world_skip_ids(numbered->physics, last_id, last_joint_id);
+    savepoint *point = self->savepoint;
+    if (--point->depth == 0 && !keep && point->is_dirty)
+        roll_back(self);
+    else
+        drop_if_stale(self);
+    return keep;
 }
 
-msg_Scene world_describe(const world *source, converter *c)
+void world_limit_contacts(world *self, uint32_t limit)
 {
-    msg_Scene scene = write_scene(c, source->physics);
-    claims_write(&source->claims, &scene, c->memory);
-    scene.name = source->scene_name;
-    scene.description = source->description;
-    scene.view = source->view;
+    savepoint_drop(self);
+    self->max_contacts = limit;
+    rw_world_limit_pairs(self->physics, limit);
+}
+
+void world_skip_tick(world *self)
+{
+    savepoint_drop(self);
+    rw_world_skip_tick(self->physics);
+}
+
+void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id)
+{
+    savepoint_drop(self);
+    if (last_id > self->last_id)
+        self->last_id = last_id;
+    if (last_joint_id > self->last_joint_id)
+        self->last_joint_id = last_joint_id;
+    rw_world_skip_ids(self->physics, last_id, last_joint_id);
+}
+
+msg_Scene world_describe(const world *self, converter *c)
+{
+    msg_Scene scene = write_scene(c, self->physics);
+    owners_write(&self->owners, &scene, c->memory);
+    scene.name = self->scene_name;
+    scene.description = self->description;
+    scene.view = self->view;
     return scene;
 }
 
-void world_free(world *freed)
+void world_free(world *self)
 {
-    savepoint_drop(freed);
-    rw_world_destroy(freed->physics);
-    shape_cache_free(freed->shape_cache);
-    roster_free(&freed->names);
-    claims_free(&freed->claims);
-    *freed = (world){0};
+    savepoint_drop(self);
+    rw_world_destroy(self->physics);
+    map_free(&self->encoded_shapes);
+    schedule_queue_free(&self->schedules);
+    name_index_free(&self->names);
+    owners_free(&self->owners);
+    *self = (world){0};
 }

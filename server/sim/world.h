@@ -1,25 +1,34 @@
-/// A world as commands see it. It knows no threads, clocks or clients.
+/// A world as commands see it: the engine's world, and what the server keeps beside that.
+///
+/// Every change and every tick goes through this module, so that a transaction can be rolled back.
+/// To roll back, a world restores a snapshot and redoes what it has done since. A snapshot serves
+/// until that would take several times as long as taking a new one. So transactions add a fixed
+/// share to the cost of what the world does anyway, however large it is.
 #ifndef SERVER_SIM_WORLD_H
 #define SERVER_SIM_WORLD_H
 
 #include "sim/convert/converter.h"
-#include "sim/limits.h"
 #include "sim/name_index.h"
 #include "sim/owners.h"
+#include "sim/schedule.h"
 
 enum {
     MAX_NOTE_BYTES = 1024, ///< of a scene's description, and of its view
 };
 
-/// How to load a scene. All zeros takes it as it is, on one thread.
-typedef struct world_options {
-    uint32_t dimension; ///< to lift it to
-    uint32_t threads;
-    bool profile;
-    bool keeps_holders;    ///< of drag joints, for a world whose clients' ids still mean the same
-    bool expects_progress; ///< as in rw_world_expect_progress
-    const world_limits *limits; ///< that the scene must keep to, or NULL
-} world_options;
+/// Nanoseconds. sim/ has no clock of its own, and takes one from a caller that wants time limits.
+typedef uint64_t clock_function(void);
+
+/// How much one world may hold, below what the engine can.
+typedef struct world_limits {
+    uint32_t bodies; ///< rigid and soft
+    uint32_t joints;
+    uint32_t contacts;        ///< pairs of shapes that touch, or nearly do
+    uint32_t hull_points;     ///< that are given for one body or query
+    uint32_t soft_nodes;      ///< of all soft bodies
+    uint32_t schedules;       ///< that wait
+    clock_function *cpu_time; ///< by which a player's long command is cut off, or NULL
+} world_limits;
 
 typedef struct world {
     rw_world *physics;
@@ -29,47 +38,87 @@ typedef struct world {
     char view[MAX_NOTE_BYTES + 1];
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
-    roster names;
-    claims claims;
-    struct savepoint *savepoint;     ///< from which it can be made again, or NULL
-    struct shape_cache *shape_cache; ///< NULL until it is saved
-    uint32_t max_contacts;           ///< 0 for no limit
-    bool has_authors;                ///< a player has added or moved something
+    name_index names;
+    owner_table owners;
+    schedule_queue schedules;
+    uint32_t max_contacts; ///< 0 for no limit
+    bool has_authors;      ///< a player has added or moved something
     bool paused;
     float speed;
+
+    // These only save time, and have no say in the world's future.
+    struct savepoint *savepoint; ///< to roll back from, or NULL
+    clock_function *clock;       ///< tells when to take a new one; without it, steps are counted
+    map encoded_shapes;          ///< the large ones of the last checkpoint, by hash
 } world;
 
-/// Whether this build simulates the dimension.
-bool check_dimension(uint32_t dimension, failure *why);
+/// What a command acts on, and what comes of it.
+typedef struct command_context {
+    world *world;
+    converter convert;
+    /// Filled for the clients, unless NULL. A changed body has only a shape that is new.
+    msg_Changes *changes;
+    uint32_t sender;            ///< a client's id, or 0 for a scene
+    encoding reply_encoding;    ///< for the outcome of a schedule
+    const char *player;         ///< the sender's identity, or NULL if it may act on any body
+    const world_limits *limits; ///< NULL for none, as for what has been accepted before
+    bool keeps_holders;         ///< as in world_options
+    bool only_checks;           ///< changeBody and changeJoint then stop short of the change
+    uint64_t deadline;          ///< from start_timing, or 0
+    msg_Reply reply;            ///< only its result is filled
+    schedule_ref cancelled;     ///< by this command; all zeros for none
+} command_context;
 
-/// Builds a world by the commands that the scene stands for. The caller ends with world_free,
-/// unless this fails.
-bool world_load(world *loaded, const msg_Scene *scene, world_options options, failure *why);
-
-void world_free(world *freed);
-
-/// Unlike the other limits this one has a say in the world's future, so it is saved with it.
-void world_limit_contacts(world *limited, uint32_t limit);
-
-/// Advances it by a tick.
-void world_step(world *stepped);
-
-/// The same, unless the monitor breaks the tick off. Then the world must be rolled back.
-bool world_step_monitored(world *stepped, rw_monitor *monitor, void *context);
-
-/// As rw_world_skip_tick.
-void world_skip_tick(world *skipped);
-
-/// Gives out no id up to these any more.
-void world_skip_ids(world *numbered, uint32_t last_id, uint32_t last_joint_id);
-
-/// The world as it is now, as a scene that can be loaded.
-msg_Scene world_describe(const world *source, converter *c);
+/// Validates the whole command, then applies it. If it fails, nothing has changed.
+typedef bool command_handler(command_context *context, const msg_ClientMessage *message);
 
 /// `why` may be NULL for writing.
 static inline converter world_converter(const world *source, arena *memory, failure *why)
 {
     return (converter){.dimension = source->dimension, .memory = memory, .why = why};
 }
+
+/// For a command from nobody, with no limits.
+static inline command_context world_context(world *target, msg_Changes *changes, arena *memory,
+                                            failure *why)
+{
+    return (command_context){target, world_converter(target, memory, why), .changes = changes};
+}
+
+/// Calls a handler that changes the world.
+bool world_apply(command_context *context, command_handler *handler,
+                 const msg_ClientMessage *message);
+
+/// Advances it by a tick.
+void world_step(world *self);
+
+/// The same, unless the monitor aborts the tick. Then the world must be rolled back.
+bool world_step_monitored(world *self, rw_monitor *monitor, void *context);
+
+void transaction_begin(world *self);
+
+/// For a command that has changed the world, and may yet fail.
+void transaction_touch(world *self);
+
+/// Keeps the changes or rolls them back, and returns `keep`. If a transaction inside another one is
+/// not kept, the outer one must not be either.
+bool transaction_end(world *self, bool keep);
+
+// These three are not for use inside a transaction.
+
+/// Unlike the other limits this one has a say in the world's future, so it is saved with it.
+void world_limit_contacts(world *self, uint32_t limit);
+
+/// As rw_world_skip_tick.
+void world_skip_tick(world *self);
+
+/// Gives out no id up to these any more.
+void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id);
+
+/// The world as it is now, as a scene that can be loaded.
+msg_Scene world_describe(const world *self, converter *c);
+
+/// Takes one of all zeros too, and leaves one.
+void world_free(world *self);
 
 #endif

@@ -63,7 +63,7 @@ typedef struct database {
     uv_mutex_t lock;
     sqlite3 *connection; ///< or NULL
     bool can_write;      ///< that
-    bool lacks_room;     ///< for the last transaction
+    bool lacks_space;    ///< for the last transaction
     sqlite3_stmt *prepared[QUERY_COUNT];
 } database;
 
@@ -96,9 +96,9 @@ static bool connect_to_write(database *self, failure *why)
            prepare_queries(self, why);
 }
 
-/// Connecting takes some room on the disk. Without that the worlds are still read, and each write
+/// Connecting takes some space on the disk. Without that the worlds are still read, and each write
 /// tries again.
-static bool reach(database *self, bool writes, failure *why)
+static bool ensure_connected(database *self, bool writes, failure *why)
 {
     if (self->connection && (self->can_write || !writes))
         return true;
@@ -117,7 +117,7 @@ static bool reach(database *self, bool writes, failure *why)
     return false;
 }
 
-static sqlite3_stmt *ask_about(database *self, query kind, const char *world)
+static sqlite3_stmt *bind_world(database *self, query kind, const char *world)
 {
     sqlite3_bind_text(self->prepared[kind], 1, world, -1, SQLITE_STATIC);
     return self->prepared[kind];
@@ -153,7 +153,7 @@ static bool list_worlds(store *base, string_list *worlds, arena *memory, failure
     database *self = (database *)base;
     *worlds = (string_list){0};
     uv_mutex_lock(&self->lock);
-    bool ok = reach(self, false, why) && list_names(self, worlds, memory, why);
+    bool ok = ensure_connected(self, false, why) && list_names(self, worlds, memory, why);
     uv_mutex_unlock(&self->lock);
     return ok;
 }
@@ -186,16 +186,16 @@ static bool read_rows(database *self, const char *world, history *whole, arena *
                       failure *why)
 {
     LIST(span) entries = {0};
-    bool sound = true;
+    bool is_intact = true;
     int status = 0;
-    sqlite3_stmt *rows = ask_about(self, READ, world);
-    while (sound && (status = sqlite3_step(rows)) == SQLITE_ROW) {
+    sqlite3_stmt *rows = bind_world(self, READ, world);
+    while (is_intact && (status = sqlite3_step(rows)) == SQLITE_ROW) {
         span bytes;
-        sound = read_row(rows, world, entries.count, &whole->first, &bytes, why);
+        is_intact = read_row(rows, world, entries.count, &whole->first, &bytes, why);
         *LIST_APPEND(entries, memory) =
             (span){arena_copy(memory, bytes.data, bytes.size), bytes.size};
     }
-    bool ok = finish(rows, status, why) && sound;
+    bool ok = finish(rows, status, why) && is_intact;
     if (!ok || entries.count == 0)
         return ok && fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", world);
     *whole = (history){whole->first, entries.items[0], entries.items + 1, entries.count - 1};
@@ -206,7 +206,7 @@ static bool read_world(store *base, const char *world, history *whole, arena *me
 {
     database *self = (database *)base;
     uv_mutex_lock(&self->lock);
-    bool ok = reach(self, false, why) && read_rows(self, world, whole, memory, why);
+    bool ok = ensure_connected(self, false, why) && read_rows(self, world, whole, memory, why);
     uv_mutex_unlock(&self->lock);
     return ok;
 }
@@ -214,7 +214,7 @@ static bool read_world(store *base, const char *world, history *whole, arena *me
 static bool insert(database *self, const char *world, uint64_t sequence, bool is_checkpoint,
                    span bytes, failure *why)
 {
-    sqlite3_stmt *row = ask_about(self, INSERT, world);
+    sqlite3_stmt *row = bind_world(self, INSERT, world);
     sqlite3_bind_int64(row, 2, (int64_t)sequence);
     sqlite3_bind_int(row, 3, is_checkpoint);
     sqlite3_bind_int64(row, 4, checksum_of(world, sequence, bytes));
@@ -228,7 +228,7 @@ static bool add_history(database *self, const char *world, const history *added,
 {
     uint64_t sequence = added->first;
     bool ok = added->checkpoint.size == 0 ||
-              (run(ask_about(self, ERASE, world), why) &&
+              (run(bind_world(self, ERASE, world), why) &&
                insert(self, world, sequence++, true, added->checkpoint, why));
     for (size_t i = 0; ok && i < added->record_count; i++)
         ok = insert(self, world, sequence++, false, added->records[i], why);
@@ -240,8 +240,8 @@ static bool perform(database *self, store_write *wanted, failure *why)
 {
     wanted->outcome = WRITE_DURABLE;
     if (wanted->erases)
-        return run(ask_about(self, ERASE, wanted->world), why);
-    sqlite3_stmt *row = ask_about(self, FIND_LAST, wanted->world);
+        return run(bind_world(self, ERASE, wanted->world), why);
+    sqlite3_stmt *row = bind_world(self, FIND_LAST, wanted->world);
     int status = sqlite3_step(row);
     uint64_t last = (uint64_t)sqlite3_column_int64(row, 0);
     if (!finish(row, status, why))
@@ -270,7 +270,7 @@ static bool check_files(database *self, failure *why)
 }
 
 /// Some file systems have no size.
-static int64_t free_room(const database *self)
+static int64_t free_space(const database *self)
 {
     struct statvfs disk;
     if (fstatvfs(self->folder, &disk) != 0 || disk.f_blocks == 0)
@@ -283,9 +283,9 @@ static void empty_log(database *self)
     sqlite3_wal_checkpoint_v2(self->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
 }
 
-/// The log can be emptied only if the main file has room for its pages, and rows can be deleted
-/// only through the log. So that file grows before the commit, and never into the log's room.
-static bool make_room(database *self, failure *why)
+/// The log can be emptied only if the main file has space for its pages, and rows can be deleted
+/// only through the log. So that file grows before the commit, and never into the log's space.
+static bool make_space(database *self, failure *why)
 {
     sqlite3_stmt *row = self->prepared[MEASURE];
     int status = sqlite3_step(row);
@@ -300,29 +300,29 @@ static bool make_room(database *self, failure *why)
     int64_t reserve = size < MAX_LOG_RESERVE ? size + size / 16 : MAX_LOG_RESERVE;
     const char *full = sqlite3_errstr(SQLITE_FULL);
     errno = 0;
-    self->lacks_room =
-        growth + reserve > free_room(self) + log.st_size ||
+    self->lacks_space =
+        growth + reserve > free_space(self) + log.st_size ||
         sqlite3_file_control(self->connection, "main", SQLITE_FCNTL_SIZE_HINT, &size) != SQLITE_OK;
-    if (self->lacks_room && errno != 0) // a limit or a quota looks the same to SQLite
+    if (self->lacks_space && errno != 0) // a limit or a quota looks the same to SQLite
         return fail(why, FAILURE_UNAVAILABLE, "%s (%s)", full, strerror(errno));
-    return !self->lacks_room || fail(why, FAILURE_UNAVAILABLE, "%s", full);
+    return !self->lacks_space || fail(why, FAILURE_UNAVAILABLE, "%s", full);
 }
 
 static bool transact(database *self, store_write *writes, size_t count, failure *why)
 {
-    self->lacks_room = false;
+    self->lacks_space = false;
     if (!check_files(self, why))
         return false;
-    if (self->log.now.st_size > free_room(self)) // other files need some room too
+    if (self->log.now.st_size > free_space(self)) // other files need some space too
         empty_log(self);
     bool ok = sql_execute(self->connection, "BEGIN IMMEDIATE", why);
     for (size_t i = 0; ok && i < count; i++)
         ok = perform(self, &writes[i], why);
-    if (ok && make_room(self, why) && sql_execute(self->connection, "COMMIT", why))
+    if (ok && make_space(self, why) && sql_execute(self->connection, "COMMIT", why))
         return check_files(self, why);
-    self->lacks_room |= sql_was_write_refused(self->connection);
+    self->lacks_space |= sql_was_write_refused(self->connection);
     sqlite3_exec(self->connection, "ROLLBACK", NULL, NULL, NULL);
-    if (self->lacks_room)
+    if (self->lacks_space)
         empty_log(self);
     return false;
 }
@@ -335,12 +335,12 @@ static void fail_writes(store_write *writes, size_t count, const failure *why)
     }
 }
 
-/// The room that the log took may be all that was lacking, so it tries twice.
+/// The space that the log took may be all that was lacking, so it tries twice.
 static bool attempt(database *self, store_write *writes, size_t count)
 {
     failure why;
     if (transact(self, writes, count, &why) ||
-        (self->lacks_room && transact(self, writes, count, &why)))
+        (self->lacks_space && transact(self, writes, count, &why)))
         return true;
     fail_writes(writes, count, &why);
     return false;
@@ -349,7 +349,7 @@ static bool attempt(database *self, store_write *writes, size_t count)
 /// A world that does not fit must not fail the others, so the group is then tried in halves.
 static void attempt_in_parts(database *self, store_write *writes, size_t count, int *splits_left)
 {
-    if (attempt(self, writes, count) || !self->lacks_room || count < 2 || --*splits_left < 0)
+    if (attempt(self, writes, count) || !self->lacks_space || count < 2 || --*splits_left < 0)
         return;
     attempt_in_parts(self, writes, count / 2, splits_left);
     attempt_in_parts(self, writes + count / 2, count - count / 2, splits_left);
@@ -360,7 +360,7 @@ static void write_group(database *self, store_write *writes, size_t count)
     int splits_left = MAX_SPLITS;
     attempt_in_parts(self, writes, count, &splits_left);
     for (size_t i = 0; splits_left < 0 && i < count; i++) {
-        if (writes[i].erases && writes[i].outcome == WRITE_FAILED) // it is how room is made
+        if (writes[i].erases && writes[i].outcome == WRITE_FAILED) // it is how space is made
             attempt(self, &writes[i], 1);
     }
 }
@@ -370,7 +370,8 @@ static void write_worlds(store *base, store_write *writes, size_t count)
     database *self = (database *)base;
     failure why;
     uv_mutex_lock(&self->lock);
-    if ((self->can_write || check_in_place(&self->main, &why)) && reach(self, true, &why)) {
+    if ((self->can_write || check_in_place(&self->main, &why)) &&
+        ensure_connected(self, true, &why)) {
         sqlite3_db_config(self->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
         write_group(self, writes, count);
     } else {
@@ -404,7 +405,7 @@ store *database_open(const char *path, int folder, failure *why)
     buffer_printf(&self->log.path, "%s-wal", path);
     uv_mutex_init(&self->lock);
     stat(path, &self->main.opened);
-    if (reach(self, false, why))
+    if (ensure_connected(self, false, why))
         return &self->base;
     free_database(self);
     return NULL;

@@ -7,7 +7,7 @@
 #include "base/log.h"
 
 /// How long an idle record may wait.
-#define PATIENCE SECOND
+#define IDLE_RECORD_DELAY SECOND
 
 enum {
     MAX_BACKLOG = 256 << 20, ///< bytes that wait to be written, past which changes are refused
@@ -28,15 +28,15 @@ struct journal {
     _Atomic journal_state state;
     _Atomic uint64_t durable;
     atomic_bool has_started, has_moved;
-    // The rest is under the journal_writer's lock.
+    // The rest is under the writer's lock.
     STAILQ_ENTRY(journal) link;
-    bool is_in_line; ///< or is being written
+    bool is_queued; ///< or is being written
     bool is_failing;
     task *reader; ///< NULL once it is closed
     wait_group *first_saved;
     uint64_t last;
     struct entries waiting, writing, kept;
-    failure trouble;
+    failure error;
     char world[];
 };
 
@@ -49,24 +49,24 @@ struct journal_writer {
     atomic_size_t backlog;
     uv_mutex_t lock;
     uv_cond_t changed;
-    STAILQ_HEAD(, journal) line;
-    uint64_t due; ///< when to write those in line
+    STAILQ_HEAD(, journal) queue;
+    uint64_t due; ///< when to write those in the queue
     bool stopping;
     size_t failing; ///< journals
-    failure trouble;
+    failure error;
 };
 
-/// The receipts that a write has decided, to be settled outside the lock.
-typedef struct verdict {
+/// What a write means for a wait group, which is stretch outside the lock.
+typedef struct completion {
     wait_group *saved;
     const failure *refusal;
-} verdict;
+} completion;
 
-/// What the journal_writer writes at once.
+/// What the writer writes at once.
 typedef struct group {
     STAILQ_HEAD(, journal) journals; ///< in the order of the writes
     LIST(store_write) writes;
-    LIST(verdict) verdicts;
+    LIST(completion) completions;
     bool ends_some;
     arena memory;
 } group;
@@ -100,39 +100,39 @@ static void free_entries(struct entries *queue)
 /// From the last checkpoint on, if there is one.
 static history history_of(const struct entries *queue, arena *memory)
 {
-    history told = {.first = STAILQ_FIRST(queue)->number};
+    history stretch = {.first = STAILQ_FIRST(queue)->number};
     LIST(span) records = {0};
     for (const entry *each = STAILQ_FIRST(queue); each; each = STAILQ_NEXT(each, link)) {
         if (is_checkpoint(each)) {
-            told = (history){each->number, .checkpoint = buffer_span(&each->bytes)};
+            stretch = (history){each->number, .checkpoint = buffer_span(&each->bytes)};
             memset(&records, 0, sizeof records);
         } else {
             *LIST_APPEND(records, memory) = buffer_span(&each->bytes);
         }
     }
-    told.records = records.items;
-    told.record_count = records.count;
-    return told;
+    stretch.records = records.items;
+    stretch.record_count = records.count;
+    return stretch;
 }
 
-/// Only the journal_writer's thread changes what is kept, and it waits for the store meanwhile.
-static history recall_whole(const store_write *asked, arena *memory)
+/// Only the writer's thread changes what is kept, and it waits for the store meanwhile.
+static history recall_whole(const store_write *write, arena *memory)
 {
-    history whole = history_of(&((const journal *)asked->source)->kept, memory);
+    history whole = history_of(&((const journal *)write->source)->kept, memory);
     LIST(span) records = {0};
     for (size_t i = 0; i < whole.record_count; i++)
         *LIST_APPEND(records, memory) = whole.records[i];
-    for (size_t i = 0; i < asked->added.record_count; i++)
-        *LIST_APPEND(records, memory) = asked->added.records[i];
+    for (size_t i = 0; i < write->added.record_count; i++)
+        *LIST_APPEND(records, memory) = write->added.records[i];
     return (history){whole.first, whole.checkpoint, records.items, records.count};
 }
 
-static void line_up(journal *waiting, uint64_t due)
+static void queue_for_write(journal *waiting, uint64_t due)
 {
     journal_writer *writer = waiting->writer;
-    if (!waiting->is_in_line)
-        STAILQ_INSERT_TAIL(&writer->line, waiting, link);
-    waiting->is_in_line = true;
+    if (!waiting->is_queued)
+        STAILQ_INSERT_TAIL(&writer->queue, waiting, link);
+    waiting->is_queued = true;
     if (due < writer->due) {
         writer->due = due;
         uv_cond_signal(&writer->changed);
@@ -159,22 +159,22 @@ static void set_failing(journal *changed, bool is_failing)
 {
     journal_writer *writer = changed->writer;
     if (is_failing)
-        writer->trouble = changed->trouble;
+        writer->error = changed->error;
     if (changed->is_failing == is_failing)
         return;
     changed->is_failing = is_failing;
     if (is_failing && writer->failing++ == 0)
-        log_error(NULL, "%s", writer->trouble.reason);
-    if (!is_failing && --writer->failing == 0 && changed->state == JOURNAL_SOUND)
+        log_error(NULL, "%s", writer->error.reason);
+    if (!is_failing && --writer->failing == 0 && changed->state == JOURNAL_IN_SYNC)
         log_warning(NULL, "the store works again");
 }
 
-static void decide(group *done, journal *source, struct entries *queue, const failure *refusal)
+static void complete(group *done, journal *source, struct entries *queue, const failure *refusal)
 {
     for (entry *each = STAILQ_FIRST(queue); each; each = STAILQ_NEXT(each, link)) {
         source->writer->backlog -= each->bytes.size;
         if (each->saved)
-            *LIST_APPEND(done->verdicts, &done->memory) = (verdict){each->saved, refusal};
+            *LIST_APPEND(done->completions, &done->memory) = (completion){each->saved, refusal};
     }
 }
 
@@ -190,13 +190,13 @@ static void keep_written(journal *source)
 }
 
 /// Fails all that has not been written.
-static void give_up(group *done, journal *source, journal_state state)
+static void fail_unwritten(group *done, journal *source, journal_state state)
 {
-    const failure *refusal = arena_copy(&done->memory, &source->trouble, sizeof(failure));
+    const failure *refusal = arena_copy(&done->memory, &source->error, sizeof(failure));
     STAILQ_CONCAT(&source->writing, &source->waiting);
-    decide(done, source, &source->writing, refusal);
+    complete(done, source, &source->writing, refusal);
     if (source->first_saved)
-        *LIST_APPEND(done->verdicts, &done->memory) = (verdict){source->first_saved, refusal};
+        *LIST_APPEND(done->completions, &done->memory) = (completion){source->first_saved, refusal};
     source->first_saved = NULL;
     free_entries(&source->writing);
     source->state = state;
@@ -205,25 +205,25 @@ static void give_up(group *done, journal *source, journal_state state)
 
 static void note_success(group *done, journal *source, bool is_erased)
 {
-    decide(done, source, &source->writing, NULL);
+    complete(done, source, &source->writing, NULL);
     keep_written(source);
     if (is_erased) {
-        fail(&source->trouble, FAILURE_UNAVAILABLE, "the world was deleted");
-        give_up(done, source, JOURNAL_ENDED);
+        fail(&source->error, FAILURE_UNAVAILABLE, "the world was deleted");
+        fail_unwritten(done, source, JOURNAL_ENDED);
     } else {
-        source->state = JOURNAL_SOUND;
+        source->state = JOURNAL_IN_SYNC;
     }
     set_failing(source, false);
 }
 
 static void note_failure(group *done, journal *source, const store_write *failed)
 {
-    fail(&source->trouble, FAILURE_UNAVAILABLE, "changes cannot be stored: %s", failed->why.reason);
+    fail(&source->error, FAILURE_UNAVAILABLE, "changes cannot be stored: %s", failed->why.reason);
     bool ends = failed->outcome == WRITE_FENCED || source->durable == 0;
     source->has_moved = failed->outcome == WRITE_FENCED;
     if (ends && !failed->leaves)
-        log_error(source->world, "is given up, since %s", source->trouble.reason);
-    give_up(done, source, ends ? JOURNAL_ENDED : JOURNAL_BROKEN);
+        log_error(source->world, "is given up, since %s", source->error.reason);
+    fail_unwritten(done, source, ends ? JOURNAL_ENDED : JOURNAL_OUT_OF_SYNC);
     set_failing(source, !ends);
 }
 
@@ -234,18 +234,18 @@ static void free_journal(journal *freed)
     free(freed);
 }
 
-static void conclude(group *done, journal *source, const store_write *tried)
+static void finish_write(group *done, journal *source, const store_write *tried)
 {
     if (tried->outcome == WRITE_DURABLE)
         note_success(done, source, tried->erases);
     else
         note_failure(done, source, tried);
     source->has_started = true;
-    source->is_in_line = false;
+    source->is_queued = false;
     if (source->reader)
         task_wake(source->reader);
     if (!STAILQ_EMPTY(&source->waiting))
-        line_up(source, uv_hrtime() + PATIENCE);
+        queue_for_write(source, uv_hrtime() + IDLE_RECORD_DELAY);
     else if (!source->reader)
         free_journal(source);
 }
@@ -266,7 +266,7 @@ static void write_group(journal_writer *writer)
 {
     group next = {0};
     STAILQ_INIT(&next.journals);
-    STAILQ_CONCAT(&next.journals, &writer->line);
+    STAILQ_CONCAT(&next.journals, &writer->queue);
     for (journal *each = STAILQ_FIRST(&next.journals); each; each = STAILQ_NEXT(each, link))
         gather(&next, each);
     writer->due = UINT64_MAX;
@@ -278,14 +278,14 @@ static void write_group(journal_writer *writer)
     for (size_t i = 0; i < next.writes.count; i++) {
         journal *written = STAILQ_FIRST(&next.journals);
         STAILQ_REMOVE_HEAD(&next.journals, link);
-        conclude(&next, written, &next.writes.items[i]);
+        finish_write(&next, written, &next.writes.items[i]);
     }
     uv_mutex_unlock(&writer->lock);
 
     if (next.ends_some)
         writer->on_ended(writer->context);
-    for (size_t i = 0; i < next.verdicts.count; i++)
-        wait_group_done(next.verdicts.items[i].saved, next.verdicts.items[i].refusal);
+    for (size_t i = 0; i < next.completions.count; i++)
+        wait_group_done(next.completions.items[i].saved, next.completions.items[i].refusal);
     arena_free(&next.memory);
     uv_mutex_lock(&writer->lock);
 }
@@ -294,9 +294,9 @@ static void work(void *context)
 {
     journal_writer *writer = context;
     uv_mutex_lock(&writer->lock);
-    while (!writer->stopping || !STAILQ_EMPTY(&writer->line)) {
+    while (!writer->stopping || !STAILQ_EMPTY(&writer->queue)) {
         uint64_t now = uv_hrtime();
-        if (STAILQ_EMPTY(&writer->line)) {
+        if (STAILQ_EMPTY(&writer->queue)) {
             writer->due = UINT64_MAX;
             uv_cond_wait(&writer->changed, &writer->lock);
         } else if (writer->due > now && !writer->stopping) {
@@ -313,7 +313,7 @@ journal_writer *journal_writer_start(store *target, metrics *counted,
 {
     journal_writer *writer = allocate(sizeof *writer);
     *writer = (journal_writer){target, counted, on_ended, context, .due = UINT64_MAX};
-    STAILQ_INIT(&writer->line);
+    STAILQ_INIT(&writer->queue);
     uv_mutex_init(&writer->lock);
     uv_cond_init(&writer->changed);
     if (uv_thread_create(&writer->thread, work, writer) == 0)
@@ -347,27 +347,27 @@ static bool check_backlog(const journal_writer *writer, failure *why)
                 writer->backlog >> 20);
 }
 
-bool journal_writer_is_well(journal_writer *writer, failure *why)
+bool journal_writer_is_healthy(journal_writer *writer, failure *why)
 {
     uv_mutex_lock(&writer->lock);
-    bool is_well = writer->failing == 0;
-    if (!is_well)
-        *why = writer->trouble;
+    bool is_healthy = writer->failing == 0;
+    if (!is_healthy)
+        *why = writer->error;
     uv_mutex_unlock(&writer->lock);
-    return is_well && check_backlog(writer, why);
+    return is_healthy && check_backlog(writer, why);
 }
 
 journal *journal_open(journal_writer *writer, const char *world, uint64_t last, task *reader,
                       wait_group *saved)
 {
     journal *opened = allocate(sizeof *opened + strlen(world) + 1);
-    *opened = (journal){writer,           JOURNAL_BROKEN,       last,
+    *opened = (journal){writer,           JOURNAL_OUT_OF_SYNC,  last,
                         .reader = reader, .first_saved = saved, .last = last};
     memcpy(opened->world, world, strlen(world) + 1);
     STAILQ_INIT(&opened->waiting);
     STAILQ_INIT(&opened->writing);
     STAILQ_INIT(&opened->kept);
-    fail(&opened->trouble, FAILURE_UNAVAILABLE, "the world has not been stored yet");
+    fail(&opened->error, FAILURE_UNAVAILABLE, "the world has not been stored yet");
     wait_group_add(saved);
     return opened;
 }
@@ -377,28 +377,28 @@ void journal_close(journal *closed)
     journal_writer *writer = closed->writer;
     uv_mutex_lock(&writer->lock);
     closed->reader = NULL;
-    if (!closed->is_in_line)
+    if (!closed->is_queued)
         free_journal(closed);
     uv_mutex_unlock(&writer->lock);
 }
 
 static bool takes(const journal *target, entry_kind kind)
 {
-    return target->state == JOURNAL_BROKEN ? kind == ENTRY_RESYNC || is_final(kind)
-                                           : target->state != JOURNAL_ENDED;
+    return target->state == JOURNAL_OUT_OF_SYNC ? kind == ENTRY_RESYNC || is_final(kind)
+                                                : target->state != JOURNAL_ENDED;
 }
 
 static void enqueue(journal *target, entry added)
 {
     if (added.kind == ENTRY_RESYNC) {
-        target->state = JOURNAL_MENDING;
+        target->state = JOURNAL_SYNCING;
         added.saved = target->first_saved;
         target->first_saved = NULL;
     }
     entry *copy = memcpy(allocate(sizeof added), &added, sizeof added);
     STAILQ_INSERT_TAIL(&target->waiting, copy, link);
     target->writer->backlog += added.bytes.size;
-    line_up(target, added.kind == ENTRY_IDLE_RECORD ? uv_hrtime() + PATIENCE : 0);
+    queue_for_write(target, added.kind == ENTRY_IDLE_RECORD ? uv_hrtime() + IDLE_RECORD_DELAY : 0);
 }
 
 uint64_t journal_append(journal *target, entry_kind kind, buffer bytes, wait_group *saved)
@@ -415,48 +415,48 @@ uint64_t journal_append(journal *target, entry_kind kind, buffer bytes, wait_gro
     if (is_taken)
         return number;
     buffer_free(&bytes);
-    failure why = journal_trouble(target);
+    failure why = journal_error(target);
     if (saved)
         wait_group_done(saved, &why);
     return number;
 }
 
-journal_status journal_look(const journal *seen)
+journal_status journal_get_status(const journal *self)
 {
-    journal_state state = seen->state; // first: `durable` stands still once it is broken
-    return (journal_status){state, seen->durable};
+    journal_state state = self->state; // first: `durable` stands still once it is out of sync
+    return (journal_status){state, self->durable};
 }
 
-bool journal_is_starting(const journal *seen)
+bool journal_is_starting(const journal *self)
 {
-    return !seen->has_started;
+    return !self->has_started;
 }
 
-bool journal_has_moved(const journal *seen)
+bool journal_has_moved(const journal *self)
 {
-    return seen->has_moved;
+    return self->has_moved;
 }
 
-bool journal_is_open(journal *seen, failure *why)
+bool journal_is_open(journal *self, failure *why)
 {
-    if (seen->state == JOURNAL_SOUND)
-        return check_backlog(seen->writer, why);
-    *why = journal_trouble(seen);
+    if (self->state == JOURNAL_IN_SYNC)
+        return check_backlog(self->writer, why);
+    *why = journal_error(self);
     return false;
 }
 
-failure journal_trouble(journal *seen)
+failure journal_error(journal *self)
 {
-    uv_mutex_lock(&seen->writer->lock);
-    failure trouble = seen->trouble;
-    uv_mutex_unlock(&seen->writer->lock);
-    return trouble;
+    uv_mutex_lock(&self->writer->lock);
+    failure error = self->error;
+    uv_mutex_unlock(&self->writer->lock);
+    return error;
 }
 
-history journal_recall(journal *broken, arena *memory)
+history journal_durable_history(journal *self, arena *memory)
 {
-    uv_mutex_lock(&broken->writer->lock);
-    history kept = history_of(&broken->kept, memory);
-    uv_mutex_unlock(&broken->writer->lock);
+    uv_mutex_lock(&self->writer->lock);
+    history kept = history_of(&self->kept, memory);
+    uv_mutex_unlock(&self->writer->lock);
     return kept;
 }

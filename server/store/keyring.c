@@ -5,7 +5,7 @@
 #include "base/log.h"
 
 enum {
-    READS_BEFORE_COMPLAINT = 3, ///< since one may just have met a writer
+    READS_BEFORE_ERROR = 3, ///< since one may just have met a writer
 };
 
 bool keyring_load(keyring *ring, failure *why)
@@ -42,12 +42,13 @@ void keyring_refresh(keyring *ring)
         return;
     if (keyring_load(ring, &why))
         ring->failed_reads = 0;
-    else if (++ring->failed_reads == READS_BEFORE_COMPLAINT)
+    else if (++ring->failed_reads == READS_BEFORE_ERROR)
         log_error(NULL, "the tokens stay as they were, for they cannot be read: %s",
                   failure_describe(&why).text);
 }
 
-static auth_result judge_token(const keyring *ring, const token_digest *digest, grant *granted)
+static auth_result authenticate_token(const keyring *ring, const token_digest *digest,
+                                      grant *granted)
 {
     for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
         if (ring->invitations[role].role &&
@@ -68,7 +69,7 @@ auth_result keyring_authenticate(const keyring *ring, const credential *shown, g
 {
     bool is_trusted = ring->trusts_local && shown->is_local;
     if (shown->has_token && !is_trusted)
-        return judge_token(ring, &shown->digest, granted);
+        return authenticate_token(ring, &shown->digest, granted);
     msg_Role role = is_trusted ? msg_Role_ADMIN : ring->anonymous;
     if (role == msg_Role_NO_ROLE)
         return AUTH_TOKEN_NEEDED;

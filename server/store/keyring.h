@@ -2,7 +2,7 @@
 #ifndef SERVER_STORE_KEYRING_H
 #define SERVER_STORE_KEYRING_H
 
-#include "store/token_store.h"
+#include "store/token.h"
 
 /// What a client has shown.
 typedef struct credential {
@@ -32,7 +32,7 @@ typedef struct keyring {
 
     token_list stored; ///< by digest
     token invitations[msg_Role_ADMIN + 1];
-    uint64_t revision; ///< grows when a judgement may have changed
+    uint64_t revision; ///< grows when an authentication may have changed
     uint32_t failed_reads;
 } keyring;
 

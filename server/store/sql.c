@@ -66,18 +66,18 @@ bool sql_connect_alone(const char *path, sqlite3 **connection, failure *why)
     return ok;
 }
 
-static bool ask(sqlite3 *connection, const char *question,
-                bool (*judge)(sqlite3_stmt *row, failure *why), failure *why)
+static bool check_query(sqlite3 *connection, const char *question,
+                        bool (*check)(sqlite3_stmt *row, failure *why), failure *why)
 {
     sqlite3_stmt *row = NULL;
     errno = 0;
     sqlite3_prepare_v2(connection, question, -1, &row, NULL);
-    bool ok = row && sqlite3_step(row) == SQLITE_ROW ? judge(row, why) : sql_fail(connection, why);
+    bool ok = row && sqlite3_step(row) == SQLITE_ROW ? check(row, why) : sql_fail(connection, why);
     sqlite3_finalize(row);
     return ok;
 }
 
-static bool judge_format(sqlite3_stmt *row, failure *why)
+static bool check_format(sqlite3_stmt *row, failure *why)
 {
     int format = sqlite3_column_int(row, 1);
     if (sqlite3_column_int(row, 0) != STORE_APPLICATION_ID)
@@ -88,21 +88,21 @@ static bool judge_format(sqlite3_stmt *row, failure *why)
                 STORE_FORMAT);
 }
 
-static bool judge_integrity(sqlite3_stmt *row, failure *why)
+static bool check_integrity(sqlite3_stmt *row, failure *why)
 {
-    span verdict = span_of((const char *)sqlite3_column_text(row, 0));
-    return span_is(verdict, "ok") ||
-           fail(why, FAILURE_INVALID, "the store is damaged: %s", verdict.data);
+    span result = span_of((const char *)sqlite3_column_text(row, 0));
+    return span_is(result, "ok") ||
+           fail(why, FAILURE_INVALID, "the store is damaged: %s", result.data);
 }
 
 bool sql_check_format(sqlite3 *connection, failure *why)
 {
-    return ask(connection, "SELECT * FROM pragma_application_id, pragma_user_version", judge_format,
-               why);
+    return check_query(connection, "SELECT * FROM pragma_application_id, pragma_user_version",
+                       check_format, why);
 }
 
 bool sql_check_all(sqlite3 *connection, failure *why)
 {
     return sql_check_format(connection, why) &&
-           ask(connection, "PRAGMA integrity_check(1)", judge_integrity, why);
+           check_query(connection, "PRAGMA integrity_check(1)", check_integrity, why);
 }

@@ -16,9 +16,9 @@ typedef struct history {
     size_t record_count;
 } history;
 
-static inline uint64_t history_last(const history *told)
+static inline uint64_t history_last(const history *stretch)
 {
-    return told->first + told->record_count - (told->checkpoint.size == 0);
+    return stretch->first + stretch->record_count - (stretch->checkpoint.size == 0);
 }
 
 typedef enum write_outcome {

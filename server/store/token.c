@@ -2,6 +2,7 @@
 
 #include <openssl/rand.h>
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/text.h"
@@ -30,4 +31,39 @@ token_id token_id_of(const token_digest *digest)
     token_id id;
     write_hex(id.text, digest->bytes, TOKEN_ID_DIGITS / 2);
     return id;
+}
+
+static int by_digest(const void *a, const void *b)
+{
+    return memcmp(&((const token *)a)->digest, &((const token *)b)->digest, sizeof(token_digest));
+}
+
+void token_list_sort(token_list sorted)
+{
+    if (sorted.count > 0)
+        qsort(sorted.items, sorted.count, sizeof(token), by_digest);
+}
+
+const token *token_list_find(token_list sorted, const token_digest *digest)
+{
+    token sought = {.digest = *digest};
+    return sorted.count ? bsearch(&sought, sorted.items, sorted.count, sizeof sought, by_digest)
+                        : NULL;
+}
+
+bool token_store_merge(token_store *from, token_store *to, size_t *count, failure *why)
+{
+    token_list offered = {0}, there = {0};
+    bool ok = from->type->read(from, &offered, why) && to->type->read(to, &there, why);
+    token_list_sort(there);
+    *count = 0;
+    for (size_t i = 0; ok && i < offered.count; i++) {
+        const token *known = token_list_find(there, &offered.items[i].digest);
+        if (!known || (offered.items[i].revoked && !known->revoked))
+            offered.items[(*count)++] = offered.items[i];
+    }
+    ok = ok && (*count == 0 || to->type->put(to, (token_list){offered.items, *count}, why));
+    free(offered.items);
+    free(there.items);
+    return ok;
 }

@@ -13,7 +13,7 @@
 enum {
     APPLICATION_ID = 0x5257544b, ///< "RWTK"
     FORMAT_VERSION = 1,
-    PATIENCE_MS = 10000, ///< with another process's write
+    BUSY_TIMEOUT_MS = 10000, ///< with another process's write
 };
 
 typedef struct token_file {
@@ -43,7 +43,7 @@ static bool execute(token_file *self, const char *statements, failure *why)
            fail_in_database(self, why);
 }
 
-static bool ask_number(token_file *self, const char *question, int64_t *answer, failure *why)
+static bool query_number(token_file *self, const char *question, int64_t *answer, failure *why)
 {
     sqlite3_stmt *query = NULL;
     bool ok = (sqlite3_prepare_v2(self->database, question, -1, &query, NULL) == SQLITE_OK &&
@@ -103,9 +103,9 @@ static bool check_format(token_file *self, bool *is_blank, failure *why)
     int64_t tables = 0;
     int64_t application = 0;
     int64_t version = 0;
-    if (!ask_number(self, "SELECT count(*) FROM sqlite_schema", &tables, why) ||
-        !ask_number(self, "PRAGMA application_id", &application, why) ||
-        !ask_number(self, "PRAGMA user_version", &version, why))
+    if (!query_number(self, "SELECT count(*) FROM sqlite_schema", &tables, why) ||
+        !query_number(self, "PRAGMA application_id", &application, why) ||
+        !query_number(self, "PRAGMA user_version", &version, why))
         return false;
     *is_blank = tables == 0 && application == 0;
     if (!*is_blank && application != APPLICATION_ID)
@@ -115,7 +115,7 @@ static bool check_format(token_file *self, bool *is_blank, failure *why)
                 (long long)version, FORMAT_VERSION);
 }
 
-static bool lay_out(token_file *self, failure *why)
+static bool create_schema(token_file *self, failure *why)
 {
     buffer statements = {0};
     buffer_printf(&statements,
@@ -147,7 +147,7 @@ static bool insert(token_file *self, const token *entry, failure *why)
 }
 
 /// Commits, or else lets go of the file, which undoes the transaction.
-static bool conclude(token_file *self, bool ok, failure *why)
+static bool commit(token_file *self, bool ok, failure *why)
 {
     if (ok && execute(self, "COMMIT", why))
         return true;
@@ -160,14 +160,14 @@ static bool put(token_store *store, token_list entries, failure *why)
     token_file *self = (token_file *)store;
     if (!create(self, why) || !attach(self, why))
         return false;
-    sqlite3_busy_timeout(self->database, PATIENCE_MS);
+    sqlite3_busy_timeout(self->database, BUSY_TIMEOUT_MS);
     bool is_blank = false;
     // Short of EXTRA, a power cut could bring the journal back, and so undo a revocation.
     bool ok = execute(self, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE", why) &&
-              check_format(self, &is_blank, why) && (!is_blank || lay_out(self, why));
+              check_format(self, &is_blank, why) && (!is_blank || create_schema(self, why));
     for (size_t i = 0; ok && i < entries.count; i++)
         ok = insert(self, &entries.items[i], why);
-    return conclude(self, ok, why);
+    return commit(self, ok, why);
 }
 
 static bool copy_column(sqlite3_stmt *row, int column, char *out, size_t capacity)
@@ -219,14 +219,14 @@ static bool read_all(token_store *store, token_list *all, failure *why)
     self->was_absent = !self->database;
     if (self->was_absent)
         return true;
-    sqlite3_busy_timeout(self->database, self->is_probed ? 0 : PATIENCE_MS);
+    sqlite3_busy_timeout(self->database, self->is_probed ? 0 : BUSY_TIMEOUT_MS);
     self->is_probed = false;
     buffer entries = {0};
     bool is_blank = false;
     bool ok = execute(self, "BEGIN", why) && check_format(self, &is_blank, why) &&
               (is_blank || read_rows(self, &entries, why)) &&
-              ask_number(self, "PRAGMA data_version", &self->revision, why);
-    ok = conclude(self, ok, why);
+              query_number(self, "PRAGMA data_version", &self->revision, why);
+    ok = commit(self, ok, why);
     if (!ok)
         buffer_free(&entries);
     *all = (token_list){(token *)entries.data, entries.size / sizeof(token)};
@@ -243,8 +243,8 @@ static bool has_changed(token_store *store)
     if (!self->database)
         return !self->was_absent;
     sqlite3_busy_timeout(self->database, 0);
-    // A write that is under way has not been reported as done either.
-    self->is_probed = ask_number(self, "PRAGMA data_version", &revision, &why)
+    // A write that is in progress has not been reported as done either.
+    self->is_probed = query_number(self, "PRAGMA data_version", &revision, &why)
                           ? revision != self->revision
                           : sqlite3_errcode(self->database) != SQLITE_BUSY;
     return self->is_probed;

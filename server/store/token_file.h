@@ -2,7 +2,7 @@
 #ifndef SERVER_STORE_TOKEN_FILE_H
 #define SERVER_STORE_TOKEN_FILE_H
 
-#include "store/token_store.h"
+#include "store/token.h"
 
 /// Touches nothing yet. The folder and the file are made with the first token.
 token_store *token_file_open(const char *folder);

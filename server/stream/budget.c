@@ -6,7 +6,7 @@
 #define SAVED_SECONDS 0.25 ///< the most that can be saved up for a burst
 #define EMPTY_FRAME_BITS 160
 #define SOCKET_HEADER_SIZE 4
-#define NEAR 2.0F        ///< m: at this distance a body gathers urgency at half the pace
+#define NEAR 2.0F        ///< m: at this distance a body gathers priority at half the pace
 #define MAX_FARNESS 31.F ///< in multiples of that
 #define NOTICEABLE                                                                                 \
     0.02F ///< m: a body that is this far from where it is shown gathers it twice as fast
@@ -26,35 +26,35 @@ static float pace_of(const grid *on, const tracked_body *body, const interest *w
     return (1 + fminf(haste, MAX_HASTE)) / (1 + fminf(farness, MAX_FARNESS));
 }
 
-static int most_urgent_first(const void *a, const void *b)
+static int by_falling_priority(const void *a, const void *b)
 {
     const tracked_body *first = *(tracked_body *const *)a;
     const tracked_body *second = *(tracked_body *const *)b;
-    if (first->urgency != second->urgency)
-        return first->urgency > second->urgency ? -1 : 1;
+    if (first->priority != second->priority)
+        return first->priority > second->priority ? -1 : 1;
     return first->id < second->id ? -1 : 1;
 }
 
-void budget_ration(const budget *funds, compact_stream *stream, const interest *wanted,
-                   arena *memory)
+void budget_prioritize(const budget *funds, compact_stream *stream, const interest *wanted,
+                       arena *memory)
 {
     tracked_body **waiting = arena_allocate(memory, (stream->count + 1) * sizeof(tracked_body *));
     size_t count = 0;
     for (size_t i = 0; i < stream->count; i++) {
         tracked_body *body = &stream->bodies[i];
         if (body->moves) {
-            body->urgency += pace_of(&stream->grid, body, wanted);
+            body->priority += pace_of(&stream->grid, body, wanted);
             waiting[count++] = body;
         }
     }
-    qsort(waiting, count, sizeof(tracked_body *), most_urgent_first);
+    qsort(waiting, count, sizeof(tracked_body *), by_falling_priority);
     // The first goes even if it is too large, or it never would.
     double left = funds->credit - EMPTY_FRAME_BITS;
     for (size_t i = 0; i < count; i++) {
         left -= left >= 0 ? body_move_cost(&stream->grid, waiting[i]) : 0;
         waiting[i]->moves = i == 0 || left >= 0;
         if (waiting[i]->moves)
-            waiting[i]->urgency = 0;
+            waiting[i]->priority = 0;
     }
 }
 

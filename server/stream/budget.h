@@ -1,6 +1,6 @@
 /// Keeps a compact stream to a bandwidth, by holding back the bodies that can best wait.
 ///
-/// Each waiting body gathers urgency, as in Glenn Fiedler's priority accumulator. Its pace has a
+/// Each waiting body gathers priority, as in Glenn Fiedler's priority accumulator. Its pace has a
 /// floor and a ceiling, so none waits for ever.
 #ifndef SERVER_STREAM_BUDGET_H
 #define SERVER_STREAM_BUDGET_H
@@ -20,8 +20,8 @@ typedef struct budget {
 bool budget_earn(budget *funds, uint32_t frames_per_second);
 
 /// For a stream that has been aimed: leaves only the most urgent moves that the credit covers.
-void budget_ration(const budget *funds, compact_stream *stream, const interest *wanted,
-                   arena *memory);
+void budget_prioritize(const budget *funds, compact_stream *stream, const interest *wanted,
+                       arena *memory);
 
 /// `size` is that of the whole message.
 void budget_spend(budget *funds, size_t size);

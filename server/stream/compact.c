@@ -377,8 +377,3 @@ bool compact_read(compact_stream *stream, uint64_t tick, span frame, failure *wh
     compact_free(stream);
     return fail(why, FAILURE_INVALID, "the compact frame %s", fault);
 }
-
-bool compact_wants_ack(span frame)
-{
-    return frame.size > 0 && frame.data[0] & FLAG_ACK;
-}

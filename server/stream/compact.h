@@ -54,7 +54,4 @@ void compact_write_key(compact_stream *stream, uint64_t tick, uint64_t since, bu
 /// After a failure the decoder is empty, and refuses all but a whole key frame.
 bool compact_read(compact_stream *stream, uint64_t tick, span frame, failure *why);
 
-/// Whether the frame's reader is to send an `ack`.
-bool compact_wants_ack(span frame);
-
 #endif

@@ -33,6 +33,7 @@ find_library(libfuzzer NAMES clang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR} clang_rt.
 add_library(gcc_coverage STATIC gcc_coverage.c)
 # libFuzzer has a function of this name too, which only refuses.
 target_link_options(gcc_coverage INTERFACE LINKER:--wrap=__sanitizer_cov_trace_pc)
+target_compile_options(sim PRIVATE -fsanitize-coverage=trace-pc)
 target_compile_options(server PRIVATE -fsanitize-coverage=trace-pc)
-target_link_libraries(server PUBLIC gcc_coverage)
+target_link_libraries(sim PUBLIC gcc_coverage)
 target_link_libraries(fuzz PRIVATE ${libfuzzer} stdc++)

@@ -26,9 +26,10 @@ static void sow_lifted(const msg_Batch *script)
     trial played;
     script_play_seed(&played, script, NULL);
     trial_end(&played);
-    msg_CreateWorld *wish = &script->commands.items[0].create_world;
-    uint32_t highest = wish->dimension ? wish->dimension : rw_highest_dimension();
-    for (wish->dimension = wish->scene.dimension; wish->dimension <= highest; wish->dimension++) {
+    msg_CreateWorld *given = &script->commands.items[0].create_world;
+    uint32_t highest = given->dimension ? given->dimension : rw_highest_dimension();
+    for (given->dimension = given->scene.dimension; given->dimension <= highest;
+         given->dimension++) {
         buffer text = {0};
         json_encode(&msg_Batch_schema, script, &text);
         sow(buffer_span(&text));

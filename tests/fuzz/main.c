@@ -1,7 +1,7 @@
 /// What libFuzzer calls. It leaves alone the flags that start with two dashes:
 ///
 ///     fuzz                             lists the targets
-///     fuzz --target=NAME --sow=DIR     writes the target's seeds into a registry
+///     fuzz --target=NAME --sow=DIR     writes the target's seeds into a directory
 ///     fuzz --target=NAME [FLAGS] [CORPUS or FILE ...]
 #include <limits.h>
 #include <stdio.h>

@@ -15,7 +15,7 @@ static void run(span input)
     if (read_scene_file(as_file(input), &scene, &memory, &why) &&
         sim_load(&loaded, &scene, (world_options){0}, &why)) {
         trial played;
-        trial_begin(&played, loaded);
+        trial_begin(&played, (room_def){.sim = loaded});
         trial_tick(&played, 2);
         trial_require_sound(&played);
         trial_end(&played);

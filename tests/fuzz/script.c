@@ -1,77 +1,75 @@
 #include "script.h"
 
+#include "base/thread.h"
 #include "fuzz.h"
-#include "room/commands.h"
-#include "room/recorder.h"
+#include "proto/protobuf.h"
+#include "room/handlers.h"
+#include "room/tick.h"
 #include "sim/actions.h"
+#include "sim/commands.h"
 
-static const world_limits tight_limits = {
-    .bodies = 6, .joints = 6, .contacts = 8, .hull_points = 8, .soft_nodes = 40, .schedules = 2};
+static const world_limits tight_limits = {.bodies = 6,
+                                          .joints = 6,
+                                          .contacts = 8,
+                                          .hull_points = 8,
+                                          .soft_nodes = 40,
+                                          .schedules = 2,
+                                          .cpu_time = thread_time};
 
 bool script_begin(trial *self, const msg_Batch *script, FILE *recording, failure *why)
 {
     if (script->commands.count == 0 ||
         script->commands.items[0].which_command != msg_ClientMessage_create_world_tag)
         return fail(why, FAILURE_INVALID, "the first command must be createWorld");
-    const msg_CreateWorld *wish = &script->commands.items[0].create_world;
+    const msg_CreateWorld *given = &script->commands.items[0].create_world;
     struct sim loaded;
-    if ((wish->dimension && !check_dimension(wish->dimension, why)) ||
-        !sim_load(&loaded, &wish->scene, (world_options){.dimension = wish->dimension}, why))
+    if ((given->dimension && !check_dimension(given->dimension, why)) ||
+        !sim_load(&loaded, &given->scene, (world_options){.dimension = given->dimension}, why))
         return false;
     loaded.world.paused = true;
-    loaded.recording = recording;
-    trial_begin(self, loaded);
+    trial_begin(self, (room_def){loaded, .recording = recording});
     return true;
 }
 
-/// As the dispatcher does it, but with no thread.
+/// As room/dispatch.c does it, but with no thread.
 static bool perform(trial *self, const msg_ClientMessage *message, failure *why)
 {
-    const command *kind = command_for(message);
-    world *played = &self->stage.sim.world;
-    arena memory = {0};
+    request req = {.sender = self->client, .message = *message};
     msg_Changes changes = {0};
-    call current = {
-        .why = why,
-        .stage = &self->stage,
-        .sender = self->client,
-        .context = {.world = played,
-                    .convert = world_converter(played, &memory, why),
-                    .changes = &changes,
-                    .sender = self->client->id},
-    };
+    command_context context = world_context(&self->room->sim.world, &changes, &req.memory, why);
+    context.sender = self->client->id;
     if (message->seq % 2) {
-        current.context.player = message->seq % 4 == 1 ? "a" : "b";
-        current.context.limits = &tight_limits;
+        context.player = message->seq % 4 == 1 ? "a" : "b";
+        context.limits = &tight_limits;
     }
-    bool ok = command_perform(kind, &current, message);
-    if (ok && command_is_recorded(kind))
-        record_command(&self->stage, message, self->client->id, current.context.player);
-    audience_world_changed(&self->stage.audience, &changes);
+    bool ok = execute_command(self->room, &req, &context);
+    REQUIRE(ok || protobuf_is_empty(&msg_Changes_schema, &changes), "a refusal has changes: %s",
+            failure_describe(why).text);
     if (ok) {
-        send_to(self->client, SERVER_MESSAGE(reply, current.context.reply), ENCODING_PROTOBUF);
-        stage_apply_due(&self->stage);
-        trial_tick(self, current.ticks_owed);
+        client_send(self->client, SERVER_MESSAGE(reply, context.reply));
+        room_apply_due(self->room);
+        trial_tick(self, command_for(message)->is_step ? message->step.ticks : 0);
     }
-    arena_free(&memory);
+    arena_free(&req.memory);
     return ok;
 }
 
 /// This world's part in a lockstep. Actions that pass the check must all be accepted.
-static bool take_part(trial *self, const msg_Lockstep *orders, failure *why)
+static bool take_part(trial *self, const msg_Lockstep *lockstep, failure *why)
 {
-    world *played = &self->stage.sim.world;
-    const msg_Actions *actions = &orders->actions;
-    if (orders->worlds.count == 0)
+    world *played = &self->room->sim.world;
+    const msg_Actions *actions = &lockstep->actions;
+    if (lockstep->worlds.count == 0)
         return fail(why, FAILURE_INVALID, "names no world");
-    if (!columns_check(orders, played->dimension, why) || !actions_check(played, actions, 0, why))
+    if (!lockstep_check(lockstep, played->dimension, why) ||
+        !actions_check(played, actions, 0, why))
         return false;
     for (size_t i = 0; i < action_count(actions); i++) {
         msg_ClientMessage action = action_at(actions, played->dimension, 0, i);
         REQUIRE(perform(self, &action, why), "a checked action is refused: %s",
                 failure_describe(why).text);
     }
-    trial_tick(self, orders->ticks);
+    trial_tick(self, lockstep->ticks);
     return true;
 }
 
@@ -108,7 +106,7 @@ bool script_play(trial *self, const msg_Batch *script, FILE *recording)
             REQUIRE(trial_hash(self) == before, "commands[%zu] changed the world, and said: %s", i,
                     failure_describe(&why).text);
         }
-        trial_read_mail(self);
+        trial_read_messages(self);
     }
     return true;
 }

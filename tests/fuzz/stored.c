@@ -45,7 +45,7 @@ static void run_checkpoint(span input)
         return;
     }
     trial played;
-    trial_begin(&played, loaded);
+    trial_begin(&played, (room_def){.sim = loaded});
     trial_tick(&played, 2);
     trial_require_sound(&played);
     trial_end(&played);
@@ -56,7 +56,7 @@ static void sow_checkpoint(const msg_Batch *script)
     trial played;
     buffer checkpoint = {0};
     script_play_seed(&played, script, NULL);
-    checkpoint_save(&played.stage, &checkpoint);
+    checkpoint_save(&played.room->sim, &checkpoint);
     sow(buffer_span(&checkpoint));
     buffer_free(&checkpoint);
     trial_end(&played);
@@ -78,21 +78,21 @@ const fuzz_target checkpoint_target = {"checkpoint", run_checkpoint, seed_checkp
 
 static void run_recording(span input)
 {
-    playback reel;
-    struct sim first;
+    playback recording;
+    room_def first;
     failure why;
-    if (!playback_open(&reel, as_file(input), 0, &first, &why)) {
+    if (!playback_open(&recording, as_file(input), 0, &first, &why)) {
         require_explained(&why);
         return;
     }
     trial played;
     trial_begin(&played, first);
-    while (!reel.finished && played.ticks_left > 0)
+    while (!recording.finished && played.ticks_left > 0)
         trial_tick(&played, 1);
     trial_require_sound(&played);
-    REQUIRE(playback_rewind(&played.stage, true, &why), "%s", failure_describe(&why).text);
+    REQUIRE(playback_rewind(played.room, true, &why), "%s", failure_describe(&why).text);
     trial_end(&played);
-    playback_close(&reel);
+    playback_close(&recording);
 }
 
 static void sow_recording(const msg_Batch *script)

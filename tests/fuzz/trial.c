@@ -4,7 +4,9 @@
 
 #include "fuzz.h"
 #include "proto/protobuf.h"
+#include "room/loop.h"
 #include "room/playback.h"
+#include "room/tick.h"
 #include "sim/checkpoint.h"
 #include "sim/convert/state.h"
 
@@ -15,24 +17,24 @@ enum {
 
 static rw_world *physics_of(const trial *self)
 {
-    return self->stage.sim.world.physics;
+    return self->room->sim.world.physics;
 }
 
-void trial_begin(trial *self, struct sim taken)
+void trial_begin(trial *self, room_def def)
 {
     *self = (trial){.clock = ticker_start(DEFAULT_SNAPSHOT_RATE, 0), .ticks_left = TICKS_A_TRIAL};
-    stage_init(&self->stage, "default", taken);
+    self->room = room_create_headless("default", def);
     self->client = allocate(sizeof *self->client);
     self->client->permissions.role = msg_Role_ADMIN;
     send_queue_init(&self->client->send_queue, (notify_target){0});
-    audience_admit(&self->stage.audience, self->client);
+    clients_add(&self->room->clients, self->client);
 }
 
 void trial_end(trial *self)
 {
-    trial_read_mail(self);
+    trial_read_messages(self);
     compact_free(&self->decoder);
-    stage_destroy(&self->stage);
+    room_free(self->room);
 }
 
 uint64_t trial_hash(const trial *self)
@@ -43,10 +45,10 @@ uint64_t trial_hash(const trial *self)
 void trial_tick(trial *self, uint32_t ticks)
 {
     for (; ticks > 0 && self->ticks_left > 0; ticks--, self->ticks_left--) {
-        stage_tick(&self->stage);
+        room_tick(self->room);
         ticker_advance(&self->clock, ticker_deadline(&self->clock));
-        audience_send_snapshots(&self->stage.audience, &self->clock);
-        trial_read_mail(self);
+        broadcast_snapshots(&self->room->clients, &self->clock);
+        trial_read_messages(self);
     }
 }
 
@@ -61,12 +63,12 @@ static void read_message(trial *self, span bytes)
     if (message.which_message == msg_ServerMessage_snapshot_tag && snapshot->compact.size > 0) {
         REQUIRE(compact_read(&self->decoder, snapshot->tick, snapshot->compact, &why), "%s",
                 failure_describe(&why).text);
-        self->client->read_until = snapshot->tick + 1;
+        self->client->acked_until = snapshot->tick + 1;
     }
     arena_free(&memory);
 }
 
-void trial_read_mail(trial *self)
+void trial_read_messages(trial *self)
 {
     for (message_buffer *next; (next = send_queue_pop(&self->client->send_queue));
          message_release(next))
@@ -76,11 +78,11 @@ void trial_read_mail(trial *self)
 static void require_finite(trial *self)
 {
     arena memory = {0};
-    converter c = world_converter(&self->stage.sim.world, &memory, NULL);
+    converter c = world_converter(&self->room->sim.world, &memory, NULL);
     msg_Reply reply = {.which_result = msg_Reply_state_tag,
                        .state = write_state(&c, physics_of(self))};
-    send_to(self->client, SERVER_MESSAGE(reply, reply), ENCODING_PROTOBUF);
-    trial_read_mail(self);
+    client_send(self->client, SERVER_MESSAGE(reply, reply));
+    trial_read_messages(self);
     arena_free(&memory);
 }
 
@@ -89,14 +91,14 @@ static void require_restorable(trial *self)
     buffer checkpoint = {0};
     struct sim restored;
     failure why;
-    checkpoint_save(&self->stage, &checkpoint);
+    checkpoint_save(&self->room->sim, &checkpoint);
     REQUIRE(checkpoint_load(&restored, buffer_span(&checkpoint), (world_options){0}, &why),
             "our own checkpoint is refused: %s", failure_describe(&why).text);
     buffer_free(&checkpoint);
     // What was scheduled by a client that the twin lacks would have another outcome there.
-    bool comparable = self->stage.agenda.waiting.count == 0 && !self->stage.playback;
+    bool comparable = self->room->sim.world.schedules.waiting.count == 0 && !self->room->playback;
     for (int i = 0; comparable && i < TICKS_TO_COMPARE; i++) {
-        stage_tick(&self->stage);
+        room_tick(self->room);
         rw_world_step(restored.world.physics);
         REQUIRE(rw_world_hash(restored.world.physics) == trial_hash(self),
                 "a restored world differs at tick %" PRIu64, rw_world_tick(physics_of(self)));
@@ -113,15 +115,14 @@ void trial_require_sound(trial *self)
 
 void require_replayable(const char *path)
 {
-    playback reel;
-    struct sim first;
-    stage replay;
+    playback recording;
+    room_def first;
     failure why;
-    REQUIRE(playback_open(&reel, path, 0, &first, &why), "%s", failure_describe(&why).text);
-    stage_init(&replay, "", first);
-    while (!reel.finished)
-        stage_tick(&replay);
-    REQUIRE(!reel.diverged, "a replay differs from what was recorded");
-    stage_destroy(&replay);
-    playback_close(&reel);
+    REQUIRE(playback_open(&recording, path, 0, &first, &why), "%s", failure_describe(&why).text);
+    struct room *replay = room_create_headless("", first);
+    while (!recording.finished)
+        room_tick(replay);
+    REQUIRE(!recording.diverged, "a replay differs from what was recorded");
+    room_free(replay);
+    playback_close(&recording);
 }

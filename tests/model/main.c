@@ -15,8 +15,7 @@
 #include "invent.h"
 #include "proto/json.h"
 #include "proto/protobuf.h"
-#include "room/commands.h"
-#include "room/recorder.h"
+#include "room/record.h"
 #include "script.h"
 #include "sim/checkpoint.h"
 
@@ -49,7 +48,7 @@ static bool draw_command(const trial *played, msg_ClientMessage *asked, arena *m
         invent_field(&schema->fields[roll(schema->field_count)], &text);
         is_read = protobuf_decode(schema, buffer_span(&text), asked, memory, SIZE_MAX, &why);
     } else {
-        write_random_command(&played->stage.sim.world, &text);
+        write_random_command(&played->room->sim.world, &text);
         is_read = json_decode(schema, buffer_span(&text), asked, memory, SIZE_MAX, &why);
         REQUIRE(is_read, "%.*s: %s", (int)text.size, text.data, failure_describe(&why).text);
     }
@@ -81,7 +80,7 @@ static void fork_from(trial *fork, const trial *source, span checkpoint)
     failure why;
     REQUIRE(checkpoint_load(&loaded, checkpoint, (world_options){.keeps_holders = true}, &why),
             "its own checkpoint is refused: %s", failure_describe(&why).text);
-    trial_begin(fork, loaded);
+    trial_begin(fork, (room_def){.sim = loaded});
     fork->ticks_left = source->ticks_left;
     REQUIRE(trial_hash(fork) == trial_hash(source), "a fork has another hash");
 }
@@ -104,11 +103,11 @@ static void check_command(trial *played, const msg_ClientMessage *asked, buffer 
     trial fork;
     fork_from(&fork, played, buffer_span(checkpoint));
     // The sender of a schedule, who would hold its drag joints, is not saved.
-    bool is_comparable = played->stage.agenda.waiting.count == 0;
+    bool is_comparable = played->room->sim.world.schedules.waiting.count == 0;
     failure why;
     bool is_accepted = script_obey(played, asked, &why);
     buffer after = {0};
-    checkpoint_save(&played->stage, &after);
+    checkpoint_save(&played->room->sim, &after);
     if (is_accepted) {
         follow(&fork, asked);
     } else {
@@ -117,9 +116,9 @@ static void check_command(trial *played, const msg_ClientMessage *asked, buffer 
     }
     REQUIRE(!is_comparable || trial_hash(&fork) == trial_hash(played), "a fork has another future");
     if (is_accepted)
-        require_loadable_scene(&played->stage.sim.world);
-    record_hash(&played->stage);
-    trial_read_mail(played);
+        require_loadable_scene(&played->room->sim.world);
+    record_hash(played->room);
+    trial_read_messages(played);
     trial_end(&fork);
     buffer_free(checkpoint);
     *checkpoint = after;
@@ -162,7 +161,7 @@ static uint64_t check_world(uint64_t seed)
         return 0;
     played.ticks_left = TICKS_A_WORLD;
     buffer checkpoint = {0};
-    checkpoint_save(&played.stage, &checkpoint);
+    checkpoint_save(&played.room->sim, &checkpoint);
     for (int checked = 0; checked < COMMANDS_A_WORLD;) {
         arena memory = {0};
         msg_ClientMessage asked;

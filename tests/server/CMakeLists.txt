@@ -4,7 +4,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(test_server_${name} ${source})
-  target_link_libraries(test_server_${name} PRIVATE server PkgConfig::cmocka)
+  set(library server)
+  if(name STREQUAL sim)
+    # Whole, so that the link fails if any of it needs libuv or the rest of the server.
+    set(library -Wl,--whole-archive sim -Wl,--no-whole-archive)
+  endif()
+  target_link_libraries(test_server_${name} PRIVATE ${library} PkgConfig::cmocka)
   target_compile_definitions(test_server_${name}
                              PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   add_test(NAME server_${name} COMMAND test_server_${name})

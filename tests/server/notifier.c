@@ -23,7 +23,7 @@ TEST(readers_are_called_once_in_the_order_of_their_pulls_and_never_after_a_cut)
     uv_loop_init(&loop);
     notifier_open(&shared, &loop, hear);
     for (int i = 0; i < 3; i++)
-        cords[i] = (notify_handle){.calls = {&shared, &"abc"[i]}};
+        cords[i] = (notify_handle){.target = {&shared, &"abc"[i]}};
 
     notifier_begin_batch();
     for (const char *each = "babc"; *each; each++)

@@ -4,6 +4,7 @@
 
 #include "proto/json.h"
 #include "sim/convert/state.h"
+#include "sim/scene.h"
 #include "stream/recorded_motion.h"
 
 /// A box that tumbles, a ball that leaves the bounds, a joint that breaks, a disabled ball between

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "base/scheduler.h"
+#include "base/thread.h"
 
 enum {
     THREADS = 4,

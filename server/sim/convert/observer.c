@@ -1,13 +1,13 @@
 #include "sim/convert/observer.h"
 
-observer observer_make(const msg_Lockstep *orders, uint32_t dimension, arena *memory)
+observer observer_make(const msg_Lockstep *lockstep, uint32_t dimension, arena *memory)
 {
-    size_t worlds = orders->worlds.count;
-    size_t bodies = worlds * orders->observe.bodies.count;
-    size_t joints = worlds * orders->observe.joints.count;
-    size_t contacts = worlds * orders->observe.contacts.count;
+    size_t worlds = lockstep->worlds.count;
+    size_t bodies = worlds * lockstep->observe.bodies.count;
+    size_t joints = worlds * lockstep->observe.joints.count;
+    size_t contacts = worlds * lockstep->observe.contacts.count;
     observer made = {
-        .wanted = &orders->observe,
+        .wanted = &lockstep->observe,
         .seen.dimension = dimension,
         .missing_bodies = arena_allocate(memory, bodies),
         .missing_joints = arena_allocate(memory, joints),
@@ -15,7 +15,7 @@ observer observer_make(const msg_Lockstep *orders, uint32_t dimension, arena *me
     };
     msg_Observation *seen = &made.seen;
     LIST_EXTEND(seen->ticks, worlds, memory);
-    LIST_EXTEND(seen->hashes, orders->observe.hashes ? worlds : 0, memory);
+    LIST_EXTEND(seen->hashes, lockstep->observe.hashes ? worlds : 0, memory);
     LIST_EXTEND(seen->positions, bodies * dimension, memory);
     LIST_EXTEND(seen->rotors, bodies * rw_rotor_length(dimension), memory);
     LIST_EXTEND(seen->velocities, bodies * dimension, memory);
@@ -31,8 +31,8 @@ static void write_row(float_list column, size_t row, size_t width, const float *
     memcpy(column.items + row * width, values, width * sizeof *values);
 }
 
-static bool look_at_body(const msg_Observation *seen, const rw_world *physics, uint32_t id,
-                         size_t row)
+static bool read_body_row(const msg_Observation *seen, const rw_world *physics, uint32_t id,
+                          size_t row)
 {
     rw_body_def body;
     if (rw_world_read_body(physics, id, &body, NULL) != RW_OK)
@@ -45,8 +45,8 @@ static bool look_at_body(const msg_Observation *seen, const rw_world *physics, u
     return true;
 }
 
-static bool look_at_joint(const msg_Observation *seen, const rw_world *physics, uint32_t id,
-                          size_t row)
+static bool read_joint_row(const msg_Observation *seen, const rw_world *physics, uint32_t id,
+                           size_t row)
 {
     rw_joint_state joint;
     if (rw_world_read_joint_state(physics, id, &joint, NULL) != RW_OK)
@@ -56,27 +56,30 @@ static bool look_at_joint(const msg_Observation *seen, const rw_world *physics, 
     return true;
 }
 
-static bool look_at_contacts(const msg_Observation *seen, const rw_world *physics, uint32_t id,
+static bool read_contact_row(const msg_Observation *seen, const rw_world *physics, uint32_t id,
                              size_t row)
 {
     float *force = seen->contact_forces.items + row * seen->dimension;
     return rw_world_read_contact_force(physics, id, force, NULL) == RW_OK;
 }
 
-void observer_look(const observer *self, const rw_world *physics, size_t place)
+void observer_read(const observer *self, const rw_world *physics, size_t world_index)
 {
     const msg_Observe *wanted = self->wanted;
     const msg_Observation *seen = &self->seen;
-    seen->ticks.items[place] = rw_world_tick(physics);
+    seen->ticks.items[world_index] = rw_world_tick(physics);
     if (wanted->hashes)
-        seen->hashes.items[place] = rw_world_hash(physics);
-    for (size_t i = 0, row = place * wanted->bodies.count; i < wanted->bodies.count; i++, row++)
-        self->missing_bodies[row] = !look_at_body(seen, physics, wanted->bodies.items[i], row);
-    for (size_t i = 0, row = place * wanted->joints.count; i < wanted->joints.count; i++, row++)
-        self->missing_joints[row] = !look_at_joint(seen, physics, wanted->joints.items[i], row);
-    for (size_t i = 0, row = place * wanted->contacts.count; i < wanted->contacts.count; i++, row++)
+        seen->hashes.items[world_index] = rw_world_hash(physics);
+    for (size_t i = 0, row = world_index * wanted->bodies.count; i < wanted->bodies.count;
+         i++, row++)
+        self->missing_bodies[row] = !read_body_row(seen, physics, wanted->bodies.items[i], row);
+    for (size_t i = 0, row = world_index * wanted->joints.count; i < wanted->joints.count;
+         i++, row++)
+        self->missing_joints[row] = !read_joint_row(seen, physics, wanted->joints.items[i], row);
+    for (size_t i = 0, row = world_index * wanted->contacts.count; i < wanted->contacts.count;
+         i++, row++)
         self->missing_contacts[row] =
-            !look_at_contacts(seen, physics, wanted->contacts.items[i], row);
+            !read_contact_row(seen, physics, wanted->contacts.items[i], row);
 }
 
 static uint32_list list_rows(const bool *marks, size_t count, arena *memory)

@@ -11,9 +11,9 @@ typedef struct observer {
     bool *missing_bodies, *missing_joints, *missing_contacts; ///< by row
 } observer;
 
-observer observer_make(const msg_Lockstep *orders, uint32_t dimension, arena *memory);
+observer observer_make(const msg_Lockstep *lockstep, uint32_t dimension, arena *memory);
 
-void observer_look(const observer *self, const rw_world *physics, size_t place);
+void observer_read(const observer *self, const rw_world *physics, size_t world_index);
 
 msg_Observation observer_finish(observer *self, arena *memory);
 

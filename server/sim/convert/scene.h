@@ -1,4 +1,4 @@
-/// A world as a whole.
+/// A world as a whole, with its layers and materials.
 #ifndef SERVER_SIM_CONVERT_SCENE_H
 #define SERVER_SIM_CONVERT_SCENE_H
 
@@ -9,5 +9,17 @@ bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def);
 
 /// Describes the world as it is now.
 msg_Scene write_scene(converter *c, const rw_world *world);
+
+rw_material read_material(const msg_Material *message);
+msg_Material write_material(rw_material material);
+
+rw_material_pair read_material_pair(const msg_MaterialPair *message);
+msg_MaterialPair write_material_pair(rw_material_pair pair);
+
+/// Writes every layer and material.
+void write_table_entries(converter *c, const rw_world *world, msg_Scene *scene);
+
+/// For a scene that has the entries, writes the cells of their tables that differ from the default.
+void write_table_cells(converter *c, const rw_world *world, msg_Scene *scene);
 
 #endif

@@ -12,11 +12,6 @@ static double_list write_doubles(converter *c, const double *values, size_t coun
     return (double_list){arena_copy(c->memory, values, count * sizeof *values), count};
 }
 
-static uint32_list write_ids(converter *c, const uint32_t *ids, size_t count)
-{
-    return (uint32_list){arena_copy(c->memory, ids, count * sizeof *ids), count};
-}
-
 static const char *write_hash(converter *c, uint64_t hash)
 {
     size_t size = 2 * sizeof hash + 1;
@@ -69,8 +64,8 @@ msg_Changes write_tick_changes(converter *c, const rw_world *world)
 {
     rw_events events = rw_world_events(world);
     msg_Changes changes = {
-        .removed = write_ids(c, events.escaped, events.escaped_count),
-        .removed_joints = write_ids(c, events.lost_joints, events.lost_joint_count),
+        .removed = write_integers(c, events.escaped, events.escaped_count),
+        .removed_joints = write_integers(c, events.lost_joints, events.lost_joint_count),
     };
     write_tears(c, world, &changes);
     return changes;

@@ -1,0 +1,225 @@
+#include "room/handlers.h"
+
+#include "client/presence.h"
+#include "proto/json.h"
+#include "room/commit.h"
+#include "room/lockstep.h"
+#include "room/playback.h"
+#include "room/registry.h"
+#include "sim/checkpoint.h"
+#include "sim/commands.h"
+
+typedef bool room_handler(struct room *room, request *req, command_context *context);
+
+/// sim/ has no clock, so it cannot say how long a tick takes.
+static bool handle_inspect(struct room *room, request *req, command_context *context)
+{
+    if (!command_apply(context, &req->message))
+        return false;
+    context->reply.inspection.tick_seconds = room->tick_seconds;
+    return true;
+}
+
+static bool handle_subscribe(struct room *room, request *req, command_context *context)
+{
+    const msg_Subscribe *given = &req->message.subscribe;
+    failure *why = context->convert.why;
+    subscription wanted = {
+        .snapshot_rate = given->has_rate ? given->rate : DEFAULT_SNAPSHOT_RATE,
+        .presence = given->presence,
+        .keeps_shapes = given->keeps_shapes,
+    };
+    if (given->has_events && !read_event_filter(&context->convert, &given->events, &wanted.events))
+        return failure_within(why, "events");
+    if (!streams_subscribe(&room->clients.streams, context->world, req->sender, given, why)) {
+        event_filter_free(&wanted.events);
+        return false;
+    }
+    subscription *current = &req->sender->subscription;
+    if (wanted.presence && !current->presence)
+        presence_send_list(&room->clients, req->sender);
+    event_filter_free(&current->events);
+    *current = wanted;
+    return true;
+}
+
+static bool handle_set_name(struct room *room, request *req, command_context *context)
+{
+    return presence_rename(&room->clients, req->sender, span_of(req->message.set_name),
+                           context->convert.why);
+}
+
+static bool handle_say(struct room *room, request *req, command_context *context)
+{
+    return presence_say(&room->clients, req->sender, &req->message.say, context->convert.why);
+}
+
+static bool handle_resend(struct room *room, request *req, command_context *context)
+{
+    failure *why = context->convert.why;
+    if (!req->sender->session[0] || !room->sim.sessions) {
+        return req->sender->permissions.role == msg_Role_VIEWER ||
+               fail(why, FAILURE_INVALID, "this connection has been given no ticket");
+    }
+    if (!req->message.resend.has_ticket)
+        return fail_field(why, "ticket", "is missing");
+    req->sender->resent = req->message.resend;
+    return true;
+}
+
+static bool replace_scene(struct room *room, const msg_Scene *scene, bool paused, failure *why)
+{
+    struct sim fresh;
+    world_options options = {.threads = room->sim.options.threads, .limits = room_limits(room)};
+    if (!sim_load(&fresh, scene, options, why))
+        return failure_within(why, "scene");
+    fresh.world.paused = paused;
+    fresh.world.speed = room->sim.world.speed;
+    room_replace(room, fresh);
+    return true;
+}
+
+static bool handle_reset(struct room *room, request *req, command_context *context)
+{
+    const msg_Reset *reset = &req->message.reset;
+    failure *why = context->convert.why;
+    bool paused = reset->has_paused ? reset->paused : room->sim.world.paused;
+    if (room->mode == ROOM_REPLAY)
+        return reset->has_scene ? refuse_in_replay(why) : playback_rewind(room, paused, why);
+    if (reset->has_scene)
+        return replace_scene(room, &reset->scene, paused, why);
+    world fresh;
+    if (!sim_load_origin(&room->sim, &fresh, why))
+        return false;
+    room->sim.world.paused = paused;
+    room_reset(room, &fresh);
+    return true;
+}
+
+static bool handle_save(struct room *room, request *req, command_context *context)
+{
+    buffer bytes = {0};
+    checkpoint_save(&room->sim, &bytes);
+    context->reply.which_result = msg_Reply_checkpoint_tag;
+    context->reply.checkpoint =
+        (span){arena_copy(&req->memory, bytes.data, bytes.size), bytes.size};
+    buffer_free(&bytes);
+    return true;
+}
+
+static bool handle_restore(struct room *room, request *req, command_context *context)
+{
+    failure *why = context->convert.why;
+    if (room->mode == ROOM_REPLAY)
+        return refuse_in_replay(why);
+    struct sim restored;
+    world_options options = {.threads = room->sim.options.threads, .limits = context->limits};
+    if (!checkpoint_load(&restored, req->message.restore.checkpoint, options, why))
+        return false;
+    sessions_free(restored.sessions); // those of a checkpoint that was taken out of a store
+    restored.sessions = NULL;
+    restored.world.paused |= room->sim.world.paused;
+    room_replace(room, restored);
+    return true;
+}
+
+static bool handle_fork(struct room *room, request *req, command_context *context)
+{
+    const msg_Fork *given = &req->message.fork;
+    struct registry *worlds = room->server->registry;
+    const char *name = span_of(given->name).data;
+    failure *why = context->convert.why;
+    struct sim copy;
+    if (!registry_check_new_name(worlds, name, why) || !sim_copy(&copy, &room->sim, why))
+        return false;
+    if (given->has_paused)
+        copy.world.paused = given->paused;
+    return registry_create(worlds, name, copy, &req->job, why);
+}
+
+static bool handle_list_worlds(struct room *room, request *req, command_context *context)
+{
+    room_update_info(room);
+    context->reply.which_result = msg_Reply_worlds_tag;
+    msg_WorldList *list = &context->reply.worlds;
+    if (req->sender->permissions.confined)
+        *LIST_APPEND(list->worlds, &req->memory) = room_describe(room, &req->memory);
+    else
+        *list = registry_list(room->server->registry, &req->memory);
+    return true;
+}
+
+static bool handle_delete_world(struct room *room, request *req, command_context *context)
+{
+    return registry_delete(room->server->registry, span_of(req->message.delete_world.name).data,
+                           &req->job, context->convert.why);
+}
+
+static room_handler *const handlers[] = {
+    [msg_ClientMessage_inspect_tag] = handle_inspect,
+    [msg_ClientMessage_subscribe_tag] = handle_subscribe,
+    [msg_ClientMessage_set_name_tag] = handle_set_name,
+    [msg_ClientMessage_say_tag] = handle_say,
+    [msg_ClientMessage_resend_tag] = handle_resend,
+    [msg_ClientMessage_reset_tag] = handle_reset,
+    [msg_ClientMessage_save_tag] = handle_save,
+    [msg_ClientMessage_restore_tag] = handle_restore,
+    [msg_ClientMessage_fork_tag] = handle_fork,
+    [msg_ClientMessage_list_worlds_tag] = handle_list_worlds,
+    [msg_ClientMessage_delete_world_tag] = handle_delete_world,
+};
+
+bool execute_command(struct room *room, request *req, command_context *context)
+{
+    size_t tag = req->message.which_command;
+    if (command_for(&req->message)->is_recorded)
+        return room_commit(room, context, (change){&req->message, .req = req});
+    if (tag < COUNT_OF(handlers) && handlers[tag])
+        return handlers[tag](room, req, context);
+    return command_apply(context, &req->message);
+}
+
+static bool load_new_world(const msg_CreateWorld *given, const world_limits *limits,
+                           struct sim *loaded, arena *memory, failure *why)
+{
+    span text = span_of(given->scene_text);
+    msg_Scene scene = given->scene;
+    if (text.size > 0 && given->has_scene)
+        return fail(why, FAILURE_INVALID, "give either \"scene\" or \"sceneText\", not both");
+    if (!given->has_scene)
+        scene.dimension = given->dimension;
+    world_options options = {.dimension = given->dimension, .limits = limits};
+    return ((text.size == 0 ||
+             json_decode(&msg_Scene_schema, text, &scene, memory, MAX_DECODED_SIZE, why)) &&
+            sim_load(loaded, &scene, options, why)) ||
+           failure_within(why, "scene");
+}
+
+static bool create_world(server_context *server, request *req, failure *why)
+{
+    const msg_CreateWorld *given = &req->message.create_world;
+    const char *name = span_of(given->name).data;
+    if (!registry_check_new_name(server->registry, name, why) ||
+        (given->dimension && !check_dimension(given->dimension, why)))
+        return false;
+    struct sim fresh;
+    arena memory = {0};
+    bool ok = load_new_world(given, &server->settings.limits, &fresh, &memory, why);
+    arena_free(&memory);
+    if (!ok)
+        return false;
+    fresh.world.paused = given->paused;
+    return registry_create(server->registry, name, fresh, &req->job, why);
+}
+
+void execute_in_background(server_context *server, request *req)
+{
+    if (req->message.which_command == msg_ClientMessage_lockstep_tag) {
+        lockstep_start(server, req);
+        return;
+    }
+    failure why;
+    if (!create_world(server, req, &why))
+        request_refuse(req, why);
+    wait_group_done(&req->job, NULL);
+}
