@@ -53,6 +53,13 @@
 /// How many bodies further a substep hands a bounce on.
 #define RW_BOUNCE_ROUNDS 64
 
+/// It hands on as many bounces as it began with, and this many more.
+#define RW_EXTRA_BOUNCES 512
+
+/// Below this restitution, bounces in a heap that is 20 bodies wide leave nothing of an impact.
+/// That is the inelastic collapse of McNamara and Young.
+#define RW_COLLAPSE_RESTITUTION 0.85f
+
 /// The most rounds over the points and the friction of one bouncing contact.
 #define RW_BOUNCE_ITERATIONS 32
 
@@ -94,6 +101,9 @@
 /// An island's work is the number of its bodies and contacts, and this for each joint.
 #define RW_JOINT_WORK 4
 
+/// Toward the bound on extra work, this many of its pairs count as one more.
+#define RW_PAIRS_PER_WORK 2
+
 /// Islands get all that they ask for while the work of those that ask is below this.
 #define RW_EXACT_WORK 500
 
@@ -103,7 +113,7 @@
 
 /// Above level 0, relaxing is repeated until no contact is off by more than this fraction of its
 /// first error, or than gravity gives in this many subticks.
-#define RW_CONVERGED_FRACTION 0.01f
+#define RW_CONVERGED_FRACTION 0.003f
 #define RW_CONVERGED_SUBTICKS 0.5f
 
 /// The most of that at once, as work times passes times 2^(n-2), and the ticks in which it is made
@@ -118,8 +128,10 @@
 /// motions do not touch its trees.
 #define RW_PROXY_SKINS 5.0f
 
-/// They also reach ahead by the motion of this many ticks.
+/// They also reach ahead by the motion of this many ticks, but past the first tick by no more than
+/// this many outer radii, or a fast crowd would pair every body with hundreds.
 #define RW_PROXY_LOOKAHEAD 3.0f
+#define RW_PROXY_LOOKAHEAD_RADII 0.75f
 
 /// m/s. A body rests while no point of it is faster. This and the next go with the root of its
 /// outer radius, below half a metre.

@@ -53,6 +53,15 @@ rw_contact_load rw_contact_set_load(const rw_contact_set *set, uint32_t index)
     return sum;
 }
 
+rw_vector rw_contact_set_normal(const rw_contact_set *set, uint32_t index)
+{
+    rw_vector normal = {0};
+    RW_EACH_AXIS (i)
+        normal.c[i] =
+            float_at(set, lane_of(set, index), offsetof(rw_contact, normal) + i * sizeof(float));
+    return normal;
+}
+
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
 {
     copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_per_contact(set));

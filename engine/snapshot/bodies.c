@@ -75,7 +75,8 @@ static void serialize_level(rw_serializer *stream, rw_world *world, uint32_t slo
     rw_body *body = rw_body_at(world, slot);
     uint32_t level = rw_serialize_word(stream, body->level),
              coasting = rw_serialize_word(stream, body->coasting);
-    bool promoted = rw_serialize_word(stream, body->promoted);
+    bool promoted = rw_serialize_word(stream, body->promoted),
+         buried = rw_serialize_word(stream, body->buried);
     RW_SERIALIZE_FLOATS(stream, body->remainder);
     RW_SERIALIZE_FLOATS(stream, body->demand);
     RW_SERIALIZE_FLOATS(stream, body->tolerance);
@@ -89,6 +90,7 @@ static void serialize_level(rw_serializer *stream, rw_world *world, uint32_t slo
         rw_set_level(world, slot, level, false);
         body->coasting = coasting;
         body->promoted = promoted;
+        body->buried = buried;
     }
 }
 

@@ -19,7 +19,7 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
     const rw_body *body = rw_body_at(world, slot);
     uint32_t flags = body->given_kind | body->sensor << 2 | body->bullet << 3 |
                      rw_is_awake(body) << 4 | body->disabled << 5 | body->promoted << 6 |
-                     body->level << 7;
+                     body->buried << 7 | body->level << 8;
     uint32_t integers[] = {body->id,
                            flags,
                            body->layer | (uint32_t)body->material << 16,

@@ -9,6 +9,7 @@
 
 enum {
     SIZE_CLASSES = 33, ///< of islands, by the logarithm of their work
+    NORMAL_UNIT = 64,
     STRAIN_UNIT = 256, ///< strains are summed as integers, so that their order does not matter
 };
 
@@ -32,11 +33,15 @@ static void join(rw_world *world, uint32_t a, uint32_t b, uint32_t work)
         rw_island *merged = kept == first ? second : first;
         merged->parent = kept->parent;
         kept->bodies += merged->bodies;
+        kept->pairs += merged->pairs;
         kept->work += merged->work;
         second = kept;
     }
-    if (first || second)
-        (second ? second : first)->work += work;
+    rw_island *island = second ? second : first;
+    if (island) {
+        island->pairs++;
+        island->work += work;
+    }
 }
 
 static void join_by_joint(rw_world *world, uint32_t a, uint32_t b)
@@ -99,6 +104,28 @@ void rw_decay_demands(rw_world *world)
     }
 }
 
+static void count_contact(rw_world *world, uint32_t slot, rw_vector normal)
+{
+    uint32_t at = world->scratch->island_by_slot.items[slot];
+    if (at == RW_NONE)
+        return;
+    rw_island *own = &world->scratch->islands.items[at];
+    own->contacts++;
+    // In whole numbers, so that the order does not matter.
+    RW_EACH_AXIS (i)
+        own->normals[i] += (int32_t)(NORMAL_UNIT * normal.c[i]);
+}
+
+static bool is_surrounded(const rw_world *world, uint32_t slot)
+{
+    const rw_island *own =
+        &world->scratch->islands.items[world->scratch->island_by_slot.items[slot]];
+    rw_vector sum = {0};
+    RW_EACH_AXIS (i)
+        sum.c[i] = (float)own->normals[i];
+    return rw_length(sum) < 0.7f * NORMAL_UNIT * (float)own->contacts;
+}
+
 /// A contact at rest is not updated, so its load is measured here.
 static void measure_contact_strains(rw_world *world)
 {
@@ -108,8 +135,11 @@ static void measure_contact_strains(rw_world *world)
         if (!rw_has_contact(pair) || pair->location.sleeping)
             continue;
         rw_body *a = rw_body_at(world, active->a), *b = rw_body_at(world, active->b);
-        rw_contact_load contact_load =
-            rw_contact_set_load(rw_set_of(&world->graph, pair->location), pair->location.index);
+        const rw_contact_set *set = rw_set_of(&world->graph, pair->location);
+        rw_contact_load contact_load = rw_contact_set_load(set, pair->location.index);
+        rw_vector normal = rw_contact_set_normal(set, pair->location.index);
+        count_contact(world, active->a, rw_negate(normal));
+        count_contact(world, active->b, normal);
         if (contact_load.depth == 0)
             continue;
         float force = rw_force_of(world, b, contact_load.impulse);
@@ -168,7 +198,7 @@ static uint32_t affordable_level(const rw_world *world)
 {
     uint64_t work[RW_LEVELS] = {0}, extra = 0;
     EACH_ISLAND (island, world->scratch)
-        work[island->level] += island->work;
+        work[island->level] += island->work + island->pairs / RW_PAIRS_PER_WORK;
     for (int level = RW_LEVELS - 2; level >= 0; level--)
         work[level] += work[level + 1];
     uint32_t level = 0;
@@ -194,6 +224,8 @@ static void review_islands(rw_world *world, bool is_full)
         rw_change_level(world, slot, island->level < highest ? island->level : highest, false);
         body->tolerance = island->tolerance;
         body->promoted = false;
+        if (is_full)
+            body->buried = island->work > RW_EXACT_WORK && is_surrounded(world, slot);
     }
     EACH_DYNAMIC (body, slot, world)
         scratch->island_by_slot.items[slot] = RW_NONE;

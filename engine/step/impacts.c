@@ -283,8 +283,10 @@ static void bounce(rw_world *world, uint32_t pair)
         rw_motion *last = &world->bodies.step_states[slot].last_velocity;
         *last = rw_motion_add_scaled(
             *last, rw_motion_add_scaled(world->bodies.states[slot].velocity, before[side], -1), 1);
-        if (rw_body_at(world, slot)->kind == RW_DYNAMIC && !rw_body_at(world, slot)->listed) {
-            rw_body_at(world, slot)->listed = true;
+        rw_body *body = rw_body_at(world, slot);
+        if (body->kind == RW_DYNAMIC && !body->listed &&
+            !rw_absorbs_bounce(body, bodies.contact.restitution)) {
+            body->listed = true;
             *rw_append(&world->scratch->struck) = slot;
         }
     }
@@ -328,7 +330,11 @@ bool rw_resolve_bounces(rw_world *world)
         scratch->contact_outputs[slice].hits.count = 0;
     }
     bool any = scratch->impacts.count > 0;
-    for (int round = 0; round < RW_BOUNCE_ROUNDS && scratch->impacts.count > 0; round++) {
+    uint32_t budget = 2 * scratch->impacts.count + RW_EXTRA_BOUNCES;
+    for (int round = 0;
+         round < RW_BOUNCE_ROUNDS && scratch->impacts.count > 0 && scratch->impacts.count <= budget;
+         round++) {
+        budget -= scratch->impacts.count;
         rw_sort(&scratch->impacts, compare_impacts);
         for (uint32_t i = 0; i < scratch->impacts.count && rw_report_solving(world); i++)
             bounce(world, scratch->impacts.items[i].hit.pair);

@@ -7,6 +7,7 @@
 #include "collision/smooth_mesh.h"
 #include "shapes/mesh.h"
 #include "step/demand.h"
+#include "step/impacts.h"
 #include "step/internal_edges.h"
 
 /// One of the pair, with its pose as seen from the centre of mass of b, which is the body that is
@@ -247,13 +248,17 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     }
     rw_surface surface = rw_surface_between(&world->tables, a.body->material, b.body->material);
     contact->friction = surface.friction;
-    contact->restitution = surface.restitution;
+    bool absorbs = rw_absorbs_bounce(a.body, surface.restitution) &&
+                   rw_absorbs_bounce(b.body, surface.restitution);
+    contact->restitution = absorbs ? 0 : surface.restitution;
     contact->rolling_lever =
         surface.rolling_resistance * rw_max(a.convex->radius, b.convex->radius);
     if (pair->touching)
         inherit_impulses(&old, radius_a < radius_b, contact);
     rw_internal_edge border = {.pair = active->pair};
-    if (rw_may_be_internal_edge(&path, advance, contact->normal, &border))
+    // Inside a heap nothing rolls far enough to feel a seam.
+    if (!(a.body->buried && b.body->buried) &&
+        rw_may_be_internal_edge(&path, advance, contact->normal, &border))
         *rw_append(&thread->internal_edges) = border;
     rw_contact_load contact_load = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, contact_load, hit_speed));

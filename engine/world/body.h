@@ -29,6 +29,7 @@ typedef struct rw_body {
     uint8_t level;   ///< as in world/level.h; 0 unless it is dynamic and awake
     bool late;       ///< it is catching up with its level
     bool promoted;   ///< within a tick, so that its island is due for a review
+    bool buried;     ///< touched from opposite sides in a large island, at the last full review
     bool listed;     ///< in the list that a stage is making
     float demand;    ///< the most that it has lately asked for, as a factor on the tick rate
     float tolerance; ///< by which its island's demand was last divided

@@ -45,7 +45,10 @@ typedef struct rw_demand {
 /// An item of a union-find. Only a leader's sums count.
 typedef struct rw_island {
     uint32_t parent;
-    uint32_t bodies, work;
+    uint32_t bodies, pairs, work;
+    /// The contacts of the body that it began as, and the sum of their normals toward it.
+    uint32_t contacts;
+    int32_t normals[RW_DIM];
     uint32_t level;
     float demand, tolerance;
     uint64_t strain;

@@ -6,6 +6,7 @@ import {
   boxAt,
   distance,
   energyOf,
+  GRAVITY,
   madeOf,
   planesOf,
   scaled,
@@ -130,6 +131,33 @@ check(
   (n, { speed, count }) => {
     const energy = energyOf(run(gas(n, count, speed, 0.2), 6000));
     return near(energy / ((count * speed ** 2) / 2), 1, 0.01);
+  },
+);
+
+check(
+  "a large, dense gas keeps its energy: share left after 1 s",
+  [{ count: 800, to: 3 }],
+  (n, { count }) => near(energyOf(run(gas(n, count, 1, 0.6), 60)) / (count / 2), 1, 0.01),
+);
+
+// The bricks are so many that those inside take no bounces from each other.
+check(
+  "a light ball bounces off a large heap: height over that of its fall",
+  [{ restitution: 0.7, to: 3 }],
+  (n, { restitution }) => {
+    const side = n === 2 ? 60 : 10;
+    const bricks = times(4 * side ** (n - 1), (k) => {
+      const [x, z] = [(k >> 2) % side, Math.floor((k >> 2) / side)];
+      return boxAt(n, [0.5], [x - side / 2, 0.5 + (k % 4), z - side / 2], { mass: 100 });
+    });
+    const bodies = [ballAt(0.1, [0, 6.1], { mass: 0.01 }), ground, ...bricks];
+    const seconds = Math.sqrt(4 / GRAVITY) * (1 + restitution);
+    const state = run(
+      { dimension: n, materials: madeOf(0.5, restitution), bodies },
+      ticksIn(seconds),
+    );
+    const top = state.bodies.find(({ id }) => id === 1).position[1];
+    return near((top - 4.1) / 2, restitution ** 2, 0.02);
   },
 );
 
