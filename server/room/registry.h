@@ -55,7 +55,7 @@ bool registry_is_ready(struct registry *worlds, failure *why);
 metrics_snapshot registry_measure(struct registry *worlds);
 
 /// Waits for the turns in progress, stores the worlds, and sends the replies that waited for that.
-/// After it no world ticks or posts to a send queue.
+/// After it no world ticks or pushes to a send queue.
 void registry_stop(struct registry *worlds);
 
 /// Frees every world, and its clients.

@@ -20,7 +20,7 @@ typedef struct replica {
     msg_Feed feed;      ///< the part that has been taken from it
     size_t played;      ///< of its items
     arena memory;       ///< of those
-    size_t backlog;     ///< how much of the feed had come at the next time, and is still not taken
+    size_t backlog; ///< how much of the feed had come by `backlog_since`, and is still not taken
     uint64_t backlog_since;
 } replica;
 

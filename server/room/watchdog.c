@@ -183,7 +183,7 @@ void watchdog_note_tick(struct room *room, uint64_t work)
     world *ticked = &room->sim.world;
     uint64_t interval = tick_interval(ticked), allowance = interval + interval / 4;
     bool is_full = rw_world_counts(ticked->physics).held_bodies > 0;
-    // The tick that was broken off has been dealt with.
+    // The tick that was aborted has been dealt with.
     uint64_t charge = state->closed_until > uv_hrtime() ? sooner_of(work, state->last_tick) : work;
     state->mean_work += charge / 8 - state->mean_work / 8;
     state->is_slow = state->mean_work > interval + interval / 2;

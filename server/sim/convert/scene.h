@@ -16,10 +16,4 @@ msg_Material write_material(rw_material material);
 rw_material_pair read_material_pair(const msg_MaterialPair *message);
 msg_MaterialPair write_material_pair(rw_material_pair pair);
 
-/// Writes every layer and material.
-void write_table_entries(converter *c, const rw_world *world, msg_Scene *scene);
-
-/// For a scene that has the entries, writes the cells of their tables that differ from the default.
-void write_table_cells(converter *c, const rw_world *world, msg_Scene *scene);
-
 #endif
