@@ -140,10 +140,20 @@ void rw_serialize_bodies(rw_serializer *stream, rw_world *world)
             serialize_body(stream, world, slot);
 }
 
-static void serialize_joint(rw_serializer *stream, rw_joint_record *record)
+static bool splits_an_island(const rw_world *world, const rw_joint_record *record)
+{
+    const uint32_t *slots = record->slots;
+    return !record->joint.disabled && rw_is_dynamic(world, slots[0]) &&
+           rw_is_dynamic(world, slots[1]) &&
+           rw_is_awake(rw_body_at(world, slots[0])) != rw_is_awake(rw_body_at(world, slots[1]));
+}
+
+static void serialize_joint(rw_serializer *stream, const rw_world *world, rw_joint_record *record)
 {
     rw_joint *joint = &record->joint;
     rw_serialize_constant(stream, joint->id, RW_OTHER_WORLD);
+    rw_serializer_require(stream, !splits_an_island(world, record),
+                          "joins an awake body to a sleeping one");
     RW_EACH_SIDE (side) {
         RW_SERIALIZE_FLOATS(stream, joint->anchors[side]);
         rw_require_position(stream, joint->anchors[side]);
@@ -167,5 +177,5 @@ void rw_serialize_joints(rw_serializer *stream, rw_world *world)
         joints->planned = false;
     }
     RW_EACH_BY_ID (index, &joints->by_id)
-        serialize_joint(stream, rw_joint_at(world, index));
+        serialize_joint(stream, world, rw_joint_at(world, index));
 }

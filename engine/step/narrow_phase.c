@@ -29,12 +29,11 @@ static bool proxies_are_apart(const rw_world *world, const rw_pair *pair)
 static void update(rw_world *world, rw_active_pair *active, rw_thread_scratch *thread)
 {
     rw_pair *pair = &world->pairs.all.items[active->pair];
-    if (!pair->touching && proxies_are_apart(world, pair)) {
+    bool apart = !pair->touching && proxies_are_apart(world, pair);
+    if (apart || is_still(world, active))
         *rw_append(&thread->idle_pairs) = active->pair;
+    if (apart && pair->solid) // a sensor has yet to see what passed through it in the last tick
         return;
-    }
-    if (is_still(world, active))
-        *rw_append(&thread->idle_pairs) = active->pair;
 
     rw_reserve(&thread->results, thread->results.count + 1);
     rw_pair_result *result = &thread->results.items[thread->results.count];
