@@ -1,9 +1,9 @@
 """Let the dimensions share a program: dispatch.py ENGINE OUTPUT DIMENSION...
 
 Reads the engine's headers and writes two files into OUTPUT. names.h gives each function that is
-compiled once a dimension a name of its own there, and in each vector width if its header's name ends
-in _lanes.h. dispatch.c defines the entry points, each as a
-switch on the dimension: the public functions that take a world first, and those of core/entry.h.
+compiled once a dimension a name of its own there, and in each vector width if its header's name
+ends in _lanes.h. dispatch.c defines the entry points, each as a switch on the dimension: the public
+functions that take a world first, and those of core/entry.h.
 """
 import re
 import sys

@@ -12,7 +12,7 @@ static uint64_t hash_of_random_scene(uint32_t n, uint32_t threads, bool portable
     // Enough bodies for every stage to be shared.
     rw_world *world = make_random_scene(def, n, n <= 3 ? 600 : n == 4 ? 150 : 50);
     uint64_t hash = 0;
-    for (int tick = 0; tick < 40; tick++) {
+    for (int tick = 0; tick < (IS_SANITIZED ? 10 : 40); tick++) {
         step_random_scene(world);
         hash = hash * 31 + rw_world_events(world).count;
     }

@@ -248,7 +248,7 @@ TEST(a_little_damping_takes_what_its_ratio_says)
         step_seconds(world, 10);
         rw_totals totals = rw_world_totals(world);
         assert_near(sqrt((totals.kinetic_energy + totals.potential_energy) / 0.5),
-                    exp(-def.settings.damping * 10 * 10), 0.08);
+                    expf(-def.settings.damping * 10 * 10), 0.08);
         rw_world_destroy(world);
     }
 }
