@@ -92,8 +92,8 @@
 #define RW_MAX_MOTION_DEMAND 64.0f
 
 /// Ticks between two reviews of all islands' levels, and what each leaves of earlier demands.
-#define RW_LEVEL_INTERVAL 8
-#define RW_DEMAND_DECAY 0.5f
+#define RW_LEVEL_INTERVAL 16
+#define RW_DEMAND_DECAY 0.25f
 
 /// An island goes down a level only if that would meet this many times its demand.
 #define RW_LEVEL_HYSTERESIS 1.3f
