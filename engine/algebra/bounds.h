@@ -49,4 +49,14 @@ RW_INLINE bool rw_bounds_contain(const rw_bounds *outer, const rw_bounds *inner)
     return inside;
 }
 
+/// How far `inner` is from the nearest side of `outer`. It is negative if it sticks out.
+RW_INLINE float rw_bounds_clearance(const rw_bounds *outer, const rw_bounds *inner)
+{
+    float least = INFINITY;
+    RW_EACH_AXIS (i)
+        least = rw_min(
+            least, rw_min(inner->low.c[i] - outer->low.c[i], outer->high.c[i] - inner->high.c[i]));
+    return least;
+}
+
 #endif

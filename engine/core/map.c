@@ -50,7 +50,7 @@ uint32_t rw_map_get(const rw_map *map, uint64_t key)
 
 void rw_map_set(rw_map *map, uint64_t key, uint32_t value)
 {
-    if (map->count >= map->capacity / 4 * 3)
+    if (map->count >= map->capacity / 2)
         grow(map);
     rw_map_entry *entry = &map->entries[slot_of(map, key)];
     map->count += entry->value == RW_NONE;

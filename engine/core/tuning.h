@@ -133,6 +133,9 @@
 #define RW_PROXY_LOOKAHEAD 3.0f
 #define RW_PROXY_LOOKAHEAD_RADII 0.75f
 
+/// The most ticks between two looks at whether a body's proxies fit.
+#define RW_PROXY_INTERVAL 16
+
 /// m/s. A body rests while no point of it is faster. This and the next go with the root of its
 /// outer radius, below half a metre.
 #define RW_SLEEP_SPEED 0.05f

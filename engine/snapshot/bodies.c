@@ -82,6 +82,7 @@ static void serialize_level(rw_serializer *stream, rw_world *world, uint32_t slo
     RW_SERIALIZE_FLOATS(stream, body->tolerance);
     RW_SERIALIZE_FLOATS(stream, body->strain);
     RW_SERIALIZE_FLOATS(stream, body->peak_speed);
+    RW_SERIALIZE_FLOATS(stream, body->proxy_slack);
     bool may_rise = body->kind == RW_DYNAMIC && rw_is_awake(body);
     bool fits = level < (may_rise ? RW_LEVELS : 1) && body->tolerance >= 1 && body->strain >= 0 &&
                 body->strain <= RW_WHOLE_TICK * RW_WHOLE_TICK && rw_length(body->remainder) < 8;

@@ -32,7 +32,7 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
         rw_motion velocity;
         rw_bivector momentum, torque;
         rw_motion_bound bound;
-        float settings[4], motion[4];
+        float settings[4], motion[5];
     } floats = {
         body->centre,
         body->remainder,
@@ -43,7 +43,7 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
         body->torque,
         world->bodies.motion_bounds[slot],
         {body->mass, body->gravity_scale, body->linear_damping, body->angular_damping},
-        {body->demand, body->tolerance, body->strain, body->peak_speed},
+        {body->demand, body->tolerance, body->strain, body->peak_speed, body->proxy_slack},
     };
     hash = hash_integers(rw_hash_integer(hash, body->shape->hash), integers, sizeof integers);
     // A mass that is kept for later counts only if it was given.

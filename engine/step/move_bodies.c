@@ -111,11 +111,11 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_thread_scratch *thre
     bound->shift = travel->linear;
     bound->turn = rw_surface_speed(body, travel->angular, angle);
     rw_predict_motion(world, slot);
-    RW_EACH_COLLIDER (collider, world, slot) {
-        rw_refit refit = {.collider = collider};
-        if (rw_needs_new_bounds(world, collider, &refit.bounds))
-            *rw_append(&thread->refits) = refit;
-    }
+    // A body at rest is looked at now and then too, since its proxies may have to shrink.
+    body->proxy_slack -= distance + bound->turn;
+    if (body->proxy_slack <= rw_length(bound->next_shift) + bound->next_turn ||
+        (world->tick + body->id) % RW_PROXY_INTERVAL == 0)
+        rw_list_refits(world, slot, &thread->refits);
 }
 
 static void move_slice(void *context, rw_slice slice)

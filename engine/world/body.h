@@ -34,6 +34,8 @@ typedef struct rw_body {
     float demand;    ///< the most that it has lately asked for, as a factor on the tick rate
     float tolerance; ///< by which its island's demand was last divided
     float skin;      ///< m: its part of a contact's margin
+    /// m: how far it can go before one of its colliders may outgrow its proxy.
+    float proxy_slack;
     rw_rotor rotor;
     rw_bivector momentum; ///< angular, of 1 kg; kept for a body that tumbles
     uint32_t resting;     ///< ticks in a row
@@ -70,6 +72,13 @@ typedef struct rw_collider {
     uint32_t body, part;
     uint32_t next; ///< of the same body
 } rw_collider;
+
+/// New bounds for a collider's proxy.
+typedef struct rw_refit {
+    uint32_t collider;
+    rw_bounds bounds;
+} rw_refit;
+typedef RW_ARRAY(rw_refit) rw_refits;
 
 typedef struct rw_bodies {
     RW_POOL(rw_body) all;

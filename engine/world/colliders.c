@@ -69,10 +69,11 @@ RW_INLINE rw_bounds fat_bounds(const rw_body *body, const rw_motion_bound *bound
                            room + bound->next_turn + rounding);
 }
 
-bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds)
+/// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.
+static bool needs_new_bounds(rw_world *world, uint32_t collider, rw_bounds *bounds)
 {
     const rw_collider *own = &world->colliders.items[collider];
-    const rw_body *body = rw_body_at(world, own->body);
+    rw_body *body = rw_body_at(world, own->body);
     const rw_motion_bound *bound = &world->bodies.motion_bounds[own->body];
     const rw_bounds *proxy = &world->broad_phase.proxies.items[collider].bounds;
     rw_bounds now = bounds_now(body, &body->shape->parts[own->part]);
@@ -83,17 +84,30 @@ bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bo
     rw_bounds needed = rw_bounds_widen(rw_bounds_sweep(now, rw_scale(bound->next_shift, fraction)),
                                        body->skin + turn);
     *bounds = fat_bounds(body, bound, now);
-    if (is_midway)
-        return !rw_bounds_contain(proxy, &needed);
     // A body that has slowed down would otherwise keep the pairs that it had when it was fast.
     float ahead = RW_PROXY_LOOKAHEAD * rw_length(bound->next_shift);
     rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_PROXY_SKINS * body->skin + ahead);
-    return !rw_bounds_contain(proxy, &needed) || !rw_bounds_contain(&most, proxy);
+    bool fits = rw_bounds_contain(proxy, &needed) && (is_midway || rw_bounds_contain(&most, proxy));
+    body->proxy_slack =
+        rw_min(body->proxy_slack, rw_bounds_clearance(fits ? proxy : bounds, &now) - body->skin);
+    return !fits;
+}
+
+void rw_list_refits(rw_world *world, uint32_t slot, rw_refits *refits)
+{
+    rw_body *body = rw_body_at(world, slot);
+    body->proxy_slack = RW_PROXY_SKINS * body->skin;
+    RW_EACH_COLLIDER (collider, world, slot) {
+        rw_refit refit = {.collider = collider};
+        if (needs_new_bounds(world, collider, &refit.bounds))
+            *rw_append(refits) = refit;
+    }
 }
 
 void rw_place_colliders(rw_world *world, uint32_t slot)
 {
-    const rw_body *body = rw_body_at(world, slot);
+    rw_body *body = rw_body_at(world, slot);
+    body->proxy_slack = 0;
     rw_predict_motion(world, slot);
     RW_EACH_COLLIDER (collider, world, slot)
         rw_broad_phase_move(&world->broad_phase, collider,

@@ -58,8 +58,8 @@ RW_INLINE float rw_turn_ahead(const rw_world *world, uint32_t slot, uint32_t lev
     return rw_min(speed * rw_seconds_of(world, rw_span_of(level)), whole);
 }
 
-/// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.
-bool rw_needs_new_bounds(const rw_world *world, uint32_t collider, rw_bounds *bounds);
+/// Lists new bounds for those of the body's proxies that no longer fit, and renews its proxy_slack.
+void rw_list_refits(rw_world *world, uint32_t slot, rw_refits *refits);
 
 /// Gives them new proxies, and wakes nothing. Those of a static body follow from its pose alone.
 void rw_place_colliders(rw_world *world, uint32_t slot);

@@ -55,11 +55,6 @@ typedef struct rw_island {
     bool touches_soft;
 } rw_island;
 
-typedef struct rw_refit {
-    uint32_t collider;
-    rw_bounds bounds;
-} rw_refit;
-
 /// A body that has moved far in its subtick, and how much of the way it gets to keep.
 typedef struct rw_fast_body {
     uint32_t slot;
@@ -75,7 +70,7 @@ typedef struct rw_thread_scratch {
     rw_indices idle_pairs;
     RW_ARRAY(rw_demand) demands;
     RW_ARRAY(rw_internal_edge) internal_edges;
-    RW_ARRAY(rw_refit) refits;
+    rw_refits refits;
     RW_ARRAY(rw_fast_body) fast_bodies;
     rw_indices escaped; ///< ids
 } rw_thread_scratch;
