@@ -1,4 +1,4 @@
-// Usage: npm run bench:viewer [-- TEXT]    (only the worlds whose names have this text)
+// Usage: [WORLDS=TEXT] npm run bench:viewer    (only the worlds whose names have this text)
 // The viewer's own work for a frame: decode, interpolate, slice and fill the buffers. It records what
 // the daemon sends to a viewer, and plays that back at a frame a tick, as on a screen of 60 Hz.
 // Times are the process's CPU time, so they take in the garbage collector's threads.
@@ -143,7 +143,7 @@ console.log("|---|---|---|---|---|---|---|");
 const misses = [];
 for (const [n, count, shapes, isBudgeted] of CASES) {
   const name = `${count.toLocaleString("en")} ${shapes} in ${n}D`;
-  if (!name.includes(process.argv[2] ?? "")) continue;
+  if (!name.includes(process.env.WORLDS ?? "")) continue;
   const { frames, drawCalls } = play(await record(gas(n, count, shapes)));
   const heavy = frames.filter(({ decode }) => decode > 0);
   const mean = frames.reduce((sum, { all }) => sum + all, 0) / FRAMES;

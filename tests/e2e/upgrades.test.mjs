@@ -65,7 +65,11 @@ async function assertGoesOn(client, nextId) {
   assert.equal((await client.command({ spawn: ball({ position: [30, 9] }) })).id, nextId);
 }
 
-for (const name of ["release-0.1.0", "simulation-1000"]) {
+const header = new URL("../../engine/include/rotorwire/version.h", import.meta.url);
+const SIMULATION_VERSION = Number(/SIMULATION_VERSION (\d+)/.exec(readFileSync(header, "utf8"))[1]);
+const VERSIONS = { "release-0.1.0": 1, "simulation-3": 3, "simulation-1000": 1000 };
+
+for (const [name, version] of Object.entries(VERSIONS)) {
   for (const ending of ["stopped", "crashed"]) {
     test(`a folder that ${name} left ${ending} has its worlds, tokens and sessions`, async (t) => {
       const { path, told: all } = unpack(name);
@@ -78,7 +82,8 @@ for (const name of ["release-0.1.0", "simulation-1000"]) {
       if (ending === "stopped") assertSamePlaces(await client.state(), told.state, 0);
       assert.equal((await client.state()).tick, "90");
       assert.doesNotMatch(daemon.stderr, /does not play|set aside/);
-      assert.equal(/was stored by version (1|1000) of/.test(daemon.stderr), ending === "crashed");
+      const isReplayedAnew = ending === "crashed" && version !== SIMULATION_VERSION;
+      assert.equal(daemon.stderr.includes(`was stored by version ${version} of`), isReplayedAnew);
 
       const script = await daemon.connect({ token, query: { session: "script" } });
       await script.command({ resend: { ticket, lastSeq: reply.seq } });

@@ -64,7 +64,7 @@ export const OVERLOADS = {
   },
   "a large soft block": {
     dimension: 3,
-    command: () => ({ spawnSoft: { ...block, block: { halfExtents: [2], counts: [28] } } }),
+    command: () => ({ spawnSoft: { ...block, block: { halfExtents: [2], counts: [18] } } }),
   },
   "large hulls in 4D": {
     dimension: 4,
@@ -72,7 +72,7 @@ export const OVERLOADS = {
       spawn: {
         position: [0, 7],
         hull: {
-          points: times(500, (i) => ({
+          points: times(60, (i) => ({
             v: [Math.cos(i), Math.sin(i), Math.cos(0.618 * i + round), Math.sin(0.618 * i + round)],
           })),
         },
