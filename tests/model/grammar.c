@@ -114,7 +114,7 @@ typedef struct writer {
 static void write_number(writer *to, double value)
 {
     char text[32];
-    snprintf(text, sizeof text, "%.9g", value);
+    snprintf(text, sizeof text, "%.10g", value);
     buffer_append_text(to->out, text);
 }
 
@@ -132,7 +132,8 @@ static void write_numbers(writer *to, size_t count)
 static void write_id(writer *to, uint32_list ids)
 {
     uint32_t last = ids.count > 0 ? ids.items[ids.count - 1] : 0;
-    write_number(to, ids.count > 0 && !one_in(8) ? ids.items[roll(ids.count)] : last + roll(3));
+    write_number(to, ids.count > 0 && !one_in(8) ? ids.items[roll(ids.count)]
+                                                 : (uint32_t)(last + roll(3)));
 }
 
 static void expand(writer *to, const char *choices);
