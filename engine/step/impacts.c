@@ -88,17 +88,32 @@ static float gap_at(const body_pair *bodies, uint32_t point)
     return rw_max(bodies->contact.points[point].separation - stepped, 0);
 }
 
-/// A bounce ends where what presses the two together would soon bring them back.
-static float min_bounce_speed(const body_pair *bodies, uint32_t point, float closing)
+/// The speed at which a point closes, by its causes.
+typedef struct approach {
+    float carried; ///< over from the last substep
+    float pressed; ///< by this substep's forces
+    /// By the warm start of other contacts. The solver may take that back, so a bounce that turned
+    /// it round would make energy, again and again where a body is wedged.
+    float unsettled;
+} approach;
+
+static approach approach_at(const body_pair *bodies, uint32_t point, float closing)
 {
-    const rw_world *world = bodies->world;
-    const rw_step_state *step_states = world->bodies.step_states;
+    const rw_step_state *step_states = bodies->world->bodies.step_states;
     const rw_step_state *a = &step_states[bodies->slots[0]], *b = &step_states[bodies->slots[1]];
     float before = closing_at(bodies, &a->last_velocity, &b->last_velocity, point);
     // Other contacts hand a force on, but are no source of one.
     float most = fabsf(closing_at(bodies, &a->free_velocity, &b->last_velocity, point) - before) +
                  fabsf(closing_at(bodies, &a->last_velocity, &b->free_velocity, point) - before);
-    return rw_max(RW_BOUNCE_SUBTICKS * (float)world->def.substeps * rw_min(closing - before, most),
+    float pressed = rw_min(closing - before, most);
+    return (approach){before, pressed, closing - before - pressed};
+}
+
+/// A bounce ends where what presses the two together would soon bring them back.
+static bool is_fast_enough(const rw_world *world, approach speed)
+{
+    return speed.carried + speed.pressed >
+           rw_max(RW_BOUNCE_SUBTICKS * (float)world->def.substeps * speed.pressed,
                   rw_min_impact_speed(world));
 }
 
@@ -112,7 +127,7 @@ static float time_of_impact(const body_pair *bodies)
         float closing = closing_now(bodies, i), gap = gap_at(bodies, i);
         // A point that carries more than the impact is being squeezed, not struck.
         if (gap < closing * (RW_BOUNCE_LOOKAHEAD * bodies->world->subtick.substep) &&
-            closing > min_bounce_speed(bodies, i, closing) &&
+            is_fast_enough(bodies->world, approach_at(bodies, i, closing)) &&
             closing * mass_along(bodies, point->offset, contact->normal) > point->impulse)
             delay = rw_min(delay, gap / closing);
     }
@@ -140,14 +155,16 @@ static impact impact_at(const body_pair *bodies, float delay)
     impact hit = {0};
     for (uint32_t i = 0; i < contact->count; i++) {
         rw_vector offset = contact->points[i].offset;
-        float closing = rw_max(closing_now(bodies, i), 0);
         if (gaps[i] >
                 1e-7f + flat_angle * rw_length(rw_sub(offset, contact->points[first].offset)) &&
             i != first)
             continue;
+        float closing = closing_now(bodies, i);
+        float unsettled = approach_at(bodies, i, closing).unsettled;
+        closing = rw_max(closing - unsettled, 0);
         hit.points[hit.count] = i;
         hit.masses[hit.count] = mass_along(bodies, offset, contact->normal);
-        hit.rebounds[hit.count++] = contact->restitution * closing;
+        hit.rebounds[hit.count++] = contact->restitution * closing - unsettled;
         hit.middle = rw_add(hit.middle, offset);
         hit.speed = rw_max(hit.speed, closing);
     }

@@ -73,6 +73,36 @@ check(
 );
 
 check(
+  "bouncy boxes that are wedged between two slabs stay there: their greatest speed, m/s",
+  [
+    { overlap: 0.02, restitution: 0.5, seed: 1, to: 4 },
+    { overlap: 0.2, restitution: 0.5, seed: 2, to: 5 },
+    { overlap: 0.1, restitution: 1, seed: 3, to: 4 },
+  ],
+  async (n, { overlap, restitution, seed }) => {
+    const random = seeded(seed, n);
+    const slabs = [-1, 1].map((side) => ({
+      kind: "STATIC",
+      box: { halfExtents: [30, 1, 30].slice(0, n) },
+      position: [0, side * (1.6 - overlap)],
+    }));
+    const boxes = [-0.4, 0, 0.4].map((y) => ({
+      box: { halfExtents: [random.between(0.3, 0.5), 0.2] },
+      position: [random.between(-0.1, 0.1), y],
+      rotation: [random.between(-0.1, 0.1)],
+    }));
+    const scene = {
+      dimension: n,
+      materials: madeOf(0.5, restitution),
+      bodies: [...slabs, ...boxes],
+    };
+    const { bodies } = await withWorld(scene, (client) => step(client, 20));
+    const speeds = bodies.slice(2).map(({ velocity = [] }) => Math.hypot(...velocity));
+    return near(speeds.length === 3 ? Math.max(...speeds) : Infinity, 0, 0.5);
+  },
+);
+
+check(
   "a whirling chain gains no energy: largest rise over what it starts with",
   [
     { kind: "HINGE", length: 1, seed: 1 },
