@@ -259,9 +259,17 @@ static float apply_scaled(rw_world *world, const body_pair *bodies, float delay)
         apply(world, bodies, wanted / alone, delay);
         return wanted / alone;
     }
-    apply(world, bodies, 1, 0);
-    float factor = wanted / rw_max(power_of(bodies, a, b) - before, 1e-4f * alone);
-    apply(world, bodies, factor - 1, 0);
+    // A loop of joints is still settling, which can hide the response to a small impulse. So the
+    // impulse grows by steps, and the response is measured again after each.
+    const float most_growth = 10, most_factor = 1e4f;
+    float factor = 1, growth = most_growth;
+    apply(world, bodies, factor, 0);
+    while (growth == most_growth && factor < most_factor) {
+        float response = power_of(bodies, a, b) - before;
+        growth = response * most_growth > wanted ? wanted / response : most_growth;
+        apply(world, bodies, factor * (growth - 1), 0);
+        factor *= growth;
+    }
     return factor;
 }
 

@@ -103,6 +103,33 @@ check(
 );
 
 check(
+  "a bouncy ring of joints that starts in the ground is not shot away: greatest speed, m/s",
+  times(16, (seed) => ({ seed, to: 4 })),
+  (n, { seed }) => {
+    const random = seeded(seed, n);
+    const bodies = times(6, (k) => ({
+      ...shapeOf(n, ["box", "ball", "capsule"][k % 3], random.between(0.1, 0.3)),
+      position: random.numbers(n, 0.4).with(1, random.between(0, 0.6)),
+      rotation: random.numbers(1, 1),
+      mass: 10 ** random.between(0, 1.5),
+    }));
+    const joints = times(6, (k) => ({
+      kind: ["POINT", "HINGE", "WELD"][Math.floor(random.between(0, 3))],
+      body: 2 + k,
+      base: 2 + ((k + 1) % 6),
+    }));
+    const scene = {
+      dimension: n,
+      materials: madeOf(0.5, 0.6),
+      bodies: [ground, ...bodies],
+      joints,
+    };
+    const speeds = run(scene, 10).bodies.map(({ velocity = [] }) => Math.hypot(...velocity));
+    return near(Math.max(...speeds), 0, 100);
+  },
+);
+
+check(
   "a whirling chain gains no energy: largest rise over what it starts with",
   [
     { kind: "HINGE", length: 1, seed: 1 },
