@@ -341,10 +341,10 @@ static rw_joint_def wild_joint(const rw_world *world, uint32_t n, uint32_t bodie
 }
 
 /// Joints that are torn apart and contradict each other cannot all hold, but must not explode.
-TEST(impossible_joints_leave_a_world_sound)
+LONG_TEST(impossible_joints_leave_a_world_sound)
 {
     EACH_DIMENSION (n, 2) {
-        for (int trial = 0; trial < TRIALS(n <= 3 ? 50 : 5); trial++) {
+        for (int trial = 0; trial < (n <= 3 ? 50 : 5); trial++) {
             describe_case("%uD, trial %d", n, trial);
             seed_random(1000 * n + trial);
             rw_world *world = open_air(n);
