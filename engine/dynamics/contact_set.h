@@ -48,9 +48,9 @@ typedef struct rw_contact_load {
 
 rw_contact_load rw_contact_set_load(const rw_contact_set *set, uint32_t index);
 
-/// Leaves alone the points that the set has no room for.
 rw_vector rw_contact_set_normal(const rw_contact_set *set, uint32_t index);
 
+/// Leaves alone the points that the set has no room for.
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact);
 
 void rw_contact_set_write(rw_contact_set *set, uint32_t index, const rw_contact *contact);
