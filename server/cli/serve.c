@@ -35,6 +35,7 @@ static bool make_keyring(const options *given, token_store *shared, keyring *key
     bool is_open = net_settings_are_open(&given->net);
     bool has_rule = given->names_anonymous || given->share;
     *keys = (keyring){.store = given->data ? token_file_open(given->data) : shared,
+                      .issuer = issuer_create(given->data ? token_file_open(given->data) : shared),
                       .anonymous = given->anonymous,
                       .trusts_local = !is_open && !has_rule};
     if (!keyring_load(keys, &why))
@@ -43,10 +44,11 @@ static bool make_keyring(const options *given, token_store *shared, keyring *key
         fail(&why, FAILURE_INVALID,
              "others could reach this server, so say who may come in: use --share for invitation "
              "links, --data or --cluster with tokens (see rotorwire token create), or "
-             "--anonymous viewer, player or admin");
+             "--anonymous viewer, driver, player or admin");
         return report("rotorwire", &why);
     }
-    return !given->share || share_links_make(links, keys, &why) || report("rotorwire", &why);
+    return !given->share || share_links_make(links, keys->issuer, &why) ||
+           report("rotorwire", &why);
 }
 
 static bool open_store(const options *given, store **opened)
@@ -83,6 +85,7 @@ bool serve_world(const options *given, room_def served)
               make_keyring(given, joined.tokens, &keys, &announced.links) &&
               open_store(given, &folder);
     plan.router = joined.router;
+    plan.worlds.issuer = keys.issuer;
     if (folder)
         plan.worlds.store = folder;
     if (ok)

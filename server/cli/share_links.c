@@ -5,10 +5,11 @@
 
 #include "base/log.h"
 
-bool share_links_make(share_links *made, keyring *keys, failure *why)
+bool share_links_make(share_links *made, token_issuer *issuer, failure *why)
 {
     for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
-        if (!keyring_invite(keys, role, &made->secrets[role], why))
+        token invitation = {.role = role, .is_shared = true};
+        if (!issuer_lend(issuer, &invitation, &made->secrets[role], why))
             return false;
     }
     return true;

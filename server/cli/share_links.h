@@ -3,13 +3,13 @@
 #define SERVER_CLI_SHARE_LINKS_H
 
 #include "net/settings.h"
-#include "store/keyring.h"
+#include "store/issuer.h"
 
 typedef struct share_links {
-    token_secret secrets[msg_Role_ADMIN + 1];
+    token_secret secrets[ROLE_COUNT];
 } share_links;
 
-bool share_links_make(share_links *made, keyring *keys, failure *why);
+bool share_links_make(share_links *made, token_issuer *issuer, failure *why);
 
 /// Without TLS, the admin's link must not cross the network. This has the daemon listen on loopback
 /// too, if it would not.

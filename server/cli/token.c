@@ -86,6 +86,19 @@ static excerpt format_time(int64_t seconds)
     return text;
 }
 
+/// The label, and after it what only a token that was made over the socket has.
+static buffer describe_terms(const token *entry)
+{
+    buffer text = {0};
+    buffer_printf(&text, "%s", entry->label);
+    if (entry->seat[0])
+        buffer_printf(&text, "%s(seat %s)", text.size ? " " : "", entry->seat);
+    if (entry->expires)
+        buffer_printf(&text, "%s(until %s)", text.size ? " " : "",
+                      format_time(entry->expires).text);
+    return text;
+}
+
 static void print_tokens(token_list all)
 {
 #define COLUMNS "%-12s  %-6s  %-12s  %-20s  %-20s  %s\n"
@@ -94,8 +107,10 @@ static void print_tokens(token_list all)
         qsort(all.items, all.count, sizeof(token), by_age);
     for (size_t i = 0; i < all.count; i++) {
         const token *each = &all.items[i];
-        char label[4 * sizeof each->label + 1];
-        copy_printable(label, sizeof label, span_of(each->label));
+        buffer notes = describe_terms(each);
+        char label[4 * (sizeof each->label + sizeof each->seat) + sizeof(excerpt)];
+        copy_printable(label, sizeof label, buffer_span(&notes));
+        buffer_free(&notes);
         printf(COLUMNS, token_id_of(&each->digest).text, role_names[each->role],
                each->world[0] ? each->world : "*", format_time(each->created).text,
                format_time(each->revoked).text, label);

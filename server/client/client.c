@@ -18,7 +18,7 @@ struct client *client_join(inbox *room_inbox, const client_hello *hello, notify_
     client->quiet = hello->quiet;
     client->permissions = hello->permissions;
     // It is random, since bodies keep their owners through restarts and in checkpoints.
-    if (hello->permissions.role == msg_Role_PLAYER && !hello->permissions.identity[0])
+    if (role_is_owner(hello->permissions.role) && !hello->permissions.identity[0])
         snprintf(client->permissions.identity, sizeof client->permissions.identity, "~%016" PRIx64,
                  random_number());
     memcpy(client->name, hello->name, sizeof client->name);

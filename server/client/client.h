@@ -120,7 +120,7 @@ void client_leave(struct client *client);
 /// What a command_context takes as its `player`.
 static inline const char *client_as_player(const struct client *client)
 {
-    return client->permissions.role == msg_Role_ADMIN ? NULL : client->permissions.identity;
+    return client->permissions.role == msg_Role_ADMIN ? NULL : owner_identity(&client->permissions);
 }
 
 void client_send(struct client *client, msg_ServerMessage message);

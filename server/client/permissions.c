@@ -9,7 +9,7 @@ static bool refuse_confined(failure *why)
 
 static bool check_kind(const permissions *granted, const command *kind, failure *why)
 {
-    if (granted->role < kind->role)
+    if (!role_includes(granted->role, kind->role))
         return fail(why, FAILURE_FORBIDDEN, "needs the role %s, but this client's is %s",
                     role_names[kind->role], role_names[granted->role]);
     return !(granted->confined && kind->spans_worlds) || refuse_confined(why);

@@ -22,9 +22,10 @@ static msg_Welcome without_scene(const world *shown, const char *world_name)
 static msg_Welcome with_permissions(msg_Welcome welcome, const permissions *granted, arena *memory)
 {
     welcome.role = granted->role;
-    welcome.identity = granted->identity;
+    welcome.identity = owner_identity(granted);
     welcome.forbidden = list_forbidden(granted, memory);
     welcome.confined = granted->confined;
+    welcome.only_seat = granted->only_seat;
     return welcome;
 }
 
@@ -49,7 +50,8 @@ static message_buffer *with_scene(welcome_cache *cache, const world *shown, cons
     encoding format = client->encoding;
     cached_welcome *last = &cache->last[granted->role][format];
     if (last->message && last->permissions.confined == granted->confined &&
-        strcmp(last->permissions.identity, granted->identity) == 0)
+        strcmp(owner_identity(&last->permissions), owner_identity(granted)) == 0 &&
+        strcmp(last->permissions.only_seat, granted->only_seat) == 0)
         return last->message;
     if (!cache->shared_fields[format])
         cache->shared_fields[format] = encode_shared_fields(shown, world_name, format);

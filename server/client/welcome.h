@@ -14,7 +14,7 @@ typedef struct cached_welcome {
 /// All zeros is empty and ready.
 typedef struct welcome_cache {
     message_buffer *shared_fields[ENCODING_COUNT];
-    cached_welcome last[msg_Role_ADMIN + 1][ENCODING_COUNT];
+    cached_welcome last[ROLE_COUNT][ENCODING_COUNT];
     uint32_t sent; ///< with a scene, since the room last set this to 0
 } welcome_cache;
 

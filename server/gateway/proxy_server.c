@@ -48,6 +48,8 @@ msg_OpenRequest open_request_for(const char *world_name, const client_hello *hel
         .name = hello->name,
         .session = hello->session,
         .relay_version = hello->is_peer ? RELAY_VERSION : NULL,
+        .only_seat = hello->permissions.only_seat,
+        .expires = (uint64_t)hello->permissions.expires,
     };
 }
 
@@ -55,11 +57,14 @@ msg_OpenRequest open_request_for(const char *world_name, const client_hello *hel
 
 static client_hello hello_in(const msg_OpenRequest *open)
 {
-    client_hello hello = {.permissions = {.role = open->role, .confined = open->confined},
+    client_hello hello = {.permissions = {.role = open->role,
+                                          .confined = open->confined,
+                                          .expires = (int64_t)open->expires},
                           .encoding = open->json ? ENCODING_JSON : ENCODING_PROTOBUF,
                           .quiet = open->quiet,
                           .is_peer = span_of(open->relay_version).size > 0};
     COPY_TEXT(hello.permissions.identity, open->identity);
+    COPY_TEXT(hello.permissions.only_seat, open->only_seat);
     COPY_TEXT(hello.name, open->name);
     COPY_TEXT(hello.session, open->session);
     return hello;

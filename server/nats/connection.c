@@ -428,13 +428,13 @@ void nats_unsubscribe(nats_subscription *ended)
     free(ended);
 }
 
-bool decode_versioned(const message_schema *schema, span bytes, void *message, arena *memory,
-                      failure *why)
+bool decode_up_to(uint32_t newest_format, const message_schema *schema, span bytes, void *message,
+                  arena *memory, failure *why)
 {
     uint32_t format = protobuf_salvage_uint32(bytes, &schema->fields[0]);
-    if (format > CLUSTER_FORMAT)
-        return fail(why, FAILURE_INVALID, "has the format %u, but this version reads only up to %d",
-                    format, CLUSTER_FORMAT);
+    if (format > newest_format)
+        return fail(why, FAILURE_INVALID, "has the format %u, but this version reads only up to %u",
+                    format, newest_format);
     return (format > 0 && protobuf_decode(schema, bytes, message, memory, SIZE_MAX, why)) ||
            fail(why, FAILURE_INVALID, "is damaged");
 }

@@ -100,7 +100,13 @@ static inline span span_of_message(const natsMsg *message)
 }
 
 /// Reads a message of cluster.proto, each of which has its format in field 1.
-bool decode_versioned(const message_schema *schema, span bytes, void *message, arena *memory,
-                      failure *why);
+bool decode_up_to(uint32_t newest_format, const message_schema *schema, span bytes, void *message,
+                  arena *memory, failure *why);
+
+static inline bool decode_versioned(const message_schema *schema, span bytes, void *message,
+                                    arena *memory, failure *why)
+{
+    return decode_up_to(CLUSTER_FORMAT, schema, bytes, message, memory, why);
+}
 
 #endif

@@ -3,6 +3,10 @@
 #include "base/log.h"
 #include "base/text.h"
 
+enum {
+    NEWEST_TOKEN_FORMAT = 2,
+};
+
 typedef struct known_token {
     token token;
     uint64_t revision;
@@ -14,13 +18,16 @@ static void read_token(token *read, const char *key, span value)
     arena memory = {0};
     msg_StoredToken stored;
     failure why = {.reason = "is damaged"};
-    if (decode_versioned(&msg_StoredToken_schema, value, &stored, &memory, &why) &&
+    if (decode_up_to(NEWEST_TOKEN_FORMAT, &msg_StoredToken_schema, value, &stored, &memory, &why) &&
         stored.digest.size == sizeof read->digest) {
         *read = (token){.role = stored.role,
                         .created = (int64_t)stored.created,
-                        .revoked = (int64_t)stored.revoked};
+                        .revoked = (int64_t)stored.revoked,
+                        .expires = (int64_t)stored.expires,
+                        .is_shared = stored.shared};
         memcpy(&read->digest, stored.digest.data, sizeof read->digest);
         snprintf(read->world, sizeof read->world, "%s", span_of(stored.world).data);
+        snprintf(read->seat, sizeof read->seat, "%s", span_of(stored.seat).data);
         snprintf(read->label, sizeof read->label, "%s", span_of(stored.label).data);
     } else {
         log_error(NULL, "the token %.*s opens nothing, since it %s", TOKEN_ID_DIGITS, key,
@@ -47,13 +54,18 @@ static bool put_one(kv_token_store *self, const token *added, failure *why)
 {
     char key[2 * sizeof added->digest + 1];
     write_hex(key, added->digest.bytes, sizeof added->digest);
-    msg_StoredToken stored = {.format = CLUSTER_FORMAT,
+    bool is_plain =
+        added->role != msg_Role_DRIVER && !added->expires && !added->seat[0] && !added->is_shared;
+    msg_StoredToken stored = {.format = is_plain ? CLUSTER_FORMAT : NEWEST_TOKEN_FORMAT,
                               .digest = {(const char *)added->digest.bytes, sizeof added->digest},
                               .role = added->role,
                               .world = added->world,
                               .label = added->label,
                               .created = (uint64_t)added->created,
-                              .revoked = (uint64_t)added->revoked};
+                              .revoked = (uint64_t)added->revoked,
+                              .expires = (uint64_t)added->expires,
+                              .seat = added->seat,
+                              .shared = added->is_shared};
     buffer value = {0};
     protobuf_encode(&msg_StoredToken_schema, &stored, &value);
     bool ok = kv_put(&self->bucket, key, buffer_span(&value), false, why) > 0;

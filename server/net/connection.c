@@ -52,6 +52,7 @@ int connection_on_open(connection *conn, struct lws *socket)
                          .address = wanted->address,
                          .credentials = wanted->credentials,
                          .role = wanted->hello.permissions.role,
+                         .expires = wanted->hello.permissions.expires,
                          .is_quiet = wanted->hello.quiet};
     pending_remove(server, pending);
     TAILQ_INSERT_TAIL(&server->connections, conn, link);
@@ -124,7 +125,8 @@ static void charge(connection *conn, uint64_t commands)
 static void assemble(connection *conn, span fragment, bool complete)
 {
     net_server *server = server_of(conn->socket);
-    uint64_t limit = server->settings.max_message[conn->role];
+    msg_Role sized_as = conn->role == msg_Role_DRIVER ? msg_Role_VIEWER : conn->role;
+    uint64_t limit = server->settings.max_message[sized_as];
     if (conn->message_size > limit)
         return;
     buffer_append(&conn->incoming, fragment.data, fragment.size);
@@ -375,6 +377,9 @@ void connections_enforce_limits(net_server *server)
     if (buffered > server->settings.max_buffered)
         evict_largest(server, buffered - server->settings.max_buffered);
     connection *conn = NULL;
-    TAILQ_FOREACH (conn, &server->connections, link)
+    TAILQ_FOREACH (conn, &server->connections, link) {
+        if (has_expired(conn->expires))
+            evict(conn, REJECT_TOKEN_EXPIRED);
         resume_if_allowed(conn);
+    }
 }

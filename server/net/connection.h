@@ -23,6 +23,7 @@ typedef struct connection {
     ip_address address;
     credential credentials;
     msg_Role role;
+    int64_t expires; ///< as its token does
     bool is_quiet;
     connection_phase phase;
     rejection close_reason; ///< why it is being closed
@@ -52,8 +53,9 @@ void connection_on_pong(connection *conn);
 /// silent for more than HEARTBEAT_ROUNDS.
 void connection_heartbeat(connection *conn);
 
-/// Evicts the clients whose tokens were revoked, and those that hold the most if memory is short,
-/// and resumes reading from those that were too fast. Call it several times a second.
+/// Evicts the clients whose tokens were revoked or have expired, and those that hold the most if
+/// memory is short, and resumes reading from those that were too fast. Call it several times a
+/// second.
 void connections_enforce_limits(net_server *server);
 
 /// Acts on a change in the send queue, and on the daemon's stopping. It may free the connection.

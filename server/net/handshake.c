@@ -80,11 +80,8 @@ static bool read_choice(const char *value, const char *no, const char *yes, bool
 
 static bool read_role(const char *value, msg_Role *role)
 {
-    for (*role = msg_Role_VIEWER; *role < msg_Role_ADMIN; ++*role) {
-        if (strcmp(value, role_names[*role]) == 0)
-            return true;
-    }
-    return !value[0] || strcmp(value, role_names[*role]) == 0;
+    *role = value[0] ? role_named(span_of(value)) : msg_Role_ADMIN;
+    return *role != msg_Role_NO_ROLE;
 }
 
 /// The query is read whole or rejected.
@@ -215,12 +212,13 @@ rejection handshake_check_metrics_reader(struct lws *socket)
     if (server->settings.metrics_role == msg_Role_NO_ROLE)
         return NOT_REJECTED;
     rejection rejected = authenticate(server->keys, &credentials, &granted);
-    if (!rejected && (granted.role < server->settings.metrics_role || granted.world[0]))
+    if (!rejected &&
+        (!role_includes(granted.role, server->settings.metrics_role) || granted.world[0]))
         return REJECT_METRICS_ROLE;
     return rejected;
 }
 
-/// A player's bodies belong to its token. Those who share a link, or have none, can send a
+/// A client is known by its token. Owners who share a link, or have none, can send a
 /// secret of their own, to be the same owner again when they reconnect.
 static void name_owner(struct lws *socket, const token_id *stored, permissions *player)
 {
@@ -228,7 +226,7 @@ static void name_owner(struct lws *socket, const token_id *stored, permissions *
     span secret;
     if (stored->text[0]) {
         snprintf(player->identity, sizeof player->identity, "%s", stored->text);
-    } else if (find_item(&offers, "owner.", &secret)) {
+    } else if (role_is_owner(player->role) && find_item(&offers, "owner.", &secret)) {
         token_digest digest = token_digest_of(secret);
         snprintf(player->identity, sizeof player->identity, "~%s", token_id_of(&digest).text);
     }
@@ -256,11 +254,13 @@ static rejection grant_permissions(struct lws *socket, socket_request *wanted)
     if (rejected)
         return rejected;
     permissions *given = &wanted->hello.permissions;
-    *given = (permissions){.role = granted.role < wanted->most ? granted.role : wanted->most,
-                           .confined = granted.world[0] != '\0'};
+    *given = (permissions){.role = role_includes(granted.role, wanted->most) ? wanted->most
+                                                                             : granted.role,
+                           .confined = granted.world[0] != '\0',
+                           .expires = granted.expires};
+    memcpy(given->only_seat, granted.seat, sizeof given->only_seat);
     wanted->token = granted.token;
-    if (given->role == msg_Role_PLAYER)
-        name_owner(socket, &granted.token, given);
+    name_owner(socket, &granted.token, given);
     if (!wanted->world[0])
         snprintf(wanted->world, sizeof wanted->world, "%s",
                  given->confined ? granted.world : DEFAULT_WORLD);

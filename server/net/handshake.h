@@ -12,7 +12,7 @@ typedef struct socket_request {
     client_hello hello;
     msg_Role most; ///< the highest role that it wants
     credential credentials;
-    token_id token;     ///< empty unless it is in the store
+    token_id token;     ///< as in a grant
     ip_address address; ///< of the client, also behind a trusted proxy
 } socket_request;
 

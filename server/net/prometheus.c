@@ -80,12 +80,12 @@ static void write_store(buffer *out, const metrics_snapshot *now)
 
 static void write_clients(buffer *out, const net_server *server)
 {
-    uint64_t by_role[msg_Role_ADMIN + 1] = {0};
+    uint64_t by_role[ROLE_COUNT] = {0};
     const connection *conn = NULL;
     TAILQ_FOREACH (conn, &server->connections, link)
         by_role[conn->role]++;
     describe(out, "rotorwire_clients", "gauge", "WebSockets that are open.");
-    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++)
+    for (msg_Role role = msg_Role_VIEWER; role_names[role]; role++)
         write_labelled(out, "rotorwire_clients", "role", role_names[role], by_role[role]);
     prometheus_gauge(out, "rotorwire_max_clients", server->settings.max_connections,
                      "The limit on clients, as far as file descriptors allow.");

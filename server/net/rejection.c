@@ -31,12 +31,14 @@ const rejection_info rejections[REJECTION_COUNT] = {
     [REJECT_NAME] = {"bad_name", 400, 4400, DEBUG, "the name must be at most 64 bytes of UTF-8"},
     [REJECT_QUIET] = {"bad_quiet", 400, 4400, DEBUG, "quiet must be true or false"},
     [REJECT_FORMAT] = {"bad_format", 400, 4400, DEBUG, "the format must be json or protobuf"},
-    [REJECT_ROLE] = {"bad_role", 400, 4400, DEBUG, "the role must be viewer, player or admin"},
+    [REJECT_ROLE] = {"bad_role", 400, 4400, DEBUG,
+                     "the role must be viewer, driver, player or admin"},
     [REJECT_SESSION] = {"bad_session", 400, 4400, DEBUG,
                         "the session must be at most 64 bytes of UTF-8"},
     [REJECT_TOKEN_NEEDED] = {"token_needed", 401, 4401, INFO, "a token is needed"},
     [REJECT_TOKEN_UNKNOWN] = {"token_unknown", 401, 4401, INFO, "the token is not known"},
     [REJECT_TOKEN_REVOKED] = {"token_revoked", 401, 4401, INFO, "the token was revoked"},
+    [REJECT_TOKEN_EXPIRED] = {"token_expired", 401, 4401, INFO, "the token has expired"},
     [REJECT_OTHER_WORLD] = {"other_world", 403, 4403, INFO, "the token is for another world"},
     [REJECT_METRICS_ROLE] = {"metrics_role", 403, 0, INFO,
                              "the metrics need a token for all worlds, of the --metrics-role"},
@@ -83,6 +85,7 @@ rejection rejection_for(auth_result result)
         [AUTH_TOKEN_NEEDED] = REJECT_TOKEN_NEEDED,
         [AUTH_TOKEN_UNKNOWN] = REJECT_TOKEN_UNKNOWN,
         [AUTH_TOKEN_REVOKED] = REJECT_TOKEN_REVOKED,
+        [AUTH_TOKEN_EXPIRED] = REJECT_TOKEN_EXPIRED,
     };
     return by_result[result];
 }

@@ -28,9 +28,9 @@ typedef struct net_settings {
     uint32_t max_handshakes; ///< all other sockets
     uint32_t max_handshakes_per_address;
     uint32_t handshake_timeout;
-    uint32_t peer_timeout; ///< of silence in spite of pings; 0 for never
-    uint32_t command_rate; ///< a second, for each client below admin; 0 for any
-    uint64_t max_message[msg_Role_ADMIN + 1];
+    uint32_t peer_timeout;                    ///< of silence in spite of pings; 0 for never
+    uint32_t command_rate;                    ///< a second, for each client below admin; 0 for any
+    uint64_t max_message[msg_Role_ADMIN + 1]; ///< a driver has the viewer's
     uint64_t max_buffered;
 } net_settings;
 

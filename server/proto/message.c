@@ -6,14 +6,6 @@
 #include "proto/json.h"
 #include "proto/protobuf.h"
 
-const char *const role_names[] = {
-    [msg_Role_NO_ROLE] = "none",
-    [msg_Role_VIEWER] = "viewer",
-    [msg_Role_PLAYER] = "player",
-    [msg_Role_ADMIN] = "admin",
-    NULL,
-};
-
 static atomic_size_t total_size;
 
 message_buffer *message_from_bytes(buffer bytes, encoding format)

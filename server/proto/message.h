@@ -4,17 +4,15 @@
 
 #include <stdatomic.h>
 
-#include "messages.h"
+#include "proto/role.h"
 
 enum {
     MAX_MESSAGE_SIZE = 16 << 20,
     MAX_DECODED_SIZE = 256 << 20, ///< of the items in a message's lists
     MAX_WORLD_NAME_BYTES = 64,
     MAX_IDENTITY_BYTES = 96,
+    MAX_SEAT_NAME_BYTES = 64,
 };
-
-/// By msg_Role, and ending with NULL. No role is "none".
-extern const char *const role_names[];
 
 typedef enum encoding {
     ENCODING_PROTOBUF,

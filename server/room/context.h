@@ -4,6 +4,7 @@
 
 #include "base/metrics.h"
 #include "sim/world.h"
+#include "store/issuer.h"
 #include "store/journal.h"
 
 enum {
@@ -16,6 +17,7 @@ typedef struct room_settings {
     uint32_t max_worlds;     ///< up to MAX_WORLDS
     uint32_t max_memory_mib; ///< of the process, past which nothing more is added to any world
     store *store;            ///< NULL for none. It must outlast the registry.
+    token_issuer *issuer;    ///< likewise
     struct registry_backend *registry_backend; ///< NULL unless the worlds are some of a cluster's
     uint32_t checkpoint_interval;
     uint32_t reset_every;     ///< 0 for never

@@ -15,7 +15,7 @@ enum {
 /// Each role and identity has sessions of its own.
 static uint64_t key_of(const struct client *sender)
 {
-    span identity = span_of(sender->permissions.identity), name = span_of(sender->session);
+    span identity = span_of(owner_identity(&sender->permissions)), name = span_of(sender->session);
     uint64_t seed = XXH3_64bits_withSeed(identity.data, identity.size, sender->permissions.role);
     return XXH3_64bits_withSeed(name.data, name.size, seed);
 }
@@ -30,7 +30,7 @@ static bool is_tracked(const struct room *room, const request *req)
     if (!req->sender->session[0] || !room->sim.sessions || req->message.seq == 0)
         return false;
     const command *kind = command_for(&req->message);
-    return command_is_change(kind) || command_acts_outside(kind);
+    return !kind->returns_secret && (command_is_change(kind) || command_acts_outside(kind));
 }
 
 void dedup_give_ticket(struct room *room, struct client *client)

@@ -170,6 +170,7 @@ static void continue_step(struct room *room)
 
 typedef struct background_job {
     server_context *server;
+    const char *world_name; ///< its room lasts until the job is done
     request *req;
 } background_job;
 
@@ -192,7 +193,7 @@ static uint64_t run_job(void *context)
         request_decode(job->req);
         wait_group_done(&job->req->job, NULL);
     } else {
-        execute_in_background(job->server, job->req);
+        execute_in_background(job->server, job->world_name, job->req);
     }
     return TASK_DONE;
 }
@@ -201,7 +202,7 @@ static void start_in_background(struct room *room, request *req)
 {
     static const task_type type = {run_job, free};
     background_job *job = allocate(sizeof *job);
-    *job = (background_job){room->server, req};
+    *job = (background_job){room->server, room->name, req};
     begin_job(req);
     task_wake(scheduler_add(room->server->scheduler, &type, job));
 }

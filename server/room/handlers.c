@@ -6,6 +6,7 @@
 #include "room/lockstep.h"
 #include "room/playback.h"
 #include "room/registry.h"
+#include "room/tokens.h"
 #include "sim/checkpoint.h"
 #include "sim/commands.h"
 
@@ -212,14 +213,17 @@ static bool create_world(server_context *server, request *req, failure *why)
     return registry_create(server->registry, name, fresh, &req->job, why);
 }
 
-void execute_in_background(server_context *server, request *req)
+void execute_in_background(server_context *server, const char *world_name, request *req)
 {
     if (req->message.which_command == msg_ClientMessage_lockstep_tag) {
         lockstep_start(server, req);
         return;
     }
     failure why;
-    if (!create_world(server, req, &why))
+    bool ok = req->message.which_command == msg_ClientMessage_create_token_tag
+                  ? handle_create_token(server->settings.issuer, world_name, req, &why)
+                  : create_world(server, req, &why);
+    if (!ok)
         request_refuse(req, why);
     wait_group_done(&req->job, NULL);
 }

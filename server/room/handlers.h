@@ -11,6 +11,6 @@ bool execute_command(struct room *room, request *req, command_context *context);
 
 /// For a command that runs in the background, with no room's lock. It finishes the request's job,
 /// perhaps later and on another thread.
-void execute_in_background(server_context *server, request *req);
+void execute_in_background(server_context *server, const char *world_name, request *req);
 
 #endif

@@ -10,6 +10,7 @@ static command_handler apply_batch, apply_schedule, apply_cancel, check_step, do
 
 #define COMMAND(name) [msg_ClientMessage_##name##_tag]
 #define VIEWER .role = msg_Role_VIEWER
+#define DRIVER .role = msg_Role_DRIVER
 #define PLAYER .role = msg_Role_PLAYER
 #define ADMIN .role = msg_Role_ADMIN
 #define CHANGE(function) .handler = (function), .is_recorded = true, .is_batchable = true
@@ -52,7 +53,7 @@ static const command commands[] = {
     // room/handlers.c has the handlers of these.
     COMMAND(subscribe) = {VIEWER},
     COMMAND(set_name) = {VIEWER},
-    COMMAND(say) = {PLAYER, .reaches_clients = true},
+    COMMAND(say) = {DRIVER, .reaches_clients = true},
     COMMAND(resend) = {VIEWER},
     COMMAND(reset) = {ADMIN, .replaces_world = true},
     COMMAND(save) = {ADMIN},
@@ -63,6 +64,7 @@ static const command commands[] = {
     COMMAND(list_worlds) = {VIEWER},
     COMMAND(delete_world) = {ADMIN, .spans_worlds = true},
     COMMAND(lockstep) = {ADMIN, .runs_in_background = true},
+    COMMAND(create_token) = {ADMIN, .runs_in_background = true, .returns_secret = true},
 };
 
 const command *command_for(const msg_ClientMessage *message)

@@ -18,9 +18,10 @@ typedef struct command {
     bool sets_only_pace; ///< so a replay takes it too
     bool is_step;        ///< the caller then runs its ticks
     bool replaces_world;
-    bool returns_state; ///< which the caller adds to the reply, after any ticks
-    bool takes_memory;  ///< and keeps it
-    bool spans_worlds;  ///< so a client that is confined to one may not send it
+    bool returns_state;  ///< which the caller adds to the reply, after any ticks
+    bool returns_secret; ///< so no session may keep its reply
+    bool takes_memory;   ///< and keeps it
+    bool spans_worlds;   ///< so a client that is confined to one may not send it
     bool runs_in_background;
     bool reaches_clients; ///< other than its sender
     bool has_no_reply;

@@ -14,8 +14,10 @@ bool keyring_load(keyring *ring, failure *why)
     if (ring->store && !ring->store->type->read(ring->store, &fresh, why))
         return false;
     token_list_sort(fresh);
-    if (fresh.count > 0)
+    if (fresh.count > 0) {
         ring->trusts_local = false;
+        issuer_start_storing(ring->issuer);
+    }
     free(ring->stored.items);
     ring->stored = fresh;
     ring->revision++;
@@ -25,14 +27,9 @@ bool keyring_load(keyring *ring, failure *why)
 void keyring_free(keyring *ring)
 {
     token_store_close(ring->store);
+    issuer_free(ring->issuer);
     free(ring->stored.items);
     *ring = (keyring){0};
-}
-
-bool keyring_invite(keyring *ring, msg_Role role, token_secret *secret, failure *why)
-{
-    ring->invitations[role] = (token){.role = role};
-    return token_mint(&ring->invitations[role], secret, why);
 }
 
 void keyring_refresh(keyring *ring)
@@ -50,26 +47,30 @@ void keyring_refresh(keyring *ring)
 static auth_result authenticate_token(const keyring *ring, const token_digest *digest,
                                       grant *granted)
 {
-    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
-        if (ring->invitations[role].role &&
-            memcmp(digest, &ring->invitations[role].digest, sizeof *digest) == 0) {
-            *granted = (grant){.role = role};
-            return AUTH_GRANTED;
-        }
-    }
+    token issued;
     const token *found = token_list_find(ring->stored, digest);
+    if (!found && issuer_find(ring->issuer, digest, &issued))
+        found = &issued;
     if (!found || found->revoked)
         return found ? AUTH_TOKEN_REVOKED : AUTH_TOKEN_UNKNOWN;
-    *granted = (grant){.role = found->role, .token = token_id_of(digest)};
+    if (has_expired(found->expires))
+        return AUTH_TOKEN_EXPIRED;
+    *granted = (grant){.role = found->role, .expires = found->expires};
+    if (!found->is_shared)
+        granted->token = token_id_of(digest);
     memcpy(granted->world, found->world, sizeof granted->world);
+    memcpy(granted->seat, found->seat, sizeof granted->seat);
     return AUTH_GRANTED;
 }
 
 auth_result keyring_authenticate(const keyring *ring, const credential *shown, grant *granted)
 {
     bool is_trusted = ring->trusts_local && shown->is_local;
-    if (shown->has_token && !is_trusted)
-        return authenticate_token(ring, &shown->digest, granted);
+    if (shown->has_token) {
+        auth_result result = authenticate_token(ring, &shown->digest, granted);
+        if (!is_trusted || result != AUTH_TOKEN_UNKNOWN)
+            return result;
+    }
     msg_Role role = is_trusted ? msg_Role_ADMIN : ring->anonymous;
     if (role == msg_Role_NO_ROLE)
         return AUTH_TOKEN_NEEDED;

@@ -19,6 +19,11 @@ bool token_mint(token *minted, token_secret *secret, failure *why)
     return true;
 }
 
+bool has_expired(int64_t expires)
+{
+    return expires != 0 && time(NULL) >= expires;
+}
+
 token_digest token_digest_of(span secret)
 {
     token_digest digest = {0};

@@ -31,10 +31,16 @@ typedef struct token {
     token_digest digest;
     msg_Role role;
     char world[MAX_WORLD_NAME_BYTES + 1]; ///< empty for all
+    char seat[MAX_SEAT_NAME_BYTES + 1];   ///< empty for any
+    bool is_shared;                       ///< so its id is nobody's identity
     char label[MAX_TOKEN_LABEL_BYTES + 1];
     int64_t created; ///< in seconds since 1970
     int64_t revoked; ///< too, or 0
+    int64_t expires; ///< likewise
 } token;
+
+/// Takes a time as `expires` has it.
+bool has_expired(int64_t expires);
 
 /// Makes a secret, and gives the token its digest and the time.
 bool token_mint(token *minted, token_secret *secret, failure *why);
@@ -58,8 +64,8 @@ const token *token_list_find(token_list sorted, const token_digest *digest);
 typedef struct token_store token_store;
 
 typedef struct token_store_type {
-    /// Adds tokens, or replaces those that have their digests. Nothing is ever removed: a store
-    /// that has had a token must not look like one that never had.
+    /// Adds tokens, or replaces those that have their digests. It may drop those that have
+    /// expired, but no others: a store that has had a token must not look like one that never had.
     bool (*put)(token_store *self, token_list entries, failure *why);
     /// Whether `read` may give something new. The socket loop asks at each handshake and ten times
     /// a second, so it must not wait, and neither must a `read` that follows a yes.

@@ -12,7 +12,7 @@
 
 enum {
     APPLICATION_ID = 0x5257544b, ///< "RWTK"
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     BUSY_TIMEOUT_MS = 10000, ///< with another process's write
 };
 
@@ -98,32 +98,41 @@ static bool create(const token_file *self, failure *why)
     return ok;
 }
 
-static bool check_format(token_file *self, bool *is_blank, failure *why)
+/// Gives the version 0 for a blank file.
+static bool read_format(token_file *self, int64_t *version, failure *why)
 {
     int64_t tables = 0;
     int64_t application = 0;
-    int64_t version = 0;
     if (!query_number(self, "SELECT count(*) FROM sqlite_schema", &tables, why) ||
         !query_number(self, "PRAGMA application_id", &application, why) ||
-        !query_number(self, "PRAGMA user_version", &version, why))
+        !query_number(self, "PRAGMA user_version", version, why))
         return false;
-    *is_blank = tables == 0 && application == 0;
-    if (!*is_blank && application != APPLICATION_ID)
+    if (tables == 0 && application == 0) {
+        *version = 0;
+        return true;
+    }
+    if (application != APPLICATION_ID)
         return fail(why, FAILURE_INVALID, FILE_NAME " is another program's database");
-    return *is_blank || version == FORMAT_VERSION ||
-           fail(why, FAILURE_INVALID, FILE_NAME " has format %lld, but this rotorwire reads %d",
-                (long long)version, FORMAT_VERSION);
+    return (*version >= 1 && *version <= FORMAT_VERSION) ||
+           fail(why, FAILURE_INVALID,
+                FILE_NAME " has format %lld, but this rotorwire reads up to %d",
+                (long long)*version, FORMAT_VERSION);
 }
 
-static bool create_schema(token_file *self, failure *why)
+static bool upgrade_schema(token_file *self, int64_t version, failure *why)
 {
+    static const char *const steps[FORMAT_VERSION] = {
+        "CREATE TABLE tokens (digest BLOB PRIMARY KEY, role TEXT NOT NULL, world TEXT NOT NULL,"
+        " label TEXT NOT NULL, created INTEGER NOT NULL, revoked INTEGER NOT NULL) STRICT;",
+        "ALTER TABLE tokens ADD expires INTEGER NOT NULL DEFAULT 0;"
+        "ALTER TABLE tokens ADD seat TEXT NOT NULL DEFAULT '';"
+        "ALTER TABLE tokens ADD shared INTEGER NOT NULL DEFAULT 0;",
+    };
     buffer statements = {0};
-    buffer_printf(&statements,
-                  "PRAGMA application_id = %d; PRAGMA user_version = %d;"
-                  "CREATE TABLE tokens (digest BLOB PRIMARY KEY, role TEXT NOT NULL,"
-                  " world TEXT NOT NULL, label TEXT NOT NULL, created INTEGER NOT NULL,"
-                  " revoked INTEGER NOT NULL) STRICT",
+    buffer_printf(&statements, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
                   APPLICATION_ID, FORMAT_VERSION);
+    for (; version < FORMAT_VERSION; version++)
+        buffer_printf(&statements, "%s", steps[version]);
     bool ok = execute(self, statements.data, why);
     buffer_free(&statements);
     return ok;
@@ -132,8 +141,8 @@ static bool create_schema(token_file *self, failure *why)
 static bool insert(token_file *self, const token *entry, failure *why)
 {
     sqlite3_stmt *row = NULL;
-    if (sqlite3_prepare_v2(self->database, "REPLACE INTO tokens VALUES (?, ?, ?, ?, ?, ?)", -1,
-                           &row, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(self->database, "REPLACE INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           -1, &row, NULL) != SQLITE_OK)
         return fail_in_database(self, why);
     sqlite3_bind_blob(row, 1, entry->digest.bytes, sizeof entry->digest.bytes, SQLITE_STATIC);
     sqlite3_bind_text(row, 2, role_names[entry->role], -1, SQLITE_STATIC);
@@ -141,6 +150,9 @@ static bool insert(token_file *self, const token *entry, failure *why)
     sqlite3_bind_text(row, 4, entry->label, -1, SQLITE_STATIC);
     sqlite3_bind_int64(row, 5, entry->created);
     sqlite3_bind_int64(row, 6, entry->revoked);
+    sqlite3_bind_int64(row, 7, entry->expires);
+    sqlite3_bind_text(row, 8, entry->seat, -1, SQLITE_STATIC);
+    sqlite3_bind_int(row, 9, entry->is_shared);
     bool ok = sqlite3_step(row) == SQLITE_DONE || fail_in_database(self, why);
     sqlite3_finalize(row);
     return ok;
@@ -161,10 +173,11 @@ static bool put(token_store *store, token_list entries, failure *why)
     if (!create(self, why) || !attach(self, why))
         return false;
     sqlite3_busy_timeout(self->database, BUSY_TIMEOUT_MS);
-    bool is_blank = false;
+    int64_t version = 0;
     // Short of EXTRA, a power cut could bring the journal back, and so undo a revocation.
     bool ok = execute(self, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE", why) &&
-              check_format(self, &is_blank, why) && (!is_blank || create_schema(self, why));
+              read_format(self, &version, why) && upgrade_schema(self, version, why) &&
+              execute(self, "DELETE FROM tokens WHERE expires BETWEEN 1 AND unixepoch()", why);
     for (size_t i = 0; ok && i < entries.count; i++)
         ok = insert(self, &entries.items[i], why);
     return commit(self, ok, why);
@@ -178,26 +191,25 @@ static bool copy_column(sqlite3_stmt *row, int column, char *out, size_t capacit
 
 static bool read_row(sqlite3_stmt *row, token *entry)
 {
-    *entry =
-        (token){.created = sqlite3_column_int64(row, 4), .revoked = sqlite3_column_int64(row, 5)};
-    for (msg_Role role = msg_Role_VIEWER; role_names[role]; role++) {
-        if (span_is(span_of((const char *)sqlite3_column_text(row, 1)), role_names[role]))
-            entry->role = role;
-    }
+    *entry = (token){.role = role_named(span_of((const char *)sqlite3_column_text(row, 1))),
+                     .created = sqlite3_column_int64(row, 4),
+                     .revoked = sqlite3_column_int64(row, 5),
+                     .expires = sqlite3_column_int64(row, 6),
+                     .is_shared = sqlite3_column_int(row, 8) != 0};
     const void *digest = sqlite3_column_blob(row, 0);
     if (sqlite3_column_bytes(row, 0) != sizeof entry->digest)
         return false;
     memcpy(&entry->digest, digest, sizeof entry->digest);
     return entry->role && copy_column(row, 2, entry->world, sizeof entry->world) &&
-           copy_column(row, 3, entry->label, sizeof entry->label);
+           copy_column(row, 3, entry->label, sizeof entry->label) &&
+           copy_column(row, 7, entry->seat, sizeof entry->seat);
 }
 
-static bool read_rows(token_file *self, buffer *entries, failure *why)
+static bool read_rows(token_file *self, int64_t version, buffer *entries, failure *why)
 {
+    const char *query = version == 1 ? "SELECT *, 0, '', 0 FROM tokens" : "SELECT * FROM tokens";
     sqlite3_stmt *row = NULL;
-    int status = sqlite3_prepare_v2(
-        self->database, "SELECT digest, role, world, label, created, revoked FROM tokens", -1, &row,
-        NULL);
+    int status = sqlite3_prepare_v2(self->database, query, -1, &row, NULL);
     token entry;
     while (row && (status = sqlite3_step(row)) == SQLITE_ROW && read_row(row, &entry))
         buffer_append(entries, &entry, sizeof entry);
@@ -222,9 +234,9 @@ static bool read_all(token_store *store, token_list *all, failure *why)
     sqlite3_busy_timeout(self->database, self->is_probed ? 0 : BUSY_TIMEOUT_MS);
     self->is_probed = false;
     buffer entries = {0};
-    bool is_blank = false;
-    bool ok = execute(self, "BEGIN", why) && check_format(self, &is_blank, why) &&
-              (is_blank || read_rows(self, &entries, why)) &&
+    int64_t version = 0;
+    bool ok = execute(self, "BEGIN", why) && read_format(self, &version, why) &&
+              (version == 0 || read_rows(self, version, &entries, why)) &&
               query_number(self, "PRAGMA data_version", &self->revision, why);
     ok = commit(self, ok, why);
     if (!ok)

@@ -185,7 +185,9 @@ describe("access", () => {
 
   test("a page whose address the daemon refuses says why", async () => {
     await page.goto(`${daemon.url}/?role=Viewer`);
-    await page.getByText("address is wrong: the role must be viewer, player or admin.").waitFor();
+    await page
+      .getByText("address is wrong: the role must be viewer, driver, player or admin.")
+      .waitFor();
   });
 
   test("a token for one world leads there, and once revoked is not tried again", async () => {

@@ -210,7 +210,11 @@ test("token list shows a store of the first format, and labels stay text", () =>
   for (const [args, status, message] of [
     [["revoke", `${added}0`, "--data", data], 1, /no such token; .*ids\n$/],
     [["list", "--data", `${data}-typo`], 1, /-typo: cannot open the folder/],
-    [["create", "--data", data, "--role=none"], 2, /--role must be viewer, player or admin/],
+    [
+      ["create", "--data", data, "--role=none"],
+      2,
+      /--role must be viewer, player, admin or driver/,
+    ],
     [["create", "--data", data, "--role=admin", "--world=a b"], 1, /--world must be 1 to/],
     [["create", "--role=admin"], 2, /needs --data DIR/],
     [[], 2, /token needs create, list or revoke/],
@@ -222,11 +226,11 @@ test("token list shows a store of the first format, and labels stay text", () =>
 });
 
 test("a store that is damaged, foreign or newer is reported and left alone", () => {
-  const patched = (offset) => Buffer.from(fixture).fill(2, offset, offset + 1);
+  const patched = (offset) => Buffer.from(fixture).fill(3, offset, offset + 1);
   for (const [content, message] of [
     [Buffer.from("not a database ".repeat(50)), /tokens\.db: file is not a database/],
     [fixture.subarray(0, 512), /tokens\.db: .*malformed/],
-    [patched(63), /has format 2, but this rotorwire reads 1/],
+    [patched(63), /has format 3, but this rotorwire reads up to 2/],
     [patched(71), /another program's database/],
   ]) {
     const data = folderWith(content);

@@ -72,7 +72,7 @@ test("the JavaScript client says what is wrong with a query, and does not try ag
     message: /given twice/,
   });
   assert.deepEqual(await new Client(`${daemon.url}/?role=Viewer`).next("disconnect"), {
-    reason: "the role must be viewer, player or admin",
+    reason: "the role must be viewer, driver, player or admin",
     code: 4400,
     willRetry: false,
   });

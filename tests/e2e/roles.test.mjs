@@ -5,7 +5,7 @@ import { ClientMessageSchema } from "#proto/protocol_pb.js";
 import { createToken, scratchFile, startDaemon } from "../support/daemon.mjs";
 import { assertRefused, ball, floating, sceneOf, step } from "./support.mjs";
 
-const ROLES = ["viewer", "player", "admin"];
+const ROLES = ["viewer", "driver", "player", "admin"];
 const ray = { origin: [-5], direction: [1] };
 const rope = { rope: { from: [0, 9], to: [1, 9], count: 3 } };
 const scene = {
@@ -29,6 +29,8 @@ const COMMANDS = {
   setName: ["viewer", "Ann"],
   resend: ["viewer", { ticket: {} }],
 
+  say: ["driver", { text: "hello" }],
+
   spawn: ["player", ball()],
   impulse: ["player", { body: 1, linear: [1] }],
   setLayer: ["player", { body: 1, layer: "default" }],
@@ -42,7 +44,6 @@ const COMMANDS = {
   batch: ["player", { commands: [{ spawn: ball() }] }],
   schedule: ["player", { delay: 99, commands: [] }],
   cancel: ["player", 1],
-  say: ["player", { text: "hello" }],
 
   addLayer: ["admin", "orb"],
   setLayerRule: ["admin", { a: "default", b: "default" }],
@@ -59,6 +60,7 @@ const COMMANDS = {
   fork: ["admin", { name: "forked" }],
   createWorld: ["admin", { name: "created" }],
   deleteWorld: ["admin", { name: "forked" }],
+  createToken: ["admin", { role: "VIEWER" }],
 };
 
 const data = scratchFile("data");
@@ -94,7 +96,7 @@ test("every command of the schema has a least role", () => {
 for (const [rank, role] of ROLES.entries()) {
   test(`the role ${role} may send its commands, and no others`, async () => {
     const query = { session: "roles" };
-    const client = await daemon.connect({ token: tokens[role], json: rank === 1, query });
+    const client = await daemon.connect({ token: tokens[role], json: role === "player", query });
     const forbidden = Object.keys(COMMANDS).filter((n) => ROLES.indexOf(COMMANDS[n][0]) > rank);
     assert.equal(client.welcome.role, role.toUpperCase());
     assert.deepEqual((client.welcome.forbidden ?? []).toSorted(), forbidden.toSorted());

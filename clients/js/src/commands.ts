@@ -26,6 +26,7 @@ interface KnownResults {
   shapeCast: AnswerIn<"hit"> | undefined;
   overlap: AnswerIn<"overlaps">;
   save: AnswerIn<"checkpoint">;
+  createToken: AnswerIn<"token">;
 }
 
 export type Result<Name extends CommandName> = Name extends keyof KnownResults

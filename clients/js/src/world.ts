@@ -54,7 +54,7 @@ export class World {
   readonly dimension: number;
   readonly tickRate: number;
   /** What this client is. `may` and `mayTouch` say what follows from it. */
-  readonly role: "viewer" | "player" | "admin";
+  readonly role: "viewer" | "driver" | "player" | "admin";
   /** The `owner` of this client's bodies. */
   readonly identity: string;
   /** Whether this client's token is for this world alone. */
@@ -91,7 +91,7 @@ export class World {
     confined,
     forbidden,
   }: Welcome) {
-    this.role = role === Role.VIEWER ? "viewer" : role === Role.PLAYER ? "player" : "admin";
+    this.role = Role[role || Role.ADMIN].toLowerCase() as World["role"];
     this.identity = identity;
     this.isConfined = confined;
     this.forbidden = new Set(forbidden);

@@ -5,6 +5,7 @@ import { element, setText } from "./dom.ts";
 
 const ROLES = {
   viewer: "You can look, and inspect bodies.",
+  driver: "You are a driver: you can watch, and play from a seat.",
   player: "You can add, move and delete bodies, except those that others own.",
   admin: "You can also change the rules, the time and the worlds.",
 };

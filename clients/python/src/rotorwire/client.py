@@ -298,6 +298,10 @@ class Client:
     def delete_world(self, name: str) -> None:
         self.request(delete_world={"name": name})
 
+    def create_token(self, role: str | None = None, **terms: Any) -> proto.NewToken:
+        """`terms` takes world, seat, seconds, label and shared."""
+        return self.request(create_token={"role": role, **terms}).token
+
     # Listening and talking.
 
     def subscribe(self, *, rate: int = 0, events: bool | Fields = False,
