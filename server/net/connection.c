@@ -42,7 +42,7 @@ int connection_on_open(connection *conn, struct lws *socket)
                       : open_route(server, wanted, (notify_target){&server->notifier, conn});
     if (!found.target) {
         rejection cause = pending->rejected ? pending->rejected : REJECT_WORLD_DELETED;
-        server_note_rejection(server, cause, &wanted->address);
+        handshake_note_rejection(socket, cause, &wanted->address);
         set_close_reason(socket, cause);
         conn->phase = CONNECTION_CLOSING;
         return -1;

@@ -149,6 +149,17 @@ static bool is_from_foreign_page(struct lws *socket)
                           origin_parse(origin.text, &spelled) ? spelled.text : "");
 }
 
+void handshake_note_rejection(struct lws *socket, rejection cause, const ip_address *address)
+{
+    char detail[sizeof(excerpt) + sizeof " for \"\""] = "";
+    if (cause == REJECT_HOST || cause == REJECT_ORIGIN) {
+        header given =
+            read_header(socket, cause == REJECT_HOST ? WSI_TOKEN_HOST : WSI_TOKEN_ORIGIN);
+        snprintf(detail, sizeof detail, " for \"%s\"", excerpt_of(span_of(given.text)).text);
+    }
+    rejection_note(&server_of(socket)->traffic.rejections, cause, address, detail);
+}
+
 static bool has_passed_a_proxy(struct lws *socket)
 {
     static const char *const others[] = {"forwarded:", "x-forwarded-host:", "x-forwarded-proto:"};

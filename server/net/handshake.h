@@ -48,6 +48,9 @@ rejection handshake_check_metrics_reader(struct lws *socket);
 /// connections.
 rejection handshake_read_upgrade(struct lws *socket, ip_address peer, socket_request *wanted);
 
+/// Counts and logs the refusal of a request, with its Host or Origin if that was the cause.
+void handshake_note_rejection(struct lws *socket, rejection cause, const ip_address *address);
+
 bool handshake_offers_subprotocol(struct lws *socket);
 
 #endif

@@ -84,7 +84,7 @@ static int answer_text(struct lws *socket, unsigned status, const char *text)
 static int refuse(struct lws *socket, rejection rejected)
 {
     ip_address address = handshake_client_address(socket, pending_of(socket)->peer);
-    server_note_rejection(server_of(socket), rejected, &address);
+    handshake_note_rejection(socket, rejected, &address);
     return answer_text(socket, rejections[rejected].status, rejections[rejected].reason);
 }
 

@@ -12,10 +12,10 @@
 #define WARNING LOG_LEVEL_WARNING
 
 const rejection_info rejections[REJECTION_COUNT] = {
-    [REJECT_HOST] = {"host", 403, 0, INFO,
+    [REJECT_HOST] = {"host", 403, 4403, WARNING,
                      "the Host header does not name this server; use the address that it "
                      "printed, or see --allow-host"},
-    [REJECT_ORIGIN] = {"origin", 403, 0, INFO,
+    [REJECT_ORIGIN] = {"origin", 403, 4403, WARNING,
                        "pages of this Origin may not connect; see --allow-origin"},
     [REJECT_PATH] = {"path", 404, 0, DEBUG, "the viewer is at /, and the WebSocket at /ws"},
     [REJECT_METHOD] = {"method", 405, 0, DEBUG, "use GET or HEAD"},
@@ -68,14 +68,15 @@ const rejection_info rejections[REJECTION_COUNT] = {
                         "the server's buffers are full, and this client had the most in them"},
 };
 
-void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address)
+void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address,
+                    const char *detail)
 {
     uint64_t count = ++stats->counts[cause];
     if (!rate_limiter_try(&stats->logging[cause], uv_hrtime(), LOG_INTERVAL, LOG_INTERVAL))
         return;
     ip_text who = address ? ip_format(address) : (ip_text){"a client"};
-    log_write(rejections[cause].level, NULL, "turned %s away: %s (%" PRIu64 " so far)", who.text,
-              rejections[cause].reason, count);
+    log_write(rejections[cause].level, NULL, "turned %s away%s: %s (%" PRIu64 " so far)", who.text,
+              detail, rejections[cause].reason, count);
 }
 
 rejection rejection_for(auth_result result)

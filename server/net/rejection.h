@@ -65,8 +65,9 @@ typedef struct rejection_stats {
 } rejection_stats;
 
 /// Counts it, and logs it unless it has lately: strangers must not be able to fill the log. The
-/// address may be NULL.
-void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address);
+/// address may be NULL. The detail follows "turned ADDRESS away" in the log.
+void rejection_note(rejection_stats *stats, rejection cause, const ip_address *address,
+                    const char *detail);
 
 rejection rejection_for(auth_result result);
 

@@ -63,7 +63,7 @@ static inline bool server_write(struct lws *socket, const void *bytes, size_t si
 static inline void server_note_rejection(net_server *server, rejection cause,
                                          const ip_address *address)
 {
-    rejection_note(&server->traffic.rejections, cause, address);
+    rejection_note(&server->traffic.rejections, cause, address, "");
 }
 
 #endif

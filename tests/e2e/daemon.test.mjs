@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { rotorwire, scenePath, serve, startDaemon } from "../support/daemon.mjs";
-import { fetchFrom, floating } from "./support.mjs";
+import { eventually, fetchFrom, floating } from "./support.mjs";
 
 test("the viewer is served from inside the program, under a content security policy", async (t) => {
   const daemon = await serve(t, {});
@@ -111,6 +111,24 @@ test("a foreign Origin or Host is refused", async (t) => {
   }
   assert.equal((await fetchFrom(daemon, "/", { headers: { host: foreign } })).status, 403);
   await daemon.connect({ headers: { origin: daemon.url, cookie: `a=${"b".repeat(8000)}` } });
+});
+
+test("a page is told why it is refused, and the log quotes each cause's first header", async (t) => {
+  const daemon = await serve(t, {});
+  const protocols = ["rotorwire"];
+  for (const origin of ["https://game.example\u00ff", "https://second.example"]) {
+    const page = daemon.open({ protocols, headers: { origin } });
+    const reason = "pages of this Origin may not connect; see --allow-origin";
+    assert.deepEqual([await page.closed, page.messages], [{ code: 4403, reason }, []]);
+  }
+  const { code, reason } = await daemon.open({ protocols, headers: { host: "lab.example" } })
+    .closed;
+  assert.deepEqual([code, reason.endsWith("--allow-host")], [4403, true]);
+  await eventually(() => daemon.stderr.includes("--allow-host"));
+  const [first, second, ...rest] = daemon.stderr.trim().split("\n");
+  assert.match(first, /warning: turned 127.0.0.1 away for "https:..game.example\\xff": pages/i);
+  assert.match(second, /warning: turned 127.0.0.1 away for "lab.example": the Host/);
+  assert.deepEqual(rest, []);
 });
 
 test("the operator can allow other origins and hosts", async (t) => {

@@ -8,7 +8,7 @@ export const CloseCode = {
   BAD_REQUEST: 4400,
   /** A token is needed, or this one is not known or was revoked. */
   UNAUTHORIZED: 4401,
-  /** The token is for another world. */
+  /** The token is for another world, or the page's origin or the host's name is not allowed. */
   FORBIDDEN: 4403,
   /** There is no such world, or no longer. */
   NOT_FOUND: 4404,
