@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { makePose } from "../../clients/js/src/pose.ts";
-import { blendRotors, blendSimpleRotors, wedge } from "../../clients/js/src/rotor.ts";
+import {
+  blendRotors,
+  blendSimpleRotors,
+  rotorFromMatrix,
+  wedge,
+} from "../../clients/js/src/rotor.ts";
 import {
   assertNear,
   DIMENSIONS,
@@ -90,4 +95,35 @@ test("half way through a double rotation, each plane has turned by half", () => 
 
 test("half turns in two planes at once still blend to a rotation", () => {
   assertOrthonormal(4, blend(4, [1, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 0, 1], 0.5));
+});
+
+test("a rotation's matrix gives its rotor back, also at half and quarter turns", () => {
+  const random = seededRandom(11);
+  for (const n of DIMENSIONS) {
+    for (let trial = 0; trial < 40; trial++) {
+      const snap = (angle) => (trial % 2 ? (Math.round(angle) * Math.PI) / 2 : angle);
+      const turns = randomTurns(n, random).map(([i, j, angle]) => [i, j, snap(angle)]);
+      const [rotor, expected] = [
+        rotorFromMatrix(n, matrixOfTurns(n, turns)),
+        rotorOfTurns(n, turns),
+      ];
+      const sign = Math.sign(rotor.reduce((sum, value, at) => sum + value * expected[at], 0));
+      assertNear(
+        rotor.map((value) => sign * value),
+        expected,
+      );
+    }
+  }
+});
+
+test("a matrix that is no rotation is refused", () => {
+  for (const matrix of [
+    [1, 0, 0, -1],
+    [2, 0, 0, 2],
+    [1, 0, 0.1, 1],
+    [1, 0, 0, NaN],
+  ]) {
+    assert.throws(() => rotorFromMatrix(2, matrix), /not a rotation: it scales, shears or mirrors/);
+  }
+  assert.throws(() => rotorFromMatrix(3, Array(16).fill(0)), /has 9 numbers, but this has 16/);
 });

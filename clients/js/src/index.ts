@@ -22,8 +22,30 @@ export { decodeServerMessage } from "./decode.ts";
 export { RotorwireError } from "./errors.ts";
 export type { Plain } from "./plain.ts";
 export { makePose, type PackedPose, type Pose, PosePacker, padded } from "./pose.ts";
-export { evenBlades, planesOf, rotorLength, rotorToMatrix, wedge } from "./rotor.ts";
+export {
+  evenBlades,
+  planesOf,
+  rotorFromMatrix,
+  rotorLength,
+  rotorToMatrix,
+  wedge,
+} from "./rotor.ts";
 export { sceneToText } from "./scene-text.ts";
 export { DEFAULT_NAME, LayerTable, MaterialTable, type Surface } from "./tables.ts";
+export {
+  copyPose,
+  type Placement,
+  placementFromMatrix4,
+  placementOf,
+  poseToMatrix4,
+  rotorFromQuaternion,
+  rotorToQuaternion,
+} from "./three/poses.ts";
+export {
+  type BodyOptions,
+  bodyFromObject,
+  type ShapeOptions,
+  shapeFromGeometry,
+} from "./three/shapes.ts";
 export type { Motion } from "./timeline.ts";
 export { isDynamic, isStatic, World, type WorldBody, type WorldSoftBody } from "./world.ts";

@@ -91,6 +91,8 @@ function asEnumKey(value: unknown): string | number {
 
 function readField(field: DescField, value: unknown, path: string): unknown {
   if (field.fieldKind !== "list") return readItem(field, value, path);
+  if ((value as { isQuaternion?: boolean }).isQuaternion)
+    refuse(path, "must be an array; rotorFromQuaternion gives a quaternion's rotor");
   if (!isList(value)) refuse(path, "must be an array");
   return Array.from(value, (item, index) => readItem(field, item, `${path}[${index}]`));
 }

@@ -14,14 +14,18 @@ export function padded(values: ArrayLike<number>, length: number): Float64Array 
   return full;
 }
 
+/** With all its components. An empty one is no turn. */
+export function paddedRotor(rotor: ArrayLike<number>, dimension: number): Float64Array {
+  return padded(rotor.length > 0 ? rotor : [1], rotorLength(dimension));
+}
+
 export function makePose(
   dimension: number,
   position: ArrayLike<number>,
   rotor: ArrayLike<number>,
 ): Pose {
   const orientation = new Float64Array(dimension * dimension);
-  const fullRotor = padded(rotor.length > 0 ? rotor : [1], rotorLength(dimension));
-  rotorToMatrix(dimension, fullRotor, orientation);
+  rotorToMatrix(dimension, paddedRotor(rotor, dimension), orientation);
   return { position: padded(position, dimension), orientation };
 }
 

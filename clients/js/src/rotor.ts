@@ -72,6 +72,44 @@ export function rotorToMatrix(dimension: number, rotor: ArrayLike<number>, out: 
   }
 }
 
+/** How far the columns of a rotation's matrix may be from unit length and right angles. */
+const MATRIX_TOLERANCE = 1e-3;
+
+/** R times the rotor that turns axis i toward axis j, which is then the first turn to act. */
+function afterTurn(rotor: number[], i: number, j: number, angle: number): number[] {
+  const plane = (1 << i) | (1 << j);
+  const [cos, sin] = [Math.cos(angle / 2), Math.sin(angle / 2)];
+  return rotor.map((value, index) => {
+    const other = evenBlade(index) ^ plane;
+    return cos * value - sin * productSign(other, plane) * rotor[other >> 1];
+  });
+}
+
+/** The rotor of a rotation's n x n matrix, such as a pose's `orientation`. */
+export function rotorFromMatrix(n: number, matrix: ArrayLike<number>): number[] {
+  if (matrix.length !== n * n) {
+    throw new TypeError(`a matrix in ${n}D has ${n * n} numbers, but this has ${matrix.length}`);
+  }
+  // Givens rotations undo the matrix plane by plane, and the rotor is their product.
+  const rest = Array.from(matrix);
+  let rotor = Array.from({ length: rotorLength(n) }, (_, index): number => (index === 0 ? 1 : 0));
+  for (let i = 0; i < n; i++) {
+    for (let j = i + 1; j < n; j++) {
+      const angle = Math.atan2(rest[i * n + j], rest[i * n + i]);
+      const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+      for (let column = 0; column < n * n; column += n) {
+        const [a, b] = [rest[column + i], rest[column + j]];
+        rest[column + i] = cos * a + sin * b;
+        rest[column + j] = cos * b - sin * a;
+      }
+      rotor = afterTurn(rotor, i, j, angle);
+    }
+  }
+  if (!rest.every((value, at) => Math.abs(value - Number(at % (n + 1) === 0)) < MATRIX_TOLERANCE))
+    throw new TypeError("the matrix is not a rotation: it scales, shears or mirrors");
+  return rotor;
+}
+
 /** Gram-Schmidt. False if the columns are too near to dependent to stand for a rotation. */
 function orthonormalize(n: number, matrix: Float64Array): boolean {
   for (let column = 0; column < n * n; column += n) {
@@ -114,7 +152,7 @@ export function blendRotors(dimension: number, blend: RotorBlend, out: Float64Ar
   }
   rotorToMatrix(dimension, blended, out);
   // Half turns in two planes at once have no short way.
-  if (!orthonormalize(dimension, out) && fraction < 1) {
+  if (!orthonormalize(dimension, out) && fraction !== 1) {
     blendRotors(dimension, { ...blend, fraction: 1 }, out);
   }
 }
