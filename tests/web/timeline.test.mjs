@@ -11,12 +11,20 @@ const TURN_A_TICK = 0.02;
 function frameAt(tick, ids = [1]) {
   const positions = ids.flatMap((id) => [tick, id]);
   const rotors = ids.flatMap(() => rotorOfTurns(2, [[0, 1, TURN_A_TICK * tick]]));
-  return { tick, ids, positions, rotors, nodes: new Map() };
+  return { tick, revision: 0, ids, positions, rotors, nodes: new Map() };
+}
+
+/** Whether there was something new to show. */
+function sample(timeline, poseById = () => undefined) {
+  return timeline.sample(
+    (ids) => ids.map(poseById),
+    () => undefined,
+  );
 }
 
 function poseOf(timeline, wanted) {
   const pose = new PosePacker().pack(makePose(2, [-1, -1], []));
-  timeline.sample((ids) => ids.map((id) => (id === wanted ? pose : undefined)));
+  assert.ok(sample(timeline, (id) => (id === wanted ? pose : undefined)));
   return pose;
 }
 
@@ -37,8 +45,10 @@ function* play(timeline, maxLateness) {
 
 test("between snapshots a body is on its path, in position and in orientation", () => {
   const timeline = new Timeline(2, TICK_RATE);
+  const pose = new PosePacker().pack(makePose(2, [-1, -1], []));
   for (const _ of play(timeline, 0)) {
-    const { position, orientation } = poseOf(timeline, 1);
+    sample(timeline, () => pose);
+    const { position, orientation } = pose;
     assertNear(position, [timeline.tick, 1]);
     assertNear(orientation, matrixOfTurns(2, [[0, 1, TURN_A_TICK * timeline.tick]]), 1e-5);
   }
@@ -76,13 +86,14 @@ test("when snapshots stop, playback ends on the last one and has nothing more to
   for (const tick of [0, 3, 6]) timeline.push(frameAt(tick));
   for (let picture = 0; picture < 30; picture++) timeline.advance(1 / 60, false);
   assertNear(poseOf(timeline, 1).position, [6, 1]);
-  assert.equal(timeline.advance(1 / 60, false), false);
+  timeline.advance(1 / 60, false);
+  assert.equal(sample(timeline), false);
 });
 
 test("a paused world shows its newest snapshot at once", () => {
   const timeline = new Timeline(2, TICK_RATE);
   for (const tick of [0, 3, 500]) timeline.push(frameAt(tick));
-  assert.equal(timeline.advance(0, true), true);
+  timeline.advance(0, true);
   assertNear(poseOf(timeline, 1).position, [500, 1]);
 });
 
@@ -90,7 +101,8 @@ test("snapshots of a world at rest give nothing new to show, until something mov
   const timeline = new Timeline(2, TICK_RATE);
   const news = [0, 3, 6, 9].map((tick) => {
     timeline.push({ ...frameAt(tick < 9 ? 0 : 1), tick });
-    return timeline.advance(3 / TICK_RATE, false);
+    timeline.advance(3 / TICK_RATE, false);
+    return sample(timeline);
   });
   assert.deepEqual(news, [true, false, false, true]);
 });

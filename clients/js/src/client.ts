@@ -21,6 +21,7 @@ import { type Columns, CompactDecoder, isKeyFrame, wantsAck } from "./compact/de
 import { CompactError } from "./compact/reader.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { RotorwireError } from "./errors.ts";
+import { callListener } from "./listener.ts";
 import { PendingRequests, type Sequence } from "./pending-requests.ts";
 import { fromPlain } from "./plain.ts";
 import { ReconnectingSocket } from "./reconnecting-socket.ts";
@@ -259,6 +260,7 @@ export class Client extends WithCommands {
 
   private decode(snapshot: Snapshot): void {
     const { world } = this;
+    const { revision } = world;
     if (this.decoder instanceof CompactDecoder && isKeyFrame(snapshot.compact)) {
       this.decoder = this.options.decoderFor?.(world) ?? this.decoder;
     }
@@ -271,18 +273,18 @@ export class Client extends WithCommands {
       return;
     }
     if (!(columns instanceof Promise)) {
-      this.expand(snapshot, columns);
+      this.expand(snapshot, columns, revision);
       return;
     }
     const isCurrent = () => this.isConnected && this.world === world;
     columns.then(
-      (late) => isCurrent() && this.expand(snapshot, late),
+      (late) => isCurrent() && this.expand(snapshot, late, revision),
       (error) => isCurrent() && this.askForKeyFrame(error),
     );
   }
 
   /** Goes on with a compact snapshot as if it had come with these columns. */
-  private expand(snapshot: Snapshot, { softBodies, ...columns }: Columns): void {
+  private expand(snapshot: Snapshot, { softBodies, ...columns }: Columns, revision: number): void {
     Object.assign(snapshot, columns);
     snapshot.softBodies = softBodies.map((body) =>
       Object.assign(create(SoftBodyStateSchema), body),
@@ -291,7 +293,7 @@ export class Client extends WithCommands {
       const command = { case: "ack", value: snapshot.tick } as const;
       this.socket.send(toBinary(ClientMessageSchema, create(ClientMessageSchema, { command })));
     }
-    this.world.applySnapshot(snapshot);
+    this.world.applySnapshot(snapshot, revision);
     this.emit("snapshot", snapshot);
   }
 
@@ -342,14 +344,7 @@ export class Client extends WithCommands {
 
   private emit(name: keyof ClientEvents, value: unknown): void {
     for (const listener of [...(this.listeners.get(name) ?? [])]) {
-      try {
-        listener(value as never);
-      } catch (error) {
-        // The listener's own fault: reported as uncaught, while the connection carries on.
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
+      callListener(() => listener(value as never));
     }
   }
 }

@@ -48,4 +48,11 @@ export {
   shapeFromGeometry,
 } from "./three/shapes.ts";
 export type { Motion } from "./timeline.ts";
-export { isDynamic, isStatic, World, type WorldBody, type WorldSoftBody } from "./world.ts";
+export {
+  isDynamic,
+  isStatic,
+  type ShownWorld,
+  World,
+  type WorldBody,
+  type WorldSoftBody,
+} from "./world.ts";

@@ -8,6 +8,7 @@ import {
   SoftBody_LinkSchema,
   type SoftBody_Simplex,
 } from "#proto/index.js";
+import { padded } from "./pose.ts";
 
 const SETTINGS = ChangeSoftBodySchema.fields.filter(({ fieldKind }) => fieldKind === "scalar");
 
@@ -31,6 +32,15 @@ function repinned(nodes: SoftBody["nodes"], change: ChangeSoftBody): SoftBody["n
   const result = pins.length > 0 ? [...nodes] : nodes;
   for (const { node, pinned = false } of pins) result[node] = { ...nodes[node], pinned };
   return result;
+}
+
+/** The positions of all nodes, n numbers each. Undefined if the change does not place every one. */
+export function placed({ nodes }: SoftBody, change: ChangeSoftBody, n: number) {
+  const given = change.nodes.filter(({ position }) => position.length > 0);
+  if (new Set(given.map(({ node }) => node)).size < nodes.length) return undefined;
+  const positions = new Float64Array(nodes.length * n);
+  for (const { node, position } of given) positions.set(padded(position, n), node * n);
+  return positions;
 }
 
 /** Without its attachments to bodies that are gone. */

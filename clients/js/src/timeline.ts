@@ -1,16 +1,17 @@
 import { MAX_DELAY, ServerClock } from "./clock.ts";
+import { Cuts } from "./cuts.ts";
+import {
+  areEqual,
+  blendNodes,
+  blendPoses,
+  type Frame,
+  hasBody,
+  lookAlike,
+  narrowed,
+  spanAt,
+} from "./frame.ts";
 import type { PackedPose } from "./pose.ts";
-import { blendRotors, blendSimpleRotors, type RotorBlend, rotorLength } from "./rotor.ts";
-
-/** The poses of the moving bodies at one tick, in columns by ascending id. */
-export interface Frame {
-  tick: number;
-  ids: ArrayLike<number>;
-  positions: ArrayLike<number>;
-  rotors: ArrayLike<number>;
-  /** The positions of each soft body's nodes, by its id. */
-  nodes: ReadonlyMap<number, ArrayLike<number>>;
-}
+import { TickQueue } from "./tick-queue.ts";
 
 export interface Motion {
   position: number[];
@@ -23,43 +24,24 @@ const STEERING_TIME = 0.7;
 const MAX_STEERING = 0.5;
 /** Bounds the memory of a hidden tab, which receives frames but plays none. */
 const MAX_FRAMES = 32;
-/** Seconds. An older frame says nothing of the way to a new one. */
-const MAX_AGE = 2;
+/** Seconds. An older frame says nothing of the way to a new one, and nothing waits longer. */
+export const MAX_AGE = 2;
 
-function areEqual(a: ArrayLike<number>, b: ArrayLike<number> = []): boolean {
-  if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
-}
-
-function lookAlike(a: Frame, b: Frame): boolean {
-  return (
-    areEqual(a.positions, b.positions) &&
-    areEqual(a.rotors, b.rotors) &&
-    areEqual(a.ids, b.ids) &&
-    [...a.nodes].every(([id, positions]) => areEqual(positions, b.nodes.get(id)))
-  );
-}
-
-/** A body's position in a frame, found by bisection. */
-function positionIn({ ids, positions }: Frame, id: number, n: number): number[] | undefined {
-  let row = 0;
-  for (let end = ids.length; row < end; ) {
-    const middle = (row + end) >> 1;
-    if (ids[middle] < id) row = middle + 1;
-    else end = middle;
-  }
-  if (ids[row] !== id) return undefined;
-  return Array.from({ length: n }, (_, axis) => positions[row * n + axis]);
-}
-
-/** Plays snapshots back a little late and at an even pace, however unevenly they arrive. */
+/**
+ * Plays snapshots back a little late and at an even pace, however unevenly they arrive, and makes
+ * the changes between them when their ticks are shown.
+ */
 export class Timeline {
+  /** From the one before the two about the playhead. It tells how a body was moving. */
   private frames: Frame[] = [];
+  private readonly cuts = new Cuts();
+  private readonly changes = new TickQueue();
   private playhead = 0;
+  /** Seconds of playback since the last frame came. */
+  private silence = Infinity;
   /** The tick from which all frames look alike, as in a world that is paused or asleep. */
   private stillSince = 0;
-  private showsStill = false;
+  private showsStill = true;
   private readonly clock: ServerClock;
 
   constructor(
@@ -76,7 +58,7 @@ export class Timeline {
 
   push(frame: Frame): void {
     const newest = this.frames.at(-1);
-    if (!newest || !lookAlike(frame, newest)) {
+    if (!newest || newest.revision !== frame.revision || !lookAlike(frame, newest)) {
       this.stillSince = frame.tick;
       this.showsStill = false;
     }
@@ -86,34 +68,90 @@ export class Timeline {
     this.frames = kept.slice(1 - MAX_FRAMES);
     const hasSameIds = newest && areEqual(frame.ids, newest.ids);
     this.frames.push(hasSameIds ? { ...frame, ids: newest.ids } : frame);
+    this.cuts.forgetBefore(this.frames[0]);
+    this.silence = 0;
   }
 
-  /** Moves on by this much real time. False if there is nothing new to show. */
-  advance(seconds: number, paused: boolean): boolean {
-    const { frames, showsStill } = this;
-    if (frames.length === 0) return false;
+  /** Has `catchUp` make a change to what is shown, once its tick is due. */
+  schedule(tick: number, change: () => void): void {
+    this.changes.add(tick, change);
+  }
+
+  /** Ends a body's path. If the frame has the body, a new path begins with that pose. */
+  cut(id: number, frame: Frame): void {
+    this.cuts.add(id, frame);
+    this.schedule(frame.tick, () => this.cuts.pass(id));
+  }
+
+  /** Moves the playhead on by this much real time. */
+  advance(seconds: number, paused: boolean): void {
+    const { frames } = this;
+    if (frames.length === 0) return;
+    this.silence += seconds;
     const newest = frames[frames.length - 1].tick;
     if (paused) this.clock.forget();
     const wanted = paused ? newest : this.steer(seconds, newest);
     this.playhead = Math.min(Math.max(wanted, frames[0].tick), newest);
-    while (frames.length > 2 && frames[1].tick <= this.playhead) frames.shift();
-    this.showsStill = this.playhead >= this.stillSince;
-    return !showsStill;
+    while (frames.length > 3 && frames[2].tick <= this.playhead) frames.shift();
   }
 
-  /** Whether the newest frame has this body. */
+  /**
+   * Makes the changes that are due, and gives the tick up to which they are. None waits for a
+   * playhead that may never come: in a pause, without snapshots, or when nobody advances it.
+   */
+  catchUp(newestTick: number, paused: boolean): number {
+    const isPlaying = !paused && this.silence <= MAX_AGE;
+    const oldest = newestTick - MAX_AGE * this.tickRate;
+    const due = isPlaying ? Math.max(this.playhead, oldest) : newestTick;
+    for (const change of this.changes.takeUntil(due)) {
+      change();
+      this.showsStill = false;
+    }
+    return due;
+  }
+
+  /** Whether the newest frame has this body, or the frames did until it was taken away. */
   holds(id: number): boolean {
-    const newest = this.frames.at(-1);
-    return !!newest && (newest.nodes.has(id) || !!positionIn(newest, id, this.dimension));
+    const frames = this.cuts.isEnding(id) ? this.frames : this.frames.slice(-1);
+    return frames.some((frame) => hasBody(frame, id));
   }
 
   motionOf(id: number): Motion | undefined {
-    const [before, newest = before] = this.frames.slice(-2);
-    const position = newest && positionIn(newest, id, this.dimension);
-    if (!position) return undefined;
-    const start = positionIn(before, id, this.dimension) ?? position;
+    const path = this.cuts.newestPath(id, this.frames.slice(-2)).slice(-2);
+    const [before, newest = before] = path.map((frame) => narrowed(frame, id));
+    if (!newest?.ids.length || newest.tick !== this.frames.at(-1)?.tick) return undefined;
+    const position = Array.from(newest.positions);
     const rate = this.tickRate / Math.max(1, newest.tick - before.tick);
-    return { position, velocity: position.map((end, axis) => (end - start[axis]) * rate) };
+    const velocity = position.map((end, axis) => (end - before.positions[axis]) * rate);
+    return { position, velocity };
+  }
+
+  /**
+   * Writes the poses and the nodes at the playhead. False if there was nothing new to show.
+   * `posesOf` gets the same array while a snapshot's ids stay the same.
+   */
+  sample(
+    posesOf: (ids: ArrayLike<number>) => (PackedPose | undefined)[],
+    nodesOf: (id: number) => Float64Array | undefined,
+  ): boolean {
+    if (this.showsStill) return false;
+    const { cuts, dimension, playhead } = this;
+    this.showsStill = playhead >= this.stillSince;
+    const near = this.frames.slice(0, 3);
+    const [earlier, later = earlier] = near[2] && near[1].tick <= playhead ? near.slice(1) : near;
+    if (earlier) {
+      const span = spanAt(playhead, earlier, later);
+      const all = posesOf(later.ids);
+      const uncut = (pose: PackedPose | undefined, row: number) =>
+        cuts.has(later.ids[row]) ? undefined : pose;
+      blendPoses(dimension, span, cuts.isEmpty ? all : all.map(uncut));
+      blendNodes(span, (id) => (cuts.has(id) ? undefined : nodesOf(id)));
+    }
+    for (const span of cuts.spansAt(playhead, near)) {
+      blendPoses(dimension, span, posesOf(span.later.ids));
+      blendNodes(span, nodesOf);
+    }
+    return true;
   }
 
   private steer(seconds: number, newest: number): number {
@@ -127,54 +165,5 @@ export class Timeline {
     const correction = lag * (1 - Math.exp(-seconds / STEERING_TIME));
     const most = MAX_STEERING * ticks;
     return this.playhead + ticks + Math.max(-most, Math.min(correction, most));
-  }
-
-  /** The frames on both sides of the playhead, and how far it is between them. */
-  private bracket(): [Frame, Frame, number] {
-    const [earlier, later = earlier] = this.frames;
-    const span = later.tick - earlier.tick;
-    return [earlier, later, span > 0 ? (this.playhead - earlier.tick) / span : 1];
-  }
-
-  /** Writes the nodes of these soft bodies as they are at the playhead. */
-  sampleNodes(bodies: ReadonlyMap<number, { positions: Float64Array }>): void {
-    const [earlier, later, fraction] = this.bracket();
-    for (const [id, to] of later.nodes) {
-      const out = bodies.get(id)?.positions;
-      if (out?.length !== to.length) continue;
-      const known = earlier.nodes.get(id);
-      const from = known?.length === to.length ? known : to;
-      for (let i = 0; i < out.length; i++) out[i] = from[i] + (to[i] - from[i]) * fraction;
-    }
-  }
-
-  /** Writes the poses at the playhead. `posesOf` gets the same array while the ids stay the same. */
-  sample(posesOf: (ids: ArrayLike<number>) => (PackedPose | undefined)[]): void {
-    const [earlier, later, fraction] = this.bracket();
-    const poses = posesOf(later.ids);
-    const n = this.dimension;
-    const length = rotorLength(n);
-    const blend: RotorBlend = { from: [], fromAt: 0, to: later.rotors, toAt: 0, fraction };
-    const { ids: earlierIds } = earlier;
-    const { ids, positions } = later;
-
-    for (let row = 0, earlierRow = 0; row < poses.length; row++) {
-      const pose = poses[row];
-      if (!pose) continue;
-      const { numbers, at } = pose;
-      while (earlierRow < earlierIds.length && earlierIds[earlierRow] < ids[row]) earlierRow++;
-      const isKnown = earlierRow < earlierIds.length && earlierIds[earlierRow] === ids[row];
-      const { positions: starts, rotors } = isKnown ? earlier : later;
-      const sourceRow = isKnown ? earlierRow : row;
-      for (let axis = 0; axis < n; axis++) {
-        const start = starts[sourceRow * n + axis];
-        numbers[at + axis] = start + (positions[row * n + axis] - start) * fraction;
-      }
-      blend.from = rotors;
-      blend.fromAt = sourceRow * length;
-      blend.toAt = row * length;
-      if (n <= 3) blendSimpleRotors(n, blend, numbers, at + n);
-      else blendRotors(n, blend, pose.orientation);
-    }
   }
 }

@@ -2,6 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import {
   type Body,
   Body_Kind,
+  type ChangeSoftBody,
   type Changes,
   type Geometry,
   type Joint,
@@ -13,10 +14,14 @@ import {
   type Welcome,
 } from "#proto/index.js";
 import type { CommandName } from "./commands.ts";
-import { makePose, type PackedPose, PosePacker, padded } from "./pose.ts";
-import { changed, released, torn } from "./soft-body.ts";
+import { type Frame, NO_BODIES } from "./frame.ts";
+import { callListener } from "./listener.ts";
+import { makePose, type PackedPose, PosePacker, padded, paddedRotor } from "./pose.ts";
+import { changed, placed, released, torn } from "./soft-body.ts";
 import { DEFAULT_NAME, LayerTable, MaterialTable } from "./tables.ts";
-import { type Motion, Timeline } from "./timeline.ts";
+import { Teleports } from "./teleports.ts";
+import { TickQueue } from "./tick-queue.ts";
+import { MAX_AGE, type Motion, Timeline } from "./timeline.ts";
 
 interface Member<Definition> {
   readonly id: number;
@@ -37,12 +42,29 @@ export interface WorldSoftBody extends Member<SoftBody> {
   readonly positions: Float64Array;
 }
 
+interface Members {
+  bodies: WorldBody;
+  softBodies: WorldSoftBody;
+  joints: Joint;
+}
+type MemberMaps = { readonly [Kind in keyof Members]: Map<number, Members[Kind]> };
+
+/** What a world held at the tick that its poses show. */
+export interface ShownWorld extends MemberMaps {
+  /** The world's `revision` at that tick. */
+  revision: number;
+}
+
 export function isDynamic({ definition }: WorldBody): boolean {
   return (definition.kind ?? Body_Kind.DYNAMIC) === Body_Kind.DYNAMIC;
 }
 
 export function isStatic({ definition }: WorldBody): boolean {
   return definition.kind === Body_Kind.STATIC;
+}
+
+function poseIfMoving(body?: WorldBody): PackedPose | undefined {
+  return body && !isStatic(body) ? body.pose : undefined;
 }
 
 /** A client's copy of a world: made from a Welcome, kept current by Changes and Snapshots. */
@@ -62,6 +84,13 @@ export class World {
   readonly bodies = new Map<number, WorldBody>();
   readonly softBodies = new Map<number, WorldSoftBody>();
   readonly joints = new Map<number, Joint>();
+  /** What to draw. The three maps above are ahead of the poses, and these keep step with them. */
+  readonly shown: ShownWorld = {
+    bodies: new Map(),
+    softBodies: new Map(),
+    joints: new Map(),
+    revision: 0,
+  };
   readonly layers = new LayerTable();
   readonly materials = new MaterialTable();
   paused: boolean;
@@ -73,11 +102,11 @@ export class World {
   revision = 0;
   private readonly forbidden: ReadonlySet<string>;
   private readonly timeline: Timeline;
-  /** Snapshots from before a body became static must not move it. */
-  private readonly moving = new Map<number, WorldBody>();
+  private readonly teleports: Teleports;
+  private readonly listeners = new TickQueue();
   private readonly packer = new PosePacker();
   /** The poses that go with a snapshot's ids, which seldom change. */
-  private rows?: { ids: ArrayLike<number>; poses: (PackedPose | undefined)[] };
+  private rows = new WeakMap<ArrayLike<number>, (PackedPose | undefined)[]>();
 
   constructor({
     scene = create(SceneSchema),
@@ -103,11 +132,13 @@ export class World {
     this.speed = speed;
     this.tick = Number(tick);
     this.timeline = new Timeline(this.dimension, this.tickRate);
+    this.teleports = new Teleports(this.tickRate);
     this.layers.update(scene.layers, scene.layerRules);
     this.materials.update(scene.materials, scene.materialPairs);
     this.putBodies(scene.bodies, geometries);
     for (const body of scene.softBodies) this.putSoftBody(body);
-    for (const joint of scene.joints) this.joints.set(joint.id, joint);
+    for (const joint of scene.joints) this.put("joints", joint.id, joint);
+    this.timeline.catchUp(this.tick, paused);
   }
 
   /** The tick that the poses show, with a fraction. It trails `tick`. */
@@ -148,56 +179,96 @@ export class World {
 
   /** False for a moving body that the subscription's `interest` leaves out: its pose is stale. */
   isInView(id: number): boolean {
-    return (this.bodies.has(id) && !this.moving.has(id)) || this.timeline.holds(id);
+    const isFixed = (body?: WorldBody) => !!body && isStatic(body);
+    return isFixed(this.bodies.get(id) ?? this.shown.bodies.get(id)) || this.timeline.holds(id);
   }
 
-  /** Moves the poses on by this much real time. False if they are as they were. */
+  /** Moves the poses and `shown` on by this much real time. False if they are as they were. */
   advance(seconds: number): boolean {
-    if (!this.timeline.advance(seconds * this.speed, this.paused)) return false;
-    this.timeline.sample((ids) => this.posesOf(ids));
-    this.timeline.sampleNodes(this.softBodies);
-    return true;
+    const { timeline, shown, paused } = this;
+    timeline.advance(seconds * this.speed, paused);
+    const due = timeline.catchUp(this.tick, paused);
+    const isNew = timeline.sample(
+      (ids) => this.posesOf(ids),
+      (id) => shown.softBodies.get(id)?.positions,
+    );
+    this.callListeners(due);
+    return isNew;
+  }
+
+  /** Has `advance` call the listener once it shows this tick, such as that of some events. */
+  whenShown(tick: number | bigint, listener: () => void): void {
+    if (!(tick >= 0)) throw new TypeError(`a tick must be a number, 0 or more, but is ${tick}`);
+    this.listeners.add(Number(tick), listener);
   }
 
   applyChanges(changes: Changes): void {
-    this.revision++;
-    this.rows = undefined;
+    const revision = ++this.revision;
+    this.tick = Math.max(this.tick, Number(changes.tick));
     this.layers.update(changes.addedLayers, changes.layerRules);
     this.materials.update(changes.materials, changes.materialPairs);
     this.putBodies([...changes.added, ...changes.changed], changes.geometries);
     for (const body of changes.addedSoft) this.putSoftBody(body);
-    for (const change of changes.changedSoft)
-      this.reviseSoftBody(change.id, (old) => changed(old, change));
+    for (const change of changes.changedSoft) this.changeSoftBody(change);
     for (const { body, nodes } of changes.tears)
       this.reviseSoftBody(body, (old) => torn(old, nodes));
-    for (const { body: id, layer } of changes.layers) {
-      const body = this.bodies.get(id) ?? this.softBodies.get(id);
-      if (body) body.layer = layer || DEFAULT_NAME;
-    }
-    for (const joint of changes.joints) this.joints.set(joint.id, joint);
-    for (const id of changes.removedJoints) this.joints.delete(id);
-    for (const id of changes.removed) {
-      this.bodies.delete(id);
-      this.moving.delete(id);
-      this.softBodies.delete(id);
-    }
+    for (const { body, layer } of changes.layers) this.setLayer(body, layer || DEFAULT_NAME);
+    for (const joint of changes.joints) this.put("joints", joint.id, joint);
+    for (const id of changes.removedJoints) this.put("joints", id, undefined);
+    for (const id of changes.removed) this.remove(id);
     if (changes.removed.length > 0) this.releaseFrom(new Set(changes.removed));
     this.paused = changes.paused ?? this.paused;
     this.speed = changes.speed ?? this.speed;
-    this.tick = Math.max(this.tick, Number(changes.tick));
+    this.timeline.schedule(this.tick, () => {
+      this.shown.revision = revision;
+      this.rows = new WeakMap();
+    });
+    this.timeline.catchUp(this.tick, this.paused);
   }
 
-  applySnapshot({ tick, ids, positions, rotors, softBodies }: Snapshot): void {
+  /** `revision` is the world's when the snapshot came, which matters if it was decoded later. */
+  applySnapshot(snapshot: Snapshot, revision = this.revision): void {
+    const { ids, positions, rotors, softBodies } = snapshot;
+    const tick = Number(snapshot.tick);
     const nodes = new Map(softBodies.map((body) => [body.id, body.positions]));
-    this.tick = Math.max(this.tick, Number(tick));
-    this.timeline.push({ tick: Number(tick), ids, positions, rotors, nodes });
+    this.tick = Math.max(this.tick, tick);
+    this.timeline.push({ tick, revision, ids, positions, rotors, nodes });
+    // A hidden tab gets no frames, and must not save up an hour's sounds for its return.
+    this.timeline.catchUp(this.tick, this.paused);
+    this.callListeners(this.tick - MAX_AGE * this.tickRate);
+  }
+
+  private callListeners(untilTick: number): void {
+    for (const listener of this.listeners.takeUntil(untilTick)) callListener(listener);
   }
 
   private posesOf(ids: ArrayLike<number>): (PackedPose | undefined)[] {
-    if (this.rows?.ids !== ids) {
-      this.rows = { ids, poses: Array.from(ids, (id) => this.moving.get(id)?.pose) };
-    }
-    return this.rows.poses;
+    const poses =
+      this.rows.get(ids) ?? Array.from(ids, (id) => poseIfMoving(this.shown.bodies.get(id)));
+    this.rows.set(ids, poses);
+    return poses;
+  }
+
+  /** Sets or deletes a member now, and in `shown` when this tick is. */
+  private put<Kind extends keyof Members>(kind: Kind, id: number, member?: Members[Kind]): void {
+    const write = (maps: MemberMaps, value?: Members[Kind]) =>
+      value ? maps[kind].set(id, value) : maps[kind].delete(id);
+    write(this, member);
+    // A copy, since a layer is changed in place.
+    const copy = member && { ...member };
+    this.timeline.schedule(this.tick, () => write(this.shown, copy));
+  }
+
+  /** Ends a body's path at this tick. With columns that have the body, a new one begins. */
+  private cut(id: number, columns: Partial<Frame> = {}): void {
+    const { tick, revision } = this;
+    // What the Welcome brings has no frames before it.
+    if (revision > 0) this.timeline.cut(id, { tick, revision, ...NO_BODIES, ...columns });
+  }
+
+  private columnsOf(id: number, position: number[], rotor: number[]): Partial<Frame> {
+    const n = this.dimension;
+    return { ids: [id], positions: padded(position, n), rotors: paddedRotor(rotor, n) };
   }
 
   private putBodies(bodies: Body[], geometries: Geometry[]): void {
@@ -212,20 +283,52 @@ export class World {
     }
   }
 
+  /** A body keeps its pose object for as long as it moves, so that `shown` shares it. */
   private putBody(definition: Body, geometry?: Geometry): void {
     const { id, position, rotor, layer } = definition;
-    const pose = this.packer.pack(makePose(this.dimension, position, rotor));
-    const body = { id, definition, pose, geometry, layer: layer || DEFAULT_NAME };
-    this.bodies.set(id, body);
-    if (isStatic(body)) this.moving.delete(id);
-    else this.moving.set(id, body);
+    const moves = definition.kind !== Body_Kind.STATIC;
+    const moved = poseIfMoving(this.bodies.get(id));
+    const given = makePose(this.dimension, position, rotor);
+    const pose = moves && moved ? moved : this.packer.pack(given);
+    this.put("bodies", id, { id, definition, pose, geometry, layer: layer || DEFAULT_NAME });
+    if (pose === moved) {
+      // For a body of which no snapshot comes.
+      this.timeline.schedule(this.tick, () => {
+        pose.position.set(given.position);
+        pose.orientation.set(given.orientation);
+      });
+    } else if (moves || moved) {
+      this.cut(id, moves ? this.columnsOf(id, position, rotor) : {});
+    }
+  }
+
+  private setLayer(id: number, layer: string): void {
+    const [rigid, soft] = [this.bodies.get(id), this.softBodies.get(id)];
+    if (rigid) this.put("bodies", id, Object.assign(rigid, { layer }));
+    if (soft) this.put("softBodies", id, Object.assign(soft, { layer }));
+  }
+
+  private remove(id: number): void {
+    const isSoft = this.softBodies.has(id);
+    if (isSoft || poseIfMoving(this.bodies.get(id))) this.cut(id);
+    this.put(isSoft ? "softBodies" : "bodies", id, undefined);
+    this.teleports.forget(id);
+  }
+
+  private changeSoftBody(change: ChangeSoftBody): void {
+    const { id } = change;
+    const body = this.softBodies.get(id);
+    const positions = body && placed(body.definition, change, this.dimension);
+    if (positions && this.teleports.note(id, this.tick))
+      this.cut(id, { nodes: new Map([[id, positions]]) });
+    this.reviseSoftBody(id, (old) => changed(old, change));
   }
 
   private reviseSoftBody(id: number, revise: (definition: SoftBody) => SoftBody): void {
     const body = this.softBodies.get(id);
     if (!body) return;
     const definition = revise({ ...body.definition, layer: body.layer });
-    this.softBodies.set(id, { ...body, definition, layer: definition.layer });
+    this.put("softBodies", id, { ...body, definition, layer: definition.layer });
   }
 
   private releaseFrom(gone: ReadonlySet<number>): void {
@@ -237,9 +340,9 @@ export class World {
 
   private putSoftBody(definition: SoftBody): void {
     const { id, nodes, layer } = definition;
-    const positions = Float64Array.from(
-      nodes.flatMap(({ position }) => [...padded(position, this.dimension)]),
-    );
-    this.softBodies.set(id, { id, definition, positions, layer: layer || DEFAULT_NAME });
+    const start = nodes.flatMap(({ position }) => [...padded(position, this.dimension)]);
+    const positions = Float64Array.from(start);
+    this.put("softBodies", id, { id, definition, positions, layer: layer || DEFAULT_NAME });
+    this.cut(id, { nodes: new Map([[id, start]]) });
   }
 }
