@@ -23,14 +23,6 @@ function framesBetween(id: number, frames: Frame[], start?: Frame, end?: Frame):
 export class Cuts {
   private readonly paths = new Map<number, Path>();
 
-  get isEmpty(): boolean {
-    return this.paths.size === 0;
-  }
-
-  has(id: number): boolean {
-    return this.paths.has(id);
-  }
-
   /** Whether playback has yet to reach the end of this body's last path. */
   isEnding(id: number): boolean {
     const last = this.paths.get(id)?.ahead.at(-1);
@@ -66,17 +58,26 @@ export class Cuts {
     return framesBetween(id, frames, start);
   }
 
-  /** For each body that has cuts, where it is at this tick. */
-  *spansAt(tick: number, frames: Frame[]): Iterable<Span> {
+  /** The bodies whose paths are cut between the two frames of a span, or were after it. */
+  across(span?: Span): Set<number> {
+    const [from, to] = [span?.earlier.revision ?? 0, span?.later.revision ?? 0];
+    const ids = new Set<number>();
     for (const [id, { passed, ahead }] of this.paths) {
-      const known = framesBetween(id, frames, passed, ahead[0]);
-      if (known.length === 0) continue;
-      const next = known.findIndex((frame) => frame.tick > tick);
-      const at = next < 0 ? known.length - 1 : next;
-      const [earlier, later] = [known[Math.max(0, at - 1)], known[at]];
-      // No frame shows the last ticks before a cut, so the body goes on as it was going.
-      const until = ahead.length > 0 ? tick : Math.min(tick, later.tick);
-      yield spanAt(until, narrowed(earlier, id), narrowed(later, id));
+      if ((passed && passed.revision > from) || ahead[0]?.revision <= to) ids.add(id);
     }
+    return ids;
+  }
+
+  /** Where one of those bodies is at this tick, if anything is known of its path. */
+  spanOf(id: number, tick: number, frames: Frame[]): Span | undefined {
+    const { passed, ahead } = this.paths.get(id) as Path;
+    const known = framesBetween(id, frames, passed, ahead[0]);
+    if (known.length === 0) return undefined;
+    const next = known.findIndex((frame) => frame.tick > tick);
+    const at = next < 0 ? known.length - 1 : next;
+    const [earlier, later] = [known[Math.max(0, at - 1)], known[at]];
+    // No frame shows the last ticks before a cut, so the body goes on as it was going.
+    const until = ahead.length > 0 ? tick : Math.min(tick, later.tick);
+    return spanAt(until, narrowed(earlier, id), narrowed(later, id));
   }
 }

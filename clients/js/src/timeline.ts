@@ -139,17 +139,20 @@ export class Timeline {
     this.showsStill = playhead >= this.stillSince;
     const near = this.frames.slice(0, 3);
     const [earlier, later = earlier] = near[2] && near[1].tick <= playhead ? near.slice(1) : near;
-    if (earlier) {
-      const span = spanAt(playhead, earlier, later);
+    const span = earlier && spanAt(playhead, earlier, later);
+    const cut = cuts.across(span);
+    if (span) {
       const all = posesOf(later.ids);
-      const uncut = (pose: PackedPose | undefined, row: number) =>
-        cuts.has(later.ids[row]) ? undefined : pose;
-      blendPoses(dimension, span, cuts.isEmpty ? all : all.map(uncut));
-      blendNodes(span, (id) => (cuts.has(id) ? undefined : nodesOf(id)));
+      const unlessCut = (pose: PackedPose | undefined, row: number) =>
+        cut.has(later.ids[row]) ? undefined : pose;
+      blendPoses(dimension, span, cut.size > 0 ? all.map(unlessCut) : all);
+      blendNodes(span, (id) => (cut.has(id) ? undefined : nodesOf(id)));
     }
-    for (const span of cuts.spansAt(playhead, near)) {
-      blendPoses(dimension, span, posesOf(span.later.ids));
-      blendNodes(span, nodesOf);
+    for (const id of cut) {
+      const own = cuts.spanOf(id, playhead, near);
+      if (!own) continue;
+      blendPoses(dimension, own, posesOf(own.later.ids));
+      blendNodes(own, nodesOf);
     }
     return true;
   }

@@ -245,7 +245,7 @@ export class World {
   private posesOf(ids: ArrayLike<number>): (PackedPose | undefined)[] {
     const poses =
       this.rows.get(ids) ?? Array.from(ids, (id) => poseIfMoving(this.shown.bodies.get(id)));
-    this.rows.set(ids, poses);
+    if (ids.length > 1) this.rows.set(ids, poses);
     return poses;
   }
 

@@ -7,10 +7,17 @@ const MIN_THICKNESS_BY_LENGTH = 1e-4;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 function best(points: Point[], score: (point: Point) => number): Point {
+  return points.reduce((found, point) => (score(point) > score(found) ? point : found));
+}
+
+/** A plain loop, since it runs hundreds of times over all points. */
+function furthest(points: Point[], direction: Point): Point {
   let [found, most] = [points[0], -Infinity];
   for (const point of points) {
-    const value = score(point);
-    if (value > most) [found, most] = [point, value];
+    const reach = dot(point, direction);
+    if (reach <= most) continue;
+    found = point;
+    most = reach;
   }
   return found;
 }
@@ -35,8 +42,7 @@ function axesOf(points: Point[]): Point[] {
 }
 
 function extentAlong(points: Point[], axis: Point): number {
-  const [low, high] = [-1, 1].map((sign) => best(points, (point) => sign * dot(point, axis)));
-  return dot(minus(high, low), axis);
+  return dot(minus(furthest(points, axis), furthest(points, times(axis, -1))), axis);
 }
 
 /** The points that are furthest in evenly spread directions, with the model squeezed to a cube. */
@@ -49,7 +55,7 @@ function outermost(points: Point[], axes: Point[], extents: number[], count: num
     const z = 1 - (2 * step + 1) / count;
     const [radius, angle] = [Math.sqrt(1 - z * z), GOLDEN_ANGLE * step];
     const direction: Point = [radius * Math.cos(angle), radius * Math.sin(angle), z];
-    chosen.add(best(squeezed, (point) => dot(point, direction)));
+    chosen.add(furthest(squeezed, direction));
   }
   return points.filter((_, at) => chosen.has(squeezed[at]));
 }

@@ -42,8 +42,7 @@ function addTriangles({ name, geometry, vertexAt }: Piece, surface: Surface): Su
   const { index, attributes, drawRange } = geometry;
   const vertices = (attributes.position as Attribute | undefined)?.count ?? 0;
   const end = Math.min(index?.count ?? vertices, drawRange.start + drawRange.count);
-  const cornerAt = (at: number) => {
-    const vertex = index ? index.getX(at) : at;
+  const read = (vertex: number) => {
     if (vertex >= vertices)
       throw new TypeError(`${name} has ${vertices} vertices, but an index of ${vertex}`);
     // As the server gets them, so that what is one point there is one here.
@@ -51,6 +50,12 @@ function addTriangles({ name, geometry, vertexAt }: Piece, surface: Surface): Su
     if (!point.every(Number.isFinite))
       throw new TypeError(`vertex ${vertex} of ${name} is not finite: [${point}]`);
     return point;
+  };
+  const points = new Array<Point>(vertices);
+  const cornerAt = (at: number) => {
+    const vertex = index ? index.getX(at) : at;
+    points[vertex] ??= read(vertex);
+    return points[vertex];
   };
   for (let at = drawRange.start; at + 3 <= end; at += 3)
     surface.add([cornerAt(at), cornerAt(at + 1), cornerAt(at + 2)]);

@@ -16,7 +16,8 @@ export function cross(a: Point, b: Point): Point {
 export class Surface {
   readonly points: Point[] = [];
   readonly simplices: number[] = [];
-  private readonly indices = new Map<string, number>();
+  /** By the point's coordinates as text, and by the point itself, which is far quicker. */
+  private readonly indices = new Map<string | Point, number>();
   private readonly triangles = new Set<string>();
 
   add(corners: Point[]): void {
@@ -30,9 +31,11 @@ export class Surface {
   }
 
   private indexOf(point: Point): number {
+    const known = this.indices.get(point);
+    if (known !== undefined) return known;
     const key = String(point);
     const index = this.indices.get(key) ?? this.points.push(point) - 1;
-    this.indices.set(key, index);
+    this.indices.set(key, index).set(point, index);
     return index;
   }
 }
