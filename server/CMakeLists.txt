@@ -24,6 +24,8 @@ foreach(name buffer failure heap map memory text)
 endforeach()
 add_library(sim STATIC ${sim_sources})
 target_include_directories(sim SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
+# Seats compute forces, which must have the same bits on every machine.
+target_compile_options(sim PRIVATE -ffp-contract=off)
 target_link_libraries(sim PUBLIC messages rotorwire::engine PkgConfig::XXHASH m)
 
 # The rest but for the cluster, the command line and the viewer's files. The unit tests link it too.

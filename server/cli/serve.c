@@ -68,7 +68,7 @@ static bool join_cluster(const options *given, room_settings *worlds, cluster_ha
 bool serve_world(const options *given, room_def served)
 {
     keyring keys = {0};
-    announcement announced = {.given = given};
+    announcement announced = {given, .links.has_seats = served.sim.world.seats.count > 0};
     cluster_handle joined = {0};
     daemon_plan plan = {.net = given->net,
                         .worlds = given->worlds,

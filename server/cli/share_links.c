@@ -7,7 +7,7 @@
 
 bool share_links_make(share_links *made, token_issuer *issuer, failure *why)
 {
-    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+    for (msg_Role role = msg_Role_VIEWER; role_names[role]; role++) {
         token invitation = {.role = role, .is_shared = true};
         if (!issuer_lend(issuer, &invitation, &made->secrets[role], why))
             return false;
@@ -64,7 +64,12 @@ void share_links_print(const share_links *made, const net_settings *net)
         name_local_address(&outer);
         local = (authority){"127.0.0.1", net->address.port};
     }
-    for (msg_Role role = msg_Role_VIEWER; role <= msg_Role_ADMIN; role++) {
+    static const msg_Role roles[] = {msg_Role_VIEWER, msg_Role_DRIVER, msg_Role_PLAYER,
+                                     msg_Role_ADMIN};
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        msg_Role role = roles[i];
+        if (role == msg_Role_DRIVER && !made->has_seats)
+            continue;
         // TLS keeps the token secret, and its certificate is unlikely to name loopback.
         bool stays_here = role == msg_Role_ADMIN && !net->certificate;
         printf("%s: %s/#token=%s\n", role_names[role],

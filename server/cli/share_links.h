@@ -6,6 +6,7 @@
 #include "store/issuer.h"
 
 typedef struct share_links {
+    bool has_seats; ///< without which a driver's link is of no use
     token_secret secrets[ROLE_COUNT];
 } share_links;
 

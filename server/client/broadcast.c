@@ -26,6 +26,7 @@ void clients_destroy(client_list *clients)
     }
     map_free(&clients->remote);
     buffer_free(&clients->feed);
+    arena_free(&clients->followers.memory);
     drop_encoded(clients);
 }
 
@@ -66,7 +67,7 @@ bool clients_want_snapshots(const client_list *clients)
 {
     EACH_CLIENT(each, clients)
     {
-        if (each->subscription.snapshot_rate > 0)
+        if (each->subscription.snapshot_rate > 0 && !each->is_follower)
             return true;
     }
     return false;
@@ -184,7 +185,8 @@ uint32_t broadcast_snapshots(client_list *clients, const ticker *clock)
     streams_send(&clients->streams, clients->world, clock);
     EACH_CLIENT(each, clients)
     {
-        if (!each->stream.group && ticker_fires_at(clock, each->subscription.snapshot_rate))
+        if (!each->stream.group && !each->is_follower &&
+            ticker_fires_at(clock, each->subscription.snapshot_rate))
             dropped +=
                 send_queue_push_snapshot(&each->send_queue, get_snapshot(clients, each->encoding));
     }

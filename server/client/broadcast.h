@@ -5,6 +5,13 @@
 #include "client/stream_group.h"
 #include "client/welcome.h"
 
+/// For followers.c.
+typedef struct follower_feed {
+    uint32_t count;
+    msg_Records pending; ///< its tick is the last that they were told
+    arena memory;        ///< of that
+} follower_feed;
+
 typedef struct client_list {
     const world *world;
     const char *world_name;
@@ -16,6 +23,7 @@ typedef struct client_list {
     welcome_cache welcomes;                    ///< kept until the world changes
     message_buffer *snapshots[ENCODING_COUNT]; ///< likewise
     stream_groups streams;
+    follower_feed followers;
 
     // For a world that other nodes relay, and for a replica.
     LIST_HEAD(, peer_state) peers; ///< the newest first

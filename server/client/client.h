@@ -87,11 +87,13 @@ struct client {
     char name[MAX_CLIENT_NAME_BYTES + 1];
     subscription subscription;
     stream_cursor stream;
+    bool is_follower; ///< so it gets records, and none of the snapshots that it subscribes to
     block_reason blocked_by;
     request *in_progress;  ///< its step or its job, or NULL
     uint32_t held_replies; ///< that wait for the journal
     msg_Resend resent;     ///< which of its commands an earlier connection may have brought
     rate_limiter say_limit;
+    rate_limiter input_limit, sit_limit;
     rate_limiter time_limit; ///< on the time that its commands take
 };
 

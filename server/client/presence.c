@@ -11,6 +11,8 @@ enum {
 typedef struct remote_client {
     uint32_t id;
     char name[MAX_CLIENT_NAME_BYTES + 1];
+    char identity[MAX_IDENTITY_BYTES + 1];
+    msg_Role role;
     const struct client *peer; ///< that has told of it
 } remote_client;
 
@@ -24,9 +26,16 @@ static bool put_remote(client_list *clients, msg_Client who, const struct client
 {
     remote_client *remote = map_ensure(&clients->remote, MAP_KEY(who.id), sizeof *remote);
     bool is_new = !remote->peer;
-    *remote = (remote_client){who.id, .peer = peer};
+    *remote = (remote_client){who.id, .role = who.role, .peer = peer};
+    snprintf(remote->identity, sizeof remote->identity, "%s", span_of(who.identity).data);
     snprintf(remote->name, sizeof remote->name, "%s", span_of(who.name).data);
     return is_new;
+}
+
+static msg_Client describe_remote(const remote_client *remote, arena *memory)
+{
+    return (msg_Client){remote->id, arena_copy_text(memory, remote->name),
+                        arena_copy_text(memory, remote->identity), remote->role};
 }
 
 /// Adds to `joined` those that this peer has told of, or all if it is NULL.
@@ -35,14 +44,23 @@ static void list_remote(const client_list *clients, const struct client *peer, m
 {
     MAP_EACH (remote_client, each, &clients->remote) {
         if (!peer || each->peer == peer)
-            *LIST_APPEND(list->joined, memory) =
-                (msg_Client){each->id, arena_copy_text(memory, each->name)};
+            *LIST_APPEND(list->joined, memory) = describe_remote(each, memory);
     }
 }
 
 static msg_Client describe(const struct client *client)
 {
-    return (msg_Client){client->id, client->name};
+    return (msg_Client){client->id, client->name, client->permissions.identity,
+                        client->permissions.role};
+}
+
+bool presence_find(const client_list *clients, uint32_t id, msg_Client *found, arena *memory)
+{
+    const struct client *local = clients_find(clients, id);
+    const remote_client *remote = find_remote(clients, id);
+    if (local || remote)
+        *found = local ? describe(local) : describe_remote(remote, memory);
+    return local || remote;
 }
 
 static void send_to_subscribers(client_list *clients, msg_ServerMessage message,

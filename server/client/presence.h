@@ -13,6 +13,9 @@ void presence_left(client_list *clients, const struct client *client);
 
 bool presence_rename(client_list *clients, struct client *client, span name, failure *why);
 
+/// Describes a client on any node, unless there is none with this id.
+bool presence_find(const client_list *clients, uint32_t id, msg_Client *found, arena *memory);
+
 /// Tells a new subscriber who is there.
 void presence_send_list(const client_list *clients, struct client *subscriber);
 

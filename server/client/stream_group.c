@@ -203,6 +203,8 @@ static bool is_in_step(const stream_cursor *cursor, uint64_t sequence)
 static bool is_ready(struct client *client, uint32_t window)
 {
     take_ack(client);
+    if (client->is_follower)
+        return false;
     const stream_cursor *cursor = &client->stream;
     uint32_t queued = send_queue_paced_count(&client->send_queue);
     if (is_in_step(cursor, cursor->group->encoder.sequence))

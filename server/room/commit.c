@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "client/followers.h"
+#include "client/presence.h"
+#include "proto/protobuf.h"
 #include "room/dedup.h"
 #include "room/record.h"
 #include "room/replies.h"
@@ -14,7 +17,8 @@ static bool apply(command_context *context, change what)
 {
     if (!what.command) {
         release_held_joints(context);
-        return context->changes->removed_joints.count > 0;
+        release_seat(context);
+        return context->changes->removed_joints.count + context->changes->seats.count > 0;
     }
     bool ok = !what.is_refused && command_apply(context, what.command);
     return ok || (what.due && failure_within(context->convert.why, "schedule"));
@@ -42,6 +46,18 @@ static void send_outcomes(struct room *room, const command_context *context, cha
     }
 }
 
+/// The sender of a schedule may have left, and the ids in a recording are nobody's here.
+static void name_sender(const struct room *room, uint32_t id, const char *player,
+                        msg_Changes *changes, arena *memory)
+{
+    bool is_known = id != 0 || span_of(player).size > 0;
+    if (!is_known || !changes || protobuf_is_empty(&msg_Changes_schema, changes))
+        return;
+    changes->has_sender = true;
+    if (room->mode == ROOM_REPLAY || !presence_find(&room->clients, id, &changes->sender, memory))
+        changes->sender = (msg_Client){.identity = player};
+}
+
 bool room_commit(struct room *room, command_context *context, change what)
 {
     bool ok = apply(context, what);
@@ -56,6 +72,9 @@ bool room_commit(struct room *room, command_context *context, change what)
     }
     if (what.req)
         room->changed_at = uv_hrtime();
+    if (ok && what.command)
+        name_sender(room, context->sender, context->player, context->changes,
+                    context->convert.memory);
     broadcast_changes(&room->clients, ok && !what.defers_broadcast ? context->changes : NULL);
     send_outcomes(room, context, what, ok);
     return ok;
@@ -64,13 +83,16 @@ bool room_commit(struct room *room, command_context *context, change what)
 bool room_apply_record(struct room *room, const msg_Record *record, arena *memory, failure *why)
 {
     msg_Changes changes = {0};
+    if (!record_is_hash(record)) // the room makes its own
+        followers_add_record(&room->clients, *record);
     bool ok = apply_record(&room->sim, record, &changes, memory, why);
+    name_sender(room, record->sender, record->player, &changes, memory);
     if (!record_is_hash(record))
         broadcast_changes(&room->clients, &changes);
     return ok;
 }
 
-void room_release_joints(struct room *room, uint32_t client_id)
+void room_release_client(struct room *room, uint32_t client_id)
 {
     arena memory = {0};
     msg_Changes changes = {0};
@@ -80,7 +102,7 @@ void room_release_joints(struct room *room, uint32_t client_id)
     arena_free(&memory);
 }
 
-void room_release_orphaned_joints(struct room *room)
+void room_release_orphans(struct room *room)
 {
     arena memory = {0};
     const rw_world *physics = room->sim.world.physics;
@@ -90,7 +112,12 @@ void room_release_orphaned_joints(struct room *room)
         rw_joint_def def;
         if (rw_world_read_joint(physics, ids.items[i], &def, NULL) == RW_OK && def.holder != 0 &&
             !clients_find(&room->clients, def.holder))
-            room_release_joints(room, def.holder);
+            room_release_client(room, def.holder);
+    }
+    const seat_table *seats = &room->sim.world.seats;
+    for (size_t i = 0; i < seats->count; i++) {
+        if (seats->items[i].driver != 0 && !clients_find(&room->clients, seats->items[i].driver))
+            room_release_client(room, seats->items[i].driver);
     }
     arena_free(&memory);
 }
@@ -122,7 +149,10 @@ void room_replace(struct room *room, struct sim sim)
     uint32_t last_id = room->sim.world.schedules.last_id;
     if (room->mode == ROOM_LIVE && sim.world.schedules.last_id < last_id)
         sim.world.schedules.last_id = last_id;
-    if (!sim.sessions) { // only one that comes from the store has its own
+    bool is_from_store = sim.sessions != NULL;
+    if (room->mode == ROOM_LIVE && !is_from_store)
+        seats_hand_over(&sim.world.seats, &room->sim.world.seats);
+    if (!is_from_store) {
         sim.sessions = room->sim.sessions;
         room->sim.sessions = NULL;
     }

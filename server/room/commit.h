@@ -6,7 +6,8 @@
 
 /// A command that is to be applied, and where it comes from.
 typedef struct change {
-    /// For a schedule, its batch. NULL releases the drag joints of the context's sender.
+    /// For a schedule, its batch. NULL releases the drag joints and the seat of the context's
+    /// sender.
     const msg_ClientMessage *command;
     request *req;            ///< if a client has just sent it
     const schedule_ref *due; ///< if it is a schedule, which is recorded even if it is refused
@@ -21,11 +22,11 @@ bool room_commit(struct room *room, command_context *context, change what);
 /// For a replay and a replica: applies what another room has committed, as apply_record does.
 bool room_apply_record(struct room *room, const msg_Record *record, arena *memory, failure *why);
 
-/// Removes the drag joints of a client that has left.
-void room_release_joints(struct room *room, uint32_t client_id);
+/// Removes the drag joints of a client that has left, and empties its seat.
+void room_release_client(struct room *room, uint32_t client_id);
 
 /// The same for all clients that are not there, as after a restart.
-void room_release_orphaned_joints(struct room *room);
+void room_release_orphans(struct room *room);
 
 /// Tells the senders that what they scheduled will not happen.
 void room_drop_schedules(struct room *room, const char *reason);
@@ -33,7 +34,8 @@ void room_drop_schedules(struct room *room, const char *reason);
 /// Takes over the first sim of a room that has none yet.
 void room_install(struct room *room, struct sim sim);
 
-/// Puts another sim in the place of the room's, and drops what was scheduled.
+/// Puts another sim in the place of the room's, and drops what was scheduled. Drivers keep their
+/// seats, if it has those.
 void room_replace(struct room *room, struct sim sim);
 
 /// The same with a world from sim_load_origin, which gets the old one's pace. It leaves `fresh`

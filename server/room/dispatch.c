@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "client/followers.h"
 #include "client/presence.h"
 #include "room/commit.h"
 #include "room/dedup.h"
+#include "room/drivers.h"
 #include "room/handlers.h"
 #include "room/record.h"
 #include "room/replies.h"
@@ -282,6 +284,7 @@ static bool admit(const struct room *room, const request *req, const command *ki
     if (room->mode == ROOM_REPLAY && kind->is_recorded && !kind->sets_only_pace)
         return refuse_in_replay(why);
     return (!command_is_change(kind) || room_is_writable(room, why)) &&
+           drivers_admit(room, req, why) &&
            watchdog_admits(room, client_as_player(req->sender), &req->message, why);
 }
 
@@ -331,9 +334,10 @@ static void add_client(struct room *room, struct client *client)
 
 static void remove_client(struct room *room, struct client *client)
 {
+    followers_remove(&room->clients, client);
     clients_remove(&room->clients, client);
     if (room->mode == ROOM_LIVE)
-        room_release_joints(room, client->id);
+        room_release_client(room, client->id);
     presence_left(&room->clients, client);
     if (client->held_replies > 0)
         replies_drop(room, client);

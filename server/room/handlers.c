@@ -1,5 +1,6 @@
 #include "room/handlers.h"
 
+#include "client/followers.h"
 #include "client/presence.h"
 #include "proto/json.h"
 #include "room/commit.h"
@@ -41,6 +42,27 @@ static bool handle_subscribe(struct room *room, request *req, command_context *c
         presence_send_list(&room->clients, req->sender);
     event_filter_free(&current->events);
     *current = wanted;
+    return true;
+}
+
+static bool handle_follow(struct room *room, request *req, command_context *context)
+{
+    const msg_Follow *given = &req->message.follow;
+    failure *why = context->convert.why;
+    context->reply = (msg_Reply){.which_result = msg_Reply_id_tag, .id = req->sender->id};
+    if (given->stop) {
+        followers_remove(&room->clients, req->sender);
+        return true;
+    }
+    if (given->simulation != RW_SIMULATION_VERSION)
+        return fail_field(why, "simulation", "is %u, but this server computes with version %d",
+                          given->simulation, RW_SIMULATION_VERSION);
+    if (room->mode == ROOM_REPLAY && room->playback->shows_motion)
+        return fail(why, FAILURE_UNAVAILABLE, "this recording is of another simulation version");
+    buffer checkpoint = {0};
+    checkpoint_save(&room->sim, &checkpoint);
+    followers_add(&room->clients, req->sender, buffer_span(&checkpoint));
+    buffer_free(&checkpoint);
     return true;
 }
 
@@ -159,6 +181,7 @@ static bool handle_delete_world(struct room *room, request *req, command_context
 static room_handler *const handlers[] = {
     [msg_ClientMessage_inspect_tag] = handle_inspect,
     [msg_ClientMessage_subscribe_tag] = handle_subscribe,
+    [msg_ClientMessage_follow_tag] = handle_follow,
     [msg_ClientMessage_set_name_tag] = handle_set_name,
     [msg_ClientMessage_say_tag] = handle_say,
     [msg_ClientMessage_resend_tag] = handle_resend,

@@ -269,7 +269,7 @@ static struct room *start(server_context *server, const char *name, room_def def
     if (server->journal_writer)
         room->journal = journal_open(server->journal_writer, name, def.last_entry, turns, saved);
     if (def.last_entry > 0) {
-        room_release_orphaned_joints(room);
+        room_release_orphans(room);
         room_apply_due(room);
     }
     if (room->journal)

@@ -53,7 +53,7 @@ static void roll_back(struct room *room)
                     rw_world_tick(recovered.world.physics));
         hand_over_schedules(room, &recovered.world.schedules);
         room_replace(room, recovered);
-        room_release_orphaned_joints(room);
+        room_release_orphans(room);
     } else {
         log_error(room->name, "cannot go back to its last durable state: %s",
                   failure_describe(&why).text);

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/random.h"
+#include "client/followers.h"
 #include "proto/protobuf.h"
 #include "sim/checkpoint.h"
 #include "store/recording.h"
@@ -55,6 +56,7 @@ static void add_to_all(struct room *room, msg_Record *record, const msg_SessionN
                        entry_kind kind)
 {
     replicate_record(&room->clients, record);
+    followers_add_record(&room->clients, *record);
     add_to_recording(room, record);
     add_to_journal(room, record, note, kind, NULL);
 }
@@ -131,12 +133,13 @@ void record_begin_run(struct room *room)
 static void add_public_checkpoint(struct room *room, uint64_t tick)
 {
     compact_free(&room->motion);
-    if (!room->recording && !has_replicas(&room->clients))
+    if (!room->recording && !has_replicas(&room->clients) && room->clients.followers.count == 0)
         return;
     buffer checkpoint = {0};
     checkpoint_save(&room->sim, &checkpoint);
     msg_Record record = {tick, RECORD_ENTRY(checkpoint, buffer_span(&checkpoint))};
     replicate_record(&room->clients, &record);
+    followers_add_record(&room->clients, record);
     add_to_recording(room, &record);
     buffer_free(&checkpoint);
 }

@@ -1,5 +1,6 @@
-/// Hands a room's records to its journal, its recording and its replicas, where it has them. If a
-/// write to the recording fails, that ends there with an error in the log, and the world goes on.
+/// Hands a room's records to its journal, its recording, its replicas and its followers, where it
+/// has them. If a write to the recording fails, that ends there with an error in the log, and the
+/// world goes on.
 #ifndef SERVER_ROOM_RECORD_H
 #define SERVER_ROOM_RECORD_H
 
@@ -14,7 +15,8 @@ enum {
 
 static inline bool room_keeps_records(const struct room *room)
 {
-    return room->journal || room->recording || has_replicas(&room->clients);
+    return room->journal || room->recording || has_replicas(&room->clients) ||
+           room->clients.followers.count > 0;
 }
 
 /// For room_commit. Only the journal gets the note, which may be NULL.

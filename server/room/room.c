@@ -1,5 +1,6 @@
 #include "room/room.h"
 
+#include "client/followers.h"
 #include "room/replication.h"
 
 void room_def_free(room_def *def)
@@ -20,6 +21,7 @@ void room_lock(struct room *room)
 void room_unlock(struct room *room)
 {
     replication_flush(&room->clients, &room->sim);
+    followers_flush(&room->clients);
     uv_mutex_unlock(&room->lock);
 }
 

@@ -130,7 +130,7 @@ struct room {
 
 void room_lock(struct room *room);
 
-/// It first sends the replicas what has happened under the lock.
+/// It first sends the replicas and the followers what has happened under the lock.
 void room_unlock(struct room *room);
 
 /// Needs no lock, and fails if the room is borrowed already. Until it is given back, it lasts even

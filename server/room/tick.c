@@ -39,7 +39,7 @@ static void apply_schedule(struct room *room, const scheduled_batch *due)
     if (is_limited && has_time)
         rate_limiter_charge(&room->schedules_time, now, 4 * (thread_time() - start));
     if (context.sender && changes.joints.count > 0 && !clients_find(&room->clients, context.sender))
-        room_release_joints(room, context.sender);
+        room_release_client(room, context.sender);
     arena_free(&memory);
 }
 

@@ -28,24 +28,24 @@ static bool read_world(const char *given, const char *own, bool is_confined, tok
 static bool read_terms(const msg_CreateToken *given, const permissions *sender, token *made,
                        failure *why)
 {
-    span seat = span_of(given->seat), label = span_of(given->label);
+    span only_seat = span_of(given->seat), label = span_of(given->label);
     uint32_t seconds = given->has_seconds ? given->seconds : DEFAULT_TOKEN_SECONDS;
-    if (!check_size(why, "seat", seat.size, MAX_SEAT_NAME_BYTES) ||
+    if (!check_size(why, "seat", only_seat.size, MAX_SEAT_NAME_BYTES) ||
         !check_size(why, "label", label.size, MAX_TOKEN_LABEL_BYTES))
         return false;
-    *made = (token){.role = given->role || seat.size == 0 ? given->role : msg_Role_DRIVER,
+    *made = (token){.role = given->role || only_seat.size == 0 ? given->role : msg_Role_DRIVER,
                     .is_shared = given->shared,
                     .expires = time(NULL) + seconds};
     if (!made->role)
         return fail_field(why, "role", "must be VIEWER, DRIVER, PLAYER or ADMIN");
-    if (seat.size > 0 && !role_is_owner(made->role))
+    if (only_seat.size > 0 && !role_is_owner(made->role))
         return fail_field(why, "seat", "is only for a driver or a player");
     if (seconds < 1 || seconds > MAX_TOKEN_SECONDS)
         return fail_field(why, "seconds", "must be from 1 to %d, but is %u", MAX_TOKEN_SECONDS,
                           seconds);
     if (sender->expires && sender->expires < made->expires)
         made->expires = sender->expires;
-    memcpy(made->seat, seat.data, seat.size);
+    memcpy(made->seat, only_seat.data, only_seat.size);
     memcpy(made->label, label.data, label.size);
     return true;
 }

@@ -27,8 +27,19 @@ static msg_Body describe_body(command_context *context, uint32_t id, bool with_s
     converter c = context->convert;
     c.omits_shapes = !with_shape;
     msg_Body body = write_body(&c, source->physics, id);
-    body.owner = arena_copy_text(context->convert.memory, owners_get(&source->owners, id));
+    WRITE_TEXTS(&context->convert, source, &body);
     return body;
+}
+
+static bool check_data(const command_context *context, const char *data)
+{
+    return check_size(context->convert.why, "data", span_of(data).size, MAX_DATA_BYTES);
+}
+
+static void set_texts(world *changed, uint32_t id, const char *owner, const char *data)
+{
+    texts_set(&changed->owners, changed->physics, id, owner);
+    texts_set(&changed->data, changed->physics, id, data);
 }
 
 bool apply_impulse(command_context *context, const msg_ClientMessage *message)
@@ -62,6 +73,7 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     rw_world *physics = context->world->physics;
     rw_body_def def;
     if (!check_body_limit(context) || !check_may_give_owner(context, 0, message->spawn.owner) ||
+        !check_data(context, message->spawn.data) ||
         !check_may_give_id(context, message->spawn.id, context->world->last_id) ||
         !read_body(c, &message->spawn, &def) || !check_shape_size(context, &def.shape) ||
         !engine_ok(c, rw_world_add_body(physics, &def, &context->reply.id, &c->error)))
@@ -69,7 +81,7 @@ bool apply_spawn(command_context *context, const msg_ClientMessage *message)
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
     name_index_add(&context->world->names, message->spawn.name, context->reply.id);
-    owners_set(&context->world->owners, physics, context->reply.id, message->spawn.owner);
+    set_texts(context->world, context->reply.id, message->spawn.owner, message->spawn.data);
     note_added_body(context, context->reply.id);
     ANNOUNCE(context, added, describe_body(context, context->reply.id, true));
     return true;
@@ -111,7 +123,8 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     rw_body_def def;
     if (!engine_ok(c, rw_world_read_body(physics, change->id, &def, &c->error)) ||
         !check_may_touch(context, "id", change->id) ||
-        !check_may_give_owner(context, change->id, change->owner))
+        !check_may_give_owner(context, change->id, change->owner) ||
+        !check_data(context, change->data))
         return false;
     bool was_character = def.character.enabled;
     def.asleep = false;
@@ -124,7 +137,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     if (!engine_ok(c, rw_world_write_body(physics, &def, &c->error)))
         return false;
     name_index_add(&context->world->names, change->name, change->id);
-    owners_set(&context->world->owners, physics, change->id, change->owner);
+    set_texts(context->world, change->id, change->owner, change->data);
     note_changed_body(context, change->id,
                       change->position.count > 0 || change->which_shape || change->has_disabled);
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
@@ -187,7 +200,7 @@ static msg_SoftBody describe_soft_body(command_context *context, uint32_t id)
 {
     const world *source = context->world;
     msg_SoftBody body = write_soft_body(&context->convert, source->physics, id);
-    body.owner = arena_copy_text(context->convert.memory, owners_get(&source->owners, id));
+    WRITE_TEXTS(&context->convert, source, &body);
     return body;
 }
 
@@ -197,6 +210,7 @@ static bool spawn_soft(command_context *context, const msg_ClientMessage *messag
     const msg_SoftBody *requested = &message->spawn_soft;
     rw_soft_def def;
     if (!check_body_limit(context) || !check_may_give_owner(context, 0, requested->owner) ||
+        !check_data(context, requested->data) ||
         !check_may_give_id(context, requested->id, context->world->last_id) ||
         !read_soft_body(c, requested, &def) || !check_node_limit(context, &def) ||
         !check_may_attach(context, "attachments", def.attachments, def.attachment_count) ||
@@ -205,8 +219,7 @@ static bool spawn_soft(command_context *context, const msg_ClientMessage *messag
         return false;
     context->reply.which_result = msg_Reply_id_tag;
     context->world->last_id = context->reply.id;
-    owners_set(&context->world->owners, context->world->physics, context->reply.id,
-               requested->owner);
+    set_texts(context->world, context->reply.id, requested->owner, requested->data);
     note_added_body(context, context->reply.id);
     ANNOUNCE(context, added_soft, describe_soft_body(context, context->reply.id));
     return true;
@@ -220,11 +233,12 @@ static bool change_soft(command_context *context, const msg_ClientMessage *messa
     rw_soft_def def;
     rw_soft_change change;
     if (!engine_ok(c, rw_world_read_soft_body(physics, requested->id, &def, &c->error)) ||
-        !check_may_touch(context, "id", requested->id) ||
+        !check_may_touch(context, "id", requested->id) || !check_data(context, requested->data) ||
         !read_soft_change(c, requested, &def.settings, &change) ||
         !check_may_attach(context, "attach", change.attach, change.attach_count) ||
         !engine_ok(c, rw_world_change_soft_body(physics, requested->id, &change, &c->error)))
         return false;
+    set_texts(context->world, requested->id, NULL, requested->data);
     note_changed_body(context, requested->id, true);
     ANNOUNCE(context, changed_soft, *requested);
     if (span_of(requested->layer).size > 0) // as for a rigid body

@@ -11,7 +11,8 @@
 #include "sim/handlers.h"
 
 enum {
-    CHECKPOINT_FORMAT = 1,
+    CHECKPOINT_FORMAT = 2,
+    PLAIN_FORMAT = 1, ///< of a world without seats and data, which older versions can thus read
     /// Once decoded, lists may take this many times their bytes, and this much more. A body is the
     /// worst case, at some 30 bytes for a struct of under 1,000.
     DECODED_GROWTH = 40,
@@ -47,13 +48,21 @@ static void append_shape(world *source, converter *c, uint32_t id, buffer *out)
     memcpy(cached->bytes, out->data + start, size);
 }
 
+/// The seats are saved apart from it, with what they hold.
+static msg_Scene describe_without_seats(const world *source, converter *c)
+{
+    msg_Scene scene = world_describe(source, c);
+    scene.seats.count = 0;
+    return scene;
+}
+
 /// Two encoded messages in a row read as one that has the fields of both.
 static void encode_scene(world *source, buffer *out)
 {
     arena memory = {0};
     converter c = world_converter(source, &memory, NULL);
     c.omits_shapes = true;
-    msg_Scene scene = world_describe(source, &c);
+    msg_Scene scene = describe_without_seats(source, &c);
     buffer body = {0};
     for (size_t i = 0; i < scene.bodies.count; i++) {
         body.size = 0;
@@ -112,6 +121,8 @@ static msg_SavedWorld save(const struct sim *sim, arena *memory)
     free(progress);
     authors_save(source, &saved, memory);
     save_schedules(&source->schedules, &saved, memory);
+    converter c = world_converter(source, memory, NULL);
+    seats_save(&source->seats, &saved, &c);
     return saved;
 }
 
@@ -133,8 +144,9 @@ static void encode(struct sim *sim, const sessions *with, bool is_last, buffer *
     encode_scene(&sim->world, &scene);
     protobuf_append_field(msg_SavedWorld_scene_tag, buffer_span(&scene), &content);
     protobuf_encode(&msg_SavedWorld_schema, &saved, &content);
+    bool is_plain = saved.seats.count == 0 && !texts_any(&sim->world.data, sim->world.physics);
     msg_Checkpoint envelope = {
-        .format = CHECKPOINT_FORMAT,
+        .format = is_plain ? PLAIN_FORMAT : CHECKPOINT_FORMAT,
         .engine_version = SIMULATION_VERSION_TEXT,
         .world = buffer_span(&content),
     };
@@ -219,7 +231,9 @@ static bool load(struct sim *loaded, const msg_SavedWorld *saved, uint32_t versi
     buffer_append(&loaded->origin, saved->origin.data, saved->origin.size);
     if (saved->has_sessions)
         loaded->sessions = sessions_load(&saved->sessions);
+    converter c = world_converter(&loaded->world, NULL, why);
     bool ok = load_progress(&loaded->world, saved, why) &&
+              seats_load(&loaded->world.seats, saved, options.keeps_holders, &c) &&
               load_schedules(&loaded->world.schedules, saved, why) &&
               (version != RW_SIMULATION_VERSION || check_hash(&loaded->world, saved->hash, why));
     if (!ok)
@@ -279,7 +293,7 @@ bool sim_copy(struct sim *copy, const struct sim *source, failure *why)
     arena memory = {0};
     msg_SavedWorld saved = save(source, &memory);
     converter c = world_converter(&source->world, &memory, NULL);
-    saved.scene = world_describe(&source->world, &c);
+    saved.scene = describe_without_seats(&source->world, &c);
     bool ok = load(copy, &saved, RW_SIMULATION_VERSION, (world_options){0}, why);
     arena_free(&memory);
     return ok;

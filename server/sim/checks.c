@@ -19,7 +19,7 @@ static bool within(failure *why, const char *field)
 
 bool check_may_touch(const command_context *context, const char *field, uint32_t body)
 {
-    const char *owner = context->player ? owners_get(&context->world->owners, body) : NULL;
+    const char *owner = context->player ? texts_get(&context->world->owners, body) : NULL;
     if (!owner || strcmp(owner, context->player) == 0 ||
         !body_exists(context->world->physics, body))
         return true;
@@ -44,7 +44,7 @@ bool check_may_give_owner(const command_context *context, uint32_t body, const c
     if (strcmp(owner, context->player) != 0)
         fail(why, FAILURE_FORBIDDEN, "a player can give only its own identity, which is \"%s\"",
              context->player);
-    else if (body != 0 && !owners_get(&context->world->owners, body))
+    else if (body != 0 && !texts_get(&context->world->owners, body))
         fail(why, FAILURE_FORBIDDEN, "a player cannot take a body that is everybody's");
     else
         return true;

@@ -26,6 +26,10 @@ static const command commands[] = {
     COMMAND(remove_joint) = {PLAYER, CHANGE(apply_remove_joint)},
     COMMAND(spawn_soft) = {PLAYER, CHANGE(apply_spawn_soft), .takes_memory = true},
     COMMAND(change_soft) = {PLAYER, CHANGE(apply_change_soft)},
+    COMMAND(input) = {DRIVER, CHANGE(apply_input)},
+    COMMAND(add_seat) = {ADMIN, CHANGE(apply_add_seat), .takes_memory = true},
+    COMMAND(remove_seat) = {ADMIN, CHANGE(apply_remove_seat)},
+    COMMAND(set_data) = {ADMIN, CHANGE(apply_set_data)},
     COMMAND(add_layer) = {ADMIN, CHANGE(apply_add_layer), .takes_memory = true},
     COMMAND(set_layer_rule) = {ADMIN, CHANGE(apply_set_layer_rule)},
     COMMAND(set_material) = {ADMIN, CHANGE(apply_set_material), .takes_memory = true},
@@ -34,6 +38,7 @@ static const command commands[] = {
     COMMAND(pause) = {ADMIN, CHANGE(apply_pause), .sets_only_pace = true},
     COMMAND(set_speed) = {ADMIN, CHANGE(apply_set_speed), .sets_only_pace = true},
 
+    COMMAND(sit) = {DRIVER, .handler = apply_sit, .is_recorded = true},
     COMMAND(batch) = {PLAYER, .handler = apply_batch, .is_recorded = true},
     COMMAND(schedule) = {PLAYER, .handler = apply_schedule, .is_recorded = true,
                          .takes_memory = true},
@@ -47,11 +52,13 @@ static const command commands[] = {
     COMMAND(ray_casts) = {VIEWER, .handler = query_ray_casts},
     COMMAND(shape_cast) = {VIEWER, .handler = query_shape_cast},
     COMMAND(overlap) = {VIEWER, .handler = query_overlap},
+    COMMAND(ping) = {VIEWER, .handler = do_nothing},
     // client_submit takes all but one that is padded to a large size.
     COMMAND(ack) = {VIEWER, .handler = do_nothing, .has_no_reply = true},
 
     // room/handlers.c has the handlers of these.
     COMMAND(subscribe) = {VIEWER},
+    COMMAND(follow) = {VIEWER},
     COMMAND(set_name) = {VIEWER},
     COMMAND(say) = {DRIVER, .reaches_clients = true},
     COMMAND(resend) = {VIEWER},
@@ -108,9 +115,10 @@ static bool takes_memory_itself(const msg_ClientMessage *message)
 {
     switch (message->which_command) {
     case msg_ClientMessage_change_body_tag:
-        return message->change_body.which_shape != 0 || ENABLES(message->change_body);
+        return message->change_body.which_shape != 0 || ENABLES(message->change_body) ||
+               span_of(message->change_body.data).size > 0;
     case msg_ClientMessage_change_soft_tag:
-        return ENABLES(message->change_soft);
+        return ENABLES(message->change_soft) || span_of(message->change_soft.data).size > 0;
     case msg_ClientMessage_change_joint_tag:
         return ENABLES(message->change_joint);
     case msg_ClientMessage_reset_tag:

@@ -11,8 +11,18 @@ command_handler apply_spawn_soft, apply_change_soft;
 // joint_commands.c
 command_handler apply_add_joint, apply_change_joint, apply_remove_joint;
 
+/// For a body that is given by an id or by a name. Leaves `found` as it is if neither is given.
+bool find_body(command_context *context, const char *name_field, uint32_t id, const char *name,
+               uint32_t *found);
+
 /// Removes the drag joints that the sender added.
 void release_held_joints(command_context *context);
+
+// seat_commands.c
+command_handler apply_add_seat, apply_remove_seat, apply_sit, apply_input, apply_set_data;
+
+/// Empties the sender's seat, if it has one.
+void release_seat(command_context *context);
 
 // world_commands.c
 command_handler apply_add_layer, apply_set_layer_rule, apply_set_material, apply_set_material_pair;

@@ -6,9 +6,8 @@
 #include "sim/checks.h"
 #include "sim/convert/joint.h"
 
-/// Leaves `found` as it is if neither an id nor a name is given.
-static bool find_body(command_context *context, const char *name_field, uint32_t id,
-                      const char *name, uint32_t *found)
+bool find_body(command_context *context, const char *name_field, uint32_t id, const char *name,
+               uint32_t *found)
 {
     failure *why = context->convert.why;
     if (span_of(name).size == 0) {

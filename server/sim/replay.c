@@ -79,6 +79,12 @@ static void note_subjects(const replay *run, const msg_ClientMessage *message)
         note_body(run, message->change_soft.id);
         note_attached(run, message->change_soft.attach.items, message->change_soft.attach.count);
         break;
+    case msg_ClientMessage_add_seat_tag:
+        for (size_t i = 0; i < message->add_seat.inputs.count; i++) {
+            note_body(run, message->add_seat.inputs.items[i].body);
+            note_joint(run, message->add_seat.inputs.items[i].joint);
+        }
+        break;
     default:
         break;
     }
@@ -158,6 +164,7 @@ static bool replay_left(const replay *run)
     command_context context = world_context(&run->sim->world, run->changes, run->memory, run->why);
     context.sender = run->record->left;
     release_held_joints(&context);
+    release_seat(&context);
     return true;
 }
 

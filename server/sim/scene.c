@@ -191,6 +191,16 @@ static bool load_bodies_and_joints(loader target, const msg_Scene *scene, failur
            attach_late(target, scene, why) && load_numbered(target, scene, &joints, 1, why);
 }
 
+static bool load_seats_and_data(loader target, const msg_Scene *scene, failure *why)
+{
+    bool ok = check_size(why, "data", span_of(scene->data).size, MAX_WORLD_DATA_BYTES);
+    if (ok)
+        texts_set(&target.world->data, target.world->physics, THE_WORLD, scene->data);
+    for (size_t i = 0; ok && i < scene->seats.count; i++)
+        ok = APPLY(target, add_seat, scene->seats.items[i], "seats", i, why);
+    return ok;
+}
+
 bool check_dimension(uint32_t dimension, failure *why)
 {
     return (dimension >= RW_MIN_DIMENSION && dimension <= rw_highest_dimension()) ||
@@ -252,7 +262,7 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
     loader target = {loaded, options.limits, options.keeps_holders};
     bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
               load_layers(target, scene, why) && load_materials(target, scene, why) &&
-              load_bodies_and_joints(target, scene, why);
+              load_bodies_and_joints(target, scene, why) && load_seats_and_data(target, scene, why);
     if (!ok)
         world_free(loaded);
     return ok;

@@ -20,7 +20,8 @@ typedef struct redo_entry {
 
 typedef struct savepoint {
     rw_snapshot *physics;
-    owner_table owners;
+    body_texts owners, data;
+    seat_table seats;
     uint32_t last_id, last_joint_id;
     bool has_authors;
 
@@ -51,8 +52,13 @@ static savepoint *take_savepoint(world *self)
 {
     uint64_t start = now(self);
     savepoint *point = allocate(sizeof *point);
-    *point = (savepoint){rw_world_take_snapshot(self->physics), owners_copy(&self->owners),
-                         self->last_id, self->last_joint_id, .has_authors = self->has_authors};
+    *point = (savepoint){rw_world_take_snapshot(self->physics),
+                         texts_copy(&self->owners),
+                         texts_copy(&self->data),
+                         seats_copy(&self->seats),
+                         self->last_id,
+                         self->last_joint_id,
+                         .has_authors = self->has_authors};
     uint64_t limit = REDO_PER_SNAPSHOT * cost_since(self, start);
     point->redo_limit = limit < MAX_REDO_TIME ? limit : MAX_REDO_TIME;
     return point;
@@ -61,7 +67,9 @@ static savepoint *take_savepoint(world *self)
 /// Leaves its snapshot to the caller.
 static void free_savepoint(savepoint *point)
 {
-    owners_free(&point->owners);
+    texts_free(&point->owners);
+    texts_free(&point->data);
+    seats_free(&point->seats);
     arena_free(&point->memory);
     buffer_free(&point->encoded);
     free(point);
@@ -115,7 +123,7 @@ bool world_apply(command_context *context, command_handler *handler,
 bool world_step_monitored(world *self, rw_monitor *monitor, void *context)
 {
     uint64_t start = self->savepoint ? now(self) : 0;
-    bool is_whole = rw_world_step_monitored(self->physics, monitor, context);
+    bool is_whole = seats_step(&self->seats, self->physics, monitor, context);
     if (self->savepoint)
         append(self, (redo_entry){0}, start);
     return is_whole;
@@ -130,7 +138,7 @@ void world_step(world *self)
 static void redo(world *self, const redo_entry *entry)
 {
     if (!entry->handler) {
-        rw_world_step(self->physics);
+        seats_step(&self->seats, self->physics, NULL, NULL);
         return;
     }
     arena memory = {0};
@@ -146,14 +154,22 @@ static void redo(world *self, const redo_entry *entry)
     arena_free(&memory);
 }
 
+static void free_tables(world *self)
+{
+    texts_free(&self->owners);
+    texts_free(&self->data);
+    seats_free(&self->seats);
+}
+
 static void roll_back(world *self)
 {
     savepoint *point = self->savepoint;
     self->savepoint = NULL;
     rw_world_restore_snapshot(self->physics, point->physics);
-    owner_table dropped = self->owners;
-    self->owners = point->owners;
-    point->owners = dropped;
+    free_tables(self);
+    self->owners = texts_copy(&point->owners);
+    self->data = texts_copy(&point->data);
+    self->seats = seats_copy(&point->seats);
     self->last_id = point->last_id;
     self->last_joint_id = point->last_joint_id;
     self->has_authors = point->has_authors;
@@ -219,7 +235,14 @@ void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id)
 msg_Scene world_describe(const world *self, converter *c)
 {
     msg_Scene scene = write_scene(c, self->physics);
-    owners_write(&self->owners, &scene, c->memory);
+    for (size_t i = 0; i < scene.bodies.count; i++)
+        WRITE_TEXTS(c, self, &scene.bodies.items[i]);
+    for (size_t i = 0; i < scene.soft_bodies.count; i++)
+        WRITE_TEXTS(c, self, &scene.soft_bodies.items[i]);
+    for (size_t i = 0; i < self->seats.count; i++)
+        *LIST_APPEND(scene.seats, c->memory) =
+            seat_describe(&self->seats.items[i], self->physics, c);
+    scene.data = arena_copy_text(c->memory, texts_get(&self->data, THE_WORLD));
     scene.name = self->scene_name;
     scene.description = self->description;
     scene.view = self->view;
@@ -233,6 +256,6 @@ void world_free(world *self)
     map_free(&self->encoded_shapes);
     schedule_queue_free(&self->schedules);
     name_index_free(&self->names);
-    owners_free(&self->owners);
+    free_tables(self);
     *self = (world){0};
 }

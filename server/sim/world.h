@@ -7,13 +7,14 @@
 #ifndef SERVER_SIM_WORLD_H
 #define SERVER_SIM_WORLD_H
 
-#include "sim/convert/converter.h"
+#include "sim/body_texts.h"
 #include "sim/name_index.h"
-#include "sim/owners.h"
 #include "sim/schedule.h"
+#include "sim/seats.h"
 
 enum {
     MAX_NOTE_BYTES = 1024, ///< of a scene's description, and of its view
+    MAX_WORLD_DATA_BYTES = 64 << 10,
 };
 
 /// Nanoseconds. sim/ has no clock of its own, and takes one from a caller that wants time limits.
@@ -39,7 +40,8 @@ typedef struct world {
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
     name_index names;
-    owner_table owners;
+    body_texts owners, data;
+    seat_table seats;
     schedule_queue schedules;
     uint32_t max_contacts; ///< 0 for no limit
     bool has_authors;      ///< a player has added or moved something
@@ -114,6 +116,11 @@ void world_skip_tick(world *self);
 
 /// Gives out no id up to these any more.
 void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id);
+
+/// Gives a msg_Body or a msg_SoftBody its owner and its data.
+#define WRITE_TEXTS(c, source, body)                                                               \
+    ((body)->owner = arena_copy_text((c)->memory, texts_get(&(source)->owners, (body)->id)),       \
+     (body)->data = arena_copy_text((c)->memory, texts_get(&(source)->data, (body)->id)))
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *self, converter *c);

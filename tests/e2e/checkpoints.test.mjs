@@ -88,7 +88,7 @@ test("a checkpoint that is cut short or damaged anywhere is refused", async (t) 
     );
   await refuse(Buffer.alloc(0), /^restore.checkpoint is empty/);
   await refuse(Buffer.from(JSON.stringify(pile())), /is no checkpoint/);
-  await refuse(Buffer.concat([whole, Buffer.from([8, 2])]), /has the format 2/);
+  await refuse(Buffer.concat([whole, Buffer.from([8, 3])]), /has the format 3/);
   for (let at = 1; at < whole.length; at += at < 40 ? 1 : 97) {
     await refuse(whole.subarray(0, at), /cut short or damaged/);
     const flipped = Buffer.from(whole);

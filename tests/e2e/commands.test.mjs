@@ -104,7 +104,7 @@ test("every client hears each change, and a late joiner gets the world as it is"
       { added: [added] },
       { layers: [{ body: 3, layer: "orb" }] },
       { removed: [2] },
-    ].map((changes) => ({ tick: "3", ...changes })),
+    ].map((changes) => ({ tick: "3", sender: { id: 1, role: "ADMIN" }, ...changes })),
   );
 
   const { tick, paused, speed, scene } = (await daemon.connect({ json: true })).welcome;

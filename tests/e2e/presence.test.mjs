@@ -22,13 +22,13 @@ test("a subscriber learns who is there, and who joins, is renamed and leaves", a
     {
       you: 2,
       joined: [
-        { id: 1, name: "é <b>&=+" },
-        { id: 2, name: "referee" },
+        { id: 1, name: "é <b>&=+", role: "ADMIN" },
+        { id: 2, name: "referee", role: "ADMIN" },
       ],
     },
-    { joined: [{ id: 3 }] },
-    { renamed: [{ id: 3, name: "player" }] },
-    { left: [{ id: 3, name: "player" }] },
+    { joined: [{ id: 3, role: "ADMIN" }] },
+    { renamed: [{ id: 3, name: "player", role: "ADMIN" }] },
+    { left: [{ id: 3, name: "player", role: "ADMIN" }] },
   ]);
   assert.deepEqual(early.received("presence"), []);
 });
@@ -47,7 +47,7 @@ test("a message goes to the world's other subscribers, or to those that it names
   await speaker.command({ say: { to: [3, 3], text: "psst" } });
   await assertRefused(speaker, { say: { to: [2, 9] } }, "NOT_FOUND", /to\[1\]: no client 9/);
   await Promise.all(clients.map((client) => client.state()));
-  const from = { sender: { id: 1, name: "speaker" }, tick: "0" };
+  const from = { sender: { id: 1, name: "speaker", role: "ADMIN" }, tick: "0" };
   assert.deepEqual(
     clients.map((client) => client.received("said")),
     [

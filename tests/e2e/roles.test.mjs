@@ -12,6 +12,7 @@ const scene = {
   ...floating(2),
   softBodies: [rope],
   joints: [{ kind: "ROD", body: 1, base: 2 }],
+  seats: [{ name: "red", inputs: [{ body: 1, force: [1] }] }],
 };
 
 /** The least role of each command, and a use of it that the scene accepts. */
@@ -25,11 +26,15 @@ const COMMANDS = {
   overlap: ["viewer", { shape: ball() }],
   subscribe: ["viewer", { rate: 0 }],
   ack: ["viewer", "0"],
+  follow: ["viewer", { stop: true }],
+  ping: ["viewer", {}],
   listWorlds: ["viewer", {}],
   setName: ["viewer", "Ann"],
   resend: ["viewer", { ticket: {} }],
 
   say: ["driver", { text: "hello" }],
+  sit: ["driver", "red"],
+  input: ["driver", { values: [1] }],
 
   spawn: ["player", ball()],
   impulse: ["player", { body: 1, linear: [1] }],
@@ -45,6 +50,9 @@ const COMMANDS = {
   schedule: ["player", { delay: 99, commands: [] }],
   cancel: ["player", 1],
 
+  addSeat: ["admin", { name: "blue" }],
+  removeSeat: ["admin", "red"],
+  setData: ["admin", { data: "1:0" }],
   addLayer: ["admin", "orb"],
   setLayerRule: ["admin", { a: "default", b: "default" }],
   setMaterial: ["admin", { name: "ice" }],
@@ -81,6 +89,7 @@ async function prepare(client, name) {
   await reset();
   let content = COMMANDS[name][1];
   if (name === "restore") content = { checkpoint: (await admin.command({ save: {} })).checkpoint };
+  if (name === "input") await client.request({ sit: "red" });
   if (name === "cancel") {
     const { id } = await client.request({ schedule: COMMANDS.schedule[1] });
     content = id ?? 1;

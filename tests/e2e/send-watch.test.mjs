@@ -84,7 +84,7 @@ test("watch shows events and presence as they happen, and says why it was closed
     const message = JSON.parse(line);
     kinds.add(Object.keys(message)[0]);
     if (!message.presence?.you) continue;
-    assert.deepEqual(message.presence.joined, [{ id: 1, name: "é w" }]);
+    assert.deepEqual(message.presence.joined, [{ id: 1, name: "é w", role: "ADMIN" }]);
     send(daemon, "step", '{"ticks": 60}');
     await daemon.stop();
   }

@@ -99,7 +99,7 @@ static void require_restorable(trial *self)
     bool comparable = self->room->sim.world.schedules.waiting.count == 0 && !self->room->playback;
     for (int i = 0; comparable && i < TICKS_TO_COMPARE; i++) {
         room_tick(self->room);
-        rw_world_step(restored.world.physics);
+        world_step(&restored.world);
         REQUIRE(rw_world_hash(restored.world.physics) == trial_hash(self),
                 "a restored world differs at tick %" PRIu64, rw_world_tick(physics_of(self)));
     }

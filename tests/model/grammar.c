@@ -26,6 +26,7 @@ static const char *const rules[][2] = {
     {"step", "{'step':{'ticks':1}}|{'step':{'ticks':2}}|{'step':{'ticks':9}}"},
     {"other", "{<seq>,'schedule':{'delay':<few>,'commands':[<changes>]}}|{<seq>,'cancel':<few>}|"
               "{<seq>,'schedule':{'delay':<few>,'commands':[<changes>]}}|"
+              "{<seq>,'sit':<name>}|{<seq>,'sit':<name>}|{'sit':''}|"
               "{'step':{'ticks':45}}|{'getScene':{}}|{'reset':{}}|"
               "{'lockstep':{'worlds':['a'],'ticks':1,'actions':{'bodies':[<body>],"
               "'forces':<full>,'joints':[<joint>],'efforts':[<number>]}}}|"
@@ -33,7 +34,8 @@ static const char *const rules[][2] = {
               "'forces':<full>}}}"},
     {"changes", "<change>},<change>}|<change>},<change>}|<change>},<changes>"},
     {"change", "{<seq>,<on_body>|{<seq>,<on_body>|{<seq>,<on_body>|{<seq>,<on_joint>|"
-               "{<seq>,<on_joint>|{<seq>,<on_soft>|{<seq>,<on_soft>|{<on_world>"},
+               "{<seq>,<on_joint>|{<seq>,<on_soft>|{<seq>,<on_soft>|{<on_world>|"
+               "{<seq>,<on_seat>"},
     {"seq", "'seq':0|'seq':0|'seq':0|'seq':0|'seq':1|'seq':3"},
     {"on_body", "'spawn':{<shape>,'position':<place>,<body_keys>}|"
                 "'spawn':{<shape>,'position':<place>,<body_keys>}|"
@@ -51,7 +53,7 @@ static const char *const rules[][2] = {
                  "'linearDamping':<size>|'angularDamping':<size>|'gravityScale':<number>|"
                  "'force':<vector>|'torque':<bivector>|'locked':{'axes':[<few>]}|"
                  "'locked':{'planes':[<few>]}|'locked':{'rotation':true}|"
-                 "'character':{'walk':<vector>,'jump':<size>}"},
+                 "'character':{'walk':<vector>,'jump':<size>}|'data':<name>"},
     {"shape", "<convex>|<convex>|<convex>|<convex>|<convex>|<rare_shape>|"
               "'compound':{'parts':[{<convex>,'position':<vector>},{<convex>,'rotation':[1]}]}"},
     {"rare_shape", "'halfSpace':{'normal':<vector>}|'polytope':{'name':'simplex','edge':<size>}|"
@@ -91,6 +93,16 @@ static const char *const rules[][2] = {
     {"soft_key", "'stiffness':<size>|'damping':<size>|'nodeRadius':<size>|'restScale':<size>|"
                  "'volumeStiffness':<size>|'tearStrain':<size>|'drag':<size>|'substeps':<few>|"
                  "'selfCollision':<bool>|'disabled':<bool>|'layer':<name>|'material':<name>"},
+    {"on_seat", "'addSeat':{'name':<name>,'inputs':[<input>,<input>]}|'removeSeat':<name>|"
+                "'addSeat':{'name':<name>,'timeout':<size>,'inputs':[<input>]}|"
+                "'input':{'seat':<name>,'values':[<number>]}|'input':{'values':[1],'tick':<few>}|"
+                "'input':{'seat':<name>,'values':[-1,1],'tick':20}|'setData':{'data':<name>}|"
+                "'setData':{'seat':<name>,'data':<name>}"},
+    {"input", "{'body':<body>,'local':<bool>,<body_amount>}|{'body':<body>,<body_amount>}|"
+              "{'joint':<joint>,<joint_amount>}|{'min':0,'max':<size>}"},
+    {"body_amount", "'force':<vector>|'torque':<bivector>|'walk':<vector>|'jump':<size>|"
+                    "'impulse':<vector>,'cooldown':<size>|'angularImpulse':<bivector>"},
+    {"joint_amount", "'motorSpeed':<number>|'effort':<number>|'rest':<number>"},
     {"on_world", "'addLayer':<name>|'setLayerRule':{'a':<name>,'b':<name>,'collide':<bool>}|"
                  "'setMaterial':<material>|'setGravity':{'gravity':<vector>}|"
                  "'setMaterialPair':{'a':<name>,'b':<name>,'friction':<size>}|"

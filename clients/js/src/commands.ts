@@ -15,6 +15,8 @@ interface KnownResults {
   spawnSoft: AnswerIn<"id">;
   addJoint: AnswerIn<"id">;
   schedule: AnswerIn<"id">;
+  sit: AnswerIn<"id">;
+  follow: AnswerIn<"id">;
   step: AnswerIn<"state">;
   getState: AnswerIn<"state">;
   getScene: AnswerIn<"scene">;

@@ -22,6 +22,7 @@ export function changed(body: SoftBody, change: ChangeSoftBody): SoftBody {
   return {
     ...body,
     ...Object.fromEntries(given.filter(([, value]) => (value ?? "") !== "")),
+    data: change.data ?? body.data,
     nodes: repinned(body.nodes, change),
     attachments: [...body.attachments.filter(({ node }) => !detached.has(node)), ...change.attach],
   };

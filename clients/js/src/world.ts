@@ -9,6 +9,7 @@ import {
   Role,
   type Scene,
   SceneSchema,
+  type Seat,
   type Snapshot,
   type SoftBody,
   type Welcome,
@@ -81,6 +82,8 @@ export class World {
   readonly identity: string;
   /** Whether this client's token is for this world alone. */
   readonly isConfined: boolean;
+  /** The only seat that its token lets it take, or "". */
+  readonly onlySeat: string;
   readonly bodies = new Map<number, WorldBody>();
   readonly softBodies = new Map<number, WorldSoftBody>();
   readonly joints = new Map<number, Joint>();
@@ -91,6 +94,10 @@ export class World {
     joints: new Map(),
     revision: 0,
   };
+  /** By name. */
+  readonly seats = new Map<string, Seat>();
+  /** A game's own text. */
+  data: string;
   readonly layers = new LayerTable();
   readonly materials = new MaterialTable();
   paused: boolean;
@@ -118,11 +125,15 @@ export class World {
     role,
     identity,
     confined,
+    onlySeat,
     forbidden,
   }: Welcome) {
     this.role = Role[role || Role.ADMIN].toLowerCase() as World["role"];
     this.identity = identity;
     this.isConfined = confined;
+    this.onlySeat = onlySeat;
+    this.data = scene.data;
+    for (const seat of scene.seats) this.seats.set(seat.name, seat);
     this.forbidden = new Set(forbidden);
     this.name = world;
     this.scene = scene;
@@ -217,6 +228,9 @@ export class World {
     for (const id of changes.removedJoints) this.put("joints", id, undefined);
     for (const id of changes.removed) this.remove(id);
     if (changes.removed.length > 0) this.releaseFrom(new Set(changes.removed));
+    for (const name of changes.removedSeats) this.seats.delete(name);
+    for (const seat of changes.seats) this.seats.set(seat.name, seat);
+    this.data = changes.data ?? this.data;
     this.paused = changes.paused ?? this.paused;
     this.speed = changes.speed ?? this.speed;
     this.timeline.schedule(this.tick, () => {

@@ -302,6 +302,26 @@ class Client:
         """`terms` takes world, seat, seconds, label and shared."""
         return self.request(create_token={"role": role, **terms}).token
 
+    # Seats.
+
+    def add_seat(self, name: str, inputs: Sequence[Fields] = (), **fields: Any) -> None:
+        self.request(add_seat={"name": name, "inputs": inputs, **fields})
+
+    def remove_seat(self, name: str) -> None:
+        self.request(remove_seat=name)
+
+    def sit(self, seat: str) -> None:
+        """Takes a seat, or with "" leaves it."""
+        self.request(sit=seat)
+
+    def input(self, values: ArrayLike, *, tick: int | None = None, seat: str | None = None) -> None:
+        """Holds these values until the next call, or the seat's timeout. Admins may name a seat."""
+        self.request(input={"values": values, "tick": tick, "seat": seat})
+
+    def set_data(self, data: str, *, seat: str | None = None) -> None:
+        """Sets the data of the world or of a seat. change_body sets that of a body."""
+        self.request(set_data={"data": data, "seat": seat})
+
     # Listening and talking.
 
     def subscribe(self, *, rate: int = 0, events: bool | Fields = False,
