@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { enter, eventually, startBoth } from "../../support/cluster.mjs";
 import { scratchFile } from "../../support/daemon.mjs";
 import { headOf, natsRequest, streamInfo, streamMessages } from "../../support/nats-client.mjs";
-import { assertRefused, ball, crash, floating, namesOf, sceneOf, worldNames } from "../support.mjs";
+import { ball, crash, floating, namesOf, sceneOf, worldNames } from "../support.mjs";
 
 const balls = (prefix, count) => Array.from({ length: count }, (_, i) => `${prefix} ${i}`);
 const makeToken = async (cluster) =>
@@ -183,11 +183,23 @@ function testFullness() {
       assert.ok(made.length > 1);
       // What is left goes to records, after which there is no room for the world's checkpoint.
       const commands = Array(500).fill({ setGravity: { gravity: [0, 0, 0] } });
-      await eventually("it is full", async () => {
-        return (await client.request({ batch: { commands } })).error;
+      // Servers learn late of each other's usage, so one refusal does not yet mean that it is full.
+      const kept = ["before"];
+      const isRefused = async (change, taken, name) => {
+        const { error } = await client.request(change);
+        if (!error) taken?.push(name);
+        return (
+          error?.code === "UNAVAILABLE" && /JetStream is full: delete worlds/.test(error.message)
+        );
+      };
+      await eventually("it stays full", async () => {
+        const name = `late${made.length + kept.length}`;
+        return (
+          (await isRefused({ batch: { commands } })) &&
+          (await isRefused(large(name), made, name)) &&
+          (await isRefused({ spawn: ball({ name }) }, kept, name))
+        );
       });
-      for (const change of [large("more"), { spawn: ball({ name: "refused" }) }])
-        await assertRefused(client, change, "UNAVAILABLE", /JetStream is full: delete worlds/);
       await eventually("the chunks of refused writes are gone", async () => {
         return !(await hasLooseChunks(nats, cluster));
       });
@@ -198,7 +210,7 @@ function testFullness() {
       for (const name of made.splice(1)) await client.command({ deleteWorld: { name } });
       await untilTaken(client, large("more"));
       await untilTaken(client, { spawn: ball({ name: "after" }) });
-      assert.deepEqual(await namesOf(client), ["before", "after"]);
+      assert.deepEqual(await namesOf(client), [...kept, "after"]);
       assert.equal((await sceneOf(await enter(node, made[0], token))).bodies.length, 2000);
     });
 }
