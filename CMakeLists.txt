@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(rotorwire VERSION 0.1.0 LANGUAGES C
+file(STRINGS engine/include/rotorwire/version.h version REGEX "^#define RW_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(rotorwire VERSION ${version} LANGUAGES C
         DESCRIPTION "physics server for any number of dimensions")
 
 option(ROTORWIRE_HIGH_DIMENSIONS "Also build the engine for 7D and 8D" OFF)
@@ -19,6 +22,12 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+if(NOT ROTORWIRE_WASM)
+  # The same objects go into the shared libraries.
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  add_compile_options(-fno-semantic-interposition)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${ROTORWIRE_WERROR}>:-Werror>)

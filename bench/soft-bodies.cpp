@@ -128,7 +128,9 @@ Result run_ours(const Scene &scene, uint32_t substeps, bool portable = false)
     Ours ours(scene, substeps, portable);
     return measure(
         ours.def, [&] { rw_world_step(ours.world); },
-        [&](float *out) { rw_world_read_soft_motion(ours.world, ours.id, out, nullptr); });
+        [&](float *out) {
+            rw_world_read_soft_motion(ours.world, ours.id, ours.def.node_count, out, nullptr);
+        });
 }
 
 /// Bullet's bodies get no faces, which would only cost it time.
@@ -136,7 +138,7 @@ Result run_bullet(const Scene &scene, int iterations)
 {
     Ours model(scene, 1);
     std::vector<rw_soft_node> nodes(model.def.node_count);
-    rw_world_read_soft_nodes(model.world, model.id, nodes.data());
+    rw_world_read_soft_nodes(model.world, model.id, model.def.node_count, nodes.data());
 
     btSoftBodyRigidBodyCollisionConfiguration configuration;
     btCollisionDispatcher dispatcher(&configuration);

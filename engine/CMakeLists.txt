@@ -2,8 +2,10 @@
 # once more for each vector width. The contact solver also has a width of one.
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(Threads REQUIRED)
-pkg_check_modules(rotorwire_needs REQUIRED IMPORTED_TARGET libxxhash qhull_r)
+if(NOT ROTORWIRE_WASM)
+  find_package(Threads REQUIRED)
+  pkg_check_modules(rotorwire_needs REQUIRED IMPORTED_TARGET libxxhash qhull_r)
+endif()
 
 set(ROTORWIRE_DIMENSIONS 2 3 4 5 6 CACHE STRING "The dimensions to build, from 2 up with no gap")
 if(ROTORWIRE_HIGH_DIMENSIONS)
@@ -23,7 +25,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(tools ${CMAKE_CURRENT_SOURCE_DIR}/tools)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(
-  OUTPUT ${generated}/names.h ${generated}/dispatch.c
+  OUTPUT ${generated}/names.h ${generated}/dispatch.c ${generated}/exports.map
   COMMAND Python3::Interpreter ${tools}/dispatch.py ${CMAKE_CURRENT_SOURCE_DIR} ${generated}
           ${ROTORWIRE_DIMENSIONS}
   DEPENDS ${tools}/dispatch.py ${headers}
@@ -47,6 +49,22 @@ set_target_properties(rotorwire_engine PROPERTIES EXPORT_NAME engine OUTPUT_NAME
 target_include_directories(rotorwire_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(rotorwire_engine PRIVATE $<BUILD_INTERFACE:rotorwire_internals>
                                                PkgConfig::rotorwire_needs Threads::Threads m)
+
+if(NOT ROTORWIRE_WASM)
+  # The same code, of which it shows only the public functions.
+  file(CONFIGURE OUTPUT ${generated}/shared.c CONTENT "#include <rotorwire/version.h>\n")
+  add_library(rotorwire_shared SHARED ${generated}/shared.c)
+  add_library(rotorwire::shared ALIAS rotorwire_shared)
+  set_target_properties(
+    rotorwire_shared PROPERTIES EXPORT_NAME shared OUTPUT_NAME rotorwire VERSION ${PROJECT_VERSION}
+                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(NOT ROTORWIRE_INSTALL)
+    set_target_properties(rotorwire_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  target_include_directories(rotorwire_shared PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(rotorwire_shared PRIVATE -Wl,--whole-archive rotorwire_engine -Wl,--no-whole-archive)
+  target_link_options(rotorwire_shared PRIVATE LINKER:--version-script=${generated}/exports.map)
+endif()
 
 function(rotorwire_add_objects name dimension)
   add_library(${name} OBJECT ${ARGN})

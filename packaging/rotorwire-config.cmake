@@ -1,4 +1,4 @@
-# For find_package(rotorwire), which gives the target rotorwire::engine.
+# For find_package(rotorwire), which gives the targets rotorwire::engine and rotorwire::shared.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

@@ -23,6 +23,7 @@ foreach(name buffer failure heap map memory text)
   list(APPEND sim_sources ${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.c)
 endforeach()
 add_library(sim STATIC ${sim_sources})
+target_compile_definitions(sim PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(sim SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
 # Seats compute forces, which must have the same bits on every machine.
 target_compile_options(sim PRIVATE -ffp-contract=off)
@@ -32,7 +33,6 @@ target_link_libraries(sim PUBLIC messages rotorwire::engine PkgConfig::XXHASH m)
 file(GLOB sources CONFIGURE_DEPENDS base/*.c store/*.c stream/*.c client/*.c room/*.c net/*.c)
 list(REMOVE_ITEM sources ${sim_sources})
 add_library(server STATIC ${sources})
-target_compile_definitions(server PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(server PUBLIC sim PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
                                     PkgConfig::OPENSSL PkgConfig::INIH)
 

@@ -11,6 +11,8 @@
 
 #if RW_LANES == 8
 #include <immintrin.h>
+#elif defined __wasm_simd128__
+#include <wasm_simd128.h>
 #endif
 
 typedef float rw_real __attribute__((vector_size(4 * RW_LANES)));
@@ -122,6 +124,32 @@ RW_INLINE rw_real rw_select(rw_mask condition, rw_real yes, rw_real no)
     return (rw_real)((condition & (rw_mask)yes) | (~condition & (rw_mask)no));
 }
 
+#ifdef __wasm_simd128__
+
+RW_INLINE bool rw_any(rw_mask condition)
+{
+    return wasm_v128_any_true(condition);
+}
+
+// In this order they treat zeros and NaN as the comparisons below do.
+
+RW_INLINE rw_real rw_min(rw_real a, rw_real b)
+{
+    return (rw_real)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
+}
+
+RW_INLINE rw_real rw_max(rw_real a, rw_real b)
+{
+    return (rw_real)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
+}
+
+RW_INLINE rw_real rw_sqrt(rw_real x)
+{
+    return (rw_real)wasm_f32x4_sqrt((v128_t)x);
+}
+
+#else
+
 RW_INLINE bool rw_any(rw_mask condition)
 {
     return (condition[0] | condition[1] | condition[2] | condition[3]) != 0;
@@ -141,6 +169,8 @@ RW_INLINE rw_real rw_sqrt(rw_real x)
 {
     return (rw_real){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 }
+
+#endif
 
 RW_INLINE rw_real rw_load_quads(float *const *rows, int k, int offset)
 {

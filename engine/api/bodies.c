@@ -8,6 +8,7 @@
 #include "world/body_check.h"
 #include "world/colliders.h"
 #include "world/island.h"
+#include "world/statics.h"
 
 void rw_refit_colliders(rw_world *world, uint32_t slot)
 {
@@ -36,9 +37,11 @@ static bool are_equal(const float *a, const float *b, int count)
 
 static void write_settings(rw_body *body, const rw_body_def *def, const rw_checked_body *checked)
 {
-    char *name = rw_copy_text(def->name); // which may be the old one
-    free(body->name);
-    body->name = name;
+    if (def->name != body->name) {
+        char *name = rw_copy_text(def->name); // which may lie in the old one
+        rw_free(body->name);
+        body->name = name;
+    }
     body->color = def->color;
     body->given_kind = def->kind;
     body->kind = def->disabled ? RW_STATIC : def->kind;
@@ -136,28 +139,25 @@ rw_status rw_world_add_body(rw_world *world, const rw_body_def *def, uint32_t *i
     return RW_OK;
 }
 
-rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error *error)
+void rw_rewrite_body(rw_world *world, uint32_t slot, const rw_body_def *def,
+                     const rw_checked_body *checked)
 {
-    uint32_t slot;
-    rw_checked_body checked;
-    RW_TRY(rw_find_body(world, "id", def->id, &slot, error));
-    RW_TRY(rw_check_body(world, def, &checked, error));
-
     rw_wake_with_neighbours(world, slot);
+    rw_note_change_of(world, slot);
     rw_body *body = rw_body_at(world, slot);
     rw_shape *old_shape = body->shape;
-    bool rebuilt = old_shape != checked.shape || body->given_kind != def->kind ||
+    bool rebuilt = old_shape != checked->shape || body->given_kind != def->kind ||
                    body->sensor != def->sensor || body->disabled != def->disabled;
-    bool keeps_proxies = !rebuilt && body->kind == RW_STATIC && body->layer == checked.layer &&
+    bool keeps_proxies = !rebuilt && body->kind == RW_STATIC && body->layer == checked->layer &&
                          are_equal(body->pose.origin.c, def->position, RW_DIM) &&
                          are_equal(body->rotor.c, def->rotor, RW_EVEN_BLADES);
     if (rebuilt) {
         rw_set_level(world, slot, 0, false);
         rw_remove_colliders(world, slot);
     }
-    if (rebuilt || body->mass != checked.mass)
+    if (rebuilt || body->mass != checked->mass)
         rw_replan_joints_of(world, slot);
-    write_body(world, slot, def, &checked);
+    write_body(world, slot, def, checked);
     rw_shapes_release(&world->shapes, old_shape);
     rw_set_awake(world, slot, body->kind == RW_DYNAMIC || is_moving(world, slot));
     if (rebuilt)
@@ -166,6 +166,15 @@ rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error 
         rw_drop_ignored_pairs(world, slot);
         rw_refit_colliders(world, slot);
     }
+}
+
+rw_status rw_world_write_body(rw_world *world, const rw_body_def *def, rw_error *error)
+{
+    uint32_t slot;
+    rw_checked_body checked;
+    RW_TRY(rw_find_body(world, "id", def->id, &slot, error));
+    RW_TRY(rw_check_body(world, def, &checked, error));
+    rw_rewrite_body(world, slot, def, &checked);
     return RW_OK;
 }
 
@@ -173,6 +182,7 @@ void rw_remove_body_at(rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
     rw_wake_with_neighbours(world, slot);
+    rw_note_change_of(world, slot);
     rw_remove_joints_of(world, slot, false);
     if (world->softs)
         rw_detach_soft_from(world, body->id);
@@ -276,23 +286,25 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
     return RW_OK;
 }
 
-void rw_world_read_ids(const rw_world *world, uint32_t *ids)
+uint32_t rw_world_read_ids(const rw_world *world, uint32_t room, uint32_t *ids)
 {
-    rw_id_map_read_ids(&world->bodies.by_id, ids);
+    return rw_id_map_read_ids(&world->bodies.by_id, room, ids);
 }
 
-void rw_world_read_poses(const rw_world *world, uint32_t *ids, float *positions, float *rotors)
+uint32_t rw_world_read_poses(const rw_world *world, uint32_t room, uint32_t *ids, float *positions,
+                             float *rotors)
 {
     size_t row = 0;
     RW_EACH_BY_ID (slot, &world->bodies.by_id) {
         const rw_body *body = rw_body_at(world, slot);
-        if (body->given_kind == RW_STATIC)
+        if (body->given_kind == RW_STATIC || row == room)
             continue;
         ids[row] = body->id;
         rw_vector_write(body->pose.origin, &positions[row * RW_DIM]);
         rw_rotor_write(&body->rotor, &rotors[row * RW_EVEN_BLADES]);
         row++;
     }
+    return rw_world_counts(world).moving_bodies;
 }
 
 static const rw_shape *shape_of(const rw_world *world, uint32_t id)

@@ -79,7 +79,7 @@ static rw_status read_def(const rw_world *world, const rw_joint_def *def, rw_joi
 rw_status rw_world_add_joint(rw_world *world, const rw_joint_def *def, uint32_t *id,
                              rw_error *error)
 {
-    if (rw_world_list_joints(world, 0, NULL) >= RW_MAX_JOINTS)
+    if (rw_world_list_joints(world, 0, 0, NULL) >= RW_MAX_JOINTS)
         return rw_fail(error, RW_LIMIT, "", "a world holds at most %d joints", RW_MAX_JOINTS);
     rw_joint joint = {0};
     RW_TRY(read_def(world, def, &joint, error));
@@ -123,7 +123,7 @@ rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_erro
     rw_replace_joint(world, index, &joint);
     if (def->name != record->name) {
         char *name = rw_copy_text(def->name);
-        free(record->name);
+        rw_free(record->name);
         record->name = name;
     }
     return RW_OK;
@@ -194,26 +194,23 @@ rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint
     return RW_OK;
 }
 
-uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t *ids)
+uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t room, uint32_t *ids)
 {
     if (!world->joints)
         return 0;
-    if (body == 0) {
-        if (ids)
-            rw_id_map_read_ids(&world->joints->by_id, ids);
-        return world->joints->by_id.size;
-    }
-    uint32_t slot = rw_id_map_find(&world->bodies.by_id, body), count = 0;
+    if (body == 0)
+        return rw_id_map_read_ids(&world->joints->by_id, room, ids);
+    uint32_t slot = rw_id_map_find(&world->bodies.by_id, body);
     if (slot == RW_NONE)
         return 0;
-    RW_EACH_JOINT_END (end, world, slot) {
-        if (ids)
-            ids[count] = rw_joint_at(world, end / 2)->joint.id;
-        count++;
-    }
-    if (ids)
-        qsort(ids, count, sizeof *ids, rw_compare_indices);
-    return count;
+    rw_indices all = {0};
+    RW_EACH_JOINT_END (end, world, slot)
+        *rw_append(&all) = rw_joint_at(world, end / 2)->joint.id;
+    rw_sort(&all, rw_compare_indices);
+    for (uint32_t i = 0; i < all.count && i < room; i++)
+        ids[i] = all.items[i];
+    rw_free(all.items);
+    return all.count;
 }
 
 /// A rotor that takes one unit vector to another, and leaves alone what is square to both. Opposite

@@ -4,6 +4,7 @@
 #include "soft/constraints.h"
 #include "world/joints.h"
 #include "world/pair.h"
+#include "world/statics.h"
 
 /// What a tick costs for each, against a body that touches nothing.
 static const float PAIR_WORK = 0.1f, CONTACT_WORK = 2, JOINT_WORK = 4 * RW_DIM;
@@ -43,6 +44,9 @@ uint64_t rw_world_user_data(const rw_world *world, uint32_t id)
 
 void rw_world_set_user_data(rw_world *world, uint32_t id, uint64_t data)
 {
+    uint32_t slot = rw_id_map_find(&world->bodies.by_id, id);
+    if (slot != RW_NONE && rw_body_at(world, slot)->user_data != data)
+        rw_note_change_of(world, slot);
     write_data(body_data(world, id), data);
 }
 

@@ -9,6 +9,7 @@
 #include "soft/hooks.h"
 #include "world/island.h"
 #include "world/scratch.h"
+#include "world/statics.h"
 
 static const rw_contact_solver *widest_solver(bool portable)
 {
@@ -44,13 +45,18 @@ void rw_free_contents(rw_world *world)
     rw_joints_destroy(world->joints);
     if (world->softs)
         rw_softs_free(world->softs);
-    free(world->characters.items);
+    rw_free(world->characters.items);
     rw_map_free(&world->kept);
     rw_graph_free(&world->graph);
     rw_pairs_free(&world->pairs);
-    rw_broad_phase_free(&world->broad_phase);
-    rw_pool_free(&world->colliders);
-    rw_bodies_free(&world->bodies);
+    rw_tree_free(&world->broad_phase.trees[RW_SLEEPING_TREE]);
+    rw_tree_free(&world->broad_phase.trees[RW_AWAKE_TREE]);
+    rw_free(world->broad_phase.queue.items);
+    rw_free(world->broad_phase.added.items);
+    rw_free(world->colliders.free_list.items);
+    rw_free(world->bodies.all.free_list.items);
+    rw_id_map_free(&world->bodies.by_id);
+    rw_free(world->bodies.awake.items);
     rw_tables_free(&world->tables);
 }
 
@@ -59,9 +65,14 @@ void rw_free_world(uint32_t dimension, rw_world *world)
     (void)dimension;
     rw_workers_destroy(world->workers);
     rw_scratch_destroy(world->scratch);
+    rw_statics_forget(world);
     rw_free_contents(world);
+    rw_tree_free(&world->broad_phase.trees[RW_STATIC_TREE]);
+    rw_free(world->broad_phase.proxies.items);
+    rw_free(world->colliders.items);
+    rw_bodies_free(&world->bodies);
     rw_shapes_free(&world->shapes);
-    free(world);
+    rw_free(world);
 }
 
 const rw_world_def *rw_world_settings(const rw_world *world)

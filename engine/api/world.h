@@ -4,7 +4,8 @@
 
 #include "world/world.h"
 
-/// Frees what a snapshot has a copy of: all but the shapes, the threads and the scratch.
+/// Frees what a mark has a whole copy of. That leaves the slots of the bodies and the colliders,
+/// the static tree, the shapes, the threads and the scratch.
 void rw_free_contents(rw_world *world);
 
 #endif

@@ -70,7 +70,7 @@ rw_broad_phase rw_broad_phase_copy(const rw_broad_phase *source)
 {
     rw_broad_phase broad_phase = *source;
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
-        rw_clone_pool(&broad_phase.trees[tree].nodes);
+        broad_phase.trees[tree] = rw_tree_copy(&source->trees[tree]);
     rw_clone_array(&broad_phase.proxies);
     rw_clone_array(&broad_phase.queue);
     rw_clone_array(&broad_phase.added);
@@ -81,7 +81,7 @@ void rw_broad_phase_free(rw_broad_phase *broad_phase)
 {
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
         rw_tree_free(&broad_phase->trees[tree]);
-    free(broad_phase->proxies.items);
-    free(broad_phase->queue.items);
-    free(broad_phase->added.items);
+    rw_free(broad_phase->proxies.items);
+    rw_free(broad_phase->queue.items);
+    rw_free(broad_phase->added.items);
 }

@@ -251,6 +251,13 @@ void rw_tree_clear_moves(rw_tree *tree, rw_proxy *proxies)
         clear_moves_below(tree->nodes.items, tree->root, proxies);
 }
 
+rw_tree rw_tree_copy(const rw_tree *source)
+{
+    rw_tree tree = *source;
+    rw_clone_pool(&tree.nodes);
+    return tree;
+}
+
 void rw_tree_free(rw_tree *tree)
 {
     rw_pool_free(&tree->nodes);

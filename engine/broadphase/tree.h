@@ -58,6 +58,8 @@ void rw_tree_refresh(rw_tree *tree, rw_proxy *proxies, const rw_indices *added);
 
 void rw_tree_clear_moves(rw_tree *tree, rw_proxy *proxies);
 
+rw_tree rw_tree_copy(const rw_tree *source);
+
 void rw_tree_free(rw_tree *tree);
 
 #endif

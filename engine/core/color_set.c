@@ -49,5 +49,5 @@ rw_color_set rw_color_set_copy(const rw_color_set *set)
 
 void rw_color_set_free(rw_color_set *set)
 {
-    free(set->more);
+    rw_free(set->more);
 }

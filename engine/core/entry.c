@@ -3,6 +3,17 @@
 
 #include "core/check.h"
 #include "rotorwire/soft.h"
+#include "rotorwire/version.h"
+
+uint32_t rw_version(void)
+{
+    return RW_VERSION;
+}
+
+uint32_t rw_simulation_version(void)
+{
+    return RW_SIMULATION_VERSION;
+}
 
 uint32_t rw_highest_dimension(void)
 {
@@ -14,6 +25,11 @@ static rw_status check_dimension(uint32_t dimension, rw_error *error)
     if (dimension < RW_MIN_DIMENSION || dimension > RW_HIGHEST_DIMENSION)
         return rw_fail(error, RW_INVALID, "dimension", "must be from %d to %d, but is %u",
                        RW_MIN_DIMENSION, RW_HIGHEST_DIMENSION, dimension);
+#ifdef RW_ONLY_DIMENSION
+    // The JavaScript client looks for these words, and loads that module.
+    if (dimension != RW_ONLY_DIMENSION)
+        return rw_fail(error, RW_INVALID, "dimension", "needs the engine for %uD", dimension);
+#endif
     return RW_OK;
 }
 

@@ -48,14 +48,15 @@ void rw_id_map_remove(rw_id_map *map, uint32_t id)
     map->entries.count = kept;
 }
 
-void rw_id_map_read_ids(const rw_id_map *map, uint32_t *ids)
+uint32_t rw_id_map_read_ids(const rw_id_map *map, uint32_t room, uint32_t *ids)
 {
-    for (uint32_t i = 0; i < map->entries.count; i++)
+    for (uint32_t i = 0, row = 0; i < map->entries.count && row < room; i++)
         if (map->entries.items[i].slot != RW_NONE)
-            *ids++ = map->entries.items[i].id;
+            ids[row++] = map->entries.items[i].id;
+    return map->size;
 }
 
 void rw_id_map_free(rw_id_map *map)
 {
-    free(map->entries.items);
+    rw_free(map->entries.items);
 }

@@ -32,8 +32,8 @@ uint32_t rw_id_map_find(const rw_id_map *map, uint32_t id);
 /// The id is there.
 void rw_id_map_remove(rw_id_map *map, uint32_t id);
 
-/// Writes `size` ids, ascending.
-void rw_id_map_read_ids(const rw_id_map *map, uint32_t *ids);
+/// Writes up to `room` ids, ascending, and returns the size.
+uint32_t rw_id_map_read_ids(const rw_id_map *map, uint32_t room, uint32_t *ids);
 
 void rw_id_map_free(rw_id_map *map);
 

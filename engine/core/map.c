@@ -40,7 +40,7 @@ static void grow(rw_map *map)
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value != RW_NONE)
             map->entries[slot_of(map, old.entries[i].key)] = old.entries[i];
-    free(old.entries);
+    rw_free(old.entries);
 }
 
 uint32_t rw_map_get(const rw_map *map, uint64_t key)
@@ -92,5 +92,5 @@ rw_map rw_map_copy(const rw_map *map)
 
 void rw_map_free(rw_map *map)
 {
-    free(map->entries);
+    rw_free(map->entries);
 }

@@ -1,10 +1,12 @@
-/// Allocation that never returns NULL, and growable arrays.
+/// Allocation that never fails, and growable arrays.
 #ifndef RW_CORE_MEMORY_H
 #define RW_CORE_MEMORY_H
 
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "rotorwire/allocator.h"
 
 /// The index that stands for nothing.
 #define RW_NONE UINT32_MAX
@@ -13,7 +15,7 @@ enum {
     RW_CACHE_LINE = 64
 };
 
-/// Zeroed. Release all that these return with free.
+/// Zeroed. Release all that these return with rw_free.
 void *rw_allocate(size_t size);
 
 /// Zeroed, and on a cache line of its own.
@@ -63,8 +65,10 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
 /// For an array that was copied as a struct: gives it items of its own.
 #define rw_clone_array(array)                                                                      \
     ((array)->capacity = (array)->count,                                                           \
-     (void)((array)->items =                                                                       \
-                rw_copy((array)->items, (array)->count * sizeof(__typeof__(*(array)->items)))))
+     (void)((array)->items = (array)->count == 0                                                   \
+                                 ? NULL                                                            \
+                                 : rw_copy((array)->items,                                         \
+                                           (array)->count * sizeof(__typeof__(*(array)->items)))))
 
 /// Drops the items of an array for which a condition fails, and keeps the order of the rest.
 #define RW_KEEP_IF(item, array, condition)                                                         \
@@ -108,6 +112,6 @@ int rw_compare_indices(const void *a, const void *b);
 
 #define rw_clone_pool(pool) (rw_clone_array(pool), rw_clone_array(&(pool)->free_list))
 
-#define rw_pool_free(pool) (free((pool)->items), free((pool)->free_list.items))
+#define rw_pool_free(pool) (rw_free((pool)->items), rw_free((pool)->free_list.items))
 
 #endif

@@ -90,7 +90,7 @@ rw_names rw_names_copy(const rw_names *names)
 void rw_names_free(rw_names *names)
 {
     for (uint32_t i = 0; i < names->list.count; i++)
-        free(names->list.items[i]);
-    free(names->list.items);
+        rw_free(names->list.items[i]);
+    rw_free(names->list.items);
     rw_map_free(&names->by_hash);
 }

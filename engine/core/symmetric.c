@@ -22,8 +22,8 @@ void rw_symmetric_grow(rw_symmetric *matrix, uint32_t rows)
 
 void rw_symmetric_free(rw_symmetric *matrix)
 {
-    free(matrix->cells);
-    free(matrix->set.items);
+    rw_free(matrix->cells);
+    rw_free(matrix->set.items);
     rw_map_free(&matrix->slots);
 }
 

@@ -45,20 +45,19 @@ void rw_tables_free(rw_tables *tables)
     rw_names_free(&tables->layers);
     rw_symmetric_free(&tables->ignored);
     rw_names_free(&tables->materials);
-    free(tables->surfaces.items);
+    rw_free(tables->surfaces.items);
     rw_symmetric_free(&tables->overrides);
 }
 
-void rw_tables_copy(rw_tables *to, const rw_tables *from)
+rw_tables rw_tables_copy(const rw_tables *source)
 {
-    rw_tables_free(to);
-    *to = *from;
-    to->layers = rw_names_copy(&from->layers);
-    to->ignored = rw_symmetric_copy(&from->ignored);
-    to->materials = rw_names_copy(&from->materials);
-    to->surfaces.items = rw_copy(from->surfaces.items, from->surfaces.count * sizeof(rw_surface));
-    to->surfaces.capacity = from->surfaces.count;
-    to->overrides = rw_symmetric_copy(&from->overrides);
+    rw_tables tables = *source;
+    tables.layers = rw_names_copy(&source->layers);
+    tables.ignored = rw_symmetric_copy(&source->ignored);
+    tables.materials = rw_names_copy(&source->materials);
+    rw_clone_array(&tables.surfaces);
+    tables.overrides = rw_symmetric_copy(&source->overrides);
+    return tables;
 }
 
 rw_status rw_tables_add_layer(rw_tables *tables, const char *name, rw_error *error)

@@ -27,8 +27,7 @@ rw_tables rw_tables_make(void);
 
 void rw_tables_free(rw_tables *tables);
 
-/// Makes `to`, which is another value that holds tables already, a deep copy of `from`.
-void rw_tables_copy(rw_tables *to, const rw_tables *from);
+rw_tables rw_tables_copy(const rw_tables *source);
 
 static inline bool rw_layers_collide(const rw_tables *tables, uint32_t a, uint32_t b)
 {

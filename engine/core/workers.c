@@ -135,7 +135,7 @@ void rw_workers_destroy(rw_workers *workers)
     }
     pthread_cond_destroy(&workers->wake);
     pthread_mutex_destroy(&workers->lock);
-    free(workers);
+    rw_free(workers);
 }
 
 uint32_t rw_workers_max_slices(const rw_workers *workers)

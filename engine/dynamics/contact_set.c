@@ -87,7 +87,7 @@ static uint32_t *copy_blocks(const rw_contact_set *set, uint32_t capacity)
 static void resize(rw_contact_set *set, uint32_t blocks)
 {
     uint32_t *words = copy_blocks(set, blocks);
-    free(set->words);
+    rw_free(set->words);
     set->words = words;
     set->capacity = blocks * set->lanes;
 }

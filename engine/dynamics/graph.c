@@ -12,8 +12,8 @@ static rw_color make_color(void)
 
 static void free_color(rw_color *color)
 {
-    free(color->sets[0].words);
-    free(color->sets[1].words);
+    rw_free(color->sets[0].words);
+    rw_free(color->sets[1].words);
 }
 
 rw_graph rw_graph_make(uint32_t lanes)
@@ -29,7 +29,7 @@ static void widen(rw_contact_set *set, uint32_t lanes)
         rw_contact_set_read(set, i, &contact);
         rw_contact_set_add(&wide, &contact);
     }
-    free(set->words);
+    rw_free(set->words);
     *set = wide;
 }
 
@@ -82,7 +82,7 @@ void rw_graph_free(rw_graph *graph)
         rw_colors *colors = &graph->colors[k / 2][k % 2];
         for (uint32_t i = 0; i < colors->count; i++)
             free_color(&colors->items[i]);
-        free(colors->items);
+        rw_free(colors->items);
     }
     free_color(&graph->sleeping);
 }

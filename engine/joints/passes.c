@@ -114,7 +114,7 @@ static void pack_blocks(const rw_world *world)
     }
     bool wastes = world->bodies.raised_count == 0 && 4 * size + (1 << 20) < plan->memory_size;
     if (size > plan->memory_size || wastes) {
-        free(plan->memory);
+        rw_free(plan->memory);
         plan->memory_size = size + size / 16;
         plan->memory = rw_allocate_aligned(plan->memory_size);
     }

@@ -314,10 +314,10 @@ void rw_joint_plan_destroy(rw_joint_plan *plan)
                       plan->blocks.items,       plan->colors.items,
                       plan->damped.items,       plan->memory};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        free(arrays[i]);
+        rw_free(arrays[i]);
     for (int batch = 0; batch < RW_BATCHES; batch++) {
-        free(plan->batches[batch].groups.items);
-        free(plan->batches[batch].trees.items);
+        rw_free(plan->batches[batch].groups.items);
+        rw_free(plan->batches[batch].trees.items);
     }
-    free(plan);
+    rw_free(plan);
 }

@@ -115,7 +115,7 @@ void rw_remove_joint_at(rw_world *world, uint32_t index)
         if (after != RW_NONE)
             rw_joint_at(world, after / 2)->previous[after % 2] = before;
     }
-    free(record->name);
+    rw_free(record->name);
     rw_id_map_remove(&world->joints->by_id, record->joint.id);
     rw_pool_release(&world->joints->all, index);
     world->joints->planned = false;
@@ -173,10 +173,10 @@ void rw_joints_destroy(rw_joints *joints)
     if (!joints)
         return;
     RW_EACH_BY_ID (index, &joints->by_id)
-        free(joints->all.items[index].name);
+        rw_free(joints->all.items[index].name);
     rw_pool_free(&joints->all);
     rw_id_map_free(&joints->by_id);
     rw_map_free(&joints->filters);
     rw_joint_plan_destroy(joints->plan);
-    free(joints);
+    rw_free(joints);
 }

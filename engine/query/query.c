@@ -146,6 +146,6 @@ rw_status rw_world_overlap(rw_world *world, const rw_part_def *shape, const rw_f
     for (uint32_t k = 0; k < found.ids.count; k++)
         if ((k == 0 || found.ids.items[k] != found.ids.items[k - 1]) && (*count)++ < capacity)
             ids[*count - 1] = found.ids.items[k];
-    free(found.ids.items);
+    rw_free(found.ids.items);
     return RW_OK;
 }

@@ -120,7 +120,7 @@ static rw_status build_polytope(rw_shape *shape, const char *name, float edge, r
     }
     rw_points vertices = rw_polytope_vertices(name, edge);
     rw_status status = build_hull(shape, vertices.items->c, vertices.count, error);
-    free(vertices.items);
+    rw_free(vertices.items);
     return status;
 }
 

@@ -236,13 +236,13 @@ rw_shape_def rw_copy_shape_def(const rw_shape_def *def)
 void rw_free_shape_def(const rw_shape_def *def)
 {
     if (def->kind == RW_HULL) {
-        free((void *)def->hull.points);
+        rw_free((void *)def->hull.points);
     } else if (def->kind == RW_COMPOUND) {
-        free((void *)def->compound.parts);
+        rw_free((void *)def->compound.parts);
     } else if (def->kind == RW_MESH) {
-        free((void *)def->mesh.points);
-        free((void *)def->mesh.simplices);
+        rw_free((void *)def->mesh.points);
+        rw_free((void *)def->mesh.simplices);
     } else if (def->kind == RW_HEIGHT_FIELD) {
-        free((void *)def->height_field.heights);
+        rw_free((void *)def->height_field.heights);
     }
 }

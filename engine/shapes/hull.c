@@ -162,8 +162,8 @@ static void make_facets(rw_hull *hull, const rw_hull_faces *faces, const rw_inci
             coarsen(&hull->facets[f]);
         else
             hull->facets[f].steepness = steepness_of(hull, &hull->facets[f]);
-    free(side_counts);
-    free(ridges.items);
+    rw_free(side_counts);
+    rw_free(ridges.items);
 }
 
 rw_hull *rw_hull_make(const rw_hull_faces *faces, rw_vector centre)
@@ -187,7 +187,7 @@ rw_hull *rw_hull_make(const rw_hull_faces *faces, rw_vector centre)
         set_in_blocks(hull->vertex_blocks, v, hull->vertices[v], 0);
     }
     make_facets(hull, faces, &by_vertex);
-    free(by_vertex.bits);
+    rw_free(by_vertex.bits);
     return hull;
 }
 
@@ -196,9 +196,9 @@ void rw_hull_free(rw_hull *hull)
     if (!hull)
         return;
     for (uint32_t f = 0; f < hull->facet_count; f++) {
-        free(hull->facets[f].corners);
-        free(hull->facets[f].corner_sides);
-        free(hull->facets[f].sides);
+        rw_free(hull->facets[f].corners);
+        rw_free(hull->facets[f].corner_sides);
+        rw_free(hull->facets[f].sides);
     }
     const rw_polyhedron *outline = &hull->outline;
     const void *arrays[] = {
@@ -208,6 +208,6 @@ void rw_hull_free(rw_hull *hull)
         outline->facet_vertices,
     };
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
-        free((void *)arrays[k]);
-    free(hull);
+        rw_free((void *)arrays[k]);
+    rw_free(hull);
 }

@@ -92,7 +92,7 @@ static bool gather_facets(merger *m, double tolerance)
     const rw_triangulation *t = m->triangulation;
     uint32_t capacity =
         m->simplex_count < RW_MAX_HULL_FACETS ? m->simplex_count : RW_MAX_HULL_FACETS;
-    free(m->points.bits);
+    rw_free(m->points.bits);
     m->points = rw_incidence_make(t->points.count, capacity);
     m->normals.count = 0;
     for (const simplex *s = m->simplices; s < m->simplices + m->simplex_count; s++) {
@@ -128,8 +128,8 @@ static void keep_true_faces(merger *m, rw_hull_faces *faces)
         *rw_append(&faces->normals) = m->normals.items[facets.items[k]];
     for (uint32_t k = 0; k < vertices.count; k++)
         *rw_append(&faces->vertices) = m->triangulation->points.items[vertices.items[k]];
-    free(facets.items);
-    free(vertices.items);
+    rw_free(facets.items);
+    rw_free(vertices.items);
 }
 
 rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_hull_faces *faces,
@@ -148,9 +148,9 @@ rw_status rw_merge_facets(const rw_triangulation *triangulation, rw_hull_faces *
     }
     if (fits)
         keep_true_faces(&m, faces);
-    free(m.simplices);
-    free(m.normals.items);
-    free(m.points.bits);
+    rw_free(m.simplices);
+    rw_free(m.normals.items);
+    rw_free(m.points.bits);
     return fits && faces->vertices.count <= RW_MAX_HULL_VERTICES
                ? RW_OK
                : rw_refuse_large_hull(fits, error);
@@ -173,7 +173,7 @@ rw_hull_faces rw_cube_faces(float half_extent)
 
 void rw_hull_faces_free(rw_hull_faces *faces)
 {
-    free(faces->vertices.items);
-    free(faces->normals.items);
-    free(faces->facets.bits);
+    rw_free(faces->vertices.items);
+    rw_free(faces->normals.items);
+    rw_free(faces->facets.bits);
 }

@@ -63,7 +63,7 @@ void rw_transpose_maximal(rw_incidence *m, rw_indices *kept)
             *rw_append(kept) = a;
     }
     rw_incidence transposed = transpose_rows(m, kept->items, kept->count);
-    free(m->bits);
+    rw_free(m->bits);
     *m = transposed;
 }
 
@@ -81,5 +81,5 @@ void rw_list_adjacent(const rw_incidence *m, const rw_incidence *transposed, rw_
             }
         }
     }
-    free(common.items);
+    rw_free(common.items);
 }

@@ -236,7 +236,7 @@ static void find_adjacency(rw_mesh *mesh)
         summarize(mesh, point, &summaries[point]);
     for (uint32_t k = 0; k < mesh->simplices.count; k++)
         set_smoothness(mesh, k, summaries);
-    free(summaries);
+    rw_free(summaries);
 }
 
 rw_mesh *rw_mesh_make(const rw_shape_def *def)
@@ -254,10 +254,10 @@ void rw_mesh_free(rw_mesh *mesh)
 {
     if (!mesh)
         return;
-    free(mesh->points.items);
-    free(mesh->corners.items);
-    free(mesh->simplices.items);
-    free(mesh->stars);
-    free(mesh->star_starts);
-    free(mesh);
+    rw_free(mesh->points.items);
+    rw_free(mesh->corners.items);
+    rw_free(mesh->simplices.items);
+    rw_free(mesh->stars);
+    rw_free(mesh->star_starts);
+    rw_free(mesh);
 }

@@ -56,9 +56,9 @@ static void free_shape(rw_shape *shape)
     rw_free_shape_def(&shape->def);
     rw_hull_free(shape->hull);
     rw_mesh_free(shape->mesh);
-    free(shape->members);
-    free((void *)shape->parts);
-    free(shape);
+    rw_free(shape->members);
+    rw_free((void *)shape->parts);
+    rw_free(shape);
 }
 
 /// Frees a shape that is not in the store, and lets go of the members that it has.

@@ -76,7 +76,7 @@ static void read_result(qhT *qh, const float *points, uint32_t count, rw_triangu
               rw_compare_indices);
     }
     qsort(indices->items, indices->count / RW_DIM, RW_DIM * sizeof(uint32_t), compare_simplices);
-    free(renumbered);
+    rw_free(renumbered);
 }
 
 /// Lets Qhull add at most `steps` vertices, and leaves `result` empty if those were not enough.
@@ -100,7 +100,7 @@ static rw_status run_qhull(const float *points, rw_dvec *centred, uint32_t count
     int pieces_left, bytes_left;
     qh_freeqhull(qh, !qh_ALL);
     qh_memfreeshort(qh, &pieces_left, &bytes_left);
-    free(qh);
+    rw_free(qh);
     if (log)
         (void)fclose(log);
     return status;
@@ -119,12 +119,12 @@ rw_status rw_triangulate(const float *points, uint32_t count, rw_triangulation *
     for (int steps = RW_DIM < 4 ? MAX_POINTS + 1 : 512 >> RW_DIM;
          status == RW_OK && triangulation->points.count == 0; steps += 1 + 3 * steps / RW_DIM)
         status = run_qhull(points, centred, count, steps, triangulation, error);
-    free(centred);
+    rw_free(centred);
     return status;
 }
 
 void rw_triangulation_free(rw_triangulation *triangulation)
 {
-    free(triangulation->points.items);
-    free(triangulation->simplices.items);
+    rw_free(triangulation->points.items);
+    rw_free(triangulation->simplices.items);
 }

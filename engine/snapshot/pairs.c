@@ -98,6 +98,6 @@ void rw_serialize_pairs(rw_serializer *stream, rw_world *world)
             if (rw_pair_at(world, i)->colliders[0] != RW_NONE)
                 write_pair(stream, world, rw_pair_at(world, i), numbers);
     }
-    free(numbers);
-    free(colliders.items);
+    rw_free(numbers);
+    rw_free(colliders.items);
 }

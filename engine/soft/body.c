@@ -68,20 +68,20 @@ void rw_stop_nodes(rw_soft_state *state)
 
 void rw_soft_state_free(rw_soft_state *state)
 {
-    free((char *)state->settings.name);
-    free(state->particles);
-    free(state->smoothed);
-    free(state->still_at);
-    free(state->masses);
-    free(state->rest_positions);
+    rw_free((char *)state->settings.name);
+    rw_free(state->particles);
+    rw_free(state->smoothed);
+    rw_free(state->still_at);
+    rw_free(state->masses);
+    rw_free(state->rest_positions);
     rw_symmetric_free(&state->rest_lengths);
-    free(state->links.items);
-    free(state->cells.items);
-    free(state->cell_volumes.items);
-    free(state->faces.items);
-    free(state->attachments.items);
-    free(state->cached_contacts.items);
-    free(state->touches.items);
+    rw_free(state->links.items);
+    rw_free(state->cells.items);
+    rw_free(state->cell_volumes.items);
+    rw_free(state->faces.items);
+    rw_free(state->attachments.items);
+    rw_free(state->cached_contacts.items);
+    rw_free(state->touches.items);
 }
 
 void rw_count_attachments(rw_softs *softs, const rw_soft_state *state, int change)

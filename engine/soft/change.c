@@ -40,7 +40,7 @@ static rw_status check_bounds(const rw_world *world, rw_soft_state trial,
     for (size_t i = 0; i < change->node_count; i++)
         change_node(&trial, &change->nodes[i]);
     bool stays = rw_is_soft_in_bounds(world, &trial);
-    free(trial.particles);
+    rw_free(trial.particles);
     return stays ? RW_OK
                  : rw_fail(error, RW_INVALID, "nodes", "puts the body outside the world's bounds");
 }
@@ -104,7 +104,7 @@ static float eigenvalue_after(const rw_soft_body *body, const rw_soft_change *ch
     for (size_t i = 0; i < change->link_count; i++)
         change_link(&trial, found, &change->links[i]);
     float eigenvalue = rw_link_eigenvalue(&trial);
-    free(trial.links.items);
+    rw_free(trial.links.items);
     return eigenvalue;
 }
 

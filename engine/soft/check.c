@@ -119,7 +119,7 @@ void rw_write_soft_settings(const rw_world *world, rw_soft_state *state,
     state->settings = *settings;
     state->settings.name = rw_copy_text(settings->name);
     state->settings.layer = state->settings.material = NULL;
-    free((char *)old_name);
+    rw_free((char *)old_name);
 }
 
 void rw_write_attachment(const rw_world *world, rw_soft_state *state,

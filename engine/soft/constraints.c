@@ -87,7 +87,7 @@ float rw_link_eigenvalue(const rw_soft_state *state)
         strengths[link.b] += link.strength;
     }
     float eigenvalue = eigenvalue_bound(state, strengths);
-    free(strengths);
+    rw_free(strengths);
     return eigenvalue;
 }
 
@@ -118,9 +118,9 @@ void rw_batch_links(rw_soft_body *body)
     constraints->max_degree = 0;
     for (uint32_t node = 0; node < state->node_count; node++)
         constraints->max_degree = rw_max(constraints->max_degree, (float)degrees[node]);
-    free(degrees);
-    free(run);
-    free(taken);
+    rw_free(degrees);
+    rw_free(run);
+    rw_free(taken);
 }
 
 double rw_cell_volume(const uint32_t *cell, const rw_vector *positions, size_t stride)
@@ -176,7 +176,7 @@ static bool has_shape(const rw_soft_state *state)
         volume += fabs(wanted);
         misfit += fabs(rw_cell_volume(cell, state->rest_positions, sizeof(rw_vector)) - wanted);
     }
-    free(parents);
+    rw_free(parents);
     return pieces == 1 && misfit < 0.5 * volume;
 }
 
@@ -196,7 +196,7 @@ void rw_batch_cells(rw_soft_body *body)
     const rw_soft_state *state = &body->state;
     rw_soft_constraints *constraints = &body->constraints;
     uint32_t count = state->cell_volumes.count;
-    free(constraints->cells_at_node);
+    rw_free(constraints->cells_at_node);
     constraints->cells_at_node = rw_allocate(state->node_count * sizeof(float));
     rw_reserve(&constraints->cells, (count + RW_BATCH - 1) / RW_BATCH);
     constraints->cell_count = 0;
@@ -255,7 +255,7 @@ uint32_t rw_steps_of(const rw_world *world, const rw_soft_body *body)
 
 void rw_soft_constraints_free(rw_soft_constraints *constraints)
 {
-    free(constraints->links.items);
-    free(constraints->cells.items);
-    free(constraints->cells_at_node);
+    rw_free(constraints->links.items);
+    rw_free(constraints->cells.items);
+    rw_free(constraints->cells_at_node);
 }

@@ -23,10 +23,10 @@ rw_soft_pair *rw_open_soft_pair(rw_soft_body *owner, rw_soft_body *other, rw_sur
 
 void rw_soft_pair_free(rw_soft_pair *pair)
 {
-    free(pair->features[0].items);
-    free(pair->features[1].items);
-    free(pair->candidates.items);
-    free(pair->contacts.items);
+    rw_free(pair->features[0].items);
+    rw_free(pair->features[1].items);
+    rw_free(pair->candidates.items);
+    rw_free(pair->contacts.items);
 }
 
 static bool is_one_body(const rw_soft_pair *pair)

@@ -38,10 +38,11 @@ rw_status rw_world_read_soft_body(const rw_world *world, uint32_t id, rw_soft_de
     return RW_OK;
 }
 
-void rw_world_read_soft_nodes(const rw_world *world, uint32_t id, rw_soft_node *nodes)
+uint32_t rw_world_read_soft_nodes(const rw_world *world, uint32_t id, uint32_t room,
+                                  rw_soft_node *nodes)
 {
     const rw_soft_state *state = &rw_soft_body_of(world, id)->state;
-    for (uint32_t node = 0; node < state->node_count; node++) {
+    for (uint32_t node = 0; node < state->node_count && node < room; node++) {
         nodes[node] = (rw_soft_node){.mass = state->masses[node],
                                      .has_rest_position = true,
                                      .pinned = state->particles[node].inverse_mass == 0};
@@ -49,24 +50,25 @@ void rw_world_read_soft_nodes(const rw_world *world, uint32_t id, rw_soft_node *
         rw_vector_write(state->particles[node].velocity, nodes[node].velocity);
         rw_vector_write(state->rest_positions[node], nodes[node].rest_position);
     }
+    return state->node_count;
 }
 
-void rw_world_read_soft_motion(const rw_world *world, uint32_t id, float *positions,
-                               float *velocities)
+uint32_t rw_world_read_soft_motion(const rw_world *world, uint32_t id, uint32_t room,
+                                   float *positions, float *velocities)
 {
     const rw_soft_state *state = &rw_soft_body_of(world, id)->state;
-    for (size_t node = 0; node < state->node_count; node++) {
+    for (size_t node = 0; node < state->node_count && node < room; node++) {
         if (positions)
             rw_vector_write(rw_node_position(state, node), positions + node * RW_DIM);
         if (velocities)
             rw_vector_write(state->particles[node].velocity, velocities + node * RW_DIM);
     }
+    return state->node_count;
 }
 
-void rw_world_read_soft_ids(const rw_world *world, uint32_t *ids)
+uint32_t rw_world_read_soft_ids(const rw_world *world, uint32_t room, uint32_t *ids)
 {
-    if (world->softs)
-        rw_id_map_read_ids(&world->softs->by_id, ids);
+    return world->softs ? rw_id_map_read_ids(&world->softs->by_id, room, ids) : 0;
 }
 
 rw_tears rw_world_tears(const rw_world *world)

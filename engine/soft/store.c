@@ -48,14 +48,14 @@ static void free_body(rw_soft_body *body)
     rw_soft_state_free(&body->state);
     rw_soft_constraints_free(&body->constraints);
     rw_surface_free(&body->surface);
-    free(body->probes);
-    free(body->contacts.items);
-    free(body->hits.items);
-    free(body->attachment_constraints.items);
+    rw_free(body->probes);
+    rw_free(body->contacts.items);
+    rw_free(body->hits.items);
+    rw_free(body->attachment_constraints.items);
     for (uint32_t i = 0; i < body->pairs.count; i++)
         rw_soft_pair_free(&body->pairs.items[i]);
-    free(body->pairs.items);
-    free(body);
+    rw_free(body->pairs.items);
+    rw_free(body);
 }
 
 void rw_remove_soft_body(rw_world *world, rw_soft_body *body)
@@ -102,15 +102,15 @@ void rw_softs_free(rw_softs *softs)
     rw_id_map_free(&softs->by_id);
     rw_broad_phase_free(&softs->broad_phase);
     rw_map_free(&softs->attachments_by_body);
-    free(softs->awake.items);
-    free(softs->tears.items);
-    free(softs->groups.items);
-    free(softs->partners.items);
-    free(softs->partner_by_slot.items);
-    free(softs->neighbours.items);
-    free(softs->node_gaps.items);
-    free(softs->touches.items);
-    free(softs);
+    rw_free(softs->awake.items);
+    rw_free(softs->tears.items);
+    rw_free(softs->groups.items);
+    rw_free(softs->partners.items);
+    rw_free(softs->partner_by_slot.items);
+    rw_free(softs->neighbours.items);
+    rw_free(softs->node_gaps.items);
+    rw_free(softs->touches.items);
+    rw_free(softs);
 }
 
 #define COPY_PER_NODE(array, count)                                                                \

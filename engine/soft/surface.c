@@ -43,7 +43,7 @@ static void add_boundary(const rw_soft_state *state, rw_soft_surface *surface)
                 *rw_append(&surface->elements) =
                     face_of(rw_cell_at(state, i), omitted, state->cell_volumes.items[i]);
     rw_map_free(&tally);
-    free(node_keys);
+    rw_free(node_keys);
 }
 
 static void mark(bool *marks, const uint32_t *nodes, uint32_t count)
@@ -69,7 +69,7 @@ static void add_loose_parts(const rw_soft_state *state, rw_soft_surface *surface
     for (uint32_t node = 0; node < state->node_count; node++)
         if (!covered[node] && !linked[node])
             *rw_append(&surface->elements) = (rw_element){{node}, .count = 1};
-    free(covered);
+    rw_free(covered);
 }
 
 static void list_nodes(const rw_soft_state *state, rw_soft_surface *surface)
@@ -80,7 +80,7 @@ static void list_nodes(const rw_soft_state *state, rw_soft_surface *surface)
     for (uint32_t node = 0; node < state->node_count; node++)
         if (used[node])
             *rw_append(&surface->nodes) = node;
-    free(used);
+    rw_free(used);
 }
 
 typedef struct leaf {
@@ -145,7 +145,7 @@ static void grow_tree(const rw_soft_state *state, rw_soft_surface *surface, bool
     rw_reserve(tree, 2 * count);
     if (count > 0)
         grow(tree, leaves, count);
-    free(leaves);
+    rw_free(leaves);
     surface->fitted = false;
 }
 
@@ -302,9 +302,9 @@ void rw_fit_surface_in_place(rw_soft_body *body)
 
 void rw_surface_free(rw_soft_surface *surface)
 {
-    free(surface->elements.items);
-    free(surface->nodes.items);
-    free(surface->features.items);
-    free(surface->branches.items);
-    free(surface->cluster_branches.items);
+    rw_free(surface->elements.items);
+    rw_free(surface->nodes.items);
+    rw_free(surface->features.items);
+    rw_free(surface->branches.items);
+    rw_free(surface->cluster_branches.items);
 }

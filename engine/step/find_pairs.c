@@ -5,6 +5,7 @@
 #include "broadphase/search.h"
 #include "world/colliders.h"
 #include "world/monitor.h"
+#include "world/statics.h"
 
 enum {
     MOVES_PER_SLICE = 64,
@@ -131,8 +132,12 @@ void rw_find_more_pairs(rw_world *world)
         limit = (uint64_t)world->pairs.limit * 4 / 5;
     find_up_to(world, true, limit + limit / 4);
     find_up_to(world, false, limit);
-    if (world->pairs.refused == 0) // or else the next tick tries again
-        rw_broad_phase_clear_moves(&world->broad_phase);
+    if (world->pairs.refused > 0) // so the next tick tries again
+        return;
+    const rw_node *fixed = rw_tree_root(&world->broad_phase.trees[RW_STATIC_TREE]);
+    if (fixed && fixed->moved)
+        rw_statics_forget(world);
+    rw_broad_phase_clear_moves(&world->broad_phase);
 }
 
 void rw_find_pairs(rw_world *world)

@@ -89,7 +89,7 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     size_t size = allocate_responses(world, NULL);
     bool wastes = world->bodies.raised_count == 0 && 4 * size + (1 << 20) < scratch->responses_size;
     if (size > scratch->responses_size || wastes) {
-        free(scratch->responses);
+        rw_free(scratch->responses);
         scratch->responses_size = size + size / 16;
         scratch->responses = rw_allocate_aligned(scratch->responses_size);
     }

@@ -6,6 +6,7 @@
 #include "soft/hooks.h"
 #include "step/sleep.h"
 #include "world/monitor.h"
+#include "world/scratch.h"
 
 static double seconds_now(void)
 {
@@ -52,5 +53,9 @@ bool rw_world_step_monitored(rw_world *world, rw_monitor *monitor, void *context
     world->monitoring = monitor ? &monitoring : NULL;
     rw_world_step(world);
     world->monitoring = NULL;
+    if (monitoring.stopped) { // and has left results there
+        rw_scratch_destroy(world->scratch);
+        world->scratch = rw_scratch_create(rw_workers_max_slices(world->workers));
+    }
     return !monitoring.stopped;
 }

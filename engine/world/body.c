@@ -9,24 +9,43 @@
 static void *grow_rows(void *rows, size_t size, uint32_t count, uint32_t capacity)
 {
     void *grown = rw_copy_aligned(rows, count * size, capacity * size);
-    free(rows);
+    rw_free(rows);
     return grown;
 }
 
-#define EACH_ROW_ARRAY(act)                                                                        \
-    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)
+static void fit_rows(rw_bodies *bodies, uint32_t kept)
+{
+    if (bodies->row_capacity >= bodies->all.capacity)
+        return;
+#define GROW(rows)                                                                                 \
+    bodies->rows = grow_rows(bodies->rows, sizeof *bodies->rows, kept, bodies->all.capacity);
+    RW_EACH_ROW_ARRAY(GROW)
+    bodies->row_capacity = bodies->all.capacity;
+}
+
+static void clear_rows(rw_bodies *bodies, uint32_t first, uint32_t count)
+{
+#define CLEAR(rows) memset(&bodies->rows[first], 0, count * sizeof *bodies->rows);
+    CLEAR(all.items)
+    RW_EACH_ROW_ARRAY(CLEAR)
+}
 
 uint32_t rw_bodies_alloc_slot(rw_bodies *bodies)
 {
     uint32_t slot = rw_pool_alloc(&bodies->all);
-    if (bodies->row_capacity < bodies->all.capacity) {
-#define GROW(rows)                                                                                 \
-    bodies->rows = grow_rows(bodies->rows, sizeof *bodies->rows, slot, bodies->all.capacity);
-        EACH_ROW_ARRAY(GROW)
-        bodies->row_capacity = bodies->all.capacity;
-    }
-    bodies->all.items[slot] = (rw_body){0};
+    fit_rows(bodies, slot);
+    clear_rows(bodies, slot, 1);
     return slot;
+}
+
+void rw_bodies_resize(rw_bodies *bodies, uint32_t count)
+{
+    uint32_t before = bodies->all.count;
+    rw_reserve(&bodies->all, count);
+    fit_rows(bodies, before);
+    if (count > before)
+        clear_rows(bodies, before, count - before);
+    bodies->all.count = count;
 }
 
 rw_bodies rw_bodies_make(void)
@@ -37,51 +56,28 @@ rw_bodies rw_bodies_make(void)
     return bodies;
 }
 
-static void free_body(rw_body *body)
+void rw_body_free(rw_body *body)
 {
-    free(body->name);
+    rw_free(body->name);
     rw_color_set_free(&body->used_colors[0]);
     rw_color_set_free(&body->used_colors[1]);
-    *body = (rw_body){0};
 }
 
 void rw_bodies_release_slot(rw_bodies *bodies, uint32_t slot)
 {
     bodies->anisotropic_count -= bodies->inverse_masses[slot].angular < 0;
-    free_body(&bodies->all.items[slot]);
-#define CLEAR(rows) memset(&bodies->rows[slot], 0, sizeof *bodies->rows);
-    EACH_ROW_ARRAY(CLEAR)
+    rw_body_free(&bodies->all.items[slot]);
+    clear_rows(bodies, slot, 1);
     rw_pool_release(&bodies->all, slot);
-}
-
-rw_bodies rw_bodies_copy(const rw_bodies *source)
-{
-    rw_bodies bodies = *source;
-    rw_clone_pool(&bodies.all);
-    rw_clone_array(&bodies.by_id.entries);
-    rw_clone_array(&bodies.awake);
-    uint32_t count = bodies.row_capacity = bodies.all.count;
-#define COPY(rows)                                                                                 \
-    bodies.rows =                                                                                  \
-        rw_copy_aligned(bodies.rows, count * sizeof *bodies.rows, count * sizeof *bodies.rows);
-    EACH_ROW_ARRAY(COPY)
-    for (rw_body *body = bodies.all.items; body < bodies.all.items + count; body++) {
-        body->name = rw_copy_text(body->name);
-        body->used_colors[0] = rw_color_set_copy(&body->used_colors[0]);
-        body->used_colors[1] = rw_color_set_copy(&body->used_colors[1]);
-    }
-    return bodies;
 }
 
 void rw_bodies_free(rw_bodies *bodies)
 {
     for (uint32_t slot = 0; slot < bodies->all.count; slot++)
-        free_body(&bodies->all.items[slot]);
-#define FREE(rows) free(bodies->rows);
-    EACH_ROW_ARRAY(FREE)
-    rw_pool_free(&bodies->all);
-    rw_id_map_free(&bodies->by_id);
-    free(bodies->awake.items);
+        rw_body_free(&bodies->all.items[slot]);
+#define FREE(rows) rw_free(bodies->rows);
+    RW_EACH_ROW_ARRAY(FREE)
+    rw_free(bodies->all.items);
 }
 
 static float limiter(float length, float limit)

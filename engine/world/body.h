@@ -97,6 +97,9 @@ typedef struct rw_bodies {
     uint32_t anisotropic_count; ///< of bodies that are anisotropic
 } rw_bodies;
 
+#define RW_EACH_ROW_ARRAY(act)                                                                     \
+    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)
+
 /// Has only the vacant slots.
 rw_bodies rw_bodies_make(void);
 
@@ -105,8 +108,11 @@ uint32_t rw_bodies_alloc_slot(rw_bodies *bodies);
 
 void rw_bodies_release_slot(rw_bodies *bodies, uint32_t slot);
 
-/// These two leave the shapes alone.
-rw_bodies rw_bodies_copy(const rw_bodies *source);
+/// Makes it have so many slots. Those that it gains are all zeros.
+void rw_bodies_resize(rw_bodies *bodies, uint32_t count);
+
+/// These two leave the shapes alone. The second frees only the slots, and what their bodies hold.
+void rw_body_free(rw_body *body);
 void rw_bodies_free(rw_bodies *bodies);
 
 RW_INLINE bool rw_is_awake(const rw_body *body)

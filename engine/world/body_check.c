@@ -160,6 +160,18 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
     return status;
 }
 
+rw_status rw_check_body_motion(const rw_world *world, uint32_t slot, const rw_body_def *def,
+                               rw_checked_body *checked, rw_error *error)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    *checked =
+        (rw_checked_body){.shape = body->shape, .layer = body->layer, .material = body->material};
+    RW_TRY(check_motion(world, def, checked, error));
+    RW_TRY(check_with_shape(world, def, checked, error));
+    checked->shape->users++;
+    return RW_OK;
+}
+
 rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error *error)
 {
     uint32_t slot;

@@ -16,6 +16,10 @@ typedef struct rw_checked_body {
 rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
                         rw_error *error);
 
+/// The same for an existing body's own definition, in which only the motion and the loads differ.
+rw_status rw_check_body_motion(const rw_world *world, uint32_t slot, const rw_body_def *def,
+                               rw_checked_body *checked, rw_error *error);
+
 /// Writes the rotor with its small errors corrected.
 rw_status rw_check_rotor(const float *given, rw_rotor *rotor, rw_error *error);
 

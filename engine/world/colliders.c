@@ -1,6 +1,7 @@
 #include "world/colliders.h"
 
 #include "core/tuning.h"
+#include "world/statics.h"
 
 static rw_tree_kind tree_for(const rw_body *body)
 {
@@ -69,11 +70,21 @@ RW_INLINE rw_bounds fat_bounds(const rw_body *body, const rw_motion_bound *bound
                            room + bound->next_turn + rounding);
 }
 
-/// Whether the collider has outgrown its proxy, or the other way round. If so, writes new bounds.
-static bool needs_new_bounds(rw_world *world, uint32_t collider, rw_bounds *bounds)
+/// A body that has slowed down would otherwise keep the pairs that it had when it was fast.
+RW_INLINE bool is_oversized(const rw_bounds *proxy, const rw_bounds *fresh, const rw_body *body,
+                            const rw_motion_bound *bound)
+{
+    float ahead = RW_PROXY_LOOKAHEAD * rw_length(bound->next_shift);
+    rw_bounds most = rw_bounds_widen(*fresh, 2 * RW_PROXY_SKINS * body->skin + ahead);
+    return !rw_bounds_contain(&most, proxy);
+}
+
+/// Lists new bounds if the collider has outgrown its proxy or the other way round, and returns the
+/// slack that it then has.
+static float refit_collider(rw_world *world, uint32_t collider, rw_refits *refits)
 {
     const rw_collider *own = &world->colliders.items[collider];
-    rw_body *body = rw_body_at(world, own->body);
+    const rw_body *body = rw_body_at(world, own->body);
     const rw_motion_bound *bound = &world->bodies.motion_bounds[own->body];
     const rw_bounds *proxy = &world->broad_phase.proxies.items[collider].bounds;
     rw_bounds now = bounds_now(body, &body->shape->parts[own->part]);
@@ -83,30 +94,26 @@ static bool needs_new_bounds(rw_world *world, uint32_t collider, rw_bounds *boun
     float turn = rw_turn_ahead(world, own->body, is_midway ? body->level : 0);
     rw_bounds needed = rw_bounds_widen(rw_bounds_sweep(now, rw_scale(bound->next_shift, fraction)),
                                        body->skin + turn);
-    *bounds = fat_bounds(body, bound, now);
-    // A body that has slowed down would otherwise keep the pairs that it had when it was fast.
-    float ahead = RW_PROXY_LOOKAHEAD * rw_length(bound->next_shift);
-    rw_bounds most = rw_bounds_widen(*bounds, 2 * RW_PROXY_SKINS * body->skin + ahead);
-    bool fits = rw_bounds_contain(proxy, &needed) && (is_midway || rw_bounds_contain(&most, proxy));
-    body->proxy_slack =
-        rw_min(body->proxy_slack, rw_bounds_clearance(fits ? proxy : bounds, &now) - body->skin);
-    return !fits;
+    rw_bounds fresh = fat_bounds(body, bound, now);
+    bool fits = rw_bounds_contain(proxy, &needed) &&
+                (is_midway || !is_oversized(proxy, &fresh, body, bound));
+    if (!fits)
+        *rw_append(refits) = (rw_refit){collider, fresh};
+    return rw_bounds_clearance(fits ? proxy : &fresh, &now) - body->skin;
 }
 
 void rw_list_refits(rw_world *world, uint32_t slot, rw_refits *refits)
 {
     rw_body *body = rw_body_at(world, slot);
     body->proxy_slack = RW_PROXY_SKINS * body->skin;
-    RW_EACH_COLLIDER (collider, world, slot) {
-        rw_refit refit = {.collider = collider};
-        if (needs_new_bounds(world, collider, &refit.bounds))
-            *rw_append(refits) = refit;
-    }
+    RW_EACH_COLLIDER (collider, world, slot)
+        body->proxy_slack = rw_min(body->proxy_slack, refit_collider(world, collider, refits));
 }
 
 void rw_place_colliders(rw_world *world, uint32_t slot)
 {
     rw_body *body = rw_body_at(world, slot);
+    rw_note_change_of(world, slot);
     body->proxy_slack = 0;
     rw_predict_motion(world, slot);
     RW_EACH_COLLIDER (collider, world, slot)

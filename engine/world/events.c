@@ -59,7 +59,7 @@ rw_event_log rw_event_log_copy(const rw_event_log *source)
 
 void rw_event_log_free(rw_event_log *log)
 {
-    free(log->list.items);
-    free(log->escaped.items);
-    free(log->lost_joints.items);
+    rw_free(log->list.items);
+    rw_free(log->escaped.items);
+    rw_free(log->lost_joints.items);
 }

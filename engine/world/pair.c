@@ -273,5 +273,5 @@ void rw_pairs_free(rw_pairs *pairs)
     rw_pool_free(&pairs->all);
     rw_map_free(&pairs->by_colliders);
     rw_map_free(&pairs->touches);
-    free(pairs->active.items);
+    rw_free(pairs->active.items);
 }

@@ -13,30 +13,30 @@ void rw_scratch_destroy(rw_scratch *scratch)
 {
     for (uint32_t i = 0; i < scratch->slice_count; i++) {
         rw_thread_scratch *thread = &scratch->threads[i];
-        free(thread->overlaps.items);
-        free(thread->results.items);
-        free(thread->idle_pairs.items);
-        free(thread->demands.items);
-        free(thread->internal_edges.items);
-        free(scratch->contact_outputs[i].hits.items);
-        free(thread->refits.items);
-        free(thread->fast_bodies.items);
-        free(thread->escaped.items);
+        rw_free(thread->overlaps.items);
+        rw_free(thread->results.items);
+        rw_free(thread->idle_pairs.items);
+        rw_free(thread->demands.items);
+        rw_free(thread->internal_edges.items);
+        rw_free(scratch->contact_outputs[i].hits.items);
+        rw_free(thread->refits.items);
+        rw_free(thread->fast_bodies.items);
+        rw_free(thread->escaped.items);
     }
     for (int batch = 0; batch < RW_BATCHES; batch++)
-        free(scratch->batches[batch].items);
-    free(scratch->contact_outputs);
-    free(scratch->forces.items);
-    free(scratch->results.items);
-    free(scratch->due_pairs.items);
-    free(scratch->islands.items);
-    free(scratch->island_by_slot.items);
-    free(scratch->kinematic.items);
-    free(scratch->body_list.items);
-    free(scratch->impacts.items);
-    free(scratch->struck.items);
-    free(scratch->saved_contacts.items);
-    free(scratch->held.items);
-    free(scratch->responses);
-    free(scratch);
+        rw_free(scratch->batches[batch].items);
+    rw_free(scratch->contact_outputs);
+    rw_free(scratch->forces.items);
+    rw_free(scratch->results.items);
+    rw_free(scratch->due_pairs.items);
+    rw_free(scratch->islands.items);
+    rw_free(scratch->island_by_slot.items);
+    rw_free(scratch->kinematic.items);
+    rw_free(scratch->body_list.items);
+    rw_free(scratch->impacts.items);
+    rw_free(scratch->struck.items);
+    rw_free(scratch->saved_contacts.items);
+    rw_free(scratch->held.items);
+    rw_free(scratch->responses);
+    rw_free(scratch);
 }

@@ -17,6 +17,7 @@
 typedef struct rw_joints rw_joints;
 typedef struct rw_scratch rw_scratch;
 typedef struct rw_softs rw_softs;
+typedef struct rw_statics rw_statics;
 
 typedef struct rw_pair {
     uint32_t colliders[2]; ///< first that of a body that is not dynamic, else of the lower id
@@ -80,6 +81,7 @@ struct rw_world {
     rw_map kept; ///< for how many ticks after `kept_since`; see world/keep.h
     uint64_t kept_since;
 
+    rw_statics *statics; ///< a copy for marks, or NULL
     const rw_contact_solver *contact_solver;
     rw_workers *workers;
     rw_scratch *scratch;

@@ -30,8 +30,8 @@ set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_ENGINE_PACKAGE_NAME librotorwire-dev)
 set(CPACK_DEBIAN_ENGINE_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_ENGINE_DESCRIPTION
-    "The physics engine alone, as a static C library with its headers and its files
-for CMake and pkg-config.")
+    "The physics engine alone, as a static and a shared C library with its headers
+and its files for CMake and pkg-config.")
 set(CPACK_DEBIAN_ENGINE_PACKAGE_DEPENDS "libqhull-dev, libxxhash-dev, pkgconf | pkg-config")
 
 include(CPack)

@@ -226,7 +226,7 @@ bool check_scene(const options *given)
     printf(" (%u static)", counts.bodies - counts.moving_bodies);
     if (counts.soft_bodies > 0)
         print_count(counts.soft_bodies, "soft body", "soft bodies");
-    uint32_t joints = rw_world_list_joints(checked.physics, 0, NULL);
+    uint32_t joints = rw_world_list_joints(checked.physics, 0, 0, NULL);
     if (joints > 0)
         print_count(joints, "joint", "joints");
     print_count(rw_world_layer_count(checked.physics), "layer", "layers");

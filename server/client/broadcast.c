@@ -1,8 +1,6 @@
 #include "client/broadcast.h"
 
 #include "proto/protobuf.h"
-#include "sim/convert/body.h"
-#include "sim/convert/geometry.h"
 #include "sim/convert/state.h"
 
 static void drop_encoded(client_list *clients)
@@ -73,37 +71,6 @@ bool clients_want_snapshots(const client_list *clients)
     return false;
 }
 
-static bool lacks_shapes(const msg_Changes *changes)
-{
-    for (size_t i = 0; i < changes->changed.count; i++)
-        if (!changes->changed.items[i].which_shape)
-            return true;
-    return false;
-}
-
-/// Leaves out a body that has no shape to give, since the same changes remove it.
-static void add_shapes(converter *c, const rw_world *physics, msg_Changes *changes)
-{
-    const msg_Body *given = changes->changed.items;
-    size_t count = changes->changed.count;
-    memset(&changes->changed, 0, sizeof changes->changed);
-    for (size_t i = 0; i < count; i++) {
-        msg_Body body = given[i];
-        if (body.which_shape || write_shape_of(c, physics, body.id, &body))
-            *LIST_APPEND(changes->changed, c->memory) = body;
-    }
-}
-
-static msg_ServerMessage compose_changes(converter *c, const rw_world *physics, msg_Changes changes,
-                                         bool adds_shapes)
-{
-    changes.tick = rw_world_tick(physics);
-    if (adds_shapes)
-        add_shapes(c, physics, &changes);
-    write_changed_geometries(c, physics, &changes);
-    return SERVER_MESSAGE(changes, changes);
-}
-
 void broadcast_changes(client_list *clients, const msg_Changes *changes)
 {
     drop_encoded(clients);
@@ -113,7 +80,7 @@ void broadcast_changes(client_list *clients, const msg_Changes *changes)
     arena memory = {0};
     converter c = world_converter(clients->world, &memory, NULL);
     lazy_message as_given = {0}, with_shapes = {0};
-    bool is_lacking = lacks_shapes(changes);
+    bool is_lacking = changes_lack_shapes(changes);
     notifier_begin_batch();
     EACH_CLIENT(each, clients)
     {

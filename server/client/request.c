@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "proto/json.h"
-#include "proto/protobuf.h"
 #include "sim/commands.h"
 
 static atomic_size_t total_size;
@@ -16,20 +14,11 @@ request *request_create(request_kind kind, struct client *sender)
     return req;
 }
 
-static bool decode(request *req, span bytes, failure *why)
-{
-    if (bytes.size > MAX_MESSAGE_SIZE)
-        return fail(why, FAILURE_LIMIT, "the message is larger than the size limit of %d MiB",
-                    MAX_MESSAGE_SIZE >> 20);
-    return (req->format == ENCODING_JSON ? json_decode : protobuf_decode)(
-        &msg_ClientMessage_schema, bytes, &req->message, &req->memory, MAX_DECODED_SIZE, why);
-}
-
 void request_decode(request *req)
 {
     span bytes = buffer_span(&req->bytes);
     failure why;
-    if (!decode(req, bytes, &why))
+    if (!message_decode(bytes, req->format, &req->message, &req->memory, &why))
         request_refuse_unread(req, bytes, &why);
     buffer_free(&req->bytes);
 }
@@ -42,10 +31,7 @@ void request_refuse(request *req, failure why)
 
 void request_refuse_unread(request *req, span start, const failure *why)
 {
-    const field_schema *seq = schema_field(&msg_ClientMessage_schema, msg_ClientMessage_seq_tag);
-    req->message = (msg_ClientMessage){.seq = (req->format == ENCODING_JSON
-                                                   ? json_salvage_uint32
-                                                   : protobuf_salvage_uint32)(start, seq)};
+    req->message = (msg_ClientMessage){.seq = message_salvage_seq(start, req->format)};
     req->refusal = arena_copy(&req->memory, why, sizeof *why);
 }
 

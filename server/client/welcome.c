@@ -1,23 +1,9 @@
 #include "client/welcome.h"
 
-#include "sim/convert/geometry.h"
-
 enum {
     WELCOMES_A_SECOND = 1000, ///< which leave the socket loop time for the other clients
     FIRST_PERMISSION_FIELD = msg_Welcome_role_tag,
 };
-
-static msg_Welcome without_scene(const world *shown, const char *world_name)
-{
-    return (msg_Welcome){
-        .server_version = ROTORWIRE_VERSION,
-        .world = world_name,
-        .tick = rw_world_tick(shown->physics),
-        .paused = shown->paused,
-        .has_speed = shown->speed != 1,
-        .speed = shown->speed,
-    };
-}
 
 static msg_Welcome with_permissions(msg_Welcome welcome, const permissions *granted, arena *memory)
 {
@@ -34,10 +20,7 @@ static message_buffer *encode_shared_fields(const world *shown, const char *worl
 {
     arena memory = {0};
     converter c = world_converter(shown, &memory, NULL);
-    msg_Welcome welcome = without_scene(shown, world_name);
-    welcome.has_scene = true;
-    welcome.scene = world_describe(shown, &c);
-    write_welcome_geometries(&c, shown->physics, &welcome);
+    msg_Welcome welcome = world_welcome(shown, world_name, &c);
     buffer fields = welcome_encode_fields(&welcome, 0, FIRST_PERMISSION_FIELD, format);
     arena_free(&memory);
     return message_from_bytes(fields, format);
@@ -72,7 +55,7 @@ void welcome_send(welcome_cache *cache, const world *shown, const char *world_na
         return;
     arena memory = {0};
     if (client->quiet) {
-        msg_Welcome welcome = without_scene(shown, world_name);
+        msg_Welcome welcome = world_welcome(shown, world_name, NULL);
         welcome = with_permissions(welcome, &client->permissions, &memory);
         client_send(client, SERVER_MESSAGE(welcome, welcome));
     } else {

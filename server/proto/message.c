@@ -83,3 +83,39 @@ size_t message_total_size(void)
 {
     return total_size;
 }
+
+msg_Reply reply_fill_in(msg_Reply reply, uint64_t tick, uint32_t seq, const failure *refusal,
+                        failure_text *sentence)
+{
+    static const msg_Error_Code codes[] = {
+        [FAILURE_INVALID] = msg_Error_Code_INVALID,
+        [FAILURE_NOT_FOUND] = msg_Error_Code_NOT_FOUND,
+        [FAILURE_FORBIDDEN] = msg_Error_Code_FORBIDDEN,
+        [FAILURE_LIMIT] = msg_Error_Code_LIMIT,
+        [FAILURE_UNAVAILABLE] = msg_Error_Code_UNAVAILABLE,
+    };
+    if (refusal) {
+        *sentence = failure_describe(refusal);
+        reply.which_result = msg_Reply_error_tag;
+        reply.error = (msg_Error){codes[refusal->kind], sentence->text};
+    }
+    reply.seq = seq;
+    reply.tick = tick;
+    return reply;
+}
+
+bool message_decode(span bytes, encoding format, msg_ClientMessage *message, arena *memory,
+                    failure *why)
+{
+    if (bytes.size > MAX_MESSAGE_SIZE)
+        return fail(why, FAILURE_LIMIT, "the message is larger than the size limit of %d MiB",
+                    MAX_MESSAGE_SIZE >> 20);
+    return (format == ENCODING_JSON ? json_decode : protobuf_decode)(
+        &msg_ClientMessage_schema, bytes, message, memory, MAX_DECODED_SIZE, why);
+}
+
+uint32_t message_salvage_seq(span start, encoding format)
+{
+    const field_schema *seq = schema_field(&msg_ClientMessage_schema, msg_ClientMessage_seq_tag);
+    return (format == ENCODING_JSON ? json_salvage_uint32 : protobuf_salvage_uint32)(start, seq);
+}

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/failure.h"
 #include "proto/role.h"
 
 enum {
@@ -25,6 +26,17 @@ typedef enum encoding {
     {                                                                                              \
         .which_message = msg_ServerMessage_##member##_tag, .member = __VA_ARGS__                   \
     }
+
+/// Makes it an error, unless `refusal` is NULL. `sentence` then holds the text.
+msg_Reply reply_fill_in(msg_Reply reply, uint64_t tick, uint32_t seq, const failure *refusal,
+                        failure_text *sentence);
+
+/// Decodes what a client has sent, within the limits above.
+bool message_decode(span bytes, encoding format, msg_ClientMessage *message, arena *memory,
+                    failure *why);
+
+/// The seq of a message that may be wrong or cut short, or 0.
+uint32_t message_salvage_seq(span start, encoding format);
 
 /// An encoded message. It never changes, so any number of clients and threads can share it.
 typedef struct message_buffer {

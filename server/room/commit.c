@@ -11,6 +11,7 @@
 #include "sim/commands.h"
 #include "sim/convert/joint.h"
 #include "sim/handlers.h"
+#include "sim/lifecycle.h"
 #include "sim/replay.h"
 
 static bool apply(command_context *context, change what)
@@ -167,11 +168,5 @@ void room_replace(struct room *room, struct sim sim)
 
 void room_reset(struct room *room, world *fresh)
 {
-    struct sim again = room->sim;
-    again.world = *fresh;
-    again.world.paused = room->sim.world.paused;
-    again.world.speed = room->sim.world.speed;
-    *fresh = (world){0};
-    room->sim = (struct sim){.world = room->sim.world};
-    room_replace(room, again);
+    room_replace(room, sim_successor_with(&room->sim, fresh));
 }

@@ -20,13 +20,7 @@ static uint32_t default_memory_mib(void)
 room_settings default_room_settings(void)
 {
     return (room_settings){
-        .limits = {.bodies = 100000,
-                   .joints = 100000,
-                   .contacts = 500000,
-                   .hull_points = 4096,
-                   .soft_nodes = 100000,
-                   .schedules = MAX_SCHEDULES,
-                   .cpu_time = thread_time},
+        .limits = {DEFAULT_WORLD_LIMITS, .cpu_time = thread_time},
         .max_worlds = MAX_WORLDS,
         .max_memory_mib = default_memory_mib(),
         .checkpoint_interval = 30,

@@ -3,13 +3,9 @@
 #define SERVER_ROOM_CONTEXT_H
 
 #include "base/metrics.h"
-#include "sim/world.h"
+#include "sim/lifecycle.h"
 #include "store/issuer.h"
 #include "store/journal.h"
-
-enum {
-    MAX_WORLDS = 4096,
-};
 
 /// Start from default_room_settings. Times are in seconds.
 typedef struct room_settings {

@@ -2,7 +2,6 @@
 
 #include "client/followers.h"
 #include "client/presence.h"
-#include "proto/json.h"
 #include "room/commit.h"
 #include "room/lockstep.h"
 #include "room/playback.h"
@@ -90,59 +89,27 @@ static bool handle_resend(struct room *room, request *req, command_context *cont
     return true;
 }
 
-static bool replace_scene(struct room *room, const msg_Scene *scene, bool paused, failure *why)
-{
-    struct sim fresh;
-    world_options options = {.threads = room->sim.options.threads, .limits = room_limits(room)};
-    if (!sim_load(&fresh, scene, options, why))
-        return failure_within(why, "scene");
-    fresh.world.paused = paused;
-    fresh.world.speed = room->sim.world.speed;
-    room_replace(room, fresh);
-    return true;
-}
-
-static bool handle_reset(struct room *room, request *req, command_context *context)
+/// A reset or a restore.
+static bool handle_replacement(struct room *room, request *req, command_context *context)
 {
     const msg_Reset *reset = &req->message.reset;
     failure *why = context->convert.why;
-    bool paused = reset->has_paused ? reset->paused : room->sim.world.paused;
-    if (room->mode == ROOM_REPLAY)
-        return reset->has_scene ? refuse_in_replay(why) : playback_rewind(room, paused, why);
-    if (reset->has_scene)
-        return replace_scene(room, &reset->scene, paused, why);
-    world fresh;
-    if (!sim_load_origin(&room->sim, &fresh, why))
+    if (room->mode == ROOM_REPLAY) {
+        if (req->message.which_command != msg_ClientMessage_reset_tag || reset->has_scene)
+            return refuse_in_replay(why);
+        return playback_rewind(room, reset->has_paused ? reset->paused : room->sim.world.paused,
+                               why);
+    }
+    struct sim next;
+    if (!sim_load_successor(&next, &room->sim, &req->message, context->limits, why))
         return false;
-    room->sim.world.paused = paused;
-    room_reset(room, &fresh);
+    room_replace(room, next);
     return true;
 }
 
 static bool handle_save(struct room *room, request *req, command_context *context)
 {
-    buffer bytes = {0};
-    checkpoint_save(&room->sim, &bytes);
-    context->reply.which_result = msg_Reply_checkpoint_tag;
-    context->reply.checkpoint =
-        (span){arena_copy(&req->memory, bytes.data, bytes.size), bytes.size};
-    buffer_free(&bytes);
-    return true;
-}
-
-static bool handle_restore(struct room *room, request *req, command_context *context)
-{
-    failure *why = context->convert.why;
-    if (room->mode == ROOM_REPLAY)
-        return refuse_in_replay(why);
-    struct sim restored;
-    world_options options = {.threads = room->sim.options.threads, .limits = context->limits};
-    if (!checkpoint_load(&restored, req->message.restore.checkpoint, options, why))
-        return false;
-    sessions_free(restored.sessions); // those of a checkpoint that was taken out of a store
-    restored.sessions = NULL;
-    restored.world.paused |= room->sim.world.paused;
-    room_replace(room, restored);
+    context->reply = sim_save(&room->sim, &req->memory);
     return true;
 }
 
@@ -153,11 +120,8 @@ static bool handle_fork(struct room *room, request *req, command_context *contex
     const char *name = span_of(given->name).data;
     failure *why = context->convert.why;
     struct sim copy;
-    if (!registry_check_new_name(worlds, name, why) || !sim_copy(&copy, &room->sim, why))
-        return false;
-    if (given->has_paused)
-        copy.world.paused = given->paused;
-    return registry_create(worlds, name, copy, &req->job, why);
+    return registry_check_new_name(worlds, name, why) && sim_fork(&copy, &room->sim, given, why) &&
+           registry_create(worlds, name, copy, &req->job, why);
 }
 
 static bool handle_list_worlds(struct room *room, request *req, command_context *context)
@@ -185,9 +149,9 @@ static room_handler *const handlers[] = {
     [msg_ClientMessage_set_name_tag] = handle_set_name,
     [msg_ClientMessage_say_tag] = handle_say,
     [msg_ClientMessage_resend_tag] = handle_resend,
-    [msg_ClientMessage_reset_tag] = handle_reset,
+    [msg_ClientMessage_reset_tag] = handle_replacement,
     [msg_ClientMessage_save_tag] = handle_save,
-    [msg_ClientMessage_restore_tag] = handle_restore,
+    [msg_ClientMessage_restore_tag] = handle_replacement,
     [msg_ClientMessage_fork_tag] = handle_fork,
     [msg_ClientMessage_list_worlds_tag] = handle_list_worlds,
     [msg_ClientMessage_delete_world_tag] = handle_delete_world,
@@ -203,37 +167,14 @@ bool execute_command(struct room *room, request *req, command_context *context)
     return command_apply(context, &req->message);
 }
 
-static bool load_new_world(const msg_CreateWorld *given, const world_limits *limits,
-                           struct sim *loaded, arena *memory, failure *why)
-{
-    span text = span_of(given->scene_text);
-    msg_Scene scene = given->scene;
-    if (text.size > 0 && given->has_scene)
-        return fail(why, FAILURE_INVALID, "give either \"scene\" or \"sceneText\", not both");
-    if (!given->has_scene)
-        scene.dimension = given->dimension;
-    world_options options = {.dimension = given->dimension, .limits = limits};
-    return ((text.size == 0 ||
-             json_decode(&msg_Scene_schema, text, &scene, memory, MAX_DECODED_SIZE, why)) &&
-            sim_load(loaded, &scene, options, why)) ||
-           failure_within(why, "scene");
-}
-
 static bool create_world(server_context *server, request *req, failure *why)
 {
     const msg_CreateWorld *given = &req->message.create_world;
     const char *name = span_of(given->name).data;
-    if (!registry_check_new_name(server->registry, name, why) ||
-        (given->dimension && !check_dimension(given->dimension, why)))
-        return false;
     struct sim fresh;
-    arena memory = {0};
-    bool ok = load_new_world(given, &server->settings.limits, &fresh, &memory, why);
-    arena_free(&memory);
-    if (!ok)
-        return false;
-    fresh.world.paused = given->paused;
-    return registry_create(server->registry, name, fresh, &req->job, why);
+    return registry_check_new_name(server->registry, name, why) &&
+           sim_create(&fresh, given, &server->settings.limits, why) &&
+           registry_create(server->registry, name, fresh, &req->job, why);
 }
 
 void execute_in_background(server_context *server, const char *world_name, request *req)

@@ -22,7 +22,6 @@ typedef struct worker {
     struct task *task;
     size_t begin, end;
     size_t next;
-    size_t next_reset;   ///< the first of the resets that is for `next` or a later world
     uint32_t ticks_done; ///< in `next`
     bool checked;
     bool refused;
@@ -42,57 +41,23 @@ struct lockstep {
     worker workers[];
 };
 
-static void go_to_start(worker *self)
-{
-    uint32_list resets = self->job->message->resets.worlds;
-    self->next = self->begin;
-    self->next_reset = 0;
-    while (self->next_reset < resets.count && resets.items[self->next_reset] < self->begin)
-        self->next_reset++;
-}
-
-static bool is_to_be_reset(const worker *self)
-{
-    uint32_list resets = self->job->message->resets.worlds;
-    return self->next_reset < resets.count && resets.items[self->next_reset] == self->next;
-}
-
 static void go_to_next(worker *self)
 {
-    self->next_reset += is_to_be_reset(self);
     self->next++;
     self->ticks_done = 0;
-}
-
-static bool prepare_reset(const worker *self, struct room *room, failure *why)
-{
-    world *fresh = &self->job->fresh[self->next_reset];
-    if (!sim_load_origin(&room->sim, fresh, why))
-        return false;
-    if (fresh->dimension != room->sim.world.dimension)
-        return fail(why, FAILURE_INVALID, "has a scene of another dimension than its own");
-    return resets_apply(fresh, &self->job->message->resets, self->next_reset, why);
 }
 
 static bool check_world(worker *self, struct room *room, failure *why)
 {
     const lockstep *job = self->job;
-    world *stepped = &room->sim.world;
-    uint32_t dimension = job->observer.seen.dimension;
     if (room->mode == ROOM_REPLAY)
         return refuse_in_replay(why);
     if (!room_is_writable(room, why))
         return false;
-    if (!stepped->paused)
-        return fail(why, FAILURE_INVALID, "is running; pause it first");
-    if (room->step)
+    if (room->sim.world.paused && room->step)
         return fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
-    if (stepped->dimension != dimension)
-        return fail(why, FAILURE_INVALID, "has the dimension %u, but the first world has %u",
-                    stepped->dimension, dimension);
-    if (is_to_be_reset(self))
-        return prepare_reset(self, room, why);
-    return actions_check(stepped, &job->message->actions, self->next, why);
+    return lockstep_prepare(&room->sim, job->message, job->observer.seen.dimension, self->next,
+                            job->fresh, why);
 }
 
 /// A worker stops at its own first refusal and at no other's, so the one that is reported is always
@@ -151,8 +116,9 @@ static void step_next(worker *self, uint64_t deadline)
     struct room *room = job->rooms[self->next];
     room_lock(room);
     bool done = true;
-    if (is_to_be_reset(self))
-        room_reset(room, &job->fresh[self->next_reset]);
+    size_t reset;
+    if (lockstep_find_reset(job->message, self->next, &reset))
+        room_reset(room, &job->fresh[reset]);
     else
         done = advance(self, room, deadline);
     if (done) {
@@ -218,7 +184,7 @@ static uint64_t take_turn(void *context)
     }
     if (!self->checked) {
         self->checked = true;
-        go_to_start(self);
+        self->next = self->begin;
         if (--job->checking == 0)
             wake_all(job);
         return WHEN_WOKEN;
@@ -268,19 +234,9 @@ static void start_workers(scheduler *threads, request *req, struct room **rooms,
         worker *self = &job->workers[i];
         *self = (worker){job, scheduler_add(threads, &type, self), worlds * i / count,
                          .end = worlds * (i + 1) / count};
-        go_to_start(self);
+        self->next = self->begin;
     }
     wake_all(job);
-}
-
-static bool check_extent(const msg_Lockstep *message, failure *why)
-{
-    if (message->worlds.count == 0)
-        return fail_field(why, "worlds", "is missing: name at least one");
-    if (message->ticks <= MAX_LOCKSTEP_TICKS)
-        return check_count(why, "worlds", message->worlds.count, MAX_WORLDS);
-    fail(why, FAILURE_LIMIT, "must be at most %d, but is %u", MAX_LOCKSTEP_TICKS, message->ticks);
-    return failure_within(why, "ticks");
 }
 
 static bool begin(server_context *server, request *req, failure *why)
@@ -332,7 +288,7 @@ void lockstep_start(server_context *server, request *req)
     *waiting = (gathering){server, .req = req};
     wait_group_init(&waiting->arrived, begin_when_gathered, waiting);
     failure why;
-    bool ok = check_extent(message, &why);
+    bool ok = lockstep_check_extent(message, &why);
     if (ok && backend && !has_all(server->registry, message->worlds))
         backend->type->gather(backend, message->worlds, &waiting->arrived);
     wait_group_done(&waiting->arrived, ok ? NULL : &why);

@@ -8,10 +8,6 @@
 
 #include "room/room.h"
 
-enum {
-    MAX_LOCKSTEP_TICKS = 1000000,
-};
-
 /// It finishes the request's job, once that holds its reply or its refusal.
 void lockstep_start(server_context *server, request *req);
 

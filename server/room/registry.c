@@ -1,9 +1,6 @@
 #include "room/registry.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-
-#include "base/text.h"
 
 struct registry {
     server_context server;
@@ -148,24 +145,6 @@ static struct room *find_open(const struct registry *worlds, const char *name)
     return found && backend_of(worlds) && journal_is_starting(found->journal) ? NULL : found;
 }
 
-static bool refuse_duplicate(const char *name, failure *why)
-{
-    return fail_field(why, "name", "there is already a world \"%s\"", name);
-}
-
-bool check_world_name(const char *name, failure *why)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)name[length]) ||
-           (length > 0 && name[length] && strchr("_-.", name[length])))
-        length++;
-    return (length > 0 && length <= MAX_WORLD_NAME_BYTES && !name[length]) ||
-           fail_field(why, "name",
-                      "must be 1 to %d of A-Z, a-z, 0-9, \"_\", \"-\" and \".\", starting with a "
-                      "letter or a digit, but is \"%s\"",
-                      MAX_WORLD_NAME_BYTES, excerpt_of(span_of(name)).text);
-}
-
 /// The operator's limit is on new worlds, so that lowering it loses none that is stored.
 static bool check_can_add(struct registry *worlds, const char *name, bool is_new, failure *why)
 {
@@ -174,7 +153,7 @@ static bool check_can_add(struct registry *worlds, const char *name, bool is_new
     if (!check_world_name(name, why))
         return false;
     if (find(worlds, name))
-        return refuse_duplicate(name, why);
+        return refuse_duplicate_world(name, why);
     if (damaged_has(&worlds->damaged, name))
         return fail_field(why, "name",
                           "the world \"%s\" is damaged and set aside; delete it to free its name",
@@ -188,7 +167,7 @@ bool registry_check_new_name(struct registry *worlds, const char *name, failure 
     registry_backend *backend = backend_of(worlds);
     if (backend)
         return check_world_name(name, why) &&
-               (!backend->type->has(backend, name) || refuse_duplicate(name, why));
+               (!backend->type->has(backend, name) || refuse_duplicate_world(name, why));
     uv_mutex_lock(&worlds->lock);
     bool ok = check_can_add(worlds, name, true, why);
     uv_mutex_unlock(&worlds->lock);
@@ -239,13 +218,13 @@ bool registry_delete(struct registry *worlds, const char *name, wait_group *save
     if (damaged_has(&worlds->damaged, name))
         return damaged_erase(&worlds->damaged, worlds->server.settings.store, name, why);
     if (strcmp(name, DEFAULT_WORLD) == 0)
-        return fail(why, FAILURE_FORBIDDEN, "the world \"%s\" can be reset, but not deleted", name);
+        return refuse_deleting_default(why);
     registry_backend *backend = backend_of(worlds);
     if (backend)
         backend->type->erase(backend, name, saved);
     if (backend || registry_end_journal(worlds, name, ENTRY_DELETE, saved))
         return true;
-    fail(why, FAILURE_NOT_FOUND, "no world \"%s\"", excerpt_of(span_of(name)).text);
+    refuse_missing_world(name, why);
     return failure_within(why, "name");
 }
 
@@ -283,8 +262,7 @@ static void refuse_borrowing(string_list names, struct room *const *borrowed, si
     while (borrowed[first] != borrowed[index])
         first++;
     if (!borrowed[index])
-        fail(why, FAILURE_NOT_FOUND, "no world \"%s\"",
-             excerpt_of(span_of(names.items[index])).text);
+        refuse_missing_world(names.items[index], why);
     else if (first < index)
         fail(why, FAILURE_INVALID, "is the same as worlds[%zu]", first);
     else

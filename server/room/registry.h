@@ -7,8 +7,6 @@
 #include "room/damaged.h"
 #include "room/room.h"
 
-#define DEFAULT_WORLD "default"
-
 /// How a registry runs its rooms. Their commands use the registry, so it is given this from above.
 typedef struct room_ops {
     /// Takes `def` over. `saved` waits for the world's first checkpoint.
@@ -42,9 +40,6 @@ typedef struct registry_backend_ops {
 struct registry_backend {
     const registry_backend_ops *type;
 };
-
-/// Such a name is safe in a URL, a log and a file's name.
-bool check_world_name(const char *name, failure *why);
 
 /// It is empty until registry_start. NULL if the system gives no threads.
 struct registry *registry_open(const room_settings *settings, const room_ops *ops);

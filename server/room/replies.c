@@ -13,31 +13,10 @@ typedef struct held_reply {
     schedule_ref schedule; ///< of an outcome
 } held_reply;
 
-/// `sentence` holds the text of the error, if there is one.
-static msg_Reply fill_in(const struct room *room, msg_Reply reply, uint32_t seq,
-                         const failure *refusal, failure_text *sentence)
-{
-    static const msg_Error_Code codes[] = {
-        [FAILURE_INVALID] = msg_Error_Code_INVALID,
-        [FAILURE_NOT_FOUND] = msg_Error_Code_NOT_FOUND,
-        [FAILURE_FORBIDDEN] = msg_Error_Code_FORBIDDEN,
-        [FAILURE_LIMIT] = msg_Error_Code_LIMIT,
-        [FAILURE_UNAVAILABLE] = msg_Error_Code_UNAVAILABLE,
-    };
-    if (refusal) {
-        *sentence = failure_describe(refusal);
-        reply.which_result = msg_Reply_error_tag;
-        reply.error = (msg_Error){codes[refusal->kind], sentence->text};
-    }
-    reply.seq = seq;
-    reply.tick = room_tick_count(room);
-    return reply;
-}
-
 static message_buffer *encode_reply(const struct room *room, const request *req, msg_Reply reply)
 {
     failure_text sentence;
-    reply = fill_in(room, reply, req->message.seq, req->refusal, &sentence);
+    reply = reply_fill_in(reply, room_tick_count(room), req->message.seq, req->refusal, &sentence);
     return message_encode(&SERVER_MESSAGE(reply, reply), req->reply_encoding);
 }
 
@@ -104,7 +83,7 @@ void reply_repeat(struct room *room, request *req, msg_Reply first, uint64_t ent
 void reply_encode(const struct room *room, const request *req, msg_Reply reply, buffer *out)
 {
     failure_text sentence;
-    reply = fill_in(room, reply, req->message.seq, req->refusal, &sentence);
+    reply = reply_fill_in(reply, room_tick_count(room), req->message.seq, req->refusal, &sentence);
     protobuf_encode(&msg_Reply_schema, &reply, out);
 }
 
@@ -115,7 +94,7 @@ void outcome_send(struct room *room, schedule_ref schedule, msg_Reply reply, con
     if (!sender || room->mode != ROOM_LIVE)
         return;
     failure_text sentence;
-    reply = fill_in(room, reply, schedule.seq, refusal, &sentence);
+    reply = reply_fill_in(reply, room_tick_count(room), schedule.seq, refusal, &sentence);
     message_buffer *message = message_encode(&SERVER_MESSAGE(outcome, reply), schedule.encoding);
     send_or_hold(room, (held_reply){.client = sender,
                                     .message = message,

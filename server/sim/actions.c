@@ -2,6 +2,7 @@
 
 #include "sim/commands.h"
 #include "sim/handlers.h"
+#include "sim/lifecycle.h"
 
 static bool check_column(const char *field, float_list column, size_t worlds, uint32_list ids,
                          size_t width, failure *why)
@@ -56,6 +57,16 @@ static bool check_observe(const msg_Observe *wanted, size_t worlds, uint32_t n, 
     return numbers <= MAX_LOCKSTEP_NUMBERS ||
            fail(why, FAILURE_LIMIT, "asks for %zu numbers, but the limit is %d", numbers,
                 MAX_LOCKSTEP_NUMBERS);
+}
+
+bool lockstep_check_extent(const msg_Lockstep *message, failure *why)
+{
+    if (message->worlds.count == 0)
+        return fail_field(why, "worlds", "is missing: name at least one");
+    if (message->ticks <= MAX_LOCKSTEP_TICKS)
+        return check_count(why, "worlds", message->worlds.count, MAX_WORLDS);
+    fail(why, FAILURE_LIMIT, "must be at most %d, but is %u", MAX_LOCKSTEP_TICKS, message->ticks);
+    return failure_within(why, "ticks");
 }
 
 bool lockstep_check(const msg_Lockstep *lockstep, uint32_t dimension, failure *why)
@@ -131,7 +142,7 @@ bool actions_check(world *target, const msg_Actions *actions, size_t world_index
     return true;
 }
 
-bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)
+static bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)
 {
     command_context context = world_context(fresh, NULL, NULL, why);
     uint32_t n = context.convert.dimension;
@@ -151,4 +162,37 @@ bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, fa
             return failure_within_item(why, "resets.bodies", i);
     }
     return true;
+}
+
+bool lockstep_find_reset(const msg_Lockstep *lockstep, size_t world_index, size_t *reset)
+{
+    uint32_list worlds = lockstep->resets.worlds;
+    size_t low = 0, high = worlds.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (worlds.items[middle] < world_index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *reset = low;
+    return low < worlds.count && worlds.items[low] == world_index;
+}
+
+bool lockstep_prepare(struct sim *sim, const msg_Lockstep *lockstep, uint32_t dimension,
+                      size_t world_index, world *fresh, failure *why)
+{
+    size_t reset;
+    if (!sim->world.paused)
+        return fail(why, FAILURE_INVALID, "is running; pause it first");
+    if (sim->world.dimension != dimension)
+        return fail(why, FAILURE_INVALID, "has the dimension %u, but the first world has %u",
+                    sim->world.dimension, dimension);
+    if (!lockstep_find_reset(lockstep, world_index, &reset))
+        return actions_check(&sim->world, &lockstep->actions, world_index, why);
+    if (!sim_load_origin(sim, &fresh[reset], why))
+        return false;
+    if (fresh[reset].dimension != dimension)
+        return fail(why, FAILURE_INVALID, "has a scene of another dimension than its own");
+    return resets_apply(&fresh[reset], &lockstep->resets, reset, why);
 }

@@ -118,7 +118,7 @@ static msg_SavedWorld save(const struct sim *sim, arena *memory)
         .origin_dimension = sim->options.dimension,
         .max_contacts = source->max_contacts,
     };
-    free(progress);
+    rw_free(progress);
     authors_save(source, &saved, memory);
     save_schedules(&source->schedules, &saved, memory);
     converter c = world_converter(source, memory, NULL);

@@ -79,7 +79,7 @@ bool check_joint_limit(const command_context *context)
 {
     return !context->limits ||
            check_limit(context, "joints",
-                       rw_world_list_joints(context->world->physics, 0, NULL) + 1,
+                       rw_world_list_joints(context->world->physics, 0, 0, NULL) + 1,
                        context->limits->joints);
 }
 

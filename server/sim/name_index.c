@@ -26,7 +26,7 @@ static void build(name_index *names, const rw_world *physics)
 {
     uint32_t count = rw_world_counts(physics).bodies;
     uint32_t *ids = allocate(count * sizeof *ids);
-    rw_world_read_ids(physics, ids);
+    rw_world_read_ids(physics, count, ids);
     names->adds_left = 2 * count + 64;
     for (uint32_t i = 0; i < count; i++)
         name_index_add(names, name_of(physics, ids[i]), ids[i]);

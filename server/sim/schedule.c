@@ -64,6 +64,20 @@ bool schedule_decode(const scheduled_batch *scheduled, msg_Batch *batch, arena *
                            memory, SIZE_MAX, why);
 }
 
+schedule_queue schedule_queue_copy(const schedule_queue *source)
+{
+    schedule_queue copy = *source;
+    size_t size = source->waiting.count * sizeof(heap_node *);
+    copy.waiting.nodes = size > 0 ? allocate(size) : NULL;
+    copy.waiting.capacity = source->waiting.count;
+    for (size_t i = 0; i < source->waiting.count; i++) {
+        const scheduled_batch *each = schedule_at(source, i);
+        copy.waiting.nodes[i] =
+            memcpy(allocate(sizeof *each + each->size), each, sizeof *each + each->size);
+    }
+    return copy;
+}
+
 void schedule_queue_free(schedule_queue *queue)
 {
     for (size_t i = 0; i < queue->waiting.count; i++)

@@ -56,6 +56,8 @@ scheduled_batch *schedule_take(schedule_queue *queue, uint32_t id);
 bool schedule_decode(const scheduled_batch *scheduled, msg_Batch *batch, arena *memory,
                      failure *why);
 
+schedule_queue schedule_queue_copy(const schedule_queue *source);
+
 void schedule_queue_free(schedule_queue *queue);
 
 #endif

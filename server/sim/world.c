@@ -4,11 +4,12 @@
 
 #include "base/duration.h"
 #include "proto/protobuf.h"
+#include "sim/convert/geometry.h"
 #include "sim/convert/scene.h"
 
-/// Going back redoes at most this much work, and this many times that of taking the snapshot.
+/// Going back redoes at most this much work, and this many times that of taking the savepoint.
 #define MAX_REDO_TIME (100 * MILLISECOND)
-#define REDO_PER_SNAPSHOT 8
+#define REDO_PER_SAVEPOINT 8
 
 /// A command that was applied, or a tick.
 typedef struct redo_entry {
@@ -18,12 +19,23 @@ typedef struct redo_entry {
     span message;
 } redo_entry;
 
-typedef struct savepoint {
-    rw_snapshot *physics;
+/// All that a batch or a tick can change, but for the pace.
+typedef struct world_state {
+    rw_mark *physics;
     body_texts owners, data;
     seat_table seats;
     uint32_t last_id, last_joint_id;
     bool has_authors;
+} world_state;
+
+struct world_mark {
+    world_state state;
+    schedule_queue schedules;
+    uint32_t max_contacts;
+};
+
+typedef struct savepoint {
+    world_state state;
 
     LIST(redo_entry) log;
     arena memory;
@@ -48,28 +60,58 @@ static uint64_t cost_since(const world *self, uint64_t start)
     return self->clock ? self->clock() - start : 1;
 }
 
-static savepoint *take_savepoint(world *self)
+static void free_tables(world *self)
 {
-    uint64_t start = now(self);
-    savepoint *point = allocate(sizeof *point);
-    *point = (savepoint){rw_world_take_snapshot(self->physics),
+    texts_free(&self->owners);
+    texts_free(&self->data);
+    seats_free(&self->seats);
+}
+
+static world_state state_take(world *self)
+{
+    return (world_state){rw_world_mark(self->physics),
                          texts_copy(&self->owners),
                          texts_copy(&self->data),
                          seats_copy(&self->seats),
                          self->last_id,
                          self->last_joint_id,
                          .has_authors = self->has_authors};
-    uint64_t limit = REDO_PER_SNAPSHOT * cost_since(self, start);
+}
+
+static void state_restore(world *self, const world_state *state)
+{
+    rw_world_rewind(self->physics, state->physics);
+    free_tables(self);
+    self->owners = texts_copy(&state->owners);
+    self->data = texts_copy(&state->data);
+    self->seats = seats_copy(&state->seats);
+    self->last_id = state->last_id;
+    self->last_joint_id = state->last_joint_id;
+    self->has_authors = state->has_authors;
+    name_index_free(&self->names);
+}
+
+static void state_free(world *self, world_state *state)
+{
+    rw_world_free_mark(self->physics, state->physics);
+    texts_free(&state->owners);
+    texts_free(&state->data);
+    seats_free(&state->seats);
+}
+
+static savepoint *take_savepoint(world *self)
+{
+    uint64_t start = now(self);
+    savepoint *point = allocate(sizeof *point);
+    point->state = state_take(self);
+    uint64_t limit = REDO_PER_SAVEPOINT * cost_since(self, start);
     point->redo_limit = limit < MAX_REDO_TIME ? limit : MAX_REDO_TIME;
     return point;
 }
 
-/// Leaves its snapshot to the caller.
-static void free_savepoint(savepoint *point)
+static void free_savepoint(world *self, savepoint *point)
 {
-    texts_free(&point->owners);
-    texts_free(&point->data);
-    seats_free(&point->seats);
+    state_free(self, &point->state);
     arena_free(&point->memory);
     buffer_free(&point->encoded);
     free(point);
@@ -77,10 +119,8 @@ static void free_savepoint(savepoint *point)
 
 static void savepoint_drop(world *self)
 {
-    if (!self->savepoint)
-        return;
-    rw_world_free_snapshot(self->physics, self->savepoint->physics);
-    free_savepoint(self->savepoint);
+    if (self->savepoint)
+        free_savepoint(self, self->savepoint);
     self->savepoint = NULL;
 }
 
@@ -154,31 +194,16 @@ static void redo(world *self, const redo_entry *entry)
     arena_free(&memory);
 }
 
-static void free_tables(world *self)
-{
-    texts_free(&self->owners);
-    texts_free(&self->data);
-    seats_free(&self->seats);
-}
-
 static void roll_back(world *self)
 {
     savepoint *point = self->savepoint;
     self->savepoint = NULL;
-    rw_world_restore_snapshot(self->physics, point->physics);
-    free_tables(self);
-    self->owners = texts_copy(&point->owners);
-    self->data = texts_copy(&point->data);
-    self->seats = seats_copy(&point->seats);
-    self->last_id = point->last_id;
-    self->last_joint_id = point->last_joint_id;
-    self->has_authors = point->has_authors;
-    name_index_free(&self->names);
+    state_restore(self, &point->state);
     for (size_t i = 0; i < point->log_start; i++)
         redo(self, &point->log.items[i]);
     self->paused = point->paused;
     self->speed = point->speed;
-    free_savepoint(point);
+    free_savepoint(self, point);
 }
 
 void transaction_begin(world *self)
@@ -207,6 +232,30 @@ bool transaction_end(world *self, bool keep)
     else
         drop_if_stale(self);
     return keep;
+}
+
+world_mark *world_take_mark(world *self)
+{
+    world_mark *mark = allocate(sizeof *mark);
+    *mark =
+        (world_mark){state_take(self), schedule_queue_copy(&self->schedules), self->max_contacts};
+    return mark;
+}
+
+void world_rewind(world *self, const world_mark *mark)
+{
+    savepoint_drop(self);
+    state_restore(self, &mark->state);
+    schedule_queue_free(&self->schedules);
+    self->schedules = schedule_queue_copy(&mark->schedules);
+    self->max_contacts = mark->max_contacts;
+}
+
+void world_free_mark(world *self, world_mark *mark)
+{
+    state_free(self, &mark->state);
+    schedule_queue_free(&mark->schedules);
+    free(mark);
 }
 
 void world_limit_contacts(world *self, uint32_t limit)
@@ -247,6 +296,24 @@ msg_Scene world_describe(const world *self, converter *c)
     scene.description = self->description;
     scene.view = self->view;
     return scene;
+}
+
+msg_Welcome world_welcome(const world *self, const char *name, converter *c)
+{
+    msg_Welcome welcome = {
+        .server_version = ROTORWIRE_VERSION,
+        .world = name,
+        .tick = rw_world_tick(self->physics),
+        .paused = self->paused,
+        .has_speed = self->speed != 1,
+        .speed = self->speed,
+        .has_scene = c != NULL,
+    };
+    if (c) {
+        welcome.scene = world_describe(self, c);
+        write_welcome_geometries(c, self->physics, &welcome);
+    }
+    return welcome;
 }
 
 void world_free(world *self)

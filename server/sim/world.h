@@ -1,7 +1,7 @@
 /// A world as commands see it: the engine's world, and what the server keeps beside that.
 ///
 /// Every change and every tick goes through this module, so that a transaction can be rolled back.
-/// To roll back, a world restores a snapshot and redoes what it has done since. A snapshot serves
+/// To roll back, a world rewinds to a savepoint and redoes what it has done since. That serves
 /// until that would take several times as long as taking a new one. So transactions add a fixed
 /// share to the cost of what the world does anyway, however large it is.
 #ifndef SERVER_SIM_WORLD_H
@@ -30,6 +30,10 @@ typedef struct world_limits {
     uint32_t schedules;       ///< that wait
     clock_function *cpu_time; ///< by which a player's long command is cut off, or NULL
 } world_limits;
+
+#define DEFAULT_WORLD_LIMITS                                                                       \
+    .bodies = 100000, .joints = 100000, .contacts = 500000, .hull_points = 4096,                   \
+    .soft_nodes = 100000, .schedules = MAX_SCHEDULES
 
 typedef struct world {
     rw_world *physics;
@@ -106,7 +110,18 @@ void transaction_touch(world *self);
 /// not kept, the outer one must not be either.
 bool transaction_end(world *self, bool keep);
 
-// These three are not for use inside a transaction.
+/// All that decides a world's future at one moment. Its pace is not part of that.
+typedef struct world_mark world_mark;
+
+/// The caller frees it with world_free_mark, before the world.
+world_mark *world_take_mark(world *self);
+
+void world_free_mark(world *self, world_mark *mark);
+
+// These four are not for use inside a transaction.
+
+/// Goes back, or forward, to any of its marks, which all stay valid.
+void world_rewind(world *self, const world_mark *mark);
 
 /// Unlike the other limits this one has a say in the world's future, so it is saved with it.
 void world_limit_contacts(world *self, uint32_t limit);
@@ -124,6 +139,9 @@ void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id);
 
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *self, converter *c);
+
+/// A Welcome but for the client's rights. Without a converter it has no scene.
+msg_Welcome world_welcome(const world *self, const char *name, converter *c);
 
 /// Takes one of all zeros too, and leaves one.
 void world_free(world *self);

@@ -9,7 +9,7 @@ view view_read(converter *c, const rw_world *world)
     size_t count = plain.ids.count + plain.soft_bodies.count;
     rw_body_outline *rigid_outlines =
         arena_allocate(c->memory, plain.ids.count * sizeof(rw_body_outline));
-    rw_world_read_outlines(world, rigid_outlines);
+    rw_world_read_outlines(world, (uint32_t)plain.ids.count, rigid_outlines);
     view seen = {
         .world = world,
         .dimension = c->dimension,

@@ -26,6 +26,13 @@ TEST(contacts_balance_the_weight_and_the_push_on_each_body_at_rest)
         assert_force(world, upper, 0, 2 * GRAVITY);
         assert_force(world, lower, -4, 3 * GRAVITY);
         assert_force(world, 1, 4, -5 * GRAVITY);
+        rw_body_contact contacts[2];
+        assert_int_equal(rw_world_read_body_contacts(world, lower, 2, contacts), 2);
+        assert_true(contacts[0].other == 1 && contacts[1].other == upper);
+        assert_near(contacts[0].force[1], 5 * GRAVITY, 0.02);
+        assert_near(contacts[1].force[1], -2 * GRAVITY, 0.02);
+        assert_near(contacts[1].normal[1], -1, 0.001);
+        assert_near(contacts[1].point[1], 1, 0.01);
         rw_world_destroy(world);
     }
 }

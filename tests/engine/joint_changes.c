@@ -10,7 +10,7 @@ static bool is_asleep(const rw_world *world, uint32_t id)
 
 static uint32_t joint_count(const rw_world *world)
 {
-    return rw_world_list_joints(world, 0, NULL);
+    return rw_world_list_joints(world, 0, 0, NULL);
 }
 
 TEST(joined_bodies_sleep_and_wake_together)
@@ -152,7 +152,7 @@ TEST(joints_go_with_their_body)
             join(world, PLACED(world, RW_ROD_JOINT, id, id - 1, 0));
     }
     uint32_t ids[3];
-    assert_int_equal(rw_world_list_joints(world, 2, ids), 2);
+    assert_int_equal(rw_world_list_joints(world, 2, 3, ids), 2);
     assert_true(ids[0] == 1 && ids[1] == 2);
     assert_ok(rw_world_remove_body(world, 2, NULL));
     assert_int_equal(joint_count(world), 1);

@@ -527,7 +527,7 @@ TEST(net_hangs_by_its_weight_whether_or_not_it_can_break)
             weakened.settings.break_force = 10;
             rejoin(plain, weakened);
             rw_world_step(plain);
-            assert_int_equal(rw_world_list_joints(plain, 1, NULL), 2);
+            assert_int_equal(rw_world_list_joints(plain, 1, 0, NULL), 2);
             rw_world_destroy(plain);
             rw_world_destroy(strong);
         }

@@ -111,7 +111,7 @@ TEST(no_accepted_body_puts_a_nan_into_a_world)
                 rw_totals totals = rw_world_totals(world);
                 assert_true(isfinite(totals.kinetic_energy + totals.potential_energy));
                 uint32_t ids[6];
-                rw_world_read_ids(world, ids);
+                rw_world_read_ids(world, 6, ids);
                 for (uint32_t i = 0; i < rw_world_counts(world).bodies; i++)
                     assert_near(length_of(body_of(world, ids[i]).rotor, RW_MAX_ROTOR), 1, 1e-3);
             }

@@ -17,10 +17,10 @@ static rw_world *rebuild(const rw_world *world)
         assert_ok(rw_world_set_material(copy, &material, NULL));
     }
     uint32_t ids[256];
-    rw_world_read_ids(world, ids);
+    rw_world_read_ids(world, 256, ids);
     for (uint32_t i = 0; i < rw_world_counts(world).bodies; i++)
         add(copy, body_of(world, ids[i]));
-    for (uint32_t i = 0, count = rw_world_list_joints(world, 0, ids); i < count; i++) {
+    for (uint32_t i = 0, count = rw_world_list_joints(world, 0, 256, ids); i < count; i++) {
         rw_joint_def joint;
         assert_ok(rw_world_read_joint(world, ids[i], &joint, NULL));
         assert_ok(rw_world_add_joint(copy, &joint, NULL, NULL));

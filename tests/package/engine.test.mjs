@@ -1,6 +1,6 @@
 // A user's C program links the engine in each of the ways that the manual gives.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { before, test } from "node:test";
@@ -42,19 +42,34 @@ async function makeRepository() {
  * Compiles a file against the installed engine, runs it, and gives what it prints.
  * @param {string} source
  */
-async function runWithPkgConfig(source) {
+async function runWithPkgConfig(source, name = "rotorwire") {
   const PKG_CONFIG_PATH = ["lib", "lib64"].map((lib) => join(prefix, lib, "pkgconfig")).join(":");
   const env = { ...process.env, PKG_CONFIG_PATH, SOURCE: source, PROGRAM: scratchFile("program") };
   const compile = `cc -Wall -Wextra -Werror "$SOURCE" -o "$PROGRAM"`;
-  await run("sh", ["-c", `eval '${compile}' "$(pkg-config --cflags --libs rotorwire)"`], { env });
-  return run(env.PROGRAM, []);
+  await run("sh", ["-c", `eval '${compile}' "$(pkg-config --cflags --libs ${name})"`], { env });
+  const LD_LIBRARY_PATH = name === "rotorwire" ? "" : join(prefix, "lib");
+  return run(env.PROGRAM, [], { env: { LD_LIBRARY_PATH } });
 }
 
 test("pkg-config finds the installed engine, also after its prefix has moved", async () => {
   assert.equal(await runWithPkgConfig(join(project, "fall.c")), AFTER_A_SECOND_OF_FALLING);
 });
 
-test("so does find_package", async () => {
+test("the shared library runs a program, and exports the headers' functions and no more", async () => {
+  const output = await runWithPkgConfig(join(project, "fall.c"), "rotorwire-shared");
+  assert.equal(output, AFTER_A_SECOND_OF_FALLING);
+  const headers = join(prefix, "include/rotorwire");
+  const text = readdirSync(headers).map((name) => readFileSync(join(headers, name), "utf8"));
+  const declared = text.join("").matchAll(/^(?!typedef|static)[a-z][\w *]*?\b(rw_\w+)\(/gm);
+  const library = join(prefix, "lib/librotorwire.so");
+  const exported = await run("nm", ["--dynamic", "--defined-only", "--just-symbols", library]);
+  assert.deepEqual(
+    exported.trim().split("\n").sort(),
+    Array.from(declared, ([, name]) => name).sort(),
+  );
+});
+
+test("find_package finds it too", async () => {
   const build = await buildProject(`-DCMAKE_PREFIX_PATH=${prefix}`);
   assert.equal(await run(join(build, "fall"), []), AFTER_A_SECOND_OF_FALLING);
 });

@@ -58,8 +58,8 @@ static void assert_shows(const world *shown, const world *real, converter *c)
     assert_close(seen.soft_bodies.items[0].positions, wanted.soft_bodies.items[0].positions,
                  1.3e-4f);
     assert_int_equal(count_links(shown), count_links(real));
-    assert_int_equal(rw_world_list_joints(shown->physics, 0, NULL),
-                     rw_world_list_joints(real->physics, 0, NULL));
+    assert_int_equal(rw_world_list_joints(shown->physics, 0, 0, NULL),
+                     rw_world_list_joints(real->physics, 0, 0, NULL));
 }
 
 TEST(a_world_that_is_not_simulated_follows_every_tick_in_every_dimension)
@@ -80,7 +80,7 @@ TEST(a_world_that_is_not_simulated_follows_every_tick_in_every_dimension)
             arena_free(&memory);
         }
         assert_int_equal(rw_world_counts(shown.physics).bodies, 4);
-        assert_int_equal(rw_world_list_joints(shown.physics, 0, NULL), 0);
+        assert_int_equal(rw_world_list_joints(shown.physics, 0, 0, NULL), 0);
         assert_true(count_links(&shown) < 3);
         compact_free(&encoder);
         compact_free(&decoder);

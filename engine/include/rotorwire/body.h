@@ -90,12 +90,13 @@ uint64_t rw_world_shape_hash(const rw_world *world, uint32_t id);
 /// It lasts while a body has the shape.
 const rw_polyhedron *rw_world_polyhedron(const rw_world *world, uint32_t id, uint32_t part);
 
-/// Writes every id in ascending order: rw_counts.bodies of them.
-void rw_world_read_ids(const rw_world *world, uint32_t *ids);
+/// Writes every id in ascending order.
+uint32_t rw_world_read_ids(const rw_world *world, uint32_t room, uint32_t *ids);
 
 /// Writes packed columns, by ascending id, for the rw_counts.moving_bodies that are not static:
 /// an id, n coordinates and 2^(n-1) rotor components each.
-void rw_world_read_poses(const rw_world *world, uint32_t *ids, float *positions, float *rotors);
+uint32_t rw_world_read_poses(const rw_world *world, uint32_t room, uint32_t *ids, float *positions,
+                             float *rotors);
 
 #ifdef __cplusplus
 }

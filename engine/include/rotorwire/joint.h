@@ -104,9 +104,8 @@ rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_erro
 rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint_state *state,
                                     rw_error *error);
 
-/// Counts the joints of one body, or for 0 all of them. Unless `ids` is NULL, it also writes their
-/// ids there in ascending order.
-uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t *ids);
+/// Writes the ids of one body's joints, or for 0 of all, in ascending order.
+uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t room, uint32_t *ids);
 
 #ifdef __cplusplus
 }

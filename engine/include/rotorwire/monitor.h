@@ -23,7 +23,7 @@ void rw_world_set_joint_user_data(rw_world *world, uint32_t id, uint64_t data);
 typedef bool rw_monitor(void *context, bool solving, uint64_t a, uint64_t b);
 
 /// As rw_world_step. If it returns false the monitor broke it off, and the world is fit only for
-/// rw_world_visit_work, for restoring a snapshot and for being destroyed. The monitor may be NULL.
+/// rw_world_visit_work, for rewinding and for being destroyed. The monitor may be NULL.
 bool rw_world_step_monitored(rw_world *world, rw_monitor *monitor, void *context);
 
 /// `work` is a rough guess in units of the world's own. For a body or a joint, `b` is `a`.

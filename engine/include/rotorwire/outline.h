@@ -14,7 +14,7 @@ typedef struct rw_body_outline {
 } rw_body_outline;
 
 /// Writes one for each row of rw_world_read_poses.
-void rw_world_read_outlines(const rw_world *world, rw_body_outline *outlines);
+uint32_t rw_world_read_outlines(const rw_world *world, uint32_t room, rw_body_outline *outlines);
 
 /// The soft body exists.
 rw_body_outline rw_world_soft_outline(const rw_world *world, uint32_t id);

@@ -14,8 +14,20 @@ extern "C" {
 rw_status rw_world_read_contact_force(const rw_world *world, uint32_t id, float *force,
                                       rw_error *error);
 
-/// Writes n floats each for the middle and the normal of up to `room` of rw_counts.contacts, in no
-/// order, and returns for how many.
+/// Where a part of another rigid body touches this one, or is about to.
+typedef struct rw_body_contact {
+    uint32_t other;                 ///< its id
+    uint32_t part, other_part;      ///< the convex parts of the two shapes
+    float point[RW_MAX_DIMENSION];  ///< the middle of the contact, in the world frame
+    float normal[RW_MAX_DIMENSION]; ///< toward this body
+    float force[RW_MAX_DIMENSION];  ///< on this body: its share of rw_world_read_contact_force
+} rw_body_contact;
+
+/// Writes a body's contacts, by the other's id and then by parts. No such body has none.
+uint32_t rw_world_read_body_contacts(const rw_world *world, uint32_t id, uint32_t room,
+                                     rw_body_contact *contacts);
+
+/// Writes n floats each for the middle and the normal of every contact, in no order.
 uint32_t rw_world_read_contacts(const rw_world *world, uint32_t room, float *points,
                                 float *normals);
 

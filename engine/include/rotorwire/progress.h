@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/// Returns `*size` bytes that are the same on every machine, and that the caller frees with free.
+/// Returns `*size` bytes that are the same on every machine, and that the caller gives to rw_free.
 void *rw_world_save_progress(const rw_world *world, size_t *size);
 
 /// For an empty world that is about to get the definitions of a saved one, and then its progress.

@@ -9,22 +9,25 @@
 ///
 /// A world belongs to its caller and is used by one thread at a time. The engine copies what it is
 /// given. A pointer that it hands out stays the world's, and lasts until the world next changes.
+/// A function that takes `room` writes at most so many rows, and returns how many there are.
 #ifndef ROTORWIRE_H
 #define ROTORWIRE_H
 
+#include "rotorwire/allocator.h"
 #include "rotorwire/body.h"
 #include "rotorwire/error.h"
 #include "rotorwire/events.h"
 #include "rotorwire/joint.h"
 #include "rotorwire/limits.h"
+#include "rotorwire/mark.h"
 #include "rotorwire/monitor.h"
+#include "rotorwire/motion.h"
 #include "rotorwire/outline.h"
 #include "rotorwire/probe.h"
 #include "rotorwire/progress.h"
 #include "rotorwire/query.h"
 #include "rotorwire/replay.h"
 #include "rotorwire/shape.h"
-#include "rotorwire/snapshot.h"
 #include "rotorwire/soft.h"
 #include "rotorwire/tables.h"
 #include "rotorwire/version.h"

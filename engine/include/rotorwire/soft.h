@@ -189,14 +189,15 @@ rw_status rw_world_read_soft_body(const rw_world *world, uint32_t id, rw_soft_de
                                   rw_error *error);
 
 /// Here and below, the soft body exists.
-void rw_world_read_soft_nodes(const rw_world *world, uint32_t id, rw_soft_node *nodes);
+uint32_t rw_world_read_soft_nodes(const rw_world *world, uint32_t id, uint32_t room,
+                                  rw_soft_node *nodes);
 
 /// Writes n floats a node to each that is not NULL.
-void rw_world_read_soft_motion(const rw_world *world, uint32_t id, float *positions,
-                               float *velocities);
+uint32_t rw_world_read_soft_motion(const rw_world *world, uint32_t id, uint32_t room,
+                                   float *positions, float *velocities);
 
-/// Writes every soft body's id in ascending order: rw_counts.soft_bodies of them.
-void rw_world_read_soft_ids(const rw_world *world, uint32_t *ids);
+/// Writes every soft body's id in ascending order.
+uint32_t rw_world_read_soft_ids(const rw_world *world, uint32_t room, uint32_t *ids);
 
 /// Those of the last tick.
 rw_tears rw_world_tears(const rw_world *world);

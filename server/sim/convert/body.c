@@ -243,6 +243,7 @@ msg_BodyState write_body_state(converter *c, const rw_world *world, uint32_t id)
 uint32_list write_body_ids(converter *c, const rw_world *world)
 {
     uint32_list ids = {0};
-    rw_world_read_ids(world, LIST_EXTEND(ids, rw_world_counts(world).bodies, c->memory));
+    uint32_t count = rw_world_counts(world).bodies;
+    rw_world_read_ids(world, count, LIST_EXTEND(ids, count, c->memory));
     return ids;
 }

@@ -193,8 +193,8 @@ msg_JointState write_joint_state(converter *c, const rw_world *world, uint32_t i
 uint32_list write_joint_ids(converter *c, const rw_world *world, uint32_t body)
 {
     uint32_list ids = {0};
-    size_t count = rw_world_list_joints(world, body, NULL);
+    uint32_t count = rw_world_list_joints(world, body, 0, NULL);
     if (count > 0)
-        rw_world_list_joints(world, body, LIST_EXTEND(ids, count, c->memory));
+        rw_world_list_joints(world, body, count, LIST_EXTEND(ids, count, c->memory));
     return ids;
 }

@@ -5,7 +5,7 @@
 static void write_nodes(converter *c, const rw_world *world, size_t count, msg_SoftBody *body)
 {
     rw_soft_node *nodes = allocate(count * sizeof *nodes);
-    rw_world_read_soft_nodes(world, body->id, nodes);
+    rw_world_read_soft_nodes(world, body->id, (uint32_t)count, nodes);
     msg_SoftBody_Node *written = LIST_EXTEND(body->nodes, count, c->memory);
     for (size_t i = 0; i < count; i++) {
         written[i] = (msg_SoftBody_Node){
@@ -96,7 +96,8 @@ msg_SoftBodyState write_soft_state(converter *c, const rw_world *world, uint32_t
     rw_world_read_soft_body(world, id, &def, NULL);
     msg_SoftBodyState state = {.id = id, .asleep = def.asleep};
     size_t count = def.node_count * c->dimension;
-    rw_world_read_soft_motion(world, id, LIST_EXTEND(state.positions, count, c->memory),
+    rw_world_read_soft_motion(world, id, def.node_count,
+                              LIST_EXTEND(state.positions, count, c->memory),
                               whole ? LIST_EXTEND(state.velocities, count, c->memory) : NULL);
     if (whole) {
         state.name = def.settings.name;
@@ -108,7 +109,8 @@ msg_SoftBodyState write_soft_state(converter *c, const rw_world *world, uint32_t
 uint32_list write_soft_ids(converter *c, const rw_world *world)
 {
     uint32_list ids = {0};
-    rw_world_read_soft_ids(world, LIST_EXTEND(ids, rw_world_counts(world).soft_bodies, c->memory));
+    uint32_t count = rw_world_counts(world).soft_bodies;
+    rw_world_read_soft_ids(world, count, LIST_EXTEND(ids, count, c->memory));
     return ids;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "sim/convert/body.h"
+#include "sim/convert/geometry.h"
 #include "sim/convert/joint.h"
 #include "sim/convert/soft.h"
 
@@ -52,7 +53,7 @@ msg_Snapshot write_snapshot(converter *c, const rw_world *world)
     uint32_t *ids = LIST_EXTEND(snapshot.ids, count, c->memory);
     float *positions = LIST_EXTEND(snapshot.positions, count * c->dimension, c->memory);
     float *rotors = LIST_EXTEND(snapshot.rotors, count * rw_rotor_length(c->dimension), c->memory);
-    rw_world_read_poses(world, ids, positions, rotors);
+    rw_world_read_poses(world, (uint32_t)count, ids, positions, rotors);
     uint32_list soft = write_soft_ids(c, world);
     msg_SoftBodyState *states = LIST_EXTEND(snapshot.soft_bodies, soft.count, c->memory);
     for (size_t i = 0; i < soft.count; i++)
@@ -69,4 +70,35 @@ msg_Changes write_tick_changes(converter *c, const rw_world *world)
     };
     write_tears(c, world, &changes);
     return changes;
+}
+
+bool changes_lack_shapes(const msg_Changes *changes)
+{
+    for (size_t i = 0; i < changes->changed.count; i++)
+        if (!changes->changed.items[i].which_shape)
+            return true;
+    return false;
+}
+
+/// Leaves out a body that has no shape to give, since the same changes remove it.
+static void add_shapes(converter *c, const rw_world *physics, msg_Changes *changes)
+{
+    const msg_Body *given = changes->changed.items;
+    size_t count = changes->changed.count;
+    memset(&changes->changed, 0, sizeof changes->changed);
+    for (size_t i = 0; i < count; i++) {
+        msg_Body body = given[i];
+        if (body.which_shape || write_shape_of(c, physics, body.id, &body))
+            *LIST_APPEND(changes->changed, c->memory) = body;
+    }
+}
+
+msg_ServerMessage compose_changes(converter *c, const rw_world *physics, msg_Changes changes,
+                                  bool adds_shapes)
+{
+    changes.tick = rw_world_tick(physics);
+    if (adds_shapes)
+        add_shapes(c, physics, &changes);
+    write_changed_geometries(c, physics, &changes);
+    return SERVER_MESSAGE(changes, changes);
 }

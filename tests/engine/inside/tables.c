@@ -12,13 +12,15 @@ static void add_row(rw_tables *tables, const char *name, float pair_friction)
     assert_ok(rw_tables_set_material_pair(tables, 0, row, &pair, NULL));
 }
 
-TEST(a_copy_replaces_what_was_there_and_shares_nothing)
+TEST(a_copy_shares_nothing)
 {
-    rw_tables original = rw_tables_make(), copy = rw_tables_make();
+    rw_tables original = rw_tables_make();
     add_row(&original, "ice", 3);
-    add_row(&copy, "mud", 4);
-    add_row(&copy, "tar", 5);
-    rw_tables_copy(&copy, &original);
+    rw_tables copy = rw_tables_copy(&original);
+    add_row(&original, "mud", 4);
+    assert_int_not_equal(rw_tables_hash(0, &copy), rw_tables_hash(0, &original));
+    rw_tables_free(&original);
+    original = rw_tables_copy(&copy);
     assert_int_equal(rw_tables_hash(0, &copy), rw_tables_hash(0, &original));
     rw_tables_set_layer_rule(&original, 0, 1, true);
     rw_tables_free(&original);
@@ -34,4 +36,4 @@ TEST(a_copy_replaces_what_was_there_and_shares_nothing)
     rw_tables_free(&copy);
 }
 
-RUN_TESTS(cmocka_unit_test(a_copy_replaces_what_was_there_and_shares_nothing))
+RUN_TESTS(cmocka_unit_test(a_copy_shares_nothing))

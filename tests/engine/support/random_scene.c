@@ -35,7 +35,7 @@ rw_world *make_random_scene(rw_world_def def, uint64_t seed, int bodies)
 static uint32_t random_id(const rw_world *world)
 {
     uint32_t count = rw_world_counts(world).bodies, *ids = calloc(count, sizeof *ids);
-    rw_world_read_ids(world, ids);
+    rw_world_read_ids(world, count, ids);
     uint32_t id = ids[1 + random_below(count - 1)];
     free(ids);
     return id;

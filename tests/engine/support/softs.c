@@ -44,7 +44,7 @@ rw_soft_node *nodes_of(const rw_world *world, uint32_t id)
 {
     static rw_soft_node nodes[5000];
     assert_below(soft_of(world, id).node_count, 5000);
-    rw_world_read_soft_nodes(world, id, nodes);
+    rw_world_read_soft_nodes(world, id, 5000, nodes);
     return nodes;
 }
 
@@ -168,8 +168,8 @@ int count_crossings(const rw_world *world, uint32_t links_of, uint32_t faces_of)
     uint32_t n = rw_world_settings(world)->dimension;
     rw_soft_def linked = soft_of(world, links_of), faced = soft_of(world, faces_of);
     rw_soft_node *nodes = calloc(linked.node_count + faced.node_count, sizeof *nodes);
-    rw_world_read_soft_nodes(world, links_of, nodes);
-    rw_world_read_soft_nodes(world, faces_of, nodes + linked.node_count);
+    rw_world_read_soft_nodes(world, links_of, linked.node_count, nodes);
+    rw_world_read_soft_nodes(world, faces_of, faced.node_count, nodes + linked.node_count);
     int count = 0;
     for (size_t i = 0; i < linked.link_count; i++) {
         for (size_t face = 0; face < faced.face_count; face++) {
