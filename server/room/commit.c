@@ -145,6 +145,7 @@ void room_replace(struct room *room, struct sim sim)
 {
     uint64_t tick = room_tick_count(room);
     record_hash(room);
+    past_forget(&room->past, &room->sim.world);
     room_drop_schedules(room, "the world was reset");
     // Senders may still hold old ids, so none is given out twice.
     uint32_t last_id = room->sim.world.schedules.last_id;

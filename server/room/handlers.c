@@ -164,7 +164,7 @@ bool execute_command(struct room *room, request *req, command_context *context)
         return room_commit(room, context, (change){&req->message, .req = req});
     if (tag < COUNT_OF(handlers) && handlers[tag])
         return handlers[tag](room, req, context);
-    return command_apply(context, &req->message);
+    return past_query(&room->past, context, &req->message);
 }
 
 static bool create_world(server_context *server, request *req, failure *why)

@@ -218,6 +218,7 @@ void room_free(struct room *room)
     replies_drop(room, NULL);
     clients_destroy(&room->clients);
     buffer_free(&room->watchdog.samples);
+    past_forget(&room->past, &room->sim.world);
     sim_free(&room->sim);
     inbox_destroy(&room->inbox);
     uv_mutex_destroy(&room->info.lock);

@@ -7,6 +7,7 @@
 
 #include "client/broadcast.h"
 #include "room/context.h"
+#include "room/past.h"
 #include "sim/sim.h"
 #include "stream/compact.h"
 
@@ -101,6 +102,7 @@ struct room {
 
     // The rest is under `lock`.
     struct sim sim;
+    past_ticks past;
     client_list clients;
     bool is_deleted;
     uint64_t changed_at; ///< when a client last changed it, or 0 if none has since it was reset

@@ -83,6 +83,7 @@ void room_tick(struct room *room)
 {
     if (room->mode != ROOM_REPLAY || !room->playback->finished) {
         step_world(room);
+        past_note_tick(&room->past, &room->sim.world);
         announce_tick(room);
     }
     room_apply_due(room);

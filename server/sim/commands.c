@@ -88,13 +88,43 @@ const char *command_name(const msg_ClientMessage *message)
     return field ? field->json_name : "";
 }
 
+#define TICK_OF(query) (*tick = (query).tick, (query).has_tick)
+
+bool query_names_tick(const msg_ClientMessage *message, uint64_t *tick)
+{
+    switch (message->which_command) {
+    case msg_ClientMessage_ray_cast_tag:
+        return TICK_OF(message->ray_cast);
+    case msg_ClientMessage_ray_casts_tag:
+        return TICK_OF(message->ray_casts);
+    case msg_ClientMessage_shape_cast_tag:
+        return TICK_OF(message->shape_cast);
+    case msg_ClientMessage_overlap_tag:
+        return TICK_OF(message->overlap);
+    default:
+        return false;
+    }
+}
+
+/// A caller that has the query's tick has gone back to it.
+static bool check_query_tick(const command_context *context, const msg_ClientMessage *message)
+{
+    uint64_t tick = 0, now = rw_world_tick(context->world->physics);
+    return !query_names_tick(message, &tick) || tick == now ||
+           fail_field(context->convert.why, "tick",
+                      "is %" PRIu64 ", but the world is at tick %" PRIu64 "%s", tick, now,
+                      tick > now
+                          ? ""
+                          : ", and only a daemon keeps the past of a scene that has a \"history\"");
+}
+
 bool command_apply(command_context *context, const msg_ClientMessage *message)
 {
     const command *kind = command_for(message);
     if (kind->is_batchable)
         return world_apply(context, kind->handler, message);
     if (kind->handler)
-        return kind->handler(context, message);
+        return check_query_tick(context, message) && kind->handler(context, message);
     if (message->which_command)
         return fail_unsupported(context->convert.why, "");
     return fail(context->convert.why, FAILURE_INVALID,

@@ -45,6 +45,9 @@ static inline bool command_acts_outside(const command *kind)
     return kind->runs_in_background || kind->spans_worlds || kind->reaches_clients;
 }
 
+/// Whether it is a query that names the tick at which it is to see the world.
+bool query_names_tick(const msg_ClientMessage *message, uint64_t *tick);
+
 /// Those of a batch or a schedule, and otherwise none.
 msg_Batch commands_within(const msg_ClientMessage *message);
 

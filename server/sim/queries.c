@@ -80,7 +80,11 @@ bool query_ray_casts(command_context *context, const msg_ClientMessage *message)
     start_timing(context);
     for (size_t i = 0; i < casts->rays.count; i++) {
         rw_hit hit;
-        if (!check_time(context) || !cast_ray(context, &casts->rays.items[i], &casts->filter, &hit))
+        const msg_RayCast *ray = &casts->rays.items[i];
+        bool is_untimed =
+            !ray->has_tick || fail_field(context->convert.why, "tick",
+                                         "must be given beside \"rays\", for all the rays");
+        if (!is_untimed || !check_time(context) || !cast_ray(context, ray, &casts->filter, &hit))
             return failure_within_item(context->convert.why, "rays", i);
         *LIST_APPEND(answer.hits, context->convert.memory) = write_hit(&context->convert, &hit);
     }

@@ -239,6 +239,14 @@ static bool load_labels(world *target, const msg_Scene *scene, failure *why)
            load_text(target->view, MAX_NOTE_BYTES, "view", scene->view, why);
 }
 
+static bool load_history(world *target, const msg_Scene *scene, failure *why)
+{
+    target->history = scene->history;
+    return scene->history <= MAX_HISTORY_TICKS ||
+           fail_field(why, "history", "must be at most %d ticks, but is %u", MAX_HISTORY_TICKS,
+                      scene->history);
+}
+
 static bool create_physics(world *target, const msg_Scene *scene, world_options options,
                            failure *why)
 {
@@ -260,9 +268,10 @@ bool world_load(world *loaded, const msg_Scene *scene, world_options options, fa
 {
     *loaded = (world){.speed = 1};
     loader target = {loaded, options.limits, options.keeps_holders};
-    bool ok = load_labels(loaded, scene, why) && create_physics(loaded, scene, options, why) &&
-              load_layers(target, scene, why) && load_materials(target, scene, why) &&
-              load_bodies_and_joints(target, scene, why) && load_seats_and_data(target, scene, why);
+    bool ok = load_labels(loaded, scene, why) && load_history(loaded, scene, why) &&
+              create_physics(loaded, scene, options, why) && load_layers(target, scene, why) &&
+              load_materials(target, scene, why) && load_bodies_and_joints(target, scene, why) &&
+              load_seats_and_data(target, scene, why);
     if (!ok)
         world_free(loaded);
     return ok;

@@ -295,6 +295,7 @@ msg_Scene world_describe(const world *self, converter *c)
     scene.name = self->scene_name;
     scene.description = self->description;
     scene.view = self->view;
+    scene.history = self->history;
     return scene;
 }
 

@@ -14,6 +14,7 @@
 
 enum {
     MAX_NOTE_BYTES = 1024, ///< of a scene's description, and of its view
+    MAX_HISTORY_TICKS = 120,
     MAX_WORLD_DATA_BYTES = 64 << 10,
 };
 
@@ -41,6 +42,7 @@ typedef struct world {
     char scene_name[RW_MAX_NAME_BYTES + 1];
     char description[MAX_NOTE_BYTES + 1];
     char view[MAX_NOTE_BYTES + 1];
+    uint32_t history; ///< the past ticks that whoever serves it should keep for queries
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
     name_index names;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serve } from "../support/daemon.mjs";
-import { assertNear, assertRefused, ball, box, floating, ground } from "./support.mjs";
+import { assertNear, assertRefused, ball, box, floating, ground, step } from "./support.mjs";
 
 const scene = {
   dimension: 4,
@@ -60,4 +60,42 @@ test("a bad query is refused with its cause", async (t) => {
   ]) {
     await assertRefused(client, command, code, message);
   }
+});
+
+test("a query at a recent tick sees the world as it was, and changes nothing", async (t) => {
+  const scene = { history: 10, gravity: [0], bodies: [ball({ velocity: [60] })] };
+  const client = await (await serve(t, scene, "--paused")).connect();
+  const play = async (ask) => {
+    await client.command({ reset: {} });
+    await step(client, 20);
+    await client.command({ batch: { commands: [{ remove: { body: 1 } }, { spawn: ball() }] } });
+    await ask();
+    return (await step(client, 5)).hash;
+  };
+  const asked = await play(async () => {
+    const ray = { origin: [-2], direction: [1] };
+    for (const tick of [10, 15, 19]) {
+      const { hit } = await client.command({ rayCast: { ...ray, tick } });
+      assertNear([hit.body, hit.distance], [1, tick + 1.5], 1e-3);
+    }
+    assert.equal((await client.command({ rayCast: { ...ray, tick: 20 } })).hit.body, 2);
+    const [tick, shape] = [12, ball({ position: [12, 0.9] })];
+    assert.equal((await client.command({ rayCasts: { rays: [ray], tick } })).hits.hits[0].body, 1);
+    const cast = { shape: ball({ position: [12, 5] }), direction: [0, -1], tick };
+    assert.equal((await client.command({ shapeCast: cast })).hit.body, 1);
+    assert.deepEqual((await client.command({ overlap: { shape, tick } })).overlaps.bodies, [1]);
+    for (const [command, message] of [
+      [{ rayCast: { ...ray, tick: 9 } }, /tick is 9, but the world's history starts at tick 10/],
+      [{ rayCast: { ...ray, tick: 21 } }, /tick is 21, but the world is at tick 20$/],
+      [{ rayCasts: { rays: [{ ...ray, tick }] } }, /rays\[0\].tick .*for all the rays/],
+      [{ reset: { scene: { history: 121 } } }, /history must be at most 120 ticks/],
+    ]) {
+      await assertRefused(client, command, "INVALID", message);
+    }
+  });
+  assert.equal(asked, await play(() => {}));
+  await client.command({ reset: { scene: {} } });
+  await step(client, 2);
+  const overlap = { shape: ball(), tick: 1 };
+  await assertRefused(client, { overlap }, "INVALID", /scene that has a "history"/);
 });
