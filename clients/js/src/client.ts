@@ -1,5 +1,6 @@
 import { create, fromJsonString, toBinary } from "@bufbuild/protobuf";
 import {
+  type ClientMessage,
   ClientMessageSchema,
   type Reply,
   type ServerMessage,
@@ -19,6 +20,7 @@ import { CloseCode, isRefusal } from "./close-codes.ts";
 import { type Argument, type CommandName, WithCommands } from "./commands.ts";
 import { type Columns, CompactDecoder, isKeyFrame, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
+import { Controls, type InputValues } from "./controls.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { RotorwireError } from "./errors.ts";
 import { callListener } from "./listener.ts";
@@ -64,9 +66,15 @@ export interface Disconnection {
   willRetry: boolean;
 }
 
-/** Each message that the server sends unasked, and "disconnect". */
+export interface SentCommand {
+  message: ClientMessage;
+  reply: Promise<Reply>;
+}
+
+/** Each message that the server sends unasked, "disconnect", and each command as it is "sent". */
 export type ClientEvents = { [M in Pushed as M["case"]]: M["value"] } & {
   disconnect: Disconnection;
+  sent: SentCommand;
 };
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -89,6 +97,9 @@ export class Client extends WithCommands {
   private readonly listeners = new Map<string, Set<(value: never) => void>>();
   private readonly pending = new PendingRequests((frame) => this.socket.send(frame));
   private readonly settings = new Map<CommandName, unknown>();
+  private readonly controls = new Controls(this, (values) =>
+    this.send({ input: { values, tick: this.world.predictor?.inputTick() } }, false),
+  );
   private decoder: FrameDecoder = new CompactDecoder();
   private subscriptionsUnderWay = 0;
   private current?: World;
@@ -137,6 +148,16 @@ export class Client extends WithCommands {
     return this.current;
   }
 
+  /** The name of the seat that `sit` has taken, or "". It is taken again after a reconnection. */
+  get seat(): string {
+    return this.controls.seat;
+  }
+
+  /** Holds the seat's inputs at these values until the next call. It may be called every frame. */
+  drive(values: InputValues): void {
+    this.controls.set(values);
+  }
+
   /** Gives the function that ends the listening. `world` is up to date when a listener runs. */
   on<Name extends keyof ClientEvents>(
     name: Name,
@@ -176,6 +197,7 @@ export class Client extends WithCommands {
   close(): void {
     this.state = "closed";
     this.socket.close();
+    this.controls.stop();
     this.rejectAll("the client was closed before the answer");
   }
 
@@ -202,9 +224,12 @@ export class Client extends WithCommands {
         withCause("there is no connection to the server", this.closeReason),
       );
     }
+    const message = fromPlain(ClientMessageSchema, command);
     const encode = (sequence: Sequence) =>
-      toBinary(ClientMessageSchema, fromPlain(ClientMessageSchema, { ...sequence, ...command }));
-    return this.pending.add(encode, resendable);
+      toBinary(ClientMessageSchema, Object.assign(message, sequence));
+    const reply = this.pending.add(encode, resendable);
+    this.emit("sent", { message, reply });
+    return reply;
   }
 
   private handleClose(reason: string, code?: number): void {
@@ -254,6 +279,8 @@ export class Client extends WithCommands {
       this.world.applySnapshot(message.value);
     } else if (message.case === "changes") {
       this.world.applyChanges(message.value);
+    } else if (message.case === "records") {
+      this.world.applyProgress(Number(message.value.tick));
     }
     this.emit(message.case, message.value);
   }

@@ -13,11 +13,13 @@ export {
   connect,
   type Disconnection,
   type FrameDecoder,
+  type SentCommand,
 } from "./client.ts";
 export { CloseCode } from "./close-codes.ts";
 export type { Argument, CommandName, Commands, Result } from "./commands.ts";
 export { type Columns, CompactDecoder, wantsAck } from "./compact/decoder.ts";
 export { CompactError } from "./compact/reader.ts";
+export type { InputValues } from "./controls.ts";
 export { decodeServerMessage } from "./decode.ts";
 export { RotorwireError } from "./errors.ts";
 export type { Plain } from "./plain.ts";

@@ -15,7 +15,7 @@ import {
   type Welcome,
 } from "#proto/index.js";
 import type { CommandName } from "./commands.ts";
-import { type Frame, NO_BODIES } from "./frame.ts";
+import { blendNodes, blendPoses, type Frame, NO_BODIES, type Span } from "./frame.ts";
 import { callListener } from "./listener.ts";
 import { makePose, type PackedPose, PosePacker, padded, paddedRotor } from "./pose.ts";
 import { changed, placed, released, torn } from "./soft-body.ts";
@@ -54,6 +54,16 @@ type MemberMaps = { readonly [Kind in keyof Members]: Map<number, Members[Kind]>
 export interface ShownWorld extends MemberMaps {
   /** The world's `revision` at that tick. */
   revision: number;
+}
+
+/** Computes the poses in the place of the snapshots. */
+export interface Predictor {
+  shownTick(): number;
+  /** That an input which is sent now should name. */
+  inputTick(): number | undefined;
+  motionOf(id: number): Motion | undefined;
+  /** Undefined if there is nothing new to show. */
+  advance(seconds: number): Span | undefined;
 }
 
 export function isDynamic({ definition }: WorldBody): boolean {
@@ -107,6 +117,8 @@ export class World {
   tick: number;
   /** Counts the Changes so far, for whoever keeps something that is worked out from the bodies. */
   revision = 0;
+  /** Set by `predict`. */
+  predictor?: Predictor;
   private readonly forbidden: ReadonlySet<string>;
   private readonly timeline: Timeline;
   private readonly teleports: Teleports;
@@ -152,9 +164,9 @@ export class World {
     this.timeline.catchUp(this.tick, paused);
   }
 
-  /** The tick that the poses show, with a fraction. It trails `tick`. */
+  /** The tick that the poses show, with a fraction. It trails `tick`, unless it is predicted. */
   get shownTick(): number {
-    return this.timeline.tick ?? this.tick;
+    return this.predictor?.shownTick() ?? this.timeline.tick ?? this.tick;
   }
 
   /** Whether this client's role allows a command. */
@@ -185,17 +197,19 @@ export class World {
 
   /** Where the newest snapshot has a moving body, and its mean velocity since the one before. */
   motionOf(id: number): Motion | undefined {
-    return this.timeline.motionOf(id);
+    return (this.predictor ?? this.timeline).motionOf(id);
   }
 
   /** False for a moving body that the subscription's `interest` leaves out: its pose is stale. */
   isInView(id: number): boolean {
+    if (this.predictor) return this.bodies.has(id) || this.softBodies.has(id);
     const isFixed = (body?: WorldBody) => !!body && isStatic(body);
     return isFixed(this.bodies.get(id) ?? this.shown.bodies.get(id)) || this.timeline.holds(id);
   }
 
   /** Moves the poses and `shown` on by this much real time. False if they are as they were. */
   advance(seconds: number): boolean {
+    if (this.predictor) return this.showPredicted(this.predictor.advance(seconds));
     const { timeline, shown, paused } = this;
     timeline.advance(seconds * this.speed, paused);
     const due = timeline.catchUp(this.tick, paused);
@@ -237,7 +251,7 @@ export class World {
       this.shown.revision = revision;
       this.rows = new WeakMap();
     });
-    this.timeline.catchUp(this.tick, this.paused);
+    this.timeline.catchUp(this.tick, this.paused || !!this.predictor);
   }
 
   /** `revision` is the world's when the snapshot came, which matters if it was decoded later. */
@@ -250,6 +264,23 @@ export class World {
     // A hidden tab gets no frames, and must not save up an hour's sounds for its return.
     this.timeline.catchUp(this.tick, this.paused);
     this.callListeners(this.tick - MAX_AGE * this.tickRate);
+  }
+
+  /** For a client that follows, and so gets no snapshots. */
+  applyProgress(tick: number): void {
+    this.tick = Math.max(this.tick, tick);
+    this.callListeners(this.tick - MAX_AGE * this.tickRate);
+  }
+
+  /** The prediction is ahead of all that the server has told, so nothing waits to be shown. */
+  private showPredicted(span?: Span): boolean {
+    this.timeline.catchUp(this.tick, true);
+    if (span) {
+      blendPoses(this.dimension, span, this.posesOf(span.later.ids));
+      blendNodes(span, (id) => this.shown.softBodies.get(id)?.positions);
+    }
+    this.callListeners(Math.max(this.tick, this.shownTick));
+    return span !== undefined;
   }
 
   private callListeners(untilTick: number): void {
