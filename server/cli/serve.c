@@ -23,7 +23,7 @@ static void announce(void *context, const net_settings *net)
         log_warning(NULL, "anyone who can reach this server is an admin of every world");
     printf("listening on %s\n", net_settings_url(net, &net->address).text);
     if (given->share)
-        share_links_print(&announced->links, net);
+        share_links_publish(&announced->links, net);
     fflush(stdout);
 }
 

@@ -7,6 +7,7 @@
 
 bool share_links_make(share_links *made, token_issuer *issuer, failure *why)
 {
+    made->issuer = issuer;
     for (msg_Role role = msg_Role_VIEWER; role_names[role]; role++) {
         token invitation = {.role = role, .is_shared = true};
         if (!issuer_lend(issuer, &invitation, &made->secrets[role], why))
@@ -56,7 +57,7 @@ void share_links_add_loopback(net_settings *net)
         net->loopback = (authority){"127.0.0.1", 0};
 }
 
-void share_links_print(const share_links *made, const net_settings *net)
+void share_links_publish(const share_links *made, const net_settings *net)
 {
     authority outer = net->address;
     authority local = net->loopback.host[0] ? net->loopback : net->address;
@@ -64,6 +65,7 @@ void share_links_print(const share_links *made, const net_settings *net)
         name_local_address(&outer);
         local = (authority){"127.0.0.1", net->address.port};
     }
+    issuer_set_address(made->issuer, net_settings_url(net, &outer).text);
     static const msg_Role roles[] = {msg_Role_VIEWER, msg_Role_DRIVER, msg_Role_PLAYER,
                                      msg_Role_ADMIN};
     for (size_t i = 0; i < COUNT_OF(roles); i++) {

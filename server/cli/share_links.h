@@ -8,6 +8,7 @@
 typedef struct share_links {
     bool has_seats; ///< without which a driver's link is of no use
     token_secret secrets[ROLE_COUNT];
+    token_issuer *issuer;
 } share_links;
 
 bool share_links_make(share_links *made, token_issuer *issuer, failure *why);
@@ -16,6 +17,7 @@ bool share_links_make(share_links *made, token_issuer *issuer, failure *why);
 /// too, if it would not.
 void share_links_add_loopback(net_settings *net);
 
-void share_links_print(const share_links *made, const net_settings *net);
+/// Prints them, and tells the issuer their address, which an admin on loopback could not know.
+void share_links_publish(const share_links *made, const net_settings *net);
 
 #endif

@@ -1,6 +1,7 @@
 #include "store/issuer.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <uv.h>
 
 #include "base/map.h"
@@ -9,6 +10,7 @@ struct token_issuer {
     uv_mutex_t store_lock; ///< apart from `lock`, so that a handshake never waits for a write
     token_store *store;
     atomic_bool is_storing;
+    char *address;
 
     uv_mutex_t lock;
     /// By digest. The stored ones are here too, since a store cannot be read while it is written.
@@ -33,12 +35,24 @@ void issuer_free(token_issuer *self)
     map_free(&self->tokens);
     uv_mutex_destroy(&self->store_lock);
     uv_mutex_destroy(&self->lock);
+    free(self->address);
     free(self);
 }
 
 void issuer_start_storing(token_issuer *self)
 {
     self->is_storing = self->store != NULL;
+}
+
+void issuer_set_address(token_issuer *self, const char *url)
+{
+    size_t size = strlen(url) + 1;
+    self->address = memcpy(reallocate(self->address, size), url, size);
+}
+
+const char *issuer_address(const token_issuer *self)
+{
+    return self->address ? self->address : "";
 }
 
 static void prune(token_issuer *self)

@@ -20,6 +20,10 @@ void issuer_free(token_issuer *self);
 /// lock out whoever asked for it, so the issuer never stores that one.
 void issuer_start_storing(token_issuer *self);
 
+/// Where the holders of tokens reach the daemon. It is set before any client can ask, or stays "".
+void issuer_set_address(token_issuer *self, const char *url);
+const char *issuer_address(const token_issuer *self);
+
 /// Mints a token that lasts until the daemon stops, at most.
 bool issuer_lend(token_issuer *self, token *made, token_secret *secret, failure *why);
 

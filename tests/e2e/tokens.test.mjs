@@ -42,6 +42,13 @@ test("with --share, each holder of a shared token is an owner of its own", async
   assert.equal((await welcomeOf(daemon, everywhere.token, { world: "lab" })).confined, undefined);
 });
 
+test("with --share, a token comes with the address of the players' link", async (t) => {
+  const daemon = await serve(t, {}, "--share");
+  const [, token] = await eventually(() => /^admin: .*token=(.*)\n/m.exec(daemon.stdout));
+  const { address } = await make(await daemon.connect({ token }), { role: "PLAYER" });
+  assert.equal(address, /^player: (.*)\/#/m.exec(daemon.stdout)[1]);
+});
+
 test("beside stored tokens it is stored, as its digest alone, and can be revoked", async (t) => {
   const data = folderWith("tokens-v1.db");
   const token = createToken(data, "admin");
