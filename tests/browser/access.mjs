@@ -4,6 +4,7 @@ import { after, before, describe, test } from "node:test";
 import jsQR from "jsqr";
 import { createToken, rotorwire, scratchFile, startDaemon } from "../support/daemon.mjs";
 import {
+  alerted,
   assertAccessible,
   click,
   drag,
@@ -15,12 +16,12 @@ import {
   RED,
   rig,
   seeHue,
+  titled,
   waitForStatus,
 } from "./support.mjs";
 
 const data = scratchFile("data");
 const hasRole = (page, role) => page.locator("#role").getByText(role).waitFor();
-const isTurnedAway = (page, words) => page.getByRole("alert").getByText(words).waitFor();
 const buttonsIn = (part) =>
   part
     .getByRole("button")
@@ -70,9 +71,9 @@ describe("access", () => {
       await press(page, "Join");
     };
     await paste("let me in");
-    await isTurnedAway(page, "That is not an invitation.");
+    await alerted(page, "That is not an invitation.");
     await paste(linkFor("viewer").slice(0, -1));
-    await isTurnedAway(page, "Your invitation does not work: the token is not known.");
+    await alerted(page, "Your invitation does not work: the token is not known.");
     await paste(` ${linkFor("viewer")} `);
     await hasRole(page, "viewer");
     await seeHue(page, RED);
@@ -106,10 +107,7 @@ describe("access", () => {
     await eventually(() => page.getByLabel("default collides with default").isDisabled(), Boolean);
     await panel(page);
     await page.locator("#view").press("Delete");
-    await page
-      .getByRole("alert")
-      .getByText(/^Could not delete the body: .*player/)
-      .waitFor();
+    await alerted(page, "Could not delete the body: you are only watching.");
     assert.equal((await admin.state()).hash, hash);
     await press(page, "Deselect");
   });
@@ -134,9 +132,11 @@ describe("access", () => {
 
     await panel(page, "Add");
     await page.getByLabel("No other player may move it").check();
+    await page.reload();
+    await panel(page, "Add");
     await press(page, "Disc");
     await page.getByText("3 bodies").waitFor({ state: "attached" });
-    await page.locator("#view").press("n");
+    await page.locator("#view").press("Shift+N");
     await page.getByText("Owned by you.").waitFor();
     await press(page, "Delete");
     await eventually(
@@ -145,21 +145,34 @@ describe("access", () => {
     );
   });
 
-  test("the invitation is shown as a QR code, but an admin's only when asked for", async () => {
+  test("the invitation is shown as a QR code, and so is a link that is pasted", async () => {
     await enterAs("player");
     await panel(page, "Worlds");
     await press(page, "Invite");
     await page.getByText("Whoever opens this joins as a player.").waitFor();
     assert.equal(await scan(page), linkFor("player"));
     await assertAccessible(page);
-    await page.keyboard.press("Escape");
-
-    await enterAs("admin");
-    await press(page, "Invite");
-    assert.equal(await page.getByLabel("Invitation link", { exact: true }).inputValue(), "");
-    assert.equal(await page.locator("#qr").isVisible(), false);
-    await page.keyboard.insertText(linkFor("viewer"));
+    await page.getByLabel("Invitation link", { exact: true }).fill(linkFor("viewer"));
     assert.equal(await scan(page), linkFor("viewer"));
+    await press(page, "Close");
+  });
+
+  test("with one click an admin invites players to this world, or else another role", async () => {
+    await page.goto(`${daemon.url}/?world=rings#token=${tokens.admin}`);
+    await titled(page, "Linked rings");
+    await panel(page, "Worlds");
+    await press(page, "Invite");
+    const arrivalBy = async (role) => {
+      await page.getByText(`Whoever opens this joins as a ${role}.`).waitFor();
+      const { search, hash } = new URL(await scan(page));
+      assert.equal(search, "?world=rings");
+      const { welcome } = await daemon.connect({ token: hash.replace("#token=", "") });
+      assert.deepEqual([welcome.world, welcome.role], ["rings", role.toUpperCase()]);
+      return welcome.identity;
+    };
+    assert.notEqual(await arrivalBy("player"), await arrivalBy("player"));
+    await page.getByLabel("Invite to this world as").selectOption("viewer");
+    await arrivalBy("viewer");
     await press(page, "Close");
   });
 
@@ -173,7 +186,8 @@ describe("access", () => {
       await field.waitFor();
     };
     await invite("role=viewer", "admin");
-    assert.equal(await field.inputValue(), "");
+    await page.getByText("Whoever opens this joins as a player.").waitFor();
+    assert.notEqual(await field.inputValue(), linkFor("admin"));
     await press(page, "Show mine");
     await page.getByText("Whoever opens this joins as an admin.").waitFor();
     assert.equal(await field.inputValue(), linkFor("admin"));
@@ -184,7 +198,7 @@ describe("access", () => {
   });
 
   test("a page whose address the daemon refuses says why", async () => {
-    await page.goto(`${daemon.url}/?role=Viewer`);
+    await page.goto(`${daemon.url}/?role=spectator`);
     await page
       .getByText("address is wrong: the role must be viewer, driver, player or admin.")
       .waitFor();
@@ -195,13 +209,13 @@ describe("access", () => {
     await admin.command({ createWorld: { name: "lab", scene, paused: true } });
     const token = createToken(data, "player", "--world", "lab");
     await page.goto(`${daemon.url}/?world=elsewhere#token=${token}`);
-    await isTurnedAway(page, 'Could not open "elsewhere": the token is for another world');
+    await alerted(page, 'Could not open "elsewhere": the token is for another world');
     await page.getByRole("heading", { name: "Lab" }).waitFor();
     assert.equal(new URL(page.url()).search, "?world=lab");
 
     const { identity } = (await daemon.connect({ token })).welcome;
     assert.equal(rotorwire("token", "revoke", identity, "--data", data).status, 0);
-    await isTurnedAway(page, "Your invitation does not work: the token was revoked.");
+    await alerted(page, "Your invitation does not work: the token was revoked.");
     assert.deepEqual(await buttonsIn(page), ["Join"]);
     assert.doesNotMatch(await page.evaluate(() => JSON.stringify(sessionStorage)), /rw_/);
     await enterAs("viewer");

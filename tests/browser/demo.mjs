@@ -9,7 +9,7 @@ import {
   eventually,
   GREEN,
   hold,
-  PHONE,
+  nextFrame,
   pair,
   panel,
   press,
@@ -22,12 +22,10 @@ import {
 
 const DEMO = JSON.parse(readFileSync(new URL("../../scenes/demo.json", import.meta.url)));
 const TESSERACT_HUE = 9;
-let opening;
-const openPhone = () => (opening ??= rig.open(PHONE));
 
 test("a newcomer kicks the tesseract and drops it through the platform, and all see it", async () => {
   const { page, script } = await rig.load(DEMO);
-  const phone = await openPhone();
+  const phone = await rig.phone();
   const platformHeight = (await rig.body("platform")).position[1];
   const inTheAir = await seeHue(page, TESSERACT_HUE);
   await script.command({ step: { ticks: 240 } });
@@ -46,13 +44,14 @@ test("a newcomer kicks the tesseract and drops it through the platform, and all 
   const tap = async () => {
     const seen = await seeHue(phone, TESSERACT_HUE);
     await phone.touchscreen.tap(seen.x, seen.y);
-    await phone.evaluate(() => new Promise(requestAnimationFrame));
-    return { ...seen, name: await phone.locator("#body-name").textContent() };
+    await nextFrame(phone);
+    return phone.locator("#body-name").textContent();
   };
-  const before = await eventually(tap, ({ name }) => name === "tesseract");
+  await eventually(tap, (name) => name === "tesseract");
   await page.getByLabel("Layer", { exact: true }).selectOption("ghost");
   await phone.getByText("Passes through platform.").waitFor();
   assert.equal(await phone.getByLabel("Layer", { exact: true }).inputValue(), "ghost");
+  const before = await seeHue(phone, TESSERACT_HUE);
 
   await press(page, "Resume");
   await rig.body("tesseract", ({ position }) => position[1] < platformHeight / 2);
@@ -62,14 +61,14 @@ test("a newcomer kicks the tesseract and drops it through the platform, and all 
   await seeHue(phone, TESSERACT_HUE, ({ y }) => y > before.y + 20);
 });
 
-test("two browsers see each other's names on what they hold, and each other's throws", async () => {
+test("two browsers see each other's names on what they hold, also from before one came, and each other's throws", async () => {
   const { page, script } = await rig.load(pair(4));
-  const phone = await openPhone();
   const name = "<i>Ada</i>";
   await panel(page, "Worlds");
   await page.getByLabel("Your name").fill(name);
   await panel(page);
   await hold(page, await seeHue(page, RED), 0, 10);
+  const phone = await rig.phone();
   await phone.locator("#tags").getByText(name).waitFor();
   await page.mouse.up();
   await phone.locator("#tags").getByText(name).waitFor({ state: "detached" });
@@ -90,7 +89,7 @@ test("two browsers see each other's names on what they hold, and each other's th
 
 test("every panel passes axe-core and fits the screen, on a desktop and on a phone", async () => {
   const { page } = await rig.load({ ...DEMO, name: "Panels" });
-  for (const viewer of [page, await openPhone()]) {
+  for (const viewer of [page, await rig.phone()]) {
     await viewer.getByRole("heading", { name: "Panels" }).waitFor();
     await viewer.locator("#view").press("n");
     for (const name of [undefined, "Worlds", "Add", "View", "Layers", "Stats", "Help"]) {
@@ -109,6 +108,5 @@ test("every panel passes axe-core and fits the screen, on a desktop and on a pho
       }
     }
   }
-  await (await openPhone()).close();
   await page.keyboard.press("Escape");
 });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  alerted,
   click,
   eventually,
   GREEN,
@@ -14,6 +15,7 @@ import {
   RED,
   rig,
   seeHue,
+  seeValue,
 } from "./support.mjs";
 
 /** Of the second colour of the palette. */
@@ -80,18 +82,30 @@ test("the material table sets materials and pairs, and a body takes one", async 
   );
 });
 
-test("a refusal is shown in the server's words, and the table goes back to the truth", async () => {
-  const { page, script } = await rig.load(pair(2));
+test("a refusal is shown without the protocol's words, and the table goes back to the truth", async () => {
+  const { page } = await rig.load(pair(2));
   await panel(page, "Layers");
   const field = page.getByLabel("restitution of default");
   await field.fill("7");
   await field.blur();
-  const { error } = await script.request({ setMaterial: { name: "default", restitution: 7 } });
-  await page
-    .getByRole("alert")
-    .getByText(`Could not change the material: ${error.message}`)
-    .waitFor();
-  assert.equal(await field.inputValue(), "0");
+  await alerted(page, "Could not change the material: restitution must be at most 1, but is 7.");
+  await seeValue(field, "0");
+
+  await panel(page, "Worlds");
+  await page.getByLabel("Your name").fill("名".repeat(24));
+  await page.keyboard.press("Enter");
+  await alerted(page, "Could not change your name: that is too long.");
+  await seeValue(page.getByLabel("Your name"), "");
+});
+
+test("a material that is added to a full table is shown", async () => {
+  const materials = [..."abcde"].map((name) => ({ name }));
+  const { page } = await rig.load({ ...pair(2), materials });
+  await panel(page, "Layers");
+  await page.getByLabel("Name of a new material").fill("seventh");
+  await press(page, "Add the material");
+  await page.getByLabel("friction of seventh").waitFor();
+  await page.getByText("6 of 7 are shown.").waitFor();
 });
 
 test("the inspector shows the rotor and the spin plane by plane, and sets a spin", async () => {
@@ -101,7 +115,7 @@ test("the inspector shows the rotor and the spin plane by plane, and sets a spin
   for (const text of ["0.71 − 0.71 yz", "1.00, 0.00, 0.00, -2.00", "box · 6.554 kg · id 2"]) {
     await page.getByText(text).waitFor();
   }
-  assert.equal(await page.getByLabel("yw in radians a second").inputValue(), "1.50");
+  await seeValue(page.getByLabel("yw in radians a second"), "1.50");
   await page.getByLabel("Spin in xz").fill("-3");
   await rig.body(
     "box",

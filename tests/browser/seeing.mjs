@@ -14,6 +14,7 @@ import {
   RED,
   rig,
   seeHue,
+  seeValue,
 } from "./support.mjs";
 
 const near = (actual, expected, share = 0.08) => Math.abs(actual / expected - 1) < share;
@@ -146,6 +147,52 @@ test("the camera and the slice follow a body", async () => {
     (w) => near(Number(w), 6, 0.01),
   );
   await seeHue(page, RED, ({ x }) => Math.abs(x - page.viewportSize().width / 2) < 10);
+});
+
+test("a body that takes the id of a deleted one is not followed", async () => {
+  const { page, script } = await rig.load(pair(2));
+  const spawn = (x) =>
+    script.command({ spawn: { position: [x], ball: { radius: 0.5 }, color: "#ff00ff" } });
+  const { id } = await spawn(0);
+  await click(page, MAGENTA);
+  await press(page, "Follow");
+  await script.command({ remove: { body: id } });
+  await script.command({ reset: {} });
+  await seeHue(page, MAGENTA, isGone);
+  assert.equal((await spawn(0.6)).id, id);
+  await seeHue(page, MAGENTA, ({ x }) => x > page.viewportSize().width / 2 + 30);
+});
+
+test("the slice's slider reaches where bodies go, and shrinks after a far trip", async () => {
+  const { page, script } = await rig.load(pair(4, { velocity: [0, 0, 0, 6] }));
+  const reach = (test) =>
+    eventually(
+      async () => Number(await page.getByLabel("Slice along w").getAttribute("max")),
+      test,
+    );
+  await reach((max) => max < 2);
+  await script.command({ step: { ticks: 60 } });
+  await reach((max) => max > 7 && max < 9);
+  const box = page.getByLabel("w in metres");
+  await box.fill("50");
+  await reach((max) => max === 50);
+  await box.fill("0");
+  await reach((max) => max > 7 && max < 9);
+  await page.keyboard.press("Enter");
+  await seeValue(box, "0.00");
+});
+
+test("Home takes in all of a projection", async () => {
+  const tesseract = { box: { halfExtents: [1] }, color: "#ff0000" };
+  const view = "view=projection&eye=0,0,2&at=0,0,0";
+  const { page } = await rig.load({ dimension: 4, gravity: [0], bodies: [tesseract], view });
+  await page.locator("#view").press("Home");
+  // The near cell is the largest, and is drawn in blue.
+  const { top, bottom } = await page
+    .locator("#view")
+    .evaluate((view) => view.getBoundingClientRect().toJSON());
+  const isInside = (wires) => wires.area > 200 && wires.top > top + 5 && wires.bottom < bottom - 5;
+  await seeHue(page, 0, isInside, { minAlpha: 100, spread: 180 });
 });
 
 test("a thousand bodies take as many draw calls as two", async () => {

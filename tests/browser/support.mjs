@@ -1,10 +1,10 @@
-// Drives the system's Chromium as a person would: bodies are found by their colour on the screen.
+// Drives the system's Chromium or Firefox as a person would: bodies are found by their colour on the screen.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { startDaemon } from "../support/daemon.mjs";
 
 /** Only a failing test waits this long. */
@@ -29,17 +29,36 @@ export function pair(dimension, ball = {}, box = {}) {
   return { dimension, gravity: [0], bodies };
 }
 
-export function launchChromium(...flags) {
-  // The headless shell is the same browser without its windows, and takes much less time.
-  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+/** The program that an environment variable names, or else the first of these that is on PATH. */
+function findBrowser(variable, names) {
   const candidates = names.flatMap((name) =>
     process.env.PATH.split(delimiter).map((directory) => join(directory, name)),
   );
-  const executablePath = process.env.CHROMIUM || candidates.find((path) => existsSync(path));
-  assert.ok(
-    executablePath,
-    "there is no chromium on PATH: install it, or set CHROMIUM to its path",
-  );
+  const path = process.env[variable] || candidates.find((each) => existsSync(each));
+  assert.ok(path, `there is no ${names[0]} on PATH: install it, or set ${variable} to its path`);
+  return path;
+}
+
+export function launchFirefox() {
+  return firefox.launch({
+    // WebDriver BiDi, which needs no patched build.
+    channel: "moz-firefox",
+    executablePath: findBrowser("FIREFOX", ["firefox-esr", "firefox"]),
+    // Mesa's WebGL in software, with no display.
+    env: {
+      ...process.env,
+      MOZ_WEBGL_FORCE_EGL: "1",
+      EGL_PLATFORM: "surfaceless",
+      LIBGL_ALWAYS_SOFTWARE: "1",
+    },
+    firefoxUserPrefs: { "webgl.force-enabled": true },
+  });
+}
+
+export function launchChromium(...flags) {
+  // The headless shell is the same browser without its windows, and takes much less time.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const executablePath = findBrowser("CHROMIUM", names);
   // WebGL in software gives the same picture with and without a GPU.
   const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags];
   // The page around the canvas is far quicker without an emulated GPU.
@@ -47,7 +66,7 @@ export function launchChromium(...flags) {
   return chromium.launch({ executablePath, args });
 }
 
-/** Runs in the page: keeps the picture readable, and counts frames and the last one's draw calls. */
+/** Runs in the page: keeps the picture readable, counts frames and draw calls, and lets events be dated. */
 function instrument() {
   const { getContext } = HTMLCanvasElement.prototype;
   HTMLCanvasElement.prototype.getContext = function (kind, options) {
@@ -59,6 +78,10 @@ function instrument() {
     window.framesAsked++;
     return requestAnimationFrame(callback);
   };
+  const date = (event) =>
+    window.eventTime && Object.defineProperty(event, "timeStamp", { value: window.eventTime });
+  for (const type of ["pointerdown", "pointermove", "pointerup"])
+    addEventListener(type, date, true);
   let calls = 0;
   for (const name of [
     "drawElements",
@@ -78,6 +101,7 @@ function instrument() {
 class Rig {
   errors = [];
   #loads = 0;
+  #phone;
 
   async start() {
     [this.browser, this.daemon] = await Promise.all([
@@ -101,6 +125,19 @@ class Rig {
     await page.addInitScript(instrument);
     await page.goto(url);
     return page;
+  }
+
+  /** A phone that the tests share. `putPhoneAway` spares it the drawing of other tests' worlds. */
+  async phone() {
+    this.#phone ??= await this.open(PHONE, "about:blank");
+    await this.#phone.setViewportSize(PHONE.viewport);
+    await this.#phone.goto(this.daemon.url);
+    await this.#phone.locator("[data-connection=live], [data-connection=paused]").waitFor();
+    return this.#phone;
+  }
+
+  async putPhoneAway() {
+    if (this.#phone && this.#phone.url() !== "about:blank") await this.#phone.goto("about:blank");
   }
 
   /** Replaces the world, and waits until the page has drawn it. */
@@ -140,6 +177,18 @@ export function waitForStatus(page, text) {
   return page.getByRole("status").filter({ hasText: text }).waitFor();
 }
 
+export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+export const titled = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor();
+export const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
+
+/** Waits until a field shows this text. */
+export function seeValue(field, text) {
+  return eventually(
+    () => field.inputValue(),
+    (value) => value === text,
+  );
+}
+
 export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).click();
 }
@@ -158,15 +207,18 @@ function measureHue({ selector, hue, spread, minAlpha }) {
   });
   context.drawImage(canvas, 0, 0);
   const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
-  const sum = { x: 0, y: 0, area: 0, left: Infinity, right: 0 };
+  const sum = { x: 0, y: 0, area: 0, left: Infinity, right: 0, top: Infinity, bottom: 0 };
   for (let at = 0; at < data.length; at += 4) {
     const [r, g, b] = [data[at], data[at + 1], data[at + 2]];
     if (data[at + 3] < minAlpha || Math.max(r, g, b) - Math.min(r, g, b) <= 70) continue;
     const angle = (Math.atan2(Math.sqrt(3) * (g - b), 2 * r - g - b) * 180) / Math.PI;
     if (Math.abs(((angle - hue + 540) % 360) - 180) > spread) continue;
     const x = (at / 4) % canvas.width;
+    const y = Math.floor(at / 4 / canvas.width);
     sum.x += x;
-    sum.y += Math.floor(at / 4 / canvas.width);
+    sum.y += y;
+    sum.top = Math.min(sum.top, y);
+    sum.bottom = y;
     sum.area++;
     sum.left = Math.min(sum.left, x);
     sum.right = Math.max(sum.right, x);
@@ -178,13 +230,15 @@ function measureHue({ selector, hue, spread, minAlpha }) {
     y: top + pixel * (sum.y / sum.area + 0.5),
     area: pixel * pixel * sum.area,
     width: pixel * (sum.right - sum.left + 1),
+    top: top + pixel * sum.top,
+    bottom: top + pixel * (sum.bottom + 1),
   };
 }
 
 export const isThere = ({ area }) => area > 60;
 export const isGone = ({ area }) => area === 0;
 
-/** The middle, the width and the area of the opaque pixels of a hue, in CSS pixels, once they pass the test. */
+/** The middle, the extent and the area of the opaque pixels of a hue, in CSS pixels, once they pass the test. */
 export function seeHue(page, hue, test = isThere, options = {}) {
   const query = { selector: "#view", hue, spread: 7, minAlpha: 250, ...options };
   return eventually(() => page.evaluate(measureHue, query), test);
@@ -209,36 +263,42 @@ export async function drag(page, from, right, down) {
 
 /** A drag of a tenth of a second by the events' own times, however slow the machine is. */
 export async function swipe(page, { x, y }, right, down, device = "mouse") {
+  const pointer = device === "mouse" ? page.mouse : await fingerOn(page);
+  const started = await page.evaluate(() => performance.now());
+  // A browser may hold a move back until its next frame.
+  const dateEvents = (time) =>
+    page.evaluate(async (time) => {
+      await new Promise(requestAnimationFrame);
+      window.eventTime = time;
+    }, time);
+  await pointer.move(x, y);
+  await dateEvents(started);
+  await pointer.down();
+  for (const share of [0.5, 1]) {
+    await dateEvents(started + 100 * share);
+    await pointer.move(x + share * right, y + share * down);
+  }
+  await pointer.up();
+  await dateEvents(undefined);
+}
+
+/** Like `page.mouse`, in Chromium. */
+async function fingerOn(page) {
   const session = await page.context().newCDPSession(page);
-  const started = Date.now() / 1000 - 0.1;
-  const send = (type, share) => {
-    const at = { x: x + share * right, y: y + share * down };
-    const timestamp = started + share / 10;
-    if (device === "mouse") {
-      const types = ["mousePressed", "mouseMoved", "mouseReleased"];
-      return session.send("Input.dispatchMouseEvent", {
-        type: types[type],
-        ...at,
-        timestamp,
-        button: "left",
-        clickCount: 1,
-      });
-    }
-    const types = ["touchStart", "touchMove", "touchEnd"];
-    return session.send("Input.dispatchTouchEvent", {
-      type: types[type],
-      touchPoints: type < 2 ? [at] : [],
-      timestamp,
-    });
+  const send = (type, touchPoints) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  let [at, isDown] = [undefined, false];
+  return {
+    async move(x, y) {
+      at = { x, y };
+      if (isDown) await send("touchMove", [at]);
+    },
+    down() {
+      isDown = true;
+      return send("touchStart", [at]);
+    },
+    up: () => send("touchEnd", []),
   };
-  for (const [type, share] of [
-    [0, 0],
-    [1, 0.5],
-    [1, 1],
-    [2, 1],
-  ])
-    await send(type, share);
-  await session.detach();
 }
 
 /** Fails on any of axe-core's findings that is serious or critical. */

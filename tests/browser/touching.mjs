@@ -74,6 +74,34 @@ test("two drags with the spin tool make a double rotation", async () => {
   await press(page, "Grab");
 });
 
+test("a slow click with the spin tool selects a body, and leaves its motion alone", async () => {
+  const { page, script } = await rig.load(pair(2, { velocity: [1], spin: [2] }));
+  const [{ hash }, ball] = [await script.state(), await seeHue(page, RED)];
+  await press(page, "Spin");
+  await hold(page, ball, 0, 0);
+  // Timers fire in order, so this one comes after any that the press has set for a slow click.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 500)));
+  await page.mouse.up();
+  await page.locator("#velocity").getByText("1.00, 0.00").waitFor();
+  assert.equal((await script.state()).hash, hash);
+  await press(page, "Grab");
+});
+
+test("what is added from far away fits between the walls", async () => {
+  const wall = (w) => ({
+    kind: "STATIC",
+    position: [0, 0, 0, w],
+    halfSpace: { normal: [0, 0, 0, -w] },
+  });
+  const view = "eye=0,0,300&at=0,0,0&w=0.9";
+  const { page } = await rig.load({ dimension: 4, bodies: [wall(-1), wall(1)], view });
+  await panel(page, "Add");
+  await press(page, "Tesseract");
+  await rig.body("tesseract", Boolean);
+  const { position, box } = (await rig.scene()).bodies[2];
+  assert.ok(Math.abs(position[3]) + 2 * box.halfExtents[0] <= 1, "however it is turned");
+});
+
 test("the keyboard alone selects, pushes, steps and deletes", async () => {
   const { page, script } = await rig.load(pair(4));
   await page.locator("#view").focus();

@@ -1,4 +1,4 @@
-// All the browser tests, in one process so that they share a browser, a daemon and a page.
+// All the tests in Chromium, in one process so that they share a browser, a daemon and a page.
 // `node --test --test-name-pattern=TEXT tests/browser/viewer.test.mjs` runs some of them.
 import assert from "node:assert/strict";
 import { after, afterEach, before } from "node:test";
@@ -7,9 +7,11 @@ import { rig } from "./support.mjs";
 before(() => rig.start());
 // An error in the console of any page fails the test in which it comes.
 afterEach(() => assert.deepEqual(rig.errors.splice(0), []));
+afterEach(() => rig.putPhoneAway());
 after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
 
-const topics = "seeing touching panels disabled demo failover worlds access";
+const topics =
+  "seeing touching keys fields panels undo disabled demo phones failover worlds access";
 for (const topic of topics.split(" ")) {
   await import(`./${topic}.mjs`);
 }

@@ -1,12 +1,11 @@
 // Worlds, time, files and links, and what happens when things break.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { connect } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rotorwire, startDaemon } from "../support/daemon.mjs";
+import { startProxy } from "./proxy.mjs";
 import {
+  alerted,
   DESKTOP,
   drag,
   eventually,
@@ -19,12 +18,11 @@ import {
   RED,
   rig,
   seeHue,
+  seeValue,
+  titled,
   waitForStatus,
   YELLOW,
 } from "./support.mjs";
-
-const titled = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor();
-const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
 
 async function dropFile(page, name, text) {
   const dataTransfer = await page.evaluateHandle(
@@ -36,28 +34,6 @@ async function dropFile(page, name, text) {
     [name, text],
   );
   await page.dispatchEvent("#view", "drop", { dataTransfer });
-}
-
-/** Passes on what is under /lab/, and nothing else. */
-async function startProxy(t, port) {
-  const inner = ({ url }) => (url.startsWith("/lab/") ? url.slice("/lab".length) : "/outside");
-  const proxy = createServer((asked, answer) => {
-    const options = { host: "127.0.0.1", port, path: inner(asked), headers: asked.headers };
-    request(options, (got) => got.pipe(answer.writeHead(got.statusCode, got.headers))).end();
-  });
-  proxy.on("upgrade", (asked, socket) => {
-    const headers = Object.entries(asked.headers).map(([name, value]) => `${name}: ${value}\r\n`);
-    const upstream = connect(port, "127.0.0.1");
-    upstream.write(`GET ${inner(asked)} HTTP/1.1\r\n${headers.join("")}\r\n`);
-    for (const [from, to] of [
-      [socket, upstream],
-      [upstream, socket],
-    ])
-      from.on("error", () => to.destroy()).pipe(to);
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close());
-  return `http://127.0.0.1:${proxy.address().port}/lab/`;
 }
 
 test("step, slow motion, resume and reset act on the daemon's world", async () => {
@@ -90,7 +66,7 @@ test("the gallery has twenty scenes in 2D to 6D, and opens one as a world beside
   assert.equal(await page.getByLabel("w in metres").inputValue(), "1.10");
 
   await panel(page, "Worlds");
-  await page.getByRole("button", { name: /^default 3D 2 bodies/ }).click();
+  await page.getByRole("button", { name: /^Home 3D default · 2 bodies/ }).click();
   await titled(page, "Home");
   await page.goBack();
   await titled(page, "A tesseract, corner first");
@@ -102,7 +78,9 @@ test("the gallery has twenty scenes in 2D to 6D, and opens one as a world beside
 test("a dropped file opens as people type it, a wrong one is refused, and a download runs", async () => {
   const { page } = await rig.load(pair(2));
   await dropFile(page, "wrong.json", '{"bodies": [{"ball": {"radius": -1}}]}');
-  await alerted(page, /^Could not open wrong\.json: .*bodies\[0\]\.ball\.radius/);
+  await alerted(page, /^Could not open wrong\.json: bodies\[0\]\.ball\.radius/);
+  await dropFile(page, "cat.png", "\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+  await alerted(page, "Could not open cat.png: it is not a scene file");
 
   const typed =
     '\ufeff{ // mine\r\n "name": "<b>Mine</b>", "gravity": [0],\r\n "bodies": [{"box": {"half_extents": [0.1],}, "color": "#ffff00"}]}';
@@ -129,7 +107,8 @@ test("a link shares the view, also through a proxy's sub-path, and nothing else 
   await seeHue(page, GREEN, isGone);
   const ball = await seeHue(page, RED);
 
-  const proxied = await startProxy(t, rig.daemon.port);
+  const { url: proxied, close } = await startProxy(rig.daemon.port);
+  t.after(close);
   const friend = await rig.open(DESKTOP, proxied + new URL(page.url()).hash);
   await seeHue(
     friend,
@@ -145,6 +124,64 @@ test("a link shares the view, also through a proxy's sub-path, and nothing else 
   await friend.goto(`${proxied}?world=nowhere`);
   await alerted(friend, 'Could not open "nowhere": there is no world of that name');
   await friend.close();
+});
+
+test("the list of worlds has their titles, and keeps the focus while people come", async () => {
+  const { page, script } = await rig.load(pair(2));
+  await script.command({ createWorld: { name: "lab", scene: { name: "Our lab" }, paused: true } });
+  await panel(page, "Worlds");
+  const row = (clients) =>
+    page.getByRole("button", { name: `Our lab 3D lab · 0 bodies · ${clients}` });
+  await row("0 clients").focus();
+  const visitor = await rig.daemon.connect({ query: { world: "lab" } });
+  await row("1 client").and(page.locator(":focus")).waitFor();
+  visitor.close();
+  await script.command({ deleteWorld: { name: "lab" } });
+});
+
+test("a world is deleted from within and without a complaint, and Back does not make it again", async () => {
+  const { page, script } = await rig.load({ ...pair(2), name: "Home" });
+  const enter = async (title) => {
+    await panel(page, "Worlds");
+    await page.getByRole("button", { name: title }).first().click();
+    await titled(page, title);
+  };
+  for (const title of ["Flatland", "Home", "Flatland"]) await enter(title);
+  await panel(page, "Worlds");
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Delete flatland");
+  await titled(page, "Home");
+  await page.getByRole("button", { name: "Delete flatland" }).waitFor({ state: "detached" });
+  assert.equal(await page.locator("#error").textContent(), 'The world "flatland" was deleted.');
+
+  await page.evaluate(() => history.go(-2));
+  await alerted(page, 'The world "flatland" is no longer there.');
+  const { worlds } = (await script.command({ listWorlds: {} })).worlds;
+  assert.ok(worlds.every(({ name }) => name !== "flatland"));
+});
+
+test("a file with the name of a gallery's scene does not take its place", async () => {
+  const { page, script } = await rig.load({ ...pair(2), name: "Home" });
+  await dropFile(page, "stack.json", JSON.stringify({ ...pair(2), name: "My stack" }));
+  await titled(page, "My stack");
+  await panel(page, "Worlds");
+  await page.locator("#gallery").getByText("A stack of ten boxes").click();
+  await titled(page, "A stack of ten boxes");
+  for (const name of ["stack-2", "stack"]) await script.command({ deleteWorld: { name } });
+  await titled(page, "Home");
+});
+
+test("a link changes only what it names of the scene's own view", async () => {
+  const { page } = await rig.load({ ...pair(3), view: "slice=2d&z=0.9&color=layer" });
+  await page.evaluate(() => location.assign("#z=0"));
+  await seeValue(page.getByLabel("z in metres"), "0.00");
+  await panel(page, "View");
+  assert.equal(await page.getByLabel("Colour by").inputValue(), "layer");
+  await page.getByLabel("2D slice", { exact: true }).uncheck();
+  await page.waitForURL(/#slice=&z=$/);
+  await page.reload();
+  await seeHue(page, 12);
+  assert.equal(await page.getByRole("slider").count(), 0);
 });
 
 test("a hidden tab takes no snapshots, and comes back to the present", async () => {
@@ -190,22 +227,36 @@ test("without WebGL the page says so, and shows no dead controls", async (t) => 
   assert.equal(await page.getByRole("button").count(), 0);
 });
 
-test("the viewer says when the daemon is gone, and makes its world again in the next one", async () => {
+test("the viewer says when the daemon is gone, and makes its world again in the next one", async (t) => {
   const { page } = await rig.load(pair(3));
-  await dropFile(
-    page,
-    "mine.json",
-    JSON.stringify({ ...pair(5, { color: "#ffff00" }), name: "Mine" }),
-  );
+  const mine = JSON.stringify({ ...pair(5, { color: "#ffff00" }), name: "Mine" });
+  await dropFile(page, "mine.json", mine);
   await titled(page, "Mine");
   await page.getByLabel("v in metres").fill("0.5");
+  await page.waitForURL(/v=0\.5/);
+  await page.reload();
+  await titled(page, "Mine");
+  // It has never seen the file, and waits for the tab that has.
+  const friend = await rig.open(DESKTOP, page.url());
+  t.after(() => friend.close());
+  await titled(friend, "Mine");
+
+  await page.setViewportSize({ width: 900, height: 540 });
   await rig.daemon.stop();
   await waitForStatus(page, "No connection: the server is shutting down");
+  const [reason, tools] = await Promise.all(
+    ["#connection", "#tools"].map((id) => page.locator(id).boundingBox()),
+  );
+  assert.ok(reason.x + reason.width <= tools.x, "the reason is not under the tools");
+  await page.setViewportSize(DESKTOP.viewport);
+  await panel(page, "Worlds");
 
   rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);
+  await page.locator("#gallery").getByText("Flatland").waitFor();
+  await panel(page);
   await waitForStatus(page, "Live");
   await seeHue(page, YELLOW);
   assert.equal(await page.getByLabel("v in metres").inputValue(), "0.50");
   await press(page, "Pause");
-  await waitForStatus(page, "Paused");
+  for (const each of [page, friend]) await waitForStatus(each, "Paused");
 });

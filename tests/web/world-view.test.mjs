@@ -76,6 +76,20 @@ test("a body has a ghost only while it is just outside the slice", () => {
   assert.deepEqual(seen, [false, true, true, undefined]);
 });
 
+test("a soft body has a ghost too", () => {
+  const view = viewOf({ dimension: 4, softBodies: [softCube(4)] });
+  const seen = [0.5, 1.3, -0.4, 9].map((w) => hitFromAbove(draw(view, w), 0.3, 0.4)?.isGhost);
+  assert.deepEqual(seen, [false, true, true, undefined]);
+});
+
+test("the projection of a soft cube has the edges of a cube, and none of its diagonals", () => {
+  for (const n of [2, 3, 4, 5]) {
+    const view = viewOf({ dimension: n, softBodies: [softCube(n)] });
+    view.update({ ...PLAIN, projection: true }, { centre: new Vector3(), reach: 10 });
+    assert.equal(view.batches.wires.buffer.lines.count / 2, n * 2 ** (n - 1));
+  }
+});
+
 test("a half-space that slopes along w is a floor whose height follows the slice", () => {
   const slope = { id: 1, kind: "STATIC", position: [0, 1], halfSpace: { normal: [0, 2, 0, -1] } };
   const wall = { id: 2, kind: "STATIC", halfSpace: { normal: [0, 0, 0, -1] } };
@@ -170,7 +184,7 @@ test("bodies that come and go in 3D leave no triangles behind", () => {
 test("a viewpoint survives its link, and a mangled link gives the defaults", () => {
   const link =
     "view=projection&slice=2d&ghosts=off&color=layer&hide=a%26b&hide=c&show=contacts&follow=7" +
-    "&z=-1.5&w=0.25&xw=30&eye=1,2,3&at=0,1,0";
+    "&z=-1.5&w=0.25&xw=30&eye=1,2,3&at=0,1,0&aspect=0.5";
   const viewpoint = parseViewpoint(`#${link}`, 4);
   assert.deepEqual(viewpoint.settings.hiddenLayers, ["a&b", "c"]);
   assertNear(viewpoint.angles, [0, 0, 0, Math.PI / 6, 0, 0]);

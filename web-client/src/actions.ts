@@ -28,10 +28,6 @@ export function stepOnce({ session }: Viewer): void {
   });
 }
 
-export function removeSelected({ session, selectedId: body }: Viewer): void {
-  if (body) session.attempt("delete the body", (client) => client.remove({ body }));
-}
-
 /** Along an axis of the view, or with a negative sign against it. */
 export function pushSelected(
   { session, view, selectedId: body }: Viewer,

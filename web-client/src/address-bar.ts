@@ -1,5 +1,5 @@
 import { formatViewpoint, parseViewpoint } from "./settings.ts";
-import { element, setValue } from "./ui/dom.ts";
+import { element } from "./ui/dom.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** Browsers refuse to change the address much more often. */
@@ -11,6 +11,7 @@ export function keepViewInAddress(viewer: Viewer): void {
   let plain = "";
   let written = "";
 
+  const current = () => formatViewpoint(viewer.viewpoint(), viewer.view?.world.scene.view);
   const write = (fragment: string) => {
     written = fragment;
     const address = new URL(location.href);
@@ -20,12 +21,12 @@ export function keepViewInAddress(viewer: Viewer): void {
   const read = () => {
     const world = viewer.view?.world;
     if (!world || world.name !== viewer.session.worldName) return;
-    viewer.show(parseViewpoint(location.hash || world.scene.view, world.dimension));
-    written = formatViewpoint(viewer.viewpoint());
+    viewer.show(parseViewpoint(location.hash, world.dimension, world.scene.view));
+    written = current();
   };
   let worldName: string | undefined;
   viewer.entered.listen(({ name }) => {
-    plain = formatViewpoint(viewer.viewpoint());
+    plain = current();
     // A world that was given another scene has no use for the view of its old one.
     if (location.hash && name !== worldName) read();
     else write(plain);
@@ -36,8 +37,8 @@ export function keepViewInAddress(viewer: Viewer): void {
   link.onfocus = () => link.select();
 
   setInterval(() => {
-    setValue(link, location.href);
-    const fragment = formatViewpoint(viewer.viewpoint());
+    if (link.value !== location.href) link.value = location.href;
+    const fragment = current();
     if (fragment === written || viewer.view?.world.name !== viewer.session.worldName) return;
     write(fragment);
   }, WRITE_EVERY_MS);

@@ -1,25 +1,18 @@
 // An invitation is a link with `#token=`. The token moves from the address to the tab's storage, so
 // that it outlasts a reload, and an address that is copied shares the view and no rights.
-import { newOwnerSecret, type World } from "rotorwire";
-import { withStorage } from "./storage.ts";
-
-export interface Invitation {
-  link: string;
-  role: World["role"];
-}
+import { newOwnerSecret } from "rotorwire";
+import { storageKey, withStorage } from "./storage.ts";
 
 const OWNER_KEY = "rotorwire.owner";
-
-/** Daemons behind one proxy share an origin, and with it the storage. */
-const key = () => `rotorwire.token ${new URL(".", location.href).pathname}`;
+const TOKEN_KEY = storageKey("token");
 
 /** "" if the tab has none. */
 export function rememberedToken(): string {
-  return withStorage(() => sessionStorage.getItem(key())) ?? "";
+  return withStorage(() => sessionStorage.getItem(TOKEN_KEY)) ?? "";
 }
 
 export function rememberToken(token: string): void {
-  withStorage(() => sessionStorage.setItem(key(), token));
+  withStorage(() => sessionStorage.setItem(TOKEN_KEY, token));
 }
 
 /** What keeps a player's bodies theirs after a reload, though the whole class has the same link. */
@@ -38,8 +31,4 @@ export function takeTokenFromAddress(): string | undefined {
   address.hash = fields.filter((each) => !each.startsWith("token=")).join("&");
   history.replaceState(null, "", address);
   return field.slice("token=".length);
-}
-
-export function invitationTo(address: URL, token: string): string {
-  return token ? new URL(`#token=${token}`, address).href : address.href;
 }

@@ -18,6 +18,7 @@ import { Panels } from "./ui/panels.ts";
 import { addSliceStrip } from "./ui/slice-strip.ts";
 import { addTablesPanel } from "./ui/tables-panel.ts";
 import { addWorldsPanel } from "./ui/worlds-panel.ts";
+import { Undo } from "./undo/undo.ts";
 import { Viewer } from "./viewer.ts";
 
 function start(quality: Quality): void {
@@ -25,20 +26,21 @@ function start(quality: Quality): void {
   const input = new PointerInput(viewer);
   const poller = new InspectPoller(viewer);
   const panels = new Panels(viewer);
+  const undo = new Undo(viewer);
   keepViewInAddress(viewer);
   addOverlays(viewer, poller);
-  addBar(viewer, input);
+  addBar(viewer, input, undo);
   addAccess(viewer);
   addInviteDialog(viewer);
-  addNotices(viewer);
+  addNotices(viewer, undo);
   addSliceStrip(viewer);
-  addKeyboard(viewer, input, panels);
+  addKeyboard(viewer, input, panels, undo);
   addWorldsPanel(viewer, panels);
   addPalette(viewer, panels);
   addLookPanel(viewer, panels);
-  addTablesPanel(viewer, panels);
+  addTablesPanel(viewer, panels, undo);
   addNumbersPanel(viewer, panels, poller);
-  new Inspector(viewer, poller);
+  new Inspector(viewer, poller, undo);
 }
 
 const quality = probeGraphics();

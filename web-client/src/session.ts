@@ -9,20 +9,22 @@ import {
   type World,
 } from "rotorwire";
 import { Emitter } from "./emitter.ts";
-import { fetchScene } from "./gallery.ts";
+import { fetchGallery, fetchScene } from "./gallery.ts";
 import {
-  type Invitation,
-  invitationTo,
   ownerSecretOfTab,
   rememberedToken,
   rememberToken,
   takeTokenFromAddress,
 } from "./invitation.ts";
+import { explain } from "./refusals.ts";
+import { fileOf, forgetFile, keepFile, readSceneFile, worldNameFor } from "./scene-files.ts";
 import { withStorage } from "./storage.ts";
 import { isLarge, snapshotRateFor, stepsPerMetreFor } from "./stream/subscription.ts";
 import { WorkerDecoder } from "./stream/worker-decoder.ts";
 
 const NAME_KEY = "rotorwire.name";
+/** How long those who cannot make their lost world again wait for somebody who can. */
+const REMAKE_WAIT_MS = 10_000;
 
 export function nameOf({ id, name }: proto.Client): string {
   return name || `Guest ${id}`;
@@ -30,6 +32,11 @@ export function nameOf({ id, name }: proto.Client): string {
 
 function worldInAddress(): string {
   return new URLSearchParams(location.search).get("world") || DEFAULT_NAME;
+}
+
+function isLoadedFromHistory(): boolean {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return load?.type === "back_forward";
 }
 
 /** The page's connection to the world that its address names. */
@@ -56,27 +63,33 @@ export class Session {
   connectionError?: string;
   /** Everybody in the world, by id. */
   readonly clients = new Map<number, proto.Client>();
-  /** The scene files that were opened here, so that their worlds can outlast a restart. */
-  private readonly files = new Map<string, string>();
+  /** How this tab came to its world. Back and Forward only revisit: they make no world again. */
+  private arrival: "link" | "history" | "welcomed" = isLoadedFromHistory() ? "history" : "link";
+  /** When the daemon first said that it lacks the world. */
+  private missingSince?: number;
   private isRecovering = false;
   private isSubscribedAsLarge = false;
   private stepsPerMetre = 0;
   private worker?: WorkerDecoder;
 
   constructor() {
-    addEventListener("popstate", () => this.followAddress());
+    addEventListener("popstate", () => this.followAddress("history"));
     document.addEventListener("visibilitychange", () => this.subscribe());
   }
 
-  /** Undefined if it failed, which the user has then been told. */
+  readonly complain = (sentence: string): void => this.failed.emit(sentence);
+
+  /** Undefined if it failed, which the user has then been told, unless they have left that world. */
   async attempt<Value>(
     purpose: string,
     act: (client: Client) => Promise<Value>,
   ): Promise<{ value: Value } | undefined> {
+    const { client } = this;
     try {
-      return { value: await act(this.client) };
+      return { value: await act(client) };
     } catch (error) {
-      this.failed.emit(`Could not ${purpose}: ${(error as Error).message}`);
+      if (client === this.client)
+        this.complain(`Could not ${purpose}: ${explain(error as Error)}.`);
       this.changed.emit();
       return undefined;
     }
@@ -90,25 +103,10 @@ export class Session {
     return address;
   }
 
-  /** A link with this tab's token, and the most that it gives to whoever has it. */
-  async invitation(): Promise<Invitation> {
-    const { token, client } = this;
-    const address = this.addressOf(this.worldName);
-    // The page does not use one that stands there, and knows nothing of its rights.
-    address.searchParams.delete("token");
-    if (token) address.searchParams.delete("role");
-    const link = invitationTo(address, token);
-    if (!token || !client.url.searchParams.has("role")) return { link, role: client.world.role };
-    // This tab has asked for less than its token gives, and only the daemon knows how much less.
-    const asker = await connect(link, { quiet: true, reconnect: false });
-    asker.close();
-    return { link, role: asker.world.role };
-  }
-
   go(worldName: string): void {
     if (worldName === this.worldName) return;
     history.pushState(null, "", this.addressOf(worldName));
-    this.followAddress();
+    this.followAddress("link");
   }
 
   /** Joins the world of a gallery's scene, making it if nobody has yet. */
@@ -118,33 +116,42 @@ export class Session {
 
   async openFile(file: File): Promise<void> {
     const opened = await this.attempt(`open ${file.name}`, async (client) => {
-      const taken = new Set((await client.listWorlds()).worlds.map(({ name }) => name));
-      const words = file.name.replace(/\.json$/i, "").match(/[a-z0-9]+/gi) ?? ["scene"];
-      const stem = words.join("-").slice(0, 56);
-      let name = stem;
-      for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
-      const sceneText = await readText(file);
+      const sceneText = await readSceneFile(file);
+      const [{ worlds }, gallery] = await Promise.all([client.listWorlds(), fetchGallery()]);
+      // A world that has the name of a gallery's scene is always that scene.
+      const taken = [...worlds.map(({ name }) => name), ...gallery.map(({ id }) => id)];
+      const name = worldNameFor(file, new Set(taken));
       await client.createWorld({ name, sceneText });
-      this.files.set(name, sceneText);
+      keepFile(name, sceneText);
       return name;
     });
     if (opened) this.go(opened.value);
   }
 
+  async deleteWorld(name: string): Promise<void> {
+    if (await this.attempt("delete the world", (client) => client.deleteWorld({ name }))) {
+      forgetFile(name);
+    }
+  }
+
   async rename(name: string): Promise<void> {
     if (!(await this.attempt("change your name", (client) => client.setName(name)))) return;
     this.userName = name;
+    this.changed.emit();
     withStorage(() => localStorage.setItem(NAME_KEY, name));
   }
 
   /** Also hears of an invitation that is opened in this tab, which loads no new page. */
-  private followAddress(): void {
+  private followAddress(arrival: "link" | "history"): void {
     const token = takeTokenFromAddress();
     this.token = token ?? this.token;
-    if (token !== undefined || worldInAddress() !== this.worldName) this.reconnect();
+    if (token !== undefined) this.reconnect("link");
+    else if (worldInAddress() !== this.worldName) this.reconnect(arrival);
   }
 
-  private reconnect(): void {
+  private reconnect(arrival: "link" | "history"): void {
+    this.arrival = arrival;
+    this.missingSince = undefined;
     this.refusal = this.addressError = undefined;
     this.worldName = worldInAddress();
     this.client.close();
@@ -167,7 +174,8 @@ export class Session {
       decoderFor: (world) => this.decoderFor(world),
     });
     client.on("welcome", () => {
-      this.connectionError = undefined;
+      this.connectionError = this.missingSince = undefined;
+      this.arrival = "welcomed";
       this.adoptWorldName(client.world.name);
       this.subscribe();
       this.welcomed.emit(client.world);
@@ -225,13 +233,16 @@ export class Session {
       this.refusal = reason;
       rememberToken("");
     } else if (code === CloseCode.FORBIDDEN && new URLSearchParams(location.search).has("world")) {
-      this.goToDefault(`Could not open "${this.worldName}": ${reason}`);
+      this.goToDefault(`Could not open "${this.worldName}": ${reason}.`);
     } else if (code === CloseCode.FORBIDDEN) {
       this.refusal = reason;
     } else if (code === CloseCode.BAD_REQUEST) {
       this.addressError = reason;
     } else if (!willRetry) {
+      forgetFile(this.worldName);
       this.goToDefault(`The world "${this.worldName}" was deleted.`);
+    } else if (code === CloseCode.NOT_FOUND && this.arrival === "history") {
+      this.goToDefault(`The world "${this.worldName}" is no longer there.`);
     } else if (code === CloseCode.NOT_FOUND && !this.isRecovering) {
       this.recover(this.worldName);
     }
@@ -241,13 +252,16 @@ export class Session {
   /** Makes a missing world from the default one, if its scene is known. */
   private async recover(worldName: string): Promise<void> {
     this.isRecovering = true;
+    this.missingSince ??= performance.now();
+    const waits =
+      this.arrival === "welcomed" && performance.now() < this.missingSince + REMAKE_WAIT_MS;
     const options = { ...this.credentials(), world: DEFAULT_NAME, quiet: true, reconnect: false };
     const helper = await connect(location.href, options).catch(() => undefined);
     try {
       if (helper) await this.ensureWorld(helper, worldName);
     } catch (error) {
-      const isFinal = helper?.isConnected && worldName === this.worldName;
-      if (isFinal) this.goToDefault(`Could not open "${worldName}": ${(error as Error).message}`);
+      const isFinal = !waits && helper?.isConnected && worldName === this.worldName;
+      if (isFinal) this.goToDefault(`Could not open "${worldName}": ${explain(error as Error)}.`);
     }
     helper?.close();
     this.isRecovering = false;
@@ -258,7 +272,7 @@ export class Session {
     const exists = async () =>
       (await client.listWorlds()).worlds.some((each) => each.name === name);
     if (await exists()) return;
-    const sceneText = this.files.get(name) ?? (await fetchScene(name));
+    const sceneText = fileOf(name) ?? (await fetchScene(name));
     if (sceneText === undefined || !client.world.may("createWorld"))
       throw new Error("there is no world of that name");
     await client.createWorld({ name, sceneText }).catch(async (error) => {
@@ -268,17 +282,8 @@ export class Session {
   }
 
   private goToDefault(explanation: string): void {
-    this.failed.emit(explanation);
+    this.complain(explanation);
     history.replaceState(null, "", this.addressOf(DEFAULT_NAME));
-    this.reconnect();
+    this.reconnect("link");
   }
-}
-
-/** Windows may save a file as UTF-16, which its byte-order mark then says. */
-async function readText(file: File): Promise<string> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
-  if (text.trim() === "") throw new Error("the file is empty");
-  return text;
 }

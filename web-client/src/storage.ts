@@ -6,3 +6,8 @@ export function withStorage<Value>(use: () => Value): Value | undefined {
     return undefined;
   }
 }
+
+/** Daemons behind one proxy share an origin, and with it the storage. */
+export function storageKey(name: string): string {
+  return `rotorwire.${name} ${new URL(".", location.href).pathname}`;
+}

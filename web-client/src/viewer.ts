@@ -1,5 +1,4 @@
 import type { World } from "rotorwire";
-import { Vector3 } from "three";
 import { Emitter } from "./emitter.ts";
 import type { Quality } from "./render/graphics.ts";
 import { Marks } from "./render/marks.ts";
@@ -90,24 +89,30 @@ export class Viewer {
   }
 
   frameWorld(): void {
-    if (this.view) this.stage.frame(this.view.boxesToFrame());
+    if (this.view) this.stage.frame(this.view.boxesToFrame(this.settings.projection));
     this.set({ followed: 0 });
   }
 
   viewpoint(): Viewpoint {
     const { offset = [], angles = [], shown = 3 } = this.view?.slice ?? {};
-    const { camera, controls } = this.stage;
     return {
       settings: this.settings,
       offsets: Array.from(offset, (value, axis) => (axis < shown ? undefined : value)),
       angles: [...angles],
-      camera: { eye: camera.position.toArray(), at: controls.target.toArray() },
+      camera: this.stage.framing.shot(),
     };
   }
 
   /** What the viewpoint leaves open is chosen to suit the world. */
-  show({ settings, offsets, angles, camera }: Viewpoint, world = this.view?.world): void {
+  show(viewpoint: Viewpoint, world = this.view?.world): void {
     if (!world) return;
+    const view = this.cut(viewpoint, world);
+    if (viewpoint.camera) this.stage.look(viewpoint.camera);
+    else this.stage.frame(view.boxesToFrame(this.settings.projection));
+  }
+
+  /** Takes all of a viewpoint but its camera. */
+  private cut({ settings, offsets, angles }: Viewpoint, world: World): WorldView {
     const shown = settings.flat || world.dimension === 2 ? 2 : 3;
     if (this.view?.world !== world || this.view.slice.shown !== shown) {
       this.view?.dispose();
@@ -125,9 +130,8 @@ export class Viewer {
       slice.offset[axis] = offsets[axis] ?? (low <= 0 && high >= 0 ? 0 : (low + high) / 2);
     }
     this.stage.setFlat(shown === 2);
-    if (camera) this.stage.look(new Vector3(...camera.eye), new Vector3(...camera.at));
-    else this.stage.frame(this.view.boxesToFrame());
     this.refresh();
+    return this.view;
   }
 
   /** After a reset or a reconnection the same scene is seen as before. */
@@ -135,12 +139,20 @@ export class Viewer {
     const identity = (each?: World) =>
       JSON.stringify([each?.name, each?.scene.name, each?.dimension]);
     if (identity(this.view?.world) === identity(world)) {
-      this.show(this.viewpoint(), world);
+      this.forgetRemoved();
+      this.cut(this.viewpoint(), world);
       return;
     }
     this.selectedId = 0;
     this.show(parseViewpoint(world.scene.view, world.dimension), world);
     this.entered.emit(world);
+  }
+
+  /** A reset may give the id of a body that has gone to another. */
+  private forgetRemoved(): void {
+    const isGone = (id: number) => id !== 0 && !this.view?.boundsOf(id);
+    if (isGone(this.selectedId)) this.select(0);
+    if (isGone(this.settings.followed)) this.set({ followed: 0 });
   }
 
   private centreOn(point: ArrayLike<number>): void {
@@ -174,6 +186,7 @@ export class Viewer {
     if (!view.world.paused && now < this.movedAt + LINGER_MS) this.askForFrame();
     if (!hasMoved && !this.needsPicture) return;
 
+    this.forgetRemoved();
     const followed = view.boundsOf(this.settings.followed);
     if (followed) this.centreOn(followed.centre);
     const { needsRefresh } = this;

@@ -59,6 +59,10 @@ export function reachOut(extent: Extent, normal: Float64Array, pose: Pose, shown
   });
 }
 
+export function middleOf(extent: Extent): Float64Array {
+  return Float64Array.from(extent, ([low, high]) => (low + high) / 2);
+}
+
 /** Of points, n numbers each. */
 export function extentOfPoints(points: Float64Array, n: number): Extent {
   const extent: Extent = Array.from({ length: n }, () => [Infinity, -Infinity]);

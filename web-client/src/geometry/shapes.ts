@@ -3,6 +3,7 @@ import { makePose, padded, type proto } from "rotorwire";
 import { makeRound } from "./cut-round.ts";
 import { boundaryOf, edgesOf, type Simplices } from "./cut-simplices.ts";
 import { farthest } from "./linear.ts";
+import { outlineOf } from "./outline.ts";
 import { makeBox, makePolytope, type Polytope } from "./polytope.ts";
 import type { Compound, Shell, Solid } from "./solid.ts";
 
@@ -14,6 +15,8 @@ export interface SoftMesh {
   cells: Simplices;
   /** Pairs of nodes: the edges of the surface, or the links where there is no surface. */
   edges: Uint32Array;
+  /** Of a body with cells: the fewer edges that its wireframe has. */
+  outline?(): Uint32Array;
 }
 
 /** With more nodes than this, a body that links every pair is drawn as a chain through them. */
@@ -128,6 +131,14 @@ function linksOf({ links, sparse, nodes: { length } }: proto.SoftBody): Uint32Ar
   return Uint32Array.from([...nodes.subarray(1)].flatMap((node) => [node - 1, node]));
 }
 
+function restOf({ nodes }: proto.SoftBody, n: number): Float64Array {
+  return Float64Array.from(
+    nodes.flatMap(({ restPosition, position }) => [
+      ...padded(restPosition.length > 0 ? restPosition : position, n),
+    ]),
+  );
+}
+
 export function softMeshOf(body: proto.SoftBody, n: number): SoftMesh {
   const pack = (size: number, simplices: proto.SoftBody_Simplex[]) => ({
     size,
@@ -135,5 +146,8 @@ export function softMeshOf(body: proto.SoftBody, n: number): SoftMesh {
   });
   const cells = pack(n + 1, body.cells);
   const faces = body.faces.length > 0 ? pack(n, body.faces) : boundaryOf(cells);
-  return { faces, cells, edges: faces.vertices.length > 0 ? edgesOf(faces) : linksOf(body) };
+  const edges = faces.vertices.length > 0 ? edgesOf(faces) : linksOf(body);
+  if (cells.vertices.length === 0) return { faces, cells, edges };
+  let outline: Uint32Array | undefined;
+  return { faces, cells, edges, outline: () => (outline ??= outlineOf(faces, restOf(body, n))) };
 }

@@ -16,6 +16,9 @@ const CIRCLE_STEPS = 32;
 /** The eye's distance from the slice along the hidden axes, in the body's radii. */
 const EYE_DISTANCE = 1.9;
 
+/** How many of its radii a body's projection reaches from its centre, if that is in the slice. */
+export const PROJECTED_REACH = EYE_DISTANCE / Math.sqrt(EYE_DISTANCE ** 2 - 1);
+
 const wireframes = new WeakMap<Solid, Wireframe>();
 const scratch = new Scratch();
 

@@ -55,7 +55,6 @@ function distanceToLinks({ slice, looks }: WorldView, body: WorldSoftBody, ray: 
 export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
   const { world, slice, looks } = view;
   const { shown } = slice;
-  const ghosts = new Set(view.ghosts.map(({ body }) => body));
   const hits: { id: number; distance: number; isGhost: boolean }[] = [];
   for (const body of world.bodies.values()) {
     const { solid, paint, isStatic, isSensor } = looks.of(body);
@@ -69,17 +68,19 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
       distance: cutAt(isWire ? intoSlice(pose, shown) : pose),
       isGhost: isSensor,
     });
-    if (ghosts.has(body))
-      hits.push({ id: body.id, distance: cutAt(intoSlice(pose, shown)), isGhost: true });
   }
   for (const body of world.softBodies.values()) {
     if (style.hiddenLayers.includes(body.layer)) continue;
-    const distance = distanceTo(ray, (out) => view.cutSoftBody(body, out));
+    const points = slice.pointsToView(body.positions);
+    const distance = distanceTo(ray, (out) => view.cutSoftBody(body, points, 0, out));
     hits.push({
       id: body.id,
       distance: Math.min(distance, distanceToLinks(view, body, ray)),
       isGhost: false,
     });
+  }
+  for (const { id, cut } of view.ghosts) {
+    hits.push({ id, distance: distanceTo(ray, (out) => cut(0, out)), isGhost: true });
   }
   // In 2D all are equally far, and the last is drawn on top.
   const [hit] = hits

@@ -1,7 +1,6 @@
 import {
   DirectionalLight,
   HemisphereLight,
-  MathUtils,
   MOUSE,
   PerspectiveCamera,
   type Ray,
@@ -14,17 +13,13 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Extent } from "../geometry/extent.ts";
-import { fit } from "./fit.ts";
+import { FIELD_OF_VIEW, Framing, type Shot, SLOPE } from "./framing.ts";
 import type { Quality } from "./graphics.ts";
 import type { Surroundings } from "./ground.ts";
 
-const FIELD_OF_VIEW = 36;
-const SLOPE = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const TO_CAMERA = new Vector3(0.36, 0.42, 1).normalize();
 const TO_FLAT_CAMERA = new Vector3(0, 0, 1);
 const TO_SUN = new Vector3(-0.35, 1, 0.6).normalize();
-/** How much of the screen's width and height a framed world fills. */
-const FILL = new Vector2(0.86, 0.78);
 
 /** Where a point in view coordinates is drawn. */
 export function placeOf(position: ArrayLike<number>, shown: number, out = new Vector3()): Vector3 {
@@ -36,6 +31,7 @@ export class Stage {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   readonly controls: OrbitControls;
+  readonly framing: Framing;
   private readonly renderer: WebGLRenderer;
   private readonly sun = new DirectionalLight("#fff3e0", 2.1);
   private isFlat = false;
@@ -53,11 +49,13 @@ export class Stage {
 
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", invalidate);
-    this.controls.listenToKeyEvents(canvas);
+    this.framing = new Framing(this.camera, this.controls);
     canvas.addEventListener("webglcontextrestored", invalidate);
     this.resize();
     new ResizeObserver(() => {
       this.resize();
+      // A new size clears the canvas, and the next frame would come too late to hide that.
+      this.render();
       invalidate();
     }).observe(canvas);
   }
@@ -81,21 +79,14 @@ export class Stage {
         ys.flatMap((y) => (this.isFlat ? [0] : zs).map((z) => new Vector3(x, y, z))),
       ),
     );
-    const slopes = FILL.clone().multiplyScalar(SLOPE);
-    slopes.x *= this.camera.aspect;
-    const { from, at } = fit(corners, this.isFlat ? TO_FLAT_CAMERA : TO_CAMERA, slopes);
-    this.look(from, at);
+    this.framing.frame(corners, this.isFlat ? TO_FLAT_CAMERA : TO_CAMERA);
   }
 
-  look(from: Vector3, at: Vector3): void {
-    const { camera, controls } = this;
-    const distance = Math.max(from.distanceTo(at), 1e-3);
-    controls.target.copy(at);
-    camera.position.copy(from);
-    if (this.isFlat) camera.position.copy(controls.target.setZ(0)).setZ(distance);
-    controls.minDistance = distance / 200;
-    controls.maxDistance = distance * 200;
-    controls.update();
+  look(shot: Shot): void {
+    this.resize();
+    const [x, y] = shot.at;
+    const distance = new Vector3(...shot.eye).distanceTo(new Vector3(...shot.at));
+    this.framing.take(this.isFlat ? { ...shot, eye: [x, y, distance], at: [x, y, 0] } : shot);
   }
 
   /** Moves the camera and what it looks at together. */
@@ -158,7 +149,6 @@ export class Stage {
     if (clientWidth === 0 || clientHeight === 0) return;
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.quality.maxPixelRatio));
     this.renderer.setSize(clientWidth, clientHeight, false);
-    this.camera.aspect = clientWidth / clientHeight;
-    this.camera.updateProjectionMatrix();
+    this.framing.reshape(clientWidth / clientHeight);
   }
 }

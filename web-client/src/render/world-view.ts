@@ -1,16 +1,24 @@
-import { type PackedPose, padded, type World, type WorldSoftBody } from "rotorwire";
+import { makePose, type PackedPose, padded, type World, type WorldSoftBody } from "rotorwire";
 import { Group } from "three";
 import { cutSimplices } from "../geometry/cut-simplices.ts";
-import { type Extent, extentOfPoints, mostOf, reachOut, unionOf } from "../geometry/extent.ts";
-import { squareDepth } from "../geometry/linear.ts";
-import { MeshBuffer } from "../geometry/mesh-buffer.ts";
+import {
+  type Extent,
+  extentOfPoints,
+  middleOf,
+  mostOf,
+  reachOut,
+  unionOf,
+} from "../geometry/extent.ts";
+import { farthest, squareDepth, turnAll } from "../geometry/linear.ts";
+import { MeshBuffer, type PackedColor } from "../geometry/mesh-buffer.ts";
 import { Slice } from "../geometry/slice.ts";
 import { cutSolid, type Solid, spanOf } from "../geometry/solid.ts";
-import { flatten, project, wireframeOf } from "../geometry/wireframe.ts";
+import { dot, type Wall } from "../geometry/walls.ts";
+import { flatten, PROJECTED_REACH, project, wireframeOf } from "../geometry/wireframe.ts";
 import { BallBatch } from "./ball-batch.ts";
 import { Batch } from "./batch.ts";
 import { pack, tinted } from "./colors.ts";
-import { drawGhosts, type Ghost, ghostStrength } from "./ghosts.ts";
+import { drawGhosts, fadeOf, type Ghost, intoSlice } from "./ghosts.ts";
 import { Ground, type Surroundings } from "./ground.ts";
 import { type Coloring, type Look, Looks } from "./looks.ts";
 import { materialsFor } from "./materials.ts";
@@ -31,6 +39,20 @@ const LINK_REACH = 0.05;
 const MAX_WIDE_LINKS = 1000;
 /** More bodies than this fill their common box well enough. */
 const MAX_FRAMED_BOXES = 1000;
+
+/** A soft body's nodes in view coordinates, as arms from its middle. */
+function centred(points: Float64Array, n: number) {
+  const extent = extentOfPoints(points, n);
+  const centre = middleOf(extent);
+  const arms = points.map((value, index) => value - centre[index % n]);
+  return { extent, centre, arms, radius: farthest(arms, n) };
+}
+
+/** The box that holds a body's wireframe however it turns. */
+function projectedExtent(centre: Float64Array, radius: number): Extent {
+  const reach = PROJECTED_REACH * radius;
+  return Array.from(centre, (middle) => [middle - reach, middle + reach]);
+}
 
 /** Turns a world into triangles and lines, in as many draw calls for one body as for a million. */
 export class WorldView {
@@ -76,15 +98,19 @@ export class WorldView {
   }
 
   /** Where most of the world is now, in view coordinates: a box for each body, and one about all. */
-  measure(): { boxes: Extent[]; whole: Extent } {
+  measure(projection = false): { boxes: Extent[]; whole: Extent } {
     const { world, slice } = this;
+    const swells = projection && slice.cuts;
     const things: Extent[] = [];
-    for (const { body, solid } of this.looks.all()) {
+    for (const { body, solid, isStatic } of this.looks.all()) {
+      if (!solid) continue;
       const pose = slice.place(body.pose);
-      if (solid) things.push(Array.from(pose.position, (_, axis) => spanOf(solid, pose, axis)));
+      if (swells && !isStatic) things.push(projectedExtent(pose.position, solid.radius));
+      else things.push(Array.from(pose.position, (_, axis) => spanOf(solid, pose, axis)));
     }
     for (const { positions } of world.softBodies.values()) {
-      things.push(extentOfPoints(slice.pointsToView(positions), world.dimension));
+      const { extent, centre, radius } = centred(slice.pointsToView(positions), world.dimension);
+      things.push(swells ? projectedExtent(centre, radius) : extent);
     }
     const boxes = mostOf(things, world.dimension);
     for (const { base, onBase, holder } of world.joints.values()) {
@@ -99,11 +125,21 @@ export class WorldView {
   }
 
   /** What the camera should take in: each body, and the way down from it to the floor. */
-  boxesToFrame(): Extent[] {
-    const { boxes, whole } = this.measure();
+  boxesToFrame(projection: boolean): Extent[] {
+    const { boxes, whole } = this.measure(projection);
     if (boxes.length > MAX_FRAMED_BOXES) return [whole];
     const falls = this.world.scene.gravity.some((pull) => pull !== 0);
     return boxes.map(([xs, ys, ...rest]) => [xs, falls ? [whole[1][0], ys[1]] : ys, ...rest]);
+  }
+
+  /** In the world's coordinates. */
+  walls(): Wall[] {
+    return this.looks.all().flatMap(({ normal: own, pose }) => {
+      if (!own) return [];
+      const normal = new Float64Array(own.length);
+      turnAll(own, pose, normal);
+      return [{ normal, level: dot(pose.position, normal) }];
+    });
   }
 
   update(style: Style, surroundings: Surroundings): void {
@@ -127,7 +163,7 @@ export class WorldView {
     for (const body of world.softBodies.values()) {
       if (!hidden.has(body.layer)) this.addSoftBody(body, style);
     }
-    this.ghosts = drawGhosts(this.ghosts, slice, batches.glass.buffer);
+    this.ghosts = drawGhosts(this.ghosts, batches.glass.buffer);
     if (slice.shown === 2) ground.drawFilled(batches.ground.buffer);
     else ground.drawRoom(batches.ground.buffer);
     ground.drawGrid(this.floor - surroundings.reach / 1000, batches.grid.buffer);
@@ -142,19 +178,22 @@ export class WorldView {
     if (!soft) return undefined;
     const extent = extentOfPoints(soft.positions, dimension);
     return {
-      centre: extent.map(([low, high]) => (low + high) / 2),
+      centre: middleOf(extent),
       radius: Math.hypot(...extent.map(([low, high]) => (high - low) / 2)),
     };
   }
 
-  /** Adds what the slice shows of a soft body. */
-  cutSoftBody(body: WorldSoftBody, out: MeshBuffer): Float64Array {
+  /** Adds the cross-section of a soft body whose nodes are at these points in view coordinates. */
+  cutSoftBody(
+    body: WorldSoftBody,
+    points: Float64Array,
+    color: PackedColor,
+    out: MeshBuffer,
+  ): void {
     const { slice } = this;
-    const { mesh, paint } = this.looks.ofSoft(body);
-    const points = slice.pointsToView(body.positions);
-    if (mesh.faces.vertices.length > 0) cutSimplices(mesh.faces, points, slice, paint.color, out);
-    if (slice.shown === 2) cutSimplices(mesh.cells, points, slice, paint.color, out);
-    return points;
+    const { faces, cells } = this.looks.ofSoft(body).mesh;
+    if (faces.vertices.length > 0) cutSimplices(faces, points, slice, color, out);
+    if (slice.shown === 2) cutSimplices(cells, points, slice, color, out);
   }
 
   dispose(): void {
@@ -173,7 +212,6 @@ export class WorldView {
 
   private addBody(look: Look, solid: Solid, style: Style): void {
     const { slice, batches } = this;
-    const { body } = look;
     const pose = slice.place(look.pose);
     const { rgb } = look.paint;
     if (style.projection && !look.isStatic) {
@@ -187,10 +225,18 @@ export class WorldView {
       this.addWhole(look, solid);
     } else {
       const isCut = this.addSection(look, solid, pose);
-      if (!style.ghosts || look.isStatic) return;
-      const strength = ghostStrength(solid, pose, slice.shown, isCut);
-      if (strength > 0) this.ghosts.push({ body, solid, paint: look.paint, strength });
+      if (style.ghosts && !look.isStatic) this.addGhost(look, solid, pose, isCut);
     }
+  }
+
+  private addGhost(look: Look, solid: Solid, pose: PackedPose, isCut: boolean): void {
+    const { slice } = this;
+    const spanAlong = (axis: number) => spanOf(solid, pose, axis);
+    const fade = fadeOf(pose.position, solid.radius, spanAlong, slice.shown, isCut);
+    if (!fade) return;
+    const cut: Ghost["cut"] = (color, out) =>
+      cutSolid(solid, intoSlice(slice.place(look.pose), slice.shown), slice.shown, { color }, out);
+    this.ghosts.push({ id: look.body.id, paint: look.paint, cut, ...fade });
   }
 
   /** False if the slice misses it. */
@@ -208,24 +254,58 @@ export class WorldView {
   }
 
   private addSoftBody(body: WorldSoftBody, { projection, ghosts }: Style): void {
+    const { mesh, paint } = this.looks.ofSoft(body);
+    const points = this.slice.pointsToView(body.positions);
+    if (projection) {
+      this.addSoftWireframe(body, points);
+    } else if (mesh.faces.vertices.length === 0) {
+      this.addLinks(body, points, ghosts);
+    } else {
+      const { buffer } = this.batches.sections;
+      const before = buffer.count;
+      this.cutSoftBody(body, points, paint.color, buffer);
+      if (ghosts && this.slice.cuts) this.addSoftGhost(body, points, buffer.count > before);
+    }
+  }
+
+  /** A rope or a cloth has no perspective, which would take it away from what holds it. */
+  private addSoftWireframe(body: WorldSoftBody, points: Float64Array): void {
     const { dimension: n, shown } = this.slice;
     const { mesh, paint } = this.looks.ofSoft(body);
-    const { wires, sections } = this.batches;
-    const vertices = projection
-      ? this.slice.pointsToView(body.positions)
-      : this.cutSoftBody(body, sections.buffer);
-    if (projection) {
-      flatten({ vertices, edges: mesh.edges }, n, shown, paint.color, wires.buffer);
-    } else if (mesh.faces.vertices.length === 0) {
-      const reach = Math.max(LINK_REACH, body.definition.nodeRadius ?? 0);
-      const isNear = (node: number) =>
-        squareDepth(vertices.subarray(node * n, (node + 1) * n), shown) <= reach * reach;
-      const edges = mesh.edges.filter((node, at) => isNear(node) && isNear(mesh.edges[at ^ 1]));
-      const isWide = this.links.lines.count + edges.length <= 2 * MAX_WIDE_LINKS;
-      flatten({ vertices, edges }, n, shown, paint.color, isWide ? this.links : wires.buffer);
-      if (ghosts && n > shown) {
-        flatten({ vertices, edges: mesh.edges }, n, shown, pack(paint.rgb, 0.25), wires.buffer);
-      }
+    const { wires, glass } = this.batches;
+    if (mesh.outline) {
+      const { centre, arms, radius } = centred(points, n);
+      const wireframe = { vertices: arms, edges: mesh.outline() };
+      const tint = (depth: number) => tinted(paint.rgb, 2 * depth, 1);
+      project(wireframe, radius, makePose(n, centre, []), shown, tint, wires.buffer);
+    } else {
+      flatten({ vertices: points, edges: mesh.edges }, n, shown, paint.color, wires.buffer);
+    }
+    this.cutSoftBody(body, points, pack(paint.rgb, 0.35), glass.buffer);
+  }
+
+  private addSoftGhost(body: WorldSoftBody, points: Float64Array, isCut: boolean): void {
+    const { dimension: n, shown } = this.slice;
+    const { extent, centre, arms, radius } = centred(points, n);
+    const fade = fadeOf(centre, radius, (axis) => extent[axis], shown, isCut);
+    if (!fade) return;
+    const moved = points.map((value, index) => (index % n < shown ? value : arms[index]));
+    const cut: Ghost["cut"] = (color, out) => this.cutSoftBody(body, moved, color, out);
+    this.ghosts.push({ id: body.id, paint: this.looks.ofSoft(body).paint, cut, ...fade });
+  }
+
+  private addLinks(body: WorldSoftBody, vertices: Float64Array, ghosts: boolean): void {
+    const { dimension: n, shown } = this.slice;
+    const { mesh, paint } = this.looks.ofSoft(body);
+    const { buffer } = this.batches.wires;
+    const reach = Math.max(LINK_REACH, body.definition.nodeRadius ?? 0);
+    const isNear = (node: number) =>
+      squareDepth(vertices.subarray(node * n, (node + 1) * n), shown) <= reach * reach;
+    const edges = mesh.edges.filter((node, at) => isNear(node) && isNear(mesh.edges[at ^ 1]));
+    const isWide = this.links.lines.count + edges.length <= 2 * MAX_WIDE_LINKS;
+    flatten({ vertices, edges }, n, shown, paint.color, isWide ? this.links : buffer);
+    if (ghosts && n > shown) {
+      flatten({ vertices, edges: mesh.edges }, n, shown, pack(paint.rgb, 0.25), buffer);
     }
   }
 }

@@ -10,36 +10,37 @@ import type { Viewer } from "../viewer.ts";
 
 /** The text is the body's id, or 0 on letting go. */
 const TOPIC = "viewer.hold";
+/** A hold is told again and again, for those who have come or come back since. */
+const REPEAT_MS = 700;
 
 export class Holders {
   private readonly tags = element("tags", HTMLElement);
   /** By the holder's id. */
   private readonly holds = new Map<number, { body: number; tag: HTMLElement }>();
-  private own = 0;
+  private repeater?: number;
 
   constructor(private readonly viewer: Viewer) {
     const { session } = viewer;
     session.heard.listen((said) => this.hear(said));
-    let clientCount = 0;
     session.changed.listen(() => {
       for (const holder of this.holds.keys()) {
         if (!session.clients.has(holder) || !session.client.isConnected) this.forget(holder);
       }
-      // A newcomer has not heard it yet.
-      if (session.clients.size > clientCount && this.own) this.announce(this.own);
-      clientCount = session.clients.size;
     });
     viewer.drawing.listen(({ view, marks }) => this.draw(view, marks));
   }
 
   /** The mark is a courtesy: if it cannot be sent, the drag goes on without it. */
   announce(body: number): void {
-    this.own = body;
-    this.viewer.session.client.say({ topic: TOPIC, text: String(body) }).catch(() => {});
+    const { session } = this.viewer;
+    const say = () => session.client.say({ topic: TOPIC, text: String(body) }).catch(() => {});
+    clearInterval(this.repeater);
+    if (body) this.repeater = setInterval(say, REPEAT_MS);
+    say();
   }
 
   private hear({ sender, topic, text }: proto.Said): void {
-    if (topic !== TOPIC || !sender) return;
+    if (topic !== TOPIC || !sender || this.holds.get(sender.id)?.body === Number(text)) return;
     this.forget(sender.id);
     if (!Number(text)) return;
     const tag = h("span", { hidden: true }, nameOf(sender));

@@ -3,11 +3,12 @@ import { canMove, nudgeSlice } from "../actions.ts";
 import { type Hit, pick } from "../render/pick.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
+import { Carry } from "./carry.ts";
 import { Flick } from "./flick.ts";
 import type { Drag, Gesture } from "./gesture.ts";
-import { Grab } from "./grab.ts";
-import { GrabSoft } from "./grab-soft.ts";
 import { Holders } from "./holders.ts";
+import { RigidGrip } from "./rigid-grip.ts";
+import { SoftGrip } from "./soft-grip.ts";
 import { Spin } from "./spin.ts";
 
 export const TOOLS = ["grab", "flick", "spin"] as const;
@@ -27,7 +28,7 @@ interface Press {
 
 /** A pointer that moves fewer pixels than this has clicked. */
 const CLICK_PIXELS = 5;
-/** A press that lasts this long has caught the body, even without moving. */
+/** With Grab, a press that lasts this long has caught the body, even without moving. */
 const CATCH_MS = 350;
 /** Of the screen's height, for a notch of the wheel. */
 const WHEEL_STEP = 0.015;
@@ -81,7 +82,7 @@ export class PointerInput {
     press.drag = this.dragOn(hit, view, press);
     stage.controls.enabled = false;
     stage.canvas.setPointerCapture(event.pointerId);
-    setTimeout(() => this.press === press && this.begin(press), CATCH_MS);
+    if (this.tool === "grab") setTimeout(() => this.press === press && this.begin(press), CATCH_MS);
   }
 
   /** The pointer moves in the plane through the pressed point that faces the camera. */
@@ -110,9 +111,9 @@ export class PointerInput {
     const soft = drag.view.world.softBodies.get(drag.id);
     const flicks = first.shiftKey || this.tool === "flick";
     if (flicks) press.gesture = new Flick(drag);
-    else if (soft) press.gesture = new GrabSoft(drag, soft, first.timeStamp);
+    else if (soft) press.gesture = new Carry(drag, new SoftGrip(drag, soft), first.timeStamp);
     else if (this.tool === "spin") press.gesture = new Spin(drag, this.plane);
-    else press.gesture = new Grab(drag, first.timeStamp);
+    else press.gesture = new Carry(drag, new RigidGrip(drag), first.timeStamp);
     // A camera that follows the body would run from the pointer for ever.
     if (!flicks && this.viewer.settings.followed === drag.id) this.viewer.set({ followed: 0 });
     this.holders.announce(drag.id);

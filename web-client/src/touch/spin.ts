@@ -1,4 +1,4 @@
-import type { Client } from "rotorwire";
+import type { Client, proto } from "rotorwire";
 import { CommandLoop } from "./command-loop.ts";
 import type { Drag, Gesture } from "./gesture.ts";
 
@@ -8,7 +8,7 @@ const PIXELS_FOR_A_RADIAN_A_SECOND = 40;
 export class Spin implements Gesture {
   private readonly loop: CommandLoop;
   /** What it had in the other planes stays, so that two drags make a double rotation. */
-  private before?: number[];
+  private before?: proto.BodyState;
 
   constructor(
     private readonly drag: Drag,
@@ -22,14 +22,17 @@ export class Spin implements Gesture {
   }
 
   cancel(): void {
-    this.loop.finish((client) => client.changeBody({ id: this.drag.id, spin: this.before }));
+    this.loop.finish((client) => {
+      const { spin, velocity } = this.before ?? {};
+      return client.changeBody({ id: this.drag.id, spin, velocity });
+    });
   }
 
   private async turn(client: Client): Promise<void> {
     const { id } = this.drag;
-    this.before ??= (await client.inspect({ body: id })).body?.spin;
+    this.before ??= (await client.inspect({ body: id })).body;
     const rate = this.drag.pixelsRight() / PIXELS_FOR_A_RADIAN_A_SECOND;
-    const spin = this.before?.map((old, plane) => (plane === this.plane ? rate : old));
+    const spin = this.before?.spin.map((old, plane) => (plane === this.plane ? rate : old));
     await client.changeBody({ id, spin, velocity: [0] });
   }
 }

@@ -1,6 +1,8 @@
 import { type Argument, planesOf } from "rotorwire";
+import { clearOf, narrowestGap } from "../geometry/walls.ts";
 import { paletteColor } from "../render/colors.ts";
 import type { WorldView } from "../render/world-view.ts";
+import { withStorage } from "../storage.ts";
 import type { Viewer } from "../viewer.ts";
 import { button, element, rebuild } from "./dom.ts";
 import type { Panels } from "./panels.ts";
@@ -8,6 +10,11 @@ import type { Panels } from "./panels.ts";
 /** A name, and the shape that reaches about this far from its centre. */
 type Item = [string, (radius: number) => Argument<"spawn">];
 
+const KEEP_OWN_KEY = "rotorwire.keep-own";
+/** Half the picture's height, in radii of a new body. */
+const RADII_IN_VIEW = 7;
+/** No shape of the palette reaches farther than this many radii, however it is turned. */
+const MAX_REACH = 2;
 const GOLDEN = (1 + Math.sqrt(5)) / 2;
 const BALLS = ["Disc", "Ball", "Glome"];
 const CUBES = ["Square", "Cube", "Tesseract", "Penteract", "Hexeract"];
@@ -37,19 +44,20 @@ function paletteFor(n: number): Item[] {
   ];
 }
 
-/** Drops it into the slice, a little askew, from above the middle of the picture. */
-function spawn({ stage, session }: Viewer, { slice, world }: WorldView, [title, shapeOf]: Item) {
-  const scale = stage.halfHeight();
+/** Drops it into the slice, a little askew, from above the middle of the picture, and between the walls. */
+function spawn({ stage, session }: Viewer, view: WorldView, [title, shapeOf]: Item) {
+  const { slice, world } = view;
+  const walls = view.walls();
+  const fitting = narrowestGap(walls) / (2 * MAX_REACH);
+  const radius = Math.min(Number((stage.halfHeight() / RADII_IN_VIEW).toPrecision(1)), fitting);
+  const scale = Math.min(stage.halfHeight(), 2 * RADII_IN_VIEW * radius);
   const scatter = () => Math.random() - 0.5;
   const { x, y, z } = stage.controls.target;
+  const above = [x + 0.6 * scale * scatter(), y + 0.6 * scale, z + 0.3 * scale * scatter()];
   const body = {
-    ...shapeOf(Number((scale / 7).toPrecision(1))),
+    ...shapeOf(radius),
     name: title.toLowerCase(),
-    position: slice.pointToWorld([
-      x + 0.6 * scale * scatter(),
-      y + 0.6 * scale,
-      z + 0.3 * scale * scatter(),
-    ]),
+    position: clearOf(walls, slice.pointToWorld(above), MAX_REACH * radius),
     rotation: planesOf(world.dimension).map(scatter),
     color: paletteColor(world.bodies.size),
     owner: element("keep-own", HTMLInputElement).checked ? world.identity : undefined,
@@ -58,10 +66,14 @@ function spawn({ stage, session }: Viewer, { slice, world }: WorldView, [title, 
 }
 
 export function addPalette(viewer: Viewer, panels: Panels): void {
+  const keepOwn = element("keep-own", HTMLInputElement);
+  keepOwn.checked = withStorage(() => sessionStorage.getItem(KEEP_OWN_KEY)) === "true";
+  keepOwn.onchange = () =>
+    withStorage(() => sessionStorage.setItem(KEEP_OWN_KEY, String(keepOwn.checked)));
   const buttonFor = (item: Item) =>
     button(item[0], () => viewer.view && spawn(viewer, viewer.view, item));
   panels.whileOpen("add", ({ world: { dimension, identity } }) => {
-    (element("keep-own", HTMLElement).parentElement as HTMLElement).hidden = !identity;
+    (keepOwn.parentElement as HTMLElement).hidden = !identity;
     rebuild(element("palette", HTMLElement), dimension, () => paletteFor(dimension).map(buttonFor));
   });
 }

@@ -3,6 +3,7 @@ import { stepOnce, togglePause } from "../actions.ts";
 import { planeName } from "../geometry/slice.ts";
 import type { WorldView } from "../render/world-view.ts";
 import { type PointerInput, TOOLS } from "../touch/pointer.ts";
+import type { Undo } from "../undo/undo.ts";
 import type { Viewer } from "../viewer.ts";
 import { counted, element, onClick, rebuild, setText } from "./dom.ts";
 
@@ -52,11 +53,11 @@ function addTitle(viewer: Viewer): void {
   });
 }
 
-function addTimeControls(viewer: Viewer): void {
+function addTimeControls(viewer: Viewer, undo: Undo): void {
   const { session } = viewer;
   const pause = onClick("pause", () => togglePause(viewer));
   onClick("step", () => stepOnce(viewer));
-  onClick("reset", () => session.attempt("reset the world", (client) => client.reset()));
+  onClick("reset", () => undo.reset("kept"));
   const menu = element("speed", HTMLSelectElement);
   menu.onchange = () =>
     session.attempt("change the speed", (client) => client.setSpeed({ speed: Number(menu.value) }));
@@ -97,9 +98,9 @@ function addTools(viewer: Viewer, input: PointerInput): void {
   });
 }
 
-export function addBar(viewer: Viewer, input: PointerInput): void {
+export function addBar(viewer: Viewer, input: PointerInput, undo: Undo): void {
   addStatus(viewer);
   addTitle(viewer);
-  addTimeControls(viewer);
+  addTimeControls(viewer, undo);
   addTools(viewer, input);
 }

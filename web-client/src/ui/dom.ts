@@ -35,11 +35,6 @@ export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** Leaves alone what the user is typing. */
-export function setValue(field: HTMLInputElement, value: string): void {
-  if (document.activeElement !== field && field.value !== value) field.value = value;
-}
-
 const builtFrom = new WeakMap<Element, string>();
 
 /** Builds an element's children again only when `key` has changed: a busy world must not close a menu. */
@@ -47,6 +42,35 @@ export function rebuild(parent: Element, key: unknown, build: () => (Node | stri
   const text = JSON.stringify(key);
   if (builtFrom.get(parent) !== text) parent.replaceChildren(...build());
   builtFrom.set(parent, text);
+}
+
+/** Brings a list up to date without replacing its rows, one of which may have the focus. */
+export class KeyedList<Item> {
+  private rows = new Map<string, Row<Item>>();
+
+  constructor(
+    private readonly parent: Element,
+    private readonly make: (key: string) => Row<Item>,
+  ) {}
+
+  /** Keys that stay must keep their order. */
+  show(items: Map<string, Item>): void {
+    for (const [key, { root }] of this.rows) {
+      if (!items.has(key)) root.remove();
+    }
+    const rows = [...items].map(([key, item], index) => {
+      const row = this.rows.get(key) ?? this.make(key);
+      if (!row.root.parentNode) this.parent.insertBefore(row.root, this.parent.children[index]);
+      row.update(item);
+      return [key, row] as const;
+    });
+    this.rows = new Map(rows);
+  }
+}
+
+export interface Row<Item> {
+  root: HTMLElement;
+  update(item: Item): void;
 }
 
 export function setOptions(menu: HTMLSelectElement, names: string[], chosen: string): void {

@@ -1,25 +1,17 @@
 import { DEFAULT_NAME, evenBlades, planesOf, type proto, type World } from "rotorwire";
-import { canMove, massOf, pushSelected, removeSelected, toggleFollowing } from "../actions.ts";
+import { canMove, massOf, pushSelected, toggleFollowing } from "../actions.ts";
 import { AXIS_NAMES, planeName } from "../geometry/slice.ts";
 import type { InspectPoller } from "../inspect-poller.ts";
 import type { WorldView } from "../render/world-view.ts";
+import type { Undo } from "../undo/undo.ts";
 import type { Viewer } from "../viewer.ts";
-import {
-  brief,
-  button,
-  element,
-  fixed,
-  h,
-  onClick,
-  rebuild,
-  setOptions,
-  setText,
-  setValue,
-} from "./dom.ts";
+import { brief, button, element, fixed, h, onClick, rebuild, setOptions, setText } from "./dom.ts";
+import { NumberField } from "./field.ts";
 
 const MAX_LISTED_LAYERS = 6;
 /** rad/s, the ends of a spin's slider. The box beside it takes more. */
 const SLIDER_SPIN = 8;
+const SPIN_STEP = 0.1;
 
 function describe(world: World, id: number): string {
   const { shape } = world.bodies.get(id)?.definition ?? {};
@@ -55,6 +47,12 @@ function describeRotor(rotor: number[], dimension: number): string {
   return terms.join(" ").replace(/^\+\s/, "");
 }
 
+interface SpinRow {
+  root: HTMLElement;
+  slider: HTMLInputElement;
+  box: NumberField;
+}
+
 /** The panel of the selected body. */
 export class Inspector {
   private readonly layer = element("layer", HTMLSelectElement);
@@ -64,13 +62,15 @@ export class Inspector {
   private readonly find = onClick("find", () => this.sliceThrough());
   private readonly disable = onClick("disable", () => this.toggleDisabled());
   private spin: number[] = [];
+  private spinRows: SpinRow[] = [];
 
   constructor(
     private readonly viewer: Viewer,
     poller: InspectPoller,
+    undo: Undo,
   ) {
     const { session } = viewer;
-    onClick("delete", () => removeSelected(viewer));
+    onClick("delete", () => undo.deleteBody(viewer.selectedId));
     onClick("deselect", () => viewer.select(0));
     this.layer.onchange = () => {
       const change = { body: viewer.selectedId, layer: this.layer.value };
@@ -101,10 +101,7 @@ export class Inspector {
     const id = this.viewer.selectedId;
     const body = world.bodies.get(id) ?? world.softBodies.get(id);
     element("inspector", HTMLElement).hidden = !body;
-    if (!body) {
-      this.viewer.selectedId = 0;
-      return;
-    }
+    if (!body) return;
     const [isRigid, isOurs] = [world.bodies.has(id), world.mayTouch(id)];
     const [moves, isDisabled] = [canMove(world, id), world.isDisabled(id)];
     setText(element("owner", HTMLElement), describeOwner(world, body.definition.owner));
@@ -124,9 +121,11 @@ export class Inspector {
     element("pushing", HTMLElement).hidden = !moves;
 
     const n = world.dimension;
-    rebuild(this.spins, n, () =>
-      planesOf(n).map((plane, index) => this.spinRow(planeName(plane), index)),
-    );
+    rebuild(this.spins, [n, id], () => {
+      this.spin = [];
+      this.spinRows = planesOf(n).map((plane, index) => this.spinRow(id, planeName(plane), index));
+      return this.spinRows.map(({ root }) => root);
+    });
     for (const field of this.spins.querySelectorAll("input")) field.disabled = !isOurs;
     rebuild(element("pushes", HTMLElement), n, () =>
       [...AXIS_NAMES.slice(0, n)].flatMap((name, axis) => [
@@ -136,26 +135,26 @@ export class Inspector {
     );
   }
 
-  private spinRow(name: string, plane: number): HTMLElement {
-    const range = { min: String(-SLIDER_SPIN), max: String(SLIDER_SPIN), step: "0.1" };
-    const slider = h("input", { type: "range", ariaLabel: `Spin in ${name}`, ...range });
-    const box = h("input", {
-      type: "number",
-      step: "any",
-      ariaLabel: `${name} in radians a second`,
-    });
+  private spinRow(id: number, name: string, plane: number): SpinRow {
+    const { session } = this.viewer;
     const set = (rate: number) => {
-      if (!Number.isFinite(rate)) return;
+      // A box commits when it loses the focus, also if that is because its body has gone.
+      if (id !== this.viewer.selectedId) return;
       this.spin[plane] = rate;
-      const change = {
-        id: this.viewer.selectedId,
-        spin: Array.from(this.spin, (each = 0) => each),
-      };
-      this.viewer.session.attempt("spin the body", (client) => client.changeBody(change));
+      const spin = Array.from(this.spin, (each = 0) => each);
+      session.attempt("spin the body", (client) => client.changeBody({ id, spin }));
     };
+    const range = { min: String(-SLIDER_SPIN), max: String(SLIDER_SPIN), step: String(SPIN_STEP) };
+    const slider = h("input", { type: "range", ariaLabel: `Spin in ${name}`, ...range });
     slider.oninput = () => set(slider.valueAsNumber);
-    box.onchange = () => set(box.valueAsNumber);
-    return h("div", { className: "row" }, h("var", {}, name), slider, box);
+    const box = new NumberField({
+      label: `${name} in radians a second`,
+      step: () => SPIN_STEP,
+      set,
+      complain: session.complain,
+    });
+    const root = h("div", { className: "row" }, h("var", {}, name), slider, box.input);
+    return { root, slider, box };
   }
 
   private showState({ position, velocity, rotor, spin, asleep }: proto.BodyState): void {
@@ -164,10 +163,9 @@ export class Inspector {
     setText(element("velocity", HTMLElement), asleep ? "asleep" : listed(velocity));
     setText(element("rotor", HTMLElement), describeRotor(rotor, position.length));
     this.spin = spin;
-    [...this.spins.children].forEach((row, plane) => {
-      const [slider, box] = row.querySelectorAll("input");
+    this.spinRows.forEach(({ slider, box }, plane) => {
       if (!slider.matches(":active")) slider.valueAsNumber = spin[plane] ?? 0;
-      setValue(box, fixed(spin[plane] ?? 0));
+      box.show(fixed(spin[plane] ?? 0));
     });
   }
 

@@ -1,11 +1,16 @@
 import { encode } from "uqr";
-import type { Invitation } from "../invitation.ts";
+import {
+  type Invitation,
+  isLoopback,
+  newInvitation,
+  ownInvitation,
+  type Role,
+} from "../inviting.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, onClick, setText } from "./dom.ts";
 
 /** Modules of white around the code, as the standard asks. */
 const QUIET_ZONE = 4;
-const LOOPBACK = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])[:/]/;
 
 /** A pixel for each module, which the style enlarges. */
 function drawCode(canvas: HTMLCanvasElement, text: string): void {
@@ -20,38 +25,52 @@ function drawCode(canvas: HTMLCanvasElement, text: string): void {
   });
 }
 
+function describe({ role, expires }: Invitation): string {
+  const time = { dateStyle: "medium", timeStyle: "short" } as const;
+  const until = expires ? ` It works until ${expires.toLocaleString("en", time)}.` : "";
+  return `Whoever opens this joins as ${role === "admin" ? "an" : "a"} ${role}.${until}`;
+}
+
 /** A link as a QR code, large enough for a room to scan. */
 export function addInviteDialog({ session }: Viewer): void {
   const field = element("invitation", HTMLInputElement);
   const code = element("qr", HTMLCanvasElement);
+  const menu = element("invited-role", HTMLSelectElement);
   let own: Invitation;
-  const show = (link: string) => {
-    const { role } = own;
-    const notes = [];
-    if (!link && role === "admin")
-      notes.push("Your own link makes admins. Paste the one for players or for viewers.");
-    if (link === own.link)
-      notes.push(`Whoever opens this joins as ${role === "admin" ? "an" : "a"} ${role}.`);
-    if (LOOPBACK.test(link))
-      notes.push("It works only on this computer. serve --share prints links for others.");
+  let offered: Invitation | undefined;
+  const show = () => {
+    const link = field.value.trim();
+    const notes = link === offered?.link ? [describe(offered)] : [];
+    if (isLoopback(link))
+      notes.push("Only this computer can open it. To let others in, serve with --share.");
     setText(element("invitation-note", HTMLElement), notes.join(" "));
     code.hidden = !link;
-    showOwn.hidden = Boolean(link);
     if (link) drawCode(code, link);
   };
-  const offer = (link: string) => {
-    field.value = link;
-    show(link);
-    field.select();
+  const offer = (invitation?: Invitation) => {
+    offered = invitation;
+    field.value = invitation?.link ?? "";
+    show();
   };
-  const showOwn = onClick("show-own", () => offer(own.link));
-  field.oninput = () => show(field.value.trim());
+  const offerNew = async () => {
+    const role = menu.value as Role;
+    offer();
+    const made = await session.attempt("make an invitation", () => newInvitation(session, role));
+    if (role === menu.value) offer(made?.value);
+  };
+  const showOwn = onClick("show-own", () => offer(own));
+  field.oninput = show;
+  menu.onchange = offerNew;
   onClick("invite", async () => {
-    const found = await session.attempt("make an invitation", () => session.invitation());
+    const found = await session.attempt("make an invitation", () => ownInvitation(session));
     if (!found) return;
     own = found.value;
+    const isAdmin = own.role === "admin";
+    element("inviting-as", HTMLElement).hidden = showOwn.hidden = !isAdmin;
+    // An admin's screen is often the one that the whole room sees, so it never starts with an admin's link.
+    menu.value = "player";
+    if (isAdmin) await offerNew();
+    else offer(own);
     element("inviting", HTMLDialogElement).showModal();
-    // An admin's screen is often the one that the whole room sees.
-    offer(session.token && own.role === "admin" ? "" : own.link);
   });
 }

@@ -1,9 +1,11 @@
 import type { proto, World } from "rotorwire";
+import type { Undo } from "../undo/undo.ts";
 import type { Viewer } from "../viewer.ts";
-import { counted, element, setText } from "./dom.ts";
+import { counted, element, onClick, setText } from "./dom.ts";
 
 const ERROR_SHOWN_MS = 10_000;
 const OVERLOAD_SHOWN_MS = 20_000;
+const UNDO_SHOWN_MS = 30_000;
 const GENERAL_HINT =
   "Drag a body to throw it, or click it to look inside. Drag elsewhere to look around.";
 const VIEWER_HINT = "You are watching. Click a body to look inside, and drag to look around.";
@@ -45,8 +47,21 @@ function addOverloadNotice(viewer: Viewer): void {
   viewer.session.welcomed.listen(clear);
 }
 
-/** Errors, overloads, and a scene's sentence on what to try, which stays until the user does. */
-export function addNotices(viewer: Viewer): void {
+function addUndoNotice(undo: Undo): void {
+  const button = onClick("undo", () => undo.takeBack());
+  let timer: number | undefined;
+  const show = (summary: string) => {
+    setText(element("done", HTMLElement), summary);
+    button.hidden = !summary;
+    clearTimeout(timer);
+    if (summary) timer = setTimeout(() => show(""), UNDO_SHOWN_MS);
+  };
+  undo.changed.listen(show);
+}
+
+/** Errors, overloads, the offer to undo, and a scene's sentence on what to try, which stays until the user does. */
+export function addNotices(viewer: Viewer, undo: Undo): void {
+  addUndoNotice(undo);
   addOverloadNotice(viewer);
   const error = element("error", HTMLElement);
   let timer: number | undefined;

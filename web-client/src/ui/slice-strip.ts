@@ -4,7 +4,8 @@ import { AXIS_NAMES } from "../geometry/slice.ts";
 import { type Span, spanOf } from "../geometry/solid.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
-import { beginDrawing, element, fixed, h, setText, setValue } from "./dom.ts";
+import { beginDrawing, element, fixed, h, setText } from "./dom.ts";
+import { LiveNumberField } from "./field.ts";
 
 /** Beyond this many bodies, the strip shows an even sample of them. */
 const MAX_BARS = 400;
@@ -12,6 +13,10 @@ const MAX_LANES = 12;
 const DRAW_EVERY_MS = 100;
 /** The slider reaches this share of the world's width past each of its ends. */
 const MARGIN = 0.15;
+/** Unless it is selected, a body that has left by this many times the world's size is let go. */
+const MAX_STRAY = 4;
+/** Steps of the slider that an arrow in the number box makes. */
+const ARROW_STEPS = 10;
 
 interface Bar {
   span: Span;
@@ -44,49 +49,77 @@ class AxisRow {
   readonly root: HTMLElement;
   private readonly canvas = h("canvas", { ariaHidden: "true" });
   private readonly slider: HTMLInputElement;
-  private readonly box: HTMLInputElement;
+  private readonly box: LiveNumberField;
+  /** Where bodies have been, and how far out they are still followed. */
+  private visited: Span = [-1, 1];
+  private limits: Span = [-1, 1];
   private range: Span = [-1, 1];
   private decimals = 2;
+  private isHeld = false;
 
   constructor(
     private readonly viewer: Viewer,
     readonly axis: number,
   ) {
     const name = AXIS_NAMES[axis];
+    const set = (offset: number) => viewer.moveSlice(axis, offset);
     this.slider = h("input", { type: "range", ariaLabel: `Slice along ${name}` });
-    this.box = h("input", { type: "number", step: "any", ariaLabel: `${name} in metres` });
-    for (const field of [this.slider, this.box]) {
-      field.oninput = () => {
-        if (Math.abs(field.valueAsNumber) < 1e9) viewer.moveSlice(axis, field.valueAsNumber);
-      };
-    }
+    this.slider.oninput = () => set(this.slider.valueAsNumber);
+    this.slider.onpointerdown = () => {
+      this.isHeld = true;
+    };
+    this.slider.onpointerup = this.slider.onpointercancel = () => {
+      this.isHeld = false;
+      viewer.refresh();
+    };
+    this.box = new LiveNumberField({
+      label: `${name} in metres`,
+      step: () => ARROW_STEPS * 10 ** -this.decimals,
+      set,
+      complain: viewer.session.complain,
+    });
     const strip = h("div", { className: "strip" }, this.canvas, this.slider);
-    this.root = h("div", { className: "row" }, h("var", {}, name), strip, this.box);
+    this.root = h("div", { className: "row" }, h("var", {}, name), strip, this.box.input);
   }
 
-  /** In whole steps, so that the slider can come back to exactly 0. */
-  cover([low, high]: Span): void {
+  /** Starts from the world as it is now, which has this span here, and is this large. */
+  startAt([low, high]: Span, size: number): void {
+    this.visited = [low, high];
+    this.limits = [low - MAX_STRAY * size, high + MAX_STRAY * size];
+  }
+
+  private visit(bars: Bar[], offset: number): void {
+    for (const { span, isSelected } of bars) {
+      const [low, high] = [span[0] + offset, span[1] + offset];
+      if (!isSelected && (low < this.limits[0] || high > this.limits[1])) continue;
+      this.visited = [Math.min(this.visited[0], low), Math.max(this.visited[1], high)];
+    }
+  }
+
+  /** Takes in the bodies and the slice, in whole steps, so that the slider can come back to exactly 0. */
+  private cover(offset: number): void {
+    const [low, high] = this.visited;
     const width = Math.max(high - low, 1e-3);
     const step = 10 ** Math.floor(Math.log10(width / 100));
     this.decimals = Math.max(0, -Math.round(Math.log10(step)));
-    const [min, max] = [low - MARGIN * width, high + MARGIN * width].map((end) =>
-      fixed(Math.round(end / step) * step, this.decimals),
-    );
+    const ends = [Math.min(low - MARGIN * width, offset), Math.max(high + MARGIN * width, offset)];
+    const [min, max] = ends.map((end) => fixed(Math.round(end / step) * step, this.decimals));
     Object.assign(this.slider, { min, max, step: fixed(step, this.decimals) });
     this.range = [Number(min), Number(max)];
   }
 
   draw(view: WorldView): void {
     const offset = view.slice.offset[this.axis];
-    if (offset < this.range[0]) this.cover([offset, this.range[1]]);
-    if (offset > this.range[1]) this.cover([this.range[0], offset]);
+    const bars = barsAlong(this.axis, view, this.viewer);
+    this.visit(bars, offset);
+    // A scale that changed under the pointer would move the slice, and the body that it carries.
+    if (!this.isHeld) this.cover(offset);
     this.slider.valueAsNumber = offset;
-    setValue(this.box, fixed(offset, this.decimals));
+    this.box.showNumber(offset, fixed(offset, this.decimals));
 
     const context = beginDrawing(this.canvas);
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const scale = width / (this.range[1] - this.range[0]);
-    const bars = barsAlong(this.axis, view, this.viewer);
     const lanes = Math.min(bars.length, MAX_LANES);
     const lane = Math.min((height - 4) / lanes, 7);
     bars.forEach(({ span: [low, high], color, isSelected }, index) => {
@@ -118,8 +151,9 @@ export function addSliceStrip(viewer: Viewer): void {
     const { angles, offset, cuts } = view.slice;
     if (cuts && angles.join() !== coveredAngles) {
       const extent = view.measure().whole;
+      const size = Math.max(...extent.map(([low, high]) => high - low));
       for (const row of rows)
-        row.cover(extent[row.axis].map((end) => end + offset[row.axis]) as Span);
+        row.startAt(extent[row.axis].map((end) => end + offset[row.axis]) as Span, size);
     }
     coveredAngles = angles.join();
     for (const row of rows) row.draw(view);

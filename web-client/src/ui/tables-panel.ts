@@ -1,11 +1,15 @@
 import type { Client, Surface, World } from "rotorwire";
 import { paletteColor } from "../render/colors.ts";
+import type { Undo } from "../undo/undo.ts";
 import type { Viewer } from "../viewer.ts";
-import { brief, element, h, setValue, swatch } from "./dom.ts";
+import { brief, element, h, onClick, swatch } from "./dom.ts";
+import { NumberField } from "./field.ts";
+import { releaseFocus } from "./focus.ts";
 import type { Panels } from "./panels.ts";
 import { type Cell, Triangle } from "./triangle.ts";
 
 const PROPERTIES = ["friction", "restitution"] as const;
+const SURFACE_STEP = 0.05;
 
 function checkbox(ariaLabel: string, read: () => boolean, write: (isOn: boolean) => unknown): Cell {
   const box = h("input", { type: "checkbox", ariaLabel, title: ariaLabel });
@@ -27,29 +31,28 @@ function surfaceCell(
   subject: string,
   read: () => { given: Partial<Surface>; acting: Surface },
   write: (surface: Partial<Surface>) => void,
+  complain: (sentence: string) => void,
 ): Cell {
   const fields = PROPERTIES.map((property) => {
-    const ariaLabel = `${property} ${subject}`;
-    const field = h("input", {
-      type: "number",
-      min: "0",
-      step: "any",
-      ariaLabel,
-      title: ariaLabel,
+    const set = (value?: number) => write({ ...read().given, [property]: value });
+    return new NumberField({
+      label: `${property} ${subject}`,
+      step: () => SURFACE_STEP,
+      min: 0,
+      max: property === "restitution" ? 1 : undefined,
+      set,
+      clear: set,
+      complain,
     });
-    field.onchange = () =>
-      write({ ...read().given, [property]: field.value === "" ? undefined : field.valueAsNumber });
-    return field;
   });
   const refresh = () => {
     const { given, acting } = read();
     PROPERTIES.forEach((property, index) => {
-      setValue(fields[index], given[property] === undefined ? "" : brief(given[property]));
-      fields[index].placeholder = String(Number(acting[property].toFixed(2)));
+      fields[index].show(given[property] === undefined ? "" : brief(given[property]));
+      fields[index].input.placeholder = String(Number(acting[property].toFixed(2)));
     });
   };
-  for (const field of fields) field.onblur = refresh;
-  return { nodes: fields, refresh };
+  return { nodes: fields.map(({ input }) => input), refresh };
 }
 
 function labelOf(name: string, names: string[]): Node {
@@ -96,23 +99,29 @@ function materialTable(viewer: Viewer, world: () => World): Triangle {
       `of ${name}`,
       () => ({ given: world().materials.get(name), acting: world().materials.get(name) }),
       (surface) => send((client) => client.setMaterial({ name, ...surface })),
+      viewer.session.complain,
     );
   const pair = (a: string, b: string) =>
     surfaceCell(
       `between ${a} and ${b}`,
       () => ({ given: world().materials.override(a, b), acting: world().materials.between(a, b) }),
       (surface) => send((client) => client.setMaterialPair({ a, b, ...surface })),
+      viewer.session.complain,
     );
   const label = (name: string) => labelOf(name, world().materials.names);
   const parts = { prefix: "material", maxRows: 6, ownTitles: ["own"], label, pair };
   return new Triangle({ ...parts, own: (name) => [own(name)] }, viewer.refresh);
 }
 
-function onNewName(id: string, add: (name: string) => Promise<unknown>): void {
+function onNewName(id: string, table: Triangle, add: (name: string) => Promise<unknown>): void {
   const form = element(id, HTMLFormElement);
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (await add((form.elements[0] as HTMLInputElement).value.trim())) form.reset();
+    const name = (form.elements[0] as HTMLInputElement).value.trim();
+    releaseFocus();
+    if (!(await add(name))) return;
+    form.reset();
+    table.reveal(name);
   };
 }
 
@@ -123,7 +132,7 @@ function allow(selector: string, isAllowed: boolean): void {
   }
 }
 
-export function addTablesPanel(viewer: Viewer, panels: Panels): void {
+export function addTablesPanel(viewer: Viewer, panels: Panels, undo: Undo): void {
   const { session } = viewer;
   const world = () => viewer.view?.world as World;
   const [layers, materials] = [layerTable(viewer, world), materialTable(viewer, world)];
@@ -133,11 +142,12 @@ export function addTablesPanel(viewer: Viewer, panels: Panels): void {
     allow("#layer-table .pair input", world().may("setLayerRule"));
     allow("#material-table input", world().may("setMaterial"));
   });
-  onNewName("new-layer", (name) =>
+  onClick("reset-tables", () => undo.reset("the scene's"));
+  onNewName("new-layer", layers, (name) =>
     session.attempt("add the layer", (client) => client.addLayer(name)),
   );
   // With the values that it has, so that a name typed twice loses nothing.
-  onNewName("new-material", (name) =>
+  onNewName("new-material", materials, (name) =>
     session.attempt("add the material", (client) =>
       client.setMaterial({ name, ...world().materials.get(name) }),
     ),

@@ -23,14 +23,22 @@ export class Triangle {
   private readonly table: HTMLElement;
   private readonly filter: HTMLInputElement;
   private cells: Cell[] = [];
+  /** Rows that are shown before all others if there are too many, the most wanted first. */
+  private revealed: string[] = [];
 
   constructor(
     private readonly parts: TriangleParts,
-    invalidate: () => void,
+    private readonly invalidate: () => void,
   ) {
     this.table = element(`${parts.prefix}-table`, HTMLTableElement);
     this.filter = element(`${parts.prefix}-filter`, HTMLInputElement);
     this.filter.oninput = invalidate;
+  }
+
+  reveal(name: string): void {
+    this.revealed.unshift(name);
+    this.filter.value = "";
+    this.invalidate();
   }
 
   refresh(allNames: string[]): void {
@@ -40,7 +48,10 @@ export class Triangle {
       ? []
       : (this.filter.value.toLowerCase().match(/[^\s,]+/g) ?? []);
     const matches = (name: string) => words.some((word) => name.toLowerCase().includes(word));
-    const names = (words.length > 0 ? allNames.filter(matches) : allNames).slice(0, maxRows);
+    const found = words.length > 0 ? allNames.filter(matches) : allNames;
+    const wanted = new Set([...this.revealed.filter((name) => found.includes(name)), ...found]);
+    const chosen = [...wanted].slice(0, maxRows);
+    const names = found.filter((name) => chosen.includes(name));
     const note = `${names.length} of ${allNames.length} are shown.`;
     setText(element(`${prefix}-more`, HTMLElement), this.filter.hidden ? "" : note);
     rebuild(

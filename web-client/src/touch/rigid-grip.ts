@@ -1,7 +1,6 @@
 import type { Client } from "rotorwire";
-import { CommandLoop } from "./command-loop.ts";
-import { type Drag, difference, type Gesture } from "./gesture.ts";
-import { VelocityTracker } from "./velocity-tracker.ts";
+import type { Grip } from "./carry.ts";
+import { type Drag, difference } from "./gesture.ts";
 
 /**
  * A door or a wheel is held where it was pressed. A free body is held by its origin, or it would
@@ -19,50 +18,20 @@ function holdFor({ view, id, start, origin, orientation }: Drag) {
   return { anchor: arm.map((_, own) => along(own)), lead: none };
 }
 
-/**
- * A drag joint pulls the body after the pointer, so that it still collides and its own joints hold.
- * It keeps the pointer's velocity when it is let go.
- */
-export class Grab implements Gesture {
-  private readonly loop: CommandLoop;
-  private readonly tracker = new VelocityTracker();
+/** A drag joint pulls the body, so that it still collides and its own joints hold. */
+export class RigidGrip implements Grip {
   /** Where the joint holds the body, in its frame, and the way from there to the pointer. */
   private readonly hold: { anchor: number[]; lead: number[] };
   private joint?: number;
-  private sentTarget = "";
 
-  constructor(
-    private readonly drag: Drag,
-    time: number,
-  ) {
+  constructor(private readonly drag: Drag) {
     this.hold = holdFor(drag);
-    this.tracker.add(time, drag.start);
-    this.loop = new CommandLoop(drag, "hold the body", (client) => this.pull(client));
   }
 
-  moved(time: number): void {
-    this.tracker.add(time, this.drag.point());
-  }
-
-  release(time: number): void {
-    this.moved(time);
-    const position = this.placeAt(this.drag.point());
-    const change = { id: this.drag.id, velocity: this.tracker.velocity(), position };
-    this.loop.finish((client) =>
-      Promise.all([this.removeJoint(client), client.changeBody(change)]),
-    );
-  }
-
-  cancel(): void {
-    this.loop.finish((client) => this.removeJoint(client));
-  }
-
-  private async pull(client: Client): Promise<void> {
+  async pull(client: Client, point: number[], hasMoved: boolean): Promise<void> {
+    if (!hasMoved) return;
     const { id } = this.drag;
-    const point = this.drag.point();
     const target = difference(point, this.hold.lead);
-    if (target.join() === this.sentTarget) return;
-    this.sentTarget = target.join();
     const position = this.placeAt(point);
     const placed = position && client.changeBody({ id, position });
     const pulled = this.joint
@@ -72,18 +41,23 @@ export class Grab implements Gesture {
           .then(async (joint) => {
             this.joint = joint;
             // The gesture has ended with its world, and nothing else would let go.
-            if (client.world !== this.drag.view.world) await this.removeJoint(client);
+            if (client.world !== this.drag.view.world) await this.drop(client);
           });
     await Promise.all([placed, pulled]);
+  }
+
+  async drop(client: Client): Promise<void> {
+    if (this.joint && client.world.joints.has(this.joint)) await client.removeJoint(this.joint);
+  }
+
+  throw(client: Client, point: number[], velocity: number[]): Promise<unknown> {
+    const change = { id: this.drag.id, velocity, position: this.placeAt(point) };
+    return Promise.all([this.drop(client), client.changeBody(change)]);
   }
 
   /** Nothing pulls in a paused world, so there the body is put in its place. */
   private placeAt(point: number[]): number[] | undefined {
     const { view, start, origin } = this.drag;
     return view.world.paused ? difference(point, difference(start, origin)) : undefined;
-  }
-
-  private async removeJoint(client: Client): Promise<void> {
-    if (this.joint && client.world.joints.has(this.joint)) await client.removeJoint(this.joint);
   }
 }

@@ -1,8 +1,7 @@
 import type { Client, WorldSoftBody } from "rotorwire";
 import { massOf } from "../actions.ts";
-import { CommandLoop } from "./command-loop.ts";
-import { type Drag, difference, freeNodesOf, type Gesture, isTethered } from "./gesture.ts";
-import { VelocityTracker } from "./velocity-tracker.ts";
+import type { Grip } from "./carry.ts";
+import { type Drag, difference, freeNodesOf, isTethered } from "./gesture.ts";
 
 /** Metres. */
 const HANDLE_RADIUS = 0.03;
@@ -20,67 +19,32 @@ interface Handle {
 }
 
 /**
- * Grabs a soft body by its nearest node. A drag joint takes only a rigid body, so the node is
+ * Holds a soft body by its nearest node. A drag joint takes only a rigid body, so the node is
  * attached to a small ball, which is dragged. In a paused world the nodes are put in their places.
  */
-export class GrabSoft implements Gesture {
-  private readonly loop: CommandLoop;
-  private readonly tracker = new VelocityTracker();
+export class SoftGrip implements Grip {
   /** Where the nodes were at the press. */
   private readonly pressed: Float64Array;
   private readonly node?: number;
   /** The nodes that are thrown: all, or none if something else holds the body. */
   private readonly loose: number[];
   private handle?: Handle;
-  private sentTarget = "";
 
   constructor(
     private readonly drag: Drag,
     private readonly body: WorldSoftBody,
-    time: number,
   ) {
     this.pressed = body.positions.slice();
     const free = freeNodesOf(body);
     const distances = free.map((node) => Math.hypot(...difference(this.placeOf(node), drag.start)));
     this.node = free[distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity))];
     this.loose = isTethered(body) || free.length > MAX_CHANGED_NODES ? [] : free;
-    this.tracker.add(time, drag.start);
-    this.loop = new CommandLoop(drag, "hold the body", (client) => this.pull(client));
   }
 
-  moved(time: number): void {
-    this.tracker.add(time, this.drag.point());
-  }
-
-  release(time: number): void {
-    this.moved(time);
-    const [velocity, point] = [this.tracker.velocity(), this.drag.point()];
-    const nodes = this.loose.map((node) => ({ node, velocity }));
-    this.loop.finish(async (client) => {
-      await this.dropHandle(client);
-      if (client.world.paused) await this.place(client, point);
-      if (nodes.length > 0) await client.changeSoft({ id: this.drag.id, nodes });
-    });
-  }
-
-  cancel(): void {
-    this.loop.finish((client) => this.dropHandle(client));
-  }
-
-  /** Where a node is if it has gone with the pointer to this point. */
-  private placeOf(node: number, point = this.drag.start): number[] {
-    const n = point.length;
-    const lead = difference(this.drag.start, point);
-    return difference(this.pressed.subarray(node * n, (node + 1) * n), lead);
-  }
-
-  private async pull(client: Client): Promise<void> {
+  async pull(client: Client, point: number[], hasMoved: boolean): Promise<void> {
     if (this.node === undefined) throw new Error("all of its nodes are held");
-    const point = this.drag.point();
-    const hasMoved = point.join() !== this.sentTarget;
-    this.sentTarget = point.join();
     if (client.world.paused) {
-      await this.dropHandle(client);
+      await this.drop(client);
       if (hasMoved) await this.place(client, point);
       return;
     }
@@ -95,6 +59,27 @@ export class GrabSoft implements Gesture {
     const old = handle.removal;
     Object.assign(handle, await this.lease(client, handle.body));
     await client.cancel(old);
+  }
+
+  async drop(client: Client): Promise<void> {
+    const { handle } = this;
+    this.handle = undefined;
+    if (!handle || !client.world.bodies.has(handle.body)) return;
+    await Promise.all([client.remove({ body: handle.body }), client.cancel(handle.removal)]);
+  }
+
+  async throw(client: Client, point: number[], velocity: number[]): Promise<void> {
+    await this.drop(client);
+    if (client.world.paused) await this.place(client, point);
+    const nodes = this.loose.map((node) => ({ node, velocity }));
+    if (nodes.length > 0) await client.changeSoft({ id: this.drag.id, nodes });
+  }
+
+  /** Where a node is if it has gone with the pointer to this point. */
+  private placeOf(node: number, point = this.drag.start): number[] {
+    const n = point.length;
+    const lead = difference(this.drag.start, point);
+    return difference(this.pressed.subarray(node * n, (node + 1) * n), lead);
   }
 
   private place(client: Client, point: number[]): Promise<unknown> {
@@ -126,12 +111,5 @@ export class GrabSoft implements Gesture {
     const delay = Math.ceil(LEASE_SECONDS * client.world.tickRate);
     const removal = await client.schedule({ delay, commands: [{ remove: { body } }] });
     return { removal, renewedAt: performance.now() };
-  }
-
-  private async dropHandle(client: Client): Promise<void> {
-    const { handle } = this;
-    this.handle = undefined;
-    if (!handle || !client.world.bodies.has(handle.body)) return;
-    await Promise.all([client.remove({ body: handle.body }), client.cancel(handle.removal)]);
   }
 }
