@@ -69,9 +69,8 @@ bool handle_create_token(token_issuer *issuer, const char *world_name, request *
     log_info(world_name, "an admin made the token %s, for the role %s", id.text,
              role_names[made.role]);
     req->reply.which_result = msg_Reply_token_tag;
-    req->reply.token =
-        (msg_NewToken){arena_copy_text(&req->memory, secret.text),
-                       arena_copy_text(&req->memory, id.text), (uint64_t)made.expires, is_stored,
-                       arena_copy_text(&req->memory, issuer_address(issuer))};
+    req->reply.token = (msg_NewToken){
+        arena_copy_text(&req->memory, secret.text), arena_copy_text(&req->memory, id.text),
+        (uint64_t)made.expires, is_stored, arena_copy_text(&req->memory, issuer_address(issuer))};
     return true;
 }

@@ -145,6 +145,24 @@ describe("access", () => {
     );
   });
 
+  test("another player's body has their name for as long as they are here", async () => {
+    const other = await daemon.connect({
+      token: createToken(data, "player"),
+      query: { name: "Bo" },
+    });
+    const spawn = { position: [0, 3], ball: { radius: 0.1 }, owner: other.welcome.identity };
+    const { id } = await other.command({ spawn });
+    await enterAs("player");
+    await page.getByText("3 bodies").waitFor({ state: "attached" });
+    await page.locator("#view").press("Escape");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Shift+N");
+    await page.getByText("Owned by Bo.").waitFor();
+    other.close();
+    await page.getByText("Owned by somebody who is not here.").waitFor();
+    await admin.command({ remove: { body: id } });
+  });
+
   test("the invitation is shown as a QR code, and so is a link that is pasted", async () => {
     await enterAs("player");
     await panel(page, "Worlds");

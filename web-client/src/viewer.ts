@@ -150,7 +150,8 @@ export class Viewer {
 
   /** A reset may give the id of a body that has gone to another. */
   private forgetRemoved(): void {
-    const isGone = (id: number) => id !== 0 && !this.view?.boundsOf(id);
+    const { bodies, softBodies } = this.view?.world ?? {};
+    const isGone = (id: number) => id !== 0 && !bodies?.has(id) && !softBodies?.has(id);
     if (isGone(this.selectedId)) this.select(0);
     if (isGone(this.settings.followed)) this.set({ followed: 0 });
   }

@@ -3,11 +3,14 @@ import { canMove, massOf, pushSelected, toggleFollowing } from "../actions.ts";
 import { AXIS_NAMES, planeName } from "../geometry/slice.ts";
 import type { InspectPoller } from "../inspect-poller.ts";
 import type { WorldView } from "../render/world-view.ts";
+import { nameOf, type Session } from "../session.ts";
 import type { Undo } from "../undo/undo.ts";
 import type { Viewer } from "../viewer.ts";
 import { brief, button, element, fixed, h, onClick, rebuild, setOptions, setText } from "./dom.ts";
 import { NumberField } from "./field.ts";
 
+/** A token's id, or what the daemon makes of a tab's secret. */
+const IDENTITY = /^~?[0-9a-f]{12,}$/;
 const MAX_LISTED_LAYERS = 6;
 /** rad/s, the ends of a spin's slider. The box beside it takes more. */
 const SLIDER_SPIN = 8;
@@ -20,9 +23,13 @@ function describe(world: World, id: number): string {
   return `${kind.replace(/[A-Z]/g, " $&").toLowerCase()} · ${mass ? `${brief(mass)} kg` : "immovable"} · id ${id}`;
 }
 
-function describeOwner({ identity }: World, owner?: string): string {
+/** An owner is a player's identity, or any words that a scene gives. */
+function describeOwner({ identity }: World, { clients }: Session, owner?: string): string {
   if (!owner) return "";
-  return owner === identity ? "Owned by you." : `Owned by ${owner}.`;
+  if (owner === identity) return "Owned by you.";
+  const present = [...clients.values()].find((client) => client.identity === owner);
+  if (present) return `Owned by ${nameOf(present)}.`;
+  return IDENTITY.test(owner) ? "Owned by somebody who is not here." : `Owned by ${owner}.`;
 }
 
 function describeLayer({ layers }: World, layer: string): string {
@@ -104,7 +111,10 @@ export class Inspector {
     if (!body) return;
     const [isRigid, isOurs] = [world.bodies.has(id), world.mayTouch(id)];
     const [moves, isDisabled] = [canMove(world, id), world.isDisabled(id)];
-    setText(element("owner", HTMLElement), describeOwner(world, body.definition.owner));
+    setText(
+      element("owner", HTMLElement),
+      describeOwner(world, this.viewer.session, body.definition.owner),
+    );
     setText(element("body-name", HTMLElement), body.definition.name || `Body ${id}`);
     setText(element("body-facts", HTMLElement), describe(world, id));
     setText(element("layer-note", HTMLElement), describeLayer(world, body.layer));
