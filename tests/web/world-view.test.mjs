@@ -169,6 +169,22 @@ test("a rope is drawn where it runs in the slice, and can be picked", () => {
   );
 });
 
+test("a body is drawn and picked from the shown tick of its spawn to that of its removal", () => {
+  const view = viewOf({ dimension: 4 });
+  const { world } = view;
+  const box = { id: 1, kind: "STATIC", box: { halfExtents: [1] } };
+  const changes = { 20: { added: [box] }, 40: { removed: [1] } };
+  for (let tick = 0; tick < 60; tick++) {
+    if (changes[tick])
+      world.applyChanges(fromJson(proto.ChangesSchema, { tick, ...changes[tick] }));
+    if (tick % 3 === 0) world.applySnapshot(fromJson(proto.SnapshotSchema, { tick }));
+    world.advance(1 / 60);
+    const isThere = world.shownTick >= 20 && world.shownTick < 40;
+    const isDrawn = draw(view).batches.sections.buffer.count > 0;
+    assert.deepEqual([isDrawn, Boolean(hitFromAbove(view, 0.1, 0.2))], [isThere, isThere]);
+  }
+});
+
 test("bodies that come and go in 3D leave no triangles behind", () => {
   const view = viewOf({ dimension: 3 });
   for (let id = 1; id <= 1000; id++) {

@@ -18,7 +18,7 @@ const MAX_JOINTS = 2000;
 /** In view coordinates: an anchor, and the body that it is on, which for the world is the anchor. */
 function endOf({ world, slice }: WorldView, id: number, mount?: proto.Mount) {
   const n = world.dimension;
-  const body = world.bodies.get(id)?.pose;
+  const body = world.shown.bodies.get(id)?.pose;
   const own = padded(mount?.position ?? [], n);
   const anchor = body ? compose(body, makePose(n, own, [])).position : own;
   return {
@@ -41,7 +41,7 @@ function drawSpring(from: Vector3, to: Vector3, color: number, marks: Marks): vo
 export function drawJoints(view: WorldView, cords: Marks, overlay?: Marks): void {
   const { shown } = view.slice;
   let count = 0;
-  for (const { kind, body, base, onBody, onBase, disabled } of view.world.joints.values()) {
+  for (const { kind, body, base, onBody, onBase, disabled } of view.world.shown.joints.values()) {
     const isCord = kind === ROD || kind === ROPE || kind === SPRING;
     if (kind === DRAG || !(isCord || overlay)) continue;
     if (++count > MAX_JOINTS) return;

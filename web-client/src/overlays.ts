@@ -32,7 +32,7 @@ export function ringAbout(id: number, view: WorldView, marks: Marks, color: numb
 function drawVelocities(view: WorldView, hiddenLayers: readonly string[], marks: Marks): void {
   const { world, slice, looks } = view;
   let count = 0;
-  for (const body of world.bodies.values()) {
+  for (const body of world.shown.bodies.values()) {
     const { position } = slice.place(body.pose);
     const isNear = squareDepth(position, slice.shown) < (looks.of(body).solid?.radius ?? 0) ** 2;
     if (!isNear || isStatic(body) || hiddenLayers.includes(body.layer)) continue;

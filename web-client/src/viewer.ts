@@ -172,7 +172,10 @@ export class Viewer {
   private play(now: number): boolean {
     const seconds = Math.max(0, now - this.playedUntil) / 1000;
     this.playedUntil = Math.max(now, this.playedUntil);
-    const hasMoved = this.view?.world.advance(seconds) ?? false;
+    const world = this.view?.world;
+    const revision = world?.shown.revision;
+    const hasMoved = world?.advance(seconds) ?? false;
+    if (world?.shown.revision !== revision) this.needsRefresh = true;
     if (hasMoved) this.movedAt = now;
     return hasMoved;
   }

@@ -68,7 +68,7 @@ export class Looks {
 
   /** Of every rigid body. */
   all(): Look[] {
-    const { revision, bodies } = this.world;
+    const { revision, bodies } = this.world.shown;
     if (this.listed?.revision !== revision) {
       this.listed = { revision, looks: Array.from(bodies.values(), (body) => this.of(body)) };
     }

@@ -56,7 +56,7 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
   const { world, slice, looks } = view;
   const { shown } = slice;
   const hits: { id: number; distance: number; isGhost: boolean }[] = [];
-  for (const body of world.bodies.values()) {
+  for (const body of world.shown.bodies.values()) {
     const { solid, paint, isStatic, isSensor } = looks.of(body);
     if (!solid || style.hiddenLayers.includes(body.layer)) continue;
     const pose = slice.place(body.pose);
@@ -69,7 +69,7 @@ export function pick(view: WorldView, style: Style, ray: Ray): Hit | undefined {
       isGhost: isSensor,
     });
   }
-  for (const body of world.softBodies.values()) {
+  for (const body of world.shown.softBodies.values()) {
     if (style.hiddenLayers.includes(body.layer)) continue;
     const points = slice.pointsToView(body.positions);
     const distance = distanceTo(ray, (out) => view.cutSoftBody(body, points, 0, out));

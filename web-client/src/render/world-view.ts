@@ -108,12 +108,12 @@ export class WorldView {
       if (swells && !isStatic) things.push(projectedExtent(pose.position, solid.radius));
       else things.push(Array.from(pose.position, (_, axis) => spanOf(solid, pose, axis)));
     }
-    for (const { positions } of world.softBodies.values()) {
+    for (const { positions } of world.shown.softBodies.values()) {
       const { extent, centre, radius } = centred(slice.pointsToView(positions), world.dimension);
       things.push(swells ? projectedExtent(centre, radius) : extent);
     }
     const boxes = mostOf(things, world.dimension);
-    for (const { base, onBase, holder } of world.joints.values()) {
+    for (const { base, onBase, holder } of world.shown.joints.values()) {
       const anchor = slice.pointsToView(padded(onBase?.position ?? [], world.dimension));
       if (!base && !holder) boxes.push(extentOfPoints(anchor, world.dimension));
     }
@@ -160,7 +160,7 @@ export class WorldView {
       else if (look.solid) this.addBody(look, look.solid, style);
       else if (look.normal) ground.add(look.normal, slice.place(look.body.pose), look.paint.color);
     }
-    for (const body of world.softBodies.values()) {
+    for (const body of world.shown.softBodies.values()) {
       if (!hidden.has(body.layer)) this.addSoftBody(body, style);
     }
     this.ghosts = drawGhosts(this.ghosts, batches.glass.buffer);
@@ -172,8 +172,8 @@ export class WorldView {
 
   /** A ball about a rigid or a soft body, in the world. Its radius is 0 for a half-space. */
   boundsOf(id: number): { centre: ArrayLike<number>; radius: number } | undefined {
-    const { bodies, softBodies, dimension } = this.world;
-    const [body, soft] = [bodies.get(id), softBodies.get(id)];
+    const { shown, dimension } = this.world;
+    const [body, soft] = [shown.bodies.get(id), shown.softBodies.get(id)];
     if (body) return { centre: body.pose.position, radius: this.looks.of(body).solid?.radius ?? 0 };
     if (!soft) return undefined;
     const extent = extentOfPoints(soft.positions, dimension);

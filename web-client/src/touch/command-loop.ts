@@ -37,7 +37,8 @@ export class CommandLoop {
   private async send(act: Act): Promise<void> {
     const { session, view, id } = this.drag;
     const { client } = session;
-    if (!client.isConnected || client.world !== view.world || !view.boundsOf(id)) return;
+    const isGone = !view.world.bodies.has(id) && !view.world.softBodies.has(id);
+    if (!client.isConnected || client.world !== view.world || isGone) return;
     // What was under way at a reset or a failover may find its joint gone, which is no fault.
     const leniently = () =>
       act(client).catch((error) => {

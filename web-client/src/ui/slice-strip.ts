@@ -27,16 +27,16 @@ interface Bar {
 /** Where each moving body is along a hidden axis, measured from the slice. */
 function barsAlong(axis: number, { world, slice, looks }: WorldView, viewer: Viewer): Bar[] {
   const { selectedId, settings } = viewer;
-  const stride = Math.ceil(world.bodies.size / MAX_BARS);
+  const stride = Math.ceil(world.shown.bodies.size / MAX_BARS);
   const bars: Bar[] = [];
-  for (const body of world.bodies.values()) {
+  for (const body of world.shown.bodies.values()) {
     const isSelected = body.id === selectedId;
     if (!isSelected && (body.id % stride !== 0 || isStatic(body))) continue;
     const { solid, paint } = looks.of(body);
     if (!solid || settings.hiddenLayers.includes(body.layer)) continue;
     bars.push({ span: spanOf(solid, slice.place(body.pose), axis), color: paint.css, isSelected });
   }
-  for (const body of world.softBodies.values()) {
+  for (const body of world.shown.softBodies.values()) {
     if (settings.hiddenLayers.includes(body.layer)) continue;
     const span = extentOfPoints(slice.pointsToView(body.positions), world.dimension)[axis];
     bars.push({ span, color: looks.ofSoft(body).paint.css, isSelected: body.id === selectedId });
