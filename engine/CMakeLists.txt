@@ -41,7 +41,7 @@ target_compile_definitions(
                                 $<$<OR:$<BOOL:${ROTORWIRE_SANITIZE}>,$<CONFIG:Debug>>:RW_KEEP_LOOPS>)
 # A fused multiply-add rounds differently, and only some processors have it.
 target_compile_options(rotorwire_internals INTERFACE -ffp-contract=off -fno-math-errno
-                                                     $<$<CONFIG:Release>:-O2>)
+                                                     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${ROTORWIRE_WASM}>>>:-O2>)
 
 add_library(rotorwire_engine STATIC ${shared_sources} ${generated}/dispatch.c)
 add_library(rotorwire::engine ALIAS rotorwire_engine)

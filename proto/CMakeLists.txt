@@ -1,6 +1,8 @@
 # Compiles every .proto file into nanopb structs and the codec's tables: the target `messages`.
 
-find_package(nanopb CONFIG REQUIRED)
+if(NOT ROTORWIRE_WASM)
+  find_package(nanopb CONFIG REQUIRED)
+endif()
 find_program(PROTOC protoc REQUIRED)
 
 # The first Python on PATH need not be the one that the system's protobuf package is for.

@@ -6,7 +6,6 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
-find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/web_files.c)
 add_custom_command(
@@ -17,24 +16,13 @@ add_custom_command(
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-# The deterministic core, with the parts of base/ that it needs. It links no thread, clock or socket.
-file(GLOB sim_sources CONFIGURE_DEPENDS proto/*.c sim/*.c sim/convert/*.c)
-foreach(name buffer failure heap map memory text)
-  list(APPEND sim_sources ${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.c)
-endforeach()
-add_library(sim STATIC ${sim_sources})
-target_compile_definitions(sim PUBLIC ROTORWIRE_VERSION="${PROJECT_VERSION}")
-target_include_directories(sim SYSTEM PRIVATE ${UTHASH_INCLUDE_DIR})
-# Seats compute forces, which must have the same bits on every machine.
-target_compile_options(sim PRIVATE -ffp-contract=off)
-target_link_libraries(sim PUBLIC messages rotorwire::engine PkgConfig::XXHASH m)
-
-# The rest but for the cluster, the command line and the viewer's files. The unit tests link it too.
+# All but for sim/, the cluster, the command line and the viewer's files. The unit tests link it too.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c store/*.c stream/*.c client/*.c room/*.c net/*.c)
+get_target_property(sim_sources sim SOURCES)
 list(REMOVE_ITEM sources ${sim_sources})
 add_library(server STATIC ${sources})
 target_link_libraries(server PUBLIC sim PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
-                                    PkgConfig::OPENSSL PkgConfig::INIH)
+                                    PkgConfig::OPENSSL PkgConfig::INIH PkgConfig::XXHASH)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/(no_)?cluster\\.c$")

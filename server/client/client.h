@@ -9,8 +9,6 @@
 #include "sim/convert/events.h"
 
 enum {
-    DEFAULT_SNAPSHOT_RATE = 20,
-    MAX_CLIENT_NAME_BYTES = 64,
     MAX_SESSION_BYTES = 64,
     /// A client with this many unanswered commands, or a largest message's worth, is busy.
     MAX_UNANSWERED = 256,

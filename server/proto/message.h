@@ -12,6 +12,8 @@ enum {
     MAX_DECODED_SIZE = 256 << 20, ///< of the items in a message's lists
     MAX_WORLD_NAME_BYTES = 64,
     MAX_IDENTITY_BYTES = 96,
+    MAX_CLIENT_NAME_BYTES = 64,
+    DEFAULT_SNAPSHOT_RATE = 20,
     MAX_SEAT_NAME_BYTES = 64,
 };
 

@@ -147,10 +147,8 @@ void room_replace(struct room *room, struct sim sim)
     record_hash(room);
     past_forget(&room->past, &room->sim.world);
     room_drop_schedules(room, "the world was reset");
-    // Senders may still hold old ids, so none is given out twice.
-    uint32_t last_id = room->sim.world.schedules.last_id;
-    if (room->mode == ROOM_LIVE && sim.world.schedules.last_id < last_id)
-        sim.world.schedules.last_id = last_id;
+    if (room->mode == ROOM_LIVE)
+        sim_keep_schedule_ids(&sim, &room->sim);
     bool is_from_store = sim.sessions != NULL;
     if (room->mode == ROOM_LIVE && !is_from_store)
         seats_hand_over(&sim.world.seats, &room->sim.world.seats);

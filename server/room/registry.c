@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "sim/actions.h"
+
 struct registry {
     server_context server;
     const room_ops *ops;
@@ -261,12 +263,11 @@ static void refuse_borrowing(string_list names, struct room *const *borrowed, si
     size_t first = 0;
     while (borrowed[first] != borrowed[index])
         first++;
-    if (!borrowed[index])
-        refuse_missing_world(names.items[index], why);
-    else if (first < index)
-        fail(why, FAILURE_INVALID, "is the same as worlds[%zu]", first);
-    else
-        fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
+    if (!borrowed[index] || first < index) {
+        lockstep_refuse_name(names, index, why);
+        return;
+    }
+    fail(why, FAILURE_UNAVAILABLE, "is being stepped by another client");
     failure_within_item(why, "worlds", index);
 }
 

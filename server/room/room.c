@@ -40,18 +40,9 @@ bool refuse_in_replay(failure *why)
 void room_update_info(struct room *room)
 {
     const world *served = &room->sim.world;
-    const rw_world_def *settings = rw_world_settings(served->physics);
-    rw_counts counts = rw_world_counts(served->physics);
-    msg_WorldInfo info = {
-        .dimension = settings->dimension,
-        .tick_rate = settings->tick_rate,
-        .tick = room_tick_count(room),
-        .paused = served->paused,
-        .bodies = counts.bodies,
-        .held_bodies = counts.held_bodies,
-        .clients = clients_total(&room->clients),
-        .overloaded = (room->clock.is_overloaded && !served->paused) || counts.held_bodies > 0,
-    };
+    msg_WorldInfo info = world_summarize(served);
+    info.clients = clients_total(&room->clients);
+    info.overloaded |= room->clock.is_overloaded && !served->paused;
     uv_mutex_lock(&room->info.lock);
     room->info.world = info;
     memcpy(room->info.scene_name, served->scene_name, sizeof served->scene_name);

@@ -69,6 +69,18 @@ bool lockstep_check_extent(const msg_Lockstep *message, failure *why)
     return failure_within(why, "ticks");
 }
 
+bool lockstep_refuse_name(string_list names, size_t index, failure *why)
+{
+    size_t first = 0;
+    while (!span_is(span_of(names.items[first]), span_of(names.items[index]).data))
+        first++;
+    if (first < index)
+        fail(why, FAILURE_INVALID, "is the same as worlds[%zu]", first);
+    else
+        refuse_missing_world(names.items[index], why);
+    return failure_within_item(why, "worlds", index);
+}
+
 bool lockstep_check(const msg_Lockstep *lockstep, uint32_t dimension, failure *why)
 {
     size_t worlds = lockstep->worlds.count;

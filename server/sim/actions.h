@@ -12,6 +12,9 @@ enum {
 /// Checks how many worlds and ticks it asks for.
 bool lockstep_check_extent(const msg_Lockstep *lockstep, failure *why);
 
+/// For a name that stands for no world, or for one that an earlier name does. Returns false.
+bool lockstep_refuse_name(string_list names, size_t index, failure *why);
+
 /// Checks what depends on no world but for the dimension: the lengths of the columns, the order of
 /// the resets, and the size of the answer.
 bool lockstep_check(const msg_Lockstep *lockstep, uint32_t dimension, failure *why);

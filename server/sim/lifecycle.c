@@ -106,6 +106,12 @@ bool sim_load_successor(struct sim *next, struct sim *old, const msg_ClientMessa
     return true;
 }
 
+void sim_keep_schedule_ids(struct sim *next, const struct sim *old)
+{
+    if (next->world.schedules.last_id < old->world.schedules.last_id)
+        next->world.schedules.last_id = old->world.schedules.last_id;
+}
+
 msg_Reply sim_save(struct sim *sim, arena *memory)
 {
     buffer bytes = {0};

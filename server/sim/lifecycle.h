@@ -33,6 +33,9 @@ bool sim_load_successor(struct sim *next, struct sim *old, const msg_ClientMessa
 /// The successor whose world comes from sim_load_origin. It leaves `fresh` empty.
 struct sim sim_successor_with(struct sim *old, world *fresh);
 
+/// Senders may still hold the ids of the old one's schedules, so the next gives none out again.
+void sim_keep_schedule_ids(struct sim *next, const struct sim *old);
+
 /// The answer to a save.
 msg_Reply sim_save(struct sim *sim, arena *memory);
 

@@ -299,6 +299,21 @@ msg_Scene world_describe(const world *self, converter *c)
     return scene;
 }
 
+msg_WorldInfo world_summarize(const world *self)
+{
+    rw_counts counts = rw_world_counts(self->physics);
+    return (msg_WorldInfo){
+        .scene_name = self->scene_name,
+        .dimension = self->dimension,
+        .tick_rate = rw_world_settings(self->physics)->tick_rate,
+        .tick = rw_world_tick(self->physics),
+        .paused = self->paused,
+        .bodies = counts.bodies,
+        .held_bodies = counts.held_bodies,
+        .overloaded = counts.held_bodies > 0,
+    };
+}
+
 msg_Welcome world_welcome(const world *self, const char *name, converter *c)
 {
     msg_Welcome welcome = {

@@ -142,6 +142,9 @@ void world_skip_ids(world *self, uint32_t last_id, uint32_t last_joint_id);
 /// The world as it is now, as a scene that can be loaded.
 msg_Scene world_describe(const world *self, converter *c);
 
+/// Its entry for listWorlds, but for its name and its clients.
+msg_WorldInfo world_summarize(const world *self);
+
 /// A Welcome but for the client's rights. Without a converter it has no scene.
 msg_Welcome world_welcome(const world *self, const char *name, converter *c);
 

@@ -17,10 +17,12 @@ def test_check_env_passes_without_a_warning(daemon, task, n):
             env_checker.check_env(env.unwrapped)
 
 
-def test_an_env_starts_and_stops_its_own_daemon_and_truncates():
+def test_an_env_truncates_and_has_a_daemon_only_for_being_watched():
     with gymnasium.make("rotorwire.gym:rotorwire/Reach-v0") as env:
         env.reset(seed=0)
         truncated = [env.step(np.zeros(2, np.float32))[3] for _ in range(100)]
+        assert env.unwrapped.episodes.daemon is None
+        env.unwrapped.episodes.viewer_url()
     assert truncated == [False] * 99 + [True]
     assert env.unwrapped.episodes.daemon.process.returncode == 0
 

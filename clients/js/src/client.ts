@@ -17,13 +17,13 @@ import {
   socketUrl,
 } from "./address.ts";
 import { CloseCode, isRefusal } from "./close-codes.ts";
-import { type Argument, type CommandName, WithCommands } from "./commands.ts";
+import type { Argument, CommandName } from "./commands.ts";
 import { type Columns, CompactDecoder, isKeyFrame, wantsAck } from "./compact/decoder.ts";
 import { CompactError } from "./compact/reader.ts";
 import { Controls, type InputValues } from "./controls.ts";
 import { decodeServerMessage } from "./decode.ts";
 import { RotorwireError } from "./errors.ts";
-import { callListener } from "./listener.ts";
+import { WithEvents } from "./events.ts";
 import { PendingRequests, type Sequence } from "./pending-requests.ts";
 import { fromPlain } from "./plain.ts";
 import { ReconnectingSocket } from "./reconnecting-socket.ts";
@@ -90,11 +90,10 @@ function withCause(fault: string, cause: string): string {
 }
 
 /** A connection to one world. It starts to connect at once, and tries until it is closed. */
-export class Client extends WithCommands {
+export class Client extends WithEvents<ClientEvents> {
   /** Of all messages so far. */
   bytesReceived = 0;
   private readonly socket: ReconnectingSocket;
-  private readonly listeners = new Map<string, Set<(value: never) => void>>();
   private readonly pending = new PendingRequests((frame) => this.socket.send(frame));
   private readonly settings = new Map<CommandName, unknown>();
   private readonly controls = new Controls(this, (values) =>
@@ -142,7 +141,7 @@ export class Client extends WithCommands {
     return this.state === "open";
   }
 
-  /** The client's copy of the world. Each "welcome" replaces it. */
+  /** The client's copy of the world. Each "welcome" replaces it. It is up to date when a listener runs. */
   get world(): World {
     if (!this.current) throw new RotorwireError("UNAVAILABLE", "no world has come yet");
     return this.current;
@@ -156,30 +155,6 @@ export class Client extends WithCommands {
   /** Holds the seat's inputs at these values until the next call. It may be called every frame. */
   drive(values: InputValues): void {
     this.controls.set(values);
-  }
-
-  /** Gives the function that ends the listening. `world` is up to date when a listener runs. */
-  on<Name extends keyof ClientEvents>(
-    name: Name,
-    listener: (value: ClientEvents[Name]) => void,
-  ): () => void {
-    const listeners = this.listeners.get(name) ?? new Set();
-    this.listeners.set(name, listeners.add(listener));
-    return () => listeners.delete(listener);
-  }
-
-  /** The next event of this name that passes the test. */
-  next<Name extends keyof ClientEvents>(
-    name: Name,
-    test: (value: ClientEvents[Name]) => unknown = () => true,
-  ): Promise<ClientEvents[Name]> {
-    return new Promise((resolve) => {
-      const stop = this.on(name, (value) => {
-        if (!test(value)) return;
-        stop();
-        resolve(value);
-      });
-    });
   }
 
   /**
@@ -367,12 +342,6 @@ export class Client extends WithCommands {
   private rejectAll(reason: string): void {
     this.stopWaiting();
     this.pending.rejectAll(reason);
-  }
-
-  private emit(name: keyof ClientEvents, value: unknown): void {
-    for (const listener of [...(this.listeners.get(name) ?? [])]) {
-      callListener(() => listener(value as never));
-    }
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Error_Code } from "#proto/index.js";
+import { Error_Code, type Reply } from "#proto/index.js";
 
 export type ErrorCode = keyof typeof Error_Code;
 
@@ -12,4 +12,11 @@ export class RotorwireError extends Error {
   ) {
     super(message);
   }
+}
+
+/** Undefined unless the reply is a refusal. */
+export function errorIn({ result }: Reply): RotorwireError | undefined {
+  if (result.case !== "error") return undefined;
+  const { code, message } = result.value;
+  return new RotorwireError((Error_Code[code] ?? "UNKNOWN") as ErrorCode, message);
 }

@@ -1,5 +1,5 @@
-import { Error_Code, type Reply, type Ticket } from "#proto/index.js";
-import { type ErrorCode, RotorwireError } from "./errors.ts";
+import type { Reply, Ticket } from "#proto/index.js";
+import { errorIn, RotorwireError } from "./errors.ts";
 
 export type Frame = Uint8Array<ArrayBuffer>;
 
@@ -57,12 +57,9 @@ export class PendingRequests {
   settle(reply: Reply): boolean {
     const waiting = this.waiting.get(reply.seq);
     this.waiting.delete(reply.seq);
-    if (reply.result.case === "error") {
-      const { code, message } = reply.result.value;
-      waiting?.reject(new RotorwireError((Error_Code[code] ?? "UNKNOWN") as ErrorCode, message));
-    } else {
-      waiting?.resolve(reply);
-    }
+    const error = errorIn(reply);
+    if (error) waiting?.reject(error);
+    else waiting?.resolve(reply);
     return waiting?.frame !== undefined;
   }
 

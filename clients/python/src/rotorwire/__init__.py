@@ -5,10 +5,11 @@ from .client import Client, connect
 from .daemon import Daemon
 from .errors import (Disconnected, Error, Forbidden, InDoubt, Invalid, LimitExceeded,
                      MessagesLost, NotFound, Refused, Timeout, Unauthorized, Unavailable)
+from .local import Local, Mark, Poses
 from .lockstep import Resets, Worlds
 
 __all__ = [
     "Client", "Daemon", "Disconnected", "Error", "Forbidden", "InDoubt", "Invalid", "LimitExceeded",
-    "MessagesLost", "NotFound", "Observation", "Refused", "Resets", "State", "Timeout",
-    "Unauthorized", "Unavailable", "Worlds", "connect", "proto",
+    "Local", "Mark", "MessagesLost", "NotFound", "Observation", "Poses", "Refused", "Resets",
+    "State", "Timeout", "Unauthorized", "Unavailable", "Worlds", "connect", "proto",
 ]

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -23,6 +23,7 @@ MAX_UNREAD = 100_000
 _DEFAULT_SUBSCRIPTION = proto.ClientMessage(subscribe=proto.Subscribe())
 
 Command = proto.ClientMessage | Fields
+_Self = TypeVar("_Self", bound="Client")
 SceneLike = proto.Scene | Fields | str | os.PathLike[str]
 
 
@@ -33,6 +34,26 @@ def scene_fields(scene: SceneLike | None) -> Fields:
     content = Path(scene).read_bytes()
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     return {"scene_text": content.decode("utf-16" if is_wide else "utf-8")}
+
+
+class Link(Protocol):
+    """What a client needs of its connection."""
+
+    settings: dict[str, proto.ClientMessage]
+    welcome: proto.Welcome
+
+    @property
+    def address(self) -> str: ...
+
+    def start_request(self, seq: int, command: bytes, deadline: float | None) -> None: ...
+
+    def end_request(self) -> None: ...
+
+    def send(self, message: bytes, deadline: float | None) -> None: ...
+
+    def receive(self, deadline: float | None) -> proto.ServerMessage: ...
+
+    def close(self) -> None: ...
 
 
 class Client:
@@ -60,17 +81,20 @@ class Client:
         role = role or linked.get("role")
         self._credentials = Credentials(token or linked.get("token"), ca)
         self._role, self._resume_for = role, resume_for
+        self._begin(timeout)
+        query = {"quiet": "true"} | ({"name": name} if name else {})
+        query |= {} if world is None else {"world": world}
+        query |= {} if role is None else {"role": role}
+        self._connection: Link = Session(self._addresses, query, timeout, self._credentials, resume_for)
+        self.world: str = self.welcome.world
+
+    def _begin(self, timeout: float | None) -> None:
         self.timeout = timeout
         self._seq = 0
         self._decoder = Decoder()
         self._is_subscribing = False
         self._unread: deque[proto.ServerMessage] = deque(maxlen=MAX_UNREAD)
         self._lost = 0  # of the unread messages, since that was last raised
-        query = {"quiet": "true"} | ({"name": name} if name else {})
-        query |= {} if world is None else {"world": world}
-        query |= {} if role is None else {"role": role}
-        self._connection = Session(self._addresses, query, timeout, self._credentials, resume_for)
-        self.world: str = self.welcome.world
 
     @property
     def address(self) -> str:
@@ -85,7 +109,7 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def __enter__(self) -> "Client":
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -115,7 +139,9 @@ class Client:
 
     def request_encoded(self, command: bytes) -> proto.Reply:
         """The same for the bytes of a ClientMessage."""
-        deadline = deadline_in(self.timeout)
+        return self._exchange(command, deadline_in(self.timeout))
+
+    def _exchange(self, command: bytes, deadline: float | None) -> proto.Reply:
         self._seq = self._seq % 0xffffffff + 1
         try:
             self._connection.start_request(self._seq, command, deadline)

@@ -8,12 +8,14 @@ from .arrays import Floats
 from .client import Client
 from .daemon import Daemon
 from .errors import Disconnected
+from .host import has_engine
+from .local import Local
 from .lockstep import Worlds
 from .tasks import Mask, Outcome, Task
 
 
 class Episodes:
-    """`count` worlds of a task, in the daemon at `address` or else in one of their own."""
+    """`count` worlds of a task, in the daemon at `address` or else in this process."""
 
     def __init__(self, task: Task, count: int, *, address: str | None = None,
                  prefix: str | None = None) -> None:
@@ -22,16 +24,32 @@ class Episodes:
         self.task = task
         self.steps = np.zeros(count, np.int64)  # in each world's episode so far
         self.random = np.random.default_rng()
+        self.daemon: Daemon | None = None
         with ExitStack() as stack:
-            self.daemon = None if address else stack.enter_context(Daemon())
-            client = stack.enter_context(
-                self.daemon.connect() if self.daemon else Client(str(address)))
+            client = (stack.enter_context(Client(address)) if address
+                      else Local() if has_engine() else self._start_daemon(stack))
             self.worlds = Worlds.create(client, task.scene(), count, prefix=prefix, **task.observed)
             if not self.daemon:
                 stack.enter_context(self.worlds)
             self._resources = stack.pop_all()
 
+    def _start_daemon(self, stack: ExitStack) -> Client:
+        self.daemon = stack.enter_context(Daemon())
+        return stack.enter_context(self.daemon.connect())
+
+    def _move_to_daemon(self) -> None:
+        here, there = self.worlds.client, self._start_daemon(self._resources)
+        for name in self.worlds.names:
+            there.create_world(name, paused=True)
+            with here.connect(name) as source, there.connect(name) as target:
+                target.restore(source.save())
+        self.worlds.close()
+        self.worlds = Worlds(there, self.worlds.names, **self.task.observed)
+
     def viewer_url(self, world: int = 0) -> str:
+        """A browser needs a daemon, so worlds of this process move into one, and go on as before."""
+        if isinstance(self.worlds.client, Local):
+            self._move_to_daemon()
         address = self.worlds.client.address
         scheme = "" if "://" in address else "http://"
         return f"{scheme}{address.rstrip('/')}/?world={self.worlds.names[world]}"

@@ -12,6 +12,7 @@ from . import packed, proto
 from .arrays import Observation
 from .client import Client, SceneLike, scene_fields
 from .errors import Error, Invalid, NotFound
+from .local import Local
 from .messages import build
 
 
@@ -70,9 +71,12 @@ class Worlds:
             proto.Lockstep, {"worlds": self.names, "observe": observe}).SerializeToString()
 
     @classmethod
-    def create(cls, client: Client, scene: SceneLike, count: int, *, prefix: str | None = None,
-               dimension: int | None = None, **observed: Any) -> "Worlds":
-        """Paused worlds named PREFIX-0000 and so on, which `close` deletes."""
+    def create(cls, client: Client | None, scene: SceneLike, count: int, *,
+               prefix: str | None = None, dimension: int | None = None,
+               **observed: Any) -> "Worlds":
+        """Paused worlds named PREFIX-0000 and so on, which `close` deletes. Without a client, they
+        are in this process."""
+        client = client or Local()
         prefix = prefix or uuid.uuid4().hex[:8]
         worlds = cls(client, [f"{prefix}-{index:04}" for index in range(count)], **observed)
         command = build(proto.ClientMessage, {

@@ -1,0 +1,108 @@
+// Usage: node bench/local/compare.mjs [speed] [marks]
+// The WebAssembly engine against Rapier's SIMD build, and a mark and a rewind against a tick.
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import RAPIER from "@dimforge/rapier3d-simd-compat";
+import { createWorld } from "rotorwire/local";
+import { asScene, FLOORS, pile, ragdolls, stacks } from "./scenes.mjs";
+
+const TICKS = 300;
+const ROUNDS = 3;
+
+function milliseconds(work) {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+const vector = ([x, y, z]) => ({ x, y, z });
+
+function colliderOf({ box, ball, capsule }) {
+  const { ColliderDesc } = RAPIER;
+  if (box) return ColliderDesc.cuboid(...box.halfExtents);
+  if (ball) return ColliderDesc.ball(ball.radius);
+  return ColliderDesc.capsule(capsule.halfLength, capsule.radius);
+}
+
+/** With its default settings, which also take four substeps a tick. */
+function inRapier({ bodies, joints }) {
+  const world = new RAPIER.World(vector([0, -9.81, 0]));
+  world.createCollider(RAPIER.ColliderDesc.cuboid(200, 1, 200).setTranslation(0, -1, 0));
+  const made = bodies.map((body) => {
+    const definition = RAPIER.RigidBodyDesc.dynamic().setCanSleep(false);
+    const rigid = world.createRigidBody(definition.setTranslation(...body.position));
+    world.createCollider(colliderOf(body), rigid);
+    return rigid;
+  });
+  for (const { body, base, anchor } of joints) {
+    const from = (index) => vector(anchor.map((x, axis) => x - bodies[index].position[axis]));
+    const joint = RAPIER.JointData.spherical(from(base), from(body));
+    world.createImpulseJoint(joint, made[base], made[body], true).setContactsEnabled(false);
+  }
+  return world;
+}
+
+async function compareSpeed() {
+  await RAPIER.init();
+  console.log(`ms a tick, the best of ${ROUNDS} runs of ${TICKS}, and Rapier's time over ours`);
+  for (const make of [stacks, pile, ragdolls]) {
+    const [ours, theirs] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      const [world, peer] = [await createWorld(asScene(make())), inRapier(make())];
+      const time = (tick) => milliseconds(() => Array.from({ length: TICKS }, tick)) / TICKS;
+      ours.push(time(() => world.run()));
+      theirs.push(time(() => peer.step()));
+      peer.free();
+    }
+    const [own, other] = [Math.min(...ours), Math.min(...theirs)];
+    const figures = [own, other, other / own].map((each) => each.toFixed(2).padStart(7));
+    console.log(`${make.name} of ${make().bodies.length}`.padEnd(20), ...figures);
+  }
+  for (const n of [2, 3, 4, 5, 6]) {
+    const file = new URL(`../../build/client/rotorwire-${n}d.wasm`, import.meta.url);
+    console.log(
+      `${n}D: ${Math.round(gzipSync(readFileSync(file), { level: 9 }).length / 1000)} KB with gzip`,
+    );
+  }
+}
+
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+
+/** What a rewind makes the next tick do again counts as part of it. */
+function timeMarks(world) {
+  const [ticks, marks] = [[], []];
+  for (let round = 0; round < 60; round++) {
+    let mark;
+    let cost = milliseconds(() => {
+      mark = world.mark();
+    });
+    const tick = milliseconds(() => world.run());
+    cost += milliseconds(() => world.rewind(mark));
+    cost += milliseconds(() => world.run()) - tick;
+    marks.push(cost + milliseconds(() => mark.free()));
+    ticks.push(tick);
+  }
+  return [median(marks), median(ticks)];
+}
+
+async function compareMarks() {
+  console.log("ms for a mark and a rewind, ms a tick, and their ratio: medians of 60");
+  const scenes = {
+    "pile of 100": pile([5, 4, 5]),
+    "pile of 1,000": pile([10, 10, 10]),
+    "9 ragdolls": ragdolls([3, 1, 3]),
+  };
+  for (const [name, scene] of Object.entries(scenes)) {
+    for (const [floor, make] of Object.entries(FLOORS)) {
+      const world = await createWorld(asScene(scene, make()));
+      world.run(120);
+      const [marks, tick] = timeMarks(world);
+      const figures = [marks, tick, marks / tick].map((each) => each.toFixed(3).padStart(7));
+      console.log(`${name} on ${floor}`.padEnd(36), ...figures);
+    }
+  }
+}
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : ["speed", "marks"];
+if (chosen.includes("speed")) await compareSpeed();
+if (chosen.includes("marks")) await compareMarks();

@@ -1,0 +1,10 @@
+export * as proto from "#proto/index.js";
+export { RotorwireError } from "../errors.ts";
+export type { Poses } from "./poses.ts";
+export {
+  createWorld,
+  type LocalEvents,
+  type LocalOptions,
+  LocalWorld,
+  type Mark,
+} from "./world.ts";

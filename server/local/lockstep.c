@@ -1,0 +1,116 @@
+#include "local/lockstep.h"
+
+#include <stdlib.h>
+
+#include "core/workers.h"
+#include "sim/actions.h"
+#include "sim/commands.h"
+#include "sim/convert/observer.h"
+
+enum {
+    MIN_TICKS_A_THREAD = 32, ///< fewer take less time than waking it
+};
+
+typedef struct lockstep {
+    const local_host *host;
+    const msg_Lockstep *message;
+    local_world **worlds;
+    world *fresh;                      ///< one for each reset
+    failure *refusals[RW_MAX_THREADS]; ///< the first of each slice, or NULL
+    observer observer;
+} lockstep;
+
+static bool find_worlds(local_host *host, string_list names, local_world **found, failure *why)
+{
+    host->locksteps++;
+    for (size_t i = 0; i < names.count; i++) {
+        found[i] = map_find(&host->worlds, span_of(names.items[i]));
+        if (!found[i] || found[i]->last_lockstep == host->locksteps)
+            return lockstep_refuse_name(names, i, why);
+        found[i]->last_lockstep = host->locksteps;
+    }
+    return true;
+}
+
+static void check_slice(void *context, rw_slice slice)
+{
+    lockstep *job = context;
+    rw_range range = rw_range_of(slice, (uint32_t)job->message->worlds.count);
+    failure why;
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        if (lockstep_prepare(&job->worlds[i]->sim, job->message, job->observer.seen.dimension, i,
+                             job->fresh, &why))
+            continue;
+        failure_within_item(&why, "worlds", i);
+        job->refusals[slice.index] = memcpy(allocate(sizeof why), &why, sizeof why);
+        return;
+    }
+}
+
+static void act_and_tick(const lockstep *job, size_t index)
+{
+    const msg_Actions *actions = &job->message->actions;
+    local_world *stepped = job->worlds[index];
+    failure unused;
+    command_context context = world_context(&stepped->sim.world, NULL, NULL, &unused);
+    for (size_t i = 0; i < action_count(actions); i++) {
+        msg_ClientMessage action = action_at(actions, context.convert.dimension, index, i);
+        command_apply(&context, &action); // which has been checked
+    }
+    for (uint32_t tick = 0; tick < job->message->ticks; tick++)
+        host_tick(job->host, stepped);
+}
+
+static void step_slice(void *context, rw_slice slice)
+{
+    lockstep *job = context;
+    rw_range range = rw_range_of(slice, (uint32_t)job->message->worlds.count);
+    for (size_t i = range.begin, reset; i < range.end; i++) {
+        local_world *each = job->worlds[i];
+        if (lockstep_find_reset(job->message, i, &reset))
+            host_replace_world(job->host, each, sim_successor_with(&each->sim, &job->fresh[reset]));
+        else
+            act_and_tick(job, i);
+        observer_read(&job->observer, each->sim.world.physics, i);
+    }
+}
+
+/// Gives the refusal of the first world that has one.
+static bool take_refusal(lockstep *job, failure *why)
+{
+    bool is_refused = false;
+    for (size_t i = RW_MAX_THREADS; i-- > 0;) {
+        if (job->refusals[i])
+            *why = *job->refusals[i];
+        is_refused |= job->refusals[i] != NULL;
+        free(job->refusals[i]);
+    }
+    return is_refused;
+}
+
+bool run_lockstep(local_host *host, const msg_Lockstep *message, msg_Reply *reply, arena *memory,
+                  failure *why)
+{
+    uint32_t count = (uint32_t)message->worlds.count;
+    lockstep job = {host, message, .worlds = arena_allocate(memory, count * sizeof(local_world *))};
+    if (!lockstep_check_extent(message, why) ||
+        !find_worlds(host, message->worlds, job.worlds, why) ||
+        !lockstep_check(message, job.worlds[0]->sim.world.dimension, why))
+        return false;
+    job.fresh = arena_allocate(memory, message->resets.worlds.count * sizeof(world));
+    job.observer = observer_make(message, job.worlds[0]->sim.world.dimension, memory);
+    uint32_t grain = 1 + MIN_TICKS_A_THREAD / (message->ticks + 1);
+    if (!host->workers && count >= 2 * grain)
+        host->workers = rw_workers_create(host->threads);
+
+    rw_workers_run(host->workers, count, grain, check_slice, &job);
+    if (take_refusal(&job, why)) {
+        for (size_t i = 0; i < message->resets.worlds.count; i++)
+            world_free(&job.fresh[i]);
+        return false;
+    }
+    rw_workers_run(host->workers, count, grain, step_slice, &job);
+    reply->which_result = msg_Reply_observation_tag;
+    reply->observation = observer_finish(&job.observer, memory);
+    return true;
+}
