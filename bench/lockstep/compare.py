@@ -1,13 +1,14 @@
-"""Step pole-balancing worlds from Python through the daemon, and the same worlds in-process from C.
+"""Step pole-balancing worlds from Python, in its process and through a daemon, and from C.
 
-A policy that balances resets a world every 500 steps, and a random one every 25 or so. Both sides
-act, step, observe, judge and reset. Processor time is that of all processes and threads together.
+A policy that balances resets a world every 500 steps, and a random one every 25 or so. All act,
+step, observe, judge and reset. Processor time is that of all processes and threads together.
 """
 import argparse
 import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,9 @@ class Timing(NamedTuple):
     sample_hash: str
 
 
-def processor_seconds(daemon: Daemon) -> float:
+def processor_seconds(daemon: Daemon | None) -> float:
+    if not daemon:
+        return time.process_time()
     fields = Path(f"/proc/{daemon.process.pid}/stat").read_text().rpartition(")")[2].split()
     return time.process_time() + (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
@@ -40,11 +43,10 @@ def sample_hash(client: Client, task: Pole) -> str:
         return seen.hashes[0]
 
 
-def from_python(options: argparse.Namespace, policy: str) -> Timing:
+def from_python(options: argparse.Namespace, policy: str, daemon: Daemon | None) -> Timing:
     task = Pole(options.dimension)
     random = np.random.default_rng(0)
-    with Daemon(program=str(options.build / "rotorwire")) as daemon, \
-            Episodes(task, options.worlds, address=daemon.address) as episodes:
+    with Episodes(task, options.worlds, address=daemon.address if daemon else None) as episodes:
         episodes.random = random
         observations = episodes.reset()
         ended = np.zeros(options.worlds, bool)
@@ -71,23 +73,27 @@ def main() -> None:
     parser.add_argument("--dimension", type=int, default=2)
     parser.add_argument("--worlds", type=int, default=1024)
     parser.add_argument("--steps", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
     parser.add_argument("--build", type=Path, default=BUILD)
     options = parser.parse_args()
     total = options.worlds * options.steps
     cores = len(os.sched_getaffinity(0))
     print(f"{options.worlds} worlds in {options.dimension}D, {options.steps} steps each")
-    print("policy   from            steps/s  steps/CPU-s   resets  Python's share: wall, CPU")
+    print("policy   from            steps/s  steps/CPU-s   resets  share of C's speed on all cores")
     for policy in ("balance", "random"):
-        python = from_python(options, policy)
-        timings = {"Python": python} | {f"C, {threads} of {cores}": from_c(options, policy, threads)
-                                        for threads in sorted({1, cores})}
-        for name, timing in timings.items():
-            if timing.sample_hash != python.sample_hash:
+        with Daemon(program=str(options.build / "rotorwire")) as daemon:
+            runs = {"C, all cores": partial(from_c, options, policy, cores),
+                    "C, one core": partial(from_c, options, policy, 1),
+                    "Python": partial(from_python, options, policy, None),
+                    "daemon": partial(from_python, options, policy, daemon)}
+            rounds = [[run() for run in runs.values()] for _ in range(options.rounds)]
+        timings = [min(each) for each in zip(*rounds)]
+        for name, timing in zip(runs, timings):
+            if timing.sample_hash != timings[0].sample_hash:
                 sys.exit("the worlds in C are not the same as those in Python")
             print(f"{policy:8} {name:12} {total / timing.seconds:10,.0f} "
                   f"{total / timing.processor_seconds:12,.0f} {timing.resets:8,} "
-                  f"{timing.seconds / python.seconds:21.2f} "
-                  f"{timing.processor_seconds / python.processor_seconds:4.2f}")
+                  f"{timings[0].seconds / timing.seconds:5.2f}")
 
 
 if __name__ == "__main__":

@@ -104,20 +104,20 @@ static rw_status check_mass(const rw_body_def *def, const rw_shape *shape, float
     return RW_OK;
 }
 
-static rw_status check_loads(const rw_body_def *def, const rw_checked_body *checked,
-                             rw_error *error)
+/// `mass` is 0 for a body that is not dynamic, which keeps a force without feeling it. A force or a
+/// torque that is NULL passes.
+static rw_status check_loads(float mass, const rw_shape *shape, const float *force,
+                             const float *torque, rw_error *error)
 {
-    // Other kinds keep a force without feeling it.
-    double force = RW_MAX_MASS, torque = RW_MAX_MASS;
-    if (def->kind == RW_DYNAMIC) {
-        float least_moment = checked->shape->moments.c[0];
-        RW_EACH_PLANE (p)
-            least_moment = rw_min(least_moment, checked->shape->moments.c[p]);
-        force = (double)RW_MAX_ACCELERATION * checked->mass;
-        torque = force * least_moment;
-    }
-    RW_TRY(rw_check_length(error, "force", def->force, RW_DIM, force));
-    return rw_check_length(error, "torque", def->torque, RW_PLANES, torque);
+    double most = mass > 0 ? (double)RW_MAX_ACCELERATION * mass : RW_MAX_MASS;
+    if (force)
+        RW_TRY(rw_check_length(error, "force", force, RW_DIM, most));
+    if (!torque)
+        return RW_OK;
+    float least_moment = shape->moments.c[0];
+    RW_EACH_PLANE (p)
+        least_moment = rw_min(least_moment, shape->moments.c[p]);
+    return rw_check_length(error, "torque", torque, RW_PLANES, mass > 0 ? most * least_moment : most);
 }
 
 /// A step goes by the centre of mass and a definition by the origin, so a body that the step has
@@ -141,7 +141,7 @@ static rw_status check_with_shape(const rw_world *world, const rw_body_def *def,
         !starts_in_bounds(world, def, checked))
         return rw_fail(error, RW_INVALID, "position", "lies outside the world's bounds");
     RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
-    return check_loads(def, checked, error);
+    return check_loads(checked->mass, checked->shape, def->force, def->torque, error);
 }
 
 rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
@@ -180,4 +180,14 @@ rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error 
     RW_TRY(rw_check_body(world, def, &checked, error));
     rw_shapes_release(&world->shapes, checked.shape);
     return RW_OK;
+}
+
+rw_status rw_world_check_force(const rw_world *world, uint32_t id, const float *force,
+                               const float *torque, rw_error *error)
+{
+    uint32_t slot;
+    RW_TRY(rw_find_body(world, "id", id, &slot, error));
+    const rw_body *body = rw_body_at(world, slot);
+    float mass = body->given_kind == RW_DYNAMIC ? body->given_mass : 0;
+    return check_loads(mass, body->shape, force, torque, error);
 }

@@ -4,7 +4,6 @@
 
 #include "core/workers.h"
 #include "sim/actions.h"
-#include "sim/commands.h"
 #include "sim/convert/observer.h"
 
 enum {
@@ -49,14 +48,8 @@ static void check_slice(void *context, rw_slice slice)
 
 static void act_and_tick(const lockstep *job, size_t index)
 {
-    const msg_Actions *actions = &job->message->actions;
     local_world *stepped = job->worlds[index];
-    failure unused;
-    command_context context = world_context(&stepped->sim.world, NULL, NULL, &unused);
-    for (size_t i = 0; i < action_count(actions); i++) {
-        msg_ClientMessage action = action_at(actions, context.convert.dimension, index, i);
-        command_apply(&context, &action); // which has been checked
-    }
+    actions_apply(&stepped->sim.world, &job->message->actions, index);
     for (uint32_t tick = 0; tick < job->message->ticks; tick++)
         host_tick(job->host, stepped);
 }

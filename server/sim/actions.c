@@ -94,7 +94,7 @@ bool lockstep_check(const msg_Lockstep *lockstep, uint32_t dimension, failure *w
 
 static float_list row_of(float_list column, size_t row, size_t width)
 {
-    return column.count ? (float_list){column.items + row * width, width} : column;
+    return column.count ? (float_list){column.items + row * width, width} : (float_list){0};
 }
 
 size_t action_count(const msg_Actions *actions)
@@ -141,17 +141,50 @@ bool action_blame(const msg_Actions *actions, size_t index, failure *why)
                           : failure_within_item(why, "actions.joints", index - bodies);
 }
 
-// Each sets only numbers that have no say in whether another is accepted.
+/// Each is NULL if it is not given.
+typedef struct loads {
+    const float *force, *torque;
+} loads;
+
+static loads loads_at(const msg_Actions *actions, uint32_t n, size_t world_index, size_t index)
+{
+    size_t row = world_index * actions->bodies.count + index;
+    return (loads){row_of(actions->forces, row, n).items,
+                   row_of(actions->torques, row, rw_plane_count(n)).items};
+}
+
+// Each sets only numbers that have no say in whether another is accepted. A body's goes through its
+// command only to word a refusal, since that reads much more of a world that is not in the cache.
 bool actions_check(world *target, const msg_Actions *actions, size_t world_index, failure *why)
 {
-    command_context context = world_context(target, NULL, NULL, why);
-    context.only_checks = true;
     for (size_t i = 0; i < action_count(actions); i++) {
+        if (i < actions->bodies.count) {
+            loads given = loads_at(actions, target->dimension, world_index, i);
+            if (rw_world_check_force(target->physics, actions->bodies.items[i], given.force,
+                                     given.torque, NULL) == RW_OK)
+                continue;
+        }
+        command_context context = world_context(target, NULL, NULL, why);
+        context.only_checks = true;
         msg_ClientMessage action = action_at(actions, target->dimension, world_index, i);
         if (!command_for(&action)->handler(&context, &action))
             return action_blame(actions, i, why);
     }
     return true;
+}
+
+void actions_apply(world *target, const msg_Actions *actions, size_t world_index)
+{
+    for (size_t i = 0; i < actions->bodies.count; i++) {
+        loads given = loads_at(actions, target->dimension, world_index, i);
+        world_set_force(target, actions->bodies.items[i], given.force, given.torque);
+    }
+    for (size_t i = actions->bodies.count; i < action_count(actions); i++) {
+        failure unused;
+        command_context context = world_context(target, NULL, NULL, &unused);
+        msg_ClientMessage action = action_at(actions, target->dimension, world_index, i);
+        command_apply(&context, &action);
+    }
 }
 
 static bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)

@@ -30,6 +30,9 @@ bool lockstep_find_reset(const msg_Lockstep *lockstep, size_t world_index, size_
 /// Runs this world's actions through their commands' own checks, and changes nothing.
 bool actions_check(world *target, const msg_Actions *actions, size_t world_index, failure *why);
 
+/// For actions that have passed, where they need no record.
+void actions_apply(world *target, const msg_Actions *actions, size_t world_index);
+
 size_t action_count(const msg_Actions *actions);
 
 /// The changeBody or changeJoint that one of a world's actions stands for.

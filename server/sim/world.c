@@ -265,6 +265,12 @@ void world_limit_contacts(world *self, uint32_t limit)
     rw_world_limit_pairs(self->physics, limit);
 }
 
+void world_set_force(world *self, uint32_t id, const float *force, const float *torque)
+{
+    savepoint_drop(self);
+    rw_world_set_force(self->physics, id, force, torque, NULL);
+}
+
 void world_skip_tick(world *self)
 {
     savepoint_drop(self);

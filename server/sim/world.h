@@ -120,13 +120,16 @@ world_mark *world_take_mark(world *self);
 
 void world_free_mark(world *self, world_mark *mark);
 
-// These four are not for use inside a transaction.
+// These five are not for use inside a transaction.
 
 /// Goes back, or forward, to any of its marks, which all stay valid.
 void world_rewind(world *self, const world_mark *mark);
 
 /// Unlike the other limits this one has a say in the world's future, so it is saved with it.
 void world_limit_contacts(world *self, uint32_t limit);
+
+/// As rw_world_set_force, for what rw_world_check_force has passed.
+void world_set_force(world *self, uint32_t id, const float *force, const float *torque);
 
 /// As rw_world_skip_tick.
 void world_skip_tick(world *self);

@@ -34,6 +34,10 @@ uint32_t rw_world_read_contacts(const rw_world *world, uint32_t room, float *poi
 /// Whether rw_world_write_body would accept `def`.
 rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error *error);
 
+/// Whether rw_world_set_force would accept these.
+rw_status rw_world_check_force(const rw_world *world, uint32_t id, const float *force,
+                               const float *torque, rw_error *error);
+
 /// Whether rw_world_write_joint would accept `def`.
 rw_status rw_world_check_joint(const rw_world *world, const rw_joint_def *def, rw_error *error);
 

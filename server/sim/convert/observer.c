@@ -26,23 +26,14 @@ observer observer_make(const msg_Lockstep *lockstep, uint32_t dimension, arena *
     return made;
 }
 
-static void write_row(float_list column, size_t row, size_t width, const float *values)
-{
-    memcpy(column.items + row * width, values, width * sizeof *values);
-}
-
 static bool read_body_row(const msg_Observation *seen, const rw_world *physics, uint32_t id,
                           size_t row)
 {
-    rw_body_def body;
-    if (rw_world_read_body(physics, id, &body, NULL) != RW_OK)
-        return false;
     uint32_t n = seen->dimension;
-    write_row(seen->positions, row, n, body.position);
-    write_row(seen->rotors, row, rw_rotor_length(n), body.rotor);
-    write_row(seen->velocities, row, n, body.velocity);
-    write_row(seen->spins, row, rw_plane_count(n), body.spin);
-    return true;
+    return rw_world_read_motion(physics, id, seen->positions.items + row * n,
+                                seen->rotors.items + row * rw_rotor_length(n),
+                                seen->velocities.items + row * n,
+                                seen->spins.items + row * rw_plane_count(n), NULL) == RW_OK;
 }
 
 static bool read_joint_row(const msg_Observation *seen, const rw_world *physics, uint32_t id,

@@ -66,7 +66,7 @@ class Observation:
     def __init__(self, message: proto.Observation, worlds: int) -> None:
         self.message = message
         self._worlds = worlds
-        self._columns = dict(packed.delimited_fields(message.SerializeToString()))
+        self._columns = dict(packed.delimited_fields(bytearray(message.SerializeToString())))
         n, bodies, joints = message.dimension, message.missing_bodies, message.missing_joints
         self.positions = self._column("positions", bodies, n)
         self.rotors = self._column("rotors", bodies, rotor_length(n))
@@ -78,7 +78,7 @@ class Observation:
 
     def _column(self, field: str, missing: Sequence[int], width: int) -> Floats:
         content = self._columns.get(self.message.DESCRIPTOR.fields_by_name[field].number, b"")
-        rows = np.frombuffer(content, "<f4").astype(np.float32).reshape(-1, width)
+        rows = np.frombuffer(content, "<f4").astype(np.float32, copy=False).reshape(-1, width)
         if missing:
             rows[list(missing)] = np.nan
         return rows.reshape(self._worlds, len(rows) // self._worlds, width)

@@ -46,6 +46,8 @@ def _arguments(schema: Any, fields: Fields, place: str) -> dict[str, Any]:
 
 def _value(field: Any, value: Any, place: str) -> Any:
     if isinstance(value, (np.ndarray, np.generic)):
+        if value.dtype.kind in "iu" and field.message_type is None:
+            return value.tolist()
         value = value.tolist()
     if not isinstance(value, (list, tuple)):
         return _item(field, value, place)

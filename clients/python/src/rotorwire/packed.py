@@ -34,7 +34,7 @@ def _read_varint(data: memoryview, at: int) -> tuple[int, int]:
     return number | data[at] << shift, at + 1
 
 
-def delimited_fields(message: bytes) -> Iterator[tuple[int, memoryview]]:
+def delimited_fields(message: bytearray) -> Iterator[tuple[int, memoryview]]:
     """The number and the content of each field of that kind, in a message that is well formed."""
     data, at = memoryview(message), 0
     while at < len(data):
