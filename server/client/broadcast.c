@@ -77,24 +77,29 @@ void broadcast_changes(client_list *clients, const msg_Changes *changes)
     if (!changes || clients->count == clients->peer_count ||
         protobuf_is_empty(&msg_Changes_schema, changes))
         return;
+    streams_note_changes(&clients->streams, changes);
     arena memory = {0};
     converter c = world_converter(clients->world, &memory, NULL);
-    lazy_message as_given = {0}, with_shapes = {0};
+    msg_Changes others = *changes;
+    bool has_others = changes_drop_teleports(&others);
+    lazy_message forms[4] = {0}; // with and without teleports, and shapes
     bool is_lacking = changes_lack_shapes(changes);
     notifier_begin_batch();
     EACH_CLIENT(each, clients)
     {
-        if (each->peer)
+        bool has_teleports = changes->teleports.count > 0 && each->subscription.teleports;
+        if (each->peer || !(has_teleports || has_others))
             continue;
         bool adds_shapes = is_lacking && !each->subscription.keeps_shapes;
-        lazy_message *shared = adds_shapes ? &with_shapes : &as_given;
+        lazy_message *shared = &forms[2 * has_teleports + adds_shapes];
         if (!shared->message.which_message)
-            shared->message = compose_changes(&c, clients->world->physics, *changes, adds_shapes);
+            shared->message = compose_changes(&c, clients->world->physics,
+                                              has_teleports ? *changes : others, adds_shapes);
         client_send_shared(each, shared);
     }
     notifier_end_batch();
-    message_release_each(as_given.encoded);
-    message_release_each(with_shapes.encoded);
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        message_release_each(forms[i].encoded);
     arena_free(&memory);
 }
 

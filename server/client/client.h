@@ -36,7 +36,7 @@ typedef struct peer_state {
 typedef struct subscription {
     uint32_t snapshot_rate; ///< a second
     event_filter events;
-    bool presence;
+    bool presence, teleports;
     bool keeps_shapes; ///< so that a changed body needs only one that is new
 } subscription;
 

@@ -181,6 +181,14 @@ void streams_restart(stream_groups *groups)
     }
 }
 
+void streams_note_changes(stream_groups *groups, const msg_Changes *changes)
+{
+    MAP_EACH (stream_group, group, &groups->by_settings) {
+        if (group->budget.bits_per_second)
+            budget_note_teleports(&group->encoder, changes);
+    }
+}
+
 /// An acknowledgement only ever opens its own sender's window, so a false one needs no check.
 static void take_ack(struct client *client)
 {

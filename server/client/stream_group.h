@@ -25,6 +25,9 @@ void streams_unsubscribe(stream_groups *groups, struct client *client);
 /// For when another world takes the place of the one that was shown.
 void streams_restart(stream_groups *groups);
 
+/// So that no budget holds back a body that they teleport.
+void streams_note_changes(stream_groups *groups, const msg_Changes *changes);
+
 /// Sends a frame to each group whose rate falls on the clock's last beat.
 void streams_send(stream_groups *groups, const world *shown, const ticker *clock);
 

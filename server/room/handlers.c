@@ -28,6 +28,7 @@ static bool handle_subscribe(struct room *room, request *req, command_context *c
     subscription wanted = {
         .snapshot_rate = given->has_rate ? given->rate : DEFAULT_SNAPSHOT_RATE,
         .presence = given->presence,
+        .teleports = given->teleports,
         .keeps_shapes = given->keeps_shapes,
     };
     if (given->has_events && !read_event_filter(&context->convert, &given->events, &wanted.events))

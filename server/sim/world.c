@@ -329,6 +329,7 @@ msg_Welcome world_welcome(const world *self, const char *name, converter *c)
         .paused = self->paused,
         .has_speed = self->speed != 1,
         .speed = self->speed,
+        .dimension = self->dimension,
         .has_scene = c != NULL,
     };
     if (c) {

@@ -19,6 +19,31 @@ bool budget_earn(budget *funds, uint32_t frames_per_second)
     return funds->credit > EMPTY_FRAME_BITS;
 }
 
+static int by_id(const void *id, const void *body)
+{
+    uint32_t wanted = *(const uint32_t *)id, found = ((const tracked_body *)body)->id;
+    return (wanted > found) - (wanted < found);
+}
+
+static void note_placed(compact_stream *stream, uint32_t id, size_t nodes)
+{
+    tracked_body *body = bsearch(&id, stream->bodies, stream->count, sizeof *body, by_id);
+    if (body && nodes >= body->nodes)
+        body->has_jumped = true;
+}
+
+void budget_note_teleports(compact_stream *stream, const msg_Changes *changes)
+{
+    if (stream->count == 0)
+        return;
+    for (size_t i = 0; i < changes->teleports.count; i++)
+        note_placed(stream, changes->teleports.items[i].body, 0);
+    for (size_t i = 0; i < changes->changed_soft.count; i++) {
+        const msg_ChangeSoftBody *change = &changes->changed_soft.items[i];
+        note_placed(stream, change->id, change->nodes.count);
+    }
+}
+
 static float pace_of(const grid *on, const tracked_body *body, const interest *wanted)
 {
     float farness = interest_distance(wanted, on->dimension, body->goal) / NEAR;
@@ -42,10 +67,11 @@ void budget_prioritize(const budget *funds, compact_stream *stream, const intere
     size_t count = 0;
     for (size_t i = 0; i < stream->count; i++) {
         tracked_body *body = &stream->bodies[i];
-        if (body->moves) {
+        if (body->moves && !body->has_jumped) {
             body->priority += pace_of(&stream->grid, body, wanted);
             waiting[count++] = body;
         }
+        body->has_jumped = false;
     }
     qsort(waiting, count, sizeof(tracked_body *), by_falling_priority);
     // The first goes even if it is too large, or it never would.

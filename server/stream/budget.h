@@ -19,6 +19,10 @@ typedef struct budget {
 /// Adds one period's worth. Returns whether there is enough for a frame.
 bool budget_earn(budget *funds, uint32_t frames_per_second);
 
+/// Lets teleported bodies into the next frame. A client has shown them jump, and their old poses
+/// would pull them back.
+void budget_note_teleports(compact_stream *stream, const msg_Changes *changes);
+
 /// For a stream that has been aimed: leaves only the most urgent moves that the credit covers.
 void budget_prioritize(const budget *funds, compact_stream *stream, const interest *wanted,
                        arena *memory);

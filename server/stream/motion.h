@@ -44,6 +44,7 @@ typedef struct tracked_body {
     // For the encoder alone.
     const pose *goal; ///< NULL if it is to be dropped
     bool moves;       ///< in the frame that is being made
+    bool has_jumped;  ///< since the last frame, so that no budget may hold it back
     float priority;   ///< what it has gathered while a budget held it back
     uint64_t changed; ///< the last frame that altered it
 } tracked_body;

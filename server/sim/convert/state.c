@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "proto/protobuf.h"
 #include "sim/convert/body.h"
 #include "sim/convert/geometry.h"
 #include "sim/convert/joint.h"
@@ -91,6 +92,14 @@ static void add_shapes(converter *c, const rw_world *physics, msg_Changes *chang
         if (body.which_shape || write_shape_of(c, physics, body.id, &body))
             *LIST_APPEND(changes->changed, c->memory) = body;
     }
+}
+
+bool changes_drop_teleports(msg_Changes *changes)
+{
+    changes->teleports.count = 0;
+    msg_Changes news = *changes;
+    news.has_sender = false;
+    return !protobuf_is_empty(&msg_Changes_schema, &news);
 }
 
 msg_ServerMessage compose_changes(converter *c, const rw_world *physics, msg_Changes changes,
