@@ -6,7 +6,7 @@ import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { serve } from "../support/daemon.mjs";
 import { seededRandom } from "../web/support.mjs";
-import { assertNear } from "./support.mjs";
+import { assertNear, DIMENSIONS } from "./support.mjs";
 
 async function join(t, scene) {
   const client = await connect((await serve(t, scene, "--paused")).url, { quiet: true });
@@ -126,4 +126,22 @@ test("a geometry too fine for a hull still gives a body of nearly its volume", a
   await client.spawn(shapeFromGeometry(new THREE.SphereGeometry(1, 64, 48), "hull"));
   const [{ mass }] = (await client.getState()).bodies;
   assertNear(mass / ((4 / 3) * Math.PI), 0.98, 0.02);
+});
+
+test("a flat typed array does for the points of a mesh and of a hull", async (t) => {
+  for (const dimension of DIMENSIONS) {
+    const client = await join(t, { dimension });
+    const axes = [...Array(dimension).keys()];
+    const corners = [...axes, -1].map((axis) => axes.map((each) => Number(each === axis)));
+    const points = Float32Array.from(corners.flat());
+    await client.spawn({
+      kind: "STATIC",
+      mesh: { points: points.subarray(0, -dimension), simplices: Uint16Array.from(axes) },
+    });
+    await client.spawn({ position: [9], hull: { points } });
+    const { distance } = await client.rayCast({ origin: [0], direction: axes.map(() => 1) });
+    assertNear(distance, 1 / Math.sqrt(dimension), 1e-5);
+    const factorial = axes.reduce((product, axis) => product * (axis + 1), 1);
+    assertNear((await client.getState()).bodies[1].mass, 1 / factorial, 1e-5);
+  }
 });

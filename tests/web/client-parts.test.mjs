@@ -48,6 +48,26 @@ test("a command is written as in a scene file, or with typed arrays", () => {
   });
 });
 
+test("a flat list of points is cut by the dimension of its world, or of its scene", () => {
+  const hull = { points: Float32Array.of(1, 2, 3, 4, 5, 6) };
+  const read = (plain, dimension) =>
+    toJson(proto.ClientMessageSchema, fromPlain(proto.ClientMessageSchema, plain, dimension));
+  const pointsOf = ({ hull }) => hull.points.map(({ v }) => v.join(""));
+  assert.deepEqual(pointsOf(read({ spawn: { hull } }, 2).spawn), ["12", "34", "56"]);
+  for (const [dimension, points] of [
+    [6, ["123456"]],
+    [undefined, ["123", "456"]],
+  ]) {
+    const scene = { dimension, bodies: [{ compound: { parts: [{ hull }] } }] };
+    const [body] = read({ reset: { scene } }, 2).reset.scene.bodies;
+    assert.deepEqual(pointsOf(body.compound.parts[0]), points);
+  }
+  assert.throws(() => read({ spawn: { hull } }, 4), {
+    code: "INVALID",
+    message: "spawn.hull.points: has 6 numbers, but each point in 4D takes 4",
+  });
+});
+
 test("a wrong key or type is refused by its place", () => {
   for (const [spawn, message] of [
     [{ ball: { radios: 1 } }, "spawn.ball.radios: unknown key (the keys are radius)"],

@@ -31,8 +31,7 @@ function randomLives(n, random) {
   return Array.from({ length: 12 }, (_, index) => {
     const flights = [];
     let end = 5 * index + wait();
-    for (; flights.length < (index % 3 === 2 ? 3 : 1); end += wait())
-      flights.push(randomFlight(n, end, random));
+    for (; flights.length < 3; end += wait()) flights.push(randomFlight(n, end, random));
     const flightAt = (tick) =>
       tick < end ? flights.findLast(({ start }) => start <= tick) : undefined;
     return { id: index + 1, isSoft: index % 3 === 2, flights, end, flightAt };
@@ -105,7 +104,7 @@ for (const n of DIMENSIONS) {
         assertShowsTheTruth(world, lives);
       }
     }
-    assert.equal(heard.length, lives.flatMap(({ flights }) => flights).length + lives.length);
+    assert.equal(heard.length, 4 * lives.length);
     assert.ok(
       heard.every((late) => late >= 0 && late < 0.8),
       `${heard}`,
@@ -126,6 +125,7 @@ function* play(world, ticks, xAt, commands = {}) {
 
 const oneBall = () => worldOf({ dimension: 2, bodies: [{ id: 1, ball }] });
 const shownX = ({ shown }) => shown.bodies.get(1).pose.position[0];
+const teleportTo = (x) => ({ teleports: [{ body: 1, position: [x] }] });
 
 test("a colour, a layer, a joint and a freeze wait for the picture, but not in `bodies`", () => {
   const world = oneBall();
@@ -157,6 +157,38 @@ test("a removed body is in view for as long as it is shown", () => {
   for (const _ of play(world, 60, (at) => (at < 31 ? at : undefined), { 31: { removed: [1] } })) {
     assert.equal(world.isInView(1), world.shownTick < 31);
   }
+});
+
+test("a teleport adds nothing to a body's velocity", () => {
+  const world = oneBall();
+  for (const { tick } of play(world, 40, (at) => (at < 31 ? at : at + 500), {
+    31: teleportTo(531),
+  })) {
+    if (tick >= 3) assertNear(world.motionOf(1).velocity, [60, 0]);
+  }
+});
+
+test("a body that a script places again and again glides, and jumps again after a rest", () => {
+  const world = oneBall();
+  const commands = { 100: teleportTo(0) };
+  for (let tick = 3; tick <= 60; tick += 3) commands[tick] = teleportTo(tick);
+  const xAt = (tick) => (tick < 100 ? Math.min(tick, 60) : 0);
+  for (const _ of play(world, 120, xAt, commands)) {
+    if (world.shownTick > 9) assertNear(shownX(world), xAt(world.shownTick));
+  }
+});
+
+test("in a world at rest, a teleport there and back is shown, and then nothing is new", () => {
+  const world = oneBall();
+  const places = new Set();
+  for (const { tick, hasMoved } of play(world, 90, () => 0, {
+    31: teleportTo(7),
+    33: teleportTo(0),
+  })) {
+    places.add(shownX(world));
+    if (tick > 60) assert.deepEqual([hasMoved, shownX(world)], [false, 0]);
+  }
+  assert.deepEqual([...places], [0, 7]);
 });
 
 test("nothing waits for a picture that will not come", () => {

@@ -178,8 +178,9 @@ export class Client extends WithEvents<ClientEvents> {
 
   private async perform(name: CommandName, argument: unknown, resendable: boolean): Promise<Reply> {
     const subscriptions = name === "subscribe" ? 1 : 0;
+    const { quiet } = this.options;
     // A quiet client was never sent the shapes that it would have to keep.
-    const defaults = { compact: true, keepsShapes: !this.options.quiet };
+    const defaults = { compact: true, keepsShapes: !quiet, teleports: !quiet };
     const fields = subscriptions ? { ...defaults, ...(argument as object) } : (argument ?? {});
     this.subscriptionsUnderWay += subscriptions;
     let reply: Reply;
@@ -199,7 +200,7 @@ export class Client extends WithEvents<ClientEvents> {
         withCause("there is no connection to the server", this.closeReason),
       );
     }
-    const message = fromPlain(ClientMessageSchema, command);
+    const message = fromPlain(ClientMessageSchema, command, this.current?.dimension);
     const encode = (sequence: Sequence) =>
       toBinary(ClientMessageSchema, Object.assign(message, sequence));
     const reply = this.pending.add(encode, resendable);

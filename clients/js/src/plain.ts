@@ -32,10 +32,18 @@ export type Plain<T> = T extends Uint8Array | string | boolean | undefined
     : T extends number
       ? PlainNumber<T>
       : T extends (infer Item)[]
-        ? ArrayLike<Plain<Item>>
+        ? ArrayLike<Plain<Item>> | (Item extends Vector ? ArrayLike<number> : never)
         : T extends Vector
           ? ArrayLike<number> | PlainMessage<T>
           : T | PlainMessage<T>;
+
+/** Where a value is in a message, and the dimension of the world or the scene that it is for. */
+interface Place {
+  path: string;
+  dimension?: number;
+}
+
+const DEFAULT_DIMENSION = 3;
 
 function refuse(path: string, problem: string): never {
   throw new RotorwireError("INVALID", `${path}: ${problem}`);
@@ -70,8 +78,8 @@ function wanted(type: ScalarType, value: unknown): string | undefined {
   }
 }
 
-function readItem(field: DescField, value: unknown, path: string): unknown {
-  if (field.message) return fromPlain(field.message, value, path);
+function readItem(field: DescField, value: unknown, { path, dimension }: Place): unknown {
+  if (field.message) return fromPlain(field.message, value, dimension, path);
   if (field.enum) {
     const { values } = field.enum;
     const known = values.find((each) => [each.number, each.name].includes(asEnumKey(value)));
@@ -89,24 +97,47 @@ function asEnumKey(value: unknown): string | number {
   return typeof value === "number" ? value : String(value).toUpperCase();
 }
 
-function readField(field: DescField, value: unknown, path: string): unknown {
-  if (field.fieldKind !== "list") return readItem(field, value, path);
+/** Cuts a flat list of coordinates into points. */
+function pointsOf(flat: ArrayLike<unknown>, { path, dimension }: Place): unknown[][] {
+  if (!dimension) refuse(path, "must be a list of points, since the dimension is not known");
+  if (flat.length % dimension !== 0)
+    refuse(path, `has ${flat.length} numbers, but each point in ${dimension}D takes ${dimension}`);
+  return Array.from({ length: flat.length / dimension }, (_, point) =>
+    Array.from({ length: dimension }, (_, axis) => flat[point * dimension + axis]),
+  );
+}
+
+function readField(field: DescField, value: unknown, place: Place): unknown {
+  if (field.fieldKind !== "list") return readItem(field, value, place);
+  const { path, dimension } = place;
   if ((value as { isQuaternion?: boolean }).isQuaternion)
     refuse(path, "must be an array; rotorFromQuaternion gives a quaternion's rotor");
   if (!isList(value)) refuse(path, "must be an array");
-  return Array.from(value, (item, index) => readItem(field, item, `${path}[${index}]`));
+  const isFlat = field.message?.name === "Vector" && typeof value[0] === "number";
+  return Array.from(isFlat ? pointsOf(value, place) : value, (item, index) =>
+    readItem(field, item, { path: `${path}[${index}]`, dimension }),
+  );
 }
 
-/** Throws a RotorwireError that names the place of a wrong key or type. */
+/**
+ * Throws a RotorwireError that names the place of a wrong key or type. A flat list of points has
+ * the world's dimension, or that of the scene that it is in.
+ */
 export function fromPlain<Schema extends DescMessage>(
   schema: Schema,
   plain: unknown,
+  worldDimension?: number,
   path = "",
 ): MessageShape<Schema> {
   if (isMessage(plain, schema)) return plain;
-  if (schema.name === "Vector" && isList(plain)) return fromPlain(schema, { v: plain }, path);
+  if (schema.name === "Vector" && isList(plain))
+    return fromPlain(schema, { v: plain }, worldDimension, path);
   if (typeof plain !== "object" || !plain || isList(plain)) refuse(path, "must be an object");
 
+  const dimension =
+    schema.name === "Scene"
+      ? Number((plain as { dimension?: number }).dimension) || DEFAULT_DIMENSION
+      : worldDimension;
   const message: Message & Record<string, unknown> = create(schema as DescMessage);
   for (const [key, value] of Object.entries(plain)) {
     if (value === undefined || value === null) continue;
@@ -118,7 +149,7 @@ export function fromPlain<Schema extends DescMessage>(
         `unknown key (the keys are ${schema.fields.map((f) => f.jsonName).join(", ")})`,
       );
     }
-    const read = readField(field, value, place);
+    const read = readField(field, value, { path: place, dimension });
     if (!field.oneof) {
       message[field.localName] = read;
       continue;

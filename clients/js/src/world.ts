@@ -133,6 +133,7 @@ export class World {
     paused,
     tick,
     speed = 1,
+    dimension,
     geometries,
     role,
     identity,
@@ -149,7 +150,7 @@ export class World {
     this.forbidden = new Set(forbidden);
     this.name = world;
     this.scene = scene;
-    this.dimension = scene.dimension || 3;
+    this.dimension = dimension || scene.dimension || 3;
     this.tickRate = scene.tickRate || 60;
     this.paused = paused;
     this.speed = speed;
@@ -233,6 +234,10 @@ export class World {
     this.layers.update(changes.addedLayers, changes.layerRules);
     this.materials.update(changes.materials, changes.materialPairs);
     this.putBodies([...changes.added, ...changes.changed], changes.geometries);
+    for (const { body, position, rotor } of changes.teleports) {
+      if (poseIfMoving(this.bodies.get(body)) && this.teleports.note(body, this.tick))
+        this.cut(body, this.columnsOf(body, position, rotor));
+    }
     for (const body of changes.addedSoft) this.putSoftBody(body);
     for (const change of changes.changedSoft) this.changeSoftBody(change);
     for (const { body, nodes } of changes.tears)
