@@ -1,6 +1,6 @@
 // Usage: node scripts/screenshots.mjs [FOLDER [SCENE ...]]
-// Takes the pictures in docs/ again. With a folder, puts one of every scene there instead, or of
-// those named.
+// Takes the pictures in docs/ again. With a folder, puts two of every scene there instead, or of
+// those named: at a desktop's size and at a phone's.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,6 +10,7 @@ import { startDaemon } from "../tests/support/daemon.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const SMALL = { width: 900, height: 500 };
+const PHONE = { width: 390, height: 720 };
 const FOR_DOCS = [
   { file: "demo", scene: "demo", ticks: 40, size: { width: 1280, height: 720 } },
   { file: "guide-flatland", scene: "flatland", ticks: 60 },
@@ -22,8 +23,12 @@ const scenes =
   named.length > 0
     ? named
     : readdirSync(join(ROOT, "scenes")).map((file) => basename(file, ".json"));
+const TICKS = Number(process.env.TICKS ?? 150);
 const shots = folder
-  ? scenes.map((scene) => ({ file: scene, scene, ticks: Number(process.env.TICKS ?? 150) }))
+  ? scenes.flatMap((scene) => [
+      { file: scene, scene, ticks: TICKS },
+      { file: `${scene}-phone`, scene, ticks: TICKS, size: PHONE },
+    ])
   : FOR_DOCS;
 
 const [daemon, browser] = await Promise.all([startDaemon({}, "--paused"), launchChromium()]);

@@ -46,6 +46,41 @@ test("every scene has a name and a sentence for the gallery, and loses no body i
   }
 });
 
+test("every scene keeps its furniture from the players, and names no key that a phone lacks", () => {
+  for (const file of readdirSync(inRepository("scenes"))) {
+    const { bodies = [], description } = JSON.parse(
+      readFileSync(inRepository(`scenes/${file}`), "utf8"),
+    );
+    const isLoose = ({ kind, owner }) => kind === "STATIC" && !owner;
+    assert.ok(!bodies.some(isLoose), `${file}: give each static body "owner": "the scene"`);
+    assert.doesNotMatch(description, /Shift|[Pp]ress [A-Z]\b/, file);
+  }
+});
+
+test("the Galton board fills to a bell curve", () => {
+  const [BINS, WIDTH] = [9, 0.7];
+  const discs = bodiesAfter("galton-board", 1500).filter(({ mass }) => mass);
+  const counts = Array(BINS).fill(0);
+  for (const { position } of discs) counts[Math.floor(position[0] / WIDTH + BINS / 2)]++;
+  // Eight choices of left or right.
+  const binomial = [1, 8, 28, 56, 70, 56, 28, 8, 1].map((ways) => (ways / 256) * discs.length);
+  assert.ok(
+    discs.every(({ position }) => position[1] < 3.2),
+    "all have come down",
+  );
+  assertNear(counts, binomial, 8);
+});
+
+test("ice wins the race, ahead of the ball and then wood, and rubber stays", () => {
+  const racers = bodiesAfter("race", 120).filter(({ mass }) => mass);
+  racers.sort((a, b) => b.position[0] - a.position[0]);
+  assert.deepEqual(
+    racers.map(({ name }) => name),
+    ["ice", "ball", "wood", "rubber"],
+  );
+  assert.ok(racers[0].position[0] > racers[1].position[0] + 1 && racers[3].asleep);
+});
+
 test("the stack stands", () => {
   assertHeights(bodiesAfter("stack", 600), { "top box": 9.5 });
 });
