@@ -11,6 +11,12 @@ function isTextField(target: Element): boolean {
   return target.matches("input:not([type=range], [type=checkbox])");
 }
 
+/** A dialog, or a menu while it is open, has all the keys. */
+function isModal(focused: Element): boolean {
+  const isOpenMenu = CSS.supports("selector(:open)") && focused.matches("select:open");
+  return isOpenMenu || focused.closest("dialog, #gate") !== null;
+}
+
 /** A control that was chosen by pointer is done with. One that was reached by Tab keeps the focus. */
 export function releaseFocus(): void {
   if (isPointing) element("view", HTMLCanvasElement).focus();
@@ -28,10 +34,6 @@ export function trackFocus(): void {
   };
   addEventListener("pointerdown", notePointer, { capture: true });
   addEventListener("keydown", noteKey, { capture: true });
-}
-
-function isModal(focused: Element): boolean {
-  return focused.closest("dialog, #gate") !== null;
 }
 
 /** Whether the control that has the focus wants this key for itself. */
