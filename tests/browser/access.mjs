@@ -1,8 +1,9 @@
 // Invitations, roles and owners, in a daemon of their own that lets nobody in without a token.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import jsQR from "jsqr";
-import { createToken, rotorwire, scratchFile, startDaemon } from "../support/daemon.mjs";
+import { createToken, rotorwire, scratchFile, serve, startDaemon } from "../support/daemon.mjs";
 import {
   alerted,
   assertAccessible,
@@ -194,6 +195,19 @@ describe("access", () => {
     await press(page, "Close");
   });
 
+  test("an admin on loopback invites to the address of the printed links", async (t) => {
+    const shared = await serve(t, pair(2), "--paused", "--share", "--listen", "0.0.0.0:0");
+    const printed = (role) =>
+      eventually(() => new RegExp(`^${role}: (.*)\n`, "m").exec(shared.stdout)?.[1], Boolean);
+    await page.goto(await printed("admin"));
+    await hasRole(page, "admin");
+    await panel(page, "Worlds");
+    await press(page, "Invite");
+    await page.getByText("Whoever opens this joins as a player.").waitFor();
+    const link = await page.getByLabel("Invitation link", { exact: true }).inputValue();
+    assert.equal(new URL(link).origin, new URL(await printed("player")).origin);
+  });
+
   test("an invitation is named by its token's role, though the tab has asked for less", async () => {
     const field = page.getByLabel("Invitation link", { exact: true });
     const invite = async (query, role) => {
@@ -220,6 +234,18 @@ describe("access", () => {
     await page
       .getByText("address is wrong: the role must be viewer, driver, player or admin.")
       .waitFor();
+  });
+
+  test("a player cannot delete the demo's table", async () => {
+    const sceneText = readFileSync(new URL("../../scenes/demo.json", import.meta.url), "utf8");
+    await admin.command({ createWorld: { name: "demo", sceneText, paused: true } });
+    const fromAbove = "eye=0,9,-1.2&at=0,0,-1.3";
+    await page.goto(`${daemon.url}/?world=demo#${fromAbove}&token=${tokens.player}`);
+    await seeHue(page, 9);
+    await page.locator("#view").click();
+    await page.getByText("Owned by the scene.").waitFor();
+    await page.keyboard.press("Delete");
+    await alerted(page, "Could not delete the body: it is somebody else's.");
   });
 
   test("a token for one world leads there, and once revoked is not tried again", async () => {

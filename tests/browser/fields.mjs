@@ -1,14 +1,16 @@
-// A field commits only what the user meant.
+// A field or a menu commits only what the user meant.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   alerted,
   click,
+  clickOn,
   eventually,
   GREEN,
   pair,
   panel,
   rig,
+  seeHue,
   seeValue,
   waitForStatus,
 } from "./support.mjs";
@@ -40,6 +42,19 @@ test("a material takes a whole number or none, and its arrows make small steps",
   await seeValue(field, "0.7");
   await page.keyboard.press(" ");
   await waitForStatus(page, "Live");
+});
+
+test("a letter that follows a choice by pointer is a shortcut, and no second choice", async () => {
+  const { page } = await rig.load({ ...pair(3), layers: ["ghost", "platform"] });
+  await click(page, GREEN);
+  const menu = page.getByLabel("Layer", { exact: true });
+  await clickOn(menu);
+  await menu.selectOption("ghost");
+  await rig.body("box", ({ layer }) => layer === "ghost");
+  await page.keyboard.press("p");
+  await seeHue(page, GREEN, ({ area }) => area < 5000);
+  await page.keyboard.press("ArrowUp");
+  assert.equal((await rig.body("box", ({ velocity }) => velocity[1] > 1)).layer, "ghost");
 });
 
 test("a box that has the focus stays up to date, and Escape takes back what was typed", async () => {

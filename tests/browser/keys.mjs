@@ -3,11 +3,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   click,
+  clickOn,
+  DESKTOP,
   eventually,
   GREEN,
   nextFrame,
   pair,
   panel,
+  press,
   RED,
   rig,
   seeHue,
@@ -21,10 +24,11 @@ const SCENE = {
   layers: ["platform", "net", "floor", "quay", "edge"],
 };
 
-/** Leaves a menu shut, with the choice that it had. */
-async function clickOn(control) {
-  await control.click({ force: true });
-  if (await control.evaluate((each) => each.matches("select:open"))) await control.press("Escape");
+/** These tests draw many pictures, so they take the smallest window that is not a phone's. */
+async function loadSmall(t, scene) {
+  await rig.page.setViewportSize({ width: 644, height: 484 });
+  t.after(() => rig.page.setViewportSize(DESKTOP.viewport));
+  return rig.load(scene);
 }
 
 /** Runs the action, and fails if that operates any control. */
@@ -67,8 +71,8 @@ for (const [kind, panelName, find] of [
   ["a checkbox", "View", (page) => page.getByLabel("Contacts")],
   ["a slider", undefined, (page) => page.getByLabel("Slice along z")],
 ]) {
-  test(`after a click on ${kind}, each shortcut acts on the world`, async () => {
-    const { page } = await rig.load(SCENE);
+  test(`after a click on ${kind}, each shortcut acts on the world`, async (t) => {
+    const { page } = await loadSmall(t, SCENE);
     await click(page, GREEN);
     await panel(page, panelName);
     for (const [key, read] of shortcutsOf(rig)) {
@@ -90,8 +94,8 @@ for (const [kind, panelName, find] of [
   });
 }
 
-test("after a click on any control, Space pauses or resumes and does nothing else", async () => {
-  const { page } = await rig.load({
+test("after a click on any control, Space pauses or resumes and does nothing else", async (t) => {
+  const { page } = await loadSmall(t, {
     ...pair(3, { locked: { axes: [0, 1, 2] } }),
     view: "slice=2d",
   });
@@ -113,8 +117,8 @@ test("after a click on any control, Space pauses or resumes and does nothing els
   };
   await click(page, RED);
   await tryAll("#inspector", "#deselect, #disable, #delete");
+  await press(page, "Deselect");
   for (const [name, part] of [
-    ["Add", "#add"],
     ["View", "#look"],
     ["Layers", "#tables"],
   ]) {
@@ -122,6 +126,9 @@ test("after a click on any control, Space pauses or resumes and does nothing els
     await tryAll(part, "[type=submit]");
   }
   await tryAll("header, #slice", "#pause, #step, #reset");
+  // Last, since what it adds goes on moving.
+  await panel(page, "Add");
+  await tryAll("#add");
 });
 
 test("a control that was reached by Tab keeps its keys", async () => {

@@ -1,4 +1,4 @@
-// Layers, materials, and the ways of understanding a world.
+// Layers, materials, the palette, and the ways of understanding a world.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
@@ -121,6 +121,27 @@ test("the inspector shows the rotor and the spin plane by plane, and sets a spin
     "box",
     ({ spin }) => spin.map((rate) => rate.toFixed(2)).join() === "0.00,-3.00,0.00,0.00,1.50,0.00",
   );
+});
+
+test("every shape of the palette can be added, is drawn, and can be deleted", async () => {
+  for (const dimension of [3, 4]) {
+    const { page, script } = await rig.load({ dimension });
+    await panel(page, "Add");
+    await page.getByRole("button", { name: "Plank" }).waitFor();
+    const shapes = await page.locator("#palette button").all();
+    for (const shape of shapes) {
+      await shape.click();
+      // The first colour of the palette, in all the shades of its cells.
+      await seeHue(page, 12, undefined, { spread: 50 });
+      await script.command({ remove: { body: (await script.state()).bodies[0].id } });
+      await seeHue(page, 12, isGone, { spread: 50 });
+    }
+  }
+  const { page } = await rig.load(pair(3));
+  await click(page, RED);
+  await press(page, "Delete");
+  await rig.body("ball", (ball) => !ball);
+  await page.locator("#inspector").waitFor({ state: "hidden" });
 });
 
 test("the statistics have the energy, its plot, the tick time and the bandwidth", async () => {

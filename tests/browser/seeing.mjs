@@ -222,7 +222,7 @@ test("a world that grows large is decoded by a worker, and moves", async () => {
   await script.command({ batch: { commands } });
   await eventually(
     () => page.workers().map((worker) => worker.url()),
-    (urls) => urls.join() === `${rig.daemon.url}/decoder.js`,
+    (urls) => urls.join() === new URL("decoder.js", page.url()).href,
   );
   await script.command({ step: { ticks: 60 } });
   await seeHue(page, RED, ({ y }) => near(ball.y - y, ball.width / 2));

@@ -193,6 +193,17 @@ export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).click();
 }
 
+/** Leaves a menu shut, with the choice that it had. */
+export async function clickOn(control) {
+  await control.click({ force: true });
+  // A driver's Escape does not reach Firefox's popup.
+  await control.evaluate((each) => {
+    if (!each.matches("select:open")) return;
+    each.blur();
+    each.focus();
+  });
+}
+
 /** Opens the panel of this name, or with no name shuts the one that is open. */
 export async function panel(page, name) {
   const buttons = page.getByRole("navigation").getByRole("button", { name, expanded: !name });
