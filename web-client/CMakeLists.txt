@@ -32,8 +32,12 @@ add_custom_command(
   DEPENDS list-scenes.mjs ${scenes}
   VERBATIM)
 
+# With these, which scripts/build-wasm makes, the viewer can predict.
+file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/build/client/rotorwire-?d.wasm)
+
 set(web_files ${web}/viewer.js ${web}/decoder.js ${web}/viewer.css ${web}/gallery.json)
-foreach(source ${CMAKE_CURRENT_SOURCE_DIR}/index.html ${CMAKE_CURRENT_SOURCE_DIR}/favicon.svg ${scenes})
+foreach(source ${CMAKE_CURRENT_SOURCE_DIR}/index.html ${CMAKE_CURRENT_SOURCE_DIR}/favicon.svg ${scenes}
+               ${modules})
   cmake_path(GET source FILENAME name)
   if(source IN_LIST scenes)
     set(name scenes/${name})

@@ -10,7 +10,7 @@ export const TEAMS = [
 const GROUND_AXES = [
   { axis: 0, name: "x", half: LENGTH, keys: ["ArrowRight", "ArrowLeft"] },
   { axis: 2, name: "z", half: 7, mouth: 3, keys: ["ArrowDown", "ArrowUp"] },
-  { axis: 3, name: "w", half: 3, mouth: 2, keys: ["PageUp", "PageDown"] },
+  { axis: 3, name: "w", half: 3, mouth: 2, keys: ["KeyE", "KeyQ"] },
 ];
 
 const along = (axis, amount) => [...Array(axis).fill(0), amount];
@@ -56,6 +56,7 @@ export function pitch(dimension, players) {
   return {
     name: `Football in ${dimension}D`,
     dimension,
+    view: "eye=0,24,18&at=0,0,0",
     materials: [{ name: "bouncy", friction: 0.1, restitution: 0.7 }],
     bodies: [
       { kind: "STATIC", halfSpace: {}, color: "#4c9a5f" },

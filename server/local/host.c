@@ -104,11 +104,16 @@ static void announce_tick(const local_host *host, const local_world *ticked)
     arena_free(&memory);
 }
 
-void host_tick(const local_host *host, local_world *target)
+void host_step(const local_host *host, local_world *target)
 {
     world_step(&target->sim.world);
     if (target->client_count > 0)
         announce_tick(host, target);
+}
+
+void host_tick(const local_host *host, local_world *target)
+{
+    host_step(host, target);
     host_apply_due(host, target);
 }
 

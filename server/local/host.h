@@ -37,6 +37,7 @@ struct local_host {
     uint32_t threads;
     struct rw_workers *workers; ///< NULL until a lockstep needs them
     buffer poses;
+    failure_text fault; ///< the last of a follower's
 };
 
 extern const world_limits local_limits;
@@ -77,7 +78,10 @@ void host_refuse_schedule(const local_host *host, const local_world *source, sch
 /// Applies the schedules that have fallen due.
 void host_apply_due(const local_host *host, local_world *target);
 
-/// Runs a tick, and then what that has made due.
+/// Runs a tick, and tells the clients of it.
+void host_step(const local_host *host, local_world *target);
+
+/// The same, and then applies what that has made due.
 void host_tick(const local_host *host, local_world *target);
 
 #endif

@@ -53,4 +53,19 @@ bool local_rewind(local_host *host, uint32_t client, uint32_t mark);
 /// Takes one that is gone too.
 void local_free_mark(local_host *host, uint32_t client, uint32_t mark);
 
+// A follower computes a daemon's world from its records. What returns a text returns NULL, or else
+// the reason for a failure, which lasts until the next call.
+
+uint32_t local_simulation_version(local_host *host);
+
+/// Makes the client's world, which must not exist yet, from a checkpoint as followers are sent it.
+const char *local_follow(local_host *host, uint32_t client, const void *checkpoint, size_t size);
+
+/// Runs a tick, and leaves the schedules to the records.
+void local_step(local_host *host, uint32_t client);
+
+/// Applies a Record. A guess is a command that the daemon has yet to accept.
+const char *local_replay(local_host *host, uint32_t client, bool is_guess, const void *bytes,
+                         size_t size);
+
 #endif

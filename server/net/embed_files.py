@@ -16,6 +16,7 @@ CONTENT_TYPES = {
     ".json": "application/json",
     ".png": "image/png",
     ".svg": "image/svg+xml",
+    ".wasm": "application/wasm",
 }
 ESCAPES = [f"\\{byte:03o}" for byte in range(256)]
 

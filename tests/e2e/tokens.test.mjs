@@ -49,6 +49,12 @@ test("with --share, a token comes with the address of the players' link", async 
   assert.equal(address, /^player: (.*)\/#/m.exec(daemon.stdout)[1]);
 });
 
+test("--share prints a driver's link for a scene that has seats", async (t) => {
+  const daemon = await serve(t, { seats: [{ name: "red" }] }, "--share");
+  const [, token] = await eventually(() => /^driver: .*token=(.*)\n/m.exec(daemon.stdout));
+  await (await daemon.connect({ token })).command({ sit: "red" });
+});
+
 test("beside stored tokens it is stored, as its digest alone, and can be revoked", async (t) => {
   const data = folderWith("tokens-v1.db");
   const token = createToken(data, "admin");

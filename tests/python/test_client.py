@@ -24,6 +24,23 @@ def test_state_comes_as_arrays_that_follow_the_mechanics(world, n):
     np.testing.assert_allclose(state.positions[1], 1 + np.arange(n) / 2, atol=1e-4)
 
 
+def test_seats_data_and_tokens(world):
+    world.set_gravity([0])
+    ball = world.spawn(data="car", **BALL)
+    world.add_seat("red", [{"body": ball, "force": [120]}], reserved=True)
+    world.add_seat("blue")
+    world.remove_seat("blue")
+    world.sit("red")
+    world.input(np.array([0.5]), tick=10)
+    world.set_data("1:0")
+    world.set_data("Ann", seat="red")
+    state, scene = world.step(20), world.scene()
+    assert state.velocities[state.row(ball)][0] == pytest.approx(5)
+    assert [scene.data, *(each.data for each in [scene.bodies[1], *scene.seats])] == [
+        "1:0", "car", "Ann"]
+    assert world.create_token("viewer", seconds=60).token.startswith("rw_")
+
+
 def test_each_method_reaches_its_command(world):
     world.add_layer("ghost")
     world.set_layer_rule("ghost", "default", False)

@@ -2,6 +2,7 @@ import { keepViewInAddress } from "./address-bar.ts";
 import { InspectPoller } from "./inspect-poller.ts";
 import { addOverlays } from "./overlays.ts";
 import { probeGraphics, type Quality } from "./render/graphics.ts";
+import { SeatPanel } from "./seats/seat-panel.ts";
 import { Session } from "./session.ts";
 import { PointerInput } from "./touch/pointer.ts";
 import { addAccess } from "./ui/access.ts";
@@ -34,6 +35,7 @@ function start(quality: Quality): void {
   addInviteDialog(viewer);
   addNotices(viewer, undo);
   addSliceStrip(viewer);
+  new SeatPanel(viewer);
   addKeyboard(viewer, input, panels, undo);
   addWorldsPanel(viewer, panels);
   addPalette(viewer, panels);

@@ -4,11 +4,15 @@ import type { Drag } from "./gesture.ts";
 type Act = (client: Client) => Promise<unknown>;
 
 const PERIOD_MS = 1000 / 60;
+/** A predicted world shows commands at once, so after the first they need not wait for answers. */
+const MAX_PREDICTED_AHEAD = 30;
 
 /** Sends a gesture's commands over and over, each once the last is answered, so that none queue up. */
 export class CommandLoop {
   private readonly timer = setInterval(() => this.tick(), PERIOD_MS);
   private pending?: Promise<unknown>;
+  private unanswered = 0;
+  private isAnswered = false;
   private hasFailed = false;
 
   constructor(
@@ -27,10 +31,14 @@ export class CommandLoop {
   }
 
   private tick(): void {
-    if (this.hasFailed) return;
-    this.pending ??= this.send(this.step).then(() => {
-      this.pending = undefined;
+    const runsAhead = this.isAnswered && this.drag.view.world.predictor;
+    if (this.hasFailed || this.unanswered >= (runsAhead ? MAX_PREDICTED_AHEAD : 1)) return;
+    this.unanswered++;
+    const answered = this.send(this.step).then(() => {
+      this.unanswered--;
+      this.isAnswered = true;
     });
+    if (!runsAhead) this.pending = answered;
   }
 
   /** After a reset the same ids mean other things, and a body that is gone needs nothing more. */

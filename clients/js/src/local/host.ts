@@ -66,6 +66,14 @@ export class Host {
     this.withBytes(bytes, (at) => this.call("send", client, Number(isJson), at, bytes.length));
   }
 
+  /** Calls a function that ends with bytes and their size, and gives the text that it returns. */
+  callWithBytes(name: string, bytes: Uint8Array, ...numbers: number[]): string | undefined {
+    const text = this.withBytes(bytes, (at) => this.call(name, ...numbers, at, bytes.length)) >>> 0;
+    if (text === 0) return undefined;
+    const rest = new Uint8Array(this.memory, text);
+    return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+  }
+
   private withBytes(bytes: Uint8Array, use: (at: number) => number): number {
     const at = this.exports.malloc(bytes.length + 1) >>> 0;
     if (at === 0) throw new RotorwireError("LIMIT", "the engine has no memory for this message");

@@ -55,6 +55,10 @@ export class Link {
     return this.host.call(name, this.client, ...numbers);
   }
 
+  callWithBytes(name: string, bytes: Uint8Array, ...numbers: number[]): string | undefined {
+    return this.host.callWithBytes(name, bytes, this.client, ...numbers);
+  }
+
   /** The world's tick and pace, as a newcomer would be told them. */
   welcome(): Welcome {
     this.host.call("disconnect", this.host.connect(WORLD_NAME, false, true));
