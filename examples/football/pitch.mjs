@@ -45,7 +45,7 @@ export function pitch(dimension, players) {
     box: { halfExtents: [0.3, 0.7, ...axes.slice(1).map(({ mouth }) => mouth)] },
     color,
   }));
-  const rolling = { locked: { axes: [1] }, material: "bouncy" };
+  const rolling = { locked: { axes: [1] }, material: "smooth" };
   const ball = { name: "ball", position: [0, 0.7], ball: { radius: 0.7 }, color: "#ffffff" };
   const cars = Array.from({ length: players }, (_, i) => ({
     name: `${TEAMS[i % 2].name} ${1 + (i >> 1)}`,
@@ -57,7 +57,7 @@ export function pitch(dimension, players) {
     name: `Football in ${dimension}D`,
     dimension,
     view: "eye=0,24,18&at=0,0,0",
-    materials: [{ name: "bouncy", friction: 0.1, restitution: 0.7 }],
+    materials: [{ name: "smooth", friction: 0.1 }],
     bodies: [
       { kind: "STATIC", halfSpace: {}, color: "#4c9a5f" },
       ...walls,

@@ -1,5 +1,4 @@
 // The rules. The referee is an ordinary client with the role admin.
-import { isDynamic } from "rotorwire";
 import { TEAMS } from "./pitch.mjs";
 
 const GOALS_TO_WIN = 5;
@@ -8,7 +7,8 @@ const GOALS_TO_WIN = 5;
 export async function referee(client, announce = () => {}) {
   const { world } = client;
   const ball = world.find("ball").id;
-  const kickOff = [...world.bodies.values()].filter(isDynamic).map(({ id, definition }) => ({
+  const pieces = ["ball", ...world.seats.keys()].map((name) => world.find(name));
+  const kickOff = pieces.map(({ id, definition }) => ({
     changeBody: { id, position: definition.position, velocity: [0], spin: [0] },
   }));
   let score = [0, 0];

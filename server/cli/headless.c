@@ -229,6 +229,8 @@ bool check_scene(const options *given)
     uint32_t joints = rw_world_list_joints(checked.physics, 0, 0, NULL);
     if (joints > 0)
         print_count(joints, "joint", "joints");
+    if (checked.seats.count > 0)
+        print_count((uint32_t)checked.seats.count, "seat", "seats");
     print_count(rw_world_layer_count(checked.physics), "layer", "layers");
     print_count(rw_world_material_count(checked.physics), "material", "materials");
     print_count(settings->tick_rate, "tick a second\n", "ticks a second\n");
