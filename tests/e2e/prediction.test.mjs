@@ -83,7 +83,8 @@ test("its own input and grab show while the daemon has told it nothing", async (
   const daemon = await serve(t, game());
   const cable = await Cable.lay(t, daemon.port);
   const { client, until, shown } = await play(t, `${cable.url}?role=player`);
-  await until(() => client.world.shownTick > client.world.tick);
+  const lead = () => client.world.shownTick - client.world.tick;
+  await until(() => lead() > 0 && lead() < 15);
   cable.mute();
   client.drive([1]);
   client.addJoint({ kind: "DRAG", bodyName: "blue", target: [0, 9, 5] }).catch(() => {});
