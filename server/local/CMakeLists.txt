@@ -10,6 +10,10 @@ if(ROTORWIRE_WASM)
   return()
 endif()
 
+if(ROTORWIRE_SANITIZE)
+  return()
+endif()
+
 add_library(rotorwire-local MODULE)
 target_link_libraries(rotorwire-local PRIVATE local)
 target_link_options(rotorwire-local PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -14,7 +14,7 @@ import {
   sceneOf,
   step,
   tumble,
-} from "./support.mjs";
+, IN_4D } from "./support.mjs";
 
 async function join(t, scene, options = { json: true }) {
   return (await serve(t, scene, "--paused")).connect(options);
@@ -31,7 +31,7 @@ test("stepping over the socket gives the hash of rotorwire run, in every dimensi
   }
 });
 
-test("an impulse changes momentum and angular momentum by its amount", async (t) => {
+test("an impulse changes momentum and angular momentum by its amount", IN_4D, async (t) => {
   const client = await join(t, floating(1, 4));
   await client.command({ impulse: { body: 1, linear: [0, 0, 0, 2], point: [0.5] } });
   await client.command({ impulse: { body: 1, angular: [0.25] } });

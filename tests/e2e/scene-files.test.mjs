@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { rotorwire, scenePath, scratchFile } from "../support/daemon.mjs";
-import { assertNear, ball, box, floating, ground, run, tumble } from "./support.mjs";
+import { assertNear, ball, box, floating, ground, IN_4D, run, tumble } from "./support.mjs";
 
-test("a scene file of the first version still means the same", () => {
+test("a scene file of the first version still means the same", IN_4D, () => {
   const state = run(fileURLToPath(new URL("fixtures/scene-v1.json", import.meta.url)), 0);
   const [floor, crate, orb] = state.bodies;
   assert.equal(state.dimension, 4);

@@ -138,4 +138,5 @@ export async function crash(daemon) {
 
 /** Of the program under test: the sanitized build may stop at a lower one. */
 export const HIGHEST_DIMENSION = Number(process.env.ROTORWIRE_HIGHEST_DIMENSION ?? 6);
+export const IN_4D = { skip: HIGHEST_DIMENSION < 4 && "this build has no 4D" };
 export const DIMENSIONS = Array.from({ length: HIGHEST_DIMENSION - 1 }, (_, i) => i + 2);

@@ -133,7 +133,7 @@ TEST(it_crosses_a_height_field_at_full_speed)
     static float heights[6 * 3 * 3];
     for (int k = 0; k < 6 * 3 * 3; k++)
         heights[k] = k % 6 < 3 ? 0 : 0.5f;
-    for (uint32_t n = 2; n <= 4; n++) {
+    for (uint32_t n = 2; n <= built_up_to(4); n++) {
         rw_body_def field = slab_at(1, 1, 1);
         field.shape =
             (rw_shape_def){RW_HEIGHT_FIELD, .height_field = {heights, {6, 3, 3}, {2, 2, 2}}};

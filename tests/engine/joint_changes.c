@@ -143,7 +143,7 @@ TEST(joint_breaks_just_past_its_force_or_torque)
 
 TEST(joints_go_with_their_body)
 {
-    rw_world_def def = rw_default_world_def(4);
+    rw_world_def def = rw_default_world_def(built_up_to(4));
     def.bounds_min[1] = -3;
     rw_world *world = make_world(def);
     for (uint32_t id = 1; id <= 4; id++) {
@@ -231,6 +231,7 @@ static void check_refusal(rw_status status, const rw_error *error, const char *f
 
 TEST(bad_joint_is_refused_with_its_cause_and_changes_nothing)
 {
+    SKIP_WITHOUT_4D();
     rw_world *world = world_with_ground(4);
     uint32_t box = add(world, cube_at(0, 0.5f, 0.5f));
     rw_joint_def def,

@@ -104,7 +104,7 @@ TEST(sleepers_that_overlap_part_once_their_layers_collide)
 
 TEST(tables_grow_to_their_limit_and_keep_their_cells)
 {
-    rw_world *world = box_on_platform(4);
+    rw_world *world = box_on_platform(built_up_to(4));
     char name[16], previous[16] = "ghost";
     for (int i = 3; i < RW_MAX_LAYERS; i++) {
         snprintf(name, sizeof name, "%d", i);

@@ -38,7 +38,7 @@ TEST(a_ray_is_right_before_the_first_tick_and_straight_after_a_change)
 
 TEST(a_filter_chooses_what_is_seen)
 {
-    rw_world *world = world_with_ground(4);
+    rw_world *world = world_with_ground(built_up_to(4));
     assert_ok(rw_world_add_layer(world, "orb", NULL));
     assert_ok(rw_world_set_layer_rule(world, "orb", "orb", false, NULL));
     rw_body_def sensor = cube_at(0, 8, 0.5f), orb = ball_at(0, 5, 0.5f);

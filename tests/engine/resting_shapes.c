@@ -58,6 +58,7 @@ static void step_until_asleep(rw_world *world, double most_seconds)
 
 TEST(the_regular_4_polytopes_come_to_rest_on_a_cell_and_sleep)
 {
+    SKIP_WITHOUT_4D();
     // The distance of a cell from the centre, at edge 1, is from Coxeter's Regular Polytopes.
     const double phi = (1 + sqrt(5)) / 2;
     const struct {

@@ -116,7 +116,7 @@ TEST(no_small_shape_slips_between_the_nodes_of_a_cloth)
 
 TEST(a_cloth_hangs_on_every_shape_that_is_between_its_nodes)
 {
-    for (uint32_t n = 2; n <= 4; n++) {
+    for (uint32_t n = 2; n <= built_up_to(4); n++) {
         for (int way = 0; way < 5; way++) {
             describe_case("%uD, shape %d", n, way);
             rw_world *world = make_world(rw_default_world_def(n));

@@ -11,8 +11,12 @@ import { scratchFile, serve } from "../support/daemon.mjs";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const repository = scratchFile("repository");
 
+// From a git URL it would compile the engine for minutes, which only a thorough run waits for.
+const isThorough = Boolean(process.env.ROTORWIRE_THOROUGH);
+const env = { ...process.env };
+
 async function run(cwd, command, ...args) {
-  return (await promisify(execFile)(command, args, { cwd, timeout: 300_000 })).stdout;
+  return (await promisify(execFile)(command, args, { cwd, env, timeout: 900_000 })).stdout;
 }
 
 async function installedFrom(source) {
@@ -27,6 +31,12 @@ async function installedFrom(source) {
 async function assertExampleRuns(t, project) {
   const daemon = await serve(t, join(ROOT, "scenes/demo.json"), "--paused");
   assert.equal(await run(project, process.execPath, "drop.mjs", daemon.url), "a ghost at tick 0\n");
+}
+
+async function assertLocalExampleRuns(project) {
+  cpSync(join(ROOT, "examples/rewind.mjs"), join(project, "rewind.mjs"));
+  const output = await run(project, process.execPath, "rewind.mjs");
+  assert.equal(output, "kicked to w = 4.0\nleft alone at w = 0.0\n");
 }
 
 // Of the files as they are now, committed or not.
@@ -50,7 +60,12 @@ before(async () => {
 });
 
 test("from a git URL, it runs its first example", async (t) => {
-  await assertExampleRuns(t, await installedFrom(`git+${pathToFileURL(repository)}`));
+  if (!isThorough) env.ROTORWIRE_WASM_CC = "false";
+  t.after(() => delete env.ROTORWIRE_WASM_CC);
+  const project = await installedFrom(`git+${pathToFileURL(repository)}`);
+  await assertExampleRuns(t, project);
+  if (isThorough) await assertLocalExampleRuns(project);
+  else await assert.rejects(assertLocalExampleRuns(project), /this package was built without it/);
 });
 
 test("from a built package, it runs its first example, is typed, and bundles for a browser", async (t) => {
@@ -59,6 +74,7 @@ test("from a built package, it runs its first example, is typed, and bundles for
   const packed = await run(ROOT, "npm", "pack", "--silent", "--pack-destination", folder);
   const project = await installedFrom(join(folder, packed.trim().split("\n").at(-1)));
   await assertExampleRuns(t, project);
+  await assertLocalExampleRuns(project);
 
   cpSync(new URL("typed.ts", import.meta.url), join(project, "typed.ts"));
   const tool = (name, ...args) => run(project, join(ROOT, "node_modules/.bin", name), ...args);

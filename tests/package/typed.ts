@@ -1,5 +1,6 @@
 // Only compiled. The compiler fails if a line that expects an error has none.
 import { connect, type proto } from "rotorwire";
+import { createWorld } from "rotorwire/local";
 
 const client = await connect("127.0.0.1:8080");
 const id: number = await client.spawn({
@@ -29,3 +30,8 @@ await client.explode();
 await client.addLayer();
 // @ts-expect-error: there is no such event
 client.on("snapshots", () => {});
+
+const local = await createWorld({ dimension: 4 });
+const positions: Float32Array = local.poses().positions;
+local.rewind(local.mark());
+console.log(positions, (await local.step({ ticks: 1 })).hash.length);

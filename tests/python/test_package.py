@@ -21,8 +21,11 @@ def checkout(tmp_path):
     copy = tmp_path / "checkout"
     shutil.copytree(ROOT / "proto", copy / "proto")
     shutil.copytree(ROOT / "clients/python", copy / "clients/python",
-                    ignore=shutil.ignore_patterns("proto", "build", "dist", "*.egg-info"))
+                    ignore=shutil.ignore_patterns("proto", "build", "dist", "*.egg-info", "lib*.so*"))
     return copy
+
+
+LOCAL = "import rotorwire; print(rotorwire.Local({'dimension': 5}).step(3))"
 
 
 def install_and_run_first_example(source, place):
@@ -36,6 +39,18 @@ def install_and_run_first_example(source, place):
     lines = run(sys.executable, "-c", code, cwd=place, PYTHONPATH=str(site)).splitlines()
     assert lines == ["after two seconds the ball is at [0.  0.5 0.  1. ]", "the same again: True",
                      str(site / "rotorwire/__init__.py")]
+    return str(site)
+
+
+def test_a_wheel_has_the_engine_and_all_that_it_needs(tmp_path):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--skip-dependency-check",
+        "--outdir=dist", ROOT / "clients/python", cwd=tmp_path)
+    wheel = next(tmp_path.glob("dist/*-abi3-linux_*.whl"))
+    site = install_and_run_first_example(wheel, tmp_path)
+    assert "at tick 3" in run(sys.executable, "-c", LOCAL, cwd=tmp_path, PYTHONPATH=site)
+    needs = run("ldd", f"{site}/rotorwire/librotorwire-local.so", cwd=tmp_path).splitlines()
+    assert {line.split(".")[0].strip() for line in needs if "=> /" in line and site not in line} \
+        <= {"libc", "libm"}
 
 
 def test_it_installs_from_a_wheel_built_from_its_source_package(checkout, tmp_path):
@@ -49,4 +64,8 @@ def test_it_installs_from_a_git_url(checkout, tmp_path):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add the client"]):
         run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *command,
             cwd=checkout)
-    install_and_run_first_example(f"git+file://{checkout}#subdirectory=clients/python", tmp_path)
+    site = install_and_run_first_example(f"git+file://{checkout}#subdirectory=clients/python",
+                                         tmp_path)
+    # This checkout cannot build the engine, and so its environments start a daemon.
+    code = "from rotorwire import episodes, tasks; print(episodes.Episodes(tasks.Pole(), 1).daemon)"
+    assert "Daemon" in run(sys.executable, "-c", code, cwd=tmp_path, PYTHONPATH=site)

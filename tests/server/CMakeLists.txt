@@ -8,6 +8,8 @@ foreach(source IN LISTS sources)
   if(name STREQUAL sim)
     # Whole, so that the link fails if any of it needs libuv or the rest of the server.
     set(library -Wl,--whole-archive sim -Wl,--no-whole-archive)
+  elseif(name STREQUAL local)
+    set(library local)
   endif()
   target_link_libraries(test_server_${name} PRIVATE ${library} PkgConfig::cmocka)
   target_compile_definitions(test_server_${name}

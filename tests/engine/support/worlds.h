@@ -15,6 +15,10 @@ static inline uint32_t built_up_to(uint32_t dimension)
     return dimension < rw_highest_dimension() ? dimension : rw_highest_dimension();
 }
 
+#define SKIP_WITHOUT_4D()                                                                          \
+    if (rw_highest_dimension() < 4)                                                                \
+    skip()
+
 /// Loops over the dimensions from `first` to 6, and names each in a failure.
 #define EACH_DIMENSION(n, first)                                                                   \
     for (uint32_t n = (first); describe_case("%uD", n), (n) <= built_up_to(6); (n)++)
