@@ -37,9 +37,12 @@ void host_announce(const local_host *host, const local_world *changed, const msg
         return;
     arena memory = {0};
     converter c = world_converter(&changed->sim.world, &memory, NULL);
-    EACH_CLIENT_OF (each, host, changed)
-        host_send(host, each, each->encoding,
-                  compose_changes(&c, changed->sim.world.physics, *changes, !each->keeps_shapes));
+    EACH_CLIENT_OF (each, host, changed) {
+        msg_Changes told = *changes;
+        if (each->teleports || changes_drop_teleports(&told))
+            host_send(host, each, each->encoding,
+                      compose_changes(&c, changed->sim.world.physics, told, !each->keeps_shapes));
+    }
     arena_free(&memory);
 }
 

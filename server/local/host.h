@@ -23,7 +23,7 @@ typedef struct local_client {
     local_world *world; ///< NULL while there is none of that name
     encoding encoding;
     bool is_quiet;
-    bool keeps_shapes;
+    bool keeps_shapes, teleports;
     uint32_t snapshot_rate;
     event_filter events;
 } local_client;

@@ -26,6 +26,7 @@ static bool subscribe(const request *req)
     client->events = events;
     client->snapshot_rate = given->has_rate ? given->rate : DEFAULT_SNAPSHOT_RATE;
     client->keeps_shapes = given->keeps_shapes;
+    client->teleports = given->teleports;
     msg_Presence alone = {.has_you = true, .you = client->id};
     *LIST_APPEND(alone.joined, c.memory) = (msg_Client){.id = client->id};
     if (given->presence)

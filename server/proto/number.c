@@ -113,8 +113,10 @@ static double times_power_of_ten(double value, int exponent)
         1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
         1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
     };
-    if (abs(exponent) > EXACT_POWERS)
-        return value * pow(10, exponent);
+    for (; exponent > EXACT_POWERS; exponent -= EXACT_POWERS)
+        value *= powers[EXACT_POWERS];
+    for (; exponent < -EXACT_POWERS; exponent += EXACT_POWERS)
+        value /= powers[EXACT_POWERS];
     return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
 }
 

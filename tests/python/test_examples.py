@@ -24,7 +24,8 @@ def test_the_pole_is_learnt(n):
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```",
-                                            (ROOT / "docs/python.md").read_text(), re.S),
+                                            "".join((ROOT / "docs" / page).read_text()
+                                                    for page in ["python.md", "local.md"]), re.S),
                          ids=lambda code: code.splitlines()[0])
 def test_the_documented_code_runs(code):
     if "gymnasium" in code:

@@ -58,3 +58,6 @@ LEAVE_OUT(copyfilename);
 #define localtime(time) (&(struct tm){0})
 #undef qh_CPUclock
 #define qh_CPUclock 0
+
+// Its one power is a whole one, in a rough estimate, and the C library's has 6 KB of tables.
+#define pow __builtin_powi
