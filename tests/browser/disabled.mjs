@@ -5,6 +5,7 @@ import { createToken, scratchFile, serve } from "../support/daemon.mjs";
 import {
   assertAccessible,
   DESKTOP,
+  daemonTest,
   drag,
   eventually,
   GREEN,
@@ -84,7 +85,7 @@ test("a disabled joint loses its colour in the overlay, until it is enabled", as
   await anchors(({ area }) => area > 0);
 });
 
-test("an overload is told to all, with whose bodies were disabled", async (t) => {
+daemonTest("an overload is told to all, with whose bodies were disabled", async (t) => {
   const data = scratchFile("data");
   const [mine, theirs] = [createToken(data, "player"), createToken(data, "player")];
   const daemon = await serve(t, pair(2), "--max-contacts=200", "--data", data);
@@ -118,7 +119,7 @@ test("an overload is told to all, with whose bodies were disabled", async (t) =>
   }
 });
 
-test("the list of worlds says how many bodies are held still", async (t) => {
+daemonTest("the list of worlds says how many bodies are held still", async (t) => {
   const daemon = await serve(t, { ...pair(2), bodies: heap }, "--paused", "--max-contacts=200");
   const admin = await daemon.connect();
   await admin.command({ step: { ticks: 1 } });

@@ -5,6 +5,7 @@ import {
   click,
   clickOn,
   DESKTOP,
+  daemonTest,
   eventually,
   GREEN,
   nextFrame,
@@ -152,7 +153,7 @@ test("a control that was reached by Tab keeps its keys", async () => {
   await waitForStatus(page, "Paused");
 });
 
-test("the arrows move the camera before anything has been clicked", async () => {
+daemonTest("the arrows move the camera before anything has been clicked", async () => {
   const { page } = await rig.load(pair(2));
   await page.reload();
   const ball = await seeHue(page, RED);

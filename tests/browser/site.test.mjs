@@ -10,7 +10,7 @@ import { connect } from "rotorwire";
 import { DIMENSIONS, run } from "../e2e/support.mjs";
 import { Client, scratchFile, serve } from "../support/daemon.mjs";
 import { play, randomScript } from "../support/scripts.mjs";
-import { DESKTOP, launchChromium, press, rig } from "./support.mjs";
+import { DESKTOP, launchChromium, panel, press, rig } from "./support.mjs";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
@@ -58,11 +58,14 @@ test("the site opens with the demo running, and has the guide in place of an inv
   await page.locator("[data-connection=live]").waitFor();
   assert.equal((await rig.script.state()).dimension, 4);
   await rig.script.command({ reset: { scene: {}, paused: true } });
+  await panel(page, "Worlds");
   assert.equal(await page.getByRole("button", { name: "Invite" }).count(), 0);
   const [guide] = await Promise.all([page.waitForEvent("popup"), press(page, "Guide")]);
   await guide.waitForLoadState();
   await guide.getByRole("heading", { name: "From Flatland to 4D" }).waitFor();
-  const widths = await guide.evaluate(() => Array.from(document.images, (each) => each.naturalWidth));
+  const widths = await guide.evaluate(() =>
+    Array.from(document.images, (each) => each.naturalWidth),
+  );
   assert.ok(widths.length > 0 && widths.every(Boolean));
   await guide.close();
 });
@@ -72,7 +75,9 @@ test("the package has the native hashes, of the gallery and of commands with rew
   t.after(() => page.close());
   await page.evaluate(async (playText) => {
     Object.assign(window, await import("../package/local-bundle.js"));
-    window.play = (await import(`data:text/javascript,export ${encodeURIComponent(playText)}`)).play;
+    window.play = (
+      await import(`data:text/javascript,export ${encodeURIComponent(playText)}`)
+    ).play;
   }, String(play));
   for (const file of readdirSync(`${ROOT}scenes`)) {
     const hash = await page.evaluate(async (file) => {
@@ -90,8 +95,9 @@ test("the package has the native hashes, of the gallery and of commands with rew
   }
 });
 
+rig.isSite = true;
 const topics = process.env.ROTORWIRE_THOROUGH
-  ? "worlds touching undo seeing keys fields panels disabled demo"
+  ? "worlds touching undo seeing keys fields panels disabled"
   : "worlds undo";
 for (const topic of topics.split(" ")) {
   await import(`./${topic}.mjs`);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { chromium, firefox } from "playwright-core";
@@ -100,6 +101,7 @@ function instrument() {
 /** A daemon, a script's client and a page, which all tests share: each is slow to start. */
 class Rig {
   errors = [];
+  isSite = false;
   #loads = 0;
   #phone;
 
@@ -161,6 +163,11 @@ class Rig {
 }
 
 export const rig = new Rig();
+
+/** A test that the static site is spared: it has a second visitor, or a world that outlasts the page. */
+export function daemonTest(name, run) {
+  if (!rig.isSite) test(name, run);
+}
 
 /** The first result of `read` that passes the test. */
 export async function eventually(read, test) {

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { assertNear } from "../e2e/support.mjs";
 import {
   click,
+  daemonTest,
   drag,
   eventually,
   GREEN,
@@ -145,7 +146,7 @@ const stateOnce = (test) => eventually(() => rig.script.state(), test);
 const heightsOf = (numbers) => numbers.filter((_, index) => index % 2 === 1);
 const lowestOf = ({ softBodies }) => Math.min(...heightsOf(softBodies[0].positions));
 
-test("a jelly is lifted and dropped, and a page that is left lets go of it", async () => {
+daemonTest("a jelly is lifted and dropped, and a page that is left lets go of it", async () => {
   const { page, script } = await rig.load(onGround(JELLY), { paused: false });
   const jelly = await seeHue(page, RED);
   await hold(page, jelly, 0, -1.5 * jelly.width);
@@ -183,7 +184,7 @@ test("a pinned jelly is pulled, and keeps its pin", async () => {
   await page.mouse.up();
 });
 
-test("a held body stays on its rod, and a page that is left lets go", async () => {
+daemonTest("a held body stays on its rod, and a page that is left lets go", async () => {
   const joints = [{ kind: "ROD", body: 1, baseAnchor: [-2, 2] }];
   const { page, script } = await rig.load(
     { ...pair(2, { ball: { radius: 0.5 } }), joints },

@@ -7,6 +7,7 @@ import { startProxy } from "./proxy.mjs";
 import {
   alerted,
   DESKTOP,
+  daemonTest,
   drag,
   eventually,
   GREEN,
@@ -41,10 +42,11 @@ test("step, slow motion, resume and reset act on the daemon's world", async () =
   const tick = async () => Number((await script.state()).tick ?? 0);
   await press(page, "Step one tick");
   await eventually(tick, (now) => now === 1);
+  const slowed = script.next("changes", ({ speed }) => speed);
   await page.getByLabel("Speed").selectOption("0.25");
   await press(page, "Resume");
   await waitForStatus(page, "Live");
-  assert.equal((await rig.daemon.connect()).welcome.speed, 0.25);
+  assert.equal((await slowed).speed, 0.25);
   await eventually(tick, (now) => now > 3);
   await press(page, "Pause");
   await press(page, "Reset");
@@ -99,45 +101,53 @@ test("a dropped file opens as people type it, a wrong one is refused, and a down
   await seeHue(page, RED);
 });
 
-test("a link shares the view, also through a proxy's sub-path, and nothing else is loaded", async (t) => {
-  const { page } = await rig.load(pair(4));
-  await drag(page, { x: 200, y: 100 }, 90, 20);
-  await page.getByLabel("w in metres").fill("0.9");
-  await page.waitForURL(/#w=0\.9&eye=/);
-  await seeHue(page, GREEN, isGone);
-  const ball = await seeHue(page, RED);
+daemonTest(
+  "a link shares the view, also through a proxy's sub-path, and nothing else is loaded",
+  async (t) => {
+    const { page } = await rig.load(pair(4));
+    await drag(page, { x: 200, y: 100 }, 90, 20);
+    await page.getByLabel("w in metres").fill("0.9");
+    await page.waitForURL(/#w=0\.9&eye=/);
+    await seeHue(page, GREEN, isGone);
+    const ball = await seeHue(page, RED);
 
-  const { url: proxied, close } = await startProxy(rig.daemon.port);
-  t.after(close);
-  const friend = await rig.open(DESKTOP, proxied + new URL(page.url()).hash);
-  await seeHue(
-    friend,
-    RED,
-    ({ x, y, area }) => Math.hypot(x - ball.x, y - ball.y, area / ball.area - 1) < 0.5,
-  );
-  await friend.goto(`${proxied}?world=flatland`);
-  await titled(friend, "Flatland");
-  const loaded = await friend.evaluate(() =>
-    performance.getEntriesByType("resource").map(({ name }) => name),
-  );
-  assert.ok(loaded.length >= 3 && loaded.every((url) => url.startsWith(proxied)), String(loaded));
-  await friend.goto(`${proxied}?world=nowhere`);
-  await alerted(friend, 'Could not open "nowhere": there is no world of that name');
-  await friend.close();
-});
+    const { url: proxied, close } = await startProxy(rig.daemon.port);
+    t.after(close);
+    const friend = await rig.open(DESKTOP, proxied + new URL(page.url()).hash);
+    await seeHue(
+      friend,
+      RED,
+      ({ x, y, area }) => Math.hypot(x - ball.x, y - ball.y, area / ball.area - 1) < 0.5,
+    );
+    await friend.goto(`${proxied}?world=flatland`);
+    await titled(friend, "Flatland");
+    const loaded = await friend.evaluate(() =>
+      performance.getEntriesByType("resource").map(({ name }) => name),
+    );
+    assert.ok(loaded.length >= 3 && loaded.every((url) => url.startsWith(proxied)), String(loaded));
+    await friend.goto(`${proxied}?world=nowhere`);
+    await alerted(friend, 'Could not open "nowhere": there is no world of that name');
+    await friend.close();
+  },
+);
 
-test("the list of worlds has their titles, and keeps the focus while people come", async () => {
-  const { page, script } = await rig.load(pair(2));
-  await script.command({ createWorld: { name: "lab", scene: { name: "Our lab" }, paused: true } });
-  await panel(page, "Worlds");
-  const row = (clients) =>
-    page.getByRole("button", { name: `Our lab 3D lab · 0 bodies · ${clients}` });
-  await row("0 clients").focus();
-  const visitor = await rig.daemon.connect({ query: { world: "lab" } });
-  await row("1 client").and(page.locator(":focus")).waitFor();
-  visitor.close();
-  await script.command({ deleteWorld: { name: "lab" } });
-});
+daemonTest(
+  "the list of worlds has their titles, and keeps the focus while people come",
+  async () => {
+    const { page, script } = await rig.load(pair(2));
+    await script.command({
+      createWorld: { name: "lab", scene: { name: "Our lab" }, paused: true },
+    });
+    await panel(page, "Worlds");
+    const row = (clients) =>
+      page.getByRole("button", { name: `Our lab 3D lab · 0 bodies · ${clients}` });
+    await row("0 clients").focus();
+    const visitor = await rig.daemon.connect({ query: { world: "lab" } });
+    await row("1 client").and(page.locator(":focus")).waitFor();
+    visitor.close();
+    await script.command({ deleteWorld: { name: "lab" } });
+  },
+);
 
 test("a world is deleted from within and without a complaint, and Back does not make it again", async () => {
   const { page, script } = await rig.load({ ...pair(2), name: "Home" });
@@ -171,7 +181,7 @@ test("a file with the name of a gallery's scene does not take its place", async 
   await titled(page, "Home");
 });
 
-test("a link changes only what it names of the scene's own view", async () => {
+daemonTest("a link changes only what it names of the scene's own view", async () => {
   const { page } = await rig.load({ ...pair(3), view: "slice=2d&z=0.9&color=layer" });
   await page.evaluate(() => location.assign("#z=0"));
   await seeValue(page.getByLabel("z in metres"), "0.00");
@@ -219,7 +229,7 @@ test("the picture comes back after the WebGL context is lost", async () => {
   await seeHue(page, GREEN, (box) => box.area === area);
 });
 
-test("without WebGL the page says so, and shows no dead controls", async (t) => {
+daemonTest("without WebGL the page says so, and shows no dead controls", async (t) => {
   const browser = await launchChromium("--disable-3d-apis");
   t.after(() => browser.close());
   const page = await rig.open(DESKTOP, rig.daemon.url, browser);
@@ -227,36 +237,39 @@ test("without WebGL the page says so, and shows no dead controls", async (t) => 
   assert.equal(await page.getByRole("button").count(), 0);
 });
 
-test("the viewer says when the daemon is gone, and makes its world again in the next one", async (t) => {
-  const { page } = await rig.load(pair(3));
-  const mine = JSON.stringify({ ...pair(5, { color: "#ffff00" }), name: "Mine" });
-  await dropFile(page, "mine.json", mine);
-  await titled(page, "Mine");
-  await page.getByLabel("v in metres").fill("0.5");
-  await page.waitForURL(/v=0\.5/);
-  await page.reload();
-  await titled(page, "Mine");
-  // It has never seen the file, and waits for the tab that has.
-  const friend = await rig.open(DESKTOP, page.url());
-  t.after(() => friend.close());
-  await titled(friend, "Mine");
+daemonTest(
+  "the viewer says when the daemon is gone, and makes its world again in the next one",
+  async (t) => {
+    const { page } = await rig.load(pair(3));
+    const mine = JSON.stringify({ ...pair(5, { color: "#ffff00" }), name: "Mine" });
+    await dropFile(page, "mine.json", mine);
+    await titled(page, "Mine");
+    await page.getByLabel("v in metres").fill("0.5");
+    await page.waitForURL(/v=0\.5/);
+    await page.reload();
+    await titled(page, "Mine");
+    // It has never seen the file, and waits for the tab that has.
+    const friend = await rig.open(DESKTOP, page.url());
+    t.after(() => friend.close());
+    await titled(friend, "Mine");
 
-  await page.setViewportSize({ width: 900, height: 540 });
-  await rig.daemon.stop();
-  await waitForStatus(page, "No connection: the server is shutting down");
-  const [reason, tools] = await Promise.all(
-    ["#connection", "#tools"].map((id) => page.locator(id).boundingBox()),
-  );
-  assert.ok(reason.x + reason.width <= tools.x, "the reason is not under the tools");
-  await page.setViewportSize(DESKTOP.viewport);
-  await panel(page, "Worlds");
+    await page.setViewportSize({ width: 900, height: 540 });
+    await rig.daemon.stop();
+    await waitForStatus(page, "No connection: the server is shutting down");
+    const [reason, tools] = await Promise.all(
+      ["#connection", "#tools"].map((id) => page.locator(id).boundingBox()),
+    );
+    assert.ok(reason.x + reason.width <= tools.x, "the reason is not under the tools");
+    await page.setViewportSize(DESKTOP.viewport);
+    await panel(page, "Worlds");
 
-  rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);
-  await page.locator("#gallery").getByText("Flatland").waitFor();
-  await panel(page);
-  await waitForStatus(page, "Live");
-  await seeHue(page, YELLOW);
-  assert.equal(await page.getByLabel("v in metres").inputValue(), "0.50");
-  await press(page, "Pause");
-  for (const each of [page, friend]) await waitForStatus(each, "Paused");
-});
+    rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);
+    await page.locator("#gallery").getByText("Flatland").waitFor();
+    await panel(page);
+    await waitForStatus(page, "Live");
+    await seeHue(page, YELLOW);
+    assert.equal(await page.getByLabel("v in metres").inputValue(), "0.50");
+    await press(page, "Pause");
+    for (const each of [page, friend]) await waitForStatus(each, "Paused");
+  },
+);
