@@ -7,9 +7,11 @@ import json
 import sys
 from pathlib import Path
 
+from engine_notices import engine_notices
+
 BUILT_IN = (
     "The program contains nanopb, by Petteri Aimonen, under the zlib licence, and uthash, by\n"
-    "Troy D. Hanson, under the one-clause BSD licence.\n"
+    "Troy D. Hanson, under the one-clause BSD licence. Its viewer has the engine as WebAssembly.\n"
 )
 COMMON_LICENCES = "Debian keeps the Apache and BSD licences in /usr/share/common-licenses.\n"
 
@@ -29,7 +31,7 @@ def notice(library: Path) -> str:
 
 def main(root: Path, output: Path) -> None:
     notices = map(notice, viewer_libraries(root))
-    parts = [(root / "LICENSE").read_text(), BUILT_IN, *notices, COMMON_LICENCES]
+    parts = [(root / "LICENSE").read_text(), BUILT_IN, *notices, *engine_notices(), COMMON_LICENCES]
     output.write_text("\n----\n\n".join(parts))
 
 

@@ -17,7 +17,11 @@ def notice(package: str, name: str) -> str:
     return f"The engine contains {name}.\n\n{licence.read_text() if licence.exists() else ''}"
 
 
+def engine_notices() -> list[str]:
+    return [notice(*each) for each in LIBRARIES.items()]
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    Path(sys.argv[1]).write_text("\n----\n\n".join(notice(*each) for each in LIBRARIES.items()))
+    Path(sys.argv[1]).write_text("\n----\n\n".join(engine_notices()))

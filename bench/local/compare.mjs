@@ -4,10 +4,11 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import RAPIER from "@dimforge/rapier3d-simd-compat";
 import { createWorld } from "rotorwire/local";
-import { asScene, FLOORS, pile, ragdolls, stacks } from "./scenes.mjs";
+import { asScene, bin, FLOORS, pile, ragdolls, stacks } from "./scenes.mjs";
 
 const TICKS = 300;
-const ROUNDS = 3;
+/** The engines take turns this often, so that a busy host slows both alike. */
+const TURN = 10;
 
 function milliseconds(work) {
   const start = performance.now();
@@ -29,7 +30,7 @@ function inRapier({ bodies, joints }) {
   const world = new RAPIER.World(vector([0, -9.81, 0]));
   world.createCollider(RAPIER.ColliderDesc.cuboid(200, 1, 200).setTranslation(0, -1, 0));
   const made = bodies.map((body) => {
-    const definition = RAPIER.RigidBodyDesc.dynamic().setCanSleep(false);
+    const definition = RAPIER.RigidBodyDesc[body.kind ? "fixed" : "dynamic"]().setCanSleep(false);
     const rigid = world.createRigidBody(definition.setTranslation(...body.position));
     world.createCollider(colliderOf(body), rigid);
     return rigid;
@@ -44,17 +45,17 @@ function inRapier({ bodies, joints }) {
 
 async function compareSpeed() {
   await RAPIER.init();
-  console.log(`ms a tick, the best of ${ROUNDS} runs of ${TICKS}, and Rapier's time over ours`);
-  for (const make of [stacks, pile, ragdolls]) {
-    const [ours, theirs] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      const [world, peer] = [await createWorld(asScene(make())), inRapier(make())];
-      const time = (tick) => milliseconds(() => Array.from({ length: TICKS }, tick)) / TICKS;
-      ours.push(time(() => world.run()));
-      theirs.push(time(() => peer.step()));
-      peer.free();
+  console.log(`ms a tick over ${TICKS}: ours, Rapier's, and their ratio`);
+  // The first run includes the compiling of both.
+  for (const make of [stacks, stacks, bin, pile, ragdolls]) {
+    const [world, peer] = [await createWorld(asScene(make())), inRapier(make())];
+    const time = (tick) => milliseconds(() => Array.from({ length: TURN }, tick)) / TICKS;
+    let [own, other] = [0, 0];
+    for (let tick = 0; tick < TICKS; tick += TURN) {
+      own += time(() => world.run());
+      other += time(() => peer.step());
     }
-    const [own, other] = [Math.min(...ours), Math.min(...theirs)];
+    peer.free();
     const figures = [own, other, other / own].map((each) => each.toFixed(2).padStart(7));
     console.log(`${make.name} of ${make().bodies.length}`.padEnd(20), ...figures);
   }

@@ -18,13 +18,29 @@ export function stacks(count = 20) {
   return { bodies: bodies.flat(), joints: [] };
 }
 
-/** Cubes and balls that fall into a heap. */
+/** Cubes and balls that fall, and scatter over the floor. */
 export function pile(counts = [12, 14, 12]) {
   const bodies = grid(counts, (x, y, z) => {
     const position = [1.2 * x + 0.2 * (y % 2), 1 + 1.2 * y, 1.2 * z + 0.1 * (y % 3)];
     return (x + y + z) % 2 ? cube(position) : { ball: { radius: 0.5 }, position };
   });
   return { bodies, joints: [] };
+}
+
+/** The same in a bin, as the engine's other benchmarks have it. */
+export function bin() {
+  const walls = grid([2, 2], (axis, side) => ({
+    kind: "static",
+    box: { halfExtents: axis ? [10, 30, 1] : [1, 30, 10] },
+    position: axis ? [0, 30, 18 * side - 9] : [18 * side - 9, 30, 0],
+  }));
+  const bodies = grid([14, 12, 12], (y, x, z) => {
+    const s = 144 * y + 12 * x + z;
+    const jitter = [0.02 * (((7 * s) % 11) - 5), 0.015 * (((5 * s) % 13) - 6)];
+    const position = [1.25 * (x - 5.5) + jitter[0], 1 + 1.25 * y, 1.25 * (z - 5.5) + jitter[1]];
+    return (x + y + z) % 2 ? { ball: { radius: 0.5 }, position } : cube(position);
+  });
+  return { bodies: [...bodies, ...walls], joints: [] };
 }
 
 /** x, y, radius, half its length, its parent, and the height of its joint. */
