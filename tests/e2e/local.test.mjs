@@ -129,6 +129,18 @@ test("a file as people type it finds its dimension, and a scene can be lifted", 
   assert.deepEqual([...positions], (await lifted.getState()).bodies[0].position);
 });
 
+test("it takes flat points, and tells of a teleport only after a subscription to them", async () => {
+  const world = await createWorld({ dimension: 2 });
+  const id = await world.spawn({ hull: { points: Float32Array.of(0, 0, 2, 0, 0, 3) } });
+  assert.equal((await world.getState()).bodies[0].mass.toFixed(4), "3.0000");
+  const heard = [];
+  world.on("changes", ({ teleports }) => heard.push(teleports.map(({ position }) => position)));
+  await world.changeBody({ id, position: [1] });
+  await world.subscribe({ rate: 0, teleports: true });
+  await world.changeBody({ id, position: [2] });
+  assert.deepEqual(heard, [[[2, 0]]]);
+});
+
 test("it tells of events, changes and outcomes, and gives the nodes of soft bodies", async () => {
   const world = await createWorld({ bodies: [ground, ball({ position: [0, 1] })] });
   const heard = [];

@@ -30,11 +30,14 @@ export class Link {
   private reply!: Reply;
   private lastWelcome!: Welcome;
 
-  private constructor(private readonly wants: (kind: Kind) => boolean) {}
+  private constructor(
+    private readonly wants: (kind: Kind) => boolean,
+    private readonly dimension?: number,
+  ) {}
 
-  /** Its world is yet to be created. */
-  static async open(url: URL, wants: (kind: Kind) => boolean): Promise<Link> {
-    const link = new Link(wants);
+  /** Its world is yet to be created. Flat lists of points are cut by the dimension. */
+  static async open(url: URL, wants: (kind: Kind) => boolean, dimension?: number): Promise<Link> {
+    const link = new Link(wants, dimension);
     link.host = await Host.open(url, (client, _isJson, bytes) => link.receive(client, bytes));
     link.client = link.host.connect(WORLD_NAME, false, true);
     return link;
@@ -43,7 +46,7 @@ export class Link {
   /** Throws a refusal. */
   request(command: object): Reply {
     this.seq = (this.seq % 0xffffffff) + 1;
-    const message = fromPlain(ClientMessageSchema, { ...command, seq: this.seq });
+    const message = fromPlain(ClientMessageSchema, { ...command, seq: this.seq }, this.dimension);
     this.host.send(this.client, toBinary(ClientMessageSchema, message));
     const error = errorIn(this.reply);
     if (error) throw error;

@@ -152,7 +152,7 @@ export class LocalWorld extends WithEvents<LocalEvents> {
 
   private openLink(dimension: number): Promise<Link> {
     const wants = (kind: Kind) => this.isHeard(kind as keyof LocalEvents);
-    return Link.open(moduleUrl(dimension, this.options.wasmFolder), wants);
+    return Link.open(moduleUrl(dimension, this.options.wasmFolder), wants, dimension);
   }
 
   /** Sends the command to an empty world of that dimension, which replaces this one if it is taken. */
