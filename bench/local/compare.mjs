@@ -69,26 +69,27 @@ async function compareSpeed() {
 
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
-/** What a rewind makes the next tick do again counts as part of it. */
+/** The tick after a rewind is timed again, since a rewind may leave it work. */
 function timeMarks(world) {
-  const [ticks, marks] = [[], []];
-  for (let round = 0; round < 60; round++) {
+  const rounds = Array.from({ length: 60 }, () => {
     let mark;
-    let cost = milliseconds(() => {
+    const taking = milliseconds(() => {
       mark = world.mark();
     });
     const tick = milliseconds(() => world.run());
-    cost += milliseconds(() => world.rewind(mark));
-    cost += milliseconds(() => world.run()) - tick;
-    marks.push(cost + milliseconds(() => mark.free()));
-    ticks.push(tick);
-  }
-  return [median(marks), median(ticks)];
+    const rewinding = milliseconds(() => world.rewind(mark));
+    const again = milliseconds(() => world.run());
+    return [taking + rewinding + milliseconds(() => mark.free()), tick, again];
+  });
+  const [marks, tick, again] = [0, 1, 2].map((k) => median(rounds.map((round) => round[k])));
+  return [marks + Math.max(0, again - tick), tick];
 }
 
 async function compareMarks() {
   console.log("ms for a mark and a rewind, ms a tick, and their ratio: medians of 60");
   const scenes = {
+    "110 at rest": stacks(2),
+    "990 at rest": stacks(18),
     "pile of 100": pile([5, 4, 5]),
     "pile of 1,000": pile([10, 10, 10]),
     "9 ragdolls": ragdolls([3, 1, 3]),

@@ -196,8 +196,8 @@ RW_INLINE void relax(const rw_contact_task *task, const rw_block *block, rw_cont
         point->impulse += impulse;
         last_impulse += point->impulse;
         rw_add_point_impulse(block, i, impulse, &normal_velocity, &normal_sum);
-        if (task->raised)
-            residual = rw_max(residual, rw_only_if(point->impulse > 0, rw_max(excess, -excess)));
+        if (task->raised) // no repeat would mend a point that waits
+            residual = rw_max(residual, rw_only_if((point->impulse > 0) & ~waits, rw_abs(excess)));
     }
     detect_hit(block, &before, normal_sum.total);
     response->last_impulse = last_impulse;

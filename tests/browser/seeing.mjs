@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   click,
+  daemonTest,
   drag,
   eventually,
   GREEN,
@@ -212,7 +213,7 @@ test("a thousand bodies take as many draw calls as two", async () => {
   }
 });
 
-test("a world that grows large is decoded by a worker, and moves", async () => {
+daemonTest("a world that grows large is decoded by a worker, and moves", async () => {
   const scene = pair(2, { velocity: [0, 1] });
   const far = (k) => ({ kind: "STATIC", position: [100 + k], box: { halfExtents: [0.1] } });
   const { page, script } = await rig.load({ ...scene, view: "eye=0,0,10&at=0,0,0" });

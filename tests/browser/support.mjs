@@ -164,7 +164,7 @@ class Rig {
 
 export const rig = new Rig();
 
-/** A test that the static site is spared: it has a second visitor, or a world that outlasts the page. */
+/** A test that the static site is spared: it needs a second visitor, a world that outlasts the page, or the compact stream. */
 export function daemonTest(name, run) {
   if (!rig.isSite) test(name, run);
 }

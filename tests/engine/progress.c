@@ -101,5 +101,42 @@ TEST(damaged_progress_is_refused_or_harmless)
     rw_world_destroy(world);
 }
 
-RUN_TESTS(cmocka_unit_test(restored_world_has_the_same_future),
+/// The last word of the progress.
+static uint32_t repeat_budget_of(const rw_world *world)
+{
+    size_t size;
+    unsigned char *bytes = rw_world_save_progress(world, &size);
+    uint32_t budget = 0;
+    for (size_t i = 1; i <= 4; i++)
+        budget = budget << 8 | bytes[size - i];
+    rw_free(bytes);
+    return budget;
+}
+
+TEST(bouncy_ball_that_is_pinned_against_a_wall_takes_little_repeated_work)
+{
+    EACH_DIMENSION (n, 2) {
+        rw_world *world = empty_space(n);
+        set_material(world, "default", 0.1f, 0.7f);
+        rw_body_def heavy = ball_at(0, 0, 0.7f), light = ball_at(4, 0, 0.7f);
+        rw_body_def wall = cube_at(12.5f, 0, 5);
+        heavy.mass = 10;
+        light.mass = heavy.linear_damping = light.linear_damping = 2;
+        heavy.force[0] = 180;
+        wall.kind = RW_STATIC;
+        add(world, heavy);
+        add(world, light);
+        add(world, wall);
+        uint32_t full = repeat_budget_of(world);
+        for (int tick = 0; tick < 200; tick++) {
+            rw_world_step(world);
+            assert_above(repeat_budget_of(world), 0.95 * full);
+        }
+        assert_near(body_of(world, 2).position[0], 6.8, 0.02);
+        rw_world_destroy(world);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(bouncy_ball_that_is_pinned_against_a_wall_takes_little_repeated_work),
+          cmocka_unit_test(restored_world_has_the_same_future),
           cmocka_unit_test(damaged_progress_is_refused_or_harmless))

@@ -44,4 +44,4 @@ const guide = Object.assign(document.createElement("button"), { textContent: "Gu
 guide.onclick = () => open("guide.html");
 const invite = document.getElementById("invite");
 invite?.after(guide);
-invite?.style.setProperty("display", "none", "important");
+invite?.style.setProperty("display", "none");
