@@ -10,6 +10,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +73,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dimension", type=int, default=2)
     parser.add_argument("--worlds", type=int, default=1024)
-    parser.add_argument("--steps", type=int, default=1000)
-    parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
+    parser.add_argument("--steps", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=5, help="of which the median counts")
     parser.add_argument("--build", type=Path, default=BUILD)
     options = parser.parse_args()
     total = options.worlds * options.steps
@@ -87,13 +88,14 @@ def main() -> None:
                     "Python": partial(from_python, options, policy, None),
                     "daemon": partial(from_python, options, policy, daemon)}
             rounds = [[run() for run in runs.values()] for _ in range(options.rounds)]
-        timings = [min(each) for each in zip(*rounds)]
-        for name, timing in zip(runs, timings):
+        timings = [median_low(each) for each in zip(*rounds)]
+        for index, (name, timing) in enumerate(zip(runs, timings)):
+            shares = sorted(each[0].seconds / each[index].seconds for each in rounds)
             if timing.sample_hash != timings[0].sample_hash:
                 sys.exit("the worlds in C are not the same as those in Python")
             print(f"{policy:8} {name:12} {total / timing.seconds:10,.0f} "
                   f"{total / timing.processor_seconds:12,.0f} {timing.resets:8,} "
-                  f"{timings[0].seconds / timing.seconds:5.2f}")
+                  f"{median_low(shares):5.2f} ({shares[0]:.2f} to {shares[-1]:.2f})")
 
 
 if __name__ == "__main__":

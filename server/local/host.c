@@ -169,6 +169,7 @@ void host_remove_world(local_host *host, local_world *removed)
     EACH_CLIENT_OF (each, host, removed)
         each->world = NULL;
     map_remove(&host->worlds, removed);
+    host->last_names.size = 0;
 }
 
 local_host *local_open(local_deliver *deliver, uint32_t threads)
@@ -187,6 +188,8 @@ void local_close(local_host *host)
         host_remove_world(host, each);
     rw_workers_destroy(host->workers);
     buffer_free(&host->poses);
+    buffer_free(&host->last_names);
+    free(host->last_worlds);
     free(host);
 }
 

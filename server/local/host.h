@@ -34,6 +34,8 @@ struct local_host {
     map clients; ///< by id
     uint32_t last_client, last_mark;
     uint64_t locksteps; ///< so far
+    buffer last_names;  ///< of the last one's worlds, each with its 0; empty once any world is gone
+    local_world **last_worlds;
     uint32_t threads;
     struct rw_workers *workers; ///< NULL until a lockstep needs them
     buffer poses;

@@ -3,6 +3,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,16 +34,26 @@ class Resets:
     masses: ArrayLike | None = None
 
 
-def _encode_columns(head: Any, worlds: int, columns: Mapping[str, ArrayLike | None]) -> bytes:
-    """A message's bytes, with columns of floats added. The server checks their whole lengths."""
-    parts = [head.SerializeToString()]
+_NUMBERS = {kind: {field.name: field.number for field in kind.DESCRIPTOR.fields}
+            for kind in (proto.ClientMessage, proto.Lockstep, proto.Actions, proto.Resets)}
+
+
+@lru_cache(256)
+def _encode_recurring(kind: Any, **fields: Any) -> bytes:
+    """For the fields that are the same in step after step."""
+    return bytes(build(kind, fields).SerializeToString())
+
+
+def _encode_columns(kind: Any, worlds: int, columns: Mapping[str, ArrayLike | None]) -> bytes:
+    """Fields of floats. The server checks their whole lengths."""
+    parts = []
     for name, values in columns.items():
         if values is None:
             continue
         if np.shape(values)[:1] != (worlds,):
             raise Invalid(f"{name} needs a row for each of {worlds} worlds, but has the shape "
                           f"{np.shape(values)}")
-        parts.append(packed.floats(head.DESCRIPTOR.fields_by_name[name].number, values))
+        parts.append(packed.floats(_NUMBERS[kind][name], values))
     return b"".join(parts)
 
 
@@ -51,7 +62,7 @@ def _encode_resets(resets: Resets) -> bytes:
     chosen = np.asarray(columns.pop("worlds"))
     worlds = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
     head = build(proto.Resets, {"worlds": worlds, "bodies": columns.pop("bodies")})
-    return _encode_columns(head, len(worlds), columns)
+    return bytes(head.SerializeToString()) + _encode_columns(proto.Resets, len(worlds), columns)
 
 
 class Worlds:
@@ -104,17 +115,15 @@ class Worlds:
         `forces` and `torques` are indexed by world, then by `bodies`. `efforts` and `motor_speeds`
         are indexed by world, then by `joints`. Each lasts until it is changed.
         """
-        actions = _encode_columns(
-            build(proto.Actions, {"bodies": bodies, "joints": joints}), len(self),
-            {"forces": forces, "torques": torques, "efforts": efforts,
-             "motor_speeds": motor_speeds})
-        schema = proto.Lockstep.DESCRIPTOR.fields_by_name
-        orders = [self._constant_part, build(proto.Lockstep, {"ticks": ticks}).SerializeToString(),
-                  packed.delimited(schema["actions"].number, actions)]
+        actions = _encode_recurring(proto.Actions, bodies=tuple(bodies), joints=tuple(joints))
+        actions += _encode_columns(proto.Actions, len(self), {
+            "forces": forces, "torques": torques, "efforts": efforts, "motor_speeds": motor_speeds})
+        numbers = _NUMBERS[proto.Lockstep]
+        orders = [self._constant_part, _encode_recurring(proto.Lockstep, ticks=ticks),
+                  packed.delimited(numbers["actions"], actions)]
         if resets:
-            orders.append(packed.delimited(schema["resets"].number, _encode_resets(resets)))
-        command = packed.delimited(proto.ClientMessage.DESCRIPTOR.fields_by_name["lockstep"].number,
-                                   b"".join(orders))
+            orders.append(packed.delimited(numbers["resets"], _encode_resets(resets)))
+        command = packed.delimited(_NUMBERS[proto.ClientMessage]["lockstep"], b"".join(orders))
         return Observation(self.client.request_encoded(command).observation, len(self))
 
     def close(self) -> None:
