@@ -10,11 +10,12 @@ import {
   floating,
   ground,
   HIGHEST_DIMENSION,
+  IN_4D,
   run,
   sceneOf,
   step,
   tumble,
-, IN_4D } from "./support.mjs";
+} from "./support.mjs";
 
 async function join(t, scene, options = { json: true }) {
   return (await serve(t, scene, "--paused")).connect(options);

@@ -123,6 +123,7 @@ for (const [rank, role] of ROLES.entries()) {
         await client.command(command);
       }
     }
+    await client.request({ sit: "" });
   });
 }
 

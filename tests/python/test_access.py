@@ -74,7 +74,7 @@ def test_a_query_arrives_whole_or_is_an_error_that_says_why(daemon, world):
         with pytest.raises(rotorwire.Invalid, match="the name must not hold a line break"):
             rotorwire.connect(daemon.address, "lab", name=name, role="viewer")
     for query, cause in [("name=Ada%0D", "line break"), ("role=viewer&role=admin", "role twice"),
-                         ("role=Viewer", "must be viewer, player"), ("name=a;b", "KEY=VALUE")]:
+                         ("role=Viewer", "must be viewer, driver"), ("name=a;b", "KEY=VALUE")]:
         with pytest.raises(rotorwire.Invalid, match=cause):
             rotorwire.connect(f"{daemon.address}/?{query}")
     addresses = [daemon.address, f"{daemon.address}/?world=lab&&role=viewer"]

@@ -139,8 +139,8 @@ async function isPruned(nats, cluster, world) {
   return true;
 }
 
-/** Whether a world has more chunks than another, although all have a checkpoint of one size. */
-async function hasLooseChunks(nats, cluster) {
+/** By world. */
+async function countChunks(nats, cluster) {
   const counts = {};
   for (const volume of cluster.volumes) {
     const { subjects } = (await streamInfo(nats.servers[0], volume)).state;
@@ -149,7 +149,7 @@ async function hasLooseChunks(nats, cluster) {
       if (world) counts[world] = (counts[world] ?? 0) + count;
     }
   }
-  return new Set(Object.values(counts)).size > 1;
+  return counts;
 }
 
 function testFullness() {
@@ -201,7 +201,14 @@ function testFullness() {
         );
       });
       await eventually("the chunks of refused writes are gone", async () => {
-        return !(await hasLooseChunks(nats, cluster));
+        const counts = await countChunks(nats, cluster);
+        // All checkpoints have one size. Late news of usage can let in a second one of this world,
+        // whose first is then too late to be pruned.
+        if (options.servers) counts.default = Math.min(counts.default, counts[made[0]]);
+        return (
+          Object.keys(counts).length === made.length + 1 &&
+          new Set(Object.values(counts)).size === 1
+        );
       });
 
       const doomed = await enter(node, "default", revoked);
