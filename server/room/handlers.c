@@ -96,7 +96,7 @@ static bool handle_replacement(struct room *room, request *req, command_context 
     const msg_Reset *reset = &req->message.reset;
     failure *why = context->convert.why;
     if (room->mode == ROOM_REPLAY) {
-        if (req->message.which_command != msg_ClientMessage_reset_tag || reset->has_scene)
+        if (req->message.which_command != msg_ClientMessage_reset_tag || reset_gives_scene(reset))
             return refuse_in_replay(why);
         return playback_rewind(room, reset->has_paused ? reset->paused : room->sim.world.paused,
                                why);

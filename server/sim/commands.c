@@ -152,7 +152,7 @@ static bool takes_memory_itself(const msg_ClientMessage *message)
     case msg_ClientMessage_change_joint_tag:
         return ENABLES(message->change_joint);
     case msg_ClientMessage_reset_tag:
-        return message->reset.has_scene;
+        return reset_gives_scene(&message->reset);
     default:
         return command_for(message)->takes_memory;
     }

@@ -48,6 +48,11 @@ static inline bool command_acts_outside(const command *kind)
 /// Whether it is a query that names the tick at which it is to see the world.
 bool query_names_tick(const msg_ClientMessage *message, uint64_t *tick);
 
+static inline bool reset_gives_scene(const msg_Reset *reset)
+{
+    return reset->has_scene || span_of(reset->scene_text).size > 0;
+}
+
 /// Those of a batch or a schedule, and otherwise none.
 msg_Batch commands_within(const msg_ClientMessage *message);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "proto/json.h"
 #include "sim/checkpoint.h"
+#include "sim/commands.h"
 
 bool check_world_name(const char *name, failure *why)
 {
@@ -35,26 +36,31 @@ bool refuse_deleting_default(failure *why)
                 DEFAULT_WORLD);
 }
 
-bool sim_create(struct sim *created, const msg_CreateWorld *given, const world_limits *limits,
-                failure *why)
+/// From the text if there is one. `is_given` says whether the scene is more than a default.
+static bool load_scene_or_text(struct sim *loaded, msg_Scene scene, bool is_given, span text,
+                               world_options options, failure *why)
 {
-    span text = span_of(given->scene_text);
-    msg_Scene scene = given->scene;
-    if (given->dimension && !check_dimension(given->dimension, why))
-        return false;
-    if (text.size > 0 && given->has_scene)
+    if (text.size > 0 && is_given)
         return fail(why, FAILURE_INVALID, "give either \"scene\" or \"sceneText\", not both");
-    if (!given->has_scene)
-        scene.dimension = given->dimension;
-    world_options options = {.dimension = given->dimension, .limits = limits};
     arena memory = {0};
     bool ok = (text.size == 0 ||
                json_decode(&msg_Scene_schema, text, &scene, &memory, MAX_DECODED_SIZE, why)) &&
-              sim_load(created, &scene, options, why);
+              sim_load(loaded, &scene, options, why);
     arena_free(&memory);
-    if (ok)
-        created->world.paused = given->paused;
     return ok || failure_within(why, "scene");
+}
+
+bool sim_create(struct sim *created, const msg_CreateWorld *given, const world_limits *limits,
+                failure *why)
+{
+    msg_Scene scene = given->has_scene ? given->scene : (msg_Scene){.dimension = given->dimension};
+    world_options options = {.dimension = given->dimension, .limits = limits};
+    if ((given->dimension && !check_dimension(given->dimension, why)) ||
+        !load_scene_or_text(created, scene, given->has_scene, span_of(given->scene_text), options,
+                            why))
+        return false;
+    created->world.paused = given->paused;
+    return true;
 }
 
 bool sim_fork(struct sim *copy, const struct sim *source, const msg_Fork *given, failure *why)
@@ -82,11 +88,15 @@ static bool load_reset(struct sim *next, struct sim *old, const msg_Reset *reset
                        world_options options, failure *why)
 {
     world fresh;
-    if (reset->has_scene ? !sim_load(next, &reset->scene, options, why)
-                         : !sim_load_origin(old, &fresh, why))
-        return reset->has_scene && failure_within(why, "scene");
-    if (!reset->has_scene)
+    if (reset_gives_scene(reset)) {
+        if (!load_scene_or_text(next, reset->scene, reset->has_scene, span_of(reset->scene_text),
+                                options, why))
+            return false;
+    } else if (sim_load_origin(old, &fresh, why)) {
         *next = sim_successor_with(old, &fresh);
+    } else {
+        return false;
+    }
     next->world.paused = reset->has_paused ? reset->paused : old->world.paused;
     next->world.speed = old->world.speed;
     return true;

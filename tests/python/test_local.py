@@ -147,7 +147,8 @@ def test_a_refused_lockstep_changes_no_world():
 
 
 def test_a_locale_with_decimal_commas_changes_no_number(tmp_path, monkeypatch):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"],
+                   check=True)
     monkeypatch.setenv("LOCPATH", str(tmp_path))
     (tmp_path / "scene.json").write_text('{"bodies": [{"ball": {"radius": 1.5}}]}')
     locale.setlocale(locale.LC_NUMERIC, "de_DE.UTF-8")

@@ -21,7 +21,7 @@ def checkout(tmp_path):
     copy = tmp_path / "checkout"
     shutil.copytree(ROOT / "proto", copy / "proto")
     shutil.copytree(ROOT / "clients/python", copy / "clients/python",
-                    ignore=shutil.ignore_patterns("proto", "build", "dist", "*.egg-info", "lib*.so*"))
+                    ignore=shutil.ignore_patterns("proto", "build", "dist", "*.egg-info", "lib*"))
     return copy
 
 

@@ -7,9 +7,13 @@ from .errors import (Disconnected, Error, Forbidden, InDoubt, Invalid, LimitExce
                      MessagesLost, NotFound, Refused, Timeout, Unauthorized, Unavailable)
 from .local import Local, Mark, Poses
 from .lockstep import Resets, Worlds
+from .rotors import (random_rotor, rotor_from_matrix, rotor_from_quaternion, rotor_to_matrix,
+                     rotor_to_quaternion)
 
 __all__ = [
     "Client", "Daemon", "Disconnected", "Error", "Forbidden", "InDoubt", "Invalid", "LimitExceeded",
     "Local", "Mark", "MessagesLost", "NotFound", "Observation", "Poses", "Refused", "Resets",
     "State", "Timeout", "Unauthorized", "Unavailable", "Worlds", "connect", "proto",
+    "random_rotor", "rotor_from_matrix", "rotor_from_quaternion", "rotor_to_matrix",
+    "rotor_to_quaternion",
 ]

@@ -12,8 +12,9 @@ from . import proto
 from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
 from .connection import Credentials, deadline_in, split_invitation
-from .errors import MessagesLost, Timeout, checked
+from .errors import Invalid, MessagesLost, Timeout, checked
 from .messages import Fields, build
+from .names import Id, Names
 from .session import Session
 
 DEFAULT_ADDRESS = "127.0.0.1:8080"
@@ -28,11 +29,13 @@ SceneLike = proto.Scene | Fields | str | os.PathLike[str]
 
 
 def scene_fields(scene: SceneLike | None) -> Fields:
-    """The fields of a CreateWorld. The server reads a file's text as it reads any scene file."""
+    """The fields of a CreateWorld or a Reset. The server reads a file's text itself."""
     if not isinstance(scene, (str, os.PathLike)):
         return {"scene": scene}
     content = Path(scene).read_bytes()
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not content:  # which the protocol cannot tell from no scene
+        raise Invalid(f"{os.fspath(scene)}: the file is empty")
     return {"scene_text": content.decode("utf-16" if is_wide else "utf-8")}
 
 
@@ -85,7 +88,8 @@ class Client:
         query = {"quiet": "true"} | ({"name": name} if name else {})
         query |= {} if world is None else {"world": world}
         query |= {} if role is None else {"role": role}
-        self._connection: Link = Session(self._addresses, query, timeout, self._credentials, resume_for)
+        self._connection: Link = Session(self._addresses, query, timeout, self._credentials,
+                                         resume_for)
         self.world: str = self.welcome.world
 
     def _begin(self, timeout: float | None) -> None:
@@ -125,7 +129,8 @@ class Client:
 
     def request(self, command: Command | None = None, /, **fields: Any) -> proto.Reply:
         """Any command of the protocol: request(impulse={"body": 2, "linear": [0, 5]})."""
-        message = build(proto.ClientMessage, fields if command is None else command)
+        message = build(proto.ClientMessage, fields if command is None else command,
+                        Names(lambda: self.request(get_state={}).state))
         kind = message.WhichOneof("command")
         if kind not in ("subscribe", "set_name"):
             return self.request_encoded(message.SerializeToString())
@@ -219,29 +224,29 @@ class Client:
     def spawn(self, **body: Any) -> int:
         return self.request(spawn=body).id
 
-    def change_body(self, body: int, **fields: Any) -> None:
+    def change_body(self, body: Id, **fields: Any) -> None:
         self.request(change_body={**fields, "id": body})
 
-    def remove(self, body: int) -> None:
+    def remove(self, body: Id) -> None:
         self.request(remove={"body": body})
 
-    def impulse(self, body: int, linear: ArrayLike | None = None, *,
+    def impulse(self, body: Id, linear: ArrayLike | None = None, *,
                 point: ArrayLike | None = None, angular: ArrayLike | None = None) -> None:
         self.request(impulse={"body": body, "linear": linear, "point": point, "angular": angular})
 
     def add_joint(self, **joint: Any) -> int:
         return self.request(add_joint=joint).id
 
-    def change_joint(self, joint: int, **fields: Any) -> None:
+    def change_joint(self, joint: Id, **fields: Any) -> None:
         self.request(change_joint={**fields, "id": joint})
 
-    def remove_joint(self, joint: int) -> None:
+    def remove_joint(self, joint: Id) -> None:
         self.request(remove_joint=joint)
 
     def spawn_soft(self, **soft_body: Any) -> int:
         return self.request(spawn_soft=soft_body).id
 
-    def change_soft(self, soft_body: int, **fields: Any) -> None:
+    def change_soft(self, soft_body: Id, **fields: Any) -> None:
         self.request(change_soft={**fields, "id": soft_body})
 
     # Layers, materials and gravity.
@@ -249,7 +254,7 @@ class Client:
     def add_layer(self, name: str) -> None:
         self.request(add_layer=name)
 
-    def set_layer(self, body: int, layer: str) -> None:
+    def set_layer(self, body: Id, layer: str) -> None:
         self.request(set_layer={"body": body, "layer": layer})
 
     def set_layer_rule(self, a: str, b: str, collide: bool) -> None:
@@ -304,9 +309,8 @@ class Client:
     def restore(self, checkpoint: bytes) -> None:
         self.request(restore={"checkpoint": checkpoint})
 
-    def reset(self, scene: proto.Scene | Fields | None = None, *,
-              paused: bool | None = None) -> None:
-        self.request(reset={"scene": scene, "paused": paused})
+    def reset(self, scene: SceneLike | None = None, *, paused: bool | None = None) -> None:
+        self.request(reset={"paused": paused, **scene_fields(scene)})
 
     # The daemon's worlds. `connect` gives a client of a new one.
 

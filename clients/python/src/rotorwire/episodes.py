@@ -47,7 +47,7 @@ class Episodes:
         self.worlds = Worlds(there, self.worlds.names, **self.task.observed)
 
     def viewer_url(self, world: int = 0) -> str:
-        """A browser needs a daemon, so worlds of this process move into one, and go on as before."""
+        """A browser needs a daemon, so worlds of this process move into one and go on there."""
         if isinstance(self.worlds.client, Local):
             self._move_to_daemon()
         address = self.worlds.client.address

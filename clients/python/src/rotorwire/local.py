@@ -86,7 +86,8 @@ class _Link:
             if not self._inbox and (wait < 0 or left <= 0):
                 raise Timeout("no message has come")
             time.sleep(0 if self._inbox else min(wait, left))
-        return proto.ServerMessage.FromString(self._inbox.popleft())
+        message: proto.ServerMessage = proto.ServerMessage.FromString(self._inbox.popleft())
+        return message
 
     def close(self) -> None:
         if self._client:

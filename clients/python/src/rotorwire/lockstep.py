@@ -3,7 +3,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .client import Client, SceneLike, scene_fields
 from .errors import Error, Invalid, NotFound
 from .local import Local
 from .messages import build
+from .names import Id, Names
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Resets:
     """
 
     worlds: ArrayLike
-    bodies: Sequence[int] = ()
+    bodies: Sequence[Id] = ()
     positions: ArrayLike | None = None
     rotations: ArrayLike | None = None
     rotors: ArrayLike | None = None
@@ -34,14 +35,18 @@ class Resets:
     masses: ArrayLike | None = None
 
 
-_NUMBERS = {kind: {field.name: field.number for field in kind.DESCRIPTOR.fields}
-            for kind in (proto.ClientMessage, proto.Lockstep, proto.Actions, proto.Resets)}
+@cache
+def _number(kind: Any, field: str) -> int:
+    return int(kind.DESCRIPTOR.fields_by_name[field].number)
 
 
-@lru_cache(256)
-def _encode_recurring(kind: Any, **fields: Any) -> bytes:
-    """For the fields that are the same in step after step."""
-    return bytes(build(kind, fields).SerializeToString())
+def _first_state(client: Client, worlds: Sequence[str]) -> proto.State:
+    with client.connect(worlds[0]) as first:
+        return first.request(get_state={}).state
+
+
+def _encode(names: Names, kind: Any, **fields: Any) -> bytes:
+    return bytes(build(kind, fields, names).SerializeToString())
 
 
 def _encode_columns(kind: Any, worlds: int, columns: Mapping[str, ArrayLike | None]) -> bytes:
@@ -53,33 +58,35 @@ def _encode_columns(kind: Any, worlds: int, columns: Mapping[str, ArrayLike | No
         if np.shape(values)[:1] != (worlds,):
             raise Invalid(f"{name} needs a row for each of {worlds} worlds, but has the shape "
                           f"{np.shape(values)}")
-        parts.append(packed.floats(_NUMBERS[kind][name], values))
+        parts.append(packed.floats(_number(kind, name), values))
     return b"".join(parts)
 
 
-def _encode_resets(resets: Resets) -> bytes:
+def _encode_resets(resets: Resets, names: Names) -> bytes:
     columns = dict(vars(resets))
     chosen = np.asarray(columns.pop("worlds"))
     worlds = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-    head = build(proto.Resets, {"worlds": worlds, "bodies": columns.pop("bodies")})
-    return bytes(head.SerializeToString()) + _encode_columns(proto.Resets, len(worlds), columns)
+    head = _encode(names, proto.Resets, worlds=worlds, bodies=columns.pop("bodies"))
+    return head + _encode_columns(proto.Resets, len(worlds), columns)
 
 
 class Worlds:
     """Existing worlds by name, or with `create` new ones.
 
     Each step observes the state of `bodies` and of `joints`, and the contact force on `contacts`.
+    A name stands for the id that it has in the first world, when a name is first used.
     """
 
-    def __init__(self, client: Client, names: Sequence[str], *, bodies: Sequence[int] = (),
-                 joints: Sequence[int] = (), contacts: Sequence[int] = (),
+    def __init__(self, client: Client, names: Sequence[str], *, bodies: Sequence[Id] = (),
+                 joints: Sequence[Id] = (), contacts: Sequence[Id] = (),
                  hashes: bool = False) -> None:
         self.client = client
         self.names = list(names)
         self._created: list[str] = []
         observe = {"bodies": bodies, "joints": joints, "contacts": contacts, "hashes": hashes}
-        self._constant_part = build(
-            proto.Lockstep, {"worlds": self.names, "observe": observe}).SerializeToString()
+        self._ids = Names(partial(_first_state, client, self.names))
+        self._constant_part = _encode(self._ids, proto.Lockstep, worlds=self.names, observe=observe)
+        self._encode_recurring = lru_cache(16)(partial(_encode, self._ids))
 
     @classmethod
     def create(cls, client: Client | None, scene: SceneLike, count: int, *,
@@ -89,25 +96,27 @@ class Worlds:
         are in this process."""
         client = client or Local()
         prefix = prefix or uuid.uuid4().hex[:8]
-        worlds = cls(client, [f"{prefix}-{index:04}" for index in range(count)], **observed)
         command = build(proto.ClientMessage, {
             "create_world": {"paused": True, "dimension": dimension, **scene_fields(scene)}})
+        made = cls(client, [])
         try:
-            for name in worlds.names:
-                command.create_world.name = name
+            for index in range(count):
+                command.create_world.name = f"{prefix}-{index:04}"
                 client.request(command)
-                worlds._created.append(name)
-        except Error:
+                made._created.append(command.create_world.name)
+            worlds = cls(client, made._created, **observed)
+        except (Error, TypeError):
             with suppress(Error):
-                worlds.close()
+                made.close()
             raise
+        worlds._created = made._created
         return worlds
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def step(self, ticks: int = 1, *, bodies: Sequence[int] = (), forces: ArrayLike | None = None,
-             torques: ArrayLike | None = None, joints: Sequence[int] = (),
+    def step(self, ticks: int = 1, *, bodies: Sequence[Id] = (), forces: ArrayLike | None = None,
+             torques: ArrayLike | None = None, joints: Sequence[Id] = (),
              efforts: ArrayLike | None = None, motor_speeds: ArrayLike | None = None,
              resets: Resets | None = None) -> Observation:
         """Acts and steps, or for the worlds in `resets` starts anew. All of it happens, or none.
@@ -115,15 +124,15 @@ class Worlds:
         `forces` and `torques` are indexed by world, then by `bodies`. `efforts` and `motor_speeds`
         are indexed by world, then by `joints`. Each lasts until it is changed.
         """
-        actions = _encode_recurring(proto.Actions, bodies=tuple(bodies), joints=tuple(joints))
+        actions = self._encode_recurring(proto.Actions, bodies=tuple(bodies), joints=tuple(joints))
         actions += _encode_columns(proto.Actions, len(self), {
             "forces": forces, "torques": torques, "efforts": efforts, "motor_speeds": motor_speeds})
-        numbers = _NUMBERS[proto.Lockstep]
-        orders = [self._constant_part, _encode_recurring(proto.Lockstep, ticks=ticks),
-                  packed.delimited(numbers["actions"], actions)]
+        orders = [self._constant_part, self._encode_recurring(proto.Lockstep, ticks=ticks),
+                  packed.delimited(_number(proto.Lockstep, "actions"), actions)]
         if resets:
-            orders.append(packed.delimited(numbers["resets"], _encode_resets(resets)))
-        command = packed.delimited(_NUMBERS[proto.ClientMessage]["lockstep"], b"".join(orders))
+            orders.append(packed.delimited(_number(proto.Lockstep, "resets"),
+                                           _encode_resets(resets, self._ids)))
+        command = packed.delimited(_number(proto.ClientMessage, "lockstep"), b"".join(orders))
         return Observation(self.client.request_encoded(command).observation, len(self))
 
     def close(self) -> None:
