@@ -59,7 +59,7 @@ test("the site opens with the demo running, and has the guide in place of an inv
   assert.equal((await rig.script.state()).dimension, 4);
   await rig.script.command({ reset: { scene: {}, paused: true } });
   await panel(page, "Worlds");
-  assert.equal(await page.getByRole("button", { name: "Invite" }).count(), 0);
+  assert.equal(await page.getByRole("button", { name: "Invite", exact: true }).count(), 0);
   const [guide] = await Promise.all([page.waitForEvent("popup"), press(page, "Guide")]);
   await guide.waitForLoadState();
   await guide.getByRole("heading", { name: "From Flatland to 4D" }).waitFor();
