@@ -1,7 +1,7 @@
 // Usage: node bench/local/compare.mjs [speed] [marks]
 // The WebAssembly engine against Rapier's SIMD build, and a mark and a rewind against a tick.
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import RAPIER from "@dimforge/rapier3d-simd-compat";
 import { createWorld } from "rotorwire/local";
 import { asScene, bin, FLOORS, pile, ragdolls, stacks } from "./scenes.mjs";
@@ -62,7 +62,7 @@ async function compareSpeed() {
   for (const n of [2, 3, 4, 5, 6]) {
     const file = new URL(`../../build/client/rotorwire-${n}d.wasm`, import.meta.url);
     console.log(
-      `${n}D: ${Math.round(gzipSync(readFileSync(file), { level: 9 }).length / 1000)} KB with gzip`,
+      `${n}D: ${Math.round(execFileSync("gzip", ["-9"], { input: readFileSync(file) }).length / 1000)} kB with gzip`,
     );
   }
 }

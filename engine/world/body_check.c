@@ -117,7 +117,8 @@ static rw_status check_loads(float mass, const rw_shape *shape, const float *for
     float least_moment = shape->moments.c[0];
     RW_EACH_PLANE (p)
         least_moment = rw_min(least_moment, shape->moments.c[p]);
-    return rw_check_length(error, "torque", torque, RW_PLANES, mass > 0 ? most * least_moment : most);
+    return rw_check_length(error, "torque", torque, RW_PLANES,
+                           mass > 0 ? most * least_moment : most);
 }
 
 /// A step goes by the centre of mass and a definition by the origin, so a body that the step has

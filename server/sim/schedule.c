@@ -67,8 +67,7 @@ bool schedule_decode(const scheduled_batch *scheduled, msg_Batch *batch, arena *
 schedule_queue schedule_queue_copy(const schedule_queue *source)
 {
     schedule_queue copy = *source;
-    size_t size = source->waiting.count * sizeof(heap_node *);
-    copy.waiting.nodes = size > 0 ? allocate(size) : NULL;
+    copy.waiting.nodes = allocate(source->waiting.count * sizeof(heap_node *));
     copy.waiting.capacity = source->waiting.count;
     for (size_t i = 0; i < source->waiting.count; i++) {
         const scheduled_batch *each = schedule_at(source, i);

@@ -232,6 +232,7 @@ daemonTest("a world that grows large is decoded by a worker, and moves", async (
 test("a world at rest asks for no frames, and wakes the picture when it moves", async () => {
   const { page, script } = await rig.load(pair(2), { paused: false });
   const ball = await seeHue(page, RED);
+  await script.command({ subscribe: { rate: 20 } });
   const frames = () => page.evaluate(() => window.framesAsked);
   const framesInThreeSnapshots = async () => {
     const before = await frames();

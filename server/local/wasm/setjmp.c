@@ -1,6 +1,7 @@
 /// What the code that Clang 14 to 18 make of setjmp and longjmp calls, as LLVM's
 /// WebAssemblyLowerEmscriptenEHSjLj.cpp describes it. Debian 12's wasi-libc has none of it.
-#include <setjmp.h>
+#include "include/setjmp.h"
+
 #include <stdlib.h>
 
 /// A function that calls setjmp keeps a list of these, which ends with an id of 0.
