@@ -35,13 +35,19 @@ static bool are_equal(const float *a, const float *b, int count)
     return true;
 }
 
+static void write_text(char **kept, const char *given)
+{
+    if (given == *kept)
+        return;
+    char *copy = rw_copy_text(given); // which may lie in the old one
+    rw_free(*kept);
+    *kept = copy;
+}
+
 static void write_settings(rw_body *body, const rw_body_def *def, const rw_checked_body *checked)
 {
-    if (def->name != body->name) {
-        char *name = rw_copy_text(def->name); // which may lie in the old one
-        rw_free(body->name);
-        body->name = name;
-    }
+    write_text(&body->name, def->name);
+    write_text(&body->group, def->group);
     body->color = def->color;
     body->given_kind = def->kind;
     body->kind = def->disabled ? RW_STATIC : def->kind;
@@ -146,16 +152,20 @@ void rw_rewrite_body(rw_world *world, uint32_t slot, const rw_body_def *def,
     rw_note_change_of(world, slot);
     rw_body *body = rw_body_at(world, slot);
     rw_shape *old_shape = body->shape;
-    bool rebuilt = old_shape != checked->shape || body->given_kind != def->kind ||
-                   body->sensor != def->sensor || body->disabled != def->disabled;
-    bool keeps_proxies = !rebuilt && body->kind == RW_STATIC && body->layer == checked->layer &&
+    bool rebuilt = rw_geometry_of(old_shape) != rw_geometry_of(checked->shape) ||
+                   body->given_kind != def->kind || body->sensor != def->sensor ||
+                   body->disabled != def->disabled;
+    bool same_group =
+        body->group ? rw_is_in_group(body, def->group) : !def->group || !def->group[0];
+    bool keeps_proxies = !rebuilt && same_group && old_shape == checked->shape &&
+                         body->kind == RW_STATIC && body->layer == checked->layer &&
                          are_equal(body->pose.origin.c, def->position, RW_DIM) &&
                          are_equal(body->rotor.c, def->rotor, RW_EVEN_BLADES);
     if (rebuilt) {
         rw_set_level(world, slot, 0, false);
         rw_remove_colliders(world, slot);
     }
-    if (rebuilt || body->mass != checked->mass)
+    if (rebuilt || old_shape != checked->shape || body->mass != checked->mass)
         rw_replan_joints_of(world, slot);
     write_body(world, slot, def, checked);
     rw_shapes_release(&world->shapes, old_shape);
@@ -264,6 +274,8 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
         .shape = body->shape->def,
         .density = body->density,
         .mass = body->given_mass,
+        .distribution = body->shape->distribution,
+        .group = body->group ? body->group : "",
         .layer = world->tables.layers.list.items[body->layer],
         .material = world->tables.materials.list.items[body->material],
         .sensor = body->sensor,
@@ -316,7 +328,7 @@ static const rw_shape *shape_of(const rw_world *world, uint32_t id)
 uint64_t rw_world_shape_hash(const rw_world *world, uint32_t id)
 {
     const rw_shape *shape = shape_of(world, id);
-    return shape ? shape->hash : 0;
+    return shape ? rw_geometry_of(shape)->hash : 0;
 }
 
 const rw_polyhedron *rw_world_polyhedron(const rw_world *world, uint32_t id, uint32_t part)

@@ -208,9 +208,9 @@ rw_character_move rw_plan_character_move(const rw_world *world, uint32_t slot,
         .def = def,
         .probe = {convex,
                   body->pose.frame,
-                  {.origin = body->centre},
+                  {.origin = body->pose.origin},
                   rw_min(CLEARANCE, 0.05f * convex->radius)},
-        .filter = {.as_layer = body->layer, .ignored = {body->id}},
+        .filter = {.as_layer = body->layer, .ignored = {body->id}, .group = body->group},
         .up = rw_normalize(rw_negate(gravity)),
         .min_floor_cos = rw_phase_of(def->max_slope).cos - 1e-4f,
     };
@@ -240,7 +240,7 @@ rw_character_move rw_plan_character_move(const rw_world *world, uint32_t slot,
     } else {
         m.move.carried = coast(&m, character->carried, dt);
     }
-    rw_vector way = rw_sub(*position_of(&m), body->centre);
+    rw_vector way = rw_sub(*position_of(&m), body->pose.origin);
     float distance = rw_length(way);
     if (distance > 0.004f * m.probe.skin) // less is the rounding of a character that stands still
         m.move.velocity = rw_scale(way, rw_min(1 / dt, RW_MAX_SPEED / distance));

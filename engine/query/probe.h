@@ -11,6 +11,7 @@ typedef struct rw_probe_filter {
     uint32_t as_layer;      ///< or RW_NONE
     uint32_t ignored[2];    ///< ids
     bool sensors;
+    const char *group; ///< that is ignored, or NULL
 } rw_probe_filter;
 
 /// A piece at the start of a ray, or with no piece the ray itself.

@@ -19,7 +19,9 @@ static rw_status begin(rw_world *world, const rw_filter *filter, checked_filter 
     const rw_names *names = &world->tables.layers;
     filter = filter ? filter : &everything;
     *checked = (checked_filter){
-        .probe_filter = {NULL, RW_NONE, {filter->ignored_body}, filter->sensors},
+        .probe_filter = {.as_layer = RW_NONE,
+                         .ignored = {filter->ignored_body},
+                         .sensors = filter->sensors},
     };
     if (filter->as_layer)
         RW_TRY(rw_names_find(names, "as_layer", filter->as_layer, &checked->probe_filter.as_layer,

@@ -124,6 +124,23 @@ static rw_status build_polytope(rw_shape *shape, const char *name, float edge, r
     return status;
 }
 
+/// Of a compound, or of a shape with a given centre of mass, which may lie outside it.
+static void measure_radii(rw_shape *shape)
+{
+    float thinnest = INFINITY;
+    shape->outer_radius = shape->turn_radius = shape->inner_radius = 0;
+    for (uint32_t k = 0; k < shape->part_count; k++) {
+        const rw_shape *member = shape->members ? shape->members[k] : shape->uniform;
+        float distance = rw_length(rw_sub(shape->parts[k].pose.origin, shape->centre));
+        shape->outer_radius = rw_max(shape->outer_radius, distance + member->outer_radius);
+        shape->turn_radius = rw_max(shape->turn_radius, distance + member->turn_radius);
+        shape->inner_radius = rw_max(shape->inner_radius, member->inner_radius - distance);
+        thinnest = rw_min(thinnest, member->inner_radius);
+    }
+    if (shape->swept_by_parts)
+        shape->inner_radius = thinnest;
+}
+
 static void build_compound(rw_shape *shape)
 {
     const rw_part_def *defs = shape->def.compound.parts;
@@ -136,13 +153,7 @@ static void build_compound(rw_shape *shape)
         parts[k] = (rw_part){whole->convex, true, rw_compose(&pose, &whole->pose)};
     }
     rw_shape_set_mass(shape, &mass);
-    for (uint32_t k = 0; k < shape->part_count; k++) {
-        const rw_shape *member = shape->members[k];
-        float distance = rw_length(rw_sub(parts[k].pose.origin, shape->centre));
-        shape->outer_radius = rw_max(shape->outer_radius, distance + member->outer_radius);
-        shape->turn_radius = rw_max(shape->turn_radius, distance + member->turn_radius);
-        shape->inner_radius = rw_max(shape->inner_radius, member->inner_radius - distance);
-    }
+    measure_radii(shape);
 }
 
 static rw_status build_mesh(rw_shape *shape, rw_error *error)
@@ -193,6 +204,7 @@ static rw_status build_parts(rw_shape *shape, rw_error *error)
 
 static void measure_extents(rw_shape *shape)
 {
+    shape->extents = (rw_vector){0};
     for (uint32_t k = 0; k < shape->part_count; k++) {
         rw_convex core = shape->parts[k].convex;
         core.radius = 0;
@@ -210,4 +222,10 @@ rw_status rw_build_shape(rw_shape *shape, rw_error *error)
     if (!shape->isotropic)
         measure_extents(shape);
     return RW_OK;
+}
+
+void rw_measure_from_centre(rw_shape *shape)
+{
+    measure_radii(shape);
+    measure_extents(shape);
 }

@@ -7,4 +7,7 @@
 /// Fills in a zeroed shape from its checked `def`, and a compound's from its `members`.
 rw_status rw_build_shape(rw_shape *shape, rw_error *error);
 
+/// Renews the radii and the extents of a shape that has a `uniform` one.
+void rw_measure_from_centre(rw_shape *shape);
+
 #endif

@@ -66,8 +66,7 @@ static bool clear_entry(rw_dvec *matrix, rw_dvec *axes, int i, int j)
     return true;
 }
 
-/// Diagonalises a symmetric matrix. Returns whether that took a turn.
-static bool find_principal_axes(rw_dvec *matrix, rw_frame *frame)
+bool rw_find_principal_axes(rw_dvec *matrix, rw_frame *frame)
 {
     rw_dvec axes[RW_DIM];
     for (int i = 0; i < RW_DIM; i++)
@@ -95,7 +94,7 @@ void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass)
             centre.c[i] = 0;
     shape->volume = mass->volume;
     shape->centre = rw_from_dvec(centre);
-    shape->skewed = find_principal_axes(matrix, &shape->principal);
+    shape->skewed = rw_find_principal_axes(matrix, &shape->principal);
     rw_vector variances;
     for (int i = 0; i < RW_DIM; i++) {
         // A turned needle's width is lost in the rounding of its length, and must stay positive.

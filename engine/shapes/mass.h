@@ -18,6 +18,9 @@ void rw_mass_add_cone(rw_mass *mass, const rw_vector *corners);
 
 void rw_mass_add_shape(rw_mass *mass, const rw_shape *shape, const rw_pose *pose);
 
+/// Diagonalises a symmetric matrix. Returns whether that took a turn.
+bool rw_find_principal_axes(rw_dvec *matrix, rw_frame *frame);
+
 /// Sets a shape's volume, centre, principal axes and moments.
 void rw_shape_set_mass(rw_shape *shape, const rw_mass *mass);
 

@@ -5,8 +5,7 @@
 #include "shapes/convex.h"
 
 #include "core/memory.h"
-#include "rotorwire/error.h"
-#include "rotorwire/shape.h"
+#include "rotorwire/body.h"
 
 typedef struct rw_part {
     rw_convex convex;
@@ -17,14 +16,15 @@ typedef struct rw_part {
 typedef struct rw_shape {
     const rw_part *parts;
     uint32_t part_count;
-    float outer_radius; ///< of its farthest point from the centre of mass
-    float turn_radius;  ///< how far a turn by one radian can move its outline: 0 for a ball
-    rw_vector extents;  ///< of its parts' cores from the centre of mass, unless it is isotropic
-    float inner_radius; ///< of a ball that fits inside, about the centre of mass; may be 0
-    bool static_only;   ///< it has no finite volume, and so no mass
-    bool isotropic;     ///< its moments are all equal
-    bool skewed;        ///< its principal axes are not its own
-    rw_vector centre;   ///< of mass
+    float outer_radius;  ///< of its farthest point from the centre of mass
+    float turn_radius;   ///< how far a turn by one radian can move its outline: 0 for a ball
+    rw_vector extents;   ///< of its parts' cores from the centre of mass, unless it is isotropic
+    float inner_radius;  ///< of a ball that fits inside, about the centre of mass; may be 0
+    bool swept_by_parts; ///< no such ball stands for it, and that radius is its thinnest part's
+    bool static_only;    ///< it has no finite volume, and so no mass
+    bool isotropic;      ///< its moments are all equal
+    bool skewed;         ///< its principal axes are not its own
+    rw_vector centre;    ///< of mass
     /// The principal axes, a right-handed frame, and the inertia of 1 kg in each of their planes.
     rw_frame principal;
     rw_bivector moments;
@@ -35,8 +35,18 @@ typedef struct rw_shape {
     rw_hull *hull;             ///< of a hull or a polytope
     rw_mesh *mesh;             ///< of a mesh or a height field
     struct rw_shape **members; ///< of a compound: the shape of each part, and then NULL
+    /// A shape whose mass is spread as a body gave it shares all else with this one. Otherwise
+    /// NULL.
+    struct rw_shape *uniform;
+    rw_mass_def distribution; ///< as it reads back
     uint32_t users;
     uint32_t slot; ///< in the store
 } rw_shape;
+
+/// The same for shapes that differ only in how their mass is spread.
+RW_INLINE const rw_shape *rw_geometry_of(const rw_shape *shape)
+{
+    return shape->uniform ? shape->uniform : shape;
+}
 
 #endif

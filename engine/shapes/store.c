@@ -1,8 +1,10 @@
 #include "shapes/store.h"
 
 #include "core/check.h"
+
 #include "shapes/build.h"
 #include "shapes/definition.h"
+#include "shapes/distribution.h"
 #include "shapes/hull.h"
 #include "shapes/mesh.h"
 
@@ -53,19 +55,26 @@ static uint32_t find_read_back(const rw_shapes *shapes, const rw_shape_def *def)
 
 static void free_shape(rw_shape *shape)
 {
-    rw_free_shape_def(&shape->def);
-    rw_hull_free(shape->hull);
-    rw_mesh_free(shape->mesh);
-    rw_free(shape->members);
-    rw_free((void *)shape->parts);
+    if (shape->uniform) {
+        rw_free((void *)shape->distribution.inertia);
+    } else {
+        rw_free_shape_def(&shape->def);
+        rw_hull_free(shape->hull);
+        rw_mesh_free(shape->mesh);
+        rw_free(shape->members);
+        rw_free((void *)shape->parts);
+    }
     rw_free(shape);
 }
 
 /// Frees a shape that is not in the store, and lets go of the members that it has.
 static void discard(rw_shapes *shapes, rw_shape *shape)
 {
-    for (rw_shape **member = shape->members; member && *member; member++)
-        rw_shapes_release(shapes, *member);
+    if (shape->uniform)
+        rw_shapes_release(shapes, shape->uniform);
+    else
+        for (rw_shape **member = shape->members; member && *member; member++)
+            rw_shapes_release(shapes, *member);
     free_shape(shape);
 }
 
@@ -82,6 +91,13 @@ static rw_status acquire_members(rw_shapes *shapes, rw_shape *compound, rw_error
     return RW_OK;
 }
 
+static void insert(rw_shapes *shapes, rw_shape *shape)
+{
+    shape->slot = rw_pool_alloc(&shapes->all);
+    shapes->all.items[shape->slot] = shape;
+    rw_map_set(&shapes->by_hash, shape->hash, shape->slot);
+}
+
 static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t hash,
                            rw_error *error)
 {
@@ -95,9 +111,7 @@ static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t 
         discard(shapes, shape);
         return status;
     }
-    shape->slot = rw_pool_alloc(&shapes->all);
-    shapes->all.items[shape->slot] = shape;
-    rw_map_set(&shapes->by_hash, hash, shape->slot);
+    insert(shapes, shape);
     if (array_of(&shape->def))
         rw_map_set(&shapes->by_array, array_of(&shape->def), shape->slot);
     return RW_OK;
@@ -119,12 +133,33 @@ rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape
     return RW_OK;
 }
 
+rw_status rw_shapes_distribute(rw_shapes *shapes, const rw_mass_def *def, float mass,
+                               rw_shape **shape, rw_error *error)
+{
+    if (!def->has_center && def->inertia_count == 0)
+        return RW_OK;
+    rw_shape made = **shape;
+    made.uniform = *shape;
+    made.users = 0;
+    RW_TRY(rw_distribute_mass(&made, def, mass, error));
+    uint32_t slot = rw_map_get(&shapes->by_hash, made.hash);
+    if (slot == RW_NONE) {
+        insert(shapes, *shape = rw_copy(&made, sizeof made));
+    } else {
+        rw_free((void *)made.distribution.inertia);
+        rw_shapes_release(shapes, made.uniform);
+        *shape = shapes->all.items[slot];
+    }
+    (*shape)->users++;
+    return RW_OK;
+}
+
 void rw_shapes_release(rw_shapes *shapes, rw_shape *shape)
 {
     if (--shape->users > 0)
         return;
     rw_map_remove(&shapes->by_hash, shape->hash);
-    if (array_of(&shape->def))
+    if (array_of(&shape->def) && !shape->uniform)
         rw_map_remove(&shapes->by_array, array_of(&shape->def));
     shapes->all.items[shape->slot] = NULL;
     rw_pool_release(&shapes->all, shape->slot);

@@ -18,6 +18,11 @@ typedef struct rw_shapes {
 rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
                             rw_error *error);
 
+/// Exchanges a shape that was acquired for one whose mass is spread as given, unless that is
+/// refused.
+rw_status rw_shapes_distribute(rw_shapes *shapes, const rw_mass_def *def, float mass,
+                               rw_shape **shape, rw_error *error);
+
 void rw_shapes_release(rw_shapes *shapes, rw_shape *shape);
 
 void rw_shapes_free(rw_shapes *shapes);

@@ -14,6 +14,7 @@ typedef struct sweep {
     const rw_world *world;
     rw_fast_body *fast;
     rw_convex ball;
+    rw_vector arm; ///< from the centre of mass to the ball
 } sweep;
 
 static bool sweep_against(void *context, uint32_t collider)
@@ -34,7 +35,7 @@ static bool sweep_against(void *context, uint32_t collider)
     rw_vector shift =
         rw_add_scaled(world->bodies.motion_bounds[slot].shift,
                       world->bodies.motion_bounds[other].shift, -path->fast->time / others_time);
-    rw_pose start = {rw_negate(shift), rw_identity_frame()};
+    rw_pose start = {rw_sub(path->arm, shift), rw_identity_frame()};
     rw_manifold manifold;
     rw_collide(&part->convex, &obstacle, &path->ball, &start, 0, &manifold);
     if (manifold.count > 0) // it was deep inside already, and has a contact
@@ -46,16 +47,32 @@ static bool sweep_against(void *context, uint32_t collider)
     return true;
 }
 
-static void sweep_body(const rw_world *world, rw_fast_body *fast)
+static void sweep_ball(const rw_world *world, rw_fast_body *fast, rw_vector arm, float inner_radius)
 {
     const rw_body *body = rw_body_at(world, fast->slot);
-    float radius = RW_SWEEP_FRACTION * body->shape->inner_radius;
-    sweep path = {world, fast, {.kind = RW_CONVEX_BALL, .radius = radius, .inner_radius = radius}};
-    rw_bounds bounds = rw_bounds_sweep(rw_bounds_around(body->centre, rw_uniform(radius)),
-                                       rw_negate(world->bodies.motion_bounds[fast->slot].shift));
+    float radius = RW_SWEEP_FRACTION * inner_radius;
+    sweep path = {
+        world, fast, {.kind = RW_CONVEX_BALL, .radius = radius, .inner_radius = radius}, arm};
+    rw_bounds bounds =
+        rw_bounds_sweep(rw_bounds_around(rw_add(body->centre, arm), rw_uniform(radius)),
+                        rw_negate(world->bodies.motion_bounds[fast->slot].shift));
     int trees = body->bullet || fast->deflected ? RW_TREE_COUNT : RW_STATIC_TREE + 1;
     for (int tree = 0; tree < trees; tree++)
         rw_search_bounds(&world->broad_phase.trees[tree], &bounds, sweep_against, &path);
+}
+
+static void sweep_body(const rw_world *world, rw_fast_body *fast)
+{
+    const rw_body *body = rw_body_at(world, fast->slot);
+    const rw_shape *shape = body->shape;
+    if (!shape->swept_by_parts) {
+        sweep_ball(world, fast, (rw_vector){0}, shape->inner_radius);
+        return;
+    }
+    for (const rw_part *part = shape->parts; part < shape->parts + shape->part_count; part++)
+        sweep_ball(world, fast,
+                   rw_rotate(&body->pose.frame, rw_sub(part->pose.origin, shape->centre)),
+                   part->convex.inner_radius);
 }
 
 /// Its velocity stays, for the next tick's contact to deal with.

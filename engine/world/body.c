@@ -59,6 +59,7 @@ rw_bodies rw_bodies_make(void)
 void rw_body_free(rw_body *body)
 {
     rw_free(body->name);
+    rw_free(body->group);
     rw_color_set_free(&body->used_colors[0]);
     rw_color_set_free(&body->used_colors[1]);
 }

@@ -2,6 +2,8 @@
 #ifndef RW_WORLD_BODY_H
 #define RW_WORLD_BODY_H
 
+#include <string.h>
+
 #include "algebra/rotor.h"
 #include "dynamics/motion.h"
 #include "shapes/shape.h"
@@ -55,6 +57,7 @@ typedef struct rw_body {
     uint32_t color;
     uint64_t user_data;
     char *name;
+    char *group;                 ///< or NULL
     rw_color_set used_colors[2]; ///< by rw_contact_location.a_is_fixed
 } rw_body;
 
@@ -123,6 +126,11 @@ RW_INLINE bool rw_is_awake(const rw_body *body)
 RW_INLINE bool rw_is_asleep(const rw_body *body)
 {
     return body->kind == RW_DYNAMIC && !rw_is_awake(body);
+}
+
+RW_INLINE bool rw_is_in_group(const rw_body *body, const char *group)
+{
+    return group && body->group && strcmp(body->group, group) == 0;
 }
 
 /// From one centre of mass to another, as finely as if they were near the origin.

@@ -73,6 +73,7 @@ static rw_status check_settings(const rw_body_def *def, rw_error *error)
     if ((unsigned)def->kind > RW_KINEMATIC)
         return rw_fail(error, RW_INVALID, "kind", "must be dynamic, static or kinematic");
     RW_TRY(rw_check_name(error, "name", def->name));
+    RW_TRY(rw_check_name(error, "group", def->group));
     RW_TRY(rw_check_color(error, def->color));
     RW_TRY(rw_check_number(error, "linear_damping", def->linear_damping, 0, RW_MAX_DAMPING));
     RW_TRY(rw_check_number(error, "angular_damping", def->angular_damping, 0, RW_MAX_DAMPING));
@@ -135,14 +136,25 @@ static bool starts_in_bounds(const rw_world *world, const rw_body_def *def,
 static rw_status check_with_shape(const rw_world *world, const rw_body_def *def,
                                   rw_checked_body *checked, rw_error *error)
 {
-    if (def->kind != RW_STATIC && checked->shape->static_only)
-        return rw_fail(error, RW_INVALID, "kind",
-                       "must be static, since the shape has no finite volume");
     if (def->kind != RW_STATIC && !world->expects_progress &&
         !starts_in_bounds(world, def, checked))
         return rw_fail(error, RW_INVALID, "position", "lies outside the world's bounds");
-    RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
     return check_loads(checked->mass, checked->shape, def->force, def->torque, error);
+}
+
+static rw_status check_weighed(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
+                               rw_error *error)
+{
+    if (def->kind != RW_STATIC && checked->shape->static_only)
+        return rw_fail(error, RW_INVALID, "kind",
+                       "must be static, since the shape has no finite volume");
+    RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
+    // A body that is not dynamic has its inertia for the mass that it would have.
+    double mass = def->mass != 0 ? def->mass : def->density * checked->shape->volume;
+    RW_TRY(rw_shapes_distribute(&world->shapes, &def->distribution,
+                                (float)fmin(fmax(mass, RW_MIN_MASS), RW_MAX_MASS), &checked->shape,
+                                error));
+    return check_with_shape(world, def, checked, error);
 }
 
 rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body *checked,
@@ -155,7 +167,7 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
     RW_TRY(rw_names_find(&world->tables.materials, "material", def->material, &checked->material,
                          error));
     RW_TRY(rw_shapes_acquire(&world->shapes, &def->shape, &checked->shape, error));
-    rw_status status = check_with_shape(world, def, checked, error);
+    rw_status status = check_weighed(world, def, checked, error);
     if (status != RW_OK)
         rw_shapes_release(&world->shapes, checked->shape);
     return status;
@@ -168,6 +180,7 @@ rw_status rw_check_body_motion(const rw_world *world, uint32_t slot, const rw_bo
     *checked =
         (rw_checked_body){.shape = body->shape, .layer = body->layer, .material = body->material};
     RW_TRY(check_motion(world, def, checked, error));
+    RW_TRY(check_mass(def, checked->shape, &checked->mass, error));
     RW_TRY(check_with_shape(world, def, checked, error));
     checked->shape->users++;
     return RW_OK;

@@ -52,7 +52,8 @@ int rw_compare_pair_keys(const void *first, const void *second)
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
 {
     const rw_body *a = rw_body_at(world, slot_a), *b = rw_body_at(world, slot_b);
-    if (a == b || !rw_layers_collide(&world->tables, a->layer, b->layer))
+    if (a == b || rw_is_in_group(a, b->group) ||
+        !rw_layers_collide(&world->tables, a->layer, b->layer))
         return false;
     if (a->sensor || b->sensor)
         return a->sensor != b->sensor && (a->sensor ? b : a)->kind != RW_STATIC;

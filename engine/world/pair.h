@@ -34,7 +34,7 @@ rw_pair_key rw_key_of_pair(const rw_world *world, uint32_t index);
 /// For sorting what begins with a key.
 int rw_compare_pair_keys(const void *first, const void *second);
 
-/// By their kinds, layers and joints.
+/// By their kinds, layers, groups and joints.
 bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
 
 /// Whether two colliders may pair, and have not yet.

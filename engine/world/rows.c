@@ -66,6 +66,7 @@ static void retain_body(rw_world *world, rw_body *body)
         return;
     body->shape->users++;
     body->name = rw_copy_text(body->name);
+    body->group = rw_copy_text(body->group);
     RW_EACH (k, 2)
         body->used_colors[k] = rw_color_set_copy(&body->used_colors[k]);
 }

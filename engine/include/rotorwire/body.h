@@ -18,6 +18,20 @@ typedef enum rw_body_kind {
 
 #define RW_NO_COLOR UINT32_MAX
 
+/// How a body's mass is spread, in its own frame. What is all zeros follows from the shape.
+typedef struct rw_mass_def {
+    bool has_center;
+    float center[RW_MAX_DIMENSION];
+    /// kg m^2, about the centre of mass: the symmetric matrix over planes, with entry (p, q <= p)
+    /// at p(p+1)/2 + q. With that of a lower dimension, the further axes go by the shape. The world
+    /// copies it. One that is read back lasts until the body is changed.
+    const float *inertia;
+    uint32_t inertia_count;
+    /// kg: the mass that has this inertia, or 0 for the body's. It reads back as the body's, so
+    /// that the inertia grows in proportion if only the mass is changed.
+    float inertia_mass;
+} rw_mass_def;
+
 /// A body, to add or as it is now. Start from rw_default_body_def.
 typedef struct rw_body_def {
     uint32_t id;      ///< above every id so far, or 0 for the next one
@@ -33,6 +47,9 @@ typedef struct rw_body_def {
     /// A dynamic body reads back with its mass, however that was given. Any other keeps what it was
     /// given, for when it becomes dynamic.
     float mass;
+    rw_mass_def distribution;
+
+    const char *group;    ///< bodies of one group ignore each other; NULL or "" is none
     const char *layer;    ///< NULL or "" is "default"
     const char *material; ///< NULL or "" is "default"
     bool sensor;          ///< reports the moving bodies that overlap it, and touches nothing

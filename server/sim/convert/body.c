@@ -155,6 +155,28 @@ static bool read_mass(converter *c, const msg_Body *body, rw_body_def *def)
     return read_positive(c, "density", body->density, &def->density);
 }
 
+/// A new shape brings its own centre of mass and inertia, unless they are given with it.
+static bool read_distribution(converter *c, const msg_Body *body, rw_mass_def *def)
+{
+    if (body->which_shape)
+        *def = (rw_mass_def){0};
+    if (body->inertia.count > 0) {
+        def->inertia = body->inertia.items;
+        def->inertia_count = (uint32_t)body->inertia.count;
+        def->inertia_mass = 0;
+    }
+    def->has_center |= body->center_of_mass.count > 0;
+    return read_vector(c, "centerOfMass", body->center_of_mass, def->center);
+}
+
+static void write_distribution(converter *c, const rw_mass_def *def, msg_Body *body)
+{
+    if (def->has_center)
+        body->center_of_mass = write_vector(c, def->center);
+    if (def->inertia_count > 0)
+        body->inertia = write_floats(c, def->inertia, def->inertia_count);
+}
+
 bool read_body_fields(converter *c, const msg_Body *body, rw_body_def *def)
 {
     if (body->has_kind)
@@ -162,10 +184,12 @@ bool read_body_fields(converter *c, const msg_Body *body, rw_body_def *def)
     read_name(body->name, &def->name);
     read_name(body->layer, &def->layer);
     read_name(body->material, &def->material);
+    def->group = body->group ? body->group : def->group;
     return read_vector(c, "position", body->position, def->position) &&
            read_vector(c, "velocity", body->velocity, def->velocity) &&
            read_orientation(c, body->rotation, body->rotor, def->rotor) &&
            read_bivector(c, "spin", body->spin, def->spin) && read_mass(c, body, def) &&
+           read_distribution(c, body, &def->distribution) &&
            read_color(c, body->color, &def->color) && read_body_options(c, body, def) &&
            read_character(c, body, def) && (!body->which_shape || read_shape(c, body, &def->shape));
 }
@@ -205,9 +229,11 @@ msg_Body write_body(converter *c, const rw_world *world, uint32_t id)
         .layer = arena_copy_text(c->memory, name_or_default(def.layer)),
         .material = arena_copy_text(c->memory, name_or_default(def.material)),
         .color = write_color(c, def.color),
+        .group = def.group[0] ? arena_copy_text(c->memory, def.group) : NULL,
     };
     if (!c->omits_shapes)
         write_shape(c, &def.shape, &body);
+    write_distribution(c, &def.distribution, &body);
     write_body_options(c, &def, &body);
     write_character(c, &def.character, &body);
     return body;
