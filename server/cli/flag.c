@@ -157,6 +157,9 @@ static bool parse_secret(const flag *given, const char *value, void *member, fai
         if (!isalnum((unsigned char)*each) && *each != '_')
             return fail(why, FAILURE_INVALID, "must be a token: letters, digits and \"_\" alone");
     }
+    if (strlen(value) < given->least)
+        return fail(why, FAILURE_INVALID, "must have at least %" PRIu64 " characters",
+                    given->least);
     return parse_text(given, value, member, why);
 }
 

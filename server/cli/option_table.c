@@ -91,6 +91,8 @@ const flag flags[] = {
      "of clients without a token: none, viewer, driver, player or admin", .choices = role_names},
     {"--allow-origin", "LIST", LISTENING, &some_origins, SETS(net.origins),
      "other sites whose pages may connect, or *"},
+    {"--frame-key", "KEY", LISTENING, &a_secret, SETS(net.frame_key),
+     "a secret; any page may show the viewer at /?frame=KEY in a frame", RANGE(16, 100)},
     {"--allow-host", "LIST", LISTENING, &some_hosts, SETS(net.hosts),
      "other names under which it is reached, or *"},
     {"--trusted-proxy", "LIST", LISTENING, &some_networks, SETS(net.proxies),

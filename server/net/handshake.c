@@ -13,12 +13,13 @@ typedef enum parameter {
     ROLE,
     QUIET,
     FORMAT,
+    FRAME,
     PARAMETER_COUNT,
 } parameter;
 
 static const char *const parameter_names[PARAMETER_COUNT] = {
     [WORLD] = "world", [TOKEN] = "token", [NAME] = "name",     [SESSION] = "session",
-    [ROLE] = "role",   [QUIET] = "quiet", [FORMAT] = "format",
+    [ROLE] = "role",   [QUIET] = "quiet", [FORMAT] = "format", [FRAME] = "frame",
 };
 
 /// libwebsockets ends an address at a space, and at a CR or an LF even if that was escaped. It then
@@ -111,6 +112,18 @@ static rejection read_query(struct lws *socket, socket_request *wanted)
         wanted->credentials.digest = token_digest_of(span_of(values[TOKEN].text));
     }
     return NOT_REJECTED;
+}
+
+/// Digests are compared, so the time that it takes tells nothing of the key.
+bool handshake_has_frame_key(struct lws *socket)
+{
+    const char *key = server_of(socket)->settings.frame_key;
+    header values[PARAMETER_COUNT] = {0};
+    if (!key || take_parameters(socket, values))
+        return false;
+    token_digest own = token_digest_of(span_of(key));
+    token_digest given = token_digest_of(span_of(values[FRAME].text));
+    return memcmp(&own, &given, sizeof own) == 0;
 }
 
 ip_address handshake_client_address(struct lws *socket, ip_address peer)

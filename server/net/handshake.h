@@ -37,6 +37,10 @@ static inline bool has_header(struct lws *socket, enum lws_token_indexes name)
 /// Rejects a request if libwebsockets has lost the end of its address.
 rejection handshake_check_request_line(struct lws *socket);
 
+/// Whether the query has the key with which any page may show the viewer in a frame. A notebook's
+/// origin is not known to its kernel, so a list of origins would not do.
+bool handshake_has_frame_key(struct lws *socket);
+
 /// The peer's address, or the one that it forwards for if it is a trusted proxy.
 ip_address handshake_client_address(struct lws *socket, ip_address peer);
 

@@ -10,11 +10,11 @@
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
+#define CONTENT_POLICY                                                                             \
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; "                 \
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'"
+
 #define COMMON_HEADERS                                                                             \
-    "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "          \
-    "style-src 'self'; "                                                                           \
-    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "                    \
-    "frame-ancestors 'none'\r\n"                                                                   \
     "X-Content-Type-Options: nosniff\r\n"                                                          \
     "Cross-Origin-Resource-Policy: same-origin\r\n"                                                \
     "Permissions-Policy: camera=(), microphone=(), geolocation=()\r\n"                             \
@@ -61,9 +61,10 @@ static bool write_head(struct lws *socket, unsigned status, const char *content_
 {
     buffer head = {0};
     buffer_printf(&head,
-                  "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n" COMMON_HEADERS
-                  "%s\r\n",
-                  status, phrase_for(status), content_type, size, more_headers);
+                  "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
+                  "Content-Security-Policy: " CONTENT_POLICY "%s\r\n" COMMON_HEADERS "%s\r\n",
+                  status, phrase_for(status), content_type, size,
+                  handshake_has_frame_key(socket) ? "" : "; frame-ancestors 'none'", more_headers);
     bool ok = server_write(socket, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
     buffer_free(&head);
     return ok;

@@ -20,6 +20,7 @@ typedef struct net_settings {
     const char *key;
     name_list hosts;
     name_list origins;
+    const char *frame_key; ///< NULL if no page may frame the viewer
     ip_range_list proxies;
     msg_Role metrics_role;
 

@@ -11,7 +11,7 @@ afterEach(() => rig.putPhoneAway());
 after(() => Promise.all([rig.browser?.close(), rig.daemon?.stop()]));
 
 const topics =
-  "seeing touching keys fields panels undo disabled demo phones gallery seats failover worlds access";
+  "seeing touching keys fields panels undo disabled demo phones gallery seats failover worlds access framing";
 for (const topic of topics.split(" ")) {
   await import(`./${topic}.mjs`);
 }

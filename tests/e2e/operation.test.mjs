@@ -68,6 +68,7 @@ test("a bad setting is named, with its place", () => {
     ["trusted-proxy = ::1, 10.0.0.0/33", /addresses or ranges.* but is "10.0.0.0\/33"/],
     ["allow-origin = example.org", /must be origins/],
     ["allow-host = example.org:80", /must be names without ports/],
+    ["frame-key = short", /frame-key must have at least 16 characters/],
     ["config = other", /no setting "config"/],
     ["paused = true\0", /conf: the file is not text/],
     ["#".repeat(65537), /conf: the file is larger than the limit of 64 KiB/],

@@ -1,10 +1,13 @@
 """A Daemon lives as long as the Python that started it, and no longer."""
+import html
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from urllib.request import urlopen
 
 import pytest
 
@@ -53,3 +56,15 @@ def test_it_outlasts_a_caught_ctrl_c_but_not_its_parent(end):
         finally:
             if not has_ended(pid):
                 os.kill(int(pid), signal.SIGKILL)
+
+
+def test_only_the_address_in_a_notebooks_view_may_be_framed(daemon):
+    def may_be_framed(url):
+        with urlopen(url) as page:
+            return "frame-ancestors" not in page.headers["Content-Security-Policy"]
+
+    markup = daemon.view(look='w=1"><script>')._repr_html_()
+    url = html.unescape(re.fullmatch(r'<iframe src="([^"<>]*)"[^<>]*></iframe>', markup)[1])
+    assert may_be_framed(url) and not may_be_framed(daemon.address)
+    with rotorwire.Daemon() as other:
+        assert not may_be_framed(url.replace(daemon.address, other.address))

@@ -60,3 +60,24 @@ def test_an_env_that_is_made_directly_ends_at_its_tasks_limit(daemon):
     with Env("Reach", address=daemon.address) as env:
         env.reset(seed=0)
         assert [env.step(np.zeros(2, np.float32))[3] for _ in range(100)].index(True) == 99
+
+
+@pytest.mark.parametrize("task, n", [("Pole", 2), ("Reach", 4)])
+def test_single_and_vector_envs_give_the_same_moving_pictures(daemon, task, n):
+    name = f"rotorwire.gym:rotorwire/{task}-v0"
+    options = {"dimension": n, "width": 64, "height": 48}
+    with gymnasium.make(name, render_mode="rgb_array_list", **options) as env:
+        env.reset(seed=0)
+        for _ in range(3):
+            env.step(np.ones(env.action_space.shape, np.float32))
+        frames = env.render()
+    assert (np.shape(frames), frames[0].dtype) == ((4, 48, 64, 3), np.uint8)
+    assert not np.array_equal(frames[0], frames[3])
+
+    envs = gymnasium.make_vec(name, 1, render_mode="rgb_array", address=daemon.address, **options)
+    envs.reset(seed=0)
+    first = envs.render()
+    envs.step(np.ones(envs.action_space.shape, np.float32))
+    assert np.array_equal([*first, *envs.render()], frames[:2])
+    assert envs.metadata["render_fps"] == env.metadata["render_fps"] == {2: 50, 4: 30}[n]
+    envs.close()

@@ -19,6 +19,7 @@ function linkWith(token: string, session: Session): URL {
   const address = session.addressOf(session.worldName);
   // The page does not use one that stands there, and knows nothing of its rights.
   address.searchParams.delete("token");
+  address.searchParams.delete("frame");
   if (!token) return address;
   address.searchParams.delete("role");
   return new URL(`#token=${token}`, address);

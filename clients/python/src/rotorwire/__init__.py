@@ -7,13 +7,15 @@ from .errors import (Disconnected, Error, Forbidden, InDoubt, Invalid, LimitExce
                      MessagesLost, NotFound, Refused, Timeout, Unauthorized, Unavailable)
 from .local import Local, Mark, Poses
 from .lockstep import Resets, Worlds
+from .notebook import View
+from .rendering import Camera, render
 from .rotors import (random_rotor, rotor_from_matrix, rotor_from_quaternion, rotor_to_matrix,
                      rotor_to_quaternion)
 
 __all__ = [
-    "Client", "Daemon", "Disconnected", "Error", "Forbidden", "InDoubt", "Invalid", "LimitExceeded",
-    "Local", "Mark", "MessagesLost", "NotFound", "Observation", "Poses", "Refused", "Resets",
-    "State", "Timeout", "Unauthorized", "Unavailable", "Worlds", "connect", "proto",
-    "random_rotor", "rotor_from_matrix", "rotor_from_quaternion", "rotor_to_matrix",
-    "rotor_to_quaternion",
+    "Camera", "Client", "Daemon", "Disconnected", "Error", "Forbidden", "InDoubt", "Invalid",
+    "LimitExceeded", "Local", "Mark", "MessagesLost", "NotFound", "Observation", "Poses", "Refused",
+    "Resets", "State", "Timeout", "Unauthorized", "Unavailable", "View", "Worlds", "connect",
+    "proto", "random_rotor", "render", "rotor_from_matrix", "rotor_from_quaternion",
+    "rotor_to_matrix", "rotor_to_quaternion",
 ]

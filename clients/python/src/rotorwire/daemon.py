@@ -1,5 +1,6 @@
 """Starting and stopping a daemon on this machine."""
 import os
+import secrets
 import select
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import tempfile
 import weakref
 from collections.abc import Sequence
 from typing import IO
+from urllib.parse import urlencode
 
 from google.protobuf import json_format
 
@@ -14,6 +16,7 @@ from . import proto
 from .client import DEFAULT_TIMEOUT, Client, SceneLike
 from .errors import Error, Timeout
 from .messages import build
+from .notebook import View
 
 _READY = "listening on "
 _SECONDS_TO_STOP = 10
@@ -53,6 +56,9 @@ class Daemon:
         command += ["--paused"] if paused else []
         command += [] if dimension is None else [f"--dimension={dimension}"]
         command += [] if record is None else [f"--record={os.fspath(record)}"]
+        self._frame_key = secrets.token_hex(16)
+        # Other users can read a command line, but not the environment.
+        environment = os.environ | {"ROTORWIRE_FRAME_KEY": self._frame_key}
         with tempfile.TemporaryFile() as source:
             if isinstance(scene, (str, os.PathLike)):
                 command += ["--", os.fspath(scene)]
@@ -64,7 +70,8 @@ class Daemon:
             try:
                 # In a session of its own, it does not get the Ctrl-C that a script may catch.
                 self.process = subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE,
-                                                stderr=self._log, start_new_session=True)
+                                                stderr=self._log, env=environment,
+                                                start_new_session=True)
             except OSError as error:
                 self._log.close()
                 raise Error(f"cannot start {command[0]}: {error.strerror}") from None
@@ -95,6 +102,11 @@ class Daemon:
         client = Client(self.address, world, name=name, timeout=timeout, token=token, ca=ca)
         weakref.finalize(client, id, self)  # which keeps the daemon while the client lives
         return client
+
+    def view(self, world: str = "default", *, look: str = "", height: int = 480) -> View:
+        """The live viewer, for a notebook. `look` is what follows the # in a link to a view."""
+        query = urlencode({"world": world, "frame": self._frame_key})
+        return View(f"{self.address}/?{query}#{look}", height)
 
     def stop(self) -> None:
         self._finalizer()

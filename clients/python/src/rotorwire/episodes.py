@@ -4,14 +4,17 @@ from contextlib import ExitStack, suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import proto
 from .arrays import Floats
 from .client import Client
 from .daemon import Daemon
-from .errors import Disconnected
+from .errors import Disconnected, Error
 from .host import has_engine
 from .local import Local
-from .lockstep import Worlds
-from .tasks import Mask, Outcome, Task
+from .lockstep import Resets, Worlds
+from .notebook import View
+from .rendering import Camera, Frames
+from .tasks import Columns, Mask, Outcome, Task
 
 
 class Episodes:
@@ -24,6 +27,7 @@ class Episodes:
         self.task = task
         self.steps = np.zeros(count, np.int64)  # in each world's episode so far
         self.random = np.random.default_rng()
+        self.info: Columns = {}  # what the task told of the last step
         self.daemon: Daemon | None = None
         with ExitStack() as stack:
             client = (stack.enter_context(Client(address)) if address
@@ -31,6 +35,7 @@ class Episodes:
             self.worlds = Worlds.create(client, task.scene(), count, prefix=prefix, **task.observed)
             if not self.daemon:
                 stack.enter_context(self.worlds)
+            self.seen = self.worlds.step(0)  # the latest Observation
             self._resources = stack.pop_all()
 
     def _start_daemon(self, stack: ExitStack) -> Client:
@@ -54,26 +59,53 @@ class Episodes:
         scheme = "" if "://" in address else "http://"
         return f"{scheme}{address.rstrip('/')}/?world={self.worlds.names[world]}"
 
+    def view(self, world: int = 0, *, height: int = 480) -> View:
+        """The live viewer, for a notebook. Like `viewer_url`, it moves the worlds to a daemon."""
+        self.viewer_url(world)
+        if not self.daemon:
+            raise Error("only who started a daemon has its frame key: use Daemon.view(world), or "
+                        'rotorwire.View(viewer_url() + "&frame=KEY")')
+        return self.daemon.view(self.worlds.names[world], height=height)
+
+    def render(self, camera: Camera | None = None) -> Frames:
+        """A picture of each world as it is now, by default through the task's camera."""
+        return Frames([self._scene(name) for name in self.worlds.names], camera or self.task.camera)
+
+    def steps_a_second(self) -> float:
+        return float(self._scene(self.worlds.names[0]).tick_rate / self.task.ticks_a_step)
+
+    def _scene(self, world: str) -> proto.Scene:
+        with self.worlds.client.connect(world) as client:
+            return client.scene()
+
     def reset(self, chosen: Mask | None = None) -> Floats:
         """Starts new episodes, by default in all worlds. Returns the observations of all."""
         worlds = np.arange(len(self.steps)) if chosen is None else np.flatnonzero(chosen)
-        seen = self.worlds.step(0, resets=self.task.start(worlds, self.random))
-        self.steps[worlds] = 0
+        return self.start(self.task.start(worlds, self.random))
+
+    def start(self, resets: Resets) -> Floats:
+        """The same from states of your own choice."""
+        self.seen = self.worlds.step(0, resets=resets)
+        self.steps[np.asarray(resets.worlds)] = 0
+        self.info = {}
         idle = np.zeros((len(self.steps), self.task.action_size), np.float32)
-        return self._bounded(self.task.judge(seen, idle).observations)
+        return self._bounded(self.task.judge(self.seen, idle).observations)
 
     def step(self, actions: ArrayLike, restart: Mask | None = None) -> Outcome:
         """The worlds in `restart` begin a new episode instead, and earn nothing."""
         shape = (len(self.steps), self.task.action_size)
         if np.shape(actions) != shape:
             raise ValueError(f"the actions need the shape {shape}, but have {np.shape(actions)}")
-        clipped = np.clip(np.asarray(actions, np.float32), -1, 1)
+        given = np.asarray(actions, np.float32)
         fresh = np.flatnonzero([] if restart is None else restart)
         resets = self.task.start(fresh, self.random) if len(fresh) else None
-        seen = self.worlds.step(self.task.ticks_a_step, resets=resets, **self.task.drive(clipped))
-        observations, rewards, terminated = self.task.judge(seen, clipped)
+        before, self.seen = self.seen, self.worlds.step(
+            self.task.ticks_a_step, resets=resets, **self.task.drive(given.clip(-1, 1)))
+        (observations, rewards, terminated), self.info = self.task.review(before, self.seen, given)
         self.steps += 1
         self.steps[fresh] = rewards[fresh] = terminated[fresh] = 0
+        for column in self.info.values():
+            column[fresh] = 0
         return Outcome(self._bounded(observations), rewards, terminated)
 
     def truncated(self) -> Mask:

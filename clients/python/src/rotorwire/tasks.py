@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import proto
 from .arrays import Floats, Observation, plane_count, plane_index
 from .lockstep import Resets
+from .rendering import Camera
 
 UP = 1
 
 Mask = NDArray[np.bool_]
+Columns = dict[str, NDArray[Any]]
+"""By name, a number for each world."""
 
 
 class Outcome(NamedTuple):
@@ -29,6 +33,7 @@ class Task(ABC):
     observation_limits: Floats
     max_steps: int
     ticks_a_step = 1
+    camera = Camera()
 
     def __init__(self, dimension: int) -> None:
         if dimension < 2:
@@ -37,7 +42,7 @@ class Task(ABC):
         self.level_axes = [axis for axis in range(dimension) if axis != UP]
 
     @abstractmethod
-    def scene(self) -> dict[str, Any]:
+    def scene(self) -> dict[str, Any] | proto.Scene:
         ...
 
     @abstractmethod
@@ -51,6 +56,18 @@ class Task(ABC):
     @abstractmethod
     def judge(self, seen: Observation, actions: Floats) -> Outcome:
         ...
+
+    def review(self, before: Observation, seen: Observation,
+               actions: Floats) -> tuple[Outcome, Columns]:
+        """Judges a step, and gives the entries of `info` that tell of it.
+
+        Override it for a reward that needs the state before, or the actions as they were given.
+        """
+        return self.judge(seen, actions.clip(-1, 1)), {}
+
+    def describe(self, seen: Observation) -> Columns:
+        """The entries of `info` that tell of a state, and so also come with a reset."""
+        return {}
 
     def leaning(self, angles: NDArray[Any]) -> NDArray[np.float64]:
         """The bivectors that turn y by so much toward each level axis."""
@@ -74,6 +91,7 @@ class Pole(Task):
     TRACK = 2.4
     FALLEN = np.sin(np.radians(12))
     max_steps = 500
+    camera = Camera(follow=CART, at=[0, 0.4], distance=2.5)
 
     def __init__(self, dimension: int = 2) -> None:
         super().__init__(dimension)
@@ -133,6 +151,7 @@ class Reach(Task):
     SPEED = 3.0
     max_steps = 100
     ticks_a_step = 2
+    camera = Camera(at=[0, 0.3], distance=3.0, azimuth=0.4)
 
     def __init__(self, dimension: int = 2) -> None:
         super().__init__(dimension)
