@@ -1,0 +1,73 @@
+"""Convex hulls that are within the engine's limits, in any dimension."""
+import itertools
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from ..rotors import Doubles
+from .poses import numbers
+from .result import Entry
+
+MIN_SIZE = 1e-3
+"""The least radius or half extent that a shape may have, in m."""
+
+# Each further axis doubles them, and multiplies the simplices of the boundary by more.
+_MAX_VERTICES = {3: 512, 4: 128, 5: 48, 6: 24}
+
+
+def _principal(points: Doubles) -> tuple[Doubles, Doubles]:
+    """The principal axes as rows, and the half extents along them."""
+    centered = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centered.T @ centered)[1].T
+    return axes, np.ptp(centered @ axes.T, axis=0) / 2
+
+
+def further_extent(half_extents: Doubles) -> float:
+    """How far a shape reaches along w and beyond: a rod stays thin, and a plate wide."""
+    return max(float(np.median(half_extents)), MIN_SIZE)
+
+
+def thickened(points: Doubles) -> Doubles:
+    for axis, half in zip(*_principal(points)):
+        if half < MIN_SIZE:
+            points = np.concatenate([points + sign * MIN_SIZE * axis for sign in (-1, 1)])
+    return points
+
+
+def hull_faces(model: mujoco.MjModel, mesh: int) -> NDArray[np.intp]:
+    """The triangles of the hull that MuJoCo made of a mesh, as indices of the mesh's vertices."""
+    graph = model.mesh_graph[model.mesh_graphadr[mesh]:]
+    vertices, faces = graph[:2]
+    return np.reshape(graph[2 + 3 * vertices + 3 * faces:][:3 * faces], (-1, 3))
+
+
+def hull_triangles(points: Doubles, dimension: int = 3) -> Doubles:
+    """By the Qhull in MuJoCo's compiler, which stops when it has as many vertices as are allowed.
+    They are wound counterclockwise."""
+    points = thickened(np.unique(points, axis=0))
+    spec = mujoco.MjSpec()
+    unit = (points - points.mean(axis=0)) / np.ptp(points, axis=0).max()
+    spec.add_mesh(name="hull", uservert=unit.ravel(), maxhullvert=_MAX_VERTICES[dimension])
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="hull")
+    return np.asarray(points[hull_faces(spec.compile(), 0)])
+
+
+def hull_vertices(points: Doubles, dimension: int = 3) -> Doubles:
+    return np.asarray(np.unique(hull_triangles(points, dimension).reshape(-1, 3), axis=0))
+
+
+def hull(points: Doubles, dimension: int) -> Entry:
+    vertices = hull_vertices(points, dimension)
+    half = further_extent(_principal(vertices)[1])
+    corners = itertools.product((-half, half), repeat=dimension - 3)
+    return {"hull": {"points": numbers([[*vertex, *corner] for corner in corners
+                                        for vertex in vertices])}}
+
+
+def sphere_points(count: int = 400) -> Doubles:
+    """Spread evenly by the golden angle, with the ends of the axes."""
+    height = 1 - (2 * np.arange(count) + 1) / count
+    angle, radius = np.pi * (3 - 5 ** 0.5) * np.arange(count), np.sqrt(1 - height ** 2)
+    spiral = np.stack([radius * np.cos(angle), height, radius * np.sin(angle)], axis=1)
+    return np.concatenate([np.eye(3), -np.eye(3), spiral])
