@@ -100,7 +100,7 @@ class Contacts:
         """URDF cannot say which links may overlap, so those may that do so at rest."""
         source, model = self._source, self._source.model
         mujoco.mj_collision(model, source.data)
-        found = set(map(frozenset, model.geom_bodyid[source.data.contact.geom].tolist()))
+        found = {frozenset(model.geom_bodyid[geoms].tolist()) for geoms in source.data.contact.geom}
         source.report.note("links that overlap at rest, and so do not collide",
                            sorted(" and ".join(source.names_of("body", sorted(pair)))
                                   for pair in found - excluded))
