@@ -97,9 +97,13 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
         body->centre = body->pose.origin;
         body->remainder = (rw_vector){0};
         rw_shift_centre(body, rw_rotate(&body->pose.frame, body->shape->centre));
-        rw_restart_joints_of(world, slot);
     }
+    rw_motion before = *velocity;
     *velocity = rw_apply_locks(body, checked->velocity);
+    if (!same_pose)
+        rw_restart_joints_of(world, slot);
+    else if (!are_equal(before.c, velocity->c, RW_DIM + RW_PLANES))
+        rw_match_armatures_of(world, slot);
     if (!body->tumbles)
         body->momentum = (rw_bivector){0};
     else if (!same_momentum)

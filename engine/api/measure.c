@@ -21,7 +21,8 @@ static void add_body(const rw_world *world, uint32_t slot, rw_totals *totals)
 
 rw_totals rw_world_totals(const rw_world *world)
 {
-    rw_totals totals = {.potential_energy = rw_joints_energy(world)};
+    rw_totals totals = {0};
+    rw_add_joint_energies(world, &totals);
     RW_EACH_BY_ID (slot, &world->bodies.by_id)
         if (rw_body_at(world, slot)->kind == RW_DYNAMIC)
             add_body(world, slot, &totals);

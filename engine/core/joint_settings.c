@@ -10,7 +10,8 @@ enum {
     DISTANCE = 1 << RW_ROD_JOINT | 1 << RW_ROPE_JOINT | 1 << RW_SPRING_JOINT,
     AXIAL = 1 << RW_HINGE_JOINT | 1 << RW_SLIDER_JOINT,
     DRIVEN = AXIAL | 1 << RW_SPRING_JOINT,
-    ANY = (1 << RW_JOINT_KIND_COUNT) - 1,
+    GEAR = 1 << RW_GEAR_JOINT,
+    TENDON = 1 << RW_TENDON_JOINT,
 };
 
 typedef struct setting {
@@ -18,74 +19,93 @@ typedef struct setting {
     size_t offset;
     unsigned kinds;
     float low, high; ///< its default is allowed too
+    bool is_bivector;
 } setting;
 
-#define NAMED(member) #member, offsetof(rw_joint_settings, member)
+#define NAMED(part, member) #member, offsetof(rw_joint_def, part.member)
+
+static const float MAX_TWIST = 3.1415927f, MAX_RATIO = 1e6f;
 
 static const setting all_settings[] = {
-    {NAMED(length), DISTANCE, 0, RW_MAX_COORDINATE},
-    {NAMED(rest), AXIAL, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
-    {NAMED(stiffness), DRIVEN | DRAG, 0, RW_MAX_FORCE},
-    {NAMED(damping), DRIVEN | DRAG, 0, RW_MAX_FORCE},
-    {NAMED(lower), DRIVEN, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
-    {NAMED(upper), DRIVEN | POINT, -RW_MAX_COORDINATE, RW_MAX_COORDINATE},
-    {NAMED(motor_speed), DRIVEN, -RW_MAX_SPIN, RW_MAX_SPIN},
-    {NAMED(max_force), DRIVEN | DRAG, 0, RW_MAX_FORCE},
-    {NAMED(effort), DRIVEN, -RW_MAX_FORCE, RW_MAX_FORCE},
-    {NAMED(break_force), ANY, 0, RW_MAX_FORCE},
-    {NAMED(break_torque), AXIAL | POINT | 1 << RW_WELD_JOINT, 0, RW_MAX_FORCE},
+    {NAMED(settings, length), DISTANCE, 0, RW_MAX_COORDINATE, false},
+    {NAMED(settings, rest), AXIAL | GEAR | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
+    {NAMED(settings, stiffness), DRIVEN | DRAG | POINT | TENDON, 0, RW_MAX_FORCE, false},
+    {NAMED(settings, damping), DRIVEN | DRAG | POINT | TENDON, 0, RW_MAX_FORCE, false},
+    {NAMED(settings, lower), DRIVEN | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
+    {NAMED(settings, upper), DRIVEN | POINT | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
+    {NAMED(settings, motor_speed), DRIVEN, -RW_MAX_SPIN, RW_MAX_SPIN, false},
+    {NAMED(settings, max_force), DRIVEN | DRAG | POINT, 0, RW_MAX_FORCE, false},
+    {NAMED(settings, effort), DRIVEN | TENDON, -RW_MAX_FORCE, RW_MAX_FORCE, false},
+    {NAMED(settings, break_force), ~(unsigned)(GEAR | TENDON), 0, RW_MAX_FORCE, false},
+    {NAMED(settings, break_torque), AXIAL | POINT | 1 << RW_WELD_JOINT, 0, RW_MAX_FORCE, false},
+    {NAMED(settings, armature), AXIAL | POINT, 0, RW_MAX_MASS, false},
+    {NAMED(ball, lower_twist), POINT, -MAX_TWIST, MAX_TWIST, false},
+    {NAMED(ball, upper_twist), POINT, -MAX_TWIST, MAX_TWIST, false},
+    {NAMED(ball, rest_rotation), POINT, -2 * MAX_TWIST, 2 * MAX_TWIST, true},
+    {NAMED(ball, motor_spin), POINT, -RW_MAX_SPIN, RW_MAX_SPIN, true},
+    {NAMED(ball, torque), POINT, -RW_MAX_FORCE, RW_MAX_FORCE, true},
+    {NAMED(coupling, ratio), GEAR | TENDON, -MAX_RATIO, MAX_RATIO, false},
 };
-
-static rw_joint_settings default_settings(rw_joint_kind kind)
-{
-    return (rw_joint_settings){
-        .stiffness = kind == RW_SPRING_JOINT ? 100 : 0,
-        .lower = -INFINITY,
-        .upper = INFINITY,
-        .break_force = INFINITY,
-        .break_torque = INFINITY,
-    };
-}
 
 rw_joint_def rw_default_joint_def(rw_joint_kind kind)
 {
     return (rw_joint_def){
         .kind = kind,
+        .collide = rw_is_coupling(kind),
         .on_body.rotor = {1},
         .on_base.rotor = {1},
-        .settings = default_settings(kind),
+        .settings = {.stiffness = kind == RW_SPRING_JOINT ? 100 : 0,
+                     .lower = -INFINITY,
+                     .upper = INFINITY,
+                     .break_force = INFINITY,
+                     .break_torque = INFINITY},
+        .ball = {.lower_twist = -INFINITY, .upper_twist = INFINITY},
+        .coupling.ratio = 1,
     };
 }
 
 const char *rw_joint_kind_name(rw_joint_kind kind)
 {
-    static const char *const names[RW_JOINT_KIND_COUNT] = {"point", "hinge", "slider", "weld",
-                                                           "rod",   "rope",  "spring", "drag"};
+    static const char *const names[RW_JOINT_KIND_COUNT] = {
+        "point", "hinge", "slider", "weld", "rod", "rope", "spring", "drag", "gear", "tendon"};
     return (unsigned)kind < RW_JOINT_KIND_COUNT ? names[kind] : "";
 }
 
-static float value_of(const rw_joint_settings *settings, const setting *which)
+static const float *values_of(const rw_joint_def *def, const setting *which)
 {
-    return *(const float *)((const char *)settings + which->offset);
+    return (const float *)((const char *)def + which->offset);
 }
 
-rw_status rw_check_joint_settings(rw_joint_kind kind, const rw_joint_settings *settings,
-                                  rw_error *error)
+static rw_status check_setting(const rw_joint_def *def, const rw_joint_def *defaults,
+                               const setting *which, uint32_t count, rw_error *error)
 {
-    const rw_joint_settings defaults = default_settings(kind);
-    for (size_t i = 0; i < sizeof all_settings / sizeof *all_settings; i++) {
-        const setting *which = &all_settings[i];
-        float value = value_of(settings, which);
-        if (value == value_of(&defaults, which))
+    for (uint32_t i = 0; i < count; i++) {
+        float value = values_of(def, which)[i];
+        if (value == values_of(defaults, which)[i])
             continue;
-        if (!(which->kinds >> kind & 1))
+        if (!(which->kinds >> def->kind & 1))
             return rw_fail(error, RW_INVALID, which->name, "is not for a %s joint",
-                           rw_joint_kind_name(kind));
+                           rw_joint_kind_name(def->kind));
         RW_TRY(rw_check_number(error, which->name, value, which->low, which->high));
     }
+    return RW_OK;
+}
+
+rw_status rw_check_joint_settings(const rw_joint_def *def, uint32_t planes, rw_error *error)
+{
+    const rw_joint_kind kind = def->kind;
+    const rw_joint_settings *settings = &def->settings;
+    const rw_joint_def defaults = rw_default_joint_def(kind);
+    for (size_t i = 0; i < sizeof all_settings / sizeof *all_settings; i++)
+        RW_TRY(check_setting(def, &defaults, &all_settings[i],
+                             all_settings[i].is_bivector ? planes : 1, error));
     if (settings->lower > settings->upper)
         return rw_fail(error, RW_INVALID, "lower", "must be at most upper, %g, but is %g",
                        settings->upper, settings->lower);
+    if (def->ball.lower_twist > def->ball.upper_twist)
+        return rw_fail(error, RW_INVALID, "lower_twist",
+                       "must be at most the upper twist, %g, but is %g", def->ball.upper_twist,
+                       def->ball.lower_twist);
     if ((kind == RW_POINT_JOINT || kind == RW_SPRING_JOINT) && isfinite(settings->upper))
         RW_TRY(rw_check_number(error, "upper", settings->upper, RW_MIN_SIZE, RW_MAX_COORDINATE));
     if (kind == RW_ROD_JOINT || kind == RW_ROPE_JOINT)

@@ -89,6 +89,63 @@ rw_joint_coordinate_of(rw_joint_kind kind, const rw_joint_frames *frames, rw_rea
     return coordinate;
 }
 
+/// What a ball joint keeps beside the impulses of any joint. They are in its base mount's frame.
+typedef struct rw_ball_memory {
+    rw_bivector armature_spin;
+    rw_bivector spring_impulses, twist_impulses;
+} rw_ball_memory;
+
+/// How far a rotation turns.
+typedef struct rw_turn {
+    rw_real angle;
+    /// The gradient of half the angle's square. For a turn in one plane, that plane times the
+    /// angle.
+    rw_bivector angles;
+} rw_turn;
+
+/// From the images of the axes. The angle of a turn in several planes is near the root of the sum
+/// of their squares.
+static inline rw_turn rw_turn_of(const rw_vector *images)
+{
+    rw_real cosine = rw_splat(1 - 0.5f * RW_DIM);
+    RW_EACH_AXIS (i)
+        cosine += 0.5f * images[i].c[i];
+    rw_bivector sines, double_sines;
+    for (int p = 0; p < RW_PLANES; p++) {
+        int i = rw_low_axis(p), j = rw_high_axis(p);
+        sines.c[p] = 0.5f * (images[i].c[j] - images[j].c[i]);
+        double_sines.c[p] = rw_splat(0);
+        RW_EACH_AXIS (k)
+            double_sines.c[p] +=
+                0.5f * (images[i].c[k] * images[k].c[j] - images[j].c[k] * images[k].c[i]);
+    }
+    rw_real sine = rw_max(rw_bivector_length(sines), rw_splat(1e-12f));
+    rw_real angle = rw_angle_of(cosine, sine), scale = angle / (sine * sine + cosine * cosine);
+    return (rw_turn){angle,
+                     rw_bivector_add(rw_bivector_scale(double_sines, scale * cosine / (2 * sine)),
+                                     rw_bivector_scale(sines, scale * sine))};
+}
+
+/// The axes of the body's mount, in the frame of the base's.
+static inline void rw_relative_axes(const rw_joint_frames *frames, rw_vector *axes)
+{
+    for (int i = 0; i < RW_DIM; i++)
+        RW_EACH_AXIS (j)
+            axes[i].c[j] = rw_dot(frames->axes[RW_BODY][i], frames->axes[RW_BASE][j]);
+}
+
+/// The turn that takes one set of axes to another.
+static inline rw_turn rw_turn_between(const rw_vector *from, const rw_vector *to)
+{
+    rw_vector images[RW_DIM];
+    for (int i = 0; i < RW_DIM; i++) {
+        images[i] = (rw_vector){0};
+        RW_EACH_AXIS (k)
+            images[i] = rw_add_scaled(images[i], to[k], from[k].c[i]);
+    }
+    return rw_turn_of(images);
+}
+
 /// The arm by which a force on the body's anchor acts back on the base. A slider's rail is part of
 /// the base, and so bears it wherever the body is.
 RW_INLINE rw_vector rw_base_lever(rw_joint_kind kind, const rw_joint_frames *frames)

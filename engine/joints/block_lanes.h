@@ -35,6 +35,11 @@ RW_INLINE rw_spatial_vector rw_spatial_zero(void)
     return zeros;
 }
 
+RW_INLINE rw_real rw_spatial_dot(const rw_spatial_vector *a, const rw_spatial_vector *b)
+{
+    return rw_dot(a->linear, b->linear) + rw_bivector_dot(a->angular, b->angular);
+}
+
 /// A block's memory begins with these.
 RW_INLINE rw_node_state *rw_states_of(const rw_tree_task *task, const rw_tree_block *block)
 {
@@ -93,14 +98,20 @@ static inline void rw_load_nodes(const rw_tree_task *task, const rw_tree_block *
 }
 
 /// Spare lanes repeat the first, but have not seen its bodies' impulses, so they are left out.
+RW_INLINE void rw_scatter_used(const rw_tree_block *block, const rw_real *lanes, rw_rows rows,
+                               size_t size)
+{
+    float unused[(sizeof(rw_link_outcome) + sizeof(rw_ball_state)) / sizeof(rw_real)];
+    for (uint32_t lane = block->count; lane < RW_LANES; lane++)
+        rows.of[lane] = unused;
+    rw_scatter(lanes, rows.of, size / sizeof(rw_real));
+}
+
 RW_INLINE void rw_store_outcome(const rw_tree_block *block, size_t index,
                                 const rw_link_outcome *outcome)
 {
-    rw_rows rows = rw_state_rows(block, index, offsetof(rw_link_state, outcome));
-    float unused[sizeof *outcome / sizeof(rw_real)];
-    for (uint32_t lane = block->count; lane < RW_LANES; lane++)
-        rows.of[lane] = unused;
-    rw_scatter(outcome->c, rows.of, sizeof *outcome / sizeof(rw_real));
+    rw_scatter_used(block, outcome->c,
+                    rw_state_rows(block, index, offsetof(rw_link_state, outcome)), sizeof *outcome);
 }
 
 /// What an impulse does to a body by itself.

@@ -36,7 +36,8 @@ static float turn_demand(const rw_world *world, const rw_joint_record *record, i
     float arm = rw_length(rw_sub(joint->anchors[side], body->shape->centre));
     float leverage = rw_min(4 * arm / body->shape->outer_radius, 1), rate = 0;
     if (joint->kind == RW_HINGE_JOINT && body->kind == RW_DYNAMIC) {
-        float moment = body->mass * (body->shape->moments.c[0] + arm * arm);
+        float moment =
+            body->mass * (body->shape->moments.c[0] + arm * arm) + joint->settings.armature;
         float coming = spin + drive_of(&joint->settings, world->tick_time, moment);
         bool is_limited = joint->settings.upper - joint->settings.lower < INFINITY;
         rate = (is_limited ? 1 : leverage) * coming / RW_MAX_DRIVEN_TURN;
@@ -68,6 +69,11 @@ bool rw_add_joint_demands(rw_world *world)
         if (record->joint.kind == RW_ROD_JOINT || record->joint.kind == RW_ROPE_JOINT)
             raise_demand(body, swing_demand(world, record));
     }
+    for (uint32_t i = 0; i < plan->couplings.count; i++) {
+        const uint32_t *slots = plan->couplings.items[i]->slots;
+        needs_review |= rw_is_dynamic(world, slots[0]) && rw_is_dynamic(world, slots[1]) &&
+                        rw_body_at(world, slots[0])->level != rw_body_at(world, slots[1])->level;
+    }
     // Apart from that, so that the order of the joints does not matter.
     for (uint32_t i = 0; i < plan->groups.count && !needs_review; i++) {
         const rw_joint_group *group = &plan->groups.items[i];
@@ -87,6 +93,10 @@ void rw_visit_awake_joints(rw_world *world, void (*visit)(rw_world *, uint32_t, 
     const rw_joint_plan *plan = world->joints ? rw_plan_joints(world) : NULL;
     for (uint32_t i = 0; plan && i < plan->links.count; i++) {
         const uint32_t *slots = plan->links.items[i].record->slots;
+        visit(world, slots[RW_BASE], slots[RW_BODY]);
+    }
+    for (uint32_t i = 0; plan && i < plan->couplings.count; i++) {
+        const uint32_t *slots = plan->couplings.items[i]->slots;
         visit(world, slots[RW_BASE], slots[RW_BODY]);
     }
 }

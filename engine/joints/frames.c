@@ -32,19 +32,88 @@ void rw_compute_joint_frames(const rw_world *world, const rw_joint_record *recor
                          rw_sub(frames->arms[RW_BODY], frames->arms[RW_BASE]));
 }
 
-double rw_joints_energy(const rw_world *world)
+rw_joint_gradient rw_joint_gradient_of(const rw_world *world, const rw_joint_record *record)
 {
-    double energy = 0;
+    const rw_joint *joint = &record->joint;
+    rw_joint_frames frames = rw_joint_frames_of(world, record);
+    rw_joint_coordinate coordinate = rw_joint_coordinate_of(joint->kind, &frames, 0);
+    rw_joint_gradient gradient = {.position = coordinate.position};
+    if (joint->kind == RW_HINGE_JOINT)
+        gradient.position += 2 * M_PI * rint((joint->angle - gradient.position) / (2 * M_PI));
+    RW_EACH_SIDE (side) {
+        rw_vector lever = side == RW_BODY ? frames.arms[side] : rw_base_lever(joint->kind, &frames);
+        float sign = side == RW_BODY ? 1 : -1;
+        gradient.by_side[side].linear = rw_scale(coordinate.axis, sign);
+        gradient.by_side[side].angular = rw_bivector_scale(
+            rw_bivector_add(coordinate.plane, rw_wedge(lever, coordinate.axis)), sign);
+    }
+    return gradient;
+}
+
+float rw_speed_along(const rw_world *world, const rw_joint_record *record,
+                     const rw_joint_gradient *gradient)
+{
+    float speed = 0;
+    RW_EACH_SIDE (side) {
+        if (record->slots[side] == RW_NONE)
+            continue;
+        const rw_motion *velocity = &world->bodies.states[record->slots[side]].velocity;
+        speed += rw_dot(gradient->by_side[side].linear, velocity->linear) +
+                 rw_bivector_dot(gradient->by_side[side].angular, velocity->angular);
+    }
+    return speed;
+}
+
+rw_joint_motion rw_joint_motion_of(const rw_world *world, const rw_joint_record *record)
+{
+    const rw_joint *joint = &record->joint;
+    double position = 0, speed = 0;
+    bool is_coupling = rw_is_coupling(joint->kind);
+    for (int side = !is_coupling; side < 2; side++) {
+        const rw_joint_record *own =
+            is_coupling ? rw_joint_with_id(world, joint->coupled[side]) : record;
+        rw_joint_gradient gradient = rw_joint_gradient_of(world, own);
+        double factor = side == RW_BODY ? 1 : -joint->ratio;
+        position += factor * gradient.position;
+        speed += factor * rw_speed_along(world, own, &gradient);
+    }
+    return (rw_joint_motion){(float)position, (float)speed};
+}
+
+rw_frame rw_rest_frame(const rw_joint_record *record)
+{
+    rw_bivector angles = record->joint.rest_rotation;
+    if (rw_bivector_dot(angles, angles) == 0)
+        return rw_identity_frame();
+    return rw_rotor_frame(
+        rw_rotor_of_angles(rw_unrotate_bivector(&record->frames[RW_BASE], angles)));
+}
+
+static float stretch_of(const rw_world *world, const rw_joint_record *record)
+{
+    if (!record->joint.is_ball)
+        return rw_joint_motion_of(world, record).position - rw_rest_position(&record->joint);
+    rw_joint_frames frames = rw_joint_frames_of(world, record);
+    rw_frame rest = rw_rest_frame(record), relative;
+    rw_relative_axes(&frames, relative.axes);
+    return rw_turn_between(rest.axes, relative.axes).angle;
+}
+
+void rw_add_joint_energies(const rw_world *world, rw_totals *totals)
+{
     if (!world->joints)
-        return energy;
+        return;
     RW_EACH_BY_ID (index, &world->joints->by_id) {
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
-        if (joint->settings.stiffness == 0 || joint->kind == RW_DRAG_JOINT || joint->disabled)
+        if (joint->kind == RW_DRAG_JOINT || joint->disabled)
             continue;
-        rw_joint_frames frames = rw_joint_frames_of(world, rw_joint_at(world, index));
-        double stretch = rw_joint_coordinate_of(joint->kind, &frames, joint->angle).position -
-                         rw_rest_position(joint);
-        energy += 0.5 * joint->settings.stiffness * stretch * stretch;
+        double stretch =
+            joint->settings.stiffness > 0 ? stretch_of(world, rw_joint_at(world, index)) : 0;
+        double speed =
+            joint->is_ball ? rw_bivector_length(joint->ball.armature_spin) : joint->armature_speed;
+        totals->potential_energy += 0.5 * joint->settings.stiffness * stretch * stretch;
+        uint32_t slot = rw_leading_slot(world, rw_joint_at(world, index));
+        if (rw_is_dynamic(world, slot) && rw_is_awake(rw_body_at(world, slot)))
+            totals->kinetic_energy += 0.5 * joint->settings.armature * speed * speed;
     }
-    return energy;
 }

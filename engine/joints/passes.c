@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "joints/couplings.h"
 #include "joints/plan.h"
 #include "joints/store.h"
 #include "joints/tuning.h"
@@ -83,6 +84,8 @@ static size_t add_block(const rw_world *world, const uint32_t *indices, uint32_t
         tree->block = plan->blocks.count - 1;
         tree->lane = lane;
         block->links[lane] = (float *)&plan->link_states.items[tree->links.begin];
+        if (plan->ball_states.capacity >= plan->links.count)
+            block->balls[lane] = plan->ball_states.items[tree->links.begin].c;
         block->nodes[lane] = &plan->tree_nodes.items[tree->nodes.begin];
         block->in_loop |= (uint32_t)plan->groups.items[tree->group].has_loop << lane;
     }
@@ -120,23 +123,6 @@ static void pack_blocks(const rw_world *world)
     }
 }
 
-static rw_tree_task task_of(const rw_world *world)
-{
-    const rw_joint_plan *plan = world->joints->plan;
-    return (rw_tree_task){
-        (float *)world->bodies.states,
-        (float *)world->bodies.step_states,
-        (float *)plan->node_states.items,
-        plan->memory,
-        .substep = world->subtick.substep,
-        .time = world->subtick.time,
-        // A tree is as rigid at any level, and a higher rate would fling what had bent.
-        .bias_rate = RW_JOINT_BAUMGARTE / world->substep_time,
-        .raised = world->subtick.batch != 0,
-        .is_last = plan->substeps_left == 0,
-    };
-}
-
 typedef struct block_job {
     const rw_world *world;
     rw_tree_task task;
@@ -156,7 +142,7 @@ static void block_slice(void *context, rw_slice slice)
 static void run_on_trees(const rw_world *world, rw_tree_pass pass)
 {
     const rw_joint_plan *plan = world->joints->plan;
-    block_job job = {world, task_of(world), pass, {0}};
+    block_job job = {world, rw_tree_task_of(world), pass, {0}};
     for (uint32_t i = 0; i < plan->colors.count; i++) {
         job.blocks = plan->colors.items[i];
         const rw_tree_block *first = &plan->blocks.items[job.blocks.begin];
@@ -179,6 +165,7 @@ static void prepare(const rw_world *world)
                 *rw_append(&plan->damped) = node;
     pack_blocks(world);
     run_on_trees(world, RW_PREPARE_TREES);
+    rw_prepare_couplings(world);
 }
 
 static void solve(const rw_world *world)
@@ -195,29 +182,37 @@ static void solve(const rw_world *world)
     }
     if (is_first || world->subtick.batch != 0)
         run_on_trees(world, RW_WARM_START_TREES);
+    rw_warm_start_couplings(world);
     run_on_trees(world, RW_SOLVE_TREES);
+    rw_solve_couplings(world);
+}
+
+static void relax(const rw_world *world)
+{
+    rw_follow_couplings(world);
+    run_on_trees(world, RW_RELAX_TREES);
 }
 
 static void remove_broken(rw_world *world)
 {
     const rw_joint_plan *plan = world->joints->plan;
     const rw_indices *groups = &rw_due_joints(world)->groups;
-    rw_indices *lost = &world->events.lost_joints;
-    uint32_t first = lost->count;
+    rw_indices broken = {0};
     for (uint32_t i = 0; i < groups->count; i++)
         RW_EACH_IN (link, plan->groups.items[groups->items[i]].links)
             if (plan->link_states.items[link].outcome.broken)
-                *rw_append(lost) = plan->links.items[link].record->joint.id;
-    rw_sort_from(lost, first, rw_compare_indices);
-    for (uint32_t i = first; i < lost->count; i++) {
-        uint32_t index = rw_id_map_find(&world->joints->by_id, lost->items[i]);
+                *rw_append(&broken) = plan->links.items[link].record->joint.id;
+    rw_sort(&broken, rw_compare_indices);
+    for (uint32_t i = 0; i < broken.count; i++) {
+        uint32_t index = rw_id_map_find(&world->joints->by_id, broken.items[i]);
         const rw_joint *joint = &rw_joint_at(world, index)->joint;
         const rw_body *body = rw_body_at(world, rw_joint_at(world, index)->slots[RW_BODY]);
         rw_log_event(&world->events, RW_JOINT_BROKEN, body->id, joint->bodies[RW_BASE],
                      rw_to_world(&body->pose, joint->anchors[RW_BODY]), (rw_vector){0})
             ->joint = joint->id;
-        rw_remove_joint_at(world, index);
+        rw_remove_joint_at(world, index, true);
     }
+    rw_free(broken.items);
 }
 
 static void finish(rw_world *world)
@@ -226,6 +221,7 @@ static void finish(rw_world *world)
     if (rw_is_stopped(world))
         return;
     run_on_groups(world, rw_store_group);
+    rw_finish_couplings(world);
     if (atomic_exchange(&world->joints->plan->has_broken, false))
         remove_broken(world);
 }
@@ -243,8 +239,10 @@ void rw_run_on_joints(rw_world *world, rw_joint_pass pass)
         solve(world);
     else if (pass == RW_FINISH_JOINTS)
         finish(world);
+    else if (pass == RW_RELAX_JOINTS)
+        relax(world);
     else
-        run_on_trees(world, pass == RW_RELAX_JOINTS ? RW_RELAX_TREES : RW_RELAX_TREES_AGAIN);
+        run_on_trees(world, RW_RELAX_TREES_AGAIN);
 }
 
 uint32_t rw_due_joint_count(const rw_world *world)
@@ -252,27 +250,11 @@ uint32_t rw_due_joint_count(const rw_world *world)
     return world->joints ? rw_due_joints(world)->link_count : 0;
 }
 
-static const rw_joint_group *group_of(const rw_world *world, uint32_t slot)
-{
-    if (!rw_is_dynamic(world, slot) || rw_body_at(world, slot)->first_joint == RW_NONE)
-        return NULL;
-    const rw_joint_plan *plan = world->joints->plan;
-    uint32_t node = plan->node_of_slot.items[slot];
-    return node == RW_NONE ? NULL : &plan->groups.items[plan->nodes.items[node].group];
-}
-
 void rw_propagate_through_joints(rw_world *world, uint32_t slot_a, uint32_t slot_b)
 {
-    const rw_joint_group *groups[] = {group_of(world, slot_a), group_of(world, slot_b)};
-    for (int side = groups[0] == groups[1]; side < 2; side++) {
-        if (!groups[side] || count_of(groups[side]->links) > RW_MAX_BOUNCE_JOINTS)
-            continue;
-        const rw_joint_plan *plan = world->joints->plan;
-        rw_tree_task task = task_of(world);
-        RW_EACH_IN (i, groups[side]->trees) {
-            const rw_tree_block *block = &plan->blocks.items[plan->trees.items[i].block];
-            task.lanes = 1U << plan->trees.items[i].lane;
-            block->solver->passes[RW_SOLVE_TREES_AGAIN](&task, block);
-        }
-    }
+    const rw_joint_group *groups[] = {rw_group_of(world, slot_a), rw_group_of(world, slot_b)};
+    for (int side = groups[0] == groups[1]; side < 2; side++)
+        if (groups[side] && count_of(groups[side]->links) <= RW_MAX_BOUNCE_JOINTS)
+            RW_EACH_IN (i, groups[side]->trees)
+                rw_solve_tree_again(world, &world->joints->plan->trees.items[i]);
 }

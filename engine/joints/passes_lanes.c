@@ -62,6 +62,14 @@ static void store_velocities(const rw_tree_task *task, const rw_solver_tree *tre
         update_free_velocities(task, tree);
 }
 
+static rw_rows ball_rows(const rw_tree_block *block, size_t index)
+{
+    rw_rows rows;
+    RW_EACH (lane, RW_LANES)
+        rows.of[lane] = block->balls[lane] + index * (sizeof(rw_ball_state) / sizeof(rw_real));
+    return rows;
+}
+
 static void prepare(const rw_tree_task *task, const rw_tree_block *block)
 {
     rw_load_nodes(task, block);
@@ -73,13 +81,17 @@ static void prepare(const rw_tree_task *task, const rw_tree_block *block)
         link->topology = &block->topologies[i];
         RW_EACH_SIDE (side)
             link->nodes[side] = &tree.nodes[link->topology->nodes[side]];
-        link->rows = rows;
-        rows += rw_max_rows(link->topology->kind);
+        link->ball = link->topology->is_ball ? (rw_ball_state *)rows : NULL;
+        link->rows = link->ball ? rows + RW_BALL_STATE_ROWS : rows;
+        rows += rw_max_rows(link->topology);
+        if (link->ball)
+            rw_gather_long(link->ball->c, ball_rows(block, i), sizeof *link->ball);
         const size_t axes =
             RW_ROW_LENGTH(offsetof(rw_link_state, start.axes) / sizeof(rw_real)) * sizeof(rw_real);
         rw_gather_long((rw_real *)&link->state, rw_state_rows(block, i, 0), axes);
         const rw_link_settings *settings = &link->state.settings;
-        if (link->topology->kind != RW_POINT_JOINT || rw_any(settings->upper < INFINITY))
+        if (link->topology->kind != RW_POINT_JOINT || link->ball ||
+            rw_any(settings->upper < INFINITY))
             rw_gather_long((rw_real *)&link->state + axes / sizeof(rw_real),
                            rw_state_rows(block, i, axes), sizeof link->state - axes);
         link->breakable =
@@ -119,6 +131,9 @@ static void solve(const rw_tree_task *task, const rw_tree_block *block)
 {
     rw_solver_node spare[2];
     rw_solver_tree tree = load_velocities(task, block, spare);
+    RW_EACH_LINK (link, &tree)
+        if (link->has_armature)
+            rw_add_armature_biases(link);
     if (!tree.closes_loop)
         rw_warm_start_tree(&tree);
     rw_mask lanes = RW_EVERY_LANE;
@@ -149,6 +164,8 @@ RW_INLINE rw_mask must_relax(const rw_tree_task *task, const rw_tree_block *bloc
         lanes |= (rw_mask)node->state->touches;
     RW_EACH_LINK (link, tree) {
         const rw_link_settings *settings = &link->state.settings;
+        if (link->ball)
+            return RW_EVERY_LANE;
         if (link->breakable)
             lanes |= (settings->break_force < INFINITY) | (settings->break_torque < INFINITY);
         if (link->limit && link->topology->kind != RW_ROD_JOINT)
@@ -169,6 +186,14 @@ static void measure(const rw_tree_task *task, rw_link *link, bool mean)
             sum.c[i] += row->jacobian[RW_BODY].c[i] * force;
     }
     outcome->motor_force = link->motor ? rate * link->motor->total : rw_splat(0);
+    outcome->motor_force +=
+        rw_only_if(rw_drives_armature(&link->state.settings), link->state.settings.effort);
+    if (link->ball && link->driven) {
+        rw_bivector torque;
+        RW_EACH_PLANE (p)
+            torque.c[p] = rate * link->end[p - RW_PLANES].total;
+        outcome->motor_force = rw_bivector_length(torque);
+    }
     outcome->force = sum.linear;
     outcome->torque = rw_bivector_sub(sum.angular, rw_wedge(link->levers[RW_BODY], sum.linear));
 }
@@ -204,6 +229,9 @@ static void relax_lanes(const rw_tree_task *task, const rw_tree_block *block,
         store_velocities(task, tree);
     }
     add_totals(tree, 1);
+    RW_EACH_LINK (link, tree)
+        if (link->has_armature)
+            rw_update_armatures(link);
 }
 
 static void relax(const rw_tree_task *task, const rw_tree_block *block)
@@ -250,14 +278,19 @@ static void finish(const rw_tree_task *task, const rw_tree_block *block)
         measure(task, link, true);
         RW_EACH (impulse_index, RW_JOINT_IMPULSES)
             outcome->impulses[impulse_index] = rw_splat(0);
+        if (link->ball)
+            link->ball->memory =
+                (rw_ball_memory){.armature_spin = link->ball->memory.armature_spin};
         RW_EACH_ROW (row, link->rows, link) {
-            outcome->impulses[row->impulse_index] = row->impulse;
+            *row->saved_impulse = row->impulse;
             if (row->rigid)
                 outcome->error_speed =
                     rw_max(outcome->error_speed,
                            rw_only_if(row->free, rw_abs(row->impulse) * row->compliances[0]));
         }
         rw_store_outcome(block, i, outcome);
+        if (link->ball)
+            rw_scatter_used(block, link->ball->c, ball_rows(block, i), sizeof *link->ball);
     }
 }
 

@@ -31,10 +31,16 @@ static int compare_drafts(const void *a, const void *b)
     return RW_COMPARE(((const rw_draft_link *)a)->key, ((const rw_draft_link *)b)->key);
 }
 
+static int compare_records(const void *a, const void *b)
+{
+    return RW_COMPARE((*(rw_joint_record *const *)a)->joint.id,
+                      (*(rw_joint_record *const *)b)->joint.id);
+}
+
 /// By id, but springs last: where a loop must be cut, they suffer least from it.
 static void gather_awake(const rw_world *world, rw_joint_plan *plan)
 {
-    plan->draft_links.count = 0;
+    plan->draft_links.count = plan->couplings.count = 0;
     rw_reserve(&plan->node_of_slot, world->bodies.all.count);
     for (uint32_t i = 0; i < world->bodies.awake.count; i++) {
         uint32_t slot = world->bodies.awake.items[i];
@@ -42,14 +48,19 @@ static void gather_awake(const rw_world *world, rw_joint_plan *plan)
             continue;
         plan->node_of_slot.items[slot] = RW_NONE;
         RW_EACH_JOINT_END (end, world, slot) {
-            const rw_joint_record *record = rw_joint_at(world, end / 2);
+            rw_joint_record *record = rw_joint_at(world, end / 2);
             uint64_t soft = record->joint.kind == RW_SPRING_JOINT;
-            if (!record->joint.disabled && rw_leading_slot(world, record) == slot)
+            if (record->joint.disabled || rw_leading_slot(world, record) != slot)
+                continue;
+            if (rw_is_coupling(record->joint.kind))
+                *rw_append(&plan->couplings) = record;
+            else
                 *rw_append(&plan->draft_links) =
                     (rw_draft_link){.key = soft << 32 | record->joint.id, .index = end / 2};
         }
     }
     rw_sort(&plan->draft_links, compare_drafts);
+    rw_sort(&plan->couplings, compare_records);
 }
 
 static uint32_t node_for(const rw_world *world, rw_joint_plan *plan, uint32_t slot)
@@ -173,8 +184,13 @@ static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links,
         *link = (rw_joint_link){rw_joint_at(world, draft->index), .closes_loop = closes_loop};
         *topology = (rw_link_topology){.kind = (uint16_t)link->record->joint.kind,
                                        .is_pin = closes_loop && rw_only_pins(&link->record->joint),
+                                       .is_ball = link->record->joint.is_ball,
                                        .last = {true, true}};
-        tree.rows += rw_max_rows(topology->kind);
+        tree.rows += rw_max_rows(topology);
+        if (topology->is_ball) {
+            rw_reserve(&plan->ball_states, plan->links.count);
+            plan->ball_states.items[i] = (rw_ball_state){.c = {0}};
+        }
         RW_EACH_SIDE (side) {
             rw_draft_node *node = &drafts[draft->nodes[side]];
             if (node->index == RW_NONE)
@@ -303,16 +319,61 @@ const rw_joint_batch *rw_due_joints(const rw_world *world)
     return &plan->batches[world->subtick.batch];
 }
 
+const rw_joint_group *rw_group_of(const rw_world *world, uint32_t slot)
+{
+    if (!rw_is_dynamic(world, slot) || rw_body_at(world, slot)->first_joint == RW_NONE)
+        return NULL;
+    const rw_joint_plan *plan = world->joints->plan;
+    uint32_t node = plan->node_of_slot.items[slot];
+    return node == RW_NONE ? NULL : &plan->groups.items[plan->nodes.items[node].group];
+}
+
+rw_tree_task rw_tree_task_of(const rw_world *world)
+{
+    const rw_joint_plan *plan = world->joints->plan;
+    return (rw_tree_task){
+        (float *)world->bodies.states,
+        (float *)world->bodies.step_states,
+        (float *)plan->node_states.items,
+        plan->memory,
+        .substep = world->subtick.substep,
+        .time = world->subtick.time,
+        // A tree is as rigid at any level, and a higher rate would fling what had bent.
+        .bias_rate = RW_JOINT_BAUMGARTE / world->substep_time,
+        .raised = world->subtick.batch != 0,
+        .is_last = plan->substeps_left == 0,
+    };
+}
+
+void rw_solve_tree_again(const rw_world *world, const rw_joint_tree *tree)
+{
+    const rw_tree_block *block = &world->joints->plan->blocks.items[tree->block];
+    rw_tree_task task = rw_tree_task_of(world);
+    task.lanes = 1U << tree->lane;
+    block->solver->passes[RW_SOLVE_TREES_AGAIN](&task, block);
+}
+
 void rw_joint_plan_destroy(rw_joint_plan *plan)
 {
-    void *arrays[] = {plan->groups.items,       plan->trees.items,
-                      plan->tree_nodes.items,   plan->links.items,
-                      plan->topologies.items,   plan->link_states.items,
-                      plan->nodes.items,        plan->node_states.items,
-                      plan->draft_links.items,  plan->draft_nodes.items,
-                      plan->sorted_trees.items, plan->node_of_slot.items,
-                      plan->blocks.items,       plan->colors.items,
-                      plan->damped.items,       plan->memory};
+    void *arrays[] = {plan->groups.items,
+                      plan->trees.items,
+                      plan->tree_nodes.items,
+                      plan->links.items,
+                      plan->topologies.items,
+                      plan->link_states.items,
+                      plan->nodes.items,
+                      plan->node_states.items,
+                      plan->draft_links.items,
+                      plan->draft_nodes.items,
+                      plan->sorted_trees.items,
+                      plan->node_of_slot.items,
+                      plan->blocks.items,
+                      plan->colors.items,
+                      plan->damped.items,
+                      plan->ball_states.items,
+                      plan->couplings.items,
+                      plan->due_couplings.items,
+                      plan->memory};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         rw_free(arrays[i]);
     for (int batch = 0; batch < RW_BATCHES; batch++) {

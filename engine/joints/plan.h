@@ -52,6 +52,18 @@ typedef struct rw_joint_batch {
     uint32_t link_count;
 } rw_joint_batch;
 
+/// A gear or a tendon in a subtick. Its sides are its leader and its follower.
+typedef struct rw_coupling_state {
+    rw_joint_record *record;
+    const rw_joint_record *sides[2];
+    rw_joint_gradient gradients[2];
+    float factors[2];
+    uint32_t slots[2][2]; ///< of each joint's bodies, or RW_NONE for one that it cannot move
+    float position;       ///< from its rest
+    float inverse_mass;   ///< at most
+    float total;          ///< of its impulses in this subtick
+} rw_coupling_state;
+
 typedef struct rw_draft_link rw_draft_link;
 typedef struct rw_draft_node rw_draft_node;
 
@@ -62,6 +74,8 @@ struct rw_joint_plan {
     RW_ARRAY(rw_joint_link) links;
     RW_ARRAY(rw_link_topology) topologies; ///< by link, as are the next
     RW_ARRAY(rw_link_state) link_states;
+    RW_ARRAY(rw_ball_state) ball_states;   ///< likewise, and without room unless there is one
+    RW_ARRAY(rw_joint_record *) couplings; ///< by id; they are in no group
     RW_ARRAY(rw_joint_node) nodes;
     RW_ARRAY(rw_node_state) node_states;
     RW_ARRAY(rw_draft_link) draft_links;
@@ -75,7 +89,8 @@ struct rw_joint_plan {
     atomic_bool has_broken;
     RW_ARRAY(rw_tree_block) blocks;
     RW_ARRAY(rw_range) colors; ///< of blocks
-    rw_indices damped;         ///< nodes whose spin is
+    RW_ARRAY(rw_coupling_state) due_couplings;
+    rw_indices damped; ///< nodes whose spin is
     char *memory;
     size_t memory_size;
     uint32_t substeps_left;
@@ -96,6 +111,17 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group);
 
 /// Takes the links' outcomes back to their joints.
 void rw_store_group(const rw_world *world, const rw_joint_group *group);
+
+/// Within a tick a joint keeps the load of its last subtick, and at the end the mean of all.
+void rw_average_load(const rw_world *world, rw_joint_record *record);
+
+/// The group of a body that is awake, or NULL.
+const rw_joint_group *rw_group_of(const rw_world *world, uint32_t slot);
+
+rw_tree_task rw_tree_task_of(const rw_world *world);
+
+/// After an impulse on one of its bodies, in the solving half of a substep.
+void rw_solve_tree_again(const rw_world *world, const rw_joint_tree *tree);
 
 /// After a subtick: what the load on a group and the gaps in its loops ask of its level.
 void rw_add_load_demands(const rw_world *world, const rw_joint_group *group);

@@ -1,59 +1,5 @@
 /// What each kind of joint asks of its bodies' velocities, one row for each way of moving.
-#include "joints/tree_lanes.h"
-
-#include "joints/tuning.h"
-
-typedef struct row_writer {
-    rw_link *link;
-    const rw_link_settings *settings;
-    bool moved;              ///< or else the subtick has just begun
-    float h, rate;           ///< s, and 1/s
-    float compliance_factor; ///< of a rigid row, as a fraction of its inverse mass
-    float bias_rate;         ///< 1/s
-    rw_joint_frames frames;
-    /// The speed at which turning will part the anchors in the next substep, beyond what their
-    /// velocities tell. Allowing for it is what keeps a pendulum's energy.
-    rw_vector centripetal;
-    rw_real inverse_mass; ///< of the last row, roughly
-} row_writer;
-
-RW_INLINE rw_vector unit_axis(int axis)
-{
-    rw_vector unit;
-    RW_EACH_AXIS (i)
-        unit.c[i] = rw_splat(i == axis ? 1.0f : 0.0f);
-    return unit;
-}
-
-RW_INLINE rw_row *add_row(row_writer *out, int impulse_index, rw_vector axis,
-                          rw_bivector base_plane, rw_bivector body_plane)
-{
-    rw_row *row = out->link->end++;
-    row->jacobian[RW_BASE] =
-        (rw_spatial_vector){{rw_negate(axis), rw_bivector_scale(base_plane, rw_splat(-1))}};
-    row->jacobian[RW_BODY] = (rw_spatial_vector){{axis, body_plane}};
-    const rw_node_state *base = out->link->nodes[RW_BASE]->state;
-    const rw_node_state *body = out->link->nodes[RW_BODY]->state;
-    out->inverse_mass = rw_dot(axis, axis) * (base->rough_inverse_mass + body->rough_inverse_mass) +
-                        rw_bivector_dot(base_plane, base_plane) * base->rough_inverse_inertia +
-                        rw_bivector_dot(body_plane, body_plane) * body->rough_inverse_inertia;
-    if (!out->moved) {
-        row->impulse_index = (uint8_t)impulse_index;
-        row->impulse = out->link->state.outcome.impulses[impulse_index];
-        row->total = rw_splat(0);
-    }
-    row->rigid = true;
-    row->compliances[0] = out->compliance_factor * out->inverse_mass;
-    row->compliances[1] = rw_splat(0);
-    row->free = ~(rw_mask){0};
-    return row;
-}
-
-RW_INLINE rw_row *add_force(row_writer *out, int impulse_index, rw_vector axis)
-{
-    return add_row(out, impulse_index, axis, rw_wedge(out->link->levers[RW_BASE], axis),
-                   rw_wedge(out->link->levers[RW_BODY], axis));
-}
+#include "joints/row_writer_lanes.h"
 
 /// Not inlined, for the rows that few joints have.
 static rw_row *add_rare_force(row_writer *out, int impulse_index, const rw_vector *axis)
@@ -63,48 +9,18 @@ static rw_row *add_rare_force(row_writer *out, int impulse_index, const rw_vecto
 
 static rw_row *add_torque(row_writer *out, int impulse_index, const rw_bivector *plane)
 {
-    return add_row(out, impulse_index, (rw_vector){0}, *plane, *plane);
+    return add_row(out, &out->link->state.outcome.impulses[impulse_index], (rw_vector){0}, *plane,
+                   *plane);
 }
 
 static rw_row *add_along(row_writer *out, int impulse_index, const rw_joint_coordinate *coordinate)
 {
     uint32_t kind = out->link->topology->kind;
-    return kind == RW_HINGE_JOINT || kind == RW_POINT_JOINT
-               ? add_torque(out, impulse_index, &coordinate->plane)
-               : add_rare_force(out, impulse_index, &coordinate->axis);
-}
-
-/// The speed at which an error is taken back.
-RW_INLINE rw_real position_bias(const row_writer *out, rw_real error)
-{
-    return rw_limit_speed(out->bias_rate * error);
-}
-
-RW_INLINE void set_biases(rw_row *row, rw_real solving, rw_real relaxing)
-{
-    row->biases[0] = solving;
-    row->biases[1] = relaxing;
-}
-
-RW_INLINE void set_bounds(rw_row *row, rw_real low, rw_real high)
-{
-    row->low = low;
-    row->high = high;
-    row->impulse = rw_clamp(row->impulse, low, high);
-    row->free = (low < row->impulse) & (row->impulse < high);
-}
-
-/// Makes the row do nothing in the other lanes.
-RW_INLINE void keep_only(rw_row *row, rw_mask lanes)
-{
-    row->free &= lanes;
-    row->impulse = rw_only_if(lanes, row->impulse);
-    row->low = rw_only_if(lanes, row->low);
-    row->high = rw_only_if(lanes, row->high);
-    RW_EACH (k, 2) {
-        row->biases[k] = rw_only_if(lanes, row->biases[k]);
-        row->compliances[k] = rw_only_if(lanes, row->compliances[k]);
-    }
+    rw_row *row = kind == RW_HINGE_JOINT || kind == RW_POINT_JOINT
+                      ? add_torque(out, impulse_index, &coordinate->plane)
+                      : add_rare_force(out, impulse_index, &coordinate->axis);
+    count_armature(out);
+    return row;
 }
 
 RW_INLINE void lock_anchors(row_writer *out)
@@ -127,27 +43,6 @@ static void lock_planes(row_writer *out, bool hinged)
     }
 }
 
-/// A spring pulls by its stretch at the start of a substep, which loses no energy. The stiffer it
-/// is for its bodies, the more it looks ahead, which is stable. In the end it is corrected like a
-/// rod.
-RW_INLINE void make_spring(const row_writer *out, rw_row *row, rw_real stretch)
-{
-    const float most = 1 / RW_JOINT_BAUMGARTE, h = out->h;
-    rw_real stiffness = out->settings->stiffness;
-    rw_real implicitness =
-        rw_clamp(4 * h * h * stiffness * out->inverse_mass, rw_splat(1e-4f), rw_splat(most));
-    rw_real drag = rw_max(out->settings->damping + implicitness * h * stiffness, rw_splat(1e-25f));
-    rw_real compliance = out->rate / drag, bias = stretch * (stiffness / drag);
-    rw_mask stiff = implicitness == most;
-    set_biases(row, rw_select(stiff, rw_limit_speed(bias), bias),
-               out->moved ? rw_only_if(~stiff, row->biases[0]) : rw_splat(0));
-    row->compliances[0] = compliance + rw_select(stiff, rw_splat(out->compliance_factor),
-                                                 rw_splat(RW_JOINT_COMPLIANCE)) *
-                                           out->inverse_mass;
-    row->compliances[1] = rw_only_if(~stiff, compliance);
-    row->rigid = false;
-}
-
 /// A taut line pulls its ends back sideways, as a spring that may be too stiff for a substep. This
 /// is the implicit part of that spring, after Tournier and others, "Stable Constrained Dynamics".
 static void add_geometric_stiffness(row_writer *out, const rw_vector *along)
@@ -165,20 +60,9 @@ static void add_geometric_stiffness(row_writer *out, const rw_vector *along)
     }
 }
 
-/// Across a gap a limit may be approached as fast as closes it, and no faster.
-RW_INLINE rw_real limit_bias(const row_writer *out, rw_real gap)
-{
-    return rw_select(gap > 0, gap * out->rate, position_bias(out, gap));
-}
-
-RW_INLINE rw_mask is_sprung(const rw_link_settings *settings)
-{
-    return (settings->stiffness > 0) | (settings->damping > 0);
-}
-
 RW_INLINE rw_mask is_driven(const rw_link_settings *settings)
 {
-    return (settings->max_force > 0) | (settings->effort != 0);
+    return (settings->max_force > 0) | ((settings->effort != 0) & ~rw_drives_armature(settings));
 }
 
 RW_INLINE rw_mask is_limited(const rw_link_settings *settings)
@@ -186,22 +70,12 @@ RW_INLINE rw_mask is_limited(const rw_link_settings *settings)
     return (settings->lower > -INFINITY) | (settings->upper < INFINITY);
 }
 
-/// The nearer of the two.
 static rw_row *add_limit(row_writer *out, const rw_joint_coordinate *coordinate)
 {
-    const rw_link_settings *settings = out->settings;
-    rw_real above = coordinate->position - settings->lower,
-            below = settings->upper - coordinate->position;
-    rw_mask is_fixed = settings->lower == settings->upper, is_lower = is_fixed | (above < below);
-    rw_real gap = rw_select(is_lower, above, below), endless = rw_splat(INFINITY);
-    rw_real sign = rw_select(is_lower, rw_splat(1), rw_splat(-1));
     rw_row *row = add_along(out, RW_LIMIT_IMPULSE, coordinate);
-    set_biases(row,
-               rw_dot(out->centripetal, coordinate->axis) +
-                   sign * rw_select(is_fixed, position_bias(out, gap), limit_bias(out, gap)),
-               rw_only_if(~is_fixed, sign * rw_max(gap, rw_splat(0)) * out->rate));
-    set_bounds(row, rw_only_if(is_fixed | ~is_lower, -endless), rw_only_if(is_lower, endless));
-    keep_only(row, is_limited(settings));
+    make_limit(out, row, coordinate->position, out->settings->lower, out->settings->upper);
+    row->biases[0] += rw_dot(out->centripetal, coordinate->axis);
+    keep_only(row, is_limited(out->settings));
     return row;
 }
 
@@ -233,7 +107,15 @@ static void add_spring_motor_limit(row_writer *out, const rw_joint_coordinate *c
     rw_link *link = out->link;
     if (link->sprung) {
         rw_row *row = add_along(out, RW_SPRING_IMPULSE, coordinate);
-        make_spring(out, row, coordinate->position - out->settings->rest);
+        make_spring(out, row, coordinate->position - out->settings->rest,
+                    &link->state.outcome.armature_speed);
+        if (link->has_armature) {
+            rw_real most = RW_MAX_ACCELERATION / out->inverse_mass;
+            rw_real gain =
+                rw_clamp(out->settings->effort, -most, most) * out->h / out->settings->armature;
+            row->biases[0] -=
+                rw_only_if(rw_drives_armature(out->settings), row->armature_share * gain);
+        }
         keep_only(row, is_sprung(out->settings));
     }
     link->bounded = link->end;
@@ -302,7 +184,7 @@ static void add_drag_rows(row_writer *out)
 {
     for (int i = 0; i < RW_DIM; i++) {
         rw_vector axis = unit_axis(i);
-        make_spring(out, add_rare_force(out, i, &axis), out->frames.gap.c[i]);
+        make_spring(out, add_rare_force(out, i, &axis), out->frames.gap.c[i], NULL);
     }
     out->link->bounded = out->link->end;
 }
@@ -313,13 +195,14 @@ static void choose_rows(rw_link *link)
     link->sprung = rw_any(is_sprung(settings));
     link->driven = rw_any(is_driven(settings));
     link->limited = rw_any(is_limited(settings));
+    link->has_armature = rw_any(settings->armature > 0);
     link->taut = rw_any(settings->geometric_stiffness > 0);
 }
 
 /// How many of each mount's axes the rows need.
 static int axes_of(const rw_link *link)
 {
-    if (link->topology->kind == RW_POINT_JOINT)
+    if (link->topology->kind == RW_POINT_JOINT && !link->ball)
         return link->limited ? 2 : 0;
     return link->topology->kind <= RW_WELD_JOINT ? RW_DIM : 0;
 }
@@ -356,10 +239,27 @@ static void add_rigid_rows(row_writer *out)
     link->bounded = link->end;
     if (kind == RW_HINGE_JOINT) {
         add_hinge_rows(out);
+    } else if (link->ball) {
+        rw_add_ball_rows(out);
     } else if (link->sprung || link->driven || link->limited) {
         rw_joint_coordinate coordinate = rw_joint_coordinate_of(kind, &out->frames, rw_splat(0));
         add_spring_motor_limit(out, &coordinate);
     }
+}
+
+void rw_add_armature_biases(const rw_link *link)
+{
+    RW_EACH_ROW (row, link->rows, link)
+        if (row->armature_speed)
+            row->biases[0] -= row->armature_share * *row->armature_speed;
+}
+
+void rw_update_armatures(const rw_link *link)
+{
+    RW_EACH_ROW (row, link->rows, link)
+        if (row->armature_speed)
+            *row->armature_speed =
+                rw_only_if(link->state.settings.armature > 0, rw_speed_of_row(link, row));
 }
 
 void rw_drop_broken_rows(rw_link *link)

@@ -15,7 +15,8 @@ enum {
 typedef struct rw_link_topology {
     uint32_t nodes[2];      ///< by side, counted within the tree
     uint16_t kind;          ///< an rw_joint_kind
-    uint16_t is_pin;        ///< it closes a loop, and does no more than hold two anchors together
+    bool is_pin;            ///< it closes a loop, and does no more than hold two anchors together
+    bool is_ball;           ///< as in rw_joint
     bool first[2], last[2]; ///< whether no earlier, or no later, link of the tree has the node
 } rw_link_topology;
 
@@ -40,10 +41,11 @@ typedef union rw_link_outcome {
         rw_vector force; ///< this and the next two are means over the subtick
         rw_bivector torque;
         rw_real motor_force;
+        rw_real armature_speed;
         rw_real error_speed;     ///< the most that a rigid row gives way in a substep, as a speed
         rw_word broken, driving; ///< all ones if so; the latter if its motor is getting somewhere
     };
-    rw_real c[RW_ROW_LENGTH(5 + RW_JOINT_IMPULSES + RW_DOFS)];
+    rw_real c[RW_ROW_LENGTH(6 + RW_JOINT_IMPULSES + RW_DOFS)];
 } rw_link_outcome;
 
 /// As in rw_joint_settings. A rod or a rope has its length as limits.
@@ -53,7 +55,7 @@ typedef union rw_link_settings {
         rw_real rest, stiffness, damping;
         rw_real
             geometric_stiffness; ///< kg, against a sideways flutter of a taut rod, rope or spring
-        rw_real motor_speed, max_force, effort;
+        rw_real motor_speed, max_force, effort, armature;
     };
     rw_real c[12];
 } rw_link_settings;
@@ -67,6 +69,21 @@ typedef struct rw_link_state {
     };
 } rw_link_state;
 
+/// What a ball joint has beside its link's state, in the frame of its base's mount.
+typedef union rw_ball_state {
+    struct {
+        rw_ball_memory memory;
+        rw_vector rest[RW_DIM]; ///< the axes of the body's mount there
+        rw_bivector motor_spin, effort;
+        rw_real lower_twist, upper_twist;
+    };
+    rw_real c[RW_ROW_LENGTH(5 * RW_PLANES + RW_DIM * RW_DIM + 2)];
+} rw_ball_state;
+
+enum {
+    RW_BALL_STATE_ROWS = 2 ///< in whose place a block keeps that
+};
+
 /// Trees of one topology that share no dynamic body.
 typedef struct rw_tree_block {
     const struct rw_joint_solver *solver;
@@ -76,6 +93,7 @@ typedef struct rw_tree_block {
     bool closes_loop;           ///< each is one joint that closes a loop
     uint32_t in_loop;           ///< a bit for each lane whose group has a loop-closing joint
     float *links[RW_MAX_LANES]; ///< the state of each tree's first link
+    float *balls[RW_MAX_LANES]; ///< likewise, if it has a ball joint
     const uint32_t *nodes[RW_MAX_LANES]; ///< where each tree's nodes have their states
     size_t offset;                       ///< of its memory
 } rw_tree_block;
@@ -108,15 +126,17 @@ typedef struct rw_joint_solver {
     void (*passes[RW_TREE_PASS_COUNT])(const rw_tree_task *task, const rw_tree_block *block);
 } rw_joint_solver;
 
-RW_INLINE uint32_t rw_max_rows(uint32_t kind)
+RW_INLINE uint32_t rw_max_rows(const rw_link_topology *topology)
 {
+    if (topology->is_ball)
+        return RW_BALL_STATE_ROWS + 2 + 3 * RW_PLANES;
     static const uint8_t rows[RW_JOINT_KIND_COUNT] = {
         [RW_POINT_JOINT] = RW_DIM + 1,   [RW_HINGE_JOINT] = RW_DOFS + 2,
         [RW_SLIDER_JOINT] = RW_DOFS + 2, [RW_WELD_JOINT] = RW_DOFS,
         [RW_ROD_JOINT] = RW_DIM + 1,     [RW_ROPE_JOINT] = RW_DIM + 1,
         [RW_SPRING_JOINT] = RW_DIM + 3,  [RW_DRAG_JOINT] = RW_DIM,
     };
-    return rows[kind];
+    return rows[topology->kind];
 }
 
 /// For any tree. Those of 8 lanes need AVX2.

@@ -61,6 +61,18 @@ static void write_settings(const rw_world *world, const rw_joint *joint, rw_link
     settings->motor_speed = given->motor_speed;
     settings->max_force = given->max_force;
     settings->effort = given->effort;
+    settings->armature = given->armature;
+}
+
+static void load_ball(const rw_joint_record *record, rw_ball_state *state)
+{
+    const rw_joint *joint = &record->joint;
+    state->memory = joint->ball;
+    memcpy(state->rest, rw_rest_frame(record).axes, sizeof state->rest);
+    state->motor_spin = rw_unrotate_bivector(&record->frames[RW_BASE], joint->motor_spin);
+    state->effort = rw_unrotate_bivector(&record->frames[RW_BASE], joint->effort);
+    state->lower_twist = joint->lower_twist;
+    state->upper_twist = joint->upper_twist;
 }
 
 static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_state *state)
@@ -70,9 +82,11 @@ static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_
     state->outcome.error_speed = 0;
     state->outcome.broken = state->outcome.driving = 0;
     state->outcome.angle = joint->angle;
+    state->outcome.armature_speed = joint->armature_speed;
     memcpy(state->outcome.impulses, joint->impulses, sizeof joint->impulses);
-    bool has_axes = joint->kind == RW_POINT_JOINT ? joint->settings.upper < INFINITY
-                                                  : joint->kind <= RW_WELD_JOINT;
+    bool has_axes = joint->kind == RW_POINT_JOINT
+                        ? joint->is_ball || joint->settings.upper < INFINITY
+                        : joint->kind <= RW_WELD_JOINT;
     rw_compute_joint_frames(world, link->record, has_axes, &state->start);
 
     rw_joint_node *nodes = world->joints->plan->nodes.items;
@@ -107,8 +121,11 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group)
         node->load = node->max_load = node->leverage = node->strain = 0;
         node->spin_retention = 1;
     }
-    RW_EACH_IN (i, group->links)
+    RW_EACH_IN (i, group->links) {
         load_link(world, &plan->links.items[i], &plan->link_states.items[i]);
+        if (plan->topologies.items[i].is_ball)
+            load_ball(plan->links.items[i].record, &plan->ball_states.items[i]);
+    }
     RW_EACH_IN (i, group->nodes)
         load_node(world, &plan->nodes.items[i], &plan->node_states.items[i]);
     RW_EACH_IN (i, group->links) {
@@ -119,8 +136,7 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group)
     }
 }
 
-/// Within a tick a joint keeps the load of its last subtick, and at the end the mean of all.
-static void average_load(const rw_world *world, rw_joint_record *record)
+void rw_average_load(const rw_world *world, rw_joint_record *record)
 {
     rw_joint *joint = &record->joint;
     rw_joint_load *mean = &record->mean;
@@ -148,12 +164,15 @@ void rw_store_group(const rw_world *world, const rw_joint_group *group)
         if (outcome->broken)
             plan->has_broken = true;
         joint->angle = outcome->angle;
+        joint->armature_speed = outcome->armature_speed;
+        if (joint->is_ball)
+            joint->ball = plan->ball_states.items[i].memory;
         memcpy(joint->impulses, outcome->impulses, sizeof joint->impulses);
         joint->force = outcome->force;
         joint->torque = outcome->torque;
         joint->motor_force = outcome->motor_force;
         if (world->subtick.batch != 0)
-            average_load(world, record);
+            rw_average_load(world, record);
         RW_EACH_SIDE (side)
             if (outcome->driving && rw_is_dynamic(world, record->slots[side])) // however slowly
                 rw_body_at(world, record->slots[side])->resting = 0;

@@ -31,7 +31,28 @@ static void count_filter(rw_world *world, const rw_joint_record *record, int cha
     }
 }
 
-/// A hinge that has no past is taken to be within half a turn of where its settings want it.
+static void match_armature(const rw_world *world, rw_joint_record *record)
+{
+    rw_joint *joint = &record->joint;
+    joint->armature_speed = 0;
+    joint->ball.armature_spin = (rw_bivector){0};
+    if (joint->settings.armature == 0)
+        return;
+    if (!joint->is_ball) {
+        joint->armature_speed = rw_joint_motion_of(world, record).speed;
+        return;
+    }
+    rw_bivector spin = world->bodies.states[record->slots[RW_BODY]].velocity.angular;
+    uint32_t base = record->slots[RW_BASE];
+    if (base != RW_NONE)
+        spin = rw_unrotate_bivector(
+            &rw_body_at(world, base)->pose.frame,
+            rw_bivector_sub(spin, world->bodies.states[base].velocity.angular));
+    joint->ball.armature_spin = rw_unrotate_bivector(&record->frames[RW_BASE], spin);
+}
+
+/// A hinge that has no past is taken to be within half a turn of where its settings want it. One
+/// that is coupled keeps its turns, or its gears would unwind them.
 static void restart(const rw_world *world, rw_joint_record *record)
 {
     rw_joint *joint = &record->joint;
@@ -41,7 +62,9 @@ static void restart(const rw_world *world, rw_joint_record *record)
     joint->force = (rw_vector){0};
     joint->torque = (rw_bivector){0};
     joint->motor_force = 0;
-    if (joint->kind != RW_HINGE_JOINT)
+    joint->ball = (rw_ball_memory){0};
+    match_armature(world, record);
+    if (joint->kind != RW_HINGE_JOINT || record->coupling_count > 0)
         return;
     float middle = 0.5f * (settings->lower + settings->upper);
     bool narrow = settings->upper - settings->lower <= 2 * RW_PI;
@@ -55,13 +78,17 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
     rw_joint_record *record = rw_joint_at(world, index);
     int change = (int)record->joint.collide - (int)joint->collide;
     bool switched = record->joint.disabled != joint->disabled;
-    if (switched || rw_only_pins(&record->joint) != rw_only_pins(joint))
+    bool changes_rows = record->joint.is_ball != joint->is_ball;
+    bool changes_armature = record->joint.settings.armature != joint->settings.armature;
+    if (switched || changes_rows || rw_only_pins(&record->joint) != rw_only_pins(joint))
         world->joints->planned = false;
     record->joint = *joint;
     RW_EACH_SIDE (side)
         record->frames[side] = rw_rotor_frame(joint->rotors[side]);
-    if (switched)
+    if (switched || changes_rows)
         restart(world, record);
+    else if (changes_armature)
+        match_armature(world, record);
     wake_both(world, record);
     if (change != 0)
         count_filter(world, record, change);
@@ -74,6 +101,13 @@ rw_joints *rw_joints_of(rw_world *world)
         world->joints->plan = rw_allocate(sizeof *world->joints->plan);
     }
     return world->joints;
+}
+
+static void count_coupling(const rw_world *world, const rw_joint *joint, uint32_t change)
+{
+    RW_EACH_SIDE (side)
+        if (joint->coupled[side] != 0)
+            rw_joint_with_id(world, joint->coupled[side])->coupling_count += change;
 }
 
 uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
@@ -95,14 +129,24 @@ uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint)
     joints->last_id = joint->id;
     joints->planned = false;
     rw_id_map_add(&joints->by_id, joint->id, index);
+    count_coupling(world, joint, 1);
     rw_replace_joint(world, index, joint);
     restart(world, record);
     return index;
 }
 
-void rw_remove_joint_at(rw_world *world, uint32_t index)
+void rw_remove_joint_at(rw_world *world, uint32_t index, bool report)
 {
     rw_joint_record *record = rw_joint_at(world, index);
+    rw_indices couplings = {0};
+    rw_list_couplings(world, record, &couplings);
+    for (uint32_t i = 0; i < couplings.count; i++)
+        rw_remove_joint_at(world, rw_id_map_find(&world->joints->by_id, couplings.items[i]),
+                           report);
+    rw_free(couplings.items);
+    count_coupling(world, &record->joint, UINT32_MAX);
+    if (report)
+        *rw_append(&world->events.lost_joints) = record->joint.id;
     wake_both(world, record);
     if (!record->joint.collide)
         count_filter(world, record, -1);
@@ -127,15 +171,17 @@ void rw_restart_joints_of(rw_world *world, uint32_t slot)
         restart(world, rw_joint_at(world, end / 2));
 }
 
+void rw_match_armatures_of(rw_world *world, uint32_t slot)
+{
+    RW_EACH_JOINT_END (end, world, slot)
+        match_armature(world, rw_joint_at(world, end / 2));
+}
+
 void rw_remove_joints_of(rw_world *world, uint32_t slot, bool report)
 {
     const rw_body *body = rw_body_at(world, slot);
-    while (body->first_joint != RW_NONE) {
-        if (report)
-            *rw_append(&world->events.lost_joints) =
-                rw_joint_at(world, body->first_joint / 2)->joint.id;
-        rw_remove_joint_at(world, body->first_joint / 2);
-    }
+    while (body->first_joint != RW_NONE)
+        rw_remove_joint_at(world, body->first_joint / 2, report);
 }
 
 uint64_t rw_hash_joints(uint64_t hash, const rw_world *world)
@@ -148,7 +194,10 @@ uint64_t rw_hash_joints(uint64_t hash, const rw_world *world)
                                          joint->kind << 1 | joint->collide);
         hash =
             rw_hash_integer(hash, (uint64_t)joint->bodies[RW_BASE] << 32 | joint->bodies[RW_BODY]);
-        hash = rw_hash_floats(hash, joint->anchors, sizeof *joint - offsetof(rw_joint, anchors));
+        if (rw_is_coupling(joint->kind))
+            hash = rw_hash_integer(hash, (uint64_t)joint->coupled[0] << 32 | joint->coupled[1]);
+        size_t end = joint->is_ball ? sizeof *joint : offsetof(rw_joint, lower_twist);
+        hash = rw_hash_floats(hash, joint->anchors, end - offsetof(rw_joint, anchors));
     }
     return rw_hash_integer(hash, world->joints->last_id);
 }
@@ -165,6 +214,7 @@ rw_joints *rw_joints_copy(const rw_joints *source)
         joints->all.items[index].name = rw_copy_text(source->all.items[index].name);
     joints->plan = rw_allocate(sizeof *joints->plan);
     joints->planned = false;
+    joints->moved = (rw_indices){0};
     return joints;
 }
 
@@ -177,6 +227,7 @@ void rw_joints_destroy(rw_joints *joints)
     rw_pool_free(&joints->all);
     rw_id_map_free(&joints->by_id);
     rw_map_free(&joints->filters);
+    rw_free(joints->moved.items);
     rw_joint_plan_destroy(joints->plan);
     rw_free(joints);
 }

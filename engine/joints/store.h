@@ -14,12 +14,15 @@ uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint);
 /// The id, the kind and the bodies are the same.
 void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint);
 
-void rw_remove_joint_at(rw_world *world, uint32_t index);
+/// The couplings on it go too. With `report` the event log lists them all as lost.
+void rw_remove_joint_at(rw_world *world, uint32_t index, bool report);
 
 /// A body was put somewhere else, so its joints forget their impulses and their turns.
 void rw_restart_joints_of(rw_world *world, uint32_t slot);
 
-/// Lists them as lost in the event log, if asked to.
+/// A body was given another velocity, which the armatures of its joints take on.
+void rw_match_armatures_of(rw_world *world, uint32_t slot);
+
 void rw_remove_joints_of(rw_world *world, uint32_t slot, bool report);
 
 uint64_t rw_hash_joints(uint64_t hash, const rw_world *world);

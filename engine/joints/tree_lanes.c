@@ -27,14 +27,9 @@ RW_INLINE void add_to_both(rw_spatial_vector *sums, const rw_spatial_vector *ter
         add_scaled(&sums[side], &terms[side], s);
 }
 
-RW_INLINE rw_real dot(const rw_spatial_vector *a, const rw_spatial_vector *b)
-{
-    return rw_dot(a->linear, b->linear) + rw_bivector_dot(a->angular, b->angular);
-}
-
 RW_INLINE rw_real dot_both(const rw_spatial_vector *a, const rw_spatial_vector *b)
 {
-    return dot(&a[0], &b[0]) + dot(&a[1], &b[1]);
+    return rw_spatial_dot(&a[0], &b[0]) + rw_spatial_dot(&a[1], &b[1]);
 }
 
 RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,

@@ -27,18 +27,21 @@ typedef struct rw_row {
     rw_real biases[2];             ///< in solving, and in relaxing
     rw_real compliances[2];        ///< likewise; the first is the larger
     rw_mask free;                  ///< its impulse is solved for, and not held at a bound
-    uint8_t impulse_index;         ///< of its impulse in the joint
+    rw_real *saved_impulse;        ///< in its link's state
+    rw_real *armature_speed;       ///< likewise, or NULL
     bool rigid;                    ///< it is no spring
     rw_real low, high;
+    rw_real armature_share; ///< of that speed, which it takes from its bias when a substep begins
 } rw_row;
 
 typedef struct rw_link {
     const rw_link_topology *topology;
     rw_solver_node *nodes[2];
     rw_row *rows, *bounded, *end; ///< the rows before `bounded` have no bounds
+    rw_ball_state *ball;          ///< or NULL
     rw_row *motor, *limit;        ///< or NULL. They act in the same way, so only one can be free
     /// Whether any lane has these. In the others their rows do nothing.
-    bool sprung, driven, limited, taut, breakable;
+    bool sprung, driven, limited, taut, breakable, has_armature;
     bool has_broken;       ///< in some lane
     rw_vector levers[2];   ///< now
     rw_vector centripetal; ///< of those, as its rows allow for it
@@ -57,9 +60,28 @@ typedef struct rw_solver_tree {
     for (rw_link * (link) = (tree)->links; (link) < (tree)->links_end; (link)++)
 #define RW_EACH_ROW(row, first, link) for (rw_row * (row) = (first); (row) < (link)->end; (row)++)
 
+/// An effort alone is part of the armature's row. That saves a row, and the rounding of a light
+/// body that is flung by the one and caught by the other.
+RW_INLINE rw_mask rw_drives_armature(const rw_link_settings *settings)
+{
+    return (settings->armature > 0) & (settings->max_force == 0);
+}
+
+RW_INLINE rw_real rw_speed_of_row(const rw_link *link, const rw_row *row)
+{
+    return rw_spatial_dot(&row->jacobian[0], &link->nodes[0]->velocity) +
+           rw_spatial_dot(&row->jacobian[1], &link->nodes[1]->velocity);
+}
+
 /// Writes a link's rows for its start, or with `travels` for where its two bodies have got to.
 void rw_write_rows(const rw_tree_task *task, const rw_solver_tree *tree, rw_link *link,
                    const rw_spatial_vector *travels);
+
+/// A substep begins, in which the armatures want to keep their speeds.
+void rw_add_armature_biases(const rw_link *link);
+
+/// The armatures take on the speeds of their joints.
+void rw_update_armatures(const rw_link *link);
 
 /// Makes the link's rows do nothing in the lanes where it is broken.
 void rw_drop_broken_rows(rw_link *link);

@@ -51,6 +51,9 @@
 /// How often a pass may free limits and motors from their bounds, and solve the tree again.
 #define RW_JOINT_ROUNDS 4
 
+/// How often a substep may go through the gears and tendons, which pass on each other's errors.
+#define RW_COUPLING_ROUNDS 16
+
 /// m/s or rad/s. A smaller excess frees none of them.
 #define RW_JOINT_TOLERANCE 1e-5f
 

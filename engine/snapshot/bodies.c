@@ -162,7 +162,12 @@ static void serialize_joint(rw_serializer *stream, const rw_world *world, rw_joi
         if (stream->source)
             record->frames[side] = rw_rotor_frame(joint->rotors[side]);
     }
-    rw_serialize_floats(stream, &joint->angle, sizeof *joint - offsetof(rw_joint, angle));
+    rw_serialize_floats(stream, &joint->angle,
+                        offsetof(rw_joint, armature_speed) - offsetof(rw_joint, angle));
+    if (joint->is_ball)
+        RW_SERIALIZE_FLOATS(stream, joint->ball);
+    else if (joint->settings.armature > 0)
+        RW_SERIALIZE_FLOATS(stream, joint->armature_speed);
 }
 
 void rw_serialize_joints(rw_serializer *stream, rw_world *world)

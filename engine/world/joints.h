@@ -11,16 +11,25 @@ typedef struct rw_joint {
     uint32_t kind;      ///< an rw_joint_kind
     uint32_t bodies[2]; ///< ids, by side; 0 is the world
     bool collide, disabled;
+    bool is_ball; ///< a point joint that does more about turning than keep to a cone
     uint32_t holder;
+    uint32_t coupled[2]; ///< the ids of a coupling's leader and follower, by side
     // Only floats from here on.
     rw_vector anchors[2]; ///< in the bodies' frames
     rw_rotor rotors[2];
     rw_joint_settings settings;
+    float ratio;
     float angle; ///< of a hinge, near enough to tell how many turns it has made
     float impulses[RW_JOINT_IMPULSES]; ///< of the last substep
     rw_vector force;                   ///< this and the next two are those of rw_joint_state
     rw_bivector torque;
     float motor_force;
+    /// An armature is a body of its own, which the joint has yet to tell of the last contacts.
+    float armature_speed;
+    // Only a ball joint uses the rest.
+    float lower_twist, upper_twist;
+    rw_bivector rest_rotation, motor_spin, effort;
+    rw_ball_memory ball;
 } rw_joint;
 
 typedef struct rw_joint_load {
@@ -36,7 +45,8 @@ typedef struct rw_joint_record {
     uint32_t slots[2];  ///< RW_NONE for the world
     /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
     uint32_t next[2], previous[2];
-    rw_joint_load mean; ///< over the subticks of this tick so far
+    uint32_t coupling_count; ///< of gears and tendons on it
+    rw_joint_load mean;      ///< over the subticks of this tick so far
     char *name;
     uint64_t user_data;
 } rw_joint_record;
@@ -51,11 +61,19 @@ struct rw_joints {
     bool planned;     ///< the plan fits the joints that are awake
     bool has_batches; ///< the plan's batches fit the bodies' levels
     rw_joint_plan *plan;
+    rw_indices moved; ///< the ids that rw_world_move_joint last listed
 };
 
 RW_INLINE rw_joint_record *rw_joint_at(const rw_world *world, uint32_t index)
 {
     return &world->joints->all.items[index];
+}
+
+/// NULL if there is none.
+RW_INLINE rw_joint_record *rw_joint_with_id(const rw_world *world, uint32_t id)
+{
+    uint32_t index = world->joints ? rw_id_map_find(&world->joints->by_id, id) : RW_NONE;
+    return index == RW_NONE ? NULL : rw_joint_at(world, index);
 }
 
 /// Visits the ends of a body's joints. The loop must not remove any.
@@ -82,7 +100,8 @@ RW_INLINE bool rw_only_pins(const rw_joint *joint)
     return (joint->kind == RW_POINT_JOINT || (RW_DIM == 2 && joint->kind == RW_HINGE_JOINT)) &&
            given->lower == -INFINITY && given->upper == INFINITY && given->stiffness == 0 &&
            given->damping == 0 && given->max_force == 0 && given->effort == 0 &&
-           given->break_force == INFINITY && given->break_torque == INFINITY;
+           given->armature == 0 && !joint->is_ball && given->break_force == INFINITY &&
+           given->break_torque == INFINITY;
 }
 
 /// Visits the dynamic bodies that share a joint with this one.
@@ -90,6 +109,9 @@ void rw_visit_joined(rw_world *world, uint32_t slot, void (*visit)(rw_world *, u
 
 /// Whether a joint holds it to the world, or to a body that is not dynamic.
 bool rw_is_joined_to_fixed(const rw_world *world, uint32_t slot);
+
+/// Appends the ids of the gears and tendons on a joint, in ascending order.
+void rw_list_couplings(const rw_world *world, const rw_joint_record *record, rw_indices *ids);
 
 /// Whether a joint keeps two bodies from colliding.
 bool rw_joint_filters_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);

@@ -46,7 +46,10 @@ static bool check_resets(const msg_Resets *given, size_t all_worlds, uint32_t n,
            check_column("rotors", given->rotors, worlds, ids, rw_rotor_length(n), why) &&
            check_column("velocities", given->velocities, worlds, ids, n, why) &&
            check_column("spins", given->spins, worlds, ids, rw_plane_count(n), why) &&
-           check_column("masses", given->masses, worlds, ids, 1, why);
+           check_column("masses", given->masses, worlds, ids, 1, why) &&
+           check_count(why, "joints", worlds * given->joints.count, MAX_LOCKSTEP_NUMBERS) &&
+           check_column("jointPositions", given->joint_positions, worlds, given->joints, 1, why) &&
+           check_column("jointSpeeds", given->joint_speeds, worlds, given->joints, 1, why);
 }
 
 static bool check_observe(const msg_Observe *wanted, size_t worlds, uint32_t n, failure *why)
@@ -190,6 +193,7 @@ void actions_apply(world *target, const msg_Actions *actions, size_t world_index
 static bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)
 {
     command_context context = world_context(fresh, NULL, NULL, why);
+    context.is_loading = true;
     uint32_t n = context.convert.dimension;
     for (size_t i = 0; i < resets->bodies.count; i++) {
         size_t row = world_index * resets->bodies.count + i;
@@ -205,6 +209,16 @@ static bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_in
         };
         if (!apply_change_body(&context, &(msg_ClientMessage){.change_body = change}))
             return failure_within_item(why, "resets.bodies", i);
+    }
+    for (size_t i = 0; i < resets->joints.count; i++) {
+        size_t row = world_index * resets->joints.count + i;
+        msg_Joint change = {.id = resets->joints.items[i],
+                            .has_position = resets->joint_positions.count > 0,
+                            .has_speed = resets->joint_speeds.count > 0};
+        change.position = change.has_position ? resets->joint_positions.items[row] : 0;
+        change.speed = change.has_speed ? resets->joint_speeds.items[row] : 0;
+        if (!apply_change_joint(&context, &(msg_ClientMessage){.change_joint = change}))
+            return failure_within_item(why, "resets.joints", i);
     }
     return true;
 }

@@ -101,12 +101,6 @@ static bool is_only_motion(msg_Body change, bool of_character)
     return protobuf_is_empty(&msg_Body_schema, &change);
 }
 
-static msg_Teleport describe_teleport(command_context *context, uint32_t id)
-{
-    msg_BodyState body = write_body_state(&context->convert, context->world->physics, id);
-    return (msg_Teleport){id, body.position, body.rotor};
-}
-
 /// So that {"kind": "STATIC"} or {"disabled": true} is enough to stop a body.
 static void bring_to_rest(const msg_Body *change, rw_body_def *def)
 {
@@ -149,7 +143,7 @@ bool apply_change_body(command_context *context, const msg_ClientMessage *messag
     if (context->changes && (def.kind == RW_STATIC || !is_only_motion(*change, was_character)))
         ANNOUNCE(context, changed, describe_body(context, change->id, change->which_shape != 0));
     if (change->position.count > 0)
-        ANNOUNCE(context, teleports, describe_teleport(context, change->id));
+        ANNOUNCE(context, teleports, write_teleport(c, physics, change->id));
     // Clients apply `layers` after `changed`, so an earlier entry of a batch must not be the last.
     if (span_of(change->layer).size > 0)
         ANNOUNCE(context, layers, (msg_SetLayer){change->id, change->layer});
@@ -161,6 +155,7 @@ bool apply_remove(command_context *context, const msg_ClientMessage *message)
     converter *c = &context->convert;
     uint32_t id = message->remove.body;
     uint32_list joints = id ? write_joint_ids(c, context->world->physics, id) : (uint32_list){0};
+    joints = with_couplings(c, context->world->physics, joints);
     if (!check_may_touch(context, "body", id) ||
         !body_call_ok(c, rw_world_remove_body(context->world->physics, id, &c->error)))
         return false;

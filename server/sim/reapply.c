@@ -16,8 +16,9 @@ static const char *const amounts[] = {"linear", "angular", "velocity", "spin",
                                       "force",  "torque",  NULL};
 
 /// Without one of these, a command would act on something else.
-static const char *const references[] = {"id", "body", "base",  "bodyName", "baseName", "a",
-                                         "b",  "node", "joint", "seat",     NULL};
+static const char *const references[] = {
+    "id",    "body", "base",     "bodyName", "baseName",     "a",          "b", "node",
+    "joint", "seat", "follower", "leader",   "followerName", "leaderName", NULL};
 
 static bool is_among(const char *name, const char *const *names)
 {

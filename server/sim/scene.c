@@ -40,6 +40,7 @@ static bool apply(loader target, command_handler *handler, const msg_ClientMessa
     command_context context = world_context(target.world, NULL, &memory, why);
     context.limits = target.limits;
     context.keeps_holders = target.keeps_holders;
+    context.is_loading = true;
     bool ok = handler(&context, message) || failure_within_item(why, list, index);
     arena_free(&memory);
     return ok;
@@ -136,6 +137,7 @@ static uint32_t soft_entry(const msg_Scene *scene, size_t index, msg_ClientMessa
 static uint32_t joint_entry(const msg_Scene *scene, size_t index, msg_ClientMessage *command)
 {
     command->add_joint = scene->joints.items[index];
+    command->add_joint.has_position = command->add_joint.has_speed = false;
     return command->add_joint.id;
 }
 
@@ -179,6 +181,26 @@ static bool attach_late(loader target, const msg_Scene *scene, failure *why)
     return ok;
 }
 
+/// Only once all joints are there is it known what hangs on each.
+static bool move_joints(loader target, const msg_Scene *scene, failure *why)
+{
+    uint32_t next_id = target.world->last_joint_id;
+    for (size_t i = 0; i < scene->joints.count; i++)
+        next_id -= scene->joints.items[i].id == 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->joints.count; i++) {
+        const msg_Joint *joint = &scene->joints.items[i];
+        msg_Joint change = {.id = joint->id ? joint->id : ++next_id,
+                            .has_position = joint->has_position,
+                            .position = joint->position,
+                            .has_speed = joint->has_speed,
+                            .speed = joint->speed};
+        ok = !(change.has_position || change.has_speed) ||
+             APPLY(target, change_joint, change, "joints", i, why);
+    }
+    return ok;
+}
+
 static bool load_bodies_and_joints(loader target, const msg_Scene *scene, failure *why)
 {
     const numbered_list bodies[] = {
@@ -188,7 +210,8 @@ static bool load_bodies_and_joints(loader target, const msg_Scene *scene, failur
     numbered_list joints = {"joints", scene->joints.count, RW_MAX_JOINTS, joint_entry,
                             apply_add_joint};
     return load_numbered(target, scene, bodies, COUNT_OF(bodies), why) &&
-           attach_late(target, scene, why) && load_numbered(target, scene, &joints, 1, why);
+           attach_late(target, scene, why) && load_numbered(target, scene, &joints, 1, why) &&
+           move_joints(target, scene, why);
 }
 
 static bool load_seats_and_data(loader target, const msg_Scene *scene, failure *why)

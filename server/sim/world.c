@@ -89,6 +89,7 @@ static void state_restore(world *self, const world_state *state)
     self->last_joint_id = state->last_joint_id;
     self->has_authors = state->has_authors;
     name_index_free(&self->names);
+    name_index_free(&self->joint_names);
 }
 
 static void state_free(world *self, world_state *state)
@@ -346,6 +347,7 @@ void world_free(world *self)
     map_free(&self->encoded_shapes);
     schedule_queue_free(&self->schedules);
     name_index_free(&self->names);
+    name_index_free(&self->joint_names);
     free_tables(self);
     *self = (world){0};
 }

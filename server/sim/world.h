@@ -45,7 +45,7 @@ typedef struct world {
     uint32_t history; ///< the past ticks that whoever serves it should keep for queries
     uint32_t last_id; ///< the highest that was ever given out
     uint32_t last_joint_id;
-    name_index names;
+    name_index names, joint_names;
     body_texts owners, data;
     seat_table seats;
     schedule_queue schedules;
@@ -71,6 +71,7 @@ typedef struct command_context {
     const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before
     bool keeps_holders;         ///< as in world_options
+    bool is_loading;            ///< a failure drops the world, which so needs no rolling back
     bool only_checks;           ///< changeBody and changeJoint then stop short of the change
     uint64_t deadline;          ///< from start_timing, or 0
     msg_Reply reply;            ///< only its result is filled

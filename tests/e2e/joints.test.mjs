@@ -7,11 +7,13 @@ import {
   assertRefused,
   ball,
   bodyOf,
+  DIMENSIONS,
   floating,
   ground,
   run,
   sceneOf,
   step,
+  worldNames,
 } from "./support.mjs";
 
 const shipped = (name) => fileURLToPath(new URL(`../../scenes/${name}.json`, import.meta.url));
@@ -189,4 +191,156 @@ test("the cart brings its load over the bumps", () => {
 test("two 4D hinges make a double rotation", () => {
   const { spin } = named(run(shipped("hinge-4d"), 200).bodies, "tesseract");
   assertNear(spin, [0.5, 0, 0, 0, 0, 0.8], 0.001);
+});
+
+/** Three bars along x, hinged to the world and to each other, with the last joint listed first. */
+const arm = (dimension, fields = [{}, {}, {}]) => ({
+  dimension,
+  gravity: [0],
+  bodies: [0, 1, 2].map((i) => ball({ ball: { radius: 0.1 }, mass: 1, position: [i + 1] })),
+  joints: [2, 0, 1].map((i) => ({
+    id: i + 1,
+    kind: "HINGE",
+    body: i + 1,
+    base: i,
+    anchor: [i],
+    ...fields[i],
+  })),
+});
+
+/** Where the tip of that arm is, and how it moves. */
+function tipOf(angles, speeds) {
+  const [position, velocity] = [
+    [0, 0],
+    [0, 0],
+  ];
+  let [angle, speed] = [0, 0];
+  for (const i of [0, 1, 2]) {
+    [angle, speed] = [angle + angles[i], speed + speeds[i]];
+    position[0] += Math.cos(angle);
+    position[1] += Math.sin(angle);
+    velocity[0] -= speed * Math.sin(angle);
+    velocity[1] += speed * Math.cos(angle);
+  }
+  return { position, velocity };
+}
+
+function assertPosed(state, angles, speeds) {
+  const { position, velocity } = tipOf(angles, speeds);
+  assertNear(state.bodies[2].position.slice(0, 2), position, 1e-5);
+  assertNear(state.bodies[2].velocity.slice(0, 2), velocity, 1e-5);
+  assertNear(
+    state.joints.flatMap((joint) => [joint.position ?? 0, joint.speed ?? 0]),
+    angles.flatMap((angle, i) => [angle, speeds[i]]),
+    1e-5,
+  );
+}
+
+test("a scene's joints put their bodies at their positions and speeds", () => {
+  const [angles, speeds] = [
+    [0.5, -8, 1],
+    [1, 2, -3],
+  ];
+  const fields = angles.map((position, i) => ({ position, speed: speeds[i] }));
+  for (const dimension of DIMENSIONS) assertPosed(run(arm(dimension, fields), 0), angles, speeds);
+});
+
+test("setting a joint moves what hangs on it", async (t) => {
+  const client = await join(t, arm(3, [{}, { position: 7, speed: 2 }, {}]));
+  await client.command({ changeJoint: { id: 1, position: 2 } });
+  await client.command({ changeJoint: { id: 3, speed: -1 } });
+  assertPosed(await client.state(), [2, 7, 0], [0, 2, -1]);
+});
+
+test("a slider whose body is held fast moves its base", () => {
+  const { bodies } = floating(2);
+  const joints = [
+    { kind: "WELD", body: 1 },
+    { kind: "SLIDER", body: 1, base: 2, axis: [0, 1], position: 3, speed: 1 },
+  ];
+  const state = run({ bodies, joints }, 0);
+  assertNear(state.bodies[1].position, [2, -3, 0], 1e-6);
+  assertNear(state.bodies[1].velocity, [0, -1, 0], 1e-6);
+});
+
+test("a reset's joints put together what its bodies took apart", async (t) => {
+  const client = await join(t, arm(2));
+  const [angles, speeds] = [
+    [0.3, 0.2, -1],
+    [1, 0, 2],
+  ];
+  const resets = {
+    worlds: [0],
+    bodies: [2],
+    positions: [5, 5],
+    joints: [3, 2, 1],
+    jointPositions: angles.toReversed(),
+    jointSpeeds: speeds.toReversed(),
+  };
+  await client.command({ lockstep: { worlds: await worldNames(client), resets } });
+  assertPosed(await client.state(), angles, speeds);
+});
+
+test("a joint that cannot be set is refused, and nothing of the command is left", async (t) => {
+  const scene = arm(3);
+  scene.joints.push({ kind: "ROD", body: 3, baseAnchor: [3, 1] });
+  const client = await join(t, scene);
+  const before = await client.state();
+  for (const [command, message] of [
+    [{ changeJoint: { id: 2, position: 1, damping: 3 } }, /position.*in a loop/],
+    [{ addJoint: { kind: "HINGE", body: 1, base: 3, speed: 1 } }, /speed.*in a loop/],
+    [{ changeJoint: { id: 4, position: 1 } }, /for a hinge or a slider, not a rod/],
+    [{ addJoint: { kind: "GEAR", leader: 1 } }, /follower.*missing/],
+    [{ addJoint: { kind: "GEAR", leader: 1, follower: 4 } }, /follower.*hinge or a slider/],
+    [{ addJoint: { kind: "GEAR", leader: 1, follower: 1 } }, /coupled to itself/],
+    [{ addJoint: { kind: "GEAR", leader: 1, follower: 2, upper: 1 } }, /not for a gear/],
+    [{ addJoint: { kind: "HINGE", body: 1, leader: 1 } }, /leader.*for a gear or a tendon/],
+    [{ addJoint: { body: 1, lowerTwist: 1, upperTwist: 0 } }, /lowerTwist.*at most/],
+    [{ changeJoint: { id: 1, torque: [1] } }, /torque.*not for a hinge/],
+  ])
+    await assertRefused(client, command, "INVALID", message);
+  assert.deepEqual(await client.state(), before);
+});
+
+const gears = {
+  ...floating(3),
+  joints: [
+    { kind: "HINGE", body: 1, motorSpeed: 20, maxForce: 100, armature: 0.1 },
+    { kind: "HINGE", body: 2, base: 3 },
+    { kind: "GEAR", leader: 1, follower: 2, ratio: 0.3 },
+    { body: 3, maxForce: 50, armature: 1, lowerTwist: -1, upperTwist: 1, restRotation: [0, 1] },
+  ],
+};
+
+test("gears stay in mesh through getScene, and follow a joint that is set", async (t) => {
+  const client = await join(t, gears);
+  const { joints } = await step(client, 100);
+  assert.ok(joints[0].position > 30);
+  const again = run(await sceneOf(client), 0).joints;
+  assertNear([again[0].position, again[2].position ?? 0], [joints[0].position, 0], 1e-3);
+  await client.command({ changeJoint: { id: 2, position: 3, speed: 0.6 } });
+  const [leader] = (await client.state()).joints;
+  assertNear([leader.position, leader.speed], [10, 2], 1e-4);
+});
+
+test("a checkpoint keeps armatures, ball joints and gears to the bit", async (t) => {
+  const client = await join(t, gears);
+  await step(client, 7);
+  const { checkpoint } = await client.command({ save: {} });
+  const { hash } = await step(client, 20);
+  await client.command({ restore: { checkpoint } });
+  assert.equal((await step(client, 20)).hash, hash);
+});
+
+test("a gear goes with either of its joints", async (t) => {
+  const client = await join(t, gears);
+  for (const [command, left] of [
+    [{ removeJoint: 1 }, [2, 4]],
+    [{ remove: { body: 3 } }, [1]],
+    [{ changeJoint: { id: 1, breakTorque: 1e-3 } }, [2, 4]],
+  ]) {
+    await client.command({ reset: {} });
+    await client.command(command);
+    assert.deepEqual(idsOf((await step(client, 1)).joints), left);
+  }
 });

@@ -323,7 +323,7 @@ static float any_magnitude(float lowest_power, float highest_power)
 
 static rw_joint_def wild_joint(const rw_world *world, uint32_t n, uint32_t bodies)
 {
-    rw_joint_def def = rw_default_joint_def(random_below(RW_JOINT_KIND_COUNT));
+    rw_joint_def def = rw_default_joint_def(random_below(RW_DRAG_JOINT + 1));
     def.body = 1 + random_below(bodies);
     def.base = def.kind == RW_DRAG_JOINT ? 0 : (def.body + 1 + random_below(bodies)) % (bodies + 1);
     float anchor[RW_MAX_DIMENSION], base_anchor[RW_MAX_DIMENSION];

@@ -49,7 +49,7 @@ static uint64_t hash_of_joints(uint32_t n)
 {
     rw_world *world = world_with_ground(n);
     uint32_t base = 0;
-    for (rw_joint_kind kind = 0; kind < RW_JOINT_KIND_COUNT; kind++) {
+    for (rw_joint_kind kind = 0; kind <= RW_DRAG_JOINT; kind++) {
         rw_body_def link = cube_at(1 + (float)kind, 2, 0.3f);
         link.velocity[n - 1] = 1;
         uint32_t body = add_weighing(world, link, 1);
@@ -59,10 +59,19 @@ static uint64_t hash_of_joints(uint32_t n)
             def.settings.motor_speed = 1;
             def.settings.max_force = 5;
             def.settings.upper = 0.1f;
+            def.settings.armature = 0.2f;
+        }
+        if (kind == RW_POINT_JOINT) {
+            def.settings.stiffness = def.settings.max_force = 1;
+            def.ball.upper_twist = 0.01f;
         }
         join(world, def);
         base = body;
     }
+    rw_joint_def gear = rw_default_joint_def(RW_GEAR_JOINT);
+    gear.coupling = (rw_coupling){.follower = 3, .leader = 2, .ratio = 0.5f};
+    assert_int_equal(rw_world_place_joint(world, &(rw_joint_placement){0}, &gear, NULL), RW_OK);
+    join(world, gear);
     uint32_t load = add_weighing(world, ball_at(-3, 2, 0.3f), 1);
     rw_joint_def weak = PLACED(world, RW_POINT_JOINT, load, 0, .anchor = AT(-3, 2.5f));
     weak.settings.break_force = 5;

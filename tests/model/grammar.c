@@ -66,7 +66,9 @@ static const char *const rules[][2] = {
      "'addJoint':{<joined>,<joint_kind>}|'addJoint':{<joined>,<joint_kind>}|"
      "'addJoint':{<joined>,<joint_kind>,<joint_key>}|"
      "'changeJoint':{'id':<joint>,<joint_key>}|'changeJoint':{'id':<joint>,<joint_key>}|"
-     "'removeJoint':<joint>"},
+     "'addJoint':{'kind':<coupling>,'leader':<joint>,'follower':<joint>,'ratio':<number>}|"
+     "'addJoint':{'kind':<coupling>,'leader':<joint>,'follower':<joint>}|'removeJoint':<joint>"},
+    {"coupling", "'GEAR'|'TENDON'"},
     {"joined", "'body':<body>|'body':<body>,'base':<body>|'body':<body>,'base':<body>|"
                "'bodyName':<name>|'id':<joint>,'body':<any>"},
     {"joint_kind", "'kind':'POINT'|'kind':'HINGE'|'kind':'HINGE'|'kind':'SLIDER'|'kind':'WELD'|"
@@ -74,7 +76,10 @@ static const char *const rules[][2] = {
     {"joint_key", "'anchor':<place>|'baseAnchor':<place>|'axis':<vector>|'plane':<bivector>|"
                   "'length':<size>|'rest':<number>,'stiffness':<size>|'damping':<size>|"
                   "'lower':-<size>,'upper':<size>|'motorSpeed':<number>,'maxForce':<size>|"
-                  "'effort':<number>|'breakForce':<size>|'collide':<bool>|'disabled':<bool>"},
+                  "'effort':<number>|'breakForce':<size>|'collide':<bool>|'disabled':<bool>|"
+                  "'armature':<size>|'position':<number>|'speed':<number>|'maxForce':<size>|"
+                  "'lowerTwist':-1,'upperTwist':<few>|'restRotation':<bivector>,'stiffness':<size>|"
+                  "'motorSpin':<bivector>|'torque':<bivector>"},
     {"on_soft",
      "'spawnSoft':{<soft_form>,'position':<place>,<new_soft_key>}|"
      "'changeSoft':{'id':<soft>,<soft_change>}|'changeSoft':{'id':<soft>,<soft_change>}"},

@@ -5,7 +5,7 @@ import { ink, type Marks } from "./render/marks.ts";
 import { placeOf } from "./render/stage.ts";
 import type { WorldView } from "./render/world-view.ts";
 
-const { ROD, ROPE, SPRING, DRAG } = proto.Joint_Kind;
+const { ROD, ROPE, SPRING, DRAG, GEAR, TENDON } = proto.Joint_Kind;
 const [CORD, DISTANT_CORD] = [ink("#dfe6f7"), ink("#dfe6f7", 0.3)];
 const [JOINT, LEVER] = [ink("#ffe14d"), ink("#ffe14d", 0.5)];
 const DISABLED = ink("#808080", 0.4);
@@ -30,8 +30,8 @@ function endOf({ world, slice }: WorldView, id: number, mount?: proto.Mount) {
 function drawSpring(from: Vector3, to: Vector3, color: number, marks: Marks): void {
   const side = marks.across(from, to, 6);
   const pointAt = (bend: number) => {
-    const tracker = bend === 0 || bend === SPRING_BENDS ? 0 : (-1) ** bend;
-    return new Vector3().lerpVectors(from, to, bend / SPRING_BENDS).addScaledVector(side, tracker);
+    const sign = bend === 0 || bend === SPRING_BENDS ? 0 : (-1) ** bend;
+    return new Vector3().lerpVectors(from, to, bend / SPRING_BENDS).addScaledVector(side, sign);
   };
   for (let bend = 0; bend < SPRING_BENDS; bend++)
     marks.line(pointAt(bend), pointAt(bend + 1), 1.5, color);
@@ -43,7 +43,7 @@ export function drawJoints(view: WorldView, cords: Marks, overlay?: Marks): void
   let count = 0;
   for (const { kind, body, base, onBody, onBase, disabled } of view.world.shown.joints.values()) {
     const isCord = kind === ROD || kind === ROPE || kind === SPRING;
-    if (kind === DRAG || !(isCord || overlay)) continue;
+    if (kind === DRAG || kind === GEAR || kind === TENDON || !(isCord || overlay)) continue;
     if (++count > MAX_JOINTS) return;
     const ends = [endOf(view, body, onBody), endOf(view, base, onBase)];
     const [from, to] = ends.map(({ anchor }) => placeOf(anchor, shown));

@@ -20,6 +20,8 @@ typedef enum rw_joint_kind {
     RW_ROPE_JOINT,   ///< at most `length` apart
     RW_SPRING_JOINT, ///< pulled toward `length` apart
     RW_DRAG_JOINT,   ///< the body's anchor follows that of the base, which is the world
+    RW_GEAR_JOINT,   ///< two other joints move together
+    RW_TENDON_JOINT, ///< two other joints share limits, a spring or an effort
     RW_JOINT_KIND_COUNT,
 } rw_joint_kind;
 
@@ -44,7 +46,26 @@ typedef struct rw_joint_settings {
     float effort;       ///< N, applied along the position until it is changed
     float break_force;  ///< N; infinite for never
     float break_torque; ///< N m; infinite for never
+    float armature;     ///< kg, that moves with the position as a motor's rotor does
 } rw_joint_settings;
+
+/// What only a point joint has. Its spring, motor and effort act in every plane, so bivectors in
+/// the base's frame take the place of `rest`, `motor_speed` and `effort`.
+typedef struct rw_ball_settings {
+    /// rad, of its turn in the mounts' yz plane; infinite for none. In each further plane that is
+    /// square to the axis it turns by at most half their difference, either way.
+    float lower_twist, upper_twist;
+    float rest_rotation[RW_MAX_PLANES];
+    float motor_spin[RW_MAX_PLANES];
+    float torque[RW_MAX_PLANES];
+} rw_ball_settings;
+
+/// The position of a gear or a tendon is that of the follower, less `ratio` times that of the
+/// leader. A gear holds it at `rest`. Removing either joint removes their coupling.
+typedef struct rw_coupling {
+    uint32_t follower, leader; ///< hinges or sliders
+    float ratio;
+} rw_coupling;
 
 /// A joint, to add or as it is now. Start from rw_default_joint_def.
 typedef struct rw_joint_def {
@@ -58,6 +79,8 @@ typedef struct rw_joint_def {
     bool disabled; ///< it holds nothing, and costs a step nothing
     rw_mount on_body, on_base;
     rw_joint_settings settings;
+    rw_ball_settings ball;
+    rw_coupling coupling;
 } rw_joint_def;
 
 /// Where a joint is in the world frame, with its bodies as they are now. NULL takes the default.
@@ -85,7 +108,8 @@ rw_joint_def rw_default_joint_def(rw_joint_kind kind);
 const char *rw_joint_kind_name(rw_joint_kind kind);
 
 /// Fills in the mounts of a definition that has its kind and bodies. It also gives a rod, rope or
-/// spring the length that it spans, and a drag joint settings that suit its body's mass.
+/// spring the length that it spans, and a drag joint settings that suit its body's mass. A gear or
+/// a tendon needs only its coupling. It gets a body of each joint, and its position as `rest`.
 rw_status rw_world_place_joint(const rw_world *world, const rw_joint_placement *placement,
                                rw_joint_def *def, rw_error *error);
 
@@ -98,11 +122,27 @@ rw_status rw_world_remove_joint(rw_world *world, uint32_t id, rw_error *error);
 rw_status rw_world_read_joint(const rw_world *world, uint32_t id, rw_joint_def *def,
                               rw_error *error);
 
-/// Makes the joint `def->id` what `def` describes. Its kind and its bodies cannot change.
+/// Makes the joint `def->id` what `def` describes. Its kind and what it joins cannot change.
 rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_error *error);
 
 rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint_state *state,
                                     rw_error *error);
+
+/// Ids that belong to the world, and last until its next change.
+typedef struct rw_id_list {
+    const uint32_t *items;
+    uint32_t count;
+} rw_id_list;
+
+/// Puts a hinge or a slider exactly at a position and a speed, of which one that is NULL stays. Its
+/// body moves with all that hangs on it, or its base if the body is held fast, and the joints that
+/// are geared to it follow. It lists the bodies that it changed in `moved`, unless that is NULL.
+/// A joint in a loop is refused.
+rw_status rw_world_move_joint(rw_world *world, uint32_t id, const float *position,
+                              const float *speed, rw_id_list *moved, rw_error *error);
+
+/// Writes the ids of the gears and tendons on a joint, in ascending order.
+uint32_t rw_world_list_couplings(const rw_world *world, uint32_t id, uint32_t room, uint32_t *ids);
 
 /// Writes the ids of one body's joints, or for 0 of all, in ascending order.
 uint32_t rw_world_list_joints(const rw_world *world, uint32_t body, uint32_t room, uint32_t *ids);

@@ -273,3 +273,9 @@ uint32_list write_body_ids(converter *c, const rw_world *world)
     rw_world_read_ids(world, count, LIST_EXTEND(ids, count, c->memory));
     return ids;
 }
+
+msg_Teleport write_teleport(converter *c, const rw_world *world, uint32_t id)
+{
+    msg_BodyState body = write_body_state(c, world, id);
+    return (msg_Teleport){id, body.position, body.rotor};
+}

@@ -27,4 +27,6 @@ msg_BodyState write_body_state(converter *c, const rw_world *world, uint32_t id)
 /// Every body's id, ascending.
 uint32_list write_body_ids(converter *c, const rw_world *world);
 
+msg_Teleport write_teleport(converter *c, const rw_world *world, uint32_t id);
+
 #endif

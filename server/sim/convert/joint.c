@@ -1,20 +1,28 @@
 #include "sim/convert/joint.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-_Static_assert((int)msg_Joint_Kind_DRAG == RW_DRAG_JOINT &&
-                   RW_JOINT_KIND_COUNT == RW_DRAG_JOINT + 1,
+_Static_assert((int)msg_Joint_Kind_TENDON == RW_TENDON_JOINT &&
+                   RW_JOINT_KIND_COUNT == RW_TENDON_JOINT + 1,
                "the schema and the engine number the kinds of joint alike");
 
 // clang-format off
 #define EACH_SETTING(act)                                                                          \
-    act(length) act(rest) act(stiffness) act(damping) act(lower) act(upper) act(motor_speed)       \
-    act(max_force) act(effort) act(break_force) act(break_torque)
+    act(settings, length) act(settings, rest) act(settings, stiffness) act(settings, damping)      \
+    act(settings, lower) act(settings, upper) act(settings, motor_speed) act(settings, max_force)  \
+    act(settings, effort) act(settings, break_force) act(settings, break_torque)                   \
+    act(settings, armature) act(ball, lower_twist) act(ball, upper_twist) act(coupling, ratio)
 // clang-format on
 
 static bool spans_a_distance(rw_joint_kind kind)
 {
     return kind == RW_ROD_JOINT || kind == RW_ROPE_JOINT || kind == RW_SPRING_JOINT;
+}
+
+static bool is_coupling(rw_joint_kind kind)
+{
+    return kind == RW_GEAR_JOINT || kind == RW_TENDON_JOINT;
 }
 
 static bool gives_base_anchor(const msg_Joint *message)
@@ -48,7 +56,7 @@ static bool place(converter *c, const rw_world *world, const msg_Joint *message,
 {
     float anchor[RW_MAX_DIMENSION], base_anchor[RW_MAX_DIMENSION] = {0};
     float axis[RW_MAX_DIMENSION], plane[RW_MAX_PLANES];
-    rw_joint_placement registry_backend = {
+    rw_joint_placement placement = {
         .anchor = message->anchor.count > 0 ? anchor : NULL,
         .base_anchor = has_base || gives_base_anchor(message) ? base_anchor : NULL,
         .axis = message->axis.count > 0 ? axis : NULL,
@@ -61,7 +69,7 @@ static bool place(converter *c, const rw_world *world, const msg_Joint *message,
         !read_vector(c, "axis", message->axis, axis) ||
         !read_bivector(c, "plane", message->plane, plane))
         return false;
-    rw_status status = rw_world_place_joint(world, &registry_backend, placed, &c->error);
+    rw_status status = rw_world_place_joint(world, &placement, placed, &c->error);
     const char *stem = "base_anchor";
     if (status != RW_OK && message->target.count > 0 &&
         strncmp(c->error.field, stem, strlen(stem)) == 0)
@@ -92,22 +100,29 @@ static bool read_plain_fields(converter *c, const msg_Joint *message, rw_joint_d
         def->collide = message->collide;
     if (message->has_disabled)
         def->disabled = message->disabled;
-#define READ(setting)                                                                              \
+#define READ(part, setting)                                                                        \
     if (message->has_##setting)                                                                    \
-        def->settings.setting = message->setting;
+        def->part.setting = message->setting;
     EACH_SETTING(READ)
     lift(&def->settings.lower);
     lift(&def->settings.upper);
     lift(&def->settings.break_force);
     lift(&def->settings.break_torque);
-    return (!message->has_on_body || read_mount(c, "onBody", &message->on_body, &def->on_body)) &&
+    lift(&def->ball.lower_twist);
+    lift(&def->ball.upper_twist);
+    return read_bivector(c, "restRotation", message->rest_rotation, def->ball.rest_rotation) &&
+           read_bivector(c, "motorSpin", message->motor_spin, def->ball.motor_spin) &&
+           read_bivector(c, "torque", message->torque, def->ball.torque) &&
+           (!message->has_on_body || read_mount(c, "onBody", &message->on_body, &def->on_body)) &&
            (!message->has_on_base || read_mount(c, "onBase", &message->on_base, &def->on_base));
 }
 
 bool read_new_joint(converter *c, const rw_world *world, const msg_Joint *message,
                     rw_joint_def *def)
 {
-    if (!place(c, world, message, message->has_on_base, def))
+    if (message->has_ratio) // which the default of a gear's rest depends on
+        def->coupling.ratio = message->ratio;
+    if (!place(c, world, message, message->has_on_base && !is_coupling(def->kind), def))
         return false;
     if (message->has_on_body && !message->has_on_base && !gives_base_anchor(message))
         return fail_field(c->why, "onBody", "needs onBase, baseAnchor or target beside it");
@@ -122,7 +137,9 @@ bool read_joint_fields(converter *c, const rw_world *world, const msg_Joint *mes
                        rw_joint_def *def)
 {
     rw_joint_def placed = *def;
-    if (!place(c, world, message, true, &placed))
+    bool places =
+        message->anchor.count > 0 || gives_base_anchor(message) || gives_direction(message);
+    if (places && !place(c, world, message, !is_coupling(def->kind), &placed))
         return false;
     if (message->anchor.count > 0)
         memcpy(def->on_body.position, placed.on_body.position, sizeof def->on_body.position);
@@ -140,6 +157,14 @@ static msg_Mount write_mount(converter *c, const rw_mount *mount)
     return (msg_Mount){write_vector(c, mount->position), write_rotor(c, mount->rotor)};
 }
 
+static float_list write_unless_zero(converter *c, const float *bivector)
+{
+    for (uint32_t p = 0; p < rw_plane_count(c->dimension); p++)
+        if (bivector[p] != 0)
+            return write_bivector(c, bivector);
+    return (float_list){0};
+}
+
 msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
 {
     rw_joint_def def;
@@ -151,7 +176,7 @@ msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
         .kind = (msg_Joint_Kind)def.kind,
         .body = def.body,
         .base = def.base,
-        .has_collide = def.collide,
+        .has_collide = def.collide != is_coupling(def.kind),
         .collide = def.collide,
         .has_disabled = def.disabled,
         .disabled = def.disabled,
@@ -160,16 +185,32 @@ msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
         .has_on_base = true,
         .on_base = write_mount(c, &def.on_base),
         .holder = def.holder,
+        .rest_rotation = write_unless_zero(c, def.ball.rest_rotation),
+        .motor_spin = write_unless_zero(c, def.ball.motor_spin),
+        .torque = write_unless_zero(c, def.ball.torque),
+        .follower = def.coupling.follower,
+        .leader = def.coupling.leader,
     };
-    rw_joint_settings defaults = rw_default_joint_def(def.kind).settings;
-#define WRITE(setting)                                                                             \
-    message.setting = def.settings.setting;                                                        \
-    message.has_##setting = def.settings.setting != defaults.setting;
+    rw_joint_def defaults = rw_default_joint_def(def.kind);
+#define WRITE(part, setting)                                                                       \
+    message.setting = def.part.setting;                                                            \
+    message.has_##setting = def.part.setting != defaults.part.setting;
     EACH_SETTING(WRITE)
     // The defaults of these depend on how the joint is placed.
     message.has_length = spans_a_distance(def.kind);
+    message.has_rest |= is_coupling(def.kind);
     if (def.kind == RW_DRAG_JOINT)
         message.has_stiffness = message.has_damping = message.has_max_force = true;
+    return message;
+}
+
+msg_Joint write_joint_with_turns(converter *c, const rw_world *world, uint32_t id)
+{
+    msg_Joint message = write_joint(c, world, id);
+    if (message.kind == msg_Joint_Kind_HINGE && rw_world_list_couplings(world, id, 0, NULL) > 0) {
+        message.position = write_joint_state(c, world, id).position;
+        message.has_position = fabsf(message.position) > 3;
+    }
     return message;
 }
 
@@ -197,4 +238,30 @@ uint32_list write_joint_ids(converter *c, const rw_world *world, uint32_t body)
     if (count > 0)
         rw_world_list_joints(world, body, count, LIST_EXTEND(ids, count, c->memory));
     return ids;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+uint32_list with_couplings(converter *c, const rw_world *world, uint32_list joints)
+{
+    uint32_list all = {0};
+    for (size_t i = 0; i < joints.count; i++) {
+        uint32_t count = rw_world_list_couplings(world, joints.items[i], 0, NULL);
+        uint32_t *added = LIST_EXTEND(all, 1 + count, c->memory);
+        added[0] = joints.items[i];
+        rw_world_list_couplings(world, joints.items[i], count, added + 1);
+    }
+    if (all.count == joints.count)
+        return joints;
+    qsort(all.items, all.count, sizeof *all.items, compare_ids);
+    size_t kept = 1;
+    for (size_t i = 1; i < all.count; i++)
+        if (all.items[i] != all.items[kept - 1])
+            all.items[kept++] = all.items[i];
+    all.count = kept;
+    return all;
 }

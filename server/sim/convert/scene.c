@@ -116,6 +116,6 @@ msg_Scene write_scene(converter *c, const rw_world *world)
         *LIST_APPEND(scene.soft_bodies, c->memory) = write_soft_body(c, world, ids.items[i]);
     ids = write_joint_ids(c, world, 0);
     for (size_t i = 0; i < ids.count; i++)
-        *LIST_APPEND(scene.joints, c->memory) = write_joint(c, world, ids.items[i]);
+        *LIST_APPEND(scene.joints, c->memory) = write_joint_with_turns(c, world, ids.items[i]);
     return scene;
 }

@@ -24,6 +24,8 @@ export class Renumbering {
 export interface Deletion {
   body: proto.Body | proto.SoftBody;
   joints: proto.Joint[];
+  /** The gears and tendons on those. */
+  couplings: proto.Joint[];
   /** Of soft bodies to it, or its own. */
   attachments: { soft: number; attachment: proto.SoftBody_Attachment }[];
 }
@@ -36,11 +38,15 @@ export async function deleteBody(client: Client, id: number): Promise<Deletion> 
   ]);
   const body = [...bodies, ...softBodies].find((each) => each.id === id);
   if (!body) throw new Error("it is no longer there");
+  const own = joints.filter(
+    ({ kind, body, base, leader }) =>
+      kind !== proto.Joint_Kind.DRAG && !leader && (body === id || base === id),
+  );
+  const isLost = (joint: number) => own.some((each) => each.id === joint);
   return {
     body,
-    joints: joints.filter(
-      ({ kind, body, base }) => kind !== proto.Joint_Kind.DRAG && (body === id || base === id),
-    ),
+    joints: own,
+    couplings: joints.filter(({ leader, follower }) => isLost(leader) || isLost(follower)),
     attachments: softBodies
       .flatMap((soft) => soft.attachments.map((attachment) => ({ soft: soft.id, attachment })))
       .filter(({ soft, attachment }) => soft === id || attachment.body === id),
@@ -48,22 +54,33 @@ export async function deleteBody(client: Client, id: number): Promise<Deletion> 
 }
 
 /** What held it to a body that has gone since, or that is somebody else's, is left out. */
-function tiesOf({ joints, attachments }: Deletion, world: World, ids: Renumbering): Commands {
+function tiesOf({ joints, attachments }: Deletion, world: World, ids: Renumbering) {
   const now = (id: number) => ids.now(id, world);
   const mayJoin = (...ends: number[]) => ends.every((end) => !end || world.mayTouch(end));
-  return [
-    ...joints
-      .map((joint) => ({ ...joint, id: 0, body: now(joint.body), base: now(joint.base) }))
-      .filter(({ body, base }) => mayJoin(body, base))
-      .map((addJoint) => ({ addJoint })),
-    ...attachments
+  return {
+    joints: joints
+      .map((joint) => ({ ...joint, body: now(joint.body), base: now(joint.base) }))
+      .filter(({ body, base }) => mayJoin(body, base)),
+    changes: attachments
       .map(({ soft, attachment }) => ({
         id: now(soft),
         attach: [{ ...attachment, body: now(attachment.body) }],
       }))
       .filter(({ id, attach }) => mayJoin(id, attach[0].body))
       .map((changeSoft) => ({ changeSoft })),
-  ];
+  };
+}
+
+/** `fresh` has the new ids of the joints that were put back. */
+async function couple(client: Client, couplings: proto.Joint[], fresh: Map<number, number>) {
+  const now = (id: number) => fresh.get(id) ?? (client.world.joints.has(id) ? id : 0);
+  const commands = couplings
+    .map((each) => ({ ...each, leader: now(each.leader), follower: now(each.follower) }))
+    .filter(({ leader, follower }) => leader && follower)
+    // A gear meshes where its wheels now are.
+    .map((each) => (each.kind === proto.Joint_Kind.GEAR ? { ...each, rest: undefined } : each))
+    .map((each) => ({ addJoint: { ...each, id: 0, body: 0, base: 0 } }));
+  if (commands.length > 0) await client.batch({ commands });
 }
 
 export async function putBack(client: Client, deletion: Deletion, ids: Renumbering): Promise<void> {
@@ -75,6 +92,17 @@ export async function putBack(client: Client, deletion: Deletion, ids: Renumberi
     ? client.spawn({ ...body, id: 0 })
     : client.spawnSoft({ ...body, id: 0, attachments: [] }));
   ids.note(body.id, id);
-  const commands = tiesOf(deletion, client.world, ids);
-  if (commands.length > 0) await client.batch({ commands });
+  const { joints, changes } = tiesOf(deletion, client.world, ids);
+  const commands: Commands = [
+    ...joints.map((joint) => ({ addJoint: { ...joint, id: 0, position: undefined } })),
+    ...changes,
+  ];
+  if (commands.length === 0) return;
+  const { replies } = await client.batch({ commands });
+  const jointIds = new Map<number, number>();
+  joints.forEach(({ id }, index) => {
+    const { result } = replies[index];
+    if (result.case === "id") jointIds.set(id, result.value);
+  });
+  await couple(client, deletion.couplings, jointIds);
 }
