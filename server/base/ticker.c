@@ -28,3 +28,18 @@ bool ticker_fires_at(const ticker *clock, uint32_t rate)
 {
     return clock->beats % clock->rate * rate % clock->rate < rate;
 }
+
+bool beat_earns_tick(float *credit, float speed)
+{
+    *credit += speed;
+    if (*credit < 1)
+        return false;
+    *credit -= 1;
+    return true;
+}
+
+void average_tick_time(float *seconds, uint64_t duration)
+{
+    float weight = *seconds > 0 ? 1.0f / 16 : 1;
+    *seconds += weight * ((float)duration / SECOND - *seconds);
+}

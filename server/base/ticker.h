@@ -37,4 +37,11 @@ uint64_t ticker_advance(ticker *clock, uint64_t now);
 /// rate get the same beats.
 bool ticker_fires_at(const ticker *clock, uint32_t rate);
 
+/// Adds a beat to `credit`, and says whether that pays for a tick. `speed` is the ticks that a beat
+/// is worth: 1, or less in slow motion.
+bool beat_earns_tick(float *credit, float speed);
+
+/// Takes a tick's duration into the average of the last few, which is 0 before the first.
+void average_tick_time(float *seconds, uint64_t duration);
+
 #endif

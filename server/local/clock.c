@@ -12,23 +12,32 @@ static uint64_t clock_now(void)
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-static void beat(const local_host *host, local_world *served, uint64_t now)
+static void send_snapshots(const local_host *host, const local_world *served)
 {
     const world *shown = &served->sim.world;
-    ticker_advance(&served->clock, now);
-    served->tick_credit += shown->paused ? 0 : shown->speed;
-    if (served->tick_credit >= 1) {
-        served->tick_credit -= 1;
-        host_tick(host, served);
-        served->tick_seconds += ((float)(clock_now() - now) / SECOND - served->tick_seconds) / 16;
-    }
     arena memory = {0};
     converter c = world_converter(shown, &memory, NULL);
-    EACH_CLIENT_OF (each, host, served)
-        if (ticker_fires_at(&served->clock, each->snapshot_rate))
-            host_send(host, each, each->encoding,
-                      SERVER_MESSAGE(snapshot, write_snapshot(&c, shown->physics)));
+    lazy_message shared = {0};
+    EACH_CLIENT_OF (each, host, served) {
+        if (!ticker_fires_at(&served->clock, each->snapshot_rate))
+            continue;
+        if (!shared.message.which_message)
+            shared.message = SERVER_MESSAGE(snapshot, write_snapshot(&c, shown->physics));
+        host_send_shared(host, each, each->encoding, &shared);
+    }
+    message_release_each(shared.encoded);
     arena_free(&memory);
+}
+
+static void beat(const local_host *host, local_world *served, uint64_t now)
+{
+    const world *ticked = &served->sim.world;
+    ticker_advance(&served->clock, now);
+    if (!ticked->paused && beat_earns_tick(&served->tick_credit, ticked->speed)) {
+        host_tick(host, served);
+        average_tick_time(&served->tick_seconds, clock_now() - now);
+    }
+    send_snapshots(host, served);
 }
 
 /// A paused world has a clock for its snapshots.

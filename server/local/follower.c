@@ -39,9 +39,8 @@ void local_step(local_host *host, uint32_t client)
 
 static bool guess(struct sim *sim, const msg_Record *record, arena *memory, failure *why)
 {
-    command_context context = world_context(&sim->world, NULL, memory, why);
-    context.sender = record->sender;
-    context.player = span_of(record->player).size > 0 ? record->player : NULL;
+    command_context context =
+        sender_context(&sim->world, record->sender, record->player, NULL, memory, why);
     return record->which_entry == msg_Record_command_tag
                ? command_apply(&context, &record->command)
                : fail(why, FAILURE_INVALID, "a guess must be a command");

@@ -10,12 +10,19 @@
 
 const world_limits local_limits = {DEFAULT_WORLD_LIMITS};
 
+void host_send_shared(const local_host *host, const local_client *client, encoding format,
+                      lazy_message *shared)
+{
+    const buffer *bytes = &lazy_message_get(shared, format)->bytes;
+    host->deliver(client->id, format == ENCODING_JSON, bytes->data, bytes->size);
+}
+
 void host_send(const local_host *host, const local_client *client, encoding format,
                msg_ServerMessage message)
 {
-    message_buffer *encoded = message_encode(&message, format);
-    host->deliver(client->id, format == ENCODING_JSON, encoded->bytes.data, encoded->bytes.size);
-    message_release(encoded);
+    lazy_message own = {.message = message};
+    host_send_shared(host, client, format, &own);
+    message_release_each(own.encoded);
 }
 
 void host_welcome(const local_host *host, const local_client *client)
@@ -69,9 +76,8 @@ static void apply_schedule(const local_host *host, local_world *target, const sc
     arena memory = {0};
     failure why;
     msg_Changes changes = {0};
-    command_context context = world_context(&target->sim.world, &changes, &memory, &why);
-    context.sender = due->ref.client_id;
-    context.player = due->player[0] ? due->player : NULL;
+    command_context context = sender_context(&target->sim.world, due->ref.client_id, due->player,
+                                             &changes, &memory, &why);
     context.limits = &local_limits;
     msg_ClientMessage batch = {.which_command = msg_ClientMessage_batch_tag};
     bool ok =

@@ -61,6 +61,9 @@ static inline uint64_t local_tick_count(const local_world *source)
 void host_send(const local_host *host, const local_client *client, encoding format,
                msg_ServerMessage message);
 
+void host_send_shared(const local_host *host, const local_client *client, encoding format,
+                      lazy_message *shared);
+
 /// The client has a world.
 void host_welcome(const local_host *host, const local_client *client);
 

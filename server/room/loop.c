@@ -95,11 +95,8 @@ static void beat(struct room *room, uint64_t now)
     uint64_t lost = ticker_advance(&clock->ticker, now);
     if (!served->paused && !room->step && !room->is_borrowed && room->mode != ROOM_REPLICA) {
         note_lost_time(room, lost, now);
-        clock->tick_credit += served->speed;
-        if (clock->tick_credit >= 1) {
-            clock->tick_credit -= 1;
+        if (beat_earns_tick(&clock->tick_credit, served->speed))
             tick_by_clock(room, now, lateness);
-        }
     }
     replicate_beat(&room->clients, &clock->ticker);
     replication_flush(&room->clients, &room->sim); // so that replicas need not wait for snapshots

@@ -25,9 +25,8 @@ static void apply_schedule(struct room *room, const scheduled_batch *due)
     arena memory = {0};
     failure why;
     msg_Changes changes = {0};
-    command_context context = world_context(&room->sim.world, &changes, &memory, &why);
-    context.sender = due->ref.client_id;
-    context.player = due->player[0] ? due->player : NULL;
+    command_context context =
+        sender_context(&room->sim.world, due->ref.client_id, due->player, &changes, &memory, &why);
     context.limits = room_limits(room);
     bool is_limited = context.player && room->server;
     uint64_t now = is_limited ? uv_hrtime() : 0, start = is_limited ? thread_time() : 0;
@@ -61,9 +60,7 @@ static void step_world(struct room *room)
         world_skip_tick(&room->sim.world);
     else
         watchdog_step(room);
-    float seconds = (float)(uv_hrtime() - start) / SECOND;
-    float weight = room->tick_seconds > 0 ? 1.0f / 16 : 1;
-    room->tick_seconds += weight * (seconds - room->tick_seconds);
+    average_tick_time(&room->tick_seconds, uv_hrtime() - start);
 }
 
 static void announce_tick(struct room *room)

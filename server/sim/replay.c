@@ -110,9 +110,8 @@ static bool replay_batch(const replay *run, msg_Batch batch, msg_BatchReply reco
                          uint32_t sender, const char *player)
 {
     failure why;
-    command_context context = world_context(&run->sim->world, run->changes, run->memory, &why);
-    context.sender = sender;
-    context.player = span_of(player).size > 0 ? player : NULL;
+    command_context context =
+        sender_context(&run->sim->world, sender, player, run->changes, run->memory, &why);
     bool ok = true;
     for (size_t i = 0; i < batch.commands.count; i++) {
         const msg_Reply *reply = i < recorded.replies.count ? &recorded.replies.items[i] : NULL;

@@ -94,6 +94,16 @@ static inline command_context world_context(world *target, msg_Changes *changes,
     return (command_context){target, world_converter(target, memory, why), .changes = changes};
 }
 
+/// For a command of this client's, with no limits. `player` is NULL or "" if it is an admin's.
+static inline command_context sender_context(world *target, uint32_t sender, const char *player,
+                                             msg_Changes *changes, arena *memory, failure *why)
+{
+    command_context context = world_context(target, changes, memory, why);
+    context.sender = sender;
+    context.player = player && player[0] ? player : NULL;
+    return context;
+}
+
 /// Calls a handler that changes the world.
 bool world_apply(command_context *context, command_handler *handler,
                  const msg_ClientMessage *message);

@@ -41,12 +41,30 @@ TEST(every_rate_strikes_that_often_and_evenly)
     }
 }
 
+TEST(at_a_quarter_of_the_speed_every_fourth_beat_ticks)
+{
+    float credit = 0;
+    for (int beat = 1; beat <= 12; beat++)
+        assert_int_equal(beat_earns_tick(&credit, 0.25f), beat % 4 == 0);
+}
+
+TEST(the_average_starts_at_the_first_tick_and_hardly_notices_one_slow_one)
+{
+    float seconds = 0;
+    average_tick_time(&seconds, 2 * MILLISECOND);
+    assert_float_equal(seconds, 0.002f, 1e-7f);
+    average_tick_time(&seconds, 18 * MILLISECOND);
+    assert_float_equal(seconds, 0.003f, 1e-7f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_hour_of_late_wakings_has_exactly_an_hour_of_beats),
         cmocka_unit_test(a_stall_leaves_no_debt_beyond_the_slack),
         cmocka_unit_test(every_rate_strikes_that_often_and_evenly),
+        cmocka_unit_test(at_a_quarter_of_the_speed_every_fourth_beat_ticks),
+        cmocka_unit_test(the_average_starts_at_the_first_tick_and_hardly_notices_one_slow_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
