@@ -32,7 +32,8 @@ export function keepViewInAddress(viewer: Viewer): void {
     else write(plain);
     worldName = name;
   });
-  addEventListener("hashchange", read);
+  // "hashchange" comes later, when the timer may have written over the new address.
+  addEventListener("popstate", read);
   const link = element("link", HTMLInputElement);
   link.onfocus = () => link.select();
 

@@ -12,6 +12,7 @@ import { NumberField } from "./field.ts";
 /** A token's id, or what the daemon makes of a tab's secret. */
 const IDENTITY = /^~?[0-9a-f]{12,}$/;
 const MAX_LISTED_LAYERS = 6;
+const STATE_FIELDS = ["position", "velocity", "rotor"];
 /** rad/s, the ends of a spin's slider. The box beside it takes more. */
 const SLIDER_SPIN = 8;
 const SPIN_STEP = 0.1;
@@ -132,6 +133,8 @@ export class Inspector {
 
     const n = world.dimension;
     rebuild(this.spins, [n, id], () => {
+      // These are another body's, until the daemon has answered.
+      for (const name of STATE_FIELDS) setText(element(name, HTMLElement), "…");
       this.spin = [];
       this.spinRows = planesOf(n).map((plane, index) => this.spinRow(id, planeName(plane), index));
       return this.spinRows.map(({ root }) => root);

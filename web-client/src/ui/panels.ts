@@ -1,3 +1,4 @@
+import { Emitter } from "../emitter.ts";
 import type { WorldView } from "../render/world-view.ts";
 import type { Viewer } from "../viewer.ts";
 import { element } from "./dom.ts";
@@ -8,8 +9,10 @@ export type PanelName = "worlds" | "add" | "look" | "tables" | "numbers" | "help
 export class Panels {
   open?: PanelName;
   private readonly buttons = [...document.querySelectorAll<HTMLButtonElement>("[aria-controls]")];
+  private readonly refreshed = new Emitter<WorldView>();
 
   constructor(private readonly viewer: Viewer) {
+    viewer.refreshed.listen((view) => this.refreshed.emit(view));
     for (const button of this.buttons) {
       button.onclick = () => this.toggle(button.getAttribute("aria-controls") as PanelName);
     }
@@ -29,12 +32,13 @@ export class Panels {
       button.ariaExpanded = String(!panel.hidden);
     }
     document.body.classList.toggle("has-panel", name !== undefined);
-    this.viewer.refresh();
+    // A shut panel is out of date, and could be read or used before the next frame.
+    if (this.viewer.view) this.refreshed.emit(this.viewer.view);
   }
 
   /** A shut panel costs nothing. */
   whileOpen(name: PanelName, refresh: (view: WorldView) => void): void {
-    this.viewer.refreshed.listen((view) => {
+    this.refreshed.listen((view) => {
       if (this.open === name) refresh(view);
     });
   }
