@@ -9,6 +9,7 @@ import {
   assertAccessible,
   click,
   drag,
+  drawn,
   eventually,
   GREEN,
   pair,
@@ -50,7 +51,10 @@ describe("access", () => {
   const linkFor = (role) => `${daemon.url}/#token=${tokens[role]}`;
   const enterAs = async (role) => {
     await page.goto(linkFor(role));
+    // The page that stays may have had this role already, and is connecting again.
+    await waitForStatus(page, "Paused");
     await hasRole(page, role);
+    await drawn(page);
   };
   const bodyNamed = async (name) => (await admin.state()).bodies.find((body) => body.name === name);
 

@@ -6,10 +6,10 @@ import {
   assertAccessible,
   click,
   drag,
+  drawn,
   eventually,
   GREEN,
   hold,
-  nextFrame,
   pair,
   panel,
   press,
@@ -44,7 +44,7 @@ test("a newcomer kicks the tesseract and drops it through the platform, and all 
   const tap = async () => {
     const seen = await seeHue(phone, TESSERACT_HUE);
     await phone.touchscreen.tap(seen.x, seen.y);
-    await nextFrame(phone);
+    await drawn(phone);
     return phone.locator("#body-name").textContent();
   };
   await eventually(tap, (name) => name === "tesseract");

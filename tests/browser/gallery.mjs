@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { PerspectiveCamera, Vector3 } from "three";
-import { DESKTOP, rig } from "./support.mjs";
+import { DESKTOP, resize, rig } from "./support.mjs";
 
 const SCENES = new URL("../../scenes/", import.meta.url);
 const UPRIGHT = { width: 390, height: 720 };
@@ -55,10 +55,10 @@ test("every gallery scene stays inside an upright screen", async (t) => {
   const { page, script, daemon } = rig;
   await script.command({ createWorld: { name: "unseen", paused: true } });
   const unseen = await daemon.connect({ query: { world: "unseen", quiet: true } });
-  await page.setViewportSize(UPRIGHT);
+  await resize(page, UPRIGHT);
   t.after(async () => {
     await script.command({ deleteWorld: { name: "unseen" } });
-    await page.setViewportSize(DESKTOP.viewport);
+    await resize(page, DESKTOP.viewport);
   });
 
   const faults = [];

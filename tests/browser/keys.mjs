@@ -6,13 +6,14 @@ import {
   clickOn,
   DESKTOP,
   daemonTest,
+  drawn,
   eventually,
   GREEN,
-  nextFrame,
   pair,
   panel,
   press,
   RED,
+  resize,
   rig,
   seeHue,
   waitForStatus,
@@ -27,8 +28,8 @@ const SCENE = {
 
 /** These tests draw many pictures, so they take the smallest window that is not a phone's. */
 async function loadSmall(t, scene) {
-  await rig.page.setViewportSize({ width: 644, height: 484 });
-  t.after(() => rig.page.setViewportSize(DESKTOP.viewport));
+  await resize(rig.page, { width: 644, height: 484 });
+  t.after(() => resize(rig.page, DESKTOP.viewport));
   return rig.load(scene);
 }
 
@@ -78,7 +79,7 @@ for (const [kind, panelName, find] of [
     await panel(page, panelName);
     for (const [key, read] of shortcutsOf(rig)) {
       await clickOn(find(page));
-      await nextFrame(page);
+      await drawn(page);
       const before = String(await read());
       await sparingControls(page, async () => {
         await page.keyboard.press(key);
@@ -103,7 +104,7 @@ test("after a click on any control, Space pauses or resumes and does nothing els
   const pause = page.locator("#pause");
   const tryAll = async (part, except = "#none") => {
     const selector = `:is(button, select, [type=checkbox], [type=range]):not(${except}):visible`;
-    await nextFrame(page);
+    await drawn(page);
     const controls = page.locator(part).locator(selector);
     assert.ok((await controls.count()) > 0, part);
     // Counted each time, since a switch may hide others.

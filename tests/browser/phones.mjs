@@ -1,7 +1,7 @@
 // The whole world, and all the controls, on a small screen.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drag, GREEN, PHONE, pair, panel, RED, rig, seeHue } from "./support.mjs";
+import { drag, GREEN, PHONE, pair, panel, RED, resize, rig, seeHue } from "./support.mjs";
 
 const SIDEWAYS = { width: PHONE.viewport.height, height: PHONE.viewport.width };
 
@@ -21,11 +21,11 @@ test("a desktop's link shows all that it saw on a phone, also when that is turne
   await phone.waitForURL(/eye=/);
   await seePair(phone);
 
-  await phone.setViewportSize(SIDEWAYS);
+  await resize(phone, SIDEWAYS);
   await phone.locator("#view").press("Home");
   await phone.keyboard.press("+");
   await seeHue(phone, RED, ({ width }) => width > 150);
-  await phone.setViewportSize(PHONE.viewport);
+  await resize(phone, PHONE.viewport);
   await seeHue(phone, RED, ({ width }) => width < 130);
   await seePair(phone);
 });
@@ -37,7 +37,7 @@ test("on a phone no panel covers the world, and every control suits a finger", a
   await phone.touchscreen.tap(x, y);
   await phone.locator("#inspector").waitFor();
   for (const [size, name] of [[PHONE.viewport], [PHONE.viewport, "View"], [SIDEWAYS, "Help"]]) {
-    await phone.setViewportSize(size);
+    await resize(phone, size);
     await panel(phone, name);
     await seePair(phone);
     const [view, sheet] = await Promise.all(

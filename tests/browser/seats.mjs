@@ -60,9 +60,9 @@ test("on a phone, a button drives for as long as it is held", async () => {
   await holds("0,0");
 });
 
-test("a seated tab follows the world with the engine that the daemon serves", async (t) => {
-  await rig.load(game({ seats: [{ name: "watcher" }] }), { paused: false });
-  const cable = await Cable.lay(t, rig.daemon.port);
+async function assertPredictsGrab(t, { lagMs = 0, seat }) {
+  await rig.load(game({ seats: seat ? [{ name: seat }] : [] }), { paused: false });
+  const cable = Object.assign(await Cable.lay(t, rig.daemon.port), { lagMs });
   const page = await rig.open(DESKTOP, "about:blank");
   t.after(() => page.close());
   let follows = false;
@@ -73,12 +73,22 @@ test("a seated tab follows the world with the engine that the daemon serves", as
     }),
   );
   await page.goto(cable.url);
-  await press(page, "Drive watcher");
+  if (seat) await press(page, `Drive ${seat}`);
   await eventually(() => follows, Boolean);
   const start = await seeHue(page, RED);
   await hold(page, start, 0, -100);
   await seeHue(page, RED, ({ y }) => y < start.y - 50);
-  await page.mouse.up();
   await rig.body("ball", ({ position }) => position[1] > 0.3);
+  await page.mouse.up();
+  await eventually(
+    () => rig.script.state(),
+    ({ joints }) => !joints?.length,
+  );
   await rig.script.command({ pause: { paused: true } });
-});
+}
+
+test("a seated tab follows the world with the engine that the daemon serves", (t) =>
+  assertPredictsGrab(t, { seat: "watcher" }));
+
+test("a tab that is far from the daemon predicts its grabs, without a seat", (t) =>
+  assertPredictsGrab(t, { lagMs: 50 }));

@@ -67,7 +67,10 @@ export function launchChromium(...flags) {
   return chromium.launch({ executablePath, args });
 }
 
-/** Runs in the page: keeps the picture readable, counts frames and draw calls, and lets events be dated. */
+/**
+ * Runs in the page: keeps the picture readable, counts frames and draw calls, and lets events be dated.
+ * `window.drawn` resolves after the frame that the page has last asked for.
+ */
 function instrument() {
   const { getContext } = HTMLCanvasElement.prototype;
   HTMLCanvasElement.prototype.getContext = function (kind, options) {
@@ -77,7 +80,9 @@ function instrument() {
   window.framesAsked = 0;
   window.requestAnimationFrame = (callback) => {
     window.framesAsked++;
-    return requestAnimationFrame(callback);
+    const id = requestAnimationFrame(callback);
+    window.drawn = new Promise(requestAnimationFrame);
+    return id;
   };
   const date = (event) =>
     window.eventTime && Object.defineProperty(event, "timeStamp", { value: window.eventTime });
@@ -184,7 +189,8 @@ export function waitForStatus(page, text) {
   return page.getByRole("status").filter({ hasText: text }).waitFor();
 }
 
-export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+/** Waits until the page shows all that it knows: a click or a key shows only in the next frame. */
+export const drawn = (page) => page.evaluate(() => window.drawn);
 export const titled = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor();
 export const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
 
@@ -196,12 +202,23 @@ export function seeValue(field, text) {
   );
 }
 
+/** Waits until the page has this size, which it learns of later than the browser does. */
+export async function resize(page, size) {
+  await page.setViewportSize(size);
+  await eventually(
+    () => page.evaluate(() => [innerWidth, innerHeight]),
+    ([width, height]) => width === size.width && height === size.height,
+  );
+}
+
 export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).click();
 }
 
 /** Leaves a menu shut, with the choice that it had. */
 export async function clickOn(control) {
+  // A forced click does not wait for its control.
+  await control.waitFor();
   await control.click({ force: true });
   // A driver's Escape does not reach Firefox's popup.
   await control.evaluate((each) => {
@@ -213,12 +230,15 @@ export async function clickOn(control) {
 
 /** Opens the panel of this name, or with no name shuts the one that is open. */
 export async function panel(page, name) {
-  const buttons = page.getByRole("navigation").getByRole("button", { name, expanded: !name });
-  if (await buttons.count()) await buttons.click();
+  const bar = page.getByRole("navigation");
+  const isOpen = await bar.getByRole("button", { name, expanded: true }).count();
+  if (name && !isOpen) await bar.getByRole("button", { name }).click();
+  if (!name && isOpen) await bar.getByRole("button", { expanded: true }).click();
 }
 
 /** Runs in the page. */
-function measureHue({ selector, hue, spread, minAlpha }) {
+async function measureHue({ selector, hue, spread, minAlpha }) {
+  await window.drawn;
   const canvas = document.querySelector(selector);
   const context = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", {
     willReadFrequently: true,
@@ -265,6 +285,7 @@ export function seeHue(page, hue, test = isThere, options = {}) {
 export async function click(page, hue) {
   const { x, y } = await seeHue(page, hue);
   await page.mouse.click(x, y);
+  await drawn(page);
 }
 
 /** Leaves the button down. */

@@ -18,6 +18,8 @@ import {
   swipe,
 } from "./support.mjs";
 
+const stateOnce = (test) => eventually(() => rig.script.state(), test);
+
 test("a held body goes with the pointer against gravity, and falls when it is let go", async () => {
   const scene = { ...pair(2), gravity: [0, -9.81] };
   scene.bodies.push({ kind: "STATIC", position: [0, -1], halfSpace: {} });
@@ -43,6 +45,7 @@ test("the wheel carries a held body along w, and the slice with it", async () =>
   await rig.body("ball", ({ position }) => Math.abs(position[3] - w) < 0.05);
   await page.mouse.up();
   await seeHue(page, GREEN, isGone);
+  await stateOnce(({ joints }) => !joints?.length);
 });
 
 test("a flick gives a heavy body the speed of a light one, along w too", async () => {
@@ -142,7 +145,6 @@ const onGround = (softBody) => ({
   softBodies: [softBody],
   view: "eye=0,1.5,8&at=0,1.5,0",
 });
-const stateOnce = (test) => eventually(() => rig.script.state(), test);
 const heightsOf = (numbers) => numbers.filter((_, index) => index % 2 === 1);
 const lowestOf = ({ softBodies }) => Math.min(...heightsOf(softBodies[0].positions));
 

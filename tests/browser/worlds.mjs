@@ -17,6 +17,7 @@ import {
   panel,
   press,
   RED,
+  resize,
   rig,
   seeHue,
   seeValue,
@@ -171,22 +172,26 @@ test("a world is deleted from within and without a complaint, and Back does not 
 });
 
 test("a file with the name of a gallery's scene does not take its place", async () => {
-  const { page, script } = await rig.load({ ...pair(2), name: "Home" });
+  const { page, script } = await rig.load({ ...pair(2), name: "Base" });
   await dropFile(page, "stack.json", JSON.stringify({ ...pair(2), name: "My stack" }));
   await titled(page, "My stack");
   await panel(page, "Worlds");
   await page.locator("#gallery").getByText("A stack of ten boxes").click();
   await titled(page, "A stack of ten boxes");
   for (const name of ["stack-2", "stack"]) await script.command({ deleteWorld: { name } });
-  await titled(page, "Home");
+  await titled(page, "Base");
 });
 
 daemonTest("a link changes only what it names of the scene's own view", async () => {
   const { page } = await rig.load({ ...pair(3), view: "slice=2d&z=0.9&color=layer" });
   await page.evaluate(() => location.assign("#z=0"));
   await seeValue(page.getByLabel("z in metres"), "0.00");
-  await panel(page, "View");
-  assert.equal(await page.getByLabel("Colour by").inputValue(), "layer");
+  // In one task, so that no frame comes between.
+  const coloring = await page.getByRole("button", { name: "View" }).evaluate((button) => {
+    button.click();
+    return document.querySelector("#coloring").value;
+  });
+  assert.equal(coloring, "layer");
   await page.getByLabel("2D slice", { exact: true }).uncheck();
   await page.waitForURL(/#slice=&z=$/);
   await page.reload();
@@ -253,14 +258,14 @@ daemonTest(
     t.after(() => friend.close());
     await titled(friend, "Mine");
 
-    await page.setViewportSize({ width: 900, height: 540 });
+    await resize(page, { width: 900, height: 540 });
     await rig.daemon.stop();
     await waitForStatus(page, "No connection: the server is shutting down");
     const [reason, tools] = await Promise.all(
       ["#connection", "#tools"].map((id) => page.locator(id).boundingBox()),
     );
     assert.ok(reason.x + reason.width <= tools.x, "the reason is not under the tools");
-    await page.setViewportSize(DESKTOP.viewport);
+    await resize(page, DESKTOP.viewport);
     await panel(page, "Worlds");
 
     rig.daemon = await startDaemon({}, "--listen", `127.0.0.1:${rig.daemon.port}`);

@@ -80,6 +80,7 @@ test("drive holds its values, with few messages, and through a broken connection
   for (let frame = 0; frame < 100; frame++) client.drive({ throttle: 7, steer: -0.5 });
   assert.equal(inputs.length, 1);
   await eventually(() => inputs.length > 1);
+  await client.ping();
   assert.equal(await held(), "1,-0.5,0");
 
   const { driver } = client.world.seats.get("buggy");

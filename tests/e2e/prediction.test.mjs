@@ -52,6 +52,7 @@ async function assertAgrees(admin, { until, shown, client }) {
 }
 
 async function assertDrivesOn(admin, driver) {
+  await driver.until(() => driver.prediction.isActive);
   const [start] = driver.shown("red");
   const { tick } = driver.client.world;
   await driver.until(
@@ -95,25 +96,24 @@ test("its own input and grab show while the daemon has told it nothing", async (
  * A paused world that the driver takes for a running one. It thus runs ahead as far as it may, and
  * the test decides when the daemon ticks.
  */
-async function farAhead(t, scene, options) {
+async function farAhead(t, scene, { role = "driver", ...options } = {}) {
   const daemon = await serve(t, scene, "--paused");
+  const cable = await Cable.lay(t, daemon.port);
   const admin = await join(t, daemon.url);
-  const driver = await play(t, `${daemon.url}?role=driver`, options);
+  const driver = await play(t, `${cable.url}?role=${role}`, options);
   const { world } = driver.client;
   world.paused = false;
-  const runAhead = async () => {
-    await driver.client.listWorlds();
+  const confirm = async (ticks) => {
+    const state = await admin.step({ ticks });
+    await eventually(() => world.tick === Number(state.tick));
     await eventually(() => {
       world.advance(10);
       return world.shownTick === world.tick + 30;
     });
+    return state;
   };
-  const confirm = async (ticks) => {
-    await admin.step({ ticks });
-    await runAhead();
-  };
-  await runAhead();
-  return { ...driver, admin, confirm };
+  await confirm(0);
+  return { ...driver, admin, cable, confirm };
 }
 
 test("inputs that come in time are never corrected, and another's push is blended in", async (t) => {
@@ -136,6 +136,41 @@ test("inputs that come in time are never corrected, and another's push is blende
   await client.listWorlds();
   client.world.advance(0);
   assertNear(shown("blue")[0], 50, 1e-3);
+});
+
+test("a grab, its moves and its end show before the daemon has them, and need no correction", async (t) => {
+  const scene = game();
+  scene.bodies.push(ball({ name: "theirs", position: [0, 0.5, -5], owner: "somebody" }));
+  const { client, cable, confirm, corrected, shown } = await farAhead(t, scene, { role: "player" });
+  /** The command arrives at the very tick that was shown when it was sent. */
+  const showsEarly = async (send, check) => {
+    const release = cable.hold();
+    const reply = send();
+    const { bodies } = await confirm(30);
+    check(shown("blue"), bodies[2].position);
+    release();
+    return reply;
+  };
+  const id = await showsEarly(
+    () => client.addJoint({ kind: "DRAG", bodyName: "blue", target: [0, 2, 5] }),
+    (here, there) => assertNear([here[1], there[1]], [2, 0.5], 0.2),
+  );
+  await showsEarly(
+    () => client.changeJoint({ id, target: [2, 2, 5] }),
+    (here, there) => assertNear([here[0], there[0]], [2, 0], 0.2),
+  );
+  await showsEarly(
+    () => client.removeJoint(id),
+    (here, there) => assert.ok(here[1] < there[1] - 0.5),
+  );
+  await confirm(30);
+  assert.deepEqual([...corrected], []);
+
+  const refused = showsEarly(
+    () => client.addJoint({ kind: "DRAG", bodyName: "theirs", target: [0, 2, -5] }),
+    () => assertNear(shown("theirs")[1], 0.5, 0.01),
+  );
+  await assert.rejects(refused, { code: "FORBIDDEN" });
 });
 
 test("an event fires once, however often its tick is run again or shifted", async (t) => {
@@ -248,7 +283,8 @@ test("a match carries on across a failover, for a driver and for a relay's spect
   await assertDrivesOn(admin, driver);
   await eventually(() => {
     spectator.world.advance(1);
-    return spectator.world.find("red").pose.position[0] === driver.shown("red")[0];
+    const [x] = spectator.world.find("red").pose.position;
+    return watching.isActive && x === driver.shown("red")[0];
   });
-  assert.deepEqual([watching.isActive, watching.divergences], [true, 0]);
+  assert.equal(watching.divergences, 0);
 });

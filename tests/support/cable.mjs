@@ -6,6 +6,8 @@ export class Cable {
   /** @type {Set<{near: import("node:net").Socket, far: import("node:net").Socket, isMuted: boolean}>} */
   #pairs = new Set();
   #server = createServer((near) => this.#join(near));
+  /** By how much what the server sends is late, on new connections. */
+  lagMs = 0;
 
   /** @param {number} [target] the port that new connections go to, if any. It may be changed. */
   constructor(target) {
@@ -36,6 +38,15 @@ export class Cable {
     for (const pair of this.#pairs) pair.isMuted = true;
   }
 
+  /** On the present connections, what clients send waits until the returned function is called. */
+  hold() {
+    const held = [...this.#pairs].map(({ far }) => far);
+    for (const far of held) far.cork();
+    return () => {
+      for (const far of held) far.uncork();
+    };
+  }
+
   cut() {
     for (const { near } of this.#pairs) near.destroy();
   }
@@ -46,8 +57,10 @@ export class Cable {
     const pair = { near, far, isMuted: false };
     this.#pairs.add(pair);
     near.pipe(far);
-    far.on("data", (piece) => pair.isMuted || near.write(piece));
-    far.on("close", () => near.end());
+    const { lagMs } = this;
+    const late = (act) => (lagMs > 0 ? setTimeout(act, lagMs) : act());
+    far.on("data", (piece) => pair.isMuted || late(() => near.write(piece)));
+    far.on("close", () => late(() => near.end()));
     near.on("close", () => {
       this.#pairs.delete(pair);
       far.destroy();
