@@ -38,6 +38,17 @@ async function startCluster(t, count, { scene = tumble(), args = [], lease = 120
   return cluster;
 }
 
+/** A cluster without nodes whose streams hold a fixture's messages, and the rest of that fixture. */
+async function clusterWith(t, fixture, options) {
+  const cluster = await startCluster(t, 0, options);
+  await cluster.run("token", "create", "--role", "viewer");
+  const text = readFileSync(new URL(`../fixtures/${fixture}`, import.meta.url), "utf8");
+  const { streams, ...rest } = JSON.parse(text.replaceAll("@", cluster.name));
+  for (const { subject, data } of streams.flat())
+    assert.ok((await natsRequest(nats.servers[0], subject, Buffer.from(data, "base64"))).seq);
+  return { cluster, ...rest };
+}
+
 const stateOf = async (node, world) => (await enter(node, world)).state();
 const make = (client, name, scene = tumble()) =>
   client.command({ createWorld: { name, scene, paused: true } });
@@ -364,16 +375,35 @@ export function testWorlds() {
   });
 
   test("opens what the first format stored", async (t) => {
-    const cluster = await startCluster(t, 0, { lease: 400 });
-    await cluster.run("token", "create", "--role", "viewer");
-    const path = new URL("../fixtures/cluster-v1.json", import.meta.url);
-    const { token, streams } = JSON.parse(readFileSync(path, "utf8").replaceAll("@", cluster.name));
-    for (const { subject, data } of streams.flat())
-      assert.ok((await natsRequest(nats.servers[0], subject, Buffer.from(data, "base64"))).seq);
+    const { cluster, token } = await clusterWith(t, "cluster-v1.json", { lease: 400 });
     const { bodies } = await sceneOf(await enter(await cluster.startNode({}), "default", token));
     assert.deepEqual(
       bodies.map((body) => body.name),
       ["checkpointed", "recorded"],
     );
+  });
+
+  test("opens tokens of the second format, with all their terms", async (t) => {
+    const { cluster, shared, expired, revoked } = await clusterWith(t, "cluster-tokens-v2.json");
+    const rows = (await cluster.run("token", "list")).split("\n").map((row) => row.split(/ {2,}/));
+    const [made, until] = ["2026-01-01T00:00:00Z", "(until 2100-01-01T00:00:00Z)"];
+    assert.deepEqual(
+      rows.filter((row) => row[3] === made),
+      [
+        ["051d6591ee2b", "viewer", "*", made, "-", "(until 2026-01-01T00:00:01Z)"],
+        ["8f19131bee3b", "player", "default", made, "2026-01-01T01:00:00Z", until],
+        ["9d4e0e795bea", "driver", "default", made, "-", `Ann (seat red) ${until}`],
+      ],
+    );
+    const node = await cluster.startNode({});
+    const { role, confined, onlySeat, identity } = (await enter(node, "default", shared)).welcome;
+    assert.deepEqual([role, confined, onlySeat, identity[0]], ["DRIVER", true, "red", "~"]);
+    for (const [token, reason] of [
+      [expired, "the token has expired"],
+      [revoked, "the token was revoked"],
+    ]) {
+      const { closed } = node.open({ protocols: ["rotorwire", `token.${token}`] });
+      assert.deepEqual(await closed, { code: 4401, reason });
+    }
   });
 }
