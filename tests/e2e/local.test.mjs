@@ -116,6 +116,7 @@ test("bad input gets the daemon's own messages, and changes nothing", async () =
     const expected = await refusalOf(client.createWorld({ name: "bad", sceneText }));
     assert.deepEqual(await refusalOf(createWorld(sceneText)), expected);
   }
+  await assert.rejects(createWorld(""), { code: "INVALID", message: /text is empty/ });
 });
 
 test("a file as people type it finds its dimension, and a scene can be lifted", async () => {

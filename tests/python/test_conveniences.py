@@ -47,8 +47,9 @@ def test_reset_takes_a_file_as_people_save_it(world, tmp_path):
     world.step(3)
     world.reset()
     assert world.state().positions.shape == (1, 4)
-    for text, message in [("", "the file is empty"), ('{"bodys": []}', "scene.bodys.*line 1")]:
-        path.write_text(text)
+    for text, message in [("", "the file is empty"), ('{"bodys": []}', "scene.bodys.*line 1"),
+                          ('{"name": "Caf\xe9"}', "scene.json: byte 13 .* save the text as UTF-8")]:
+        path.write_text(text, "cp1252")
         with pytest.raises(rotorwire.Invalid, match=message):
             world.reset(path)
 

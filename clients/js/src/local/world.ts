@@ -62,6 +62,8 @@ export class LocalWorld extends WithEvents<LocalEvents> {
   }
 
   static async create(scene: Plain<Scene> | string, options: LocalOptions): Promise<LocalWorld> {
+    // The protocol cannot tell that from no scene, which gives an empty world.
+    if (scene === "") throw new RotorwireError("INVALID", "createWorld: the scene's text is empty");
     const world = new LocalWorld(options);
     const { dimension, paused = true } = options;
     const source = typeof scene === "string" ? { sceneText: scene } : { scene };

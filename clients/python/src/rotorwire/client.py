@@ -36,7 +36,11 @@ def scene_fields(scene: SceneLike | None) -> Fields:
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not content:  # which the protocol cannot tell from no scene
         raise Invalid(f"{os.fspath(scene)}: the file is empty")
-    return {"scene_text": content.decode("utf-16" if is_wide else "utf-8")}
+    try:
+        return {"scene_text": content.decode("utf-16" if is_wide else "utf-8")}
+    except UnicodeDecodeError as error:
+        raise Invalid(f"{os.fspath(scene)}: byte {error.start} is not valid {error.encoding}; "
+                      "save the text as UTF-8") from None
 
 
 class Link(Protocol):
