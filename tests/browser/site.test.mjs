@@ -36,6 +36,7 @@ async function scriptIn(page) {
 before(async () => {
   const served = scratchFile("served");
   execFileSync(`${ROOT}scripts/build-site`, [`${served}/class/physics`]);
+  execFileSync(`${ROOT}clients/js/compile`); // scripts/build makes no bundles
   cpSync(`${ROOT}build/client`, `${served}/class/package`, { recursive: true });
   const options = ["-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", served];
   server = spawn("python3", options, { stdio: ["ignore", "pipe", "ignore"] });
