@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import warnings
 
 import numpy as np
@@ -81,3 +83,15 @@ def test_single_and_vector_envs_give_the_same_moving_pictures(daemon, task, n):
     assert np.array_equal([*first, *envs.render()], frames[:2])
     assert envs.metadata["render_fps"] == env.metadata["render_fps"] == {2: 50, 4: 30}[n]
     envs.close()
+
+
+def test_envs_that_nobody_closes_are_collected_without_a_crash():
+    script = """
+import gc, rotorwire.gym, rotorwire.host
+for _ in range(3):
+    gc.collect()
+    envs = rotorwire.gym.VectorEnv(8)
+    envs.itself = rotorwire.host.Host.kept = envs
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")

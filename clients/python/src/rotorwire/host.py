@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .errors import Error
+from .errors import Disconnected, Error
 
 LIBRARY = Path(__file__).with_name("librotorwire-local.so")
 
@@ -61,12 +61,16 @@ class Host:
         def deliver(client: int, is_json: bool, data: int, size: int) -> None:
             inboxes.setdefault(client, deque()).append(ctypes.string_at(data, size))
 
-        callback = _Deliver(deliver)
+        self._callback = _Deliver(deliver)
         self.inboxes = inboxes
         self.lock = threading.RLock()
-        self._pointer = _library().local_open(callback, threads)
-        weakref.finalize(self, _close, self._pointer, os.getpid(), callback).atexit = False
+        self._pointer = _library().local_open(self._callback, threads)
+        self._finalizer = weakref.finalize(self, _close, self._pointer, os.getpid(), self._callback)
+        self._finalizer.atexit = False
 
     def call(self, name: str, *arguments: object) -> Any:
+        # In a cycle, the collector closes it before it runs the __del__ of an object that uses it.
+        if not self._finalizer.alive:
+            raise Disconnected("the worlds are closed")
         with self.lock:
             return getattr(_library(), f"local_{name}")(self._pointer, *arguments)
