@@ -35,7 +35,7 @@ class Episodes:
             self.worlds = Worlds.create(client, task.scene(), count, prefix=prefix, **task.observed)
             if not self.daemon:
                 stack.enter_context(self.worlds)
-            self.seen = self.worlds.step(0)  # the latest Observation
+            self.seen = task.read(self.worlds.step(0), None)
             self._resources = stack.pop_all()
 
     def _start_daemon(self, stack: ExitStack) -> Client:
@@ -85,7 +85,7 @@ class Episodes:
 
     def start(self, resets: Resets) -> Floats:
         """The same from states of your own choice."""
-        self.seen = self.worlds.step(0, resets=resets)
+        self.seen = self.task.read(self.worlds.step(0, resets=resets), self.seen)
         self.steps[np.asarray(resets.worlds)] = 0
         self.info = {}
         idle = np.zeros((len(self.steps), self.task.action_size), np.float32)
@@ -99,8 +99,9 @@ class Episodes:
         given = np.asarray(actions, np.float32)
         fresh = np.flatnonzero([] if restart is None else restart)
         resets = self.task.start(fresh, self.random) if len(fresh) else None
-        before, self.seen = self.seen, self.worlds.step(
-            self.task.ticks_a_step, resets=resets, **self.task.drive(given.clip(-1, 1)))
+        observation = self.worlds.step(self.task.ticks_a_step, resets=resets,
+                                       **self.task.drive(given.clip(-1, 1)))
+        before, self.seen = self.seen, self.task.read(observation, self.seen)
         (observations, rewards, terminated), self.info = self.task.review(before, self.seen, given)
         self.steps += 1
         self.steps[fresh] = rewards[fresh] = terminated[fresh] = 0

@@ -11,9 +11,11 @@ from gymnasium.vector.utils import batch_space
 from .arrays import Floats
 from .episodes import Episodes
 from .rendering import Camera, Frames, Image
+from .robots import Ant, HalfCheetah, Hopper
 from .tasks import Columns, Mask, Pole, Reach, Task
 
-TASKS: dict[str, type[Task]] = {"Pole": Pole, "Reach": Reach}
+TASKS: dict[str, type[Task]] = {"Pole": Pole, "Reach": Reach, "Hopper": Hopper,
+                                "HalfCheetah": HalfCheetah, "Ant": Ant}
 
 Info = dict[str, Any]
 
@@ -111,7 +113,9 @@ class VectorEnv(_Shared, gymnasium.vector.VectorEnv):  # type: ignore
     def __init__(self, num_envs: int, task: Task | str = "Pole", dimension: int | None = None, *,
                  max_episode_steps: int | None = None, **options: Any) -> None:
         self.num_envs = num_envs
+        self.closed = True  # for the finalizer, if the next line fails
         self._open(num_envs, task, dimension, **options)
+        self.closed = False
         limit = max_episode_steps or self.episodes.task.max_steps
         self._max_steps = np.inf if limit == -1 else limit  # as gymnasium.make takes it
         self._ended = np.zeros(num_envs, bool)

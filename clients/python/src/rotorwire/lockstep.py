@@ -1,6 +1,6 @@
 """Many paused worlds that act, step and are observed in one request."""
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -20,9 +20,10 @@ from .names import Id, Names
 
 @dataclass
 class Resets:
-    """Worlds that go back to their scene, and what some of their bodies are then given.
+    """Worlds that go back to their scene, and what some bodies and then some joints are given.
 
-    `worlds` are ascending indices, or a mask. Each array is indexed by reset world, then by body.
+    `worlds` are ascending indices, or a mask. Each array is indexed by reset world, then by body or
+    joint. A joint's position and speed move its body, and all that hangs on that.
     """
 
     worlds: ArrayLike
@@ -33,6 +34,9 @@ class Resets:
     velocities: ArrayLike | None = None
     spins: ArrayLike | None = None
     masses: ArrayLike | None = None
+    joints: Sequence[Id] = ()
+    joint_positions: ArrayLike | None = None
+    joint_speeds: ArrayLike | None = None
 
 
 @cache
@@ -62,11 +66,13 @@ def _encode_columns(kind: Any, worlds: int, columns: Mapping[str, ArrayLike | No
     return b"".join(parts)
 
 
-def _encode_resets(resets: Resets, names: Names) -> bytes:
+def _encode_resets(resets: Resets, encode_recurring: Callable[..., bytes]) -> bytes:
     columns = dict(vars(resets))
     chosen = np.asarray(columns.pop("worlds"))
     worlds = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-    head = _encode(names, proto.Resets, worlds=worlds, bodies=columns.pop("bodies"))
+    head = bytes(build(proto.Resets, {"worlds": worlds}).SerializeToString())
+    head += encode_recurring(proto.Resets, bodies=tuple(columns.pop("bodies")),
+                             joints=tuple(columns.pop("joints")))
     return head + _encode_columns(proto.Resets, len(worlds), columns)
 
 
@@ -131,7 +137,7 @@ class Worlds:
                   packed.delimited(_number(proto.Lockstep, "actions"), actions)]
         if resets:
             orders.append(packed.delimited(_number(proto.Lockstep, "resets"),
-                                           _encode_resets(resets, self._ids)))
+                                           _encode_resets(resets, self._encode_recurring)))
         command = packed.delimited(_number(proto.ClientMessage, "lockstep"), b"".join(orders))
         return Observation(self.client.request_encoded(command).observation, len(self))
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import proto
 from .arrays import Floats, Observation, plane_count, plane_index
 from .lockstep import Resets
 from .rendering import Camera
@@ -15,6 +14,8 @@ UP = 1
 Mask = NDArray[np.bool_]
 Columns = dict[str, NDArray[Any]]
 """By name, a number for each world."""
+Seen = Any
+"""What `Task.read` gives, which by default is an Observation."""
 
 
 class Outcome(NamedTuple):
@@ -42,7 +43,7 @@ class Task(ABC):
         self.level_axes = [axis for axis in range(dimension) if axis != UP]
 
     @abstractmethod
-    def scene(self) -> dict[str, Any] | proto.Scene:
+    def scene(self) -> dict[str, Any]:
         ...
 
     @abstractmethod
@@ -54,18 +55,21 @@ class Task(ABC):
         """The keywords of Worlds.step."""
 
     @abstractmethod
-    def judge(self, seen: Observation, actions: Floats) -> Outcome:
+    def judge(self, seen: Seen, actions: Floats) -> Outcome:
         ...
 
-    def review(self, before: Observation, seen: Observation,
-               actions: Floats) -> tuple[Outcome, Columns]:
+    def read(self, observation: Observation, before: Seen | None) -> Seen:
+        """Works out once what `judge`, `review` and `describe` all need, or what has a history."""
+        return observation
+
+    def review(self, before: Seen, seen: Seen, actions: Floats) -> tuple[Outcome, Columns]:
         """Judges a step, and gives the entries of `info` that tell of it.
 
         Override it for a reward that needs the state before, or the actions as they were given.
         """
         return self.judge(seen, actions.clip(-1, 1)), {}
 
-    def describe(self, seen: Observation) -> Columns:
+    def describe(self, seen: Seen) -> Columns:
         """The entries of `info` that tell of a state, and so also come with a reset."""
         return {}
 
