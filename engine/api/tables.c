@@ -36,10 +36,10 @@ rw_status rw_world_set_layer_rule(rw_world *world, const char *a, const char *b,
     rw_tables_set_layer_rule(&world->tables, index_a, index_b, collide);
     if (world->softs)
         rw_wake_all_soft(world);
-    // Every pair of the cell has a body on either layer, and "default" tends to be the fuller.
+    // Every pair of the cell has a part on either layer, and "default" tends to be the fuller.
     uint32_t later = index_a > index_b ? index_a : index_b;
     RW_EACH_BY_ID (slot, &world->bodies.by_id) {
-        if (rw_body_at(world, slot)->layer != later)
+        if (rw_body_at(world, slot)->layer != later && !rw_body_at(world, slot)->shape->mixed)
             continue;
         if (collide)
             rw_refit_colliders(world, slot);
@@ -69,18 +69,24 @@ uint32_t rw_world_list_layer_rules(const rw_world *world, rw_table_cell *cells)
     return rw_symmetric_list(&world->tables.ignored, cells);
 }
 
+static uint32_t material_at_edge(const rw_world *world, uint32_t edge)
+{
+    const rw_collider *collider = rw_collider_at_edge(world, edge);
+    return rw_material_of(rw_body_at(world, collider->body), collider->part);
+}
+
 /// Renews the contacts of a material with another, or for RW_NONE with any.
 static void renew_contacts(rw_world *world, uint32_t material, uint32_t other)
 {
     if (world->softs)
         rw_wake_all_soft(world);
     RW_EACH_BY_ID (slot, &world->bodies.by_id) {
-        if (rw_body_at(world, slot)->material != material)
+        if (rw_body_at(world, slot)->material != material && !rw_body_at(world, slot)->shape->mixed)
             continue;
         RW_EACH_EDGE (edge, world, slot) {
-            const rw_body *partner = rw_body_at(world, rw_body_at_edge(world, edge ^ 1));
             if (rw_has_contact(rw_pair_at(world, edge / 2)) &&
-                (other == RW_NONE || partner->material == other)) {
+                material_at_edge(world, edge) == material &&
+                (other == RW_NONE || material_at_edge(world, edge ^ 1) == other)) {
                 rw_wake(world, rw_body_at_edge(world, edge));
                 rw_wake(world, rw_body_at_edge(world, edge ^ 1));
                 rw_activate_pair(world, edge / 2);

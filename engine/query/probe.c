@@ -29,7 +29,7 @@ static bool read_obstacle(const search *s, uint32_t collider, rw_obstacle *obsta
     const rw_probe_filter *filter = s->filter;
     const rw_collider *own = &s->world->colliders.items[collider];
     const rw_body *body = rw_body_at(s->world, own->body);
-    if (!passes_filter(s->world, filter, body->id, body->layer) ||
+    if (!passes_filter(s->world, filter, body->id, rw_layer_of(body, own->part)) ||
         (body->sensor && !filter->sensors) || rw_is_in_group(body, filter->group))
         return false;
     const rw_part *part = &body->shape->parts[own->part];

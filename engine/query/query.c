@@ -85,7 +85,7 @@ static rw_status acquire_placed(rw_world *world, const rw_part_def *def, rw_shap
     RW_TRY(check_position("position", def->position, error));
     RW_TRY(rw_check_part_rotor(def, error));
     *pose = rw_pose_of_part_def(def);
-    return rw_shapes_acquire(&world->shapes, &def->shape, shape, error);
+    return rw_shapes_acquire(&world->shapes, &world->tables, &def->shape, shape, error);
 }
 
 static rw_probe probe_of(const rw_part *part, const rw_pose *pose, rw_ray ray)

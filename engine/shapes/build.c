@@ -141,7 +141,12 @@ static void measure_radii(rw_shape *shape)
         shape->inner_radius = thinnest;
 }
 
-static void build_compound(rw_shape *shape)
+static uint16_t own_index(const rw_names *names, const char *name)
+{
+    return name ? (uint16_t)(1 + rw_names_index(names, name)) : 0;
+}
+
+static void build_compound(rw_shape *shape, const rw_tables *tables)
 {
     const rw_part_def *defs = shape->def.compound.parts;
     rw_part *parts = make_parts(shape, shape->def.compound.part_count);
@@ -150,7 +155,11 @@ static void build_compound(rw_shape *shape)
         const rw_part *whole = shape->members[k]->parts;
         rw_pose pose = rw_pose_of_part_def(&defs[k]);
         rw_mass_add_shape(&mass, shape->members[k], &pose);
-        parts[k] = (rw_part){whole->convex, true, rw_compose(&pose, &whole->pose)};
+        parts[k] = (rw_part){whole->convex, true, own_index(&tables->layers, defs[k].layer),
+                             own_index(&tables->materials, defs[k].material),
+                             rw_compose(&pose, &whole->pose)};
+        shape->mixed |= defs[k].layer || defs[k].material;
+        shape->swept_by_parts |= defs[k].layer != NULL;
     }
     rw_shape_set_mass(shape, &mass);
     measure_radii(shape);
@@ -171,7 +180,7 @@ static rw_status build_mesh(rw_shape *shape, rw_error *error)
     return RW_OK;
 }
 
-static rw_status build_parts(rw_shape *shape, rw_error *error)
+static rw_status build_parts(rw_shape *shape, const rw_tables *tables, rw_error *error)
 {
     const rw_shape_def *def = &shape->def;
     shape->principal = rw_identity_frame();
@@ -189,7 +198,7 @@ static rw_status build_parts(rw_shape *shape, rw_error *error)
         build_capsule(shape, def->capsule.radius, def->capsule.half_length);
         break;
     case RW_COMPOUND:
-        build_compound(shape);
+        build_compound(shape, tables);
         break;
     case RW_HULL:
         return build_hull(shape, def->hull.points, def->hull.point_count, error);
@@ -216,9 +225,9 @@ static void measure_extents(rw_shape *shape)
     }
 }
 
-rw_status rw_build_shape(rw_shape *shape, rw_error *error)
+rw_status rw_build_shape(rw_shape *shape, const rw_tables *tables, rw_error *error)
 {
-    RW_TRY(build_parts(shape, error));
+    RW_TRY(build_parts(shape, tables, error));
     if (!shape->isotropic)
         measure_extents(shape);
     return RW_OK;

@@ -9,6 +9,7 @@
 
 typedef struct checker {
     uint64_t hash;
+    const rw_tables *tables;
     rw_error *error;
 } checker;
 
@@ -140,6 +141,18 @@ rw_pose rw_pose_of_part_def(const rw_part_def *part)
     return (rw_pose){rw_vector_from(part->position), rw_rotor_frame(rotor)};
 }
 
+static rw_status check_listed(checker *c, const char *field, const rw_names *names,
+                              const char *name)
+{
+    uint32_t index;
+    if (!name || !name[0])
+        return RW_OK;
+    RW_TRY(rw_names_find(names, field, name, &index, c->error));
+    c->hash = rw_hash_bytes(rw_hash_integer(c->hash, index), field, strlen(field));
+    c->hash = rw_hash_bytes(c->hash, name, strlen(name));
+    return RW_OK;
+}
+
 static rw_status check_part(checker *c, const rw_part_def *part)
 {
     rw_shape_kind kind = part->shape.kind;
@@ -150,7 +163,9 @@ static rw_status check_part(checker *c, const rw_part_def *part)
     RW_TRY(rw_check_part_rotor(part, c->error));
     rw_pose pose = rw_pose_of_part_def(part);
     c->hash = rw_hash_floats(c->hash, &pose.frame, sizeof pose.frame);
-    return rw_check_shape_def(&part->shape, &c->hash, c->error);
+    RW_TRY(check_listed(c, "layer", &c->tables->layers, part->layer));
+    RW_TRY(check_listed(c, "material", &c->tables->materials, part->material));
+    return rw_check_shape_def(&part->shape, c->tables, &c->hash, c->error);
 }
 
 rw_status rw_blame_part(rw_status status, uint32_t part, rw_error *error)
@@ -204,9 +219,10 @@ static rw_status check_def(checker *c, const rw_shape_def *def)
                    (int)def->kind);
 }
 
-rw_status rw_check_shape_def(const rw_shape_def *def, uint64_t *hash, rw_error *error)
+rw_status rw_check_shape_def(const rw_shape_def *def, const rw_tables *tables, uint64_t *hash,
+                             rw_error *error)
 {
-    checker c = {rw_hash_integer(*hash, def->kind), error};
+    checker c = {rw_hash_integer(*hash, def->kind), tables, error};
     RW_TRY(check_def(&c, def));
     *hash = c.hash;
     return RW_OK;
@@ -220,8 +236,12 @@ rw_shape_def rw_copy_shape_def(const rw_shape_def *def)
     } else if (def->kind == RW_POLYTOPE) {
         (void)rw_find_polytope(def->polytope.name, &copy.polytope.name, NULL);
     } else if (def->kind == RW_COMPOUND) {
-        copy.compound.parts =
-            rw_copy(def->compound.parts, def->compound.part_count * sizeof(rw_part_def));
+        rw_part_def *parts = rw_copy(def->compound.parts, def->compound.part_count * sizeof *parts);
+        for (uint32_t k = 0; k < def->compound.part_count; k++) {
+            parts[k].layer = rw_copy_text(parts[k].layer);
+            parts[k].material = rw_copy_text(parts[k].material);
+        }
+        copy.compound.parts = parts;
     } else if (def->kind == RW_MESH) {
         copy.mesh.points = rw_copy(def->mesh.points, def->mesh.point_count * sizeof(rw_vector));
         copy.mesh.simplices =
@@ -238,6 +258,10 @@ void rw_free_shape_def(const rw_shape_def *def)
     if (def->kind == RW_HULL) {
         rw_free((void *)def->hull.points);
     } else if (def->kind == RW_COMPOUND) {
+        for (uint32_t k = 0; k < def->compound.part_count; k++) {
+            rw_free((void *)def->compound.parts[k].layer);
+            rw_free((void *)def->compound.parts[k].material);
+        }
         rw_free((void *)def->compound.parts);
     } else if (def->kind == RW_MESH) {
         rw_free((void *)def->mesh.points);

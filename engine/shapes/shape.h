@@ -9,7 +9,8 @@
 
 typedef struct rw_part {
     rw_convex convex;
-    bool placed; ///< otherwise its frame is the shape's
+    bool placed;              ///< otherwise its frame is the shape's
+    uint16_t layer, material; ///< one more than their indices, or 0 for the body's
     rw_pose pose;
 } rw_part;
 
@@ -21,6 +22,7 @@ typedef struct rw_shape {
     rw_vector extents;   ///< of its parts' cores from the centre of mass, unless it is isotropic
     float inner_radius;  ///< of a ball that fits inside, about the centre of mass; may be 0
     bool swept_by_parts; ///< no such ball stands for it, and that radius is its thinnest part's
+    bool mixed;          ///< some part has a layer or a material of its own
     bool static_only;    ///< it has no finite volume, and so no mass
     bool isotropic;      ///< its moments are all equal
     bool skewed;         ///< its principal axes are not its own

@@ -78,14 +78,15 @@ static void discard(rw_shapes *shapes, rw_shape *shape)
     free_shape(shape);
 }
 
-static rw_status acquire_members(rw_shapes *shapes, rw_shape *compound, rw_error *error)
+static rw_status acquire_members(rw_shapes *shapes, const rw_tables *tables, rw_shape *compound,
+                                 rw_error *error)
 {
     rw_part_def *parts = (rw_part_def *)compound->def.compound.parts; // its own copy
     uint32_t count = compound->def.compound.part_count;
     rw_shape **members = compound->members = rw_allocate((count + 1) * sizeof(rw_shape *));
     for (uint32_t k = 0; k < count; k++) {
-        RW_TRY(rw_blame_part(rw_shapes_acquire(shapes, &parts[k].shape, &members[k], error), k,
-                             error));
+        RW_TRY(rw_blame_part(rw_shapes_acquire(shapes, tables, &parts[k].shape, &members[k], error),
+                             k, error));
         parts[k].shape = members[k]->def;
     }
     return RW_OK;
@@ -98,15 +99,16 @@ static void insert(rw_shapes *shapes, rw_shape *shape)
     rw_map_set(&shapes->by_hash, shape->hash, shape->slot);
 }
 
-static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t hash,
-                           rw_error *error)
+static rw_status add_shape(rw_shapes *shapes, const rw_tables *tables, const rw_shape_def *def,
+                           uint64_t hash, rw_error *error)
 {
     rw_shape *shape = rw_allocate(sizeof *shape);
     shape->def = rw_copy_shape_def(def);
     shape->hash = hash;
-    rw_status status = def->kind == RW_COMPOUND ? acquire_members(shapes, shape, error) : RW_OK;
+    rw_status status =
+        def->kind == RW_COMPOUND ? acquire_members(shapes, tables, shape, error) : RW_OK;
     if (status == RW_OK)
-        status = rw_build_shape(shape, error);
+        status = rw_build_shape(shape, tables, error);
     if (status != RW_OK) {
         discard(shapes, shape);
         return status;
@@ -117,15 +119,15 @@ static rw_status add_shape(rw_shapes *shapes, const rw_shape_def *def, uint64_t 
     return RW_OK;
 }
 
-rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
-                            rw_error *error)
+rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_tables *tables, const rw_shape_def *def,
+                            rw_shape **shape, rw_error *error)
 {
     uint32_t slot = find_read_back(shapes, def);
     if (slot == RW_NONE) {
         uint64_t hash = 0;
-        RW_TRY(rw_check_shape_def(def, &hash, error));
+        RW_TRY(rw_check_shape_def(def, tables, &hash, error));
         if (rw_map_get(&shapes->by_hash, hash) == RW_NONE)
-            RW_TRY(add_shape(shapes, def, hash, error));
+            RW_TRY(add_shape(shapes, tables, def, hash, error));
         slot = rw_map_get(&shapes->by_hash, hash);
     }
     *shape = shapes->all.items[slot];

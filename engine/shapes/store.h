@@ -4,7 +4,7 @@
 
 #include "shapes/shape.h"
 
-#include "core/map.h"
+#include "core/tables.h"
 
 /// All zeros is an empty store.
 typedef struct rw_shapes {
@@ -15,8 +15,8 @@ typedef struct rw_shapes {
 
 /// Checks a definition and finds or makes its shape, which has then one more user. One that was
 /// read back from a shape of the store is known at once, whatever its size.
-rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_shape_def *def, rw_shape **shape,
-                            rw_error *error);
+rw_status rw_shapes_acquire(rw_shapes *shapes, const rw_tables *tables, const rw_shape_def *def,
+                            rw_shape **shape, rw_error *error);
 
 /// Exchanges a shape that was acquired for one whose mass is spread as given, unless that is
 /// refused.

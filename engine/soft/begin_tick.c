@@ -31,7 +31,8 @@ static uint32_t slot_of(const rw_world *world, const rw_attachment *attachment)
 static bool meets_rigid(rw_world *world, rw_soft_body *body, uint32_t collider)
 {
     uint32_t before = body->contacts.count;
-    if (rw_layers_collide(&world->tables, body->state.layer, owner_of(world, collider)->layer))
+    uint32_t layer = rw_layer_of(owner_of(world, collider), world->colliders.items[collider].part);
+    if (rw_layers_collide(&world->tables, body->state.layer, layer))
         rw_collide_with_rigid(world, body, collider);
     return body->contacts.count > before;
 }

@@ -246,7 +246,8 @@ static collision begin_collision(rw_world *world, rw_soft_body *body, uint32_t c
         .drift = rw_motion_add_scaled((rw_motion){.c = {0}}, world->bodies.states[slot].velocity,
                                       world->tick_time),
         .turn = world->bodies.motion_bounds[slot].next_turn,
-        .surface = rw_surface_between(&world->tables, state->material, rigid->material),
+        .surface = rw_surface_between(&world->tables, state->material,
+                                      rw_material_of(rigid, world->colliders.items[collider].part)),
         .node_gaps = softs->node_gaps.items,
         .round = round,
     };

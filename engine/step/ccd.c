@@ -13,6 +13,7 @@
 typedef struct sweep {
     const rw_world *world;
     rw_fast_body *fast;
+    rw_collider own;
     rw_convex ball;
     rw_vector arm; ///< from the centre of mass to the ball
 } sweep;
@@ -24,7 +25,8 @@ static bool sweep_against(void *context, uint32_t collider)
     uint32_t slot = path->fast->slot, other = world->colliders.items[collider].body;
     if (!rw_report_bodies(world, slot, other))
         return false;
-    if (rw_body_at(world, other)->sensor || !rw_may_pair(world, slot, other))
+    if (rw_body_at(world, other)->sensor ||
+        !rw_may_pair(world, &path->own, &world->colliders.items[collider]))
         return true;
     const rw_part *part = rw_part_of(world, collider);
     rw_placement placed;
@@ -47,12 +49,16 @@ static bool sweep_against(void *context, uint32_t collider)
     return true;
 }
 
-static void sweep_ball(const rw_world *world, rw_fast_body *fast, rw_vector arm, float inner_radius)
+static void sweep_ball(const rw_world *world, rw_fast_body *fast, uint32_t part, rw_vector arm,
+                       float inner_radius)
 {
     const rw_body *body = rw_body_at(world, fast->slot);
     float radius = RW_SWEEP_FRACTION * inner_radius;
-    sweep path = {
-        world, fast, {.kind = RW_CONVEX_BALL, .radius = radius, .inner_radius = radius}, arm};
+    sweep path = {world,
+                  fast,
+                  {.body = fast->slot, .part = part},
+                  {.kind = RW_CONVEX_BALL, .radius = radius, .inner_radius = radius},
+                  arm};
     rw_bounds bounds =
         rw_bounds_sweep(rw_bounds_around(rw_add(body->centre, arm), rw_uniform(radius)),
                         rw_negate(world->bodies.motion_bounds[fast->slot].shift));
@@ -66,13 +72,14 @@ static void sweep_body(const rw_world *world, rw_fast_body *fast)
     const rw_body *body = rw_body_at(world, fast->slot);
     const rw_shape *shape = body->shape;
     if (!shape->swept_by_parts) {
-        sweep_ball(world, fast, (rw_vector){0}, shape->inner_radius);
+        sweep_ball(world, fast, 0, (rw_vector){0}, shape->inner_radius);
         return;
     }
-    for (const rw_part *part = shape->parts; part < shape->parts + shape->part_count; part++)
-        sweep_ball(world, fast,
-                   rw_rotate(&body->pose.frame, rw_sub(part->pose.origin, shape->centre)),
-                   part->convex.inner_radius);
+    for (uint32_t k = 0; k < shape->part_count; k++) {
+        rw_vector arm = rw_sub(shape->parts[k].pose.origin, shape->centre);
+        sweep_ball(world, fast, k, rw_rotate(&body->pose.frame, arm),
+                   shape->parts[k].convex.inner_radius);
+    }
 }
 
 /// Its velocity stays, for the next tick's contact to deal with.

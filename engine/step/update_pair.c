@@ -16,6 +16,7 @@ typedef struct pair_side {
     const rw_body *body;
     const rw_convex *convex;
     const rw_motion_bound *bound;
+    uint32_t part;
     rw_placement at;   ///< with the pose of its part
     rw_convex simplex; ///< which is quicker to make than to fetch
 } pair_side;
@@ -26,6 +27,7 @@ RW_INLINE void place_side(const rw_world *world, uint32_t collider, const rw_bod
     const rw_collider *own = &world->colliders.items[collider];
     const rw_body *body = placed->body = rw_body_at(world, own->body);
     placed->bound = &world->bodies.motion_bounds[own->body];
+    placed->part = own->part;
     rw_place_body(world, own->body, rw_lag_of(world, body), from, &placed->at);
     if (body->shape->mesh) {
         rw_make_simplex(body->shape->mesh, own->part, &placed->simplex);
@@ -246,7 +248,8 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
         contact->count = 0;
         return separation_budget;
     }
-    rw_surface surface = rw_surface_between(&world->tables, a.body->material, b.body->material);
+    rw_surface surface = rw_surface_between(&world->tables, rw_material_of(a.body, a.part),
+                                            rw_material_of(b.body, b.part));
     contact->friction = surface.friction;
     bool absorbs = rw_absorbs_bounce(a.body, surface.restitution) &&
                    rw_absorbs_bounce(b.body, surface.restitution);

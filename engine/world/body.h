@@ -128,6 +128,18 @@ RW_INLINE bool rw_is_asleep(const rw_body *body)
     return body->kind == RW_DYNAMIC && !rw_is_awake(body);
 }
 
+RW_INLINE uint32_t rw_layer_of(const rw_body *body, uint32_t part)
+{
+    uint32_t own = body->shape->mixed ? body->shape->parts[part].layer : 0;
+    return own ? own - 1 : body->layer;
+}
+
+RW_INLINE uint32_t rw_material_of(const rw_body *body, uint32_t part)
+{
+    uint32_t own = body->shape->mixed ? body->shape->parts[part].material : 0;
+    return own ? own - 1 : body->material;
+}
+
 RW_INLINE bool rw_is_in_group(const rw_body *body, const char *group)
 {
     return group && body->group && strcmp(body->group, group) == 0;

@@ -166,7 +166,7 @@ rw_status rw_check_body(rw_world *world, const rw_body_def *def, rw_checked_body
     RW_TRY(rw_names_find(&world->tables.layers, "layer", def->layer, &checked->layer, error));
     RW_TRY(rw_names_find(&world->tables.materials, "material", def->material, &checked->material,
                          error));
-    RW_TRY(rw_shapes_acquire(&world->shapes, &def->shape, &checked->shape, error));
+    RW_TRY(rw_shapes_acquire(&world->shapes, &world->tables, &def->shape, &checked->shape, error));
     rw_status status = check_weighed(world, def, checked, error);
     if (status != RW_OK)
         rw_shapes_release(&world->shapes, checked->shape);

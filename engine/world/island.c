@@ -120,7 +120,8 @@ void rw_drop_ignored_pairs(rw_world *world, uint32_t slot)
 {
     RW_EACH_EDGE (edge, world, slot) {
         uint32_t other = rw_body_at_edge(world, edge ^ 1);
-        if (rw_may_pair(world, slot, other))
+        if (rw_may_pair(world, rw_collider_at_edge(world, edge),
+                        rw_collider_at_edge(world, edge ^ 1)))
             continue;
         if (rw_has_contact(rw_pair_at(world, edge / 2))) {
             rw_wake(world, slot);

@@ -18,6 +18,11 @@ static rw_body *body_of(const rw_world *world, const rw_pair *pair, uint32_t sid
     return rw_body_at(world, slot_of(world, pair, side));
 }
 
+const rw_collider *rw_collider_at_edge(const rw_world *world, uint32_t edge)
+{
+    return &world->colliders.items[rw_pair_at(world, edge / 2)->colliders[edge % 2]];
+}
+
 uint32_t rw_body_at_edge(const rw_world *world, uint32_t edge)
 {
     return slot_of(world, rw_pair_at(world, edge / 2), edge % 2);
@@ -49,24 +54,24 @@ int rw_compare_pair_keys(const void *first, const void *second)
                                   : RW_COMPARE(a->parts, b->parts);
 }
 
-bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b)
+bool rw_may_pair(const rw_world *world, const rw_collider *of_a, const rw_collider *of_b)
 {
-    const rw_body *a = rw_body_at(world, slot_a), *b = rw_body_at(world, slot_b);
+    const rw_body *a = rw_body_at(world, of_a->body), *b = rw_body_at(world, of_b->body);
     if (a == b || rw_is_in_group(a, b->group) ||
-        !rw_layers_collide(&world->tables, a->layer, b->layer))
+        !rw_layers_collide(&world->tables, rw_layer_of(a, of_a->part), rw_layer_of(b, of_b->part)))
         return false;
     if (a->sensor || b->sensor)
         return a->sensor != b->sensor && (a->sensor ? b : a)->kind != RW_STATIC;
-    if (a->first_joint != RW_NONE && rw_joint_filters_pair(world, slot_a, slot_b))
+    if (a->first_joint != RW_NONE && rw_joint_filters_pair(world, of_a->body, of_b->body))
         return false;
     return a->kind == RW_DYNAMIC || b->kind == RW_DYNAMIC;
 }
 
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b)
 {
-    const rw_collider *colliders = world->colliders.items;
-    uint32_t a = colliders[collider_a].body, b = colliders[collider_b].body;
-    return a != b &&
+    const rw_collider *a = &world->colliders.items[collider_a],
+                      *b = &world->colliders.items[collider_b];
+    return a->body != b->body &&
            rw_map_get(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b)) ==
                RW_NONE &&
            rw_may_pair(world, a, b);

@@ -13,6 +13,8 @@
 
 rw_pair *rw_pair_at(const rw_world *world, uint32_t index);
 
+const rw_collider *rw_collider_at_edge(const rw_world *world, uint32_t edge);
+
 /// The slot of the body at an edge. The pair's other body is at edge ^ 1.
 uint32_t rw_body_at_edge(const rw_world *world, uint32_t edge);
 
@@ -35,7 +37,7 @@ rw_pair_key rw_key_of_pair(const rw_world *world, uint32_t index);
 int rw_compare_pair_keys(const void *first, const void *second);
 
 /// By their kinds, layers, groups and joints.
-bool rw_may_pair(const rw_world *world, uint32_t slot_a, uint32_t slot_b);
+bool rw_may_pair(const rw_world *world, const rw_collider *of_a, const rw_collider *of_b);
 
 /// Whether two colliders may pair, and have not yet.
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b);

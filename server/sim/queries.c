@@ -95,6 +95,9 @@ bool query_ray_casts(command_context *context, const msg_ClientMessage *message)
 
 static bool read_probe(command_context *context, const msg_Part *given, rw_part_def *probe)
 {
+    if (span_of(given->layer).size > 0)
+        return fail_field(context->convert.why, "shape.layer",
+                          "is only for a part of a body; give \"asLayer\" in the filter");
     return (read_part(&context->convert, given, probe) &&
             check_shape_size(context, &probe->shape)) ||
            failure_within(context->convert.why, "shape");

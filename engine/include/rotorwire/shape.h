@@ -73,7 +73,8 @@ typedef struct rw_shape_def {
 struct rw_part_def {
     rw_shape_def shape; ///< a ball, a box, a capsule, a hull or a polytope
     float position[RW_MAX_DIMENSION];
-    float rotor[RW_MAX_ROTOR]; ///< within 2% of a rotation, or all zeros for none
+    float rotor[RW_MAX_ROTOR];    ///< within 2% of a rotation, or all zeros for none
+    const char *layer, *material; ///< NULL or "" is the body's
 };
 
 /// A hull or a polytope as it collides, in its own frame: all x with normal . x <= offset.

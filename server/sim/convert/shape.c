@@ -138,6 +138,8 @@ bool read_part(converter *c, const msg_Part *part, rw_part_def *def)
     msg_Body body = {0};
     COPY_CONVEX(&body, part);
     def->rotor[0] = 1;
+    def->layer = part->layer;
+    def->material = part->material;
     return read_shape(c, &body, &def->shape) &&
            read_vector(c, "position", part->position, def->position) &&
            read_orientation(c, part->rotation, part->rotor, def->rotor);
@@ -221,6 +223,8 @@ static msg_Compound write_compound(converter *c, const rw_shape_def *shape)
         COPY_CONVEX(&parts[i], &body);
         parts[i].position = write_vector(c, def->position);
         parts[i].rotor = write_rotor(c, def->rotor);
+        parts[i].layer = def->layer ? arena_copy_text(c->memory, def->layer) : NULL;
+        parts[i].material = def->material ? arena_copy_text(c->memory, def->material) : NULL;
     }
     return compound;
 }

@@ -27,7 +27,7 @@ static inline const rw_shape *shape_of(rw_shape_def def)
 {
     rw_shape *shape = NULL;
     rw_error error;
-    if (rw_shapes_acquire(&store, &def, &shape, &error) != RW_OK)
+    if (rw_shapes_acquire(&store, &(rw_tables){0}, &def, &shape, &error) != RW_OK)
         fail_msg("%s: %s", error.field, error.reason);
     return shape;
 }

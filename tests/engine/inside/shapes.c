@@ -38,11 +38,11 @@ static void assert_refused(rw_shape_def def, const char *field, const char *reas
     rw_shapes shapes = {0};
     rw_shape *shape;
     rw_error error;
-    assert_int_equal(rw_shapes_acquire(&shapes, &def, &shape, &error), RW_INVALID);
+    assert_int_equal(rw_shapes_acquire(&shapes, &(rw_tables){0}, &def, &shape, &error), RW_INVALID);
     assert_string_equal(error.field, field);
     if (!strstr(error.reason, reason))
         fail_msg("\"%s\" does not say \"%s\"", error.reason, reason);
-    assert_int_equal(rw_shapes_acquire(&shapes, &def, &shape, NULL), RW_INVALID);
+    assert_int_equal(rw_shapes_acquire(&shapes, &(rw_tables){0}, &def, &shape, NULL), RW_INVALID);
     assert_int_equal(rw_pool_size(&shapes.all), 0);
     rw_shapes_free(&shapes);
 }
@@ -230,11 +230,12 @@ TEST(equal_shapes_are_shared_and_outlive_what_they_were_given)
     rw_part_def part = {.shape = hull_def(points, RW_DIM + 1)};
     rw_shape_def def = {RW_COMPOUND, .compound = {&part, 1}};
     rw_shape *first, *second, *other;
-    assert_int_equal(rw_shapes_acquire(&shapes, &def, &first, NULL), RW_OK);
+    assert_int_equal(rw_shapes_acquire(&shapes, &(rw_tables){0}, &def, &first, NULL), RW_OK);
     points[0].c[0] = 2;
-    assert_int_equal(rw_shapes_acquire(&shapes, &def, &other, NULL), RW_OK);
+    assert_int_equal(rw_shapes_acquire(&shapes, &(rw_tables){0}, &def, &other, NULL), RW_OK);
     free(points);
-    assert_int_equal(rw_shapes_acquire(&shapes, &first->def, &second, NULL), RW_OK);
+    assert_int_equal(rw_shapes_acquire(&shapes, &(rw_tables){0}, &first->def, &second, NULL),
+                     RW_OK);
     assert_ptr_equal(first, second);
     assert_near(other->volume / first->volume, 2, 1e-6);
     rw_shapes_release(&shapes, first);
