@@ -68,7 +68,9 @@ static void write_settings(rw_body *body, const rw_body_def *def, const rw_check
     body->locked_planes = def->locked_planes;
     body->force = rw_vector_from(def->force);
     body->torque = rw_bivector_from(def->torque);
+    body->surface_velocity = rw_vector_from(def->surface_velocity);
     const float none[RW_MAX_PLANES] = {0};
+    body->conveys = !are_equal(def->surface_velocity, none, RW_DIM);
     body->forced = !are_equal(def->force, none, RW_DIM) ||
                    !are_equal(def->torque, none, RW_PLANES) || def->linear_damping > 0 ||
                    def->angular_damping > 0 || def->locked_axes != 0;
@@ -89,7 +91,9 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
         same_turn && body->tumbles && are_equal(velocity->angular.c, def->spin, RW_PLANES);
 
     world->bodies.static_count += (def->kind == RW_STATIC) - (body->given_kind == RW_STATIC);
+    world->bodies.conveyor_count -= body->conveys;
     write_settings(body, def, checked);
+    world->bodies.conveyor_count += body->conveys;
     if (!same_turn)
         body->rotor = checked->rotor;
     if (!same_pose) {
@@ -109,6 +113,7 @@ static void write_body(rw_world *world, uint32_t slot, const rw_body_def *def,
     else if (!same_momentum)
         body->momentum = rw_angular_momentum(body, velocity->angular);
     rw_update_inverse_mass(&world->bodies, slot);
+    rw_update_surface_velocity(&world->bodies, slot);
     rw_characters_write(&world->characters, body->id, &def->character);
 }
 
@@ -298,6 +303,7 @@ rw_status rw_world_read_body(const rw_world *world, uint32_t id, rw_body_def *de
     rw_vector_write(world->bodies.states[slot].velocity.linear, def->velocity);
     rw_bivector_write(world->bodies.states[slot].velocity.angular, def->spin);
     rw_vector_write(body->force, def->force);
+    rw_vector_write(body->surface_velocity, def->surface_velocity);
     rw_bivector_write(body->torque, def->torque);
     return RW_OK;
 }

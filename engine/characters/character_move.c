@@ -220,6 +220,13 @@ rw_character_move rw_plan_character_move(const rw_world *world, uint32_t slot,
     contact floor = depenetrate(&m);
     if (climb > 0 && floor.gap.distance > 1.1f * m.probe.skin) // a jump has only just begun
         floor.id = 0;
+    // A conveyor stays where it is, so it carries as a walk does: over its steps, and off its end.
+    rw_vector conveying = {0};
+    if (floor.id != 0 && rw_body_at(world, floor.slot)->conveys) {
+        conveying =
+            rw_reject(world->bodies.surface_velocities[floor.slot].vector, floor.gap.normal);
+        shift = rw_add_scaled(shift, conveying, dt);
+    }
     if (floor.id != 0 && def->jump == 0) {
         walk_on_ground(&m, shift, &floor);
     } else {
@@ -234,9 +241,10 @@ rw_character_move rw_plan_character_move(const rw_world *world, uint32_t slot,
         m.move.floor_point = arm;
         // Taken halfway through the turn, so that it does not spiral off a turntable.
         arm = rw_add_scaled(arm, rw_contract(arm, motion->angular), 0.5f * dt);
+        rw_vector ride = rw_velocity_at(motion, arm);
         m.filter.ignored[1] = floor.id;
-        slide(&m, rw_scale(rw_velocity_at(motion, arm), dt), true);
-        m.move.carried = rw_reject(rw_velocity_at(motion, arm), m.up);
+        slide(&m, rw_scale(ride, dt), true);
+        m.move.carried = rw_reject(rw_add(ride, conveying), m.up);
     } else {
         m.move.carried = coast(&m, character->carried, dt);
     }

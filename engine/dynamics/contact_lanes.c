@@ -122,15 +122,29 @@ RW_INLINE rw_real limited_mass(rw_effective_mass effective, rw_real length, rw_r
     return rw_min(effective.mass, limit / rw_max(length, rw_splat(1e-12f)));
 }
 
+/// What conveyors add to the slip.
+static rw_vector surface_slip(const rw_contact_task *task, const rw_contact *contact)
+{
+    rw_vector_row a, b;
+    rw_gather(a.c, rw_rows_at(task->surface_velocities, RW_VECTOR_LENGTH, &contact->a).of,
+              RW_VECTOR_LENGTH);
+    rw_gather(b.c, rw_rows_at(task->surface_velocities, RW_VECTOR_LENGTH, &contact->b).of,
+              RW_VECTOR_LENGTH);
+    return rw_sub(a.vector, b.vector);
+}
+
 /// Friction, which has given the impulse `accumulated`, stops what sliding it can. Returns its new
 /// sum.
-RW_INLINE rw_vector solve_friction(const rw_block *block, rw_body_pair *bodies,
-                                   rw_vector accumulated, rw_real limit)
+RW_INLINE rw_vector solve_friction(const rw_contact_task *task, const rw_block *block,
+                                   rw_body_pair *bodies, rw_vector accumulated, rw_real limit)
 {
     const rw_contact *contact = block->contact;
     rw_effective_mass effective = block->response->friction;
-    rw_vector wanted = rw_add_scaled(rw_reject(rw_slip_of(contact, bodies), contact->normal),
-                                     accumulated, effective.inverse);
+    rw_vector slip = rw_slip_of(contact, bodies);
+    if (__builtin_expect(task->surface_velocities != NULL, false))
+        slip = rw_add(slip, surface_slip(task, contact));
+    rw_vector wanted =
+        rw_add_scaled(rw_reject(slip, contact->normal), accumulated, effective.inverse);
     rw_vector sum = rw_scale(wanted, limited_mass(effective, rw_length(wanted), limit));
     rw_apply_at_anchors(block, bodies, rw_sub(sum, accumulated));
     return sum;
@@ -213,8 +227,8 @@ RW_INLINE void relax(const rw_contact_task *task, const rw_block *block, rw_cont
         contact->rolling_impulse =
             solve_angular_friction(block, &bodies, relative_spin(&bodies), rolling_mass(block),
                                    contact->rolling_impulse, contact->rolling_lever * last_impulse);
-    rw_vector friction =
-        solve_friction(block, &bodies, contact->friction_impulse, contact->friction * last_impulse);
+    rw_vector friction = solve_friction(task, block, &bodies, contact->friction_impulse,
+                                        contact->friction * last_impulse);
     if (task->raised)
         track_residual(block, residual, rw_sub(friction, contact->friction_impulse), output);
     contact->friction_impulse = friction;

@@ -23,9 +23,10 @@ typedef struct rw_contact_output {
 /// What a pass works on. The bodies' arrays are those of dynamics/motion.h, seen as plain floats.
 typedef struct rw_contact_task {
     float *states, *step_states, *inverse_masses, *inertias;
-    float substep;          ///< s
-    rw_softness softness;   ///< of the contacts at hand
-    bool a_is_fixed;        ///< their body a is static or kinematic
+    float *surface_velocities; ///< NULL in a world without conveyors
+    float substep;             ///< s
+    rw_softness softness;      ///< of the contacts at hand
+    bool a_is_fixed;           ///< their body a is static or kinematic
     bool anisotropic;       ///< some body of the world is anisotropic, so blocks have mass tensors
     bool large;             ///< the world's contacts do not fit into a processor's cache
     bool raised;            ///< above level 0, where relaxing measures its residual

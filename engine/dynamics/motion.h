@@ -8,6 +8,7 @@
 
 enum {
     RW_MOTION_LENGTH = RW_ROW_LENGTH(RW_DIM + RW_PLANES),
+    RW_VECTOR_LENGTH = RW_ROW_LENGTH(RW_DIM),
     RW_INVERSE_MASS_LENGTH = RW_ROW_LENGTH(RW_DIM + 1),
     RW_INERTIA_LENGTH = RW_ROW_LENGTH(RW_TRIANGLE(RW_PLANES)),
 };
@@ -31,6 +32,11 @@ typedef union rw_inverse_mass {
     };
     rw_real c[RW_INVERSE_MASS_LENGTH];
 } rw_inverse_mass;
+
+typedef union rw_vector_row {
+    rw_vector vector;
+    rw_real c[RW_VECTOR_LENGTH];
+} rw_vector_row;
 
 typedef union rw_inertia_row {
     rw_inertia inverse;

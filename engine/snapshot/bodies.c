@@ -51,6 +51,7 @@ static void clamp_loaded_body(rw_world *world, uint32_t slot)
     }
     body->pose.frame = rw_rotor_frame(body->rotor);
     rw_update_inverse_mass(&world->bodies, slot);
+    rw_update_surface_velocity(&world->bodies, slot);
 }
 
 /// Those of a static body follow from its pose. Version 1 has them too, but they are replaced.

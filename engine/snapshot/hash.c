@@ -50,6 +50,8 @@ static uint64_t hash_body(uint64_t hash, const rw_world *world, uint32_t slot)
     const float weight[] = {body->given_mass, body->given_mass == 0 ? body->density : 1};
     if (weight[0] != body->mass || weight[1] != 1)
         hash = HASH_FLOATS(hash, weight);
+    if (body->conveys)
+        hash = HASH_FLOATS(hash, body->surface_velocity);
     if (body->group)
         hash = rw_hash_bytes(hash, body->group, strlen(body->group));
     if (body->kind != RW_STATIC) // whose proxies follow from its pose

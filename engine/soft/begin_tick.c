@@ -196,6 +196,8 @@ static void touch_rigid_bodies(rw_world *world, rw_soft_body *body)
             body->contacts.count = first;
             continue;
         }
+        if (rigid->conveys)
+            body->state.resting = 0;
         rw_watch_for_hit(body, rigid->id, first);
         uint32_t partner = partner_for(world, body, world->colliders.items[collider].body);
         for (uint32_t i = first; i < body->contacts.count; i++)

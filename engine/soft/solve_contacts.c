@@ -109,6 +109,9 @@ RW_INLINE void solve_contact(stencil_ref ref, rw_soft_body *body, rw_soft_contac
         impulse = (rw_vector){0};
         velocity = velocity_of(ref);
     }
+    const rw_bodies *rigid = &ref.world->bodies;
+    if (rigid->conveyor_count > 0 && ref.stencil->slot != RW_NONE)
+        velocity = rw_sub(velocity, rigid->surface_velocities[ref.stencil->slot].vector);
     rw_vector friction_impulse =
         rw_add(contact->friction_impulse, impulse_against(ref, rw_reject(velocity, normal)));
     float most = contact->friction * normal_impulse,

@@ -14,6 +14,7 @@ typedef struct body_pair {
     uint32_t slots[2];
     rw_motion velocities[2];
     rw_motion impulses[2]; ///< that they have been given
+    rw_vector conveying;   ///< how b's surface runs relative to a's, across the normal
 } body_pair;
 
 static void read_body_pair(const rw_world *world, uint32_t pair, body_pair *bodies)
@@ -22,6 +23,10 @@ static void read_body_pair(const rw_world *world, uint32_t pair, body_pair *bodi
     rw_read_contact(world, rw_pair_at(world, pair), &bodies->contact);
     bodies->slots[0] = bodies->contact.a;
     bodies->slots[1] = bodies->contact.b;
+    const rw_vector_row *surfaces = world->bodies.surface_velocities;
+    bodies->conveying =
+        rw_reject(rw_sub(surfaces[bodies->slots[1]].vector, surfaces[bodies->slots[0]].vector),
+                  bodies->contact.normal);
     RW_EACH (side, 2) {
         bodies->velocities[side] = world->bodies.states[bodies->slots[side]].velocity;
         bodies->impulses[side] = (rw_motion){.c = {0}};
@@ -179,6 +184,7 @@ static rw_vector solve_friction(body_pair *bodies, rw_vector offset, rw_vector a
     rw_vector slip =
         rw_reject(relative_at(bodies, &bodies->velocities[0], &bodies->velocities[1], offset),
                   bodies->contact.normal);
+    slip = rw_add(slip, bodies->conveying);
     rw_vector sum =
         rw_add_scaled(accumulated, slip, -mass_along(bodies, offset, rw_normalize(slip)));
     // Scaled first, since the square of an impulse can overflow.
@@ -212,10 +218,11 @@ static void solve_impact(body_pair *bodies, const impact *first_impact)
     }
 }
 
-/// Twice the work of the impulses is this before them plus this after them.
+/// Twice the work of the impulses is this before them plus this after them. That of a conveyor's
+/// drive does not count.
 static float power_of(const body_pair *bodies, const rw_motion *a, const rw_motion *b)
 {
-    float power = 0;
+    float power = rw_dot(bodies->impulses[1].linear, bodies->conveying);
     RW_EACH (i, RW_MOTION_LENGTH)
         power += bodies->impulses[0].c[i] * a->c[i] + bodies->impulses[1].c[i] * b->c[i];
     return power;

@@ -86,6 +86,8 @@ RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_thread_scratch *thre
         turn(world, body, travel->angular);
     if (!shape->isotropic && body->kind == RW_DYNAMIC)
         rw_update_inverse_mass(&world->bodies, slot);
+    if (body->conveys)
+        rw_update_surface_velocity(&world->bodies, slot);
 
     float speed = rw_length(velocity->linear), spin = rw_bivector_length(velocity->angular);
     if (speed > 0.5f * RW_MAX_SPEED || spin > 0.5f * RW_MAX_SPIN)

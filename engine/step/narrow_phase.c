@@ -203,7 +203,8 @@ static void wake_on_touch(rw_world *world, const rw_contact *contact)
     const uint32_t slots[] = {contact->a, contact->b};
     for (int side = 0; side < 2; side++) {
         const rw_body *body = rw_body_at(world, slots[side]);
-        wakes |= rw_is_awake(body) || (rw_is_asleep(body) && body->id <= world->last_stepped_id);
+        wakes |= rw_is_awake(body) || body->conveys ||
+                 (rw_is_asleep(body) && body->id <= world->last_stepped_id);
     }
     for (int side = 0; side < 2; side++)
         if (wakes && rw_is_asleep(rw_body_at(world, slots[side])))

@@ -47,6 +47,16 @@ static float noise_of(const rw_world *world, const uint32_t *slots, uint32_t cou
     return held ? RW_STILL_SPEED * crowd * crowd : 0.01f * RW_STILL_SPEED;
 }
 
+static bool rubs_on_conveyor(const rw_world *world, uint32_t slot)
+{
+    RW_EACH_EDGE (edge, world, slot)
+        if (rw_has_contact(rw_pair_at(world, edge / 2)) &&
+            (rw_body_at(world, slot)->conveys ||
+             rw_body_at(world, rw_body_at_edge(world, edge ^ 1))->conveys))
+            return true;
+    return false;
+}
+
 /// Slow is not still: a pendulum is slow where it turns, and a ball that drifts is slow for ever.
 static bool would_stay(const rw_world *world, const uint32_t *slots, uint32_t count)
 {
@@ -55,7 +65,8 @@ static bool would_stay(const rw_world *world, const uint32_t *slots, uint32_t co
         const rw_body *body = rw_body_at(world, slots[i]);
         bool coasts = (float)(body->coasting + 1) * world->tick_time >= RW_SLEEP_TIME;
         if (world->bodies.step_states[slots[i]].predicted_speed > noise * rw_speed_scale(body) ||
-            (coasts && body->peak_speed > drift * rw_speed_scale(body)))
+            (coasts && body->peak_speed > drift * rw_speed_scale(body)) ||
+            (world->bodies.conveyor_count > 0 && rubs_on_conveyor(world, slots[i])))
             return false;
     }
     return true;

@@ -101,8 +101,9 @@ static void prepare_contacts(rw_world *world, contact_job *job)
     *job = (contact_job){
         .output = scratch->contact_outputs,
         .task = {(float *)bodies->states, (float *)bodies->step_states,
-                 (float *)bodies->inverse_masses, (float *)bodies->inertias, .substep = h,
-                 .anisotropic = bodies->anisotropic_count > 0,
+                 (float *)bodies->inverse_masses, (float *)bodies->inertias,
+                 bodies->conveyor_count > 0 ? (float *)bodies->surface_velocities : NULL,
+                 .substep = h, .anisotropic = bodies->anisotropic_count > 0,
                  .large = size > CACHED_RESPONSE_BYTES, .raised = world->subtick.batch != 0,
                  .max_bias_rate = RW_MAX_CONTACT_BAUMGARTE / world->substep_time,
                  .min_impact_speed = rw_min_impact_speed(world)},

@@ -67,6 +67,7 @@ void rw_body_free(rw_body *body)
 void rw_bodies_release_slot(rw_bodies *bodies, uint32_t slot)
 {
     bodies->anisotropic_count -= bodies->inverse_masses[slot].angular < 0;
+    bodies->conveyor_count -= bodies->all.items[slot].conveys;
     rw_body_free(&bodies->all.items[slot]);
     clear_rows(bodies, slot, 1);
     rw_pool_release(&bodies->all, slot);
@@ -108,6 +109,12 @@ rw_bivector rw_angular_momentum(const rw_body *body, rw_bivector spin)
         return rw_bivector_scale(spin, body->shape->moments.c[0]);
     rw_frame principal = rw_principal_axes(body);
     return rw_momentum_of_spin(&principal, body->shape->moments, spin);
+}
+
+void rw_update_surface_velocity(rw_bodies *bodies, uint32_t slot)
+{
+    const rw_body *body = &bodies->all.items[slot];
+    bodies->surface_velocities[slot].vector = rw_rotate(&body->pose.frame, body->surface_velocity);
 }
 
 void rw_update_inverse_mass(rw_bodies *bodies, uint32_t slot)

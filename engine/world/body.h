@@ -28,6 +28,7 @@ typedef struct rw_body {
     bool held;       ///< it lacks some of its pairs, and stands still for this tick
     bool tumbles;    ///< it is free to turn, and its inertia differs by plane
     bool forced;     ///< it has a force, a torque, damping or a locked axis
+    bool conveys;    ///< it has a surface velocity
     uint8_t level;   ///< as in world/level.h; 0 unless it is dynamic and awake
     bool late;       ///< it is catching up with its level
     bool promoted;   ///< within a tick, so that its island is due for a review
@@ -53,7 +54,8 @@ typedef struct rw_body {
     uint32_t locked_axes, locked_planes;
     rw_vector force;
     rw_bivector torque;
-    float given_mass, density; ///< as they read back; the density counts if the mass is 0
+    rw_vector surface_velocity; ///< in its own frame
+    float given_mass, density;  ///< as they read back; the density counts if the mass is 0
     uint32_t color;
     uint64_t user_data;
     char *name;
@@ -90,6 +92,7 @@ typedef struct rw_bodies {
     rw_inverse_mass *inverse_masses;
     rw_inertia_row *inertias;
     rw_motion_bound *motion_bounds;
+    rw_vector_row *surface_velocities; ///< in the world frame
     uint32_t row_capacity;
     rw_id_map by_id;
     /// The dynamic bodies that do not sleep and the kinematic ones that move, in no order.
@@ -98,10 +101,12 @@ typedef struct rw_bodies {
     uint32_t static_count; ///< by their given kind
     uint32_t raised_count; ///< of bodies above level 0
     uint32_t anisotropic_count; ///< of bodies that are anisotropic
+    uint32_t conveyor_count;    ///< of bodies that have a surface velocity
 } rw_bodies;
 
 #define RW_EACH_ROW_ARRAY(act)                                                                     \
-    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)
+    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)              \
+        act(surface_velocities)
 
 /// Has only the vacant slots.
 rw_bodies rw_bodies_make(void);
@@ -174,6 +179,9 @@ RW_INLINE void rw_update_pose(rw_body *body)
     body->pose.frame = rw_rotor_frame(body->rotor);
     body->pose.origin = rw_sub(body->centre, rw_rotate(&body->pose.frame, body->shape->centre));
 }
+
+/// Turns the surface velocity with the pose.
+void rw_update_surface_velocity(rw_bodies *bodies, uint32_t slot);
 
 /// Sets the inverse mass and the inverse inertia from the mass, the shape, the locks and the pose.
 void rw_update_inverse_mass(rw_bodies *bodies, uint32_t slot);

@@ -79,6 +79,7 @@ static rw_status check_settings(const rw_body_def *def, rw_error *error)
     RW_TRY(rw_check_number(error, "angular_damping", def->angular_damping, 0, RW_MAX_DAMPING));
     RW_TRY(rw_check_number(error, "gravity_scale", def->gravity_scale, -RW_MAX_GRAVITY_SCALE,
                            RW_MAX_GRAVITY_SCALE));
+    RW_TRY(rw_check_length(error, "surface_velocity", def->surface_velocity, RW_DIM, RW_MAX_SPEED));
     if (def->locked_axes >> RW_DIM)
         return rw_fail(error, RW_INVALID, "locked_axes", "names an axis that %dD lacks", RW_DIM);
     if (def->locked_planes >> RW_PLANES)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    COLUMNS = 8
+    COLUMNS = 9
 };
 
 /// One of the arrays that go by body or by collider.

@@ -64,6 +64,9 @@ typedef struct rw_body_def {
     uint32_t locked_planes; ///< bit p keeps the body from turning in world plane p
     float force[RW_MAX_DIMENSION]; ///< N, at the centre of mass, until it is changed
     float torque[RW_MAX_PLANES];   ///< N m, in the world frame, until it is changed
+    /// m/s, in the body's frame: how its surface runs under what touches it, as a conveyor's does.
+    float surface_velocity[RW_MAX_DIMENSION];
+
     rw_character character;
 } rw_body_def;
 

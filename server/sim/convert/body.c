@@ -70,6 +70,7 @@ static bool read_body_options(converter *c, const msg_Body *body, rw_body_def *d
     EACH_SCALAR(READ)
     return read_vector(c, "force", body->force, def->force) &&
            read_bivector(c, "torque", body->torque, def->torque) &&
+           read_vector(c, "surfaceVelocity", body->surface_velocity, def->surface_velocity) &&
            (!body->has_locked || read_locks(c, &body->locked, def));
 }
 
@@ -91,6 +92,8 @@ static void write_body_options(converter *c, const rw_body_def *def, msg_Body *b
         body->force = write_vector(c, def->force);
     if (!is_zero(def->torque, rw_plane_count(c->dimension)))
         body->torque = write_bivector(c, def->torque);
+    if (!is_zero(def->surface_velocity, c->dimension))
+        body->surface_velocity = write_vector(c, def->surface_velocity);
     body->has_locked = def->locked_axes || def->locked_planes;
     body->locked = write_locks(c, def);
 }

@@ -223,8 +223,8 @@ static msg_Compound write_compound(converter *c, const rw_shape_def *shape)
         COPY_CONVEX(&parts[i], &body);
         parts[i].position = write_vector(c, def->position);
         parts[i].rotor = write_rotor(c, def->rotor);
-        parts[i].layer = def->layer ? arena_copy_text(c->memory, def->layer) : NULL;
-        parts[i].material = def->material ? arena_copy_text(c->memory, def->material) : NULL;
+        parts[i].layer = arena_copy_text(c->memory, def->layer);
+        parts[i].material = arena_copy_text(c->memory, def->material);
     }
     return compound;
 }
