@@ -37,6 +37,27 @@ static float entry_into_ball(rw_vector start, rw_vector step, float radius)
     return room >= 0 ? middle - sqrtf(room / square) : -INFINITY;
 }
 
+void rw_clip_by_ball(rw_vector start, rw_vector step, float radius, float *enter, float *leave)
+{
+    float first = entry_into_ball(start, step, radius);
+    if (first > -INFINITY) {
+        *enter = rw_max(*enter, first);
+        *leave = rw_min(*leave, -entry_into_ball(start, rw_negate(step), radius));
+    } else if (rw_length(start) > radius) {
+        *leave = -INFINITY;
+    }
+}
+
+static void clip_by_cylinder(ray_clip *p, const rw_convex *cylinder)
+{
+    rw_vector start = rw_radial(p->ray.origin), step = rw_radial(p->ray.direction);
+    rw_clip_by_ball(start, step, cylinder->rim_radius, &p->enter, &p->leave);
+    if (p->enter >= 0)
+        p->normal = rw_normalize(rw_add_scaled(start, step, p->enter));
+    clip_by_plane(p, (rw_hyperplane){rw_axis(1), cylinder->half_length});
+    clip_by_plane(p, (rw_hyperplane){rw_negate(rw_axis(1)), cylinder->half_length});
+}
+
 /// Tries the endless cylinder, and where that is met past an end, the ball there.
 static void clip_by_capsule(ray_clip *p, float radius, float half_length)
 {
@@ -81,6 +102,9 @@ bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose
         break;
     case RW_CONVEX_CAPSULE:
         clip_by_capsule(&p, target->radius, target->half_length);
+        break;
+    case RW_CONVEX_CYLINDER:
+        clip_by_cylinder(&p, target);
         break;
     case RW_CONVEX_BOX:
         for (int i = 0; i < RW_DIM; i++) {

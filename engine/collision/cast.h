@@ -16,6 +16,9 @@ typedef struct rw_cast_hit {
     rw_vector normal; ///< out of it
 } rw_cast_hit;
 
+/// Narrows a stretch of a line, in lengths of `step`, to where it is in a ball about the origin.
+void rw_clip_by_ball(rw_vector start, rw_vector step, float radius, float *enter, float *leave);
+
 /// A ray that starts inside a shape does not meet it.
 bool rw_cast_ray(const rw_ray *ray, const rw_convex *target, const rw_pose *pose, rw_cast_hit *hit);
 

@@ -1,5 +1,6 @@
 #include "collision/clip.h"
 
+#include "collision/clip_cylinder.h"
 #include "collision/clip_poly.h"
 #include "shapes/hull.h"
 
@@ -56,15 +57,10 @@ static bool are_small_hulls(const rw_convex *a, const rw_convex *b)
            a->hull->facet_count * b->hull->vertex_count <= most_products;
 }
 
-rw_reference_face rw_find_reference_face(const rw_convex_pair *pair)
+RW_INLINE rw_reference_face measure_from(const rw_convex_pair *pair, rw_facet_key under,
+                                         bool is_best)
 {
-    rw_reference_face reference = {.is_best = are_small_hulls(pair->a, pair->b)};
-    if (reference.is_best) {
-        uint32_t index = rw_separating_facet(pair->a->hull, pair->b->hull, &pair->pose);
-        reference.under = (rw_facet_key){pair->a->hull->facets[index].plane, index};
-    } else {
-        reference.under = rw_facet_under(pair->a, pair->pose.origin);
-    }
+    rw_reference_face reference = {.under = under, .is_best = is_best};
     reference.down = rw_negate(rw_unrotate(&pair->pose.frame, reference.under.plane.normal));
     reference.lowest = rw_support(pair->b, reference.down);
     reference.separation =
@@ -73,13 +69,29 @@ rw_reference_face rw_find_reference_face(const rw_convex_pair *pair)
     return reference;
 }
 
+rw_reference_face rw_reference_face_under(const rw_convex_pair *pair, rw_vector point)
+{
+    return measure_from(pair, rw_facet_under(pair->a, point), false);
+}
+
+rw_reference_face rw_find_reference_face(const rw_convex_pair *pair)
+{
+    if (!are_small_hulls(pair->a, pair->b))
+        return rw_reference_face_under(pair, pair->pose.origin);
+    uint32_t index = rw_separating_facet(pair->a->hull, pair->b->hull, &pair->pose);
+    return measure_from(pair, (rw_facet_key){pair->a->hull->facets[index].plane, index}, true);
+}
+
 float rw_clip_reference_face(const rw_convex_pair *pair, const rw_reference_face *reference,
                              float margin, rw_manifold *manifold)
 {
     manifold->normal = reference->under.plane.normal;
     manifold->separation = reference->separation;
     rw_facet_buffer buffer_a, buffer_b;
-    return rw_clip_facets(pair, rw_facet_of(pair->a, &reference->under, &buffer_a),
+    const rw_facet *of_a = rw_facet_of(pair->a, &reference->under, &buffer_a);
+    if (RW_DIM > 2 && pair->b->kind == RW_CONVEX_CYLINDER)
+        return rw_clip_cylinder(pair, of_a, NULL, margin, manifold);
+    return rw_clip_facets(pair, of_a,
                           rw_facet_at(pair->b, reference->lowest, reference->down, &buffer_b),
                           margin, manifold);
 }

@@ -22,6 +22,9 @@ typedef struct rw_reference_face {
 
 rw_reference_face rw_find_reference_face(const rw_convex_pair *pair);
 
+/// The same with the facet that another point is highest over.
+rw_reference_face rw_reference_face_under(const rw_convex_pair *pair, rw_vector point);
+
 /// Makes the manifold that of b standing on that facet, and returns as rw_clip_facets does.
 float rw_clip_reference_face(const rw_convex_pair *pair, const rw_reference_face *reference,
                              float margin, rw_manifold *manifold);

@@ -28,7 +28,7 @@ static void collide_with_ball(const rw_convex *a, const rw_pose *pose, rw_vector
     }
 }
 
-/// The kind of a is not before that of b.
+/// The kind of a is not before that of b, except that a capsule comes with a cylinder for b.
 RW_INLINE void collide_in_order(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                                 const rw_pose *pose_b, float margin, rw_manifold *manifold)
 {
@@ -36,6 +36,8 @@ RW_INLINE void collide_in_order(const rw_convex *a, const rw_pose *pose_a, const
         collide_with_ball(a, pose_a, pose_b->origin, b->radius, margin, manifold);
     else if (a->kind == RW_CONVEX_BOX && b->kind == RW_CONVEX_BOX)
         rw_collide_boxes(a, pose_a, b, pose_b, margin, manifold);
+    else if (RW_DIM > 2 && b->kind == RW_CONVEX_CYLINDER)
+        rw_collide_cylinder(a, pose_a, b, pose_b, margin, manifold);
     else if (a->kind == RW_CONVEX_HALF_SPACE)
         rw_collide_half_space(a, pose_a, b, pose_b, margin, manifold);
     else if (a->kind == RW_CONVEX_CAPSULE)
@@ -47,7 +49,9 @@ RW_INLINE void collide_in_order(const rw_convex *a, const rw_pose *pose_a, const
 void rw_collide(const rw_convex *a, const rw_pose *pose_a, const rw_convex *b,
                 const rw_pose *pose_b, float margin, rw_manifold *manifold)
 {
-    if (a->kind >= b->kind) {
+    bool is_exception =
+        (1 << a->kind | 1 << b->kind) == (1 << RW_CONVEX_CAPSULE | 1 << RW_CONVEX_CYLINDER);
+    if ((a->kind >= b->kind) != is_exception) {
         collide_in_order(a, pose_a, b, pose_b, margin, manifold);
     } else {
         collide_in_order(b, pose_b, a, pose_a, margin, manifold);

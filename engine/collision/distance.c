@@ -47,6 +47,22 @@ static rw_gap gap_from_box(const rw_convex *box, rw_vector point)
                            : gap_over(rw_facet_under(box, point).plane, point);
 }
 
+static rw_gap gap_from_cylinder(const rw_convex *cylinder, rw_vector point)
+{
+    rw_vector rim = rw_support(cylinder, point),
+              outward = rw_scale(rw_radial(rim), 1 / cylinder->rim_radius);
+    rw_vector along = rw_scale(rw_axis(1), copysignf(1, point.c[1]));
+    float beside = rw_dot(point, outward) - cylinder->rim_radius,
+          past = fabsf(point.c[1]) - cylinder->half_length;
+    if (beside > 1e-12f && past > 1e-12f) {
+        rw_vector offset = rw_add_scaled(rw_scale(outward, beside), along, past);
+        return (rw_gap){rw_length(offset), rw_normalize(offset), rim};
+    }
+    return gap_over(beside > past ? (rw_hyperplane){outward, cylinder->rim_radius}
+                                  : (rw_hyperplane){along, cylinder->half_length},
+                    point);
+}
+
 /// Of a hull or a simplex.
 static rw_gap gap_from_facets(const rw_convex *convex, rw_vector point, float limit)
 {
@@ -73,6 +89,8 @@ rw_gap rw_gap_to_point(const rw_convex *convex, const rw_pose *pose, rw_vector p
     switch (convex->kind) {
     case RW_CONVEX_CAPSULE:
         return in_world(gap_from_capsule(convex, point), pose);
+    case RW_CONVEX_CYLINDER:
+        return in_world(gap_from_cylinder(convex, point), pose);
     case RW_CONVEX_BOX:
         return in_world(gap_from_box(convex, point), pose);
     case RW_CONVEX_HALF_SPACE:

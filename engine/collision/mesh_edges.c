@@ -1,5 +1,6 @@
 #include "collision/mesh_edges.h"
 
+#include "collision/clip_cylinder.h"
 #include "shapes/mesh.h"
 
 /// rad. A slope that is more than rounding.
@@ -56,6 +57,8 @@ static bool use_neighbour(const rw_convex_pair *pair, uint32_t simplex, const rw
     float radius = pair->b->radius;
     rw_vector nearest = rw_add_scaled(gap->point, gap->normal, gap->distance + radius);
     rw_facet_key key = rw_facet_under(&neighbour, pair->pose.origin);
+    if (pair->b->kind == RW_CONVEX_CYLINDER) // any other point of a wheel is on its way down
+        nearest = rw_snap_to_lowest(pair, nearest, key.plane.normal);
     float height = rw_height_over(&key.plane, nearest);
     rw_gap borrowed = {height - radius, key.plane.normal,
                        rw_add_scaled(nearest, key.plane.normal, -height)};

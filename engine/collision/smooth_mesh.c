@@ -249,7 +249,7 @@ static bool find_points(view *v, const rw_expected_motion *motion, rw_vector shi
     RW_EACH (k, RW_DIM)
         v->sides[k] = carry_plane(&v->mesh, &v->simplex->sides[k]);
     rw_facet_buffer buffer;
-    if (v->b->radius > 0 || v->simplex->max_slope == INFINITY ||
+    if (v->b->kind < RW_CONVEX_BOX || v->simplex->max_slope == INFINITY ||
         !is_nearly_flat(v, shift, motion->reuse) ||
         !choose_facet(v, lowest, motion->lever, &buffer))
         return is_beside(v, motion, shift, height);

@@ -36,7 +36,8 @@ static void collide_at(const rw_path *path, rw_vector advance, rw_manifold *mani
 // Newton's method on the distance, which is convex along a line, and so is never overshot.
 rw_vector rw_advance_along_path(const rw_path *path, rw_manifold *manifold)
 {
-    bool is_round = path->a->radius + path->b->radius > 0;
+    bool is_round = path->a->radius + path->b->radius > 0 || path->a->kind == RW_CONVEX_CYLINDER ||
+                    path->b->kind == RW_CONVEX_CYLINDER;
     float fraction = 0, fine = is_round ? 0.1f * path->reuse : path->reuse;
     for (int i = 0; i < MAX_ADVANCES && fraction < 1; i++) {
         float closing = -rw_dot(path->shift, manifold->normal), gap = manifold->separation;

@@ -71,6 +71,23 @@ static void build_box(rw_shape *shape, rw_vector half_extents)
     make_convex(shape, box, rw_length(half_extents));
 }
 
+static void build_cylinder(rw_shape *shape, float radius, float half_length)
+{
+    if (RW_DIM == 2) {
+        build_box(shape, (rw_vector){{radius, half_length}});
+        return;
+    }
+    shape->volume = 2.0 * half_length * ball_volume(RW_DIM - 1, radius);
+    rw_vector variances = rw_uniform(radius * radius / (RW_DIM + 1));
+    variances.c[1] = half_length * half_length / 3;
+    rw_shape_set_variances(shape, variances);
+    rw_convex cylinder = {.kind = RW_CONVEX_CYLINDER,
+                          .inner_radius = rw_min(radius, half_length),
+                          .half_length = half_length,
+                          .rim_radius = radius};
+    make_convex(shape, cylinder, sqrtf(radius * radius + half_length * half_length));
+}
+
 static void build_half_space(rw_shape *shape, const float *normal)
 {
     rw_convex half_space = {.kind = RW_CONVEX_HALF_SPACE, .inner_radius = RW_ENDLESS};
@@ -197,6 +214,9 @@ static rw_status build_parts(rw_shape *shape, const rw_tables *tables, rw_error 
     case RW_CAPSULE:
         build_capsule(shape, def->capsule.radius, def->capsule.half_length);
         break;
+    case RW_CYLINDER:
+        build_cylinder(shape, def->cylinder.radius, def->cylinder.half_length);
+        break;
     case RW_COMPOUND:
         build_compound(shape, tables);
         break;
@@ -211,13 +231,29 @@ static rw_status build_parts(rw_shape *shape, const rw_tables *tables, rw_error 
     return RW_OK;
 }
 
+/// Spinning about its axis leaves a cylinder's outline where it is, and tilting moves that as fast
+/// as the ends of a segment as long as its diagonal. Off that axis two such speeds can add up, of
+/// which the extents see the root of the sum of the squares.
+static rw_bounds turning_bounds(const rw_shape *shape, const rw_part *part)
+{
+    rw_convex core = part->convex;
+    core.radius = 0;
+    if (core.kind != RW_CONVEX_CYLINDER)
+        return rw_convex_bounds(&core, &part->pose);
+    rw_vector axis = part->pose.frame.axes[1];
+    float diagonal = sqrtf(core.rim_radius * core.rim_radius + core.half_length * core.half_length);
+    float aside = rw_length(rw_reject(rw_sub(part->pose.origin, shape->centre), axis));
+    core.kind = RW_CONVEX_CAPSULE;
+    core.half_length = diagonal;
+    return rw_bounds_widen(rw_convex_bounds(&core, &part->pose), ((float)M_SQRT2 - 1) * aside);
+}
+
 static void measure_extents(rw_shape *shape)
 {
+    shape->has_extents = true;
     shape->extents = (rw_vector){0};
     for (uint32_t k = 0; k < shape->part_count; k++) {
-        rw_convex core = shape->parts[k].convex;
-        core.radius = 0;
-        rw_bounds bounds = rw_convex_bounds(&core, &shape->parts[k].pose);
+        rw_bounds bounds = turning_bounds(shape, &shape->parts[k]);
         RW_EACH_AXIS (i)
             shape->extents.c[i] =
                 rw_max(shape->extents.c[i], rw_max(bounds.high.c[i] - shape->centre.c[i],
@@ -228,7 +264,11 @@ static void measure_extents(rw_shape *shape)
 rw_status rw_build_shape(rw_shape *shape, const rw_tables *tables, rw_error *error)
 {
     RW_TRY(build_parts(shape, tables, error));
-    if (!shape->isotropic)
+    rw_convex_kind last = RW_CONVEX_BALL;
+    for (uint32_t k = 0; k < shape->part_count; k++)
+        last = shape->parts[k].convex.kind > last ? shape->parts[k].convex.kind : last;
+    shape->is_wheel = last == RW_CONVEX_CYLINDER;
+    if (!shape->isotropic || shape->is_wheel)
         measure_extents(shape);
     return RW_OK;
 }

@@ -23,9 +23,33 @@ static rw_vector farthest_corner(const rw_vector *corners, int count, rw_vector 
     return *farthest;
 }
 
+/// Of length 1, also for a direction along the axis.
+static rw_vector outward_of(rw_vector direction)
+{
+    rw_vector radial = rw_radial(direction);
+    float length = rw_length(radial);
+    return length > 1e-12f ? rw_scale(radial, 1 / length) : rw_axis(0);
+}
+
+rw_vector rw_rim_corner(const rw_convex *cylinder, rw_vector direction, int index)
+{
+    rw_vector corner = outward_of(direction);
+    if (RW_DIM > 2 && index >= 2) { // z, w, ..., in Householder's mirror that takes x to the first
+        rw_vector mirror = corner;
+        mirror.c[0] += copysignf(1, mirror.c[0]);
+        int axis = index / 2 + 1;
+        corner = rw_add_scaled(rw_axis(axis), mirror, -mirror.c[axis] / fabsf(mirror.c[0]));
+    }
+    corner = rw_scale(corner, index % 2 ? -cylinder->rim_radius : cylinder->rim_radius);
+    corner.c[1] = copysignf(cylinder->half_length, direction.c[1]);
+    return corner;
+}
+
 rw_vector rw_farthest_corner(const rw_convex *convex, rw_vector direction)
 {
     switch (convex->kind) {
+    case RW_CONVEX_CYLINDER:
+        return rw_rim_corner(convex, direction, 0);
     case RW_CONVEX_HULL:
         return convex->hull->vertices[rw_farthest_vertex(convex->hull, direction)];
     case RW_CONVEX_SIMPLEX:
@@ -52,6 +76,17 @@ static rw_bounds capsule_bounds(const rw_convex *capsule, const rw_pose *pose)
     rw_vector reach;
     RW_EACH_AXIS (i)
         reach.c[i] = capsule->half_length * fabsf(pose->frame.axes[1].c[i]) + capsule->radius;
+    return rw_bounds_around(pose->origin, reach);
+}
+
+static rw_bounds cylinder_bounds(const rw_convex *cylinder, const rw_pose *pose)
+{
+    rw_vector reach;
+    for (int i = 0; i < RW_DIM; i++) {
+        rw_vector along = rw_unrotate(&pose->frame, rw_axis(i));
+        reach.c[i] = cylinder->half_length * fabsf(along.c[1]) +
+                     cylinder->rim_radius * rw_length(rw_radial(along));
+    }
     return rw_bounds_around(pose->origin, reach);
 }
 
@@ -88,6 +123,8 @@ rw_bounds rw_convex_bounds(const rw_convex *convex, const rw_pose *pose)
         return box_bounds(convex->half_extents, pose);
     case RW_CONVEX_CAPSULE:
         return capsule_bounds(convex, pose);
+    case RW_CONVEX_CYLINDER:
+        return cylinder_bounds(convex, pose);
     case RW_CONVEX_HULL:
         return rw_hull_bounds(convex->hull, pose);
     case RW_CONVEX_SIMPLEX:
@@ -188,6 +225,9 @@ rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point)
         rw_vector corner = rw_simplex_corner(convex->mesh, convex->simplex, 0);
         return (rw_facet_key){.plane = simplex_plane(convex, rw_sub(point, corner))};
     }
+    if (convex->kind == RW_CONVEX_CYLINDER)
+        return (rw_facet_key){
+            .plane = {rw_scale(rw_axis(1), copysignf(1, point.c[1])), convex->half_length}};
     rw_vector heights;
     RW_EACH_AXIS (i)
         heights.c[i] = fabsf(point.c[i]) - convex->half_extents.c[i];

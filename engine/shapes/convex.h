@@ -9,6 +9,7 @@
 typedef enum rw_convex_kind {
     RW_CONVEX_BALL,
     RW_CONVEX_CAPSULE,
+    RW_CONVEX_CYLINDER, ///< from 3D on
     RW_CONVEX_BOX,
     RW_CONVEX_HULL,
     RW_CONVEX_SIMPLEX, ///< of a mesh, so flat
@@ -27,7 +28,10 @@ typedef struct rw_convex {
     /// distance, so the pieces of ground, a half-space and a simplex, have RW_ENDLESS.
     float inner_radius;
     union {
-        float half_length;      ///< of a capsule's core, along y
+        struct {
+            float half_length; ///< of a capsule's core or a cylinder, along y
+            float rim_radius;  ///< of a cylinder
+        };
         rw_vector half_extents; ///< of a box
         rw_vector normal;       ///< of a half-space, of length 1
         const rw_hull *hull;
@@ -74,14 +78,14 @@ RW_INLINE rw_vector rw_box_clamp(rw_vector half_extents, rw_vector point)
     return point;
 }
 
-/// As rw_support, for a hull, a simplex or corners.
+/// As rw_support, for a cylinder, a hull, a simplex or corners.
 rw_vector rw_farthest_corner(const rw_convex *convex, rw_vector direction);
 
 /// A point of the core that lies farthest in a direction, in its own frame. Not for a half-space.
 RW_INLINE rw_vector rw_support(const rw_convex *convex, rw_vector direction)
 {
     rw_vector point = {0};
-    if (convex->kind > RW_CONVEX_BOX)
+    if (convex->kind > RW_CONVEX_BOX || convex->kind == RW_CONVEX_CYLINDER)
         return rw_farthest_corner(convex, direction);
     if (convex->kind == RW_CONVEX_BOX)
         RW_EACH_AXIS (i)
@@ -98,6 +102,29 @@ RW_INLINE rw_vector rw_posed_support(const rw_convex *convex, const rw_pose *pos
     return rw_to_world(pose, rw_support(convex, rw_unrotate(&pose->frame, direction)));
 }
 
+/// The part of a vector in a cylinder's frame that is at right angles to its axis.
+RW_INLINE rw_vector rw_radial(rw_vector v)
+{
+    v.c[1] = 0;
+    return v;
+}
+
+/// The radius on which a piece rolls where it has this normal. A cylinder on its cap has none.
+RW_INLINE float rw_rolling_radius(const rw_convex *convex, const rw_frame *frame, rw_vector normal)
+{
+    bool lies = convex->kind == RW_CONVEX_CYLINDER &&
+                fabsf(rw_dot(frame->axes[1], normal)) < (float)M_SQRT1_2;
+    return lies ? convex->rim_radius : convex->radius;
+}
+
+enum {
+    RW_RIM_CORNERS = 2 * (RW_DIM - 1)
+};
+
+/// One of the points that stand for the rim of a cylinder's cap: the ends of axes at right angles.
+/// The first is the farthest in the direction, which also picks the cap.
+rw_vector rw_rim_corner(const rw_convex *cylinder, rw_vector direction, int index);
+
 rw_bounds rw_convex_bounds(const rw_convex *convex, const rw_pose *pose);
 
 /// Holds a facet of a piece that stores none.
@@ -109,7 +136,7 @@ typedef struct rw_facet_buffer {
 } rw_facet_buffer;
 
 /// Of the facets that hold a point of the surface, the one that looks most in a direction.
-/// Not for a half-space.
+/// Not for a half-space or a cylinder.
 const rw_facet *rw_facet_at(const rw_convex *convex, rw_vector point, rw_vector direction,
                             rw_facet_buffer *buffer);
 
@@ -119,7 +146,8 @@ typedef struct rw_facet_key {
     uint32_t index; ///< in a hull
 } rw_facet_key;
 
-/// The facet whose plane a point is highest over, of a box, a hull or a simplex.
+/// The facet whose plane a point is highest over, of a box, a hull or a simplex. For a cylinder it
+/// is the nearer cap.
 rw_facet_key rw_facet_under(const rw_convex *convex, rw_vector point);
 
 const rw_facet *rw_facet_of(const rw_convex *convex, const rw_facet_key *key,

@@ -158,7 +158,7 @@ static rw_status check_part(checker *c, const rw_part_def *part)
     rw_shape_kind kind = part->shape.kind;
     if (kind == RW_HALF_SPACE || kind == RW_COMPOUND || kind == RW_MESH || kind == RW_HEIGHT_FIELD)
         return rw_fail(c->error, RW_INVALID, "shape",
-                       "must be a ball, a box, a capsule, a hull or a polytope");
+                       "must be a ball, a box, a capsule, a cylinder, a hull or a polytope");
     RW_TRY(check_numbers(c, "position", part->position, RW_DIM, -RW_MAX_SIZE, RW_MAX_SIZE));
     RW_TRY(rw_check_part_rotor(part, c->error));
     rw_pose pose = rw_pose_of_part_def(part);
@@ -203,6 +203,10 @@ static rw_status check_def(checker *c, const rw_shape_def *def)
     case RW_CAPSULE:
         RW_TRY(check_number(c, "capsule.radius", def->capsule.radius, RW_MIN_SIZE, RW_MAX_SIZE));
         return check_number(c, "capsule.half_length", def->capsule.half_length, 0, RW_MAX_SIZE);
+    case RW_CYLINDER:
+        RW_TRY(check_number(c, "cylinder.radius", def->cylinder.radius, RW_MIN_SIZE, RW_MAX_SIZE));
+        return check_number(c, "cylinder.half_length", def->cylinder.half_length, RW_MIN_SIZE,
+                            RW_MAX_SIZE);
     case RW_HULL:
         return check_points(c, "hull.points", def->hull.points, def->hull.point_count, RW_DIM + 1,
                             RW_MAX_HULL_POINTS);

@@ -19,14 +19,16 @@ typedef struct rw_shape {
     uint32_t part_count;
     float outer_radius;  ///< of its farthest point from the centre of mass
     float turn_radius;   ///< how far a turn by one radian can move its outline: 0 for a ball
-    rw_vector extents;   ///< of its parts' cores from the centre of mass, unless it is isotropic
+    rw_vector extents;   ///< of its parts' cores from the centre of mass, if it has them
     float inner_radius;  ///< of a ball that fits inside, about the centre of mass; may be 0
     bool swept_by_parts; ///< no such ball stands for it, and that radius is its thinnest part's
     bool mixed;          ///< some part has a layer or a material of its own
-    bool static_only;    ///< it has no finite volume, and so no mass
-    bool isotropic;      ///< its moments are all equal
-    bool skewed;         ///< its principal axes are not its own
-    rw_vector centre;    ///< of mass
+    bool has_extents;
+    bool is_wheel;    ///< it has a cylinder, and no part with corners
+    bool static_only; ///< it has no finite volume, and so no mass
+    bool isotropic;   ///< its moments are all equal
+    bool skewed;      ///< its principal axes are not its own
+    rw_vector centre; ///< of mass
     /// The principal axes, a right-handed frame, and the inertia of 1 kg in each of their planes.
     rw_frame principal;
     rw_bivector moments;

@@ -26,9 +26,16 @@ typedef struct collision {
     uint64_t round;
 } collision;
 
-/// A ball turns within its own outline.
+/// A ball turns within its own outline, and so does a cylinder about its axis.
 static rw_vector shift_at(const collision *with, rw_vector point)
 {
+    if (with->convex->kind == RW_CONVEX_CYLINDER) {
+        rw_vector axis = with->pose.frame.axes[1],
+                  radial = rw_reject(rw_sub(point, with->pose.origin), axis);
+        return rw_add_scaled(
+            rw_velocity_at(&with->drift, rw_sub(rw_sub(point, radial), with->centre)), axis,
+            rw_dot(rw_contract(radial, with->drift.angular), axis));
+    }
     bool round = with->convex->kind == RW_CONVEX_BALL;
     return rw_velocity_at(&with->drift, rw_sub(round ? with->pose.origin : point, with->centre));
 }
@@ -184,6 +191,8 @@ static uint32_t corner_count(const rw_convex *convex)
         return 1;
     case RW_CONVEX_CAPSULE:
         return 2;
+    case RW_CONVEX_CYLINDER:
+        return 2 * RW_RIM_CORNERS;
     case RW_CONVEX_BOX:
         return 1U << RW_DIM;
     case RW_CONVEX_HULL:
@@ -193,8 +202,14 @@ static uint32_t corner_count(const rw_convex *convex)
     }
 }
 
-static rw_vector corner_of(const rw_convex *convex, uint32_t index)
+static rw_vector corner_of(const collision *with, uint32_t index)
 {
+    const rw_convex *convex = with->convex;
+    if (convex->kind == RW_CONVEX_CYLINDER) { // they stay at the bottom while it rolls
+        rw_vector down = rw_unrotate(&with->pose.frame, rw_vector_from(with->world->def.gravity));
+        down.c[1] = index % 2 ? 1.0f : -1.0f;
+        return rw_rim_corner(convex, down, (int)index / 2);
+    }
     if (convex->kind == RW_CONVEX_HULL)
         return convex->hull->vertices[index];
     rw_vector toward;
@@ -212,7 +227,7 @@ static bool report(const collision *with)
 static void collide_corners(const collision *with)
 {
     for (uint32_t i = 0; i < corner_count(with->convex) && report(with); i++) {
-        rw_vector corner = rw_to_world(&with->pose, corner_of(with->convex, i));
+        rw_vector corner = rw_to_world(&with->pose, corner_of(with, i));
         rw_swept_ball ball = {corner, shift_at(with, corner), with->convex->radius,
                               with->body->bounds.margin};
         rw_sweep_hit sweep;

@@ -56,7 +56,12 @@ RW_INLINE float rw_turn_demand(const rw_world *world, uint32_t slot)
 {
     if (world->bodies.motion_bounds[slot].next_turn == 0)
         return 0;
-    float turn = rw_bivector_length(world->bodies.states[slot].velocity.angular) * world->tick_time;
+    const rw_body *body = rw_body_at(world, slot);
+    rw_bivector spin = world->bodies.states[slot].velocity.angular;
+    float rate = rw_bivector_length(spin);
+    if (body->shape->is_wheel) // which may spin about its axis as fast as a ball
+        rate = rw_surface_speed(body, spin, rate) / body->shape->turn_radius;
+    float turn = rate * world->tick_time;
     return turn > RW_MAX_TURN ? rw_min(turn / RW_MAX_TURN, RW_MAX_MOTION_DEMAND) : 0;
 }
 

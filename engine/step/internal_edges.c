@@ -8,12 +8,15 @@
 /// The cosine below which a normal is that of a facet's border, and not the facet's own.
 static const float PARALLEL = 0.9999999f;
 
-bool rw_may_be_internal_edge(const rw_path *path, rw_vector advance, rw_vector normal,
+bool rw_may_be_internal_edge(const rw_path *path, rw_vector advance, const rw_manifold *manifold,
                              rw_internal_edge *border)
 {
-    bool is_a_round = path->a->radius > 0;
+    rw_vector normal = manifold->normal;
+    float radius_a = rw_rolling_radius(path->a, &path->pose_a->frame, normal);
+    float radius_b = rw_rolling_radius(path->b, &path->pose_b->frame, normal);
+    bool is_a_round = radius_a > 0;
     const rw_convex *flat = is_a_round ? path->b : path->a, *round = is_a_round ? path->a : path->b;
-    if (flat->radius > 0 || round->radius == 0 || flat->kind == RW_CONVEX_HALF_SPACE)
+    if (is_a_round == (radius_b > 0) || flat->kind == RW_CONVEX_HALF_SPACE)
         return false;
     rw_pose moved = {rw_add(path->pose_b->origin, advance), path->pose_b->frame};
     const rw_pose *pose = is_a_round ? &moved : path->pose_a;
@@ -24,12 +27,17 @@ bool rw_may_be_internal_edge(const rw_path *path, rw_vector advance, rw_vector n
     }
     rw_convex_pair pair =
         rw_make_convex_pair(flat, pose, round, is_a_round ? path->pose_a : &moved);
-    rw_reference_face reference = rw_find_reference_face(&pair);
+    border->radius = radius_a + radius_b;
+    rw_vector centre = pair.pose.origin;
+    if (round->kind == RW_CONVEX_CYLINDER) // whose middle may be far from where it touches
+        centre = rw_to_local(
+            pose, rw_add_scaled(manifold->points[0].position, normal, radius_b - radius_a));
+    rw_reference_face reference = rw_reference_face_under(&pair, centre);
     rw_vector outward = rw_rotate(&pose->frame, reference.under.plane.normal);
     border->normal = is_a_round ? rw_negate(outward) : outward;
     border->separation = reference.separation - rw_dot(advance, border->normal);
     border->depth = RW_INTERNAL_EDGE_TOLERANCES * rw_contact_tolerance(flat, round);
-    border->radius = round->radius;
+
     border->side = !is_a_round;
     float cosine = rw_dot(border->normal, normal);
     return cosine > 0 && cosine <= PARALLEL && border->separation > -2 * border->depth;

@@ -155,7 +155,7 @@ RW_INLINE float min_turn_radius(const rw_shape *shape)
 {
     float least = shape->turn_radius;
     RW_EACH_AXIS (i)
-        least = shape->isotropic ? least : rw_min(least, shape->extents.c[i]);
+        least = shape->has_extents ? rw_min(least, shape->extents.c[i]) : least;
     return least;
 }
 
@@ -254,14 +254,17 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     bool absorbs = rw_absorbs_bounce(a.body, surface.restitution) &&
                    rw_absorbs_bounce(b.body, surface.restitution);
     contact->restitution = absorbs ? 0 : surface.restitution;
-    contact->rolling_lever =
-        surface.rolling_resistance * rw_max(a.convex->radius, b.convex->radius);
+    if (surface.rolling_resistance > 0)
+        contact->rolling_lever =
+            surface.rolling_resistance *
+            rw_max(rw_rolling_radius(a.convex, &a.at.pose.frame, contact->normal),
+                   rw_rolling_radius(b.convex, &b.at.pose.frame, contact->normal));
     if (pair->touching)
         inherit_impulses(&old, radius_a < radius_b, contact);
     rw_internal_edge border = {.pair = active->pair};
     // Inside a heap nothing rolls far enough to feel a seam.
     if (!(a.body->buried && b.body->buried) &&
-        rw_may_be_internal_edge(&path, advance, contact->normal, &border))
+        rw_may_be_internal_edge(&path, advance, &manifold, &border))
         *rw_append(&thread->internal_edges) = border;
     rw_contact_load contact_load = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, contact_load, hit_speed));

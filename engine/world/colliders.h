@@ -30,7 +30,7 @@ float rw_speed_within_extents(const rw_body *body, rw_bivector spin);
 RW_INLINE float rw_surface_speed(const rw_body *body, rw_bivector spin, float length)
 {
     float speed = length * body->shape->turn_radius;
-    return body->shape->isotropic ? speed : rw_min(speed, rw_speed_within_extents(body, spin));
+    return body->shape->has_extents ? rw_min(speed, rw_speed_within_extents(body, spin)) : speed;
 }
 
 /// Sets how the body is about to move, from its velocity.

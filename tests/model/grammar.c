@@ -48,20 +48,25 @@ static const char *const rules[][2] = {
     {"kind", "'kind':'STATIC'|'kind':'KINEMATIC'|'kind':'DYNAMIC'|'kind':'DYNAMIC'"},
     {"motion", "'velocity':<vector>|'spin':<bivector>|'rotation':<bivector>|"
                "'velocity':<vector>,'spin':<bivector>,'rotation':<bivector>"},
-    {"body_key", "'mass':<size>|'density':<size>|'name':<name>|'layer':<name>|'material':<name>|"
-                 "'sensor':<bool>|'bullet':<bool>|'asleep':<bool>|'disabled':<bool>|'owner':<name>|"
-                 "'linearDamping':<size>|'angularDamping':<size>|'gravityScale':<number>|"
-                 "'force':<vector>|'torque':<bivector>|'locked':{'axes':[<few>]}|"
-                 "'locked':{'planes':[<few>]}|'locked':{'rotation':true}|"
-                 "'character':{'walk':<vector>,'jump':<size>}|'data':<name>"},
+    {"body_key",
+     "'mass':<size>|'density':<size>|'name':<name>|'layer':<name>|'material':<name>|"
+     "'sensor':<bool>|'bullet':<bool>|'asleep':<bool>|'disabled':<bool>|'owner':<name>|"
+     "'linearDamping':<size>|'angularDamping':<size>|'gravityScale':<number>|"
+     "'force':<vector>|'torque':<bivector>|'locked':{'axes':[<few>]}|"
+     "'locked':{'planes':[<few>]}|'locked':{'rotation':true}|"
+     "'character':{'walk':<vector>,'jump':<size>}|'data':<name>|'group':<name>|'group':''|"
+     "'centerOfMass':<vector>|'inertia':<inertia>|'surfaceVelocity':<vector>"},
+    {"inertia", "[<size>]|[1,0,1,0,0,<size>]|[1,<number>,1,0,0,1]|[1,0,0,0,0,1]|<bivector>"},
     {"shape", "<convex>|<convex>|<convex>|<convex>|<convex>|<rare_shape>|"
-              "'compound':{'parts':[{<convex>,'position':<vector>},{<convex>,'rotation':[1]}]}"},
+              "'compound':{'parts':[{<convex>,'position':<vector>},{<convex>,<part_key>}]}"},
+    {"part_key", "'rotation':[1]|'rotation':[1]|'layer':<name>|'material':<name>"},
     {"rare_shape", "'halfSpace':{'normal':<vector>}|'polytope':{'name':'simplex','edge':<size>}|"
                    "'hull':{'points':[<full>,<full>,<full>,<full>,<full>,<full>,<full>]}|"
                    "'heightField':{'counts':[2],'heights':[0,<number>,0,1]}"},
     {"convex", "'ball':{'radius':<size>}|'box':{'halfExtents':[<size>]}|"
                "'box':{'halfExtents':[<size>,<size>,<size>]}|'box':{'halfExtents':[<size>,<size>]}|"
-               "'capsule':{'radius':<size>,'halfLength':<size>}"},
+               "'capsule':{'radius':<size>,'halfLength':<size>}|"
+               "'cylinder':{'radius':<size>,'halfLength':<size>}"},
     {"on_joint",
      "'addJoint':{<joined>,<joint_kind>}|'addJoint':{<joined>,<joint_kind>}|"
      "'addJoint':{<joined>,<joint_kind>,<joint_key>}|"

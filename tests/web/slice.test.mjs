@@ -4,13 +4,13 @@ import { Vector3 } from "three";
 import { PosePacker } from "../../clients/js/src/pose.ts";
 import { cutByEdges } from "../../web-client/src/geometry/cut-4d.ts";
 import { cutByClipping } from "../../web-client/src/geometry/cut-polytope.ts";
-import { makeRound } from "../../web-client/src/geometry/cut-round.ts";
+import { makeCylinder, makeRound } from "../../web-client/src/geometry/cut-round.ts";
 import { mostOf, unionOf } from "../../web-client/src/geometry/extent.ts";
 import { MeshBuffer } from "../../web-client/src/geometry/mesh-buffer.ts";
 import { makeBox, makePolytope } from "../../web-client/src/geometry/polytope.ts";
 import { Slice } from "../../web-client/src/geometry/slice.ts";
 import { cutSolid, spanOf } from "../../web-client/src/geometry/solid.ts";
-import { project } from "../../web-client/src/geometry/wireframe.ts";
+import { project, wireframeOf } from "../../web-client/src/geometry/wireframe.ts";
 import { areaOf, facesOf, pointsOf, volumeOf } from "./measure.mjs";
 import { assertNear, matrixOfTurns, randomTurns, seededRandom } from "./support.mjs";
 
@@ -234,6 +234,47 @@ test("a capsule that lies along w is a ball of its full thickness, until its cap
     const mesh = cut(makeRound(5, 2), pose, w);
     for (const point of pointsOf(mesh)) assertNear(point.length(), radius, FINE);
     assertNear(volumeOf(mesh) / ((4 * Math.PI * radius ** 3) / 3), 0.98, 0.02);
+  }
+});
+
+test("every point of a cylinder's cross-section is on its surface, and none is missed", () => {
+  const random = seededRandom(7);
+  const [radius, halfLength] = [1, 0.6];
+  for (let trial = 0; trial < 40; trial++) {
+    const n = 3 + (trial % 4);
+    const pose = poseOf(n, randomTurns(n, random));
+    const further = Array.from({ length: n - 3 }, () => 0.3 * random());
+    const depthOf = (point) => {
+      const world = [...point, ...further];
+      const [x, y, ...rest] = world.map((_, j) =>
+        world.reduce((sum, part, i) => sum + part * pose.orientation[j * n + i], 0),
+      );
+      return Math.min(radius - Math.hypot(x, ...rest), halfLength - Math.abs(y));
+    };
+    const mesh = cut(makeCylinder(radius, halfLength), pose, ...further);
+    for (const point of pointsOf(mesh)) assertNear(depthOf(point), 0, FINE);
+    const [cells, step] = [24, 0.1];
+    let inside = 0;
+    for (let k = 0; k < cells ** 3; k++) {
+      const point = [1, cells, cells ** 2].map((per) => (Math.floor(k / per) % cells) - 11.5);
+      inside += depthOf(point.map((x) => x * step)) > 0;
+    }
+    assertNear(volumeOf(mesh) / (inside * step ** 3), 0.98, 0.03);
+  }
+});
+
+test("a cylinder is a ball along w, a rectangle in a plane, and thinner off its middle", () => {
+  const cylinder = makeCylinder(5, 2);
+  const alongW = poseOf(4, [[1, 3, Math.PI / 2]]);
+  assertNear(volumeOf(cut(cylinder, alongW, 1.9)) / ((4 * Math.PI * 125) / 3), 0.98, 0.02);
+  assert.equal(cut(cylinder, alongW, 2.1).count, 0);
+  assertNear(areaOf(cut(cylinder, poseOf(3), 3)), 8 * 4, 1e-4);
+  assertNear(volumeOf(cut(cylinder, poseOf(4), 4)) / (Math.PI * 9 * 4), 0.99, 0.01);
+  assertNear(spanOf(cylinder, poseOf(3, [[0, 1, Math.atan2(3, 4)]]), 0), [-5.2, 5.2]);
+  const { vertices } = wireframeOf(cylinder, 4);
+  for (let at = 0; at < vertices.length; at += 4) {
+    const [x, y, z, w] = vertices.subarray(at, at + 4);
+    assertNear([Math.hypot(x, z, w), Math.abs(y)], [5, 2]);
   }
 });
 

@@ -20,6 +20,7 @@ typedef enum rw_shape_kind {
     RW_COMPOUND,     ///< convex parts that move as one
     RW_MESH,         ///< a surface of simplices, solid from both sides; static only
     RW_HEIGHT_FIELD, ///< a mesh over a grid that is centred on the origin; static only
+    RW_CYLINDER,     ///< a ball of n - 1 dimensions, drawn out along y; in 2D a rectangle
 } rw_shape_kind;
 
 typedef struct rw_part_def rw_part_def;
@@ -42,6 +43,9 @@ typedef struct rw_shape_def {
             float radius;
             float half_length; ///< of the segment; may be 0
         } capsule;
+        struct {
+            float radius, half_length;
+        } cylinder;
         struct {
             const float *points; ///< n floats each, in any order; repeated and inner ones are fine
             uint32_t point_count;
@@ -71,7 +75,7 @@ typedef struct rw_shape_def {
 
 /// A piece of a compound. Where parts overlap, the volume counts once for each.
 struct rw_part_def {
-    rw_shape_def shape; ///< a ball, a box, a capsule, a hull or a polytope
+    rw_shape_def shape; ///< a ball, a box, a capsule, a cylinder, a hull or a polytope
     float position[RW_MAX_DIMENSION];
     float rotor[RW_MAX_ROTOR];    ///< within 2% of a rotation, or all zeros for none
     const char *layer, *material; ///< NULL or "" is the body's

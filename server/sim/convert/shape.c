@@ -111,6 +111,7 @@ static bool read_box(converter *c, const msg_Box *box, rw_shape_def *shape)
 
 static_assert(msg_Part_ball_tag == msg_Body_ball_tag && msg_Part_box_tag == msg_Body_box_tag &&
                   msg_Part_capsule_tag == msg_Body_capsule_tag &&
+                  msg_Part_cylinder_tag == msg_Body_cylinder_tag &&
                   msg_Part_hull_tag == msg_Body_hull_tag &&
                   msg_Part_polytope_tag == msg_Body_polytope_tag,
               "a shape has the same number in a part and in a body");
@@ -123,6 +124,7 @@ typedef union convex {
     msg_Ball ball;
     msg_Box box;
     msg_Capsule capsule;
+    msg_Cylinder cylinder;
     msg_Hull hull;
     msg_Polytope polytope;
 } convex;
@@ -130,7 +132,8 @@ typedef union convex {
 bool refuse_missing_shape(converter *c)
 {
     return fail(c->why, FAILURE_INVALID,
-                "has no shape; give it one such as a ball, a box, a capsule, a hull or a polytope");
+                "has no shape; give it one such as a ball, a box, a capsule, a cylinder, a hull or "
+                "a polytope");
 }
 
 bool read_part(converter *c, const msg_Part *part, rw_part_def *def)
@@ -174,6 +177,10 @@ bool read_shape(converter *c, const msg_Body *body, rw_shape_def *shape)
     case msg_Body_capsule_tag:
         *shape = (rw_shape_def){.kind = RW_CAPSULE,
                                 .capsule = {body->capsule.radius, body->capsule.half_length}};
+        return true;
+    case msg_Body_cylinder_tag:
+        *shape = (rw_shape_def){.kind = RW_CYLINDER,
+                                .cylinder = {body->cylinder.radius, body->cylinder.half_length}};
         return true;
     case msg_Body_hull_tag:
         return read_hull(c, &body->hull, shape);
@@ -247,6 +254,10 @@ void write_shape(converter *c, const rw_shape_def *shape, msg_Body *body)
     case RW_CAPSULE:
         body->which_shape = msg_Body_capsule_tag;
         body->capsule = (msg_Capsule){shape->capsule.radius, shape->capsule.half_length};
+        break;
+    case RW_CYLINDER:
+        body->which_shape = msg_Body_cylinder_tag;
+        body->cylinder = (msg_Cylinder){shape->cylinder.radius, shape->cylinder.half_length};
         break;
     case RW_HULL:
         body->which_shape = msg_Body_hull_tag;

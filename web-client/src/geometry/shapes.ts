@@ -1,6 +1,6 @@
 // From the schema's shapes to those that can be cut.
 import { makePose, padded, type proto } from "rotorwire";
-import { makeRound } from "./cut-round.ts";
+import { makeCylinder, makeRound } from "./cut-round.ts";
 import { boundaryOf, edgesOf, type Simplices } from "./cut-simplices.ts";
 import { farthest } from "./linear.ts";
 import { outlineOf } from "./outline.ts";
@@ -94,6 +94,10 @@ export function solidOf(
       return makeRound(shape.value.radius);
     case "capsule":
       return makeRound(shape.value.radius, shape.value.halfLength);
+    case "cylinder": {
+      const { radius, halfLength } = shape.value;
+      return n > 2 ? makeCylinder(radius, halfLength) : makeBox([radius, halfLength]);
+    }
     case "box": {
       const given = shape.value.halfExtents;
       return makeBox(Array.from({ length: n }, (_, axis) => given[axis] ?? given.at(-1)));

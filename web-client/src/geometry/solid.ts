@@ -71,7 +71,9 @@ export function spanOf(solid: Solid, pose: Pose, axis: number): Span {
   const { position, orientation } = pose;
   const n = position.length;
   if (solid.kind === "round") {
-    const half = solid.thickness + Math.abs(solid.halfLength * orientation[n + axis]);
+    const along = orientation[n + axis];
+    const across = solid.isCylinder ? Math.sqrt(Math.max(1 - along * along, 0)) : 1;
+    const half = solid.thickness * across + Math.abs(solid.halfLength * along);
     return [position[axis] - half, position[axis] + half];
   }
   if (solid.kind === "compound") {

@@ -22,22 +22,39 @@ export const PROJECTED_REACH = EYE_DISTANCE / Math.sqrt(EYE_DISTANCE ** 2 - 1);
 const wireframes = new WeakMap<Solid, Wireframe>();
 const scratch = new Scratch();
 
-/** A circle in each plane of the axes. Those through a capsule's core are drawn out along it. */
-function roundWireframe({ thickness, halfLength }: Round, n: number): Wireframe {
-  const planes = planesOf(n);
-  const vertices = new Float64Array(planes.length * CIRCLE_STEPS * n);
-  const edges: number[] = [];
-  planes.forEach(([i, j], plane) => {
-    for (let step = 0, first = plane * CIRCLE_STEPS; step < CIRCLE_STEPS; step++) {
-      const angle = (2 * Math.PI * (step + 0.5)) / CIRCLE_STEPS;
-      const at = (first + step) * n;
-      vertices[at + i] = thickness * Math.cos(angle);
-      vertices[at + j] = thickness * Math.sin(angle);
-      vertices[at + 1] += Math.sign(vertices[at + 1]) * halfLength;
-      edges.push(first + step, first + ((step + 1) % CIRCLE_STEPS));
+/**
+ * A circle in each plane of the axes. Those through a capsule's core are drawn out along it. A
+ * cylinder has a rectangle for each of those, and the other circles on both of its caps.
+ */
+function roundWireframe({ thickness, halfLength, isCylinder }: Round, n: number): Wireframe {
+  const [vertices, edges]: number[][] = [[], []];
+  const addLoop = ([i, j]: number[], steps: number, place: (point: number[]) => number[]) => {
+    for (let step = 0, first = vertices.length / n; step < steps; step++) {
+      const angle = (2 * Math.PI * (step + 0.5)) / steps;
+      const point = Array(n).fill(0);
+      [point[i], point[j]] = [thickness * Math.cos(angle), thickness * Math.sin(angle)];
+      vertices.push(...place(point));
+      edges.push(first + step, first + ((step + 1) % steps));
     }
-  });
-  return { vertices, edges: Uint32Array.from(edges) };
+  };
+  for (const plane of planesOf(n)) {
+    if (!isCylinder) {
+      addLoop(plane, CIRCLE_STEPS, ([x, y, ...rest]) => [
+        x,
+        y + Math.sign(y) * halfLength,
+        ...rest,
+      ]);
+    } else if (plane.includes(1)) {
+      addLoop(plane, 4, (point) =>
+        point.map((x, axis) => Math.sign(x) * (axis === 1 ? halfLength : thickness)),
+      );
+    } else {
+      for (const y of [-halfLength, halfLength]) {
+        addLoop(plane, CIRCLE_STEPS, ([x, , ...rest]) => [x, y, ...rest]);
+      }
+    }
+  }
+  return { vertices: Float64Array.from(vertices), edges: Uint32Array.from(edges) };
 }
 
 function makeWireframe(solid: Solid, n: number): Wireframe {

@@ -22,6 +22,8 @@ function thicknessOf(shape: proto.Body["shape"]): number {
     case "ball":
     case "capsule":
       return 2 * shape.value.radius;
+    case "cylinder":
+      return 2 * Math.min(shape.value.radius, shape.value.halfLength);
     case "box":
       return 2 * least(shape.value.halfExtents);
     case "polytope":

@@ -31,11 +31,17 @@ function polytope(title: string, name: string, edge: number): Item {
 }
 
 function paletteFor(n: number): Item[] {
+  // In 2D it would be one more rectangle.
+  const cylinder: Item = [
+    "Cylinder",
+    (r) => ({ cylinder: { radius: 0.7 * r, halfLength: 0.5 * r } }),
+  ];
   return [
     [BALLS[n - 2] ?? `${n}-ball`, (r) => ({ ball: { radius: 0.75 * r } })],
     [CUBES[n - 2] ?? `${n}-cube`, (r) => ({ box: { halfExtents: [0.6 * r] } })],
     ["Plank", (r) => ({ box: { halfExtents: [1.6 * r, 0.15 * r, 0.5 * r].slice(0, n) } })],
     ["Capsule", (r) => ({ capsule: { radius: 0.45 * r, halfLength: 0.65 * r } })],
+    ...(n > 2 ? [cylinder] : []),
     polytope(SIMPLICES[n - 2] ?? `${n}-simplex`, "simplex", 1.3 * Math.sqrt(2 + 2 / n)),
     polytope(ORTHOPLEXES[n - 2] ?? `${n}-orthoplex`, "orthoplex", 1.1 * Math.SQRT2),
     ...Object.entries(EXCEPTIONAL[n] ?? {}).map(([name, edge]) =>
