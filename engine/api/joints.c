@@ -147,6 +147,28 @@ rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_erro
     return RW_OK;
 }
 
+rw_status rw_world_check_drive(const rw_world *world, uint32_t id, const float *effort,
+                               const float *motor_speed, rw_error *error)
+{
+    uint32_t index;
+    RW_TRY(rw_find_joint(world, "id", id, &index, error));
+    return rw_check_joint_drive(rw_joint_at(world, index)->joint.kind, effort, motor_speed, error);
+}
+
+rw_status rw_world_drive_joint(rw_world *world, uint32_t id, const float *effort,
+                               const float *motor_speed, rw_error *error)
+{
+    RW_TRY(rw_world_check_drive(world, id, effort, motor_speed, error));
+    rw_joint_record *record = rw_joint_with_id(world, id);
+    rw_joint_settings *settings = &record->joint.settings;
+    bool was_pin = rw_only_pins(&record->joint);
+    settings->effort = effort ? *effort : settings->effort;
+    settings->motor_speed = motor_speed ? *motor_speed : settings->motor_speed;
+    world->joints->planned &= was_pin == rw_only_pins(&record->joint);
+    rw_wake_joined(world, record);
+    return RW_OK;
+}
+
 rw_status rw_world_remove_joint(rw_world *world, uint32_t id, rw_error *error)
 {
     uint32_t index;

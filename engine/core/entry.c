@@ -106,6 +106,9 @@ rw_status rw_world_create(const rw_world_def *def, rw_world **world, rw_error *e
     RW_TRY(rw_check_length(error, "gravity", def->gravity, def->dimension, RW_MAX_GRAVITY));
     RW_TRY(rw_check_number(error, "tick_rate", def->tick_rate, 1, RW_MAX_TICK_RATE));
     RW_TRY(rw_check_number(error, "substeps", def->substeps, 1, RW_MAX_SUBSTEPS));
+    if (def->max_substeps != 0)
+        RW_TRY(rw_check_number(error, "max_substeps", def->max_substeps, def->substeps,
+                               RW_MAX_SUBSTEPS_PER_TICK));
     RW_TRY(rw_check_number(error, "threads", def->threads, 1, RW_MAX_THREADS));
     RW_TRY(check_bounds(def, error));
     *world = rw_make_world(def->dimension, def);

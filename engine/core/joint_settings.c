@@ -26,16 +26,21 @@ typedef struct setting {
 
 static const float MAX_TWIST = 3.1415927f, MAX_RATIO = 1e6f;
 
+enum {
+    EFFORT,
+    MOTOR_SPEED
+};
+
 static const setting all_settings[] = {
+    [EFFORT] = {NAMED(settings, effort), DRIVEN | TENDON, -RW_MAX_FORCE, RW_MAX_FORCE, false},
+    [MOTOR_SPEED] = {NAMED(settings, motor_speed), DRIVEN, -RW_MAX_SPIN, RW_MAX_SPIN, false},
     {NAMED(settings, length), DISTANCE, 0, RW_MAX_COORDINATE, false},
     {NAMED(settings, rest), AXIAL | GEAR | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
     {NAMED(settings, stiffness), DRIVEN | DRAG | POINT | TENDON, 0, RW_MAX_FORCE, false},
     {NAMED(settings, damping), DRIVEN | DRAG | POINT | TENDON, 0, RW_MAX_FORCE, false},
     {NAMED(settings, lower), DRIVEN | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
     {NAMED(settings, upper), DRIVEN | POINT | TENDON, -RW_MAX_COORDINATE, RW_MAX_COORDINATE, false},
-    {NAMED(settings, motor_speed), DRIVEN, -RW_MAX_SPIN, RW_MAX_SPIN, false},
     {NAMED(settings, max_force), DRIVEN | DRAG | POINT, 0, RW_MAX_FORCE, false},
-    {NAMED(settings, effort), DRIVEN | TENDON, -RW_MAX_FORCE, RW_MAX_FORCE, false},
     {NAMED(settings, break_force), ~(unsigned)(GEAR | TENDON), 0, RW_MAX_FORCE, false},
     {NAMED(settings, break_torque), AXIAL | POINT | 1 << RW_WELD_JOINT, 0, RW_MAX_FORCE, false},
     {NAMED(settings, armature), AXIAL | POINT, 0, RW_MAX_MASS, false},
@@ -76,19 +81,23 @@ static const float *values_of(const rw_joint_def *def, const setting *which)
     return (const float *)((const char *)def + which->offset);
 }
 
-static rw_status check_setting(const rw_joint_def *def, const rw_joint_def *defaults,
-                               const setting *which, uint32_t count, rw_error *error)
+static rw_status check_setting(rw_joint_kind kind, const setting *which, float value, float usual,
+                               rw_error *error)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        float value = values_of(def, which)[i];
-        if (value == values_of(defaults, which)[i])
-            continue;
-        if (!(which->kinds >> def->kind & 1))
-            return rw_fail(error, RW_INVALID, which->name, "is not for a %s joint",
-                           rw_joint_kind_name(def->kind));
-        RW_TRY(rw_check_number(error, which->name, value, which->low, which->high));
-    }
-    return RW_OK;
+    if (value == usual)
+        return RW_OK;
+    if (!(which->kinds >> kind & 1))
+        return rw_fail(error, RW_INVALID, which->name, "is not for a %s joint",
+                       rw_joint_kind_name(kind));
+    return rw_check_number(error, which->name, value, which->low, which->high);
+}
+
+rw_status rw_check_joint_drive(rw_joint_kind kind, const float *effort, const float *motor_speed,
+                               rw_error *error)
+{
+    RW_TRY(check_setting(kind, &all_settings[EFFORT], effort ? *effort : 0, 0, error));
+    return check_setting(kind, &all_settings[MOTOR_SPEED], motor_speed ? *motor_speed : 0, 0,
+                         error);
 }
 
 rw_status rw_check_joint_settings(const rw_joint_def *def, uint32_t planes, rw_error *error)
@@ -96,9 +105,12 @@ rw_status rw_check_joint_settings(const rw_joint_def *def, uint32_t planes, rw_e
     const rw_joint_kind kind = def->kind;
     const rw_joint_settings *settings = &def->settings;
     const rw_joint_def defaults = rw_default_joint_def(kind);
-    for (size_t i = 0; i < sizeof all_settings / sizeof *all_settings; i++)
-        RW_TRY(check_setting(def, &defaults, &all_settings[i],
-                             all_settings[i].is_bivector ? planes : 1, error));
+    for (size_t at = 0; at < sizeof all_settings / sizeof *all_settings; at++) {
+        const setting *which = &all_settings[at];
+        for (uint32_t i = 0; i < (which->is_bivector ? planes : 1); i++)
+            RW_TRY(check_setting(kind, which, values_of(def, which)[i],
+                                 values_of(&defaults, which)[i], error));
+    }
     if (settings->lower > settings->upper)
         return rw_fail(error, RW_INVALID, "lower", "must be at most upper, %g, but is %g",
                        settings->upper, settings->lower);

@@ -25,4 +25,8 @@ static inline bool rw_is_axial_joint(rw_joint_kind kind)
 /// Checks all its numbers but the mounts. The kind has been checked.
 rw_status rw_check_joint_settings(const rw_joint_def *def, uint32_t planes, rw_error *error);
 
+/// The same for only these two, which may be NULL.
+rw_status rw_check_joint_drive(rw_joint_kind kind, const float *effort, const float *motor_speed,
+                               rw_error *error);
+
 #endif

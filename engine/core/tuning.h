@@ -121,9 +121,6 @@
 #define RW_MAX_REPEATED_WORK 960000
 #define RW_REPEATED_WORK_TICKS 48
 
-/// No level gives more substeps a tick.
-#define RW_MAX_SUBSTEPS_PER_TICK 1024
-
 /// The broad phase's proxies are larger than their shapes by this many half margins, so that small
 /// motions do not touch its trees.
 #define RW_PROXY_SKINS 5.0f

@@ -20,6 +20,7 @@ typedef struct rw_joint_node {
     float reach;                    ///< of its shape, or infinite if it is not dynamic
     float spin_retention;           ///< in a substep
     float load, max_load, leverage; ///< N, N and N m: of its joints' forces
+    float armature;                 ///< kg m^2, of its joints together
     float strain;                   ///< of that load, as RW_JOINT_STRAIN counts it
 } rw_joint_node;
 

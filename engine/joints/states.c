@@ -29,8 +29,9 @@ static void load_node(const rw_world *world, rw_joint_node *node, rw_node_state 
         moment = rw_max(moment, body->shape->moments.c[p]);
     float inverse_mass = 1 / (body->mass * moment);
     float passing = rw_min(node->max_load, node->load - node->max_load);
-    node->strain =
-        passing > 0 ? h * h * inverse_mass * node->leverage * (passing / node->max_load) : 0;
+    node->strain = passing > 0 ? h * h / (body->mass * moment + node->armature) * node->leverage *
+                                     (passing / node->max_load)
+                               : 0;
     float inertia_scale = node->strain > RW_JOINT_STRAIN ? RW_JOINT_STRAIN / node->strain : 1;
 
     node->spin_retention *= inertia_scale;
@@ -94,6 +95,7 @@ static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_
     RW_EACH_SIDE (side) {
         rw_joint_node *node = &nodes[link->nodes[side]];
         node->load += load;
+        node->armature += joint->kind == RW_SLIDER_JOINT ? 0 : joint->settings.armature;
         node->max_load = rw_max(node->max_load, load);
         node->leverage += load * rw_length(state->start.arms[side]);
     }
@@ -118,7 +120,7 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group)
     rw_joint_plan *plan = world->joints->plan;
     RW_EACH_IN (i, group->nodes) {
         rw_joint_node *node = &plan->nodes.items[i];
-        node->load = node->max_load = node->leverage = node->strain = 0;
+        node->load = node->max_load = node->leverage = node->armature = node->strain = 0;
         node->spin_retention = 1;
     }
     RW_EACH_IN (i, group->links) {

@@ -6,7 +6,7 @@
 #include "world/colliders.h"
 #include "world/island.h"
 
-static void wake_both(rw_world *world, const rw_joint_record *record)
+void rw_wake_joined(rw_world *world, const rw_joint_record *record)
 {
     RW_EACH_SIDE (side)
         if (record->slots[side] != RW_NONE)
@@ -89,7 +89,7 @@ void rw_replace_joint(rw_world *world, uint32_t index, const rw_joint *joint)
         restart(world, record);
     else if (changes_armature)
         match_armature(world, record);
-    wake_both(world, record);
+    rw_wake_joined(world, record);
     if (change != 0)
         count_filter(world, record, change);
 }
@@ -147,7 +147,7 @@ void rw_remove_joint_at(rw_world *world, uint32_t index, bool report)
     count_coupling(world, &record->joint, UINT32_MAX);
     if (report)
         *rw_append(&world->events.lost_joints) = record->joint.id;
-    wake_both(world, record);
+    rw_wake_joined(world, record);
     if (!record->joint.collide)
         count_filter(world, record, -1);
     RW_EACH_SIDE (side) {

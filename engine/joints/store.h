@@ -7,6 +7,8 @@
 /// Makes the world's store of joints, if it has none yet.
 rw_joints *rw_joints_of(rw_world *world);
 
+void rw_wake_joined(rw_world *world, const rw_joint_record *record);
+
 /// Adds a valid joint whose id is above all so far, and returns its record's index. Like the next
 /// two, it wakes the joint's bodies.
 uint32_t rw_insert_joint(rw_world *world, const rw_joint *joint);

@@ -59,7 +59,7 @@ static void constrain_node(const rw_link *link, int side)
     bool is_first = link->topology->first[side];
     EACH_COLUMN (i) {
         rw_spatial_vector column = is_first ? own_column(node, i) : node->constrained[i];
-        RW_EACH_ROW (row, link->rows, link)
+        RW_EACH_USED_ROW (row, link)
             add_scaled(&column, &row->response[side], -(row->response[side].c[i] * row->mass));
         node->constrained[i] = column;
     }
@@ -68,14 +68,19 @@ static void constrain_node(const rw_link *link, int side)
 static void factor_link(const rw_link *link)
 {
     RW_EACH_ROW (row, link->rows, link) {
+        row->is_used = row < link->bounded || rw_any(row->free);
+        row->change = rw_splat(0);
+        if (!row->is_used)
+            continue;
         rw_spatial_vector response[2];
         RW_EACH_SIDE (side)
             response[side] = link->topology->first[side]
                                  ? rw_response_of(link->nodes[side]->state, &row->jacobian[side])
                                  : image_of(link->nodes[side]->constrained, &row->jacobian[side]);
         for (const rw_row *before = link->rows; before < row; before++)
-            add_to_both(response, before->response,
-                        -dot_both(row->jacobian, before->response) * before->mass);
+            if (before->is_used)
+                add_to_both(response, before->response,
+                            -dot_both(row->jacobian, before->response) * before->mass);
         RW_EACH_SIDE (side)
             row->response[side] = response[side];
         rw_real inverse_mass =
@@ -152,7 +157,7 @@ static void propose(const rw_solver_tree *tree, bool relaxing)
         RW_EACH_SIDE (side)
             guesses[side] = *(link->topology->first[side] ? &link->nodes[side]->velocity
                                                           : &link->nodes[side]->guess);
-        RW_EACH_ROW (row, link->rows, link) {
+        RW_EACH_USED_ROW (row, link) {
             row->change = excess_of(row, guesses, relaxing) * -row->mass;
             add_to_both(guesses, row->response, row->change);
         }
@@ -166,6 +171,8 @@ static void propose(const rw_solver_tree *tree, bool relaxing)
             impulses[side] =
                 link->topology->last[side] ? rw_spatial_zero() : link->nodes[side]->impulse;
         for (rw_row *row = link->end; row-- > link->rows;) {
+            if (!row->is_used)
+                continue;
             row->change -= dot_both(row->response, impulses) * row->mass;
             add_to_both(impulses, row->jacobian, row->change);
         }

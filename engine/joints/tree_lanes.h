@@ -29,6 +29,7 @@ typedef struct rw_row {
     rw_mask free;                  ///< its impulse is solved for, and not held at a bound
     rw_real *saved_impulse;        ///< in its link's state
     rw_real *armature_speed;       ///< likewise, or NULL
+    bool is_used;                  ///< it was free in some lane when the tree was factored
     bool rigid;                    ///< it is no spring
     rw_real low, high;
     rw_real armature_share; ///< of that speed, which it takes from its bias when a substep begins
@@ -59,6 +60,10 @@ typedef struct rw_solver_tree {
 #define RW_EACH_LINK(link, tree)                                                                   \
     for (rw_link * (link) = (tree)->links; (link) < (tree)->links_end; (link)++)
 #define RW_EACH_ROW(row, first, link) for (rw_row * (row) = (first); (row) < (link)->end; (row)++)
+
+#define RW_EACH_USED_ROW(row, link)                                                                \
+    RW_EACH_ROW (row, (link)->rows, link)                                                          \
+        if ((row)->is_used)
 
 /// An effort alone is part of the armature's row. That saves a row, and the rounding of a light
 /// body that is flung by the one and caught by the other.

@@ -83,8 +83,9 @@ static uint64_t hash_pair(const rw_world *world, const rw_pair *pair)
 uint64_t rw_world_hash(const rw_world *world)
 {
     const rw_world_def *def = &world->def;
-    uint32_t settings[] = {RW_DIM,           def->tick_rate, def->substeps,
-                           def->allow_sleep, world->last_id, world->repeat_budget};
+    uint32_t settings[] = {
+        RW_DIM,           def->tick_rate, def->max_substeps << 16 | def->substeps,
+        def->allow_sleep, world->last_id, world->repeat_budget};
     uint64_t hash = hash_integers(world->tick, settings, sizeof settings);
     hash = rw_hash_floats(hash, def->gravity, sizeof(rw_vector));
     hash = rw_hash_floats(hash, def->bounds_min, sizeof(rw_vector));

@@ -63,9 +63,10 @@ RW_INLINE void rw_place_body(const rw_world *world, uint32_t slot, uint32_t lag,
 /// The lowest that meets a demand, or the highest that there is.
 RW_INLINE uint32_t rw_level_for(const rw_world *world, float demand)
 {
-    uint32_t level = 0;
+    uint32_t level = 0,
+             most = world->def.max_substeps ? world->def.max_substeps : RW_MAX_SUBSTEPS_PER_TICK;
     while (level < RW_LEVELS - 1 && demand > (float)(1U << level) &&
-           world->def.substeps << (level + 1) <= RW_MAX_SUBSTEPS_PER_TICK)
+           world->def.substeps << (level + 1) <= most)
         level++;
     return level;
 }

@@ -144,49 +144,54 @@ bool action_blame(const msg_Actions *actions, size_t index, failure *why)
                           : failure_within_item(why, "actions.joints", index - bodies);
 }
 
-/// Each is NULL if it is not given.
-typedef struct loads {
-    const float *force, *torque;
-} loads;
+/// A body's force and torque, or a joint's effort and motor speed. Each is NULL if it is not given.
+typedef struct action {
+    bool is_of_body;
+    uint32_t id;
+    const float *first, *second;
+} action;
 
-static loads loads_at(const msg_Actions *actions, uint32_t n, size_t world_index, size_t index)
+static action values_at(const msg_Actions *actions, uint32_t n, size_t world_index, size_t index)
 {
-    size_t row = world_index * actions->bodies.count + index;
-    return (loads){row_of(actions->forces, row, n).items,
-                   row_of(actions->torques, row, rw_plane_count(n)).items};
+    size_t bodies = actions->bodies.count, row = world_index * bodies + index;
+    if (index < bodies)
+        return (action){true, actions->bodies.items[index], row_of(actions->forces, row, n).items,
+                        row_of(actions->torques, row, rw_plane_count(n)).items};
+    row = world_index * actions->joints.count + index - bodies;
+    return (action){false, actions->joints.items[index - bodies],
+                    row_of(actions->efforts, row, 1).items,
+                    row_of(actions->motor_speeds, row, 1).items};
 }
 
-// Each sets only numbers that have no say in whether another is accepted. A body's goes through its
+static bool word_refusal(world *target, const msg_Actions *actions, size_t world_index,
+                         size_t index, failure *why)
+{
+    command_context context = world_context(target, NULL, NULL, why);
+    context.only_checks = true;
+    msg_ClientMessage change = action_at(actions, target->dimension, world_index, index);
+    return command_for(&change)->handler(&context, &change) || action_blame(actions, index, why);
+}
+
+// Each sets only numbers that have no say in whether another is accepted. It goes through its
 // command only to word a refusal, since that reads much more of a world that is not in the cache.
 bool actions_check(world *target, const msg_Actions *actions, size_t world_index, failure *why)
 {
     for (size_t i = 0; i < action_count(actions); i++) {
-        if (i < actions->bodies.count) {
-            loads given = loads_at(actions, target->dimension, world_index, i);
-            if (rw_world_check_force(target->physics, actions->bodies.items[i], given.force,
-                                     given.torque, NULL) == RW_OK)
-                continue;
-        }
-        command_context context = world_context(target, NULL, NULL, why);
-        context.only_checks = true;
-        msg_ClientMessage action = action_at(actions, target->dimension, world_index, i);
-        if (!command_for(&action)->handler(&context, &action))
-            return action_blame(actions, i, why);
+        action given = values_at(actions, target->dimension, world_index, i);
+        rw_status status = (given.is_of_body ? rw_world_check_force : rw_world_check_drive)(
+            target->physics, given.id, given.first, given.second, NULL);
+        if (status != RW_OK && !word_refusal(target, actions, world_index, i, why))
+            return false;
     }
     return true;
 }
 
 void actions_apply(world *target, const msg_Actions *actions, size_t world_index)
 {
-    for (size_t i = 0; i < actions->bodies.count; i++) {
-        loads given = loads_at(actions, target->dimension, world_index, i);
-        world_set_force(target, actions->bodies.items[i], given.force, given.torque);
-    }
-    for (size_t i = actions->bodies.count; i < action_count(actions); i++) {
-        failure unused;
-        command_context context = world_context(target, NULL, NULL, &unused);
-        msg_ClientMessage action = action_at(actions, target->dimension, world_index, i);
-        command_apply(&context, &action);
+    for (size_t i = 0; i < action_count(actions); i++) {
+        action given = values_at(actions, target->dimension, world_index, i);
+        (given.is_of_body ? world_set_force : world_drive_joint)(target, given.id, given.first,
+                                                                 given.second);
     }
 }
 

@@ -272,6 +272,12 @@ void world_set_force(world *self, uint32_t id, const float *force, const float *
     rw_world_set_force(self->physics, id, force, torque, NULL);
 }
 
+void world_drive_joint(world *self, uint32_t id, const float *effort, const float *motor_speed)
+{
+    savepoint_drop(self);
+    rw_world_drive_joint(self->physics, id, effort, motor_speed, NULL);
+}
+
 void world_skip_tick(world *self)
 {
     savepoint_drop(self);

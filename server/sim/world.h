@@ -142,6 +142,9 @@ void world_limit_contacts(world *self, uint32_t limit);
 /// As rw_world_set_force, for what rw_world_check_force has passed.
 void world_set_force(world *self, uint32_t id, const float *force, const float *torque);
 
+/// Likewise, as rw_world_drive_joint.
+void world_drive_joint(world *self, uint32_t id, const float *effort, const float *motor_speed);
+
 /// As rw_world_skip_tick.
 void world_skip_tick(world *self);
 

@@ -128,6 +128,11 @@ rw_status rw_world_write_joint(rw_world *world, const rw_joint_def *def, rw_erro
 rw_status rw_world_read_joint_state(const rw_world *world, uint32_t id, rw_joint_state *state,
                                     rw_error *error);
 
+/// Sets these two, of which one that is NULL stays. It checks and wakes as rw_world_write_joint
+/// does, and gives the same bits.
+rw_status rw_world_drive_joint(rw_world *world, uint32_t id, const float *effort,
+                               const float *motor_speed, rw_error *error);
+
 /// Ids that belong to the world, and last until its next change.
 typedef struct rw_id_list {
     const uint32_t *items;

@@ -18,6 +18,7 @@ enum {
     RW_MAX_NAME_BYTES = 128,
     RW_MAX_TICK_RATE = 1000,
     RW_MAX_SUBSTEPS = 64,
+    RW_MAX_SUBSTEPS_PER_TICK = 1024, ///< for an island that needs more than those
     RW_MAX_THREADS = 64,
 };
 

@@ -38,6 +38,10 @@ rw_status rw_world_check_body(rw_world *world, const rw_body_def *def, rw_error 
 rw_status rw_world_check_force(const rw_world *world, uint32_t id, const float *force,
                                const float *torque, rw_error *error);
 
+/// Whether rw_world_drive_joint would accept these.
+rw_status rw_world_check_drive(const rw_world *world, uint32_t id, const float *effort,
+                               const float *motor_speed, rw_error *error);
+
 /// Whether rw_world_write_joint would accept `def`.
 rw_status rw_world_check_joint(const rw_world *world, const rw_joint_def *def, rw_error *error);
 

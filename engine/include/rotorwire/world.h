@@ -21,6 +21,8 @@ typedef struct rw_world_def {
     float gravity[RW_MAX_DIMENSION];
     uint32_t tick_rate; ///< ticks a second
     uint32_t substeps;  ///< solver steps a tick, at least: an island that needs more takes them
+    /// The most that it takes, for those who prefer speed to accuracy; 0 for 1,024.
+    uint32_t max_substeps;
     bool allow_sleep;
     /// A moving body whose centre of mass leaves this box is removed.
     float bounds_min[RW_MAX_DIMENSION];

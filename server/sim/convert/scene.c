@@ -13,6 +13,7 @@ bool read_settings(converter *c, const msg_Scene *scene, rw_world_def *def)
         def->tick_rate = scene->tick_rate;
     if (scene->substeps)
         def->substeps = scene->substeps;
+    def->max_substeps = scene->max_substeps;
     if (scene->has_allow_sleep)
         def->allow_sleep = scene->allow_sleep;
     return read_vector(c, "gravity", scene->gravity, def->gravity) &&
@@ -100,6 +101,7 @@ msg_Scene write_scene(converter *c, const rw_world *world)
         .gravity = write_vector(c, def->gravity),
         .tick_rate = def->tick_rate,
         .substeps = def->substeps,
+        .max_substeps = def->max_substeps,
         .has_allow_sleep = true,
         .allow_sleep = def->allow_sleep,
         .has_bounds = true,
