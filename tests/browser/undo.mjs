@@ -97,3 +97,22 @@ test("deleted bodies come back as they were, with their joints and attachments",
     { ...before.softBodies[0].attachments[0], body: ball.id },
   ]);
 });
+
+test("a deleted wheel comes back with its gear", async () => {
+  const joints = [
+    { kind: "HINGE", body: 1 },
+    { kind: "HINGE", body: 2 },
+    { kind: "GEAR", leader: 1, follower: 2, ratio: 2 },
+  ];
+  const { page } = await rig.load({ ...pair(2), joints });
+  await click(page, RED);
+  await page.keyboard.press("Delete");
+  await page.getByText('You deleted "ball".').waitFor();
+  await page.keyboard.press("Control+z");
+  const after = await eventually(
+    () => rig.scene(),
+    (scene) => scene.joints.length === 3,
+  );
+  const [, hinge, { leader, follower, ratio }] = after.joints;
+  assert.deepEqual([leader, follower, ratio], [hinge.id, 2, 2]);
+});

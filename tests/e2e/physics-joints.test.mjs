@@ -1,4 +1,5 @@
 // Armatures, ball joints, gears and tendons, against closed forms.
+import { readFileSync } from "node:fs";
 import { check, near, nearShare, seeded } from "./physics/checks.mjs";
 import { ballAt, boxAt, energyOf, GRAVITY, planesOf, ticksIn, times } from "./physics/parts.mjs";
 import { ground, run } from "./support.mjs";
@@ -184,3 +185,19 @@ check("a tendon's spring balances its effort: its position", [{}], (n) => {
   const [leader, follower] = run(scene, 300).joints;
   return near(follower.position - 2 * leader.position, 0.4, 2e-3);
 });
+
+check(
+  "the gallery's ragdoll comes to rest: bodies awake after 10 s",
+  [
+    { seed: 1, from: 3, to: 4 },
+    { seed: 2, from: 3, to: 3 },
+    { seed: 3, from: 3, to: 3 },
+  ],
+  (n, { seed }) => {
+    const scene = JSON.parse(readFileSync(new URL("../../scenes/ragdoll.json", import.meta.url)));
+    const { numbers } = seeded(seed, n);
+    for (const body of scene.bodies) if (body.mass) body.spin = numbers(planesOf(n), 5);
+    const { bodies } = run({ ...scene, dimension: n }, 600);
+    return near(bodies.filter(({ mass, asleep }) => mass && !asleep).length, 0, 0);
+  },
+);
