@@ -9,7 +9,7 @@ static const float LEAST_UNFOLDING = 0.02f;
 
 static rw_row *add_turning(row_writer *out, rw_real *saved_impulse, const rw_bivector *plane)
 {
-    rw_row *row = add_row(out, saved_impulse, (rw_vector){0}, *plane, *plane);
+    rw_row *row = add_torque_row(out, saved_impulse, plane);
     count_armature(out);
     return row;
 }

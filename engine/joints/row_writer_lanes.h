@@ -45,9 +45,17 @@ RW_INLINE rw_row *add_row(row_writer *out, rw_real *saved_impulse, rw_vector axi
         row->total = rw_splat(0);
     }
     row->rigid = true;
+    row->is_torque = false;
     row->compliances[0] = out->compliance_factor * out->inverse_mass;
     row->compliances[1] = rw_splat(0);
     row->free = ~(rw_mask){0};
+    return row;
+}
+
+RW_INLINE rw_row *add_torque_row(row_writer *out, rw_real *saved_impulse, const rw_bivector *plane)
+{
+    rw_row *row = add_row(out, saved_impulse, (rw_vector){0}, *plane, *plane);
+    row->is_torque = true;
     return row;
 }
 

@@ -9,8 +9,7 @@ static rw_row *add_rare_force(row_writer *out, int impulse_index, const rw_vecto
 
 static rw_row *add_torque(row_writer *out, int impulse_index, const rw_bivector *plane)
 {
-    return add_row(out, &out->link->state.outcome.impulses[impulse_index], (rw_vector){0}, *plane,
-                   *plane);
+    return add_torque_row(out, &out->link->state.outcome.impulses[impulse_index], plane);
 }
 
 static rw_row *add_along(row_writer *out, int impulse_index, const rw_joint_coordinate *coordinate)

@@ -33,12 +33,22 @@ RW_INLINE rw_real dot_both(const rw_spatial_vector *a, const rw_spatial_vector *
 }
 
 RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,
-                                     const rw_spatial_vector *impulse)
+                                     const rw_spatial_vector *impulse, bool is_torque)
 {
     rw_spatial_vector image = rw_spatial_zero();
     EACH_COLUMN (i)
+        if (!is_torque || i >= RW_DIM)
         add_scaled(&image, &columns[i], impulse->c[i]);
     return image;
+}
+
+/// The row's speed at these velocities. A torque leaves out the half that it does not feel.
+RW_INLINE rw_real measure(const rw_row *row, const rw_spatial_vector *velocities, bool is_torque)
+{
+    if (!is_torque)
+        return dot_both(row->jacobian, velocities);
+    return rw_bivector_dot(row->jacobian[RW_BODY].angular,
+                           rw_bivector_sub(velocities[RW_BODY].angular, velocities[RW_BASE].angular));
 }
 
 RW_INLINE rw_spatial_vector own_column(const rw_solver_node *node, int i)
@@ -65,27 +75,34 @@ static void constrain_node(const rw_link *link, int side)
     }
 }
 
+RW_INLINE void factor_row(const rw_link *link, rw_row *row, bool is_torque)
+{
+    rw_spatial_vector response[2];
+    RW_EACH_SIDE (side)
+        response[side] =
+            link->topology->first[side]
+                ? rw_response_of(link->nodes[side]->state, &row->jacobian[side])
+                : image_of(link->nodes[side]->constrained, &row->jacobian[side], is_torque);
+    for (const rw_row *before = link->rows; before < row; before++)
+        if (before->is_used)
+            add_to_both(response, before->response,
+                        -measure(row, before->response, is_torque) * before->mass);
+    RW_EACH_SIDE (side)
+        row->response[side] = response[side];
+    rw_real inverse_mass =
+        rw_max(measure(row, response, is_torque), rw_splat(0)) + row->compliances[0];
+    row->mass = rw_only_if(row->free, 1 / inverse_mass);
+}
+
 static void factor_link(const rw_link *link)
 {
     RW_EACH_ROW (row, link->rows, link) {
         row->is_used = row < link->bounded || rw_any(row->free);
         row->change = rw_splat(0);
-        if (!row->is_used)
-            continue;
-        rw_spatial_vector response[2];
-        RW_EACH_SIDE (side)
-            response[side] = link->topology->first[side]
-                                 ? rw_response_of(link->nodes[side]->state, &row->jacobian[side])
-                                 : image_of(link->nodes[side]->constrained, &row->jacobian[side]);
-        for (const rw_row *before = link->rows; before < row; before++)
-            if (before->is_used)
-                add_to_both(response, before->response,
-                            -dot_both(row->jacobian, before->response) * before->mass);
-        RW_EACH_SIDE (side)
-            row->response[side] = response[side];
-        rw_real inverse_mass =
-            rw_max(dot_both(row->jacobian, response), rw_splat(0)) + row->compliances[0];
-        row->mass = rw_only_if(row->free, 1 / inverse_mass);
+        if (row->is_used && row->is_torque)
+            factor_row(link, row, true);
+        else if (row->is_used)
+            factor_row(link, row, false);
     }
     for (int side = 0; side < 2; side++)
         if (!link->topology->last[side])
@@ -145,7 +162,7 @@ void rw_warm_start_tree(const rw_solver_tree *tree)
 /// What keeps a row from being satisfied, as a speed.
 RW_INLINE rw_real excess_of(const rw_row *row, const rw_spatial_vector *velocities, bool relaxing)
 {
-    return dot_both(row->jacobian, velocities) +
+    return measure(row, velocities, row->is_torque) +
            (row->biases[relaxing] + row->compliances[relaxing] * row->impulse);
 }
 

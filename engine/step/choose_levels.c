@@ -262,7 +262,8 @@ void rw_choose_levels(rw_world *world)
 {
     rw_scratch *scratch = world->scratch;
     bool is_full = is_full_review(world);
-    bool reviews = rw_add_joint_demands(world) || scratch->lacks_level || is_full;
+    bool may_rise = rw_level_for(world, INFINITY) > 0;
+    bool reviews = (may_rise && (rw_add_joint_demands(world) || scratch->lacks_level)) || is_full;
     list_by_level(world);
     for (int level = 1; level < RW_LEVELS; level++)
         for (uint32_t i = 0; i < scratch->batches[level].count && !reviews; i++)
