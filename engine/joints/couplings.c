@@ -183,8 +183,7 @@ static float whole_impulse(const rw_joint *joint)
 
 void rw_warm_start_couplings(const rw_world *world)
 {
-    EACH_COUPLING(state, world)
-    {
+    EACH_COUPLING (state, world) {
         rw_joint *joint = &state->record->joint;
         float most = RW_MAX_ACCELERATION / state->inverse_mass;
         joint->impulses[RW_MOTOR_IMPULSE] =
@@ -198,8 +197,7 @@ void rw_solve_couplings(const rw_world *world)
     bool acted = true;
     for (int round = 0; acted && round < RW_COUPLING_ROUNDS; round++) {
         acted = false;
-        EACH_COUPLING(state, world)
-        {
+        EACH_COUPLING (state, world) {
             acted |= solve_row(world, state, spring_of(world, state));
             acted |= solve_row(world, state, limit_of(world, state));
         }
@@ -208,8 +206,7 @@ void rw_solve_couplings(const rw_world *world)
 
 void rw_follow_couplings(const rw_world *world)
 {
-    EACH_COUPLING(state, world)
-    {
+    EACH_COUPLING (state, world) {
         float size;
         state->position += world->subtick.substep * speed_of(world, state, &size);
         state->total += whole_impulse(&state->record->joint);
@@ -218,8 +215,7 @@ void rw_follow_couplings(const rw_world *world)
 
 void rw_finish_couplings(const rw_world *world)
 {
-    EACH_COUPLING(state, world)
-    {
+    EACH_COUPLING (state, world) {
         state->record->joint.motor_force = state->total / world->subtick.time;
         if (world->subtick.batch != 0)
             rw_average_load(world, state->record);

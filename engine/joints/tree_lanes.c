@@ -38,7 +38,7 @@ RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,
     rw_spatial_vector image = rw_spatial_zero();
     EACH_COLUMN (i)
         if (!is_torque || i >= RW_DIM)
-        add_scaled(&image, &columns[i], impulse->c[i]);
+            add_scaled(&image, &columns[i], impulse->c[i]);
     return image;
 }
 
@@ -47,8 +47,9 @@ RW_INLINE rw_real measure(const rw_row *row, const rw_spatial_vector *velocities
 {
     if (!is_torque)
         return dot_both(row->jacobian, velocities);
-    return rw_bivector_dot(row->jacobian[RW_BODY].angular,
-                           rw_bivector_sub(velocities[RW_BODY].angular, velocities[RW_BASE].angular));
+    return rw_bivector_dot(
+        row->jacobian[RW_BODY].angular,
+        rw_bivector_sub(velocities[RW_BODY].angular, velocities[RW_BASE].angular));
 }
 
 RW_INLINE rw_spatial_vector own_column(const rw_solver_node *node, int i)

@@ -31,7 +31,7 @@ typedef struct rw_row {
     rw_real *armature_speed;       ///< likewise, or NULL
     bool is_used;                  ///< it was free in some lane when the tree was factored
     bool is_torque; ///< it applies a torque to the body, the opposite to the base, and no force
-    bool rigid;                    ///< it is no spring
+    bool rigid;     ///< it is no spring
     rw_real low, high;
     rw_real armature_share; ///< of that speed, which it takes from its bias when a substep begins
 } rw_row;

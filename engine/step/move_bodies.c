@@ -37,8 +37,12 @@ RW_INLINE void turn(const rw_world *world, rw_body *body, rw_bivector angles)
 static bool is_turned_by_joints(const rw_world *world, uint32_t slot, rw_bivector spin)
 {
     rw_bivector change = rw_bivector_sub(spin, world->bodies.step_states[slot].first_spin);
-    return rw_body_at(world, slot)->first_joint != RW_NONE &&
-           rw_bivector_length(change) > 0.5f * rw_bivector_length(spin);
+    bool is_forced = rw_bivector_length(change) > 0.5f * rw_bivector_length(spin);
+    RW_EACH_JOINT_END (end, world, slot) // an armature would not let it tumble
+        if (is_forced ||
+            (end % 2 == RW_BODY && rw_joint_at(world, end / 2)->joint.settings.armature > 0))
+            return true;
+    return false;
 }
 
 /// The solver held the body's inertia fixed. As it turns, its momentum stays and its spin changes.
