@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <limits.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -107,10 +108,23 @@ bool read_text_file(const char *path, buffer *content, failure *why)
            (content->size > 0 || fail(why, FAILURE_INVALID, "the file is empty"));
 }
 
+static bool is_no_model(const char *path, failure *why)
+{
+    static const char *const suffixes[] = {".xml", ".mjcf", ".urdf", ".gltf", ".glb",
+                                           ".obj", ".stl",  ".ply",  ".dae"};
+    const char *suffix = strrchr(path, '.');
+    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
+        if (strcasecmp(suffix, suffixes[i]) == 0)
+            return fail(why, FAILURE_INVALID,
+                        "this is a model, not a scene; convert it with: "
+                        "python -m rotorwire.convert MODEL -o SCENE.json");
+    return true;
+}
+
 bool read_scene_file(const char *path, msg_Scene *scene, arena *memory, failure *why)
 {
     buffer content = {0};
-    bool ok = read_text_file(path, &content, why) &&
+    bool ok = is_no_model(path, why) && read_text_file(path, &content, why) &&
               json_decode(&msg_Scene_schema, buffer_span(&content), scene, memory,
                           DECODED_LISTS_BUDGET, why);
     buffer_free(&content);

@@ -12,6 +12,7 @@ from . import proto
 from .arrays import State
 from .compact import BadFrame, Decoder, wants_ack
 from .connection import Credentials, deadline_in, split_invitation
+from .convert import MESH_SUFFIXES, ROBOT_SUFFIXES
 from .errors import Invalid, MessagesLost, Timeout, checked
 from .messages import Fields, build
 from .names import Id, Names
@@ -32,6 +33,9 @@ def scene_fields(scene: SceneLike | None) -> Fields:
     """The fields of a CreateWorld or a Reset. The server reads a file's text itself."""
     if not isinstance(scene, (str, os.PathLike)):
         return {"scene": scene}
+    if Path(scene).suffix.lower() in ROBOT_SUFFIXES + MESH_SUFFIXES:
+        raise Invalid(f"{os.fspath(scene)}: this is a model, not a scene; convert it with "
+                      "rotorwire.load")
     content = Path(scene).read_bytes()
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not content:  # which the protocol cannot tell from no scene

@@ -213,6 +213,6 @@ def read_urdf(path: Path, text: str, report: Report) -> mujoco.MjSpec:
             geom.delete()
     for mesh in spec.meshes:
         mesh.file, mesh.uservert = "", hulls[int(mesh.name)].ravel()
-    _take_inertias_from_shapes(spec, shapeless, report)
     _add_drives(spec, given, report)
+    _take_inertias_from_shapes(spec, shapeless, report)
     return spec
