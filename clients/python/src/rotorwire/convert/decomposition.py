@@ -11,7 +11,7 @@ from trimesh.intersections import slice_faces_plane
 from ..rotors import Doubles
 from .hulls import hull_triangles
 
-_TOLERANCE = 0.02
+_TOLERANCE = 0.03
 """The depth that is let pass, as a fraction of the whole's longest side."""
 _MAX_PARTS = 64
 _MAX_SAMPLES = 500

@@ -5,7 +5,7 @@ import numpy as np
 from ..rotors import Doubles
 from .compiled import Compiled
 from .contacts import VISUAL, Contacts
-from .hulls import MIN_SIZE, further_extent, hull, hull_faces, sphere_points
+from .hulls import MIN_SIZE, further_extent, hull_faces, hulls, sphere_points
 from .links import Link
 from .poses import Z_UP, color, numbers, placement, pose, relative, transform
 from .result import Entry
@@ -34,18 +34,27 @@ def _height_field(model: mujoco.MjModel, geom: int, further: int) -> Entry:
             "heights": numbers(field.data.T.ravel() * field.size[2]) * 2 ** further}
 
 
-def _shape(source: Compiled, geom: int) -> Entry:
+def _hull_points(source: Compiled, geom: int) -> Doubles | None:
+    """For a geom that the engine has no other shape for."""
+    model, name = source.model, source.name_of("geom", geom)
+    kind, size = model.geom_type[geom], model.geom_size[geom]
+    if kind == _GEOM.mjGEOM_SDF:
+        source.report.change("signed distance fields, replaced by their hulls", [name])
+    if kind in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_SDF):
+        return _mesh_points(model, geom)
+    if kind == _GEOM.mjGEOM_ELLIPSOID and np.ptp(size):
+        source.report.note("ellipsoids, replaced by hulls", [name])
+        return np.asarray(sphere_points() * size[[0, 2, 1]])
+    return None
+
+
+def _plain_shape(source: Compiled, geom: int) -> Entry:
     model, further = source.model, source.dimension - 3
     kind, given = _GEOM(model.geom_type[geom]), model.geom_size[geom]
     if kind == _GEOM.mjGEOM_PLANE:
         return {"halfSpace": {}}
     if kind == _GEOM.mjGEOM_HFIELD:
         return {"heightField": _height_field(model, geom, further)}
-    if kind == _GEOM.mjGEOM_SDF:
-        source.report.change("signed distance fields, replaced by their hulls",
-                             [source.name_of("geom", geom)])
-    if kind in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_SDF):
-        return hull(_mesh_points(model, geom), source.dimension)
     used = {_GEOM.mjGEOM_SPHERE: 1, _GEOM.mjGEOM_CAPSULE: 2, _GEOM.mjGEOM_CYLINDER: 2}.get(kind, 3)
     if given[:used].min() < MIN_SIZE:
         source.report.note("geoms with a size below 1 mm, raised to that",
@@ -59,10 +68,13 @@ def _shape(source: Compiled, geom: int) -> Entry:
         return {"capsule": {"radius": radius, "halfLength": half_length}}
     if kind == _GEOM.mjGEOM_CYLINDER:
         return {"cylinder": {"radius": radius, "halfLength": half_length}}
-    if kind == _GEOM.mjGEOM_SPHERE or np.ptp(size) == 0:
-        return {"ball": {"radius": radius}}
-    source.report.note("ellipsoids, replaced by hulls", [source.name_of("geom", geom)])
-    return hull(sphere_points() * size[[0, 2, 1]], source.dimension)
+    return {"ball": {"radius": radius}}
+
+
+def _shapes(source: Compiled, link: Link, geoms: list[int]) -> list[Entry]:
+    clouds = {geom: points for geom in geoms if (points := _hull_points(source, geom)) is not None}
+    made = dict(zip(clouds, hulls(link.name, list(clouds.values()), source.dimension)))
+    return [made.get(geom) or _plain_shape(source, geom) for geom in geoms]
 
 
 def _rgba(model: mujoco.MjModel, geom: int) -> Doubles:
@@ -97,7 +109,7 @@ def shape_keys(source: Compiled, contacts: Contacts, link: Link) -> Entry:
         return placement(link.pose) | _MARKER
     keys = placement(link.pose) | _color(source.model, link.geoms)
     places = [placement(relative(link.pose, source.geom_pose(geom))) for geom in geoms]
-    shapes = [_shape(source, geom) for geom in geoms]
+    shapes = _shapes(source, link, geoms)
     surfaces = [contacts.keys(geom) for geom in geoms]
     if "heightField" in shapes[0]:
         keys |= placement(link.pose @ _QUARTER_TURN)

@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import Invalid
 from ..rotors import Doubles
 from .poses import numbers
 from .result import Entry
@@ -14,6 +15,7 @@ MIN_SIZE = 1e-3
 
 # Each further axis doubles them, and multiplies the simplices of the boundary by more.
 _MAX_VERTICES = {3: 512, 4: 128, 5: 48, 6: 24}
+_MAX_POINTS_OF_BODY = 4096
 
 
 def _principal(points: Doubles) -> tuple[Doubles, Doubles]:
@@ -42,27 +44,44 @@ def hull_faces(model: mujoco.MjModel, mesh: int) -> NDArray[np.intp]:
     return np.reshape(graph[2 + 3 * vertices + 3 * faces:][:3 * faces], (-1, 3))
 
 
-def hull_triangles(points: Doubles, dimension: int = 3) -> Doubles:
-    """By the Qhull in MuJoCo's compiler, which stops when it has as many vertices as are allowed.
-    They are wound counterclockwise."""
+def hull_triangles(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
+    """Wound counterclockwise. The Qhull in MuJoCo's compiler stops when it has `most` vertices."""
     points = thickened(np.unique(points, axis=0))
     spec = mujoco.MjSpec()
     unit = (points - points.mean(axis=0)) / np.ptp(points, axis=0).max()
-    spec.add_mesh(name="hull", uservert=unit.ravel(), maxhullvert=_MAX_VERTICES[dimension])
+    spec.add_mesh(name="hull", uservert=unit.ravel(), maxhullvert=most)
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="hull")
     return np.asarray(points[hull_faces(spec.compile(), 0)])
 
 
-def hull_vertices(points: Doubles, dimension: int = 3) -> Doubles:
-    return np.asarray(np.unique(hull_triangles(points, dimension).reshape(-1, 3), axis=0))
+def hull_vertices(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
+    return np.asarray(np.unique(hull_triangles(points, most).reshape(-1, 3), axis=0))
 
 
-def hull(points: Doubles, dimension: int) -> Entry:
-    vertices = hull_vertices(points, dimension)
+def most_hulls(dimension: int) -> int:
+    """In one body, if each is to have the vertices of a box."""
+    return (_MAX_POINTS_OF_BODY >> dimension - 3) // 8
+
+
+def _extruded(vertices: Doubles, dimension: int) -> Entry:
     half = further_extent(_principal(vertices)[1])
     corners = itertools.product((-half, half), repeat=dimension - 3)
     return {"hull": {"points": numbers([[*vertex, *corner] for corner in corners
                                         for vertex in vertices])}}
+
+
+def hulls(name: str, clouds: list[Doubles], dimension: int) -> list[Entry]:
+    """The shapes for the hulls of one body. If they have too many vertices together, those with
+    the most lose some."""
+    if len(clouds) > most_hulls(dimension):
+        raise Invalid(f'"{name}" has {len(clouds):,} hulls, but the limit for a body in '
+                      f"{dimension}D is {most_hulls(dimension)}")
+    found = [hull_vertices(points, _MAX_VERTICES[dimension]) for points in clouds]
+    most = _MAX_VERTICES[dimension]
+    while sum(min(len(each), most) for each in found) << dimension - 3 > _MAX_POINTS_OF_BODY:
+        most -= 1
+    return [_extruded(each if len(each) <= most else hull_vertices(each, most), dimension)
+            for each in found]
 
 
 def sphere_points(count: int = 400) -> Doubles:

@@ -1,4 +1,5 @@
 """Reading files of triangles, with trimesh."""
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,27 +23,42 @@ class Piece(NamedTuple):
 
 
 def _color(mesh: trimesh.Trimesh) -> str | None:
-    visual = getattr(mesh.visual, "material", mesh.visual)
-    return color(np.asarray(visual.main_color) / 255) if mesh.visual.defined else None
+    rgba = np.asarray(getattr(mesh.visual, "material", mesh.visual).main_color)
+    return None if np.array_equal(rgba, trimesh.visual.DEFAULT_COLOR) else color(rgba / 255)
+
+
+def _objects(path: Path) -> Iterator[tuple[str, Doubles, str | None]]:
+    """The name, the triangles and the colour of each."""
+    scene = trimesh.load_scene(path, process=False, split_objects=True, group_material=False)
+    for node in scene.graph.nodes_geometry:
+        placed, name = scene.graph[node]
+        mesh = scene.geometry[name]
+        if not isinstance(mesh, trimesh.Trimesh):
+            yield str(node), np.zeros((0, 3, 3)), None
+        elif np.isfinite(mesh.triangles).all():
+            yield str(node), transform(placed, mesh.triangles), _color(mesh)
+        else:
+            raise ValueError(f'"{node}" has a coordinate that is no finite number')
 
 
 def read_pieces(path: Path, report: Report) -> list[Piece]:
     try:
-        scene = trimesh.load_scene(path, process=False, split_objects=True, group_material=False)
+        objects = list(_objects(path))
     except ModuleNotFoundError:
         raise
+    except FileNotFoundError as error:
+        raise Invalid(f"needs the file {error.filename or error}, which is missing") from None
     except Exception as error:  # its readers fail in many ways on a damaged file
-        raise Invalid(f"cannot be read as {path.suffix[1:].upper()}: {error}") from None
+        raise Invalid(f"cannot be read as {path.suffix[1:].upper()}: "
+                      f"{str(error) or 'its parts do not agree'}") from None
     pieces = []
-    for node in scene.graph.nodes_geometry:
-        placed, name = scene.graph[node]
-        mesh = scene.geometry[name]
-        if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces):
-            points, corners = np.unique(mesh.triangles.reshape(-1, 3), axis=0, return_inverse=True)
-            pieces.append(Piece(str(node), transform(placed, points), corners.reshape(-1, 3),
-                                _color(mesh)))
+    for name, triangles, shade in objects:
+        triangles = triangles[trimesh.triangles.area(triangles) > 0]
+        if len(triangles):
+            points, corners = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+            pieces.append(Piece(name, points, corners.reshape(-1, 3), shade))
         else:
-            report.note("objects without triangles, left out", [str(node)])
+            report.change("objects without a surface, left out", [name])
     if not pieces:
-        raise Invalid("has no triangles")
+        raise Invalid("has no triangles with an area, or is damaged or compressed")
     return pieces

@@ -7,7 +7,7 @@ import trimesh
 from ..errors import Invalid
 from ..rotors import Doubles
 from .decomposition import decompose
-from .hulls import MIN_SIZE, further_extent, hull, hull_triangles
+from .hulls import MIN_SIZE, further_extent, hull_triangles, hulls
 from .meshes import Piece, read_pieces
 from .poses import Z_UP, floor, inertia_keys, numbers, transform
 from .result import Entry, Model, Options, Report, short_name
@@ -15,7 +15,6 @@ from .result import Entry, Model, Options, Report, short_name
 _Y_UP_SUFFIXES = (".gltf", ".glb", ".obj")
 _DENSITY = 1000
 _MAX_SIMPLICES = 1 << 20
-_MAX_PARTS = 1024
 _MAX_COORDINATE = 1e5
 _USUAL_SIZE = 20
 """In m. What moves and is larger was probably drawn in millimetres."""
@@ -45,10 +44,8 @@ def _facing_outward(triangles: Doubles) -> Doubles:
     return triangles if volume >= 0 else triangles[:, ::-1]
 
 
-def _moving_body(pieces: list[Piece], options: Options, report: Report) -> Entry:
+def _moving_body(name: str, pieces: list[Piece], options: Options, report: Report) -> Entry:
     """Its mass is that of the solid if the surface is closed, and otherwise that of the hulls."""
-    if len(pieces) > _MAX_PARTS:
-        raise Invalid(f"has {len(pieces):,} objects, but a compound has at most {_MAX_PARTS:,}")
     surfaces = [_facing_outward(piece.points[piece.triangles]) for piece in pieces]
     parts, depth = decompose(surfaces)
     if depth:
@@ -59,9 +56,10 @@ def _moving_body(pieces: list[Piece], options: Options, report: Report) -> Entry
         np.concatenate(surfaces if is_solid else [hull_triangles(points) for points in parts]))
     mass = options.mass or _DENSITY * solid.volume
     color = max(pieces, key=lambda piece: float(np.ptp(piece.points, axis=0).sum())).color
-    return (inertia_keys(mass, solid.center_mass, solid.inertia * mass / solid.volume)
+    return ({"name": name}
+            | inertia_keys(mass, solid.center_mass, solid.inertia * mass / solid.volume)
             | ({"color": color} if color else {})
-            | {"compound": {"parts": [hull(points, options.dimension) for points in parts]}})
+            | {"compound": {"parts": hulls(name, parts, options.dimension)}})
 
 
 def convert_mesh(path: Path, options: Options) -> Model:
@@ -79,7 +77,7 @@ def convert_mesh(path: Path, options: Options) -> Model:
     if options.moving:
         if extents.max() > _USUAL_SIZE and not options.scale:
             report.change("its size, for which a scale may be missing", [f"{extents.max():.3g} m"])
-        bodies = [{"name": short_name(path.stem)} | _moving_body(pieces, options, report)]
+        bodies = [_moving_body(short_name(path.stem), pieces, options, report)]
     else:
         bodies = [_static_body(piece, options.dimension, further_extent(extents / 2))
                   for piece in pieces]
