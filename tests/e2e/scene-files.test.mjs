@@ -15,6 +15,19 @@ test("a scene file of the first version still means the same", IN_4D, () => {
   assert.deepEqual([orb.mass, orb.layer], [2, "orb"]);
 });
 
+test("a model is refused with the name of the converter", () => {
+  for (const [command, name] of [
+    ["check", "arm.urdf"],
+    ["serve", "ant.xml"],
+    ["run", "PART.STL"],
+  ]) {
+    const ticks = command === "run" ? ["--ticks=1"] : [];
+    const { status, stderr } = rotorwire([command, scratchFile(name, "<robot/>"), ...ticks]);
+    assert.equal(status, 1);
+    assert.match(stderr, new RegExp(`${name}: this is a model.*python -m rotorwire.convert`));
+  }
+});
+
 test("a file as people save it gives the same world as a clean one", () => {
   const clean = JSON.stringify(tumble(), null, 2);
   const typed = `// mine\n${clean}`

@@ -157,7 +157,7 @@ class Joints:
         elif kind == _EQUALITY.mjEQ_JOINT and second >= 0 and data[1] and not data[2:5].any():
             ref, leader_ref = model.qpos0[model.jnt_qposadr[[first, second]]]
             self._add(self._unique("equality", name), "gear", self._coupling(first, second, data[1])
-                      | _nonzero(rest=ref + data[0] - data[1] * leader_ref) | state)
+                      | {"rest": numbers(ref + data[0] - data[1] * leader_ref)} | state)
         elif kind == _EQUALITY.mjEQ_JOINT and is_active and (second < 0 or not data[1:5].any()):
             held = numbers(model.qpos0[model.jnt_qposadr[first]] + data[0])
             self.of_joint[first] |= {"lower": held, "upper": held}
