@@ -22,7 +22,7 @@ test("a model is refused with the name of the converter", () => {
     ["run", "PART.STL"],
   ]) {
     const ticks = command === "run" ? ["--ticks=1"] : [];
-    const { status, stderr } = rotorwire([command, scratchFile(name, "<robot/>"), ...ticks]);
+    const { status, stderr } = rotorwire(command, scratchFile(name, "<robot/>"), ...ticks);
     assert.equal(status, 1);
     assert.match(stderr, new RegExp(`${name}: this is a model.*python -m rotorwire.convert`));
   }

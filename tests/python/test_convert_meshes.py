@@ -15,7 +15,7 @@ trimesh = pytest.importorskip("trimesh")
 
 def drop_ray(world, *place):
     """The height of what lies under a place."""
-    hit = world.request(ray_cast={"origin": [place[0], 10, *place[1:]], "direction": [0, -1]}).ray_hit
+    hit = world.request(ray_cast={"origin": [place[0], 10, *place[1:]], "direction": [0, -1]}).hit
     return 10 - hit.distance if hit.body else None
 
 

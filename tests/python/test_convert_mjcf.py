@@ -163,7 +163,7 @@ def test_rays_meet_a_shape_where_they_do_in_mujoco(geom, tolerance, dimension, w
             0.15 if "hfield" in geom else 0.03)
         expected = mujoco.mj_ray(model, data, origin, way, None, 1, -1, np.zeros(1, np.int32))
         hit = world.request(ray_cast={"origin": [*peer.y_up(origin), *[0.01] * (dimension - 3) * (
-            "size" not in geom)], "direction": peer.y_up(way)}).ray_hit
+            "size" not in geom)], "direction": peer.y_up(way)}).hit
         assert hit.body and hit.distance == pytest.approx(expected, abs=tolerance)
 
 

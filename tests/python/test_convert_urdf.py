@@ -60,7 +60,7 @@ def test_a_mesh_is_found_and_read(address, name, write):
     world = rotorwire.Local(scene)
     for axis, reach in enumerate([0.05, 0.25, 0.1]):
         hit = world.request(ray_cast={"origin": np.eye(3)[axis], "direction": -np.eye(3)[axis]})
-        assert hit.ray_hit.distance == pytest.approx(1 - reach, abs=1e-5)
+        assert hit.hit.distance == pytest.approx(1 - reach, abs=1e-5)
 
 
 def test_each_object_of_a_mesh_is_a_hull_and_equal_names_stay_apart(write):
