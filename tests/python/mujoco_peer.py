@@ -3,6 +3,7 @@
 As a program, it prints how far their joints are apart after 0.1 s in the air, for the given files
 or else for Gymnasium's models.
 """
+import itertools
 import re
 import sys
 import warnings
@@ -33,7 +34,10 @@ def read(path):
         return mujoco.MjModel.from_xml_path(str(path))
     settings = (f'<mujoco><compiler strippath="false" fusestatic="false" '
                 f'meshdir="{Path(path).absolute().parent}"/></mujoco></robot>')
-    return mujoco.MjModel.from_xml_string(re.sub("</robot>", settings, Path(path).read_text()))
+    numbers = itertools.count()  # it warns of every shape without a name
+    text = re.sub("<(collision|visual)>", lambda tag: f'<{tag[1]} name="{next(numbers)}">',
+                  Path(path).read_text())
+    return mujoco.MjModel.from_xml_string(text.replace("</robot>", settings))
 
 
 def refine(model, timestep=1e-4):
@@ -53,8 +57,8 @@ class Pair:
         self.model, self.data, self.scene = model, mujoco.MjData(model), scene
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
         model.opt.density = model.opt.viscosity = 0
-        apart = [{"a": a, "b": b, "collide": False} for a in scene["layers"] for b in scene["layers"]
-                 if a <= b]
+        pairs = itertools.combinations_with_replacement(["default", *scene["layers"]], 2)
+        apart = [{"a": a, "b": b, "collide": False} for a, b in pairs]
         self.world = rotorwire.Local(scene | {"layerRules": apart}, threads=1)
         self.joints = [joint["name"] for joint in scene["joints"]
                        if joint["kind"] in ("hinge", "slider") and not joint["name"].startswith("joint ")]

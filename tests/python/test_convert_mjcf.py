@@ -67,7 +67,7 @@ LOOSE = f'<body name="loose" pos=".6 .3 1" euler="0 1 2"><freejoint/>{ROD}</body
 
 MODELS = {
     "ref and springref": (f"""<body euler=".1 .2 .3" pos="1 2 3">{ROD}
-        <joint name="a" axis="1 2 3" pos=".1 0 .1" ref="4" springref="3.5" stiffness="2"/>
+        <joint name="a" axis="1 2 3" pos=".1 0 .1" ref="4" springref="3" stiffness="5"/>
         <body pos=".3 0 0">{ROD}<joint name="b" type="slide" axis="0 1 1" ref="-.4" springref="-.3"
           stiffness="30" damping="2" armature=".5"/></body></body>""", ""),
     "inertial frames, and no geom": ("""<body><joint name="a" axis="0 1 0"/>

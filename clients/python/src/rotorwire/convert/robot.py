@@ -18,10 +18,12 @@ from .result import Entry, Frame, Model, Options, short_name
 
 _MAX_TICK_RATE = 1000
 _MAX_SUBSTEPS = 64
-# In seconds. The engine's step is of the first order, like all of MuJoCo's but Runge-Kutta's, which
-# it takes far shorter steps to follow.
-_LONGEST_SUBSTEP = 1 / 400
-_LONGEST_SUBSTEP_FOR_RK4 = 1 / 8000
+# In seconds. The engine's substep is much like MuJoCo's Euler step, and follows it best at the same
+# length. A longer step it would divide anyway, and Runge-Kutta's is far more exact, so for those it
+# aims at the true motion.
+_LONGEST_EULER_STEP = 1 / 400
+_SUBSTEP_FOR_LONG_STEPS = 1 / 2000
+_SUBSTEP_FOR_RK4 = 1 / 8000
 
 
 def _timing(source: Compiled) -> Entry:
@@ -33,8 +35,9 @@ def _timing(source: Compiled) -> Entry:
         rate = min(max(round(1 / timestep), 1), _MAX_TICK_RATE)
     if not math.isclose(rate * timestep, 1, rel_tol=1e-3):
         source.report.note("a timestep is not one tick", [f"it is {rate * timestep:.4g}"])
-    is_rk4 = source.model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4
-    longest = min(timestep, _LONGEST_SUBSTEP_FOR_RK4 if is_rk4 else _LONGEST_SUBSTEP)
+    longest = timestep if timestep <= _LONGEST_EULER_STEP else _SUBSTEP_FOR_LONG_STEPS
+    if source.model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4:
+        longest = min(timestep, _SUBSTEP_FOR_RK4)
     substeps = math.ceil(1 / rate / longest - 1e-3)
     return {"tickRate": rate, "substeps": min(substeps, _MAX_SUBSTEPS)}
 
