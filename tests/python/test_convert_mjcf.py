@@ -153,17 +153,18 @@ def test_rays_meet_a_shape_where_they_do_in_mujoco(geom, tolerance, dimension, w
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     world = rotorwire.Local(rotorwire.load(path, dimension=dimension))
-    if "ellipsoid" in geom and dimension > 3:  # where a hull may have fewer vertices
-        tolerance = 0.1
+    if "ellipsoid" in geom and dimension == 6:  # where its hull has only 24 vertices
+        tolerance = 0.06
+    # A height field is met from above, and all over.
+    slant, spread = (0.05, 0.15) if "hfield" in geom else (1, 0.03)
     random = np.random.default_rng(1)
     for _ in range(20):
-        way = random.normal(size=3) * [1, 1, 0] * (0.05 if "hfield" in geom else 1) - [0, 0, 1]
+        way = np.append(random.normal(0, slant, 2), -1)
         way /= np.linalg.norm(way)
-        origin = data.geom_xpos[0] - 2 * way + random.uniform(-1, 1, 3) * (
-            0.15 if "hfield" in geom else 0.03)
+        origin = data.geom_xpos[0] - 2 * way + random.uniform(-spread, spread, 3)
         expected = mujoco.mj_ray(model, data, origin, way, None, 1, -1, np.zeros(1, np.int32))
-        hit = world.request(ray_cast={"origin": [*peer.y_up(origin), *[0.01] * (dimension - 3) * (
-            "size" not in geom)], "direction": peer.y_up(way)}).hit
+        hit = world.request(ray_cast={"origin": [*peer.y_up(origin), *[1e-3] * (dimension - 3)],
+                                      "direction": peer.y_up(way)}).hit
         assert hit.body and hit.distance == pytest.approx(expected, abs=tolerance)
 
 

@@ -17,6 +17,9 @@ _MAX_PARTS = 64
 _MAX_SAMPLES = 500
 _FACES_TRIED = 3
 
+_Plane = tuple[Doubles, Doubles]
+"""A normal and a point."""
+
 
 def _normals(triangles: Doubles) -> tuple[Doubles, Doubles]:
     """And the areas."""
@@ -25,23 +28,40 @@ def _normals(triangles: Doubles) -> tuple[Doubles, Doubles]:
     return crosses / np.maximum(lengths, 1e-300)[:, None], lengths / 2
 
 
+def _rims(triangles: Doubles, normals: Doubles, cut: _Plane) -> tuple[Doubles, Doubles, Doubles]:
+    """Where a cut has left edges: their middles, their normals within the cut, and the areas that
+    they stand for. They show a cut face that is concave, such as that of a ring split flat."""
+    heights = np.abs((triangles - cut[1]) @ cut[0])
+    is_on = heights < 1e-7 * np.ptp(triangles.reshape(-1, 3), axis=0).max()
+    chosen = is_on.sum(axis=1) == 2
+    edges = triangles[chosen][is_on[chosen]].reshape(-1, 2, 3)
+    within = normals[chosen] - np.outer(normals[chosen] @ cut[0], cut[0])
+    return (edges.mean(axis=1), within / np.linalg.norm(within, axis=1)[:, None].clip(1e-9),
+            np.linalg.norm(edges[:, 0] - edges[:, 1], axis=1) * heights.max() / 2)
+
+
 class _Part:
-    def __init__(self, triangles: Doubles) -> None:
-        self.triangles = triangles
+    def __init__(self, triangles: Doubles, cuts: list[_Plane]) -> None:
+        self.triangles, self._cuts = triangles, cuts
         normals, areas = _normals(triangles)
+        centers, normals, areas = map(np.concatenate, zip(
+            (triangles.mean(axis=1), normals, areas),
+            *(_rims(triangles, normals, cut) for cut in cuts)))
         # Evenly over the area, so that a sliver counts for little.
         marks = (np.arange(_MAX_SAMPLES) + 0.5) / _MAX_SAMPLES * areas.sum()
         chosen, counts = np.unique(np.searchsorted(np.cumsum(areas), marks), return_counts=True)
-        self._centers, self._normals = triangles[chosen].mean(axis=1), normals[chosen]
+        self._centers, self._normals = centers[chosen], normals[chosen]
         hull = hull_triangles(triangles.reshape(-1, 3))
         outward = _normals(hull)[0]
-        gaps = np.sum(hull[:, 0] * outward, axis=1) - self._centers @ outward.T
+        # A sliver's normal may point anywhere, so its plane is moved to where it touches the hull.
+        gaps = (hull.reshape(-1, 3) @ outward.T).max(axis=0) - self._centers @ outward.T
         rates = self._normals @ outward.T
-        depths = np.where(rates > 1e-6, gaps.clip(0) / rates.clip(1e-6), np.inf).min(axis=1)
+        depths = np.where(rates > 1e-3, gaps.clip(0) / rates.clip(1e-3), np.inf).min(axis=1)
+        depths[np.isinf(depths)] = 0  # of a sliver without a normal
         self._pockets = depths * counts * areas.sum() / _MAX_SAMPLES
         self.depth, self.pocket = float(depths.max()), float(self._pockets.sum())
 
-    def _planes(self) -> Iterator[tuple[Doubles, Doubles]]:
+    def _planes(self) -> Iterator[_Plane]:
         """Across the middle, for what is curved, and along the deepest faces, for what is not."""
         points = self.triangles.reshape(-1, 3)
         for axis in np.eye(3):
@@ -57,7 +77,7 @@ class _Part:
             sides = [slice_faces_plane(points, faces, sign * normal, origin) for sign in (1, -1)]
             halves = [vertices[kept] for vertices, kept, _ in sides]
             if all(_normals(half)[1].sum() > 0 for half in halves):
-                cuts.append([_Part(half) for half in halves])
+                cuts.append([_Part(half, [*self._cuts, (normal, origin)]) for half in halves])
         return min(cuts, key=lambda cut: cut[0].pocket + cut[1].pocket)
 
 
@@ -65,7 +85,7 @@ def decompose(surfaces: list[Doubles]) -> tuple[list[Doubles], float]:
     """From arrays of triangles that face outward, the points of each part, and the greatest depth
     if that is still beyond the tolerance."""
     allowed = _TOLERANCE * np.ptp(np.concatenate(surfaces).reshape(-1, 3), axis=0).max()
-    parts = [_Part(triangles) for triangles in surfaces]
+    parts = [_Part(triangles, []) for triangles in surfaces]
     while (deep := [part for part in parts if part.depth > allowed]) and len(parts) < _MAX_PARTS:
         worst = max(deep, key=lambda part: part.pocket)
         parts.remove(worst)

@@ -14,7 +14,7 @@ MIN_SIZE = 1e-3
 """The least radius or half extent that a shape may have, in m."""
 
 # Each further axis doubles them, and multiplies the simplices of the boundary by more.
-_MAX_VERTICES = {3: 512, 4: 128, 5: 48, 6: 24}
+_MAX_VERTICES = {3: 256, 4: 128, 5: 64, 6: 24}
 _MAX_POINTS_OF_BODY = 4096
 
 
@@ -44,14 +44,38 @@ def hull_faces(model: mujoco.MjModel, mesh: int) -> NDArray[np.intp]:
     return np.reshape(graph[2 + 3 * vertices + 3 * faces:][:3 * faces], (-1, 3))
 
 
-def hull_triangles(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
-    """Wound counterclockwise. The Qhull in MuJoCo's compiler stops when it has `most` vertices."""
-    points = thickened(np.unique(points, axis=0))
+def _qhull(points: Doubles, most: int) -> NDArray[np.intp]:
+    """The Qhull in MuJoCo's compiler, which stops when it has `most` vertices."""
     spec = mujoco.MjSpec()
     unit = (points - points.mean(axis=0)) / np.ptp(points, axis=0).max()
     spec.add_mesh(name="hull", uservert=unit.ravel(), maxhullvert=most)
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="hull")
-    return np.asarray(points[hull_faces(spec.compile(), 0)])
+    return hull_faces(spec.compile(), 0).copy()
+
+
+def _outermost(points: Doubles, count: int) -> Doubles:
+    """Takes, time and again, the point that reaches farthest beyond those taken so far. Directions
+    are spread over the points' principal box, so that a thin shape keeps its thickness."""
+    axes, half_extents = _principal(points)
+    directions = sphere_points(2000) / np.sqrt(half_extents) @ axes
+    ends = points[np.concatenate([(some @ points.T).argmax(axis=1)
+                                  for some in np.array_split(directions, 20)])]
+    gaps = np.full(len(ends), np.inf)
+    reaches, taken = np.sum(ends * directions, axis=1), []
+    for _ in range(count):
+        taken.append(ends[gaps.argmax()])
+        gaps = np.minimum(gaps, reaches - directions @ taken[-1])
+    return np.asarray(np.unique(taken, axis=0))
+
+
+def hull_triangles(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
+    """Wound counterclockwise, with at most so many vertices."""
+    points = thickened(np.unique(points, axis=0))
+    faces = _qhull(points, most + 1)
+    if len(np.unique(faces)) > most:
+        points = _outermost(points, most)
+        faces = _qhull(points, most)
+    return np.asarray(points[faces])
 
 
 def hull_vertices(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
