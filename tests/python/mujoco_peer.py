@@ -60,8 +60,9 @@ class Pair:
         pairs = itertools.combinations_with_replacement(["default", *scene["layers"]], 2)
         apart = [{"a": a, "b": b, "collide": False} for a, b in pairs]
         self.world = rotorwire.Local(scene | {"layerRules": apart}, threads=1)
+        named = {model.joint(index).name for index in range(model.njnt)}
         self.joints = [joint["name"] for joint in scene["joints"]
-                       if joint["kind"] in ("hinge", "slider") and not joint["name"].startswith("joint ")]
+                       if joint["kind"] in ("hinge", "slider") and joint["name"] in named]
 
     def center_joints(self):
         """Away from their limits, which in MuJoCo are soft."""
@@ -79,11 +80,10 @@ class Pair:
                 self.data.joint(actuator.joint).qfrc_applied = control
         for place, seat in enumerate(self.scene["seats"]):
             self.world.input(controls[32 * place:32 * place + 32], seat=seat["name"])
-        steps = round(seconds / self.model.opt.timestep)
         start = self.positions()
-        mujoco.mj_step(self.model, self.data, steps)
+        mujoco.mj_step(self.model, self.data, round(seconds / self.model.opt.timestep))
         mujoco.mj_kinematics(self.model, self.data)
-        self.state = self.world.step(round(steps * self.model.opt.timestep * self.scene["tickRate"]))
+        self.state = self.world.step(round(self.data.time * self.scene["tickRate"]))
         self.travel = np.abs(self.positions() - start).max(initial=0)
 
     def positions(self):

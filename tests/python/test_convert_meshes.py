@@ -26,8 +26,8 @@ def brick(tmp_path):
 
 
 @pytest.mark.parametrize("moving", [False, True])
-@pytest.mark.parametrize("suffix, up, height", [("glb", None, 1), ("obj", None, 1), ("obj", "z", 1.5),
-                                                ("stl", None, 1.5), ("stl", "y", 1)])
+@pytest.mark.parametrize("suffix, up, height", [
+    ("glb", None, 1), ("obj", None, 1), ("obj", "z", 1.5), ("stl", None, 1.5), ("stl", "y", 1)])
 def test_each_format_has_its_upward_axis(suffix, up, height, moving, tmp_path):
     trimesh.creation.box([100, 200, 300]).export(tmp_path / f"brick.{suffix}")
     scene = rotorwire.load(tmp_path / f"brick.{suffix}", up=up, scale=0.01, moving=moving)
@@ -64,8 +64,8 @@ def test_a_moving_ring_keeps_its_hole_and_has_the_inertia_of_a_torus(tmp_path):
     ring = scene["bodies"][0]
     assert ring["mass"] == pytest.approx(1000 * 2 * np.pi ** 2 / 16, rel=0.02)
     across, about = 1 / 2 + 5 / 8 / 16, 1 + 3 / 4 / 16
-    assert np.divide(ring["inertia"], ring["mass"]) == pytest.approx([across, 0, about, 0, 0, across],
-                                                                     abs=0.01)
+    spread = np.divide(ring["inertia"], ring["mass"])
+    assert spread == pytest.approx([across, 0, about, 0, 0, across], abs=0.01)
     world = rotorwire.Local(scene)
     assert np.abs(world.step(60).positions[0]).max() < 0.01
     for angle in np.arange(0, 6.3, 0.2):
@@ -117,8 +117,8 @@ def test_the_command_writes_a_scene_that_the_program_takes(tmp_path):
     done = convert(path, "--dimension=4", "--floor")
     assert (done.returncode, done.stderr) == (
         0, f"{path}: warning: forces of the surrounding fluid, left out: density\n")
-    state = json.loads(subprocess.check_output([os.environ["ROTORWIRE_BIN"], "run", "-", "--ticks=500"],
-                                               input=done.stdout, text=True))
+    command = os.environ["ROTORWIRE_BIN"], "run", "-", "--ticks=500"
+    state = json.loads(subprocess.check_output(command, input=done.stdout, text=True))
     assert state["bodies"][0]["position"] == pytest.approx([0, 0.5, 0, 0], abs=0.01)
 
 
@@ -126,7 +126,8 @@ def test_the_command_fails_with_the_programs_exit_codes_and_loses_nothing(brick)
     output = brick.with_name("scene.json")
     output.write_text("kept")
     missing = convert(brick.with_name("gone.stl"), "-o", output)
-    assert missing.returncode == 1 and missing.stderr.endswith("gone.stl: No such file or directory\n")
+    assert missing.returncode == 1
+    assert missing.stderr.endswith("gone.stl: No such file or directory\n")
     assert output.read_text() == "kept"
     assert convert(brick, "--scale=-1").returncode == 2
     assert convert(brick, "-o", brick).returncode == 2

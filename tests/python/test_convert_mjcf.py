@@ -48,7 +48,7 @@ def test_names_timing_and_actuators_are_kept():
     scene = rotorwire.load(peer.GYMNASIUM / "hopper.xml")
     state = rotorwire.Local(scene).state()
     assert scene["tickRate"] == 500
-    assert [body.name for body in state.message.bodies] == ["torso", "thigh", "leg", "foot", "floor"]
+    assert [body.name for body in state.message.bodies] == "torso thigh leg foot floor".split()
     assert state.positions[state.row("torso")] == pytest.approx([0, 1.25, 0])
     assert scene["bodies"][0]["locked"] == {"axes": [2], "planes": [1, 2]}
     assert scene["bodies"][0]["color"] == "#cc9966"
@@ -110,13 +110,13 @@ def test_a_feature_moves_as_in_mujoco(name, write):
 
 
 def test_motors_and_servos_move_as_in_mujoco(write):
-    pair = run_both(write(ARM, """
+    path = write(ARM, """
         <tendon><fixed name="both"><joint joint="a" coef="2"/><joint joint="b" coef="1"/></fixed>
         </tendon><actuator><position joint="a" kp="20" kv="1" gear="2"/>
         <position joint="b" kp="3" dampratio="1"/><velocity joint="c" kv="15"/>
         <motor name="weak" joint="c" gear="-3" ctrlrange="-2 5" forcerange="-1 1"/>
-        <general tendon="both" gainprm="2" biastype="affine" biasprm=".3 -1 -.1"/></actuator>"""),
-        [-0.8, 0.6, 1.5, 4, 0.5])
+        <general tendon="both" gainprm="2" biastype="affine" biasprm=".3 -1 -.1"/></actuator>""")
+    pair = run_both(path, [-0.8, 0.6, 1.5, 4, 0.5])
     assert pair.scene.changes == []
     assert pair.scene.actuators[3] == ("weak", "c", -3, -1, 1)
     assert pair.travel > 0.1
@@ -180,8 +180,8 @@ def test_the_same_bodies_collide_as_in_mujoco(seed, write):
                  f'<geom name="g{body}" size="1" {masks}/>')
         text = f"{start}{text}</body>" if random.random() < 0.6 else f"{start}</body>{text}"
     ends = random.permutation(8)
-    path = write(text, '<contact><exclude body1="b{}" body2="b{}"/><exclude body1="b{}" body2="b{}"/>'
-                 '<pair geom1="g{}" geom2="g{}"/></contact>'.format(*ends))
+    path = write(text, '<contact><exclude body1="b{}" body2="b{}"/><pair geom1="g{}" geom2="g{}"/>'
+                 '<exclude body1="b{}" body2="b{}"/></contact>'.format(*ends))
     model = peer.read(path)
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
@@ -202,7 +202,7 @@ def test_the_same_bodies_collide_as_in_mujoco(seed, write):
     ('friction=".2" condim="1"', 'friction=".1"', "", 0.2),
     ('condim="1"', 'condim="1"', "", 0),
     ("", "", '<pair geom1="floor" geom2="box" friction=".3 .3"/>', 0.3)])
-def test_a_box_slides_with_the_friction_that_mujoco_gives_the_pair(floor, box, pair, friction, write):
+def test_a_box_slides_with_the_friction_of_mujocos_rules(floor, box, pair, friction, write):
     world = rotorwire.Local(rotorwire.load(write(
         f'<geom name="floor" type="plane" size="0 0 1" {floor}/><body name="box" pos="0 0 .05">'
         f'<freejoint/><geom name="box" type="box" size=".2 .2 .05" {box}/></body>',

@@ -56,8 +56,8 @@ def test_an_arm_of_seven_meshes_moves_as_in_mujoco(write):
     ("..\\meshes\\part.stl", "part.stl")])
 def test_a_mesh_is_found_and_read(address, name, write):
     trimesh.creation.box([100, 200, 300]).export(write.meshes / name)
-    scene = rotorwire.load(write(link("base", f'<mesh filename="{address}" scale=".001 .001 .001"/>')))
-    world = rotorwire.Local(scene)
+    path = write(link("base", f'<mesh filename="{address}" scale=".001 .001 .001"/>'))
+    world = rotorwire.Local(rotorwire.load(path))
     for axis, reach in enumerate([0.05, 0.25, 0.1]):
         hit = world.request(ray_cast={"origin": np.eye(3)[axis], "direction": -np.eye(3)[axis]})
         assert hit.hit.distance == pytest.approx(1 - reach, abs=1e-5)
@@ -89,7 +89,8 @@ def test_a_mimic_follows_its_leader(write):
 def test_a_continuous_joint_has_no_limits_and_an_empty_link_passes_torque_on(write):
     scene = rotorwire.load(write(
         link("base"), '<link name="empty"/>', link("wheel"),
-        joint("steer", "base", "empty", rpy="0 0 0"), joint("spin", "empty", "wheel", "continuous")))
+        joint("steer", "base", "empty", rpy="0 0 0"),
+        joint("spin", "empty", "wheel", "continuous")))
     world = rotorwire.Local(scene | {"gravity": [0]})
     world.input([0, 5], seat="actuators")
     spin = world.step(1000).message.joints[1]
@@ -133,7 +134,7 @@ def test_a_file_as_people_save_it_gives_the_same_scene(write):
 
 
 @pytest.mark.parametrize("element, message", [
-    (link("a", '<mesh filename="package://arm/gone.stl"/>'), 'line 7: the mesh "package://arm/gone'),
+    (link("a", '<mesh filename="model://arm/gone.stl"/>'), 'line 7: the mesh "model://arm/gone'),
     (link("a", '<box size="1 1 x"/>'), "'size'.*line 7"),
     (link("a", inertia='ixx="1,5"'), 'line 6: ixx must be a number, but is "1,5"'),
     (link("a") + joint("j", "a", "b"), "parent or child missing.*line 8"),
