@@ -17,7 +17,7 @@ from .result import Entry
 
 # What a link with next to no mass takes from the one that hangs on it. More would change the
 # motion, and less would make its joints soft.
-_LENT_SHARE = 1e-3
+_LENT_SHARE = 3e-4
 # What it takes of the mass on its hinges' axes, which changes nothing.
 _AXIS_SHARE = 0.3
 # In m. It gives a mass to a rotor that has only an inertia.
