@@ -82,6 +82,18 @@ def test_many_fine_objects_fit_the_limits_of_a_body(tmp_path):
     assert drop_ray(world, 9, 0) == pytest.approx(0.5, abs=0.02)
 
 
+@pytest.mark.parametrize("line_end, encoding", [("\r", "utf-8"), ("\r\n  ", "utf-8-sig"),
+                                                ("\r\n", "utf-16"), ("\n", "cp1252")])
+def test_a_file_as_people_save_it_gives_the_same_scene(line_end, encoding, tmp_path):
+    lines = ["v 0 0 0", "v 1 0 0", "# café", "v 0 1 0", "v 0 0 1", "f 1 2 3", "f 1 2 4"]
+    path = tmp_path / "roof.obj"
+    path.write_text("\n".join(lines), "utf-8")
+    clean = rotorwire.load(path)
+    assert len(clean["bodies"][0]["mesh"]["points"]) == 4
+    path.write_bytes(line_end.join(lines).encode(encoding))
+    assert rotorwire.load(path) == clean
+
+
 @pytest.mark.parametrize("name, content, options, message", [
     ("a.stl", "", {}, "a.stl: the file is empty"),
     ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9", {}, "cannot be read as OBJ"),

@@ -95,6 +95,8 @@ MODELS = {
     "a gear": (ARM, '<equality><joint joint1="b" joint2="c" polycoef="0 -3 0 0 0"/></equality>'),
     "a fixed tendon": (ARM, """<tendon><fixed stiffness="3" damping=".1" springlength=".5">
         <joint joint="a" coef="-2"/><joint joint="b" coef=".7"/></fixed></tendon>"""),
+    "a tendon that keeps its length": (ARM, """<tendon><fixed name="t"><joint joint="b" coef="2"/>
+        <joint joint="c" coef="5"/></fixed></tendon><equality><tendon tendon1="t"/></equality>"""),
     "a spatial tendon": (ARM, """<tendon><spatial stiffness="30" damping="1" springlength=".2">
         <site site="tip"/><site site="hook"/></spatial></tendon>"""),
 }
@@ -112,11 +114,13 @@ def test_a_feature_moves_as_in_mujoco(name, write):
 def test_motors_and_servos_move_as_in_mujoco(write):
     path = write(ARM, """
         <tendon><fixed name="both"><joint joint="a" coef="2"/><joint joint="b" coef="1"/></fixed>
+        <fixed name="one"><joint joint="a" coef="0"/><joint joint="b" coef="-2"/></fixed>
         </tendon><actuator><position joint="a" kp="20" kv="1" gear="2"/>
         <position joint="b" kp="3" dampratio="1"/><velocity joint="c" kv="15"/>
         <motor name="weak" joint="c" gear="-3" ctrlrange="-2 5" forcerange="-1 1"/>
-        <general tendon="both" gainprm="2" biastype="affine" biasprm=".3 -1 -.1"/></actuator>""")
-    pair = run_both(path, [-0.8, 0.6, 1.5, 4, 0.5])
+        <general tendon="both" gainprm="2" biastype="affine" biasprm=".3 -1 -.1"/>
+        <motor tendon="one"/></actuator>""")
+    pair = run_both(path, [-0.8, 0.6, 1.5, 4, 0.5, 0.2])
     assert pair.scene.changes == []
     assert pair.scene.actuators[3] == ("weak", "c", -3, -1, 1)
     assert pair.travel > 0.1

@@ -75,8 +75,9 @@ def _read_xml(path: Path) -> str:
 
 
 def _read_mjcf(path: Path, text: str) -> mujoco.MjSpec:
-    """By its path, from which MuJoCo finds the files that it names."""
-    return mujoco.MjSpec.from_file(str(path.absolute()), {str(path.absolute()): text.encode()})
+    """As if it were a file in the same folder, from which MuJoCo finds those that it names."""
+    name = f"{path.absolute()}.xml"
+    return mujoco.MjSpec.from_file(name, {name: text.encode()})
 
 
 def _free_bases(spec: mujoco.MjSpec) -> None:

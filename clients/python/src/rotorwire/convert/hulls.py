@@ -1,5 +1,6 @@
 """Convex hulls that are within the engine's limits, in any dimension."""
 import itertools
+from functools import lru_cache
 
 import mujoco
 import numpy as np
@@ -78,8 +79,15 @@ def hull_triangles(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
     return np.asarray(points[faces])
 
 
+@lru_cache(64)
+def _vertices(points: bytes, most: int) -> Doubles:
+    triangles = hull_triangles(np.frombuffer(points).reshape(-1, 3), most)
+    return np.asarray(np.unique(triangles.reshape(-1, 3), axis=0))
+
+
 def hull_vertices(points: Doubles, most: int = _MAX_VERTICES[3]) -> Doubles:
-    return np.asarray(np.unique(hull_triangles(points, most).reshape(-1, 3), axis=0))
+    """Many bodies may have the same mesh."""
+    return _vertices(points.tobytes(), most)
 
 
 def most_hulls(dimension: int) -> int:
@@ -89,9 +97,9 @@ def most_hulls(dimension: int) -> int:
 
 def _extruded(vertices: Doubles, dimension: int) -> Entry:
     half = further_extent(_principal(vertices)[1])
-    corners = itertools.product((-half, half), repeat=dimension - 3)
-    return {"hull": {"points": numbers([[*vertex, *corner] for corner in corners
-                                        for vertex in vertices])}}
+    corners = numbers(list(itertools.product((-half, half), repeat=dimension - 3)))
+    return {"hull": {"points": [vertex + corner for vertex in numbers(vertices)
+                                for corner in corners]}}
 
 
 def hulls(name: str, clouds: list[Doubles], dimension: int) -> list[Entry]:

@@ -100,27 +100,38 @@ class Joints:
         return {"follower": self.of_joint[follower]["id"], "leader": self.of_joint[leader]["id"],
                 "ratio": numbers(ratio)}
 
+    def _path(self, tendon: int) -> tuple[list[int], list[float], list[int]]:
+        """A fixed tendon's joints that count, with their coefficients, or a straight one's sites."""
+        model = self._source.model
+        path = slice(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
+        kinds, ends, weights = model.wrap_type[path], model.wrap_objid[path], model.wrap_prm[path]
+        counts = (kinds == int(_WRAP.mjWRAP_JOINT)) & (weights != 0)
+        is_straight = list(kinds) == [int(_WRAP.mjWRAP_SITE)] * 2
+        return ends[counts].tolist(), weights[counts].tolist(), ends.tolist() if is_straight else []
+
     def _add_tendon(self, tendon: int) -> None:
         source, model = self._source, self._source.model
         name = source.name_of("tendon", tendon)
         is_limited = model.tendon_limited[tendon] and source.is_enabled("LIMIT")
         stiffness, damping = model.tendon_stiffness[tendon], model.tendon_damping[tendon]
         pulled = model.actuator_trnid[model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_TENDON), 0]
-        if model.tendon_frictionloss[tendon]:
-            source.report.change("friction of tendons, left out", [name])
-        if not (is_limited or stiffness or damping or tendon in pulled):
-            source.report.note("tendons that exert no force, left out", [name])
-            return
-        path = slice(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
-        kinds, ends, weights = model.wrap_type[path], model.wrap_objid[path], model.wrap_prm[path]
-        links = [self._links.of_body[body] for body
-                 in model.site_bodyid[ends[kinds == int(_WRAP.mjWRAP_SITE)]]]
-        if list(kinds) == [int(_WRAP.mjWRAP_JOINT)] * 2 and weights.all() and ends[0] != ends[1]:
-            kind, scale, rest_key = "tendon", float(weights[0]), "rest"
-            keys = self._coupling(ends[0], ends[1], -weights[1] / scale)
-        elif len(kinds) == len(set(links)) == 2:
+        if model.tendon_frictionloss[tendon] or model.tendon_armature[tendon]:
+            source.report.change("friction and armature of tendons, left out", [name])
+        joints, weights, sites = self._path(tendon)
+        links = [self._links.of_body[body] for body in model.site_bodyid[sites]]
+        if not (is_limited or stiffness or damping):
+            if tendon not in pulled:
+                source.report.note("tendons that exert no force of their own, left out", [name])
+                return
+            if len(joints) == 1:
+                self.of_tendon[tendon] = self.of_joint[joints[0]], weights[0]
+                return
+        if len(set(joints)) == len(joints) == 2:
+            kind, scale, rest_key = "tendon", weights[0], "rest"
+            keys = self._coupling(joints[0], joints[1], -weights[1] / scale)
+        elif len(set(links)) == 2:
             kind, scale, rest_key = "spring", 1.0, "length"
-            keys = self._between(links, [source.site_pose(site) for site in ends])
+            keys = self._between(links, [source.site_pose(site) for site in sites])
         else:
             source.report.change("tendons that are not of two joints or two sites, left out",
                                  [name])
@@ -161,6 +172,11 @@ class Joints:
         elif kind == _EQUALITY.mjEQ_JOINT and is_active and (second < 0 or not data[1:5].any()):
             held = numbers(model.qpos0[model.jnt_qposadr[first]] + data[0])
             self.of_joint[first] |= {"lower": held, "upper": held}
+        elif kind == _EQUALITY.mjEQ_TENDON and second < 0 and len(self._path(first)[0]) == 2:
+            (follower, leader), (scale, weight), _ = self._path(first)
+            self._add(self._unique("equality", name), "gear",
+                      self._coupling(follower, leader, -weight / scale)
+                      | {"rest": numbers((model.tendon_length0[first] + data[0]) / scale)} | state)
         else:
             source.report.change("equality constraints that no joint can express, left out", [name])
 

@@ -1,5 +1,7 @@
 """Reading files of triangles, with trimesh."""
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +31,11 @@ def _color(mesh: trimesh.Trimesh) -> str | None:
 
 def _objects(path: Path) -> Iterator[tuple[str, Doubles, str | None]]:
     """The name, the triangles and the colour of each."""
-    scene = trimesh.load_scene(path, process=False, split_objects=True, group_material=False)
+    content, kind = path.read_bytes(), path.suffix[1:].lower()
+    if kind in ("obj", "stl") and b"\0" not in content:  # text, of which trimesh would skip lines
+        content = b"\n".join(map(bytes.strip, content.removeprefix(BOM_UTF8).splitlines()))
+    scene = trimesh.load_scene(BytesIO(content), kind, trimesh.resolvers.FilePathResolver(path),
+                               process=False, split_objects=True, group_material=False)
     for node in scene.graph.nodes_geometry:
         placed, name = scene.graph[node]
         mesh = scene.geometry[name]

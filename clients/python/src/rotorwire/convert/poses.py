@@ -33,7 +33,8 @@ def transform(matrix: Doubles, points: Doubles) -> Doubles:
 def numbers(values: ArrayLike, noise: float = 1e-12) -> Any:
     """Plain floats with the digits that the engine keeps, and 0 for what is below `noise`."""
     given = np.asarray(values, np.float64)
-    short = [float(f"{value:.8g}") if abs(value) > noise else 0.0 for value in given.flat]
+    short = [float(f"{value:.8g}") if abs(value) > noise else 0.0
+             for value in given.ravel().tolist()]
     return np.reshape(short, given.shape).tolist()
 
 

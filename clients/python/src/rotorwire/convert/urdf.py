@@ -98,9 +98,8 @@ def _replace_meshes(urdf: Path, link: Element, hulls: list[Doubles], report: Rep
 
 
 def _prepare_link(urdf: Path, link: Element, hulls: list[Doubles], report: Report) -> None:
-    """Only a link that has nothing to collide with keeps its visuals. MuJoCo gives a collision the
-    colour of the visual before it, so one stays for that and is deleted later."""
-    name, material = link.get("name", ""), link.find("visual/material")
+    """Only a link that has nothing to collide with keeps its visuals."""
+    name = link.get("name", "")
     if link.find("collision") is not None:
         for visual in link.findall("visual"):
             link.remove(visual)
@@ -108,10 +107,18 @@ def _prepare_link(urdf: Path, link: Element, hulls: list[Doubles], report: Repor
     _replace_meshes(urdf, link, hulls, report)
     for number, shape in enumerate([*link.findall("collision"), *link.findall("visual")]):
         shape.set("name", f"{name}/{number}")
-    if material is not None and link.find("collision") is not None:
-        swatch = Element("visual", name=f"{name}/color")
-        swatch.extend([material, ElementTree.XML('<geometry><sphere radius="1"/></geometry>')])
-        link.insert(0, swatch)
+
+
+def _add_colors(spec: mujoco.MjSpec, robot: Element) -> None:
+    """Of each link's first visual, which may only name its material."""
+    named = {each.get("name"): each for each in robot.findall(".//material[color]")}
+    for link in robot.findall("link"):
+        material = link.find("visual/material")
+        if material is not None and material.find("color") is None:
+            material = named.get(material.get("name"))
+        for color in [] if material is None else material.findall("color"):
+            for geom in spec.body(link.get("name")).geoms:
+                geom.rgba = _numbers(color, "rgba", [0.5, 0.5, 0.5, 1])
 
 
 def _take_bad_inertia(link: Element) -> bool:
@@ -190,6 +197,7 @@ def read_urdf(path: Path, text: str, report: Report) -> mujoco.MjSpec:
     if robot.tag != "robot":
         raise Invalid(f"the outermost element is <{robot.tag}>, but MJCF has <mujoco> and URDF has "
                       "<robot>")
+    given = copy.deepcopy(robot)
     hulls: list[Doubles] = []
     for link in robot.findall("link"):
         _prepare_link(path, link, hulls, report)
@@ -197,7 +205,6 @@ def read_urdf(path: Path, text: str, report: Report) -> mujoco.MjSpec:
     report.note("elements that are not of URDF's links and joints, left out",
                 [f"<{element.tag}>" for element in robot
                  if element.tag not in ("link", "joint", "material", "mujoco")])
-    given = copy.deepcopy(robot)
     settings = robot
     for tag in "mujoco", "compiler":
         found = settings.find(tag)
@@ -208,11 +215,9 @@ def read_urdf(path: Path, text: str, report: Report) -> mujoco.MjSpec:
     spec.compiler.boundinertia = max(spec.compiler.boundinertia, _NEXT_TO_NOTHING)
     if not any(body.mass for body in spec.bodies):  # which is how scenery is marked
         spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-    for geom in spec.geoms:
-        if geom.name.endswith("/color"):
-            geom.delete()
     for mesh in spec.meshes:
         mesh.file, mesh.uservert = "", hulls[int(mesh.name)].ravel()
+    _add_colors(spec, given)
     _add_drives(spec, given, report)
     _take_inertias_from_shapes(spec, shapeless, report)
     return spec
