@@ -24,8 +24,9 @@ def test_the_pole_is_learnt(n):
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```",
-                                            "".join((ROOT / "docs" / page).read_text()
-                                                    for page in ["python.md", "local.md"]), re.S),
+                                            "".join((ROOT / f"docs/{page}.md").read_text()
+                                                    for page in ["python", "local", "models"]),
+                                            re.S),
                          ids=lambda code: code.splitlines()[0])
 def test_the_documented_code_runs(code):
     if "gymnasium" in code:

@@ -43,10 +43,9 @@ def _rims(triangles: Doubles, normals: Doubles, cut: _Plane) -> tuple[Doubles, D
 class _Part:
     def __init__(self, triangles: Doubles, cuts: list[_Plane]) -> None:
         self.triangles, self._cuts = triangles, cuts
-        normals, areas = _normals(triangles)
-        centers, normals, areas = map(np.concatenate, zip(
-            (triangles.mean(axis=1), normals, areas),
-            *(_rims(triangles, normals, cut) for cut in cuts)))
+        faces = (triangles.mean(axis=1), *_normals(triangles))
+        rims = [_rims(triangles, faces[1], cut) for cut in cuts]
+        centers, normals, areas = (np.concatenate(column) for column in zip(faces, *rims))
         # Evenly over the area, so that a sliver counts for little.
         marks = (np.arange(_MAX_SAMPLES) + 0.5) / _MAX_SAMPLES * areas.sum()
         chosen, counts = np.unique(np.searchsorted(np.cumsum(areas), marks), return_counts=True)

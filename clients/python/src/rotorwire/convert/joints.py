@@ -101,7 +101,7 @@ class Joints:
                 "ratio": numbers(ratio)}
 
     def _path(self, tendon: int) -> tuple[list[int], list[float], list[int]]:
-        """A fixed tendon's joints that count, with their coefficients, or a straight one's sites."""
+        """A fixed tendon's joints and their coefficients, or a straight one's two sites."""
         model = self._source.model
         path = slice(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
         kinds, ends, weights = model.wrap_type[path], model.wrap_objid[path], model.wrap_prm[path]
