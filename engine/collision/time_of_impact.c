@@ -56,17 +56,20 @@ rw_vector rw_advance_along_path(const rw_path *path, rw_manifold *manifold)
     return rw_scale(path->shift, fraction);
 }
 
-static bool may_have_internal_edge(const rw_convex *a, const rw_convex *b)
+static bool may_have_internal_edge(const rw_path *path, rw_vector normal)
 {
+    const rw_convex *a = path->a, *b = path->b;
+    float radii = rw_rolling_radius(a, &path->pose_a->frame, normal) +
+                  rw_rolling_radius(b, &path->pose_b->frame, normal);
     // Two boxes see to their own, and a later stage to those of round shapes.
-    return a->radius + b->radius == 0 && a->kind != RW_CONVEX_HALF_SPACE &&
+    return radii == 0 && a->kind != RW_CONVEX_HALF_SPACE &&
            !(a->kind == RW_CONVEX_BOX && b->kind == RW_CONVEX_BOX);
 }
 
 void rw_skip_internal_edge(const rw_path *path, bool a_is_fixed, rw_vector *advance,
                            rw_manifold *manifold)
 {
-    if (!may_have_internal_edge(path->a, path->b))
+    if (!may_have_internal_edge(path, manifold->normal))
         return;
     float depth = RW_INTERNAL_EDGE_TOLERANCES * rw_contact_tolerance(path->a, path->b);
     float length = rw_length(path->shift), gone = rw_length(*advance);

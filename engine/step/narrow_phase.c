@@ -4,6 +4,7 @@
 
 #include "shapes/mesh.h"
 #include "step/internal_edges.h"
+#include "step/tiles.h"
 #include "step/update_pair.h"
 #include "world/colliders.h"
 #include "world/island.h"
@@ -43,6 +44,8 @@ static void update(rw_world *world, rw_active_pair *active, rw_thread_scratch *t
     if (demand > rw_max(b->demand, 1) || rw_needs_higher_level(b))
         *rw_append(&thread->demands) = (rw_demand){active->b, demand > 1 ? demand : 0};
 
+    if (b->shape->is_wheel && rw_has_contact(pair))
+        rw_note_left_tile(world, result, thread);
     bool touching = result->contact.count > 0;
     bool has_contact = touching && rw_has_contact(pair);
     if (touching != pair->touching ||
@@ -262,6 +265,7 @@ static void merge_thread_results(rw_world *world)
         return;
     apply_results(world);
     rw_remove_internal_edges(world);
+    rw_hand_over_loads(world);
     RW_EACH_THREAD (thread, world) {
         for (uint32_t i = 0; i < thread->demands.count; i++) {
             rw_body *body = rw_body_at(world, thread->demands.items[i].slot);

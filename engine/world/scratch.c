@@ -18,6 +18,7 @@ void rw_scratch_destroy(rw_scratch *scratch)
         rw_free(thread->idle_pairs.items);
         rw_free(thread->demands.items);
         rw_free(thread->internal_edges.items);
+        rw_free(thread->left_tiles.items);
         rw_free(scratch->contact_outputs[i].hits.items);
         rw_free(thread->refits.items);
         rw_free(thread->fast_bodies.items);

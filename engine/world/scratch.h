@@ -37,6 +37,12 @@ typedef struct rw_internal_edge {
     float depth;      ///< of the highest step that is ignored
 } rw_internal_edge;
 
+/// The contact, as it was, of a tile that a wheel has rolled off.
+typedef struct rw_left_tile {
+    rw_pair_key key;
+    rw_contact contact;
+} rw_left_tile;
+
 typedef struct rw_demand {
     uint32_t slot;
     float factor; ///< on the tick rate
@@ -70,6 +76,7 @@ typedef struct rw_thread_scratch {
     rw_indices idle_pairs;
     RW_ARRAY(rw_demand) demands;
     RW_ARRAY(rw_internal_edge) internal_edges;
+    RW_ARRAY(rw_left_tile) left_tiles;
     rw_refits refits;
     RW_ARRAY(rw_fast_body) fast_bodies;
     rw_indices escaped; ///< ids
