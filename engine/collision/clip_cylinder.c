@@ -34,19 +34,37 @@ static bool is_line(const face *f)
 static void make_cylinder_face(face *f, const rw_convex *cylinder, const rw_pose *pose,
                                rw_vector toward)
 {
-    rw_vector local = rw_unrotate(&pose->frame, toward);
-    bool lies = rw_rolling_radius(cylinder, &pose->frame, toward) > 0;
-    *f = (face){.corners = f->buffer, .corner_count = lies ? 2 : RW_RIM_CORNERS};
-    for (int k = 0; k < f->corner_count; k++) {
-        local.c[1] = lies ? -local.c[1] : local.c[1];
-        f->buffer[k] = rw_to_world(pose, rw_rim_corner(cylinder, local, lies ? 0 : k));
-    }
-    if (lies)
+    rw_vector axis = pose->frame.axes[1];
+    *f = (face){.corners = f->buffer, .corner_count = 2};
+    if (rw_rolling_radius(cylinder, &pose->frame, toward) > 0) {
+        f->buffer[0] = rw_posed_support(cylinder, pose, toward);
+        f->buffer[1] = rw_add_scaled(f->buffer[0], axis,
+                                     -2 * rw_dot(rw_sub(f->buffer[0], pose->origin), axis));
         return;
-    f->plane.normal = rw_scale(pose->frame.axes[1], copysignf(1, local.c[1]));
+    }
+    f->plane.normal = rw_scale(axis, copysignf(1, rw_dot(axis, toward)));
     f->centre = rw_add_scaled(pose->origin, f->plane.normal, cylinder->half_length);
     f->plane.offset = rw_dot(f->plane.normal, f->centre);
     f->radius = cylinder->rim_radius;
+}
+
+/// Gives a cap its corners, and returns how much lower its rim may be. While it lies flat they are
+/// on its axes, so that they keep their loads. Otherwise the first is where it leans on the other
+/// face, since any other point near that is on its way down as the cylinder rolls on its rim.
+static float lay_out_cap(face *f, const rw_convex *cylinder, const rw_pose *pose, const face *other,
+                         float tolerance)
+{
+    if (f->radius == 0)
+        return 0;
+    rw_vector lean = rw_negate(rw_unrotate(&pose->frame, other->plane.normal));
+    float dip = f->radius * rw_length(rw_radial(lean));
+    bool is_flat = dip < 0.5f * tolerance;
+    lean = is_flat ? rw_axis(0) : lean;
+    lean.c[1] = rw_dot(f->plane.normal, pose->frame.axes[1]);
+    f->corner_count = RW_RIM_CORNERS;
+    for (int k = 0; k < RW_RIM_CORNERS; k++)
+        f->buffer[k] = rw_to_world(pose, rw_rim_corner(cylinder, lean, k));
+    return is_flat ? dip : 0;
 }
 
 static void make_facet_face(face *f, const rw_facet *facet, rw_vector swelling)
@@ -176,6 +194,7 @@ float rw_clip_cylinder(const rw_convex_pair *pair, const rw_facet *of_a, const r
                        float margin, rw_manifold *manifold)
 {
     const float grazing = 0.05f; // the cosine of the steepest facet that is worth clipping against
+    const rw_pose own = {.frame = rw_identity_frame()};
     clipping c;
     c.normal = manifold->normal;
     c.tolerance = rw_contact_tolerance(pair->a, pair->b);
@@ -187,11 +206,14 @@ float rw_clip_cylinder(const rw_convex_pair *pair, const rw_facet *of_a, const r
     if (of_a)
         make_facet_face(&c.a, of_a, rw_scale(c.normal, pair->a->radius));
     else
-        make_cylinder_face(&c.a, pair->a, &(rw_pose){.frame = rw_identity_frame()}, c.normal);
+        make_cylinder_face(&c.a, pair->a, &own, c.normal);
 
+    float dip = 0;
     bool is_a_flat = rw_dot(c.a.plane.normal, c.normal) > grazing;
     const face *line = is_line(&c.b) ? &c.b : is_line(&c.a) ? &c.a : NULL;
     if (!line && is_a_flat) {
+        dip = lay_out_cap(&c.a, pair->a, &own, &c.b, c.tolerance) +
+              lay_out_cap(&c.b, pair->b, &pair->pose, &c.a, c.tolerance);
         clip_faces(&c, nearest);
     } else if (line && (is_a_flat || !is_line(&c.b))) {
         add_toward(&c, line->corners[0], line->corners[1]);
@@ -200,7 +222,7 @@ float rw_clip_cylinder(const rw_convex_pair *pair, const rw_facet *of_a, const r
     if (nearest && c.count < 2 && fabsf(rw_dot(c.normal, pair->pose.frame.axes[1])) < grazing)
         add_ends(&c, pair);
     rw_manifold_reduce(manifold, c.points, c.count);
-    return c.least;
+    return c.least - dip;
 }
 
 rw_vector rw_snap_to_lowest(const rw_convex_pair *pair, rw_vector point, rw_vector normal)

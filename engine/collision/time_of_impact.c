@@ -56,20 +56,24 @@ rw_vector rw_advance_along_path(const rw_path *path, rw_manifold *manifold)
     return rw_scale(path->shift, fraction);
 }
 
-static bool may_have_internal_edge(const rw_path *path, rw_vector normal)
+static bool may_have_internal_edge(const rw_convex *a, const rw_convex *b)
 {
-    const rw_convex *a = path->a, *b = path->b;
-    float radii = rw_rolling_radius(a, &path->pose_a->frame, normal) +
-                  rw_rolling_radius(b, &path->pose_b->frame, normal);
     // Two boxes see to their own, and a later stage to those of round shapes.
-    return radii == 0 && a->kind != RW_CONVEX_HALF_SPACE &&
+    return a->radius + b->radius == 0 && a->kind != RW_CONVEX_HALF_SPACE &&
            !(a->kind == RW_CONVEX_BOX && b->kind == RW_CONVEX_BOX);
+}
+
+static bool rolls_on(const rw_path *path, rw_vector normal)
+{
+    return rw_rolling_radius(path->a, &path->pose_a->frame, normal) +
+               rw_rolling_radius(path->b, &path->pose_b->frame, normal) >
+           0;
 }
 
 void rw_skip_internal_edge(const rw_path *path, bool a_is_fixed, rw_vector *advance,
                            rw_manifold *manifold)
 {
-    if (!may_have_internal_edge(path, manifold->normal))
+    if (!may_have_internal_edge(path->a, path->b))
         return;
     float depth = RW_INTERNAL_EDGE_TOLERANCES * rw_contact_tolerance(path->a, path->b);
     float length = rw_length(path->shift), gone = rw_length(*advance);
@@ -98,6 +102,9 @@ void rw_skip_internal_edge(const rw_path *path, bool a_is_fixed, rw_vector *adva
         left -= step;
         collide_at(path, further, &probe);
     }
+    // A cylinder is round if it goes on rolling, and flat if its cap is what passes over.
+    if (rolls_on(path, manifold->normal) && rolls_on(path, probe.normal))
+        return;
     // The new plane must part the two at the start as well.
     float least = probe.separation - rw_max(rw_dot(further, probe.normal), 0);
     if (least < -depth || rw_dot(direction, rw_sub(probe.normal, manifold->normal)) < 1e-4f)

@@ -10,6 +10,10 @@
 #include "step/impacts.h"
 #include "step/internal_edges.h"
 
+/// The points on a cylinder's rim must follow its load as soon as it starts to lean, so a contact
+/// with its cap is kept for only this fraction of the usual way.
+static const float CAP_REUSE = 0.1f;
+
 /// One of the pair, with its pose as seen from the centre of mass of b, which is the body that is
 /// sure to be near the contact.
 typedef struct pair_side {
@@ -38,6 +42,38 @@ RW_INLINE void place_side(const rw_world *world, uint32_t collider, const rw_bod
     placed->convex = &part->convex;
     if (part->placed)
         placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
+}
+
+/// Where a pair's load acts, from b's centre of mass, which stands in for that until it has any.
+static rw_vector centre_of_pressure(const rw_world *world, const rw_pair *pair)
+{
+    rw_contact contact;
+    rw_vector moment = {0};
+    float load = 0;
+    contact.count = 0;
+    if (pair->touching)
+        rw_read_contact(world, pair, &contact);
+    for (uint32_t i = 0; i < contact.count; i++) {
+        const rw_contact_point *point = &contact.points[i];
+        moment = rw_add_scaled(moment, rw_add(contact.anchor_b, point->offset), point->impulse);
+        load += point->impulse;
+    }
+    return rw_scale(moment, 1 / rw_max(load, 1e-30f));
+}
+
+/// A flat cap bears on the ends of its axes, which hold only a load that is well inside its rim. A
+/// cylinder looks the same in any frame about its axis, so it gets one whose x is toward the load.
+static void aim_cap(pair_side *side, rw_vector load)
+{
+    rw_pose *pose = &side->at.pose;
+    rw_vector toward = rw_radial(rw_to_local(pose, load));
+    if (side->convex->kind != RW_CONVEX_CYLINDER ||
+        rw_length(toward) < 0.3f * side->convex->rim_radius)
+        return;
+    rw_frame own = pose->frame;
+    for (int k = 0; k < RW_DIM - 1; k++)
+        pose->frame.axes[k + (k > 0)] =
+            rw_normalize(rw_rotate(&own, rw_radial(rw_rim_corner(side->convex, toward, 2 * k))));
 }
 
 /// `advance` is how far b had moved, relative to a, where the manifold was found.
@@ -201,6 +237,13 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
 
     if (pair->touching)
         rw_contact_set_prefetch(rw_set_of(&world->graph, pair->location), pair->location.index);
+    bool has_cylinder =
+        a.convex->kind == RW_CONVEX_CYLINDER || b.convex->kind == RW_CONVEX_CYLINDER;
+    if (RW_DIM > 2 && has_cylinder) {
+        rw_vector pressed = centre_of_pressure(world, pair);
+        aim_cap(&a, pressed);
+        aim_cap(&b, pressed);
+    }
     uint32_t level = a.body->level > b.body->level ? a.body->level : b.body->level;
     float margin = a.body->skin + b.body->skin;
     float turn = rw_turn_ahead(world, active->a, level) + rw_turn_ahead(world, active->b, level);
@@ -268,5 +311,7 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
         *rw_append(&thread->internal_edges) = border;
     rw_contact_load contact_load = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, contact_load, hit_speed));
+    if (has_cylinder && contact->count > 2)
+        reuse *= CAP_REUSE;
     return rw_min(reuse, mesh_budget);
 }

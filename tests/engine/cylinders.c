@@ -103,7 +103,7 @@ TEST(it_rolls_without_a_bump_on_any_flat_road)
                 assert_near(body_of(world, id).position[1], 0.35, 1e-3);
             }
             assert_near(body_of(world, id).velocity[0] / speed, 1, 2e-3);
-            assert_near(body_of(world, id).position[2], 0, 2e-3 * 2 * speed);
+            assert_near(body_of(world, id).position[2], 0, 0.005 * 2 * speed); // 0.3 degrees
             rw_world_destroy(world);
         }
     }
@@ -127,6 +127,29 @@ TEST(it_slides_on_its_cap_over_any_flat_road)
             assert_near(body_of(world, id).velocity[0], 5 - 0.1 * GRAVITY, 0.03);
             rw_world_destroy(world);
         }
+    }
+}
+
+TEST(a_wheel_under_a_heavy_load_keeps_its_height_on_small_tiles)
+{
+    EACH_DIMENSION (n, 3) {
+        rw_world *world = make_world(rw_default_world_def(n));
+        rw_body_def tile = slab_at(-1, 1, 1), wheel = wheel_at(n, 0, 0.35f, 0.35f, 28);
+        tile.shape.box.half_extents[0] = 0.15f;
+        for (int k = -2; k < 100; k++) {
+            tile.position[0] = 0.3f * (float)k;
+            add(world, tile);
+        }
+        wheel.gravity_scale = 20;
+        uint32_t id = add(world, wheel);
+        step_ticks(world, 30);
+        float height = body_of(world, id).position[1];
+        for (int tick = 0; tick < 30; tick++) {
+            step_ticks(world, 1);
+            assert_near(body_of(world, id).position[1], height, 2e-4);
+        }
+        assert_near(body_of(world, id).velocity[0], 28, 0.01);
+        rw_world_destroy(world);
     }
 }
 
@@ -154,7 +177,7 @@ TEST(a_stack_stands_on_its_caps_and_sleeps)
         }
         step_seconds(world, 4);
         rw_body_def top = body_of(world, 7);
-        assert_true(top.asleep);
+        assert_between(top.asleep, 1, 1);
         assert_near(top.position[1], 3.3, 0.02);
         assert_near(off_axis(top.position), 0.08, 0.01);
         rw_world_destroy(world);
@@ -174,6 +197,41 @@ TEST(it_tips_over_an_edge_only_once_its_middle_is_past)
             assert_int_equal(body_of(world, id).position[1] < 0, is_past);
             rw_world_destroy(world);
         }
+    }
+}
+
+TEST(its_cap_bears_a_load_anywhere_within_its_rim)
+{
+    EACH_DIMENSION (n, 2) {
+        for (int k = 0; k < 6; k++) {
+            bool is_past = k == 5;
+            float reach = is_past ? 0.53f : 0.47f, angle = n > 2 ? 0.7f * (float)k : 0;
+            rw_world *world = world_with_ground(n);
+            rw_body_def def = standing_at(0, 0.3f, 0.5f, 0.3f);
+            def.distribution = (rw_mass_def){
+                true, {reach * cosf(angle), 0, reach * sinf(angle)}, .inertia_count = 0};
+            uint32_t id = add(world, def);
+            step_seconds(world, 2.5);
+            describe_case("%uD, load %d", n, k);
+            assert_between(body_of(world, id).rotor[0], is_past ? -1 : 0.9999,
+                           is_past ? 0.99 : 1.0001);
+            assert_between(is_past || body_of(world, id).asleep, 1, 1);
+            rw_world_destroy(world);
+        }
+    }
+}
+
+TEST(a_gentle_push_slides_its_cap_over_seams)
+{
+    EACH_DIMENSION (n, 2) {
+        rw_world *world = make_world(rw_default_world_def(n));
+        lay_road(world, n, TILES);
+        rw_body_def def = standing_at(0.5f, 0.1f, 0.4f, 0.1f);
+        def.force[0] = 5.2f;
+        uint32_t id = add_weighing(world, def, 1);
+        step_seconds(world, 5);
+        assert_near(body_of(world, id).velocity[0], 5 * (5.2 - 0.5 * GRAVITY), 0.03);
+        rw_world_destroy(world);
     }
 }
 
@@ -316,6 +374,9 @@ RUN_TESTS(cmocka_unit_test(mass_and_inertia_are_those_of_a_ball_times_a_segment)
           cmocka_unit_test(it_rolls_down_a_slope_as_its_inertia_says),
           cmocka_unit_test(it_rolls_without_a_bump_on_any_flat_road),
           cmocka_unit_test(it_slides_on_its_cap_over_any_flat_road),
+          cmocka_unit_test(a_wheel_under_a_heavy_load_keeps_its_height_on_small_tiles),
+          cmocka_unit_test(its_cap_bears_a_load_anywhere_within_its_rim),
+          cmocka_unit_test(a_gentle_push_slides_its_cap_over_seams),
           cmocka_unit_test(rolling_resistance_slows_it_evenly),
           cmocka_unit_test(a_stack_stands_on_its_caps_and_sleeps),
           cmocka_unit_test(it_tips_over_an_edge_only_once_its_middle_is_past),

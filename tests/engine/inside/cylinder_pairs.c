@@ -85,8 +85,11 @@ TEST(contacts_lie_on_both_surfaces_and_hold_the_deepest_point)
         rw_manifold manifold = collide(&a, &b, 0.02f);
         assert_above(manifold.count, 1);
         assert_near(manifold.separation, gap_across(&a, &b, manifold.normal), 1e-5);
-        assert_near(deepest_of(&manifold), manifold.separation, 3e-4);
-        assert_above(manifold.separation, gap - 1e-3);
+        // A cap that is all but flat keeps its points, which are then not quite its lowest.
+        bool is_flat = fabsf(rw_dot(manifold.normal, b.pose.frame.axes[1])) > 0.9999f;
+        double dip = is_flat ? rw_contact_tolerance(a.convex, b.convex) : 0;
+        assert_near(deepest_of(&manifold), manifold.separation, 3e-4 + dip);
+        assert_above(manifold.separation, gap - 1e-3 - dip);
         // The points of a side that lies on an edge stay on its lowest line, beside a slanted edge.
         bool lies = fabsf(rw_dot(manifold.normal, b.pose.frame.axes[1])) < 0.05f;
         // Those of a capsule are a radius from its core along the normal, so inside it if it
