@@ -6,13 +6,10 @@
 #include "collision/convex_pair.h"
 #include "collision/smooth_mesh.h"
 #include "shapes/mesh.h"
+#include "step/caps.h"
 #include "step/demand.h"
 #include "step/impacts.h"
 #include "step/internal_edges.h"
-
-/// The points on a cylinder's rim must follow its load as soon as it starts to lean, so a contact
-/// with its cap is kept for only this fraction of the usual way.
-static const float CAP_REUSE = 0.1f;
 
 /// One of the pair, with its pose as seen from the centre of mass of b, which is the body that is
 /// sure to be near the contact.
@@ -42,38 +39,6 @@ RW_INLINE void place_side(const rw_world *world, uint32_t collider, const rw_bod
     placed->convex = &part->convex;
     if (part->placed)
         placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
-}
-
-/// Where a pair's load acts, from b's centre of mass, which stands in for that until it has any.
-static rw_vector centre_of_pressure(const rw_world *world, const rw_pair *pair)
-{
-    rw_contact contact;
-    rw_vector moment = {0};
-    float load = 0;
-    contact.count = 0;
-    if (pair->touching)
-        rw_read_contact(world, pair, &contact);
-    for (uint32_t i = 0; i < contact.count; i++) {
-        const rw_contact_point *point = &contact.points[i];
-        moment = rw_add_scaled(moment, rw_add(contact.anchor_b, point->offset), point->impulse);
-        load += point->impulse;
-    }
-    return rw_scale(moment, 1 / rw_max(load, 1e-30f));
-}
-
-/// A flat cap bears on the ends of its axes, which hold only a load that is well inside its rim. A
-/// cylinder looks the same in any frame about its axis, so it gets one whose x is toward the load.
-static void aim_cap(pair_side *side, rw_vector load)
-{
-    rw_pose *pose = &side->at.pose;
-    rw_vector toward = rw_radial(rw_to_local(pose, load));
-    if (side->convex->kind != RW_CONVEX_CYLINDER ||
-        rw_length(toward) < 0.3f * side->convex->rim_radius)
-        return;
-    rw_frame own = pose->frame;
-    for (int k = 0; k < RW_DIM - 1; k++)
-        pose->frame.axes[k + (k > 0)] =
-            rw_normalize(rw_rotate(&own, rw_radial(rw_rim_corner(side->convex, toward, 2 * k))));
 }
 
 /// `advance` is how far b had moved, relative to a, where the manifold was found.
@@ -195,6 +160,14 @@ RW_INLINE float min_turn_radius(const rw_shape *shape)
     return least;
 }
 
+/// What rolling resistance acts on. A cylinder rolls on its rim too, unless it stands flat.
+static float resisted_radius(const pair_side *side, rw_vector normal)
+{
+    bool rolls = side->convex->kind == RW_CONVEX_CYLINDER &&
+                 fabsf(rw_dot(side->at.pose.frame.axes[1], normal)) < 0.9999f;
+    return rolls ? side->convex->rim_radius : side->convex->radius;
+}
+
 /// Tries the short cuts for a simplex, whose manifold then holds for the whole path.
 RW_INLINE bool collide_with_mesh(const rw_world *world, const rw_path *path, const rw_body *b,
                                  float margin, rw_manifold *manifold, float *mesh_budget)
@@ -240,9 +213,9 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     bool has_cylinder =
         a.convex->kind == RW_CONVEX_CYLINDER || b.convex->kind == RW_CONVEX_CYLINDER;
     if (RW_DIM > 2 && has_cylinder) {
-        rw_vector pressed = centre_of_pressure(world, pair);
-        aim_cap(&a, pressed);
-        aim_cap(&b, pressed);
+        rw_vector pressed = rw_centre_of_pressure(world, pair);
+        rw_aim_cap(a.convex, &a.at.pose, pressed);
+        rw_aim_cap(b.convex, &b.at.pose, pressed);
     }
     uint32_t level = a.body->level > b.body->level ? a.body->level : b.body->level;
     float margin = a.body->skin + b.body->skin;
@@ -300,8 +273,7 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     if (surface.rolling_resistance > 0)
         contact->rolling_lever =
             surface.rolling_resistance *
-            rw_max(rw_rolling_radius(a.convex, &a.at.pose.frame, contact->normal),
-                   rw_rolling_radius(b.convex, &b.at.pose.frame, contact->normal));
+            rw_max(resisted_radius(&a, contact->normal), resisted_radius(&b, contact->normal));
     if (pair->touching)
         inherit_impulses(&old, radius_a < radius_b, contact);
     rw_internal_edge border = {.pair = active->pair};
@@ -312,6 +284,6 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     rw_contact_load contact_load = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, contact_load, hit_speed));
     if (has_cylinder && contact->count > 2)
-        reuse *= CAP_REUSE;
+        reuse *= RW_CAP_REUSE;
     return rw_min(reuse, mesh_budget);
 }
