@@ -26,3 +26,23 @@ void rw_aim_cap(const rw_convex *convex, rw_pose *pose, rw_vector load)
         pose->frame.axes[k + (k > 0)] =
             rw_normalize(rw_rotate(&own, rw_radial(rw_rim_corner(convex, toward, 2 * k))));
 }
+
+bool rw_lead_rim(const rw_convex *convex, const rw_frame *frame, rw_vector down, rw_bivector angles,
+                 rw_manifold *manifold)
+{
+    rw_vector axis = frame->axes[1], now = rw_reject(down, axis);
+    float slant = rw_length(now);
+    if (convex->kind != RW_CONVEX_CYLINDER || slant < 1e-3f || slant > 0.999f)
+        return false;
+    now = rw_scale(now, 1 / slant);
+    rw_vector soon =
+        rw_normalize(rw_reject(down, rw_normalize(rw_add(axis, rw_contract(axis, angles)))));
+    if (rw_dot(now, soon) < 0.7f) // it is about to land flat
+        return false;
+    rw_manifold_point *deepest = manifold->points;
+    for (int k = 1; k < manifold->count; k++)
+        deepest =
+            manifold->points[k].separation < deepest->separation ? &manifold->points[k] : deepest;
+    deepest->position = rw_add_scaled(deepest->position, rw_sub(soon, now), convex->rim_radius);
+    return true;
+}

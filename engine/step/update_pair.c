@@ -193,6 +193,20 @@ RW_INLINE rw_vector advance_manifold(const rw_path *path, const rw_body *a,
     return advance;
 }
 
+/// To the middle of the subtick.
+static bool lead_rims(const rw_world *world, const rw_active_pair *active, const pair_side *a,
+                      const pair_side *b, uint32_t level, rw_manifold *manifold)
+{
+    const rw_body_state *states = world->bodies.states;
+    rw_bivector angles = rw_bivector_scale(
+        rw_bivector_sub(states[active->b].velocity.angular, states[active->a].velocity.angular),
+        0.5f * world->tick_time * rw_tick_fraction(level));
+    return rw_lead_rim(b->convex, &b->at.pose.frame, rw_negate(manifold->normal), angles,
+                       manifold) ||
+           rw_lead_rim(a->convex, &a->at.pose.frame, manifold->normal,
+                       rw_bivector_scale(angles, -1), manifold);
+}
+
 float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pair_result *result,
                      float *demand, rw_thread_scratch *thread)
 {
@@ -254,6 +268,8 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     if (manifold.count == 0)
         return separation_budget;
 
+    bool is_on_rim =
+        RW_DIM > 2 && has_cylinder && lead_rims(world, active, &a, &b, level, &manifold);
     memset(contact, 0, manifold.count > 1 ? sizeof *contact : rw_contact_size(1));
     contact->a = active->a;
     contact->b = active->b;
@@ -283,7 +299,7 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
         *rw_append(&thread->internal_edges) = border;
     rw_contact_load contact_load = {load, rw_max(-manifold.separation, 0)};
     *demand = rw_max(*demand, demand_of(world, &a, &b, contact, contact_load, hit_speed));
-    if (has_cylinder && contact->count > 2)
+    if (is_on_rim || (has_cylinder && contact->count > 2))
         reuse *= RW_CAP_REUSE;
     return rw_min(reuse, mesh_budget);
 }

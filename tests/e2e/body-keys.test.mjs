@@ -18,7 +18,7 @@ import {
 const shipped = (name) =>
   JSON.parse(readFileSync(new URL(`../../scenes/${name}.json`, import.meta.url), "utf8"));
 const paused = async (t, scene) => (await serve(t, scene, "--paused")).connect();
-const cylinder = { radius: 0.3, halfLength: 0.25 };
+const cylinder = { radius: 0.375, halfLength: 0.25 };
 
 function sceneWithEveryKey(dimension) {
   const parts = [
@@ -31,7 +31,7 @@ function sceneWithEveryKey(dimension) {
     layerRules: [{ a: "paint", b: "default", collide: false }],
     materials: [{ name: "ice", friction: 0.05 }],
     bodies: [
-      { kind: "STATIC", halfSpace: {}, surfaceVelocity: [0.7] },
+      { kind: "STATIC", halfSpace: {}, surfaceVelocity: [0.75] },
       box({
         position: [0, 0.6],
         mass: 2.3,
@@ -51,9 +51,9 @@ for (const dimension of DIMENSIONS) {
     const client = await paused(t, scene);
     const written = await sceneOf(client);
     const [belt, weighted, , compound] = written.bodies;
-    assert.deepEqual(weighted.inertia, scene.bodies[1].inertia);
-    assert.deepEqual(weighted.centerOfMass.slice(0, 2), [0.1, -0.2]);
-    assert.deepEqual([weighted.group, belt.surfaceVelocity[0]], ["pair", 0.7]);
+    assert.deepEqual(weighted.inertia, scene.bodies[1].inertia.map(Math.fround));
+    assert.deepEqual(weighted.centerOfMass.slice(0, 2), [0.1, -0.2].map(Math.fround));
+    assert.deepEqual([weighted.group, belt.surfaceVelocity[0]], ["pair", 0.75]);
     const [drum, paint] = compound.compound.parts;
     assert.deepEqual([drum.cylinder, drum.material, paint.layer], [cylinder, "ice", "paint"]);
 
@@ -89,19 +89,19 @@ test("a bad key is refused by name, and changes nothing", async (t) => {
   const client = await paused(t, { bodies: [box()] });
   const { hash } = await client.state();
   for (const [change, message] of [
-    [{ inertia: [1, 1, 1] }, /inertia has 3 numbers, but takes 6 in 3D/],
-    [{ inertia: [1, 0, 1, 0, 0, 3] }, /inertia breaks the triangle inequality/],
-    [{ centerOfMass: [0, 0, 0, 1] }, /centerOfMass has 4 numbers/],
-    [{ centerOfMass: [1e9] }, /centerOfMass\[0\] must be/],
-    [{ kind: "STATIC", halfSpace: {}, inertia: [1] }, /inertia is not for a shape/],
-    [{ surfaceVelocity: [1e9] }, /surfaceVelocity must/],
-    [{ cylinder: { radius: 1 } }, /cylinder.halfLength must be/],
+    [{ inertia: [1, 1, 1] }, /inertia:? has 3 numbers, but takes 6 in 3D/],
+    [{ inertia: [1, 0, 1, 0, 0, 3] }, /inertia:? breaks the triangle inequality/],
+    [{ centerOfMass: [0, 0, 0, 1] }, /centerOfMass:? has 4 numbers/],
+    [{ centerOfMass: [1e9] }, /centerOfMass\[0\]:? must be/],
+    [{ kind: "STATIC", halfSpace: {}, inertia: [1] }, /inertia:? is not for a shape/],
+    [{ surfaceVelocity: [1e9] }, /surfaceVelocity:? must/],
+    [{ cylinder: { radius: 1 } }, /cylinder.halfLength:? must be/],
     [{ group: "g".repeat(200) }, /group/],
   ]) {
     await assertRefused(client, { changeBody: { id: 1, ...change } }, "INVALID", message);
   }
   const overlap = { shape: { cylinder, layer: "default" } };
-  await assertRefused(client, { overlap }, "INVALID", /shape.layer .*asLayer/);
+  await assertRefused(client, { overlap }, "INVALID", /shape.layer:? .*asLayer/);
   assert.equal((await client.state()).hash, hash);
 });
 

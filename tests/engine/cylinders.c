@@ -235,6 +235,31 @@ TEST(a_gentle_push_slides_its_cap_over_seams)
     }
 }
 
+TEST(wobbling_on_its_rim_it_gains_no_energy)
+{
+    const float tilts[] = {0.03f, 0.065f, 0.2f};
+    EACH_DIMENSION (n, 3) {
+        for (int k = 0; k < 3; k++) {
+            rw_world *world = world_with_ground(n);
+            rw_body_def def =
+                standing_at(0, 0.33f * cosf(tilts[k]) + 0.25f * sinf(tilts[k]), 0.25f, 0.33f);
+            assert_ok(rw_rotor_from_angles(n, AT(tilts[k]), def.rotor, NULL));
+            def.spin[2] = 0.5f * (float)(k + 1);
+            def.velocity[2] = def.spin[2] * def.position[1];
+            add_weighing(world, def, 1);
+            rw_totals first = rw_world_totals(world);
+            double spare = first.kinetic_energy + first.potential_energy - GRAVITY * 0.33;
+            for (int second = 0; second < 10; second++) {
+                step_seconds(world, 1);
+                rw_totals now = rw_world_totals(world);
+                assert_between(now.kinetic_energy + now.potential_energy - GRAVITY * 0.33, -0.01,
+                               1.02 * spare);
+            }
+            rw_world_destroy(world);
+        }
+    }
+}
+
 TEST(it_lies_in_the_groove_between_two_others_and_across_them)
 {
     EACH_DIMENSION (n, 3) {
@@ -377,6 +402,7 @@ RUN_TESTS(cmocka_unit_test(mass_and_inertia_are_those_of_a_ball_times_a_segment)
           cmocka_unit_test(a_wheel_under_a_heavy_load_keeps_its_height_on_small_tiles),
           cmocka_unit_test(its_cap_bears_a_load_anywhere_within_its_rim),
           cmocka_unit_test(a_gentle_push_slides_its_cap_over_seams),
+          cmocka_unit_test(wobbling_on_its_rim_it_gains_no_energy),
           cmocka_unit_test(rolling_resistance_slows_it_evenly),
           cmocka_unit_test(a_stack_stands_on_its_caps_and_sleeps),
           cmocka_unit_test(it_tips_over_an_edge_only_once_its_middle_is_past),
