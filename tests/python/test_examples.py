@@ -23,6 +23,15 @@ def test_the_pole_is_learnt(n):
     assert f"balanced in {n}D" in run(EXAMPLES / "learn_pole.py", f"--dimension={n}")
 
 
+def test_the_4d_ant_learns_to_walk_and_is_shown():
+    pytest.importorskip("mujoco", reason="MuJoCo is not installed")
+    pytest.importorskip("gymnasium", reason="Gymnasium is not installed")
+    printed = run(EXAMPLES / "learn_gait.py", "--rounds=5", "--steps=20", "--trial=60",
+                  "--show=0.2")
+    assert float(re.search(r"it walks (\S+) m", printed)[1]) > 0.5
+    assert "watch at http://127.0.0.1:" in printed
+
+
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```",
                                             "".join((ROOT / f"docs/{page}.md").read_text()
                                                     for page in ["python", "local", "models"]),
