@@ -24,6 +24,7 @@ def shapes(n, random):
         "ball": {"radius": 1},
         "box": {"half_extents": [1, 0.4, 0.7][:n]},
         "capsule": {"radius": 0.5, "half_length": 0.8},
+        "cylinder": {"radius": 0.7, "half_length": 0.9},
         "hull": {"points": cloud - cloud.mean(axis=0)},
         "polytope": {"name": "orthoplex", "edge": 2},
         "compound": {"parts": [{"position": [0.7], "ball": {"radius": 0.8}},

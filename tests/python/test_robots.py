@@ -1,4 +1,5 @@
 """The robots against Gymnasium's own environments, which run in MuJoCo."""
+import itertools
 import warnings
 
 import numpy as np
@@ -53,7 +54,7 @@ def test_a_step_in_the_air_gives_gymnasiums_observation_reward_and_info(robot, n
     task = TASKS[robot](n, **options)
     with theirs(robot, **options) as peer:
         # Short steps on both sides, so that the integrators do not matter.
-        task.model.scene["substeps"] = 16
+        task.model.scene |= {"substeps": 16, "maxSubsteps": 16}
         env = Env(task)
         peer.model.opt.timestep /= 16
         peer.frame_skip *= 16
@@ -89,25 +90,31 @@ def test_an_ant_at_rest_feels_gymnasiums_contact_forces(quaternion):
         peer.set_state(qpos, np.zeros(14))
         for _ in range(20):
             found, expected = (each.step(np.zeros(8))[0][27:] for each in (env, peer))
-    assert np.abs(expected).max() > 2
-    assert found == pytest.approx(expected, abs=0.3)
+    found, expected = found.reshape(13, 6), expected.reshape(13, 6)
+    # Statics leaves open how four feet share the weight, but not the sum, nor where each stands.
+    assert np.array_equal(found.any(axis=1), expected.any(axis=1))
+    assert found.sum(axis=0) == pytest.approx(expected.sum(axis=0), abs=0.1)
+    assert peer.data.ncon > 0
+    for point, geoms in zip(peer.data.contact.pos, peer.data.contact.geom):
+        torque, force = np.split(found[peer.model.geom_bodyid[geoms].max() - 1], 2)
+        assert torque == pytest.approx(np.cross(point - peer.data.subtree_com[1], force), abs=0.1)
 
 
-@pytest.mark.parametrize("robot, episodes", [("Hopper", 300)])
-def test_random_actions_give_episodes_like_gymnasiums(robot, episodes):
-    def play(envs):
-        envs.reset(seed=0)
-        envs.action_space.seed(0)
-        ended, steps, total = 0, 0, 0
-        while ended < episodes:
-            _, rewards, terminated, _, info = envs.step(envs.action_space.sample())
-            ended, total = ended + terminated.sum(), total + rewards.sum()
-            steps += np.sum(info.get("_reward_ctrl", 0))
-        envs.close()
-        return steps / ended, total / ended
+@pytest.mark.parametrize("robot, episodes, most_steps", [("Hopper", 40, 1000),
+                                                         ("HalfCheetah", 60, 10)])
+def test_random_actions_give_episodes_like_gymnasiums(robot, episodes, most_steps):
+    def play(env, seed):
+        env.reset(seed=seed)
+        env.action_space.seed(seed)
+        rewards, terminated = [], False
+        while not terminated and len(rewards) < most_steps:
+            _, reward, terminated, *_ = env.step(env.action_space.sample())
+            rewards.append(reward)
+        return len(rewards), sum(rewards)
 
-    found = play(gymnasium.make_vec(f"rotorwire.gym:rotorwire/{robot}-v0", 4))
-    assert found == pytest.approx(play(gymnasium.make_vec(f"{robot}-v5", 4)), rel=0.15)
+    with ours(robot) as env, theirs(robot) as peer:
+        found, expected = ([play(each, seed) for seed in range(episodes)] for each in (env, peer))
+    assert np.mean(found, axis=0) == pytest.approx(np.mean(expected, axis=0), rel=0.15)
 
 
 @pytest.mark.parametrize("robot, n", [("Hopper", 2), ("HalfCheetah", 2), ("Ant", 3), ("Ant", 5)])
@@ -133,6 +140,27 @@ def test_a_vector_env_gives_the_same_bits_over_a_socket(daemon, robot, n):
     np.testing.assert_equal(steps, play(address=daemon.address))
     assert [info["_x_velocity"].all() for *_, info in steps] == [True] * 5 + [False, True, True]
     assert not steps[5][1].any() and steps[5][4]["_x_position"].all()
+
+
+@pytest.mark.parametrize("n", [4, 5, 6])
+def test_an_ant_stands_on_two_more_legs_for_each_further_axis(n):
+    legs, planes = 2 * (n - 1), n * (n - 1) // 2
+    with ours("Ant", dimension=n, reset_noise_scale=0, contact_force_range=(-99, 99)) as env:
+        assert env.action_space.shape == (2 * legs,)
+        env.reset(seed=0)
+        for _ in range(25):
+            observation, _, terminated, _, info = env.step(np.zeros(2 * legs))
+        with env.episodes.worlds.client.connect(env.episodes.worlds.names[0]) as world:
+            state = world.state()
+    assert not terminated and abs(info["w_position"]) < 0.01
+    wrenches = observation[-(1 + 3 * legs) * (planes + n):].reshape(-1, planes + n)
+    weight = 9.81 * sum(body.mass for body in state.message.bodies)
+    assert not np.delete(wrenches, np.s_[3::3], axis=0).any()
+    assert wrenches.sum(axis=0) == pytest.approx(np.eye(planes + n)[planes + 2] * weight, abs=0.5)
+    for axis, sign in itertools.product(range(3, n), (1, -1)):
+        knee = state.positions[state.row(f"shin_{'+' if sign > 0 else '-'}{'xyzwvu'[axis]}")]
+        assert knee - state.positions[state.row("torso")] == pytest.approx(
+            sign * 0.4 * 2 ** 0.5 * np.eye(n)[axis], abs=0.02)
 
 
 @pytest.mark.parametrize("robot, options, message", [

@@ -1,14 +1,18 @@
 """What a world reports of itself, as numpy arrays."""
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import packed, proto
 from .errors import NotFound
 
 Floats = NDArray[np.float32]
+
+_WIRE_FLOAT = np.dtype("<f4")
+_OBSERVATION_FIELDS = {field.name: field.number for field in proto.Observation.DESCRIPTOR.fields}
 
 
 def plane_count(dimension: int) -> int:
@@ -22,6 +26,19 @@ def plane_index(low_axis: int, high_axis: int) -> int:
 
 def rotor_length(dimension: int) -> int:
     return 1 << dimension - 1
+
+
+def padded(values: ArrayLike, length: int) -> Floats:
+    """With zeros along the last axis."""
+    given = np.asarray(values, np.float32)
+    whole = np.zeros((*given.shape[:-1], length), np.float32)
+    whole[..., :given.shape[-1]] = given
+    return whole
+
+
+def clipped(values: NDArray[Any], low: ArrayLike, high: ArrayLike) -> NDArray[Any]:
+    """As np.clip, which before numpy 1.25 spends most of a small array's time in Python."""
+    return np.asarray(np.minimum(np.maximum(values, low), high))
 
 
 class State:
@@ -67,7 +84,7 @@ class Observation:
         self.message = message
         self._worlds = worlds
         self._columns = dict(packed.delimited_fields(bytearray(message.SerializeToString())))
-        n, bodies, joints = message.dimension, message.missing_bodies, message.missing_joints
+        n, bodies, joints = message.dimension, message.missing_bodies[:], message.missing_joints[:]
         self.positions = self._column("positions", bodies, n)
         self.rotors = self._column("rotors", bodies, rotor_length(n))
         self.velocities = self._column("velocities", bodies, n)
@@ -77,11 +94,12 @@ class Observation:
         self.contact_forces = self._column("contact_forces", message.missing_contacts, n)
 
     def _column(self, field: str, missing: Sequence[int], width: int) -> Floats:
-        content = self._columns.get(self.message.DESCRIPTOR.fields_by_name[field].number, b"")
-        rows = np.frombuffer(content, "<f4").astype(np.float32, copy=False).reshape(-1, width)
+        content = self._columns.get(_OBSERVATION_FIELDS[field], b"")
+        shape = self._worlds, len(content) // (4 * self._worlds * width), width
+        column: Floats = np.ndarray(shape, _WIRE_FLOAT, content)
         if missing:
-            rows[list(missing)] = np.nan
-        return rows.reshape(self._worlds, len(rows) // self._worlds, width)
+            column.reshape(-1, width)[list(missing)] = np.nan
+        return column
 
     @cached_property
     def ticks(self) -> NDArray[np.uint64]:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import proto
-from .arrays import Floats
+from .arrays import Floats, clipped
 from .client import Client
 from .daemon import Daemon
 from .errors import Disconnected, Error
@@ -27,6 +27,7 @@ class Episodes:
         self.task = task
         self.steps = np.zeros(count, np.int64)  # in each world's episode so far
         self.random = np.random.default_rng()
+        self._has_limits = np.isfinite(task.observation_limits).any()
         self.info: Columns = {}  # what the task told of the last step
         self.daemon: Daemon | None = None
         with ExitStack() as stack:
@@ -94,13 +95,13 @@ class Episodes:
     def step(self, actions: ArrayLike, restart: Mask | None = None) -> Outcome:
         """The worlds in `restart` begin a new episode instead, and earn nothing."""
         shape = (len(self.steps), self.task.action_size)
-        if np.shape(actions) != shape:
-            raise ValueError(f"the actions need the shape {shape}, but have {np.shape(actions)}")
         given = np.asarray(actions, np.float32)
-        fresh = np.flatnonzero([] if restart is None else restart)
+        if given.shape != shape:
+            raise ValueError(f"the actions need the shape {shape}, but have {given.shape}")
+        fresh = np.asarray([] if restart is None else restart).nonzero()[0]
         resets = self.task.start(fresh, self.random) if len(fresh) else None
         observation = self.worlds.step(self.task.ticks_a_step, resets=resets,
-                                       **self.task.drive(given.clip(-1, 1)))
+                                       **self.task.drive(clipped(given, -1, 1)))
         before, self.seen = self.seen, self.task.read(observation, self.seen)
         (observations, rewards, terminated), self.info = self.task.review(before, self.seen, given)
         self.steps += 1
@@ -114,7 +115,7 @@ class Episodes:
 
     def _bounded(self, observations: Floats) -> Floats:
         limits = self.task.observation_limits
-        return np.clip(observations, -limits, limits)
+        return clipped(observations, -limits, limits) if self._has_limits else observations
 
     def close(self) -> None:
         with suppress(Disconnected):

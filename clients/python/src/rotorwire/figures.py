@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import proto
-from .arrays import Floats, rotor_length
+from .arrays import Floats, padded, rotor_length
 from .local import Local
 from .rotors import rotor_to_matrix
 from .solids import Capsule, Cylinder, Polyhedron, Solid
@@ -38,14 +38,6 @@ class Surface:
     corners: Floats  # by simplex, then by corner
     color: Floats
     is_static: bool = False
-
-
-def padded(values: ArrayLike, length: int) -> Floats:
-    """With zeros along the last axis."""
-    given = np.asarray(values, np.float32)
-    whole = np.zeros((*given.shape[:-1], length), np.float32)
-    whole[..., :given.shape[-1]] = given
-    return whole
 
 
 def _repeated(values: ArrayLike, length: int) -> Floats:

@@ -59,10 +59,11 @@ def _encode_columns(kind: Any, worlds: int, columns: Mapping[str, ArrayLike | No
     for name, values in columns.items():
         if values is None:
             continue
-        if np.shape(values)[:1] != (worlds,):
+        column = np.asarray(values)
+        if column.shape[:1] != (worlds,):
             raise Invalid(f"{name} needs a row for each of {worlds} worlds, but has the shape "
-                          f"{np.shape(values)}")
-        parts.append(packed.floats(_number(kind, name), values))
+                          f"{column.shape}")
+        parts.append(packed.floats(_number(kind, name), column))
     return b"".join(parts)
 
 

@@ -1,5 +1,6 @@
 """Packed columns to and from numpy, with no Python object for each number."""
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 _VARINT, _FIXED64, _DELIMITED, _FIXED32 = 0, 1, 2, 5
 
 
+@lru_cache(256)
 def _varint(number: int) -> bytes:
     digits = bytearray()
     while number >= 0x80:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import proto
-from .arrays import Floats
+from .arrays import Floats, padded
 from .client import Client
 from .errors import Invalid, NotFound
-from .figures import Piece, Surface, figures_of, padded, rod
+from .figures import Piece, Surface, figures_of, rod
 from .names import Id
 from .solids import Capsule
 

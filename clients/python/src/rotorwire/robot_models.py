@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import rotor_length
+from .arrays import padded, rotor_length
 from .convert import load
 from .errors import Error, Invalid
-from .figures import padded
 from .rotors import Doubles, rotor_from_matrix, rotor_to_matrix
 
 X, Y, Z = 0, 1, 2
 AXIS_NAMES = "xyzwvu"
+# In seconds. With 10 ms, an Ant that pushes with one foot rises without tilting.
+_LONGEST_SUBSTEP = 0.005
 
 Entry = dict[str, Any]
 File = str | os.PathLike[str]
@@ -80,8 +81,9 @@ class RobotModel:
         self.joints = [joint for joint in loaded["joints"] if joint["kind"] in ("hinge", "slider")]
         self._check(model, is_planar, loaded.actuators)
         self.timestep = float(model.opt.timestep)
-        # The converter takes far more, to follow Runge-Kutta to a milliradian.
-        self.scene["substeps"] = math.ceil(1 / loaded["tickRate"] / self.timestep - 1e-3)
+        # A fixed step, as in MuJoCo. The converter lets the engine take far more, for accuracy.
+        substeps = math.ceil(1 / loaded["tickRate"] / min(self.timestep, _LONGEST_SUBSTEP) - 1e-3)
+        self.scene |= {"substeps": substeps, "maxSubsteps": substeps}
         self.qpos0: Doubles = model.qpos0.copy()
         self.signs = np.ones(len(self.joints))
         self.motors = [(each.joint, each.gear) for each in loaded.actuators]

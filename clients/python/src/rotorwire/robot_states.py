@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Observation, plane_count, rotor_length
+from .arrays import Floats, Observation, padded, plane_count, rotor_length
 from .errors import Invalid
-from .figures import padded
 from .lockstep import Resets
 from .robot_models import RobotModel, Y, parts_of, pose_of
 from .rotors import Doubles, rotor_to_matrix
@@ -71,18 +70,14 @@ class Coordinates:
         self.n: int = model.scene["dimension"]
         self.joints = [joint["id"] for joint in model.joints]
         self.observed: dict[str, Any] = {"bodies": [model.links[0]["id"]], "joints": self.joints}
-        self.qpos0, self._signs = model.qpos0, model.signs
+        self.qpos0 = model.qpos0
         self._center = padded(model.links[0].get("centerOfMass", []), self.n).astype(float)
 
-    def _state(self, seen: Observation, qpos: list[Any], qvel: list[Any]) -> RobotState:
-        return RobotState(np.concatenate([*qpos, seen.joint_positions * self._signs], axis=1),
-                          np.concatenate([*qvel, seen.joint_speeds * self._signs], axis=1))
-
-    def _resets(self, worlds: NDArray[np.intp], state: RobotState, **base: Any) -> Resets:
+    def _resets(self, worlds: NDArray[np.intp], qpos: Doubles, qvel: Doubles,
+                **base: Any) -> Resets:
         count = len(self.joints)
         return Resets(worlds, self.observed["bodies"][:1], **base, joints=self.joints,
-                      joint_positions=state.qpos[:, -count:] * self._signs,
-                      joint_speeds=state.qvel[:, -count:] * self._signs)
+                      joint_positions=qpos[:, -count:], joint_speeds=qvel[:, -count:])
 
 
 class PlanarCoordinates(Coordinates):
@@ -94,30 +89,41 @@ class PlanarCoordinates(Coordinates):
     def __init__(self, model: RobotModel) -> None:
         super().__init__(model)
         self.speed_count = len(self.qpos0)
-        self._shift = self.qpos0[:2] - pose_of(model.links[0], self.n)[0][:2]
+        # qpos and qvel side by side are our numbers times these signs, plus this shift.
+        self._signs = np.tile([1, 1, -1, *model.signs], 2)
+        self._shift = np.pad(self.qpos0[:3], (0, 2 * self.speed_count - 3))
+        self._shift[:2] -= pose_of(model.links[0], self.n)[0][:2]
+        self._swing = 1j * complex(*self._center[:2])
 
-    def _swing(self, angles: NDArray[Any], rates: NDArray[Any]) -> Doubles:
-        """How much faster the centre of mass is than the origin."""
-        swing = -1j * complex(*self._center[:2]) * rates * np.exp(-1j * angles)
-        return np.asarray(swing.view(float))
+    def _add_swing(self, ours: Doubles, sign: int) -> None:
+        """The centre of mass is faster than the origin, by the spin."""
+        if self._swing:
+            qvel = ours[:, self.speed_count:]
+            swing = sign * self._swing * qvel[:, 2:3] * np.exp(1j * ours[:, 2:3])
+            qvel[:, :2] += swing.view(float)
 
     def read(self, seen: Observation, before: RobotState | None) -> RobotState:
-        angles = 2 * np.arctan2(seen.rotors[:, :, 1], seen.rotors[:, :, 0], dtype=float)
-        # One that has just been reset is at tick 0.
-        last = 0 if before is None else (before.qpos[:, 2:3] - self.qpos0[2]) * (seen.ticks
-                                                                                 > 0)[:, None]
-        angles += 2 * np.pi * np.rint((last - angles) / (2 * np.pi))
-        rates = -seen.spins[:, :, 0]
-        return self._state(seen, [seen.positions[:, 0, :2] + self._shift, angles + self.qpos0[2]],
-                           [seen.velocities[:, 0, :2] - self._swing(angles, rates), rates])
+        angles = -2 * np.arctan2(seen.rotors[:, :, 1], seen.rotors[:, :, 0])
+        both = np.concatenate([seen.positions[:, 0, :2], angles, seen.joint_positions,
+                               seen.velocities[:, 0, :2], seen.spins[:, :, 0], seen.joint_speeds],
+                              axis=1, dtype=float)
+        self._add_swing(both, -1)
+        both *= self._signs
+        both += self._shift
+        if before is not None:
+            turns = np.rint((before.qpos[:, 2] - both[:, 2]) / (2 * np.pi))
+            if np.count_nonzero(turns):  # a world that has just been reset is at tick 0
+                both[:, 2] += 2 * np.pi * turns * (seen.ticks > 0)
+        return RobotState(both[:, :self.speed_count], both[:, self.speed_count:])
 
     def resets(self, worlds: NDArray[np.intp], state: RobotState) -> Resets:
-        angles, rates = state.qpos[:, 2:3] - self.qpos0[2], state.qvel[:, 2:3]
-        planes = plane_count(self.n)
-        return self._resets(
-            worlds, state, positions=padded(state.qpos[:, :2] - self._shift, self.n),
-            velocities=padded(state.qvel[:, :2] + self._swing(angles, rates), self.n),
-            rotations=padded(-angles, planes), spins=padded(-rates, planes))
+        ours = (np.concatenate([state.qpos, state.qvel], axis=1) - self._shift) * self._signs
+        self._add_swing(ours, 1)
+        qpos, qvel = ours[:, :self.speed_count], ours[:, self.speed_count:]
+        return self._resets(worlds, qpos, qvel, positions=padded(qpos[:, :2], self.n),
+                            velocities=padded(qvel[:, :2], self.n),
+                            rotations=padded(qpos[:, 2:3], plane_count(self.n)),
+                            spins=padded(qvel[:, 2:3], plane_count(self.n)))
 
 
 class FreeCoordinates(Coordinates):
@@ -143,9 +149,11 @@ class FreeCoordinates(Coordinates):
         rates = turning @ axes
         spins = (axes[:, :, high] * rates[:, :, low]).sum(axis=1)
         velocities = seen.velocities[:, 0] - rates @ self._center
-        state = self._state(
-            seen, [seen.positions[:, 0] @ self._vector, seen.rotors[:, 0] @ self._rotor],
-            [velocities @ self._vector, spins @ self._bivector])
+        state = RobotState(
+            np.concatenate([seen.positions[:, 0] @ self._vector, seen.rotors[:, 0] @ self._rotor,
+                            seen.joint_positions], axis=1),
+            np.concatenate([velocities @ self._vector, spins @ self._bivector, seen.joint_speeds],
+                           axis=1))
         if not self._contacts:
             return state
         places, torques, forces = self._contacts.find(seen)
@@ -159,7 +167,8 @@ class FreeCoordinates(Coordinates):
         rotors /= np.linalg.norm(rotors, axis=1, keepdims=True)
         axes = _matrices(rotors, n)
         rates = axes @ _turning(state.qvel[:, n:n + len(high)] @ self._bivector.T, n)
-        return self._resets(worlds, state, positions=state.qpos[:, :n] @ self._vector.T,
+        return self._resets(worlds, state.qpos, state.qvel,
+                            positions=state.qpos[:, :n] @ self._vector.T,
                             velocities=state.qvel[:, :n] @ self._vector.T + rates @ self._center,
                             rotors=rotors, spins=(rates[:, high] * axes[:, low]).sum(axis=2))
 

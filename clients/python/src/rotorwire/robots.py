@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Floats, Observation, plane_count, rotor_length
+from .arrays import Floats, Observation, clipped, plane_count, rotor_length
 from .lockstep import Resets
 from .rendering import Camera
 from .robot_models import AXIS_NAMES, File, RobotModel
@@ -41,9 +41,11 @@ class Robot(Task):
         self.forward_reward_weight, self.ctrl_cost_weight = forward_reward_weight, ctrl_cost_weight
         self.reset_noise_scale = reset_noise_scale
         self.action_size = len(model.motors)
-        self._gears = model.signs * [[gear * (name == joint["name"]) for joint in model.joints]
-                                     for name, gear in model.motors]
-        self._steady_efforts = np.array([joint.get("effort", 0) for joint in model.joints])
+        gears = [[gear * (name == joint["name"]) for joint in model.joints]
+                 for name, gear in model.motors]
+        self._gears = (model.signs * gears).astype(np.float32)
+        self._steady_efforts = np.array([joint.get("effort", 0) for joint in model.joints],
+                                        np.float32)
 
     def _set_observation_size(self, size: int) -> None:
         self.observation_limits = np.full(size, np.inf)
@@ -102,10 +104,6 @@ class Robot(Task):
         """The observations, and which episodes end. It adds its own terms of the reward."""
 
 
-def _within(values: Doubles, limits: Range) -> Mask:
-    return (limits[0] < values) & (values < limits[1])
-
-
 class HalfCheetah(Robot):
     """Runs in the xy plane, with the same mechanics in every dimension."""
 
@@ -138,10 +136,12 @@ class Hopper(Robot):
         model = RobotModel(xml_file, dimension, is_planar=True)
         super().__init__(model, PlanarCoordinates(model), frame_skip, forward_reward_weight,
                          ctrl_cost_weight, reset_noise_scale)
-        self.healthy_reward = healthy_reward
+        self.healthy_reward = float(healthy_reward)
         self.terminate_when_unhealthy = terminate_when_unhealthy
-        self.healthy_state_range, self.healthy_z_range = healthy_state_range, healthy_z_range
-        self.healthy_angle_range = healthy_angle_range
+        self._lows, self._highs = np.transpose([
+            (-math.inf, math.inf), healthy_z_range,
+            clipped(np.array(healthy_angle_range), *healthy_state_range),
+            *[healthy_state_range] * (2 * len(model.qpos0) - 3)])
         self._skipped = int(exclude_current_positions_from_observation)
         self._set_observation_size(2 * len(model.qpos0) - self._skipped)
         self.camera = Camera(model.links[0]["id"], [0, -0.4], 3.0, elevation=0.2)
@@ -151,11 +151,9 @@ class Hopper(Robot):
 
     def _assess(self, seen: RobotState, terms: Columns) -> tuple[NDArray[Any], Mask]:
         state = np.concatenate([seen.qpos, seen.qvel], axis=1)
-        healthy = (_within(state[:, 2:], self.healthy_state_range).all(axis=1)
-                   & _within(state[:, 1], self.healthy_z_range)
-                   & _within(state[:, 2], self.healthy_angle_range))
-        terms["reward_survive"] = self.healthy_reward * healthy.astype(float)
-        state[:, seen.qpos.shape[1]:] = seen.qvel.clip(-10, 10)
+        healthy = ((self._lows < state) & (state < self._highs)).all(axis=1)
+        terms["reward_survive"] = self.healthy_reward * healthy
+        state[:, seen.qpos.shape[1]:] = clipped(seen.qvel, -10, 10)
         return state[:, self._skipped:], ~healthy & self.terminate_when_unhealthy
 
     def describe(self, seen: RobotState) -> Columns:
@@ -179,7 +177,7 @@ class Ant(Robot):
         has_wrenches = bool(include_cfrc_ext_in_observation or contact_cost_weight)
         super().__init__(model, FreeCoordinates(model, has_wrenches), frame_skip,
                          forward_reward_weight, ctrl_cost_weight, reset_noise_scale)
-        self.healthy_reward = healthy_reward
+        self.healthy_reward = float(healthy_reward)
         self.terminate_when_unhealthy = terminate_when_unhealthy
         self.healthy_z_range, self.contact_force_range = healthy_z_range, contact_force_range
         self.contact_cost_weight = contact_cost_weight
@@ -206,10 +204,10 @@ class Ant(Robot):
         (low, high), heights = self.healthy_z_range, seen.qpos[:, self.HEIGHT]
         healthy = (low <= heights) & (heights <= high)
         wrenches = (np.zeros((len(heights), 0)) if seen.wrenches is None
-                    else seen.wrenches.clip(*self.contact_force_range))
+                    else clipped(seen.wrenches, *self.contact_force_range))
         terms["reward_contact"] = -self.contact_cost_weight * np.einsum("wc,wc->w", wrenches,
                                                                         wrenches)
-        terms["reward_survive"] = self.healthy_reward * healthy.astype(float)
+        terms["reward_survive"] = self.healthy_reward * healthy
         columns = [seen.qpos[:, self._shown], seen.qvel, *[wrenches] * self._shows_wrenches]
         return np.concatenate(columns, axis=1), ~healthy & self.terminate_when_unhealthy
 

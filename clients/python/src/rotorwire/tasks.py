@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Observation, plane_count, plane_index
+from .arrays import Floats, Observation, clipped, plane_count, plane_index
 from .lockstep import Resets
 from .rendering import Camera
 
@@ -67,7 +67,7 @@ class Task(ABC):
 
         Override it for a reward that needs the state before, or the actions as they were given.
         """
-        return self.judge(seen, actions.clip(-1, 1)), {}
+        return self.judge(seen, clipped(actions, -1, 1)), {}
 
     def describe(self, seen: Seen) -> Columns:
         """The entries of `info` that tell of a state, and so also come with a reset."""
