@@ -127,6 +127,21 @@ def test_motors_and_servos_move_as_in_mujoco(write):
     assert pair.joint_error() < 1e-3
 
 
+@pytest.mark.parametrize("kinds", ["slide slide slide", "slide slide hinge", "hinge slide",
+                                   "hinge hinge", "slide hinge hinge", "hinge hinge hinge"])
+def test_servos_drive_the_several_joints_of_one_body(kinds, write):
+    joints = [*zip(kinds.split(), ["0 0 1", "1 0 0", "0 1 0"])]
+    path = write(
+        '<body gravcomp=".5">' + "".join(f'<joint name="j{k}" type="{kind}" axis="{axis}"/>'
+                                         for k, (kind, axis) in enumerate(joints))
+        + '<geom type="box" size=".1 .05 .07" pos=".02 .03 0"/></body>',
+        "<actuator>" + "".join(f'<position joint="j{k}" kp="{500 if kind == "slide" else 5}"/>'
+                               for k, (kind, _) in enumerate(joints)) + "</actuator>")
+    pair = run_both(path, [0.3, -0.2, 0.25][:len(joints)], 0.1)
+    assert pair.travel > 0.2
+    assert pair.joint_error() < 1e-3
+
+
 def test_a_fixed_body_is_found_by_its_frame_or_kept(write):
     path = write(f"""<body name="arm"><joint axis="0 1 0"/>{ROD}
         <body name="tool" pos=".3 .1 .2"><site name="tip" pos="0 0 .1"/></body></body>""")

@@ -69,7 +69,7 @@ class Joints:
         anchor = source.vector(source.data.xanchor[joint])
         axes = _frame_around(source.vector(source.data.xaxis[joint]))
         keys = _nonzero(
-            armature=model.dof_armature[dof], stiffness=model.jnt_stiffness[joint],
+            armature=model.dof_armature[dof] + link.armature, stiffness=model.jnt_stiffness[joint],
             damping=model.dof_damping[dof],
             maxForce=model.dof_frictionloss[dof] * source.is_enabled("FRICTIONLOSS"))
         is_limited = model.jnt_limited[joint] and source.is_enabled("LIMIT")

@@ -18,8 +18,8 @@ from .result import Entry
 # What a link with next to no mass takes from the one that hangs on it. More would change the
 # motion, and less would make its joints soft.
 _LENT_SHARE = 3e-4
-# What it takes of the mass on its hinges' axes, which changes nothing.
-_AXIS_SHARE = 0.3
+# What it takes of the mass that can cross a joint without changing the motion.
+_NEUTRAL_SHARE = 0.3
 # In m. It gives a mass to a rotor that has only an inertia.
 _MAX_SPREAD = 1e4
 
@@ -37,6 +37,10 @@ class Link:
     geoms: list[int] = field(default_factory=list)
     moments: Doubles = field(default_factory=lambda: np.zeros((4, 4)))
     """The integral of (x, 1)(x, 1)^T over its mass, in the world. These add up when links merge."""
+    weight: float = 0
+    """The mass on which gravity acts."""
+    armature: float = 0
+    """What its joint has for mass that the link gave to its base."""
     id: int = 0
 
     @property
@@ -59,6 +63,7 @@ class Links:
             self.of_body.append(self._link_for_body(body, source.name_of("body", body) in keep))
             self.of_body[body].bodies.append(body)
             self.of_body[body].moments += _moments(source, body)
+            self.of_body[body].weight += model.body_mass[body] * (1 - model.body_gravcomp[body])
         for geom in range(model.ngeom):
             self.of_geom.append(self._link_for_geom(geom))
             self.of_geom[geom].geoms.append(geom)
@@ -160,22 +165,45 @@ def _is_slight(link: Link, beside: Link) -> bool:
 
 
 def _move(moments: Doubles, giver: Link, taker: Link) -> None:
-    giver.moments, taker.moments = giver.moments - moments, taker.moments + moments
+    """A giver that never moves has all that is asked of it."""
+    if giver.kind == "dynamic":
+        weight = giver.weight * moments[3, 3] / giver.mass
+        giver.weight, taker.weight = giver.weight - weight, taker.weight + weight
+        giver.moments = giver.moments - moments
+    taker.moments = taker.moments + moments
 
 
-def _on_axis(source: Compiled, joint: int | None, link: Link) -> Doubles:
-    """As much of a link's mass as could lie on the axis of a hinge, where it moves alike whichever
-    side it belongs to. It is the Schur complement of the moments."""
-    if joint is None or source.model.jnt_type[joint] != mujoco.mjtJoint.mjJNT_HINGE:
+def _is_slider(source: Compiled, link: Link) -> bool:
+    return link.joint is not None and bool(
+        source.model.jnt_type[link.joint] == mujoco.mjtJoint.mjJNT_SLIDE)
+
+
+def _neutral(source: Compiled, link: Link, moments: Doubles) -> Doubles:
+    """The part of some moments that moves alike on either side of a link's joint, as in Gautier and
+    Khalil's base parameters. Across a slider it is the spread without the mass. Across a hinge it
+    is as much as could lie on the axis, which is a Schur complement."""
+    if _is_slider(source, link):
+        return np.asarray(moments - np.outer(moments[3], moments[3]) / moments[3, 3])
+    if link.joint is None or source.model.jnt_type[link.joint] != mujoco.mjtJoint.mjJNT_HINGE:
         return np.zeros((4, 4))
-    line = np.array([[*source.vector(source.data.xanchor[joint]), 1],
-                     [*source.vector(source.data.xaxis[joint]), 0]]).T
-    blurred = link.moments + 1e-12 * link.mass * np.eye(4)  # a flat body's are singular
+    line = np.array([[*source.vector(source.data.xanchor[link.joint]), 1],
+                     [*source.vector(source.data.xaxis[link.joint]), 0]]).T
+    blurred = moments + 1e-12 * moments[3, 3] * np.eye(4)  # a flat body's are singular
     return np.asarray(line @ np.linalg.solve(line.T @ np.linalg.solve(blurred, line), line.T))
 
 
+def _slides_squarely(source: Compiled, link: Link) -> bool:
+    """Whether only sliders lie between it and the world, at right angles to each other."""
+    axes = []
+    while link.base and _is_slider(source, link):
+        axes.append(source.data.xaxis[link.joint])
+        link = link.base
+    return link.kind == "static" and np.allclose(np.inner(axes, axes), np.eye(len(axes)), atol=1e-6)
+
+
 def _lend_mass(source: Compiled, links: list[Link]) -> None:
-    """Keeps the whole mass, and where it is at rest."""
+    """The engine judges a joint's spring and effort by its two bodies alone, so light links get a
+    mass like their neighbours', in ways that leave the motion as it is."""
     lenders: dict[Link, Link] = {}
     for link in reversed(links):
         base, lender = link.base, lenders.get(link, link)
@@ -183,22 +211,27 @@ def _lend_mass(source: Compiled, links: list[Link]) -> None:
             _move(_LENT_SHARE * lender.moments, lender, base)
             lenders[base] = lender
     for link in links:
-        if not link.base or link.base.kind != "dynamic":
+        if (base := link.base) is None or base.kind == "kinematic":
             continue
-        if (link in lenders) != (link.base in lenders):
-            giver, taker = (link.base, link) if link in lenders else (link, link.base)
-            _move(_AXIS_SHARE * _on_axis(source, link.joint, giver), giver, taker)
-        elif link.joint is None and link.mass < _LENT_SHARE * link.base.mass:
-            _move(_LENT_SHARE * link.base.moments, link.base, link)
+        if link in lenders and base not in lenders:
+            like = base if base.kind == "dynamic" else lenders[link]
+            _move(_NEUTRAL_SHARE * _neutral(source, link, like.moments), base, link)
+        elif base in lenders and link not in lenders:
+            _move(_NEUTRAL_SHARE * _neutral(source, link, link.moments), link, base)
+        elif link.joint is None and link.mass < _LENT_SHARE * base.mass:
+            _move(_LENT_SHARE * base.moments, base, link)
+    for link in reversed(links):
+        if link.base and link.base in lenders and _slides_squarely(source, link):
+            link.armature = _NEUTRAL_SHARE * link.mass
+            link.base.moments = link.base.moments + _NEUTRAL_SHARE * link.moments
+            link.moments = (1 - _NEUTRAL_SHARE) * link.moments
 
 
-def mass_keys(source: Compiled, link: Link) -> Entry:
+def mass_keys(link: Link) -> Entry:
     to_local = np.linalg.inv(link.pose)
     moments = to_local @ link.moments @ to_local.T
     tensor = _inertia(moments)
     mass = max(link.mass, np.trace(tensor) / _MAX_SPREAD ** 2)
     keys = inertia_keys(mass, moments[:3, 3] / link.mass, tensor)
-    masses = source.model.body_mass[link.bodies]
-    if lifted := masses @ source.model.body_gravcomp[link.bodies]:
-        keys["gravityScale"] = numbers(1 - lifted / masses.sum())
-    return keys
+    gravity_scale = numbers(link.weight / link.mass)
+    return keys if gravity_scale == 1 else keys | {"gravityScale": gravity_scale}

@@ -43,7 +43,7 @@ def _timing(source: Compiled) -> Entry:
 
 
 def _body(source: Compiled, contacts: Contacts, link: Link) -> Entry:
-    keys = mass_keys(source, link) if link.kind == "dynamic" else {"kind": link.kind}
+    keys = mass_keys(link) if link.kind == "dynamic" else {"kind": link.kind}
     return ({"id": link.id, "name": link.name} | keys
             | ({"locked": link.locked} if link.locked else {}) | shape_keys(source, contacts, link))
 
