@@ -31,7 +31,7 @@ def run_both(path, controls=(), seconds=0.2, **options):
 @pytest.mark.parametrize("name, dimension", [("hopper", 3), ("hopper", 4), ("ant", 3), ("ant", 5),
                                              ("humanoid", 3), ("reacher", 6)])
 def test_a_published_model_moves_as_in_mujoco(name, dimension):
-    pair = peer.compare(peer.GYMNASIUM / f"{name}.xml", 0.3, 1, dimension=dimension)
+    pair = peer.compare(peer.GYMNASIUM / f"{name}.xml", 0.3, 0, dimension=dimension)
     assert pair.travel > 0.1
     assert pair.joint_error() < 1e-3
     assert pair.pose_error() < 2e-3

@@ -79,8 +79,10 @@ def _shapes(source: Compiled, link: Link, geoms: list[int]) -> list[Entry]:
 
 def _rgba(model: mujoco.MjModel, geom: int) -> Doubles:
     material, own = model.geom_matid[geom], model.geom_rgba[geom]
-    return np.asarray(model.mat_rgba[material] if material >= 0 and list(own) == _DEFAULT_RGBA
-                      else own)
+    if material < 0 or list(own) != _DEFAULT_RGBA:
+        return np.asarray(own)
+    is_only_texture = model.mat_texid[material].max() >= 0 and model.mat_rgba[material].min() == 1
+    return np.asarray(own if is_only_texture else model.mat_rgba[material])
 
 
 def _color(model: mujoco.MjModel, geoms: list[int]) -> Entry:
