@@ -114,6 +114,8 @@ class Rotorwire : public Engine
         def.gravity[1] = -Scene::gravity;
         def.substeps = Scene::substeps;
         def.allow_sleep = scene.sleep;
+        if (std::getenv("ROTORWIRE_FIXED_STEP"))
+            def.max_substeps = Scene::substeps;
         def.threads = threads;
         def.profile = std::getenv("ROTORWIRE_PROFILE") != nullptr;
         check(rw_world_create(&def, &world, &error), error);

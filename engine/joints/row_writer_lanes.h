@@ -107,15 +107,17 @@ RW_INLINE void keep_only(rw_row *row, rw_mask lanes)
 }
 
 /// A spring pulls by its stretch at the start of a substep, which loses no energy. The stiffer it
-/// is for its bodies, the more it looks ahead, which is stable. In the end it is corrected like a
-/// rod. An armature resists a change of speed in the same way as damping resists the speed.
+/// is for its bodies and its damping, the more it looks ahead, which is stable. In the end it is
+/// corrected like a rod. An armature resists a change of speed in the same way as damping resists
+/// the speed.
 RW_INLINE void make_spring(const row_writer *out, rw_row *row, rw_real stretch,
                            rw_real *armature_speed)
 {
     const float most = 1 / RW_JOINT_BAUMGARTE, h = out->h;
     rw_real stiffness = out->settings->stiffness;
-    rw_real implicitness =
-        rw_clamp(4 * h * h * stiffness * out->inverse_mass, rw_splat(1e-4f), rw_splat(most));
+    rw_real damped = out->settings->damping / rw_max(h * stiffness, rw_splat(1e-25f));
+    rw_real implicitness = rw_clamp(4 * h * h * stiffness * out->inverse_mass - damped,
+                                    rw_splat(1e-4f), rw_splat(most));
     rw_real inertia = out->settings->armature * out->rate;
     rw_real drag =
         rw_max(out->settings->damping + inertia + implicitness * h * stiffness, rw_splat(1e-25f));
