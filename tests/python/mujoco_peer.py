@@ -116,8 +116,10 @@ def random_controls(pair, strength, seed):
 
 
 def compare(path, strength, seed, is_refined=False, **options):
-    model = read(path)
-    pair = Pair(refine(model) if is_refined else model, load(path, **options))
+    model, scene = read(path), load(path, **options)
+    if is_refined:
+        scene.update(substeps=max(scene["substeps"], 20), maxSubsteps=0)
+    pair = Pair(refine(model) if is_refined else model, scene)
     pair.center_joints()
     pair.run(random_controls(pair, strength, seed))
     return pair

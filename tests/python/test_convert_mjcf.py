@@ -22,14 +22,14 @@ def write(tmp_path):
 
 def run_both(path, controls=(), seconds=0.2, **options):
     scene = peer.load(path, **options)
-    scene["substeps"] = 16
+    scene.update(substeps=16, maxSubsteps=0)
     pair = peer.Pair(peer.refine(peer.read(path)), scene)
     pair.run(controls, seconds)
     return pair
 
 
 @pytest.mark.parametrize("name, dimension", [("hopper", 3), ("hopper", 4), ("ant", 3), ("ant", 5),
-                                             ("humanoid", 3), ("reacher", 6)])
+                                             ("half_cheetah", 3), ("humanoid", 3), ("reacher", 6)])
 def test_a_published_model_moves_as_in_mujoco(name, dimension):
     pair = peer.compare(peer.GYMNASIUM / f"{name}.xml", 0.3, 0, dimension=dimension)
     assert pair.travel > 0.1

@@ -19,10 +19,8 @@ from .result import Entry, Frame, Model, Options, short_name
 _MAX_TICK_RATE = 1000
 _MAX_SUBSTEPS = 64
 # In seconds. The engine's substep is much like MuJoCo's Euler step, and follows it best at the same
-# length. A longer step it would divide anyway, and Runge-Kutta's is far more exact, so for those it
-# aims at the true motion.
-_LONGEST_EULER_STEP = 1 / 400
-_SUBSTEP_FOR_LONG_STEPS = 1 / 2000
+# length. A longer one it would divide, unless told not to. Runge-Kutta's is far more exact.
+_LONGEST_UNDIVIDED_STEP = 1 / 400
 _SUBSTEP_FOR_RK4 = 1 / 8000
 
 
@@ -35,11 +33,11 @@ def _timing(source: Compiled) -> Entry:
         rate = min(max(round(1 / timestep), 1), _MAX_TICK_RATE)
     if not math.isclose(rate * timestep, 1, rel_tol=1e-3):
         source.report.note("a timestep is not one tick", [f"it is {rate * timestep:.4g}"])
-    longest = timestep if timestep <= _LONGEST_EULER_STEP else _SUBSTEP_FOR_LONG_STEPS
-    if source.model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4:
-        longest = min(timestep, _SUBSTEP_FOR_RK4)
-    substeps = math.ceil(1 / rate / longest - 1e-3)
-    return {"tickRate": rate, "substeps": min(substeps, _MAX_SUBSTEPS)}
+    is_rk4 = source.model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4
+    longest = min(timestep, _SUBSTEP_FOR_RK4) if is_rk4 else timestep
+    substeps = min(math.ceil(1 / rate / longest - 1e-3), _MAX_SUBSTEPS)
+    is_fixed = longest > _LONGEST_UNDIVIDED_STEP
+    return {"tickRate": rate, "substeps": substeps} | ({"maxSubsteps": substeps} if is_fixed else {})
 
 
 def _body(source: Compiled, contacts: Contacts, link: Link) -> Entry:
