@@ -127,6 +127,7 @@ export class Looks {
     let key = geometry?.hash;
     if (shape.case === "box") key = shape.value.halfExtents.join();
     if (shape.case === "ball") key = `ball ${shape.value.radius}`;
+    if (shape.case === "cylinder") key = `cylinder ${shape.value.radius} ${shape.value.halfLength}`;
     if (key) return cached(this.solids, key, make);
     if (!this.uniqueSolids.has(shape)) this.uniqueSolids.set(shape, make());
     return this.uniqueSolids.get(shape);
