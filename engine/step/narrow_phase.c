@@ -44,7 +44,7 @@ static void update(rw_world *world, rw_active_pair *active, rw_thread_scratch *t
     if (demand > rw_max(b->demand, 1) || rw_needs_higher_level(b))
         *rw_append(&thread->demands) = (rw_demand){active->b, demand > 1 ? demand : 0};
 
-    if (b->shape->is_wheel && rw_has_contact(pair))
+    if (rw_is_wheel(b) && rw_has_contact(pair))
         rw_note_left_tile(world, result, thread);
     bool touching = result->contact.count > 0;
     bool has_contact = touching && rw_has_contact(pair);

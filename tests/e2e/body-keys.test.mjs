@@ -148,6 +148,16 @@ test("cars of other sizes reach other speeds, and stay level", () => {
   }
 });
 
+test("a heavy car on balls keeps level on small tiles too", async (t) => {
+  const scene = carScene({ scale: 1, speed: 28, tile: 0.3, seconds: 8 });
+  scene.bodies = scene.bodies.map(({ cylinder, ...body }) =>
+    cylinder ? { ...body, ball: { radius: cylinder.radius } } : body,
+  );
+  const client = await paused(t, scene);
+  for (let look = 0; look < 20; look++)
+    assertNear(bodyOf(await step(client, 23), 1).velocity[1], 0, 0.1);
+});
+
 test("the gallery's conveyors take everything all the way round", async (t) => {
   const client = await paused(t, shipped("conveyors"));
   const corners = new Map();

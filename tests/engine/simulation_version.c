@@ -42,6 +42,13 @@ static uint64_t hash_of_shapes(uint32_t n)
         def.spin[rw_plane_count(n) - 1] = 1;
         add(world, def);
     }
+    rw_body_def belt = cube_at(5, -0.5f, 1), wheel = ball_at(5, 1, 1);
+    belt.kind = RW_STATIC;
+    belt.surface_velocity[0] = 1;
+    add(world, belt);
+    wheel.shape = (rw_shape_def){RW_CYLINDER, .cylinder = {.radius = 0.3f, .half_length = 0.2f}};
+    wheel.spin[0] = 5;
+    add(world, wheel);
     return run_and_destroy(world, 50, rw_world_step);
 }
 
