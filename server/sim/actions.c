@@ -198,7 +198,7 @@ void actions_apply(world *target, const msg_Actions *actions, size_t world_index
 static bool resets_apply(world *fresh, const msg_Resets *resets, size_t world_index, failure *why)
 {
     command_context context = world_context(fresh, NULL, NULL, why);
-    context.is_loading = true;
+    context.needs_no_rollback = true;
     uint32_t n = context.convert.dimension;
     for (size_t i = 0; i < resets->bodies.count; i++) {
         size_t row = world_index * resets->bodies.count + i;

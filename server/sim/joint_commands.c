@@ -82,11 +82,11 @@ static bool apply_and_move(command_context *context, command_handler *handler,
 {
     if (!joint->has_position && !joint->has_speed)
         return handler(context, message);
-    if (!context->is_loading)
+    if (!context->needs_no_rollback)
         transaction_begin(context->world);
     bool is_changed = handler(context, message);
     bool ok = is_changed && move_joint(context, joint->id ? joint->id : context->reply.id, joint);
-    if (context->is_loading)
+    if (context->needs_no_rollback)
         return ok;
     if (is_changed)
         transaction_touch(context->world);

@@ -40,7 +40,7 @@ static bool apply(loader target, command_handler *handler, const msg_ClientMessa
     command_context context = world_context(target.world, NULL, &memory, why);
     context.limits = target.limits;
     context.keeps_holders = target.keeps_holders;
-    context.is_loading = true;
+    context.needs_no_rollback = true;
     bool ok = handler(&context, message) || failure_within_item(why, list, index);
     arena_free(&memory);
     return ok;

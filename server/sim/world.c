@@ -188,6 +188,7 @@ static void redo(world *self, const redo_entry *entry)
     command_context context = world_context(self, NULL, &memory, &why);
     context.sender = entry->sender;
     context.player = entry->player;
+    context.needs_no_rollback = true;
     if (!protobuf_decode(&msg_ClientMessage_schema, entry->message, &message, &memory, SIZE_MAX,
                          &why) ||
         !entry->handler(&context, &message))

@@ -71,7 +71,7 @@ typedef struct command_context {
     const char *player;         ///< the sender's identity, or NULL if it may act on any body
     const world_limits *limits; ///< NULL for none, as for what has been accepted before
     bool keeps_holders;         ///< as in world_options
-    bool is_loading;            ///< a failure drops the world, which so needs no rolling back
+    bool needs_no_rollback;     ///< a failure drops the world, or the command has passed before
     bool only_checks;           ///< changeBody and changeJoint then stop short of the change
     uint64_t deadline;          ///< from start_timing, or 0
     msg_Reply reply;            ///< only its result is filled

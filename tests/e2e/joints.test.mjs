@@ -344,3 +344,17 @@ test("a gear goes with either of its joints", async (t) => {
     assert.deepEqual(idsOf((await step(client, 1)).joints), left);
   }
 });
+
+test("refused batches lose nothing that came after a joint was set", async (t) => {
+  const scene = arm(3);
+  // A savepoint of many bodies is kept for many commands.
+  scene.bodies.push(...floating(2000).bodies.map((body) => ({ ...body, disabled: true })));
+  const client = await join(t, scene);
+  await client.command({ changeJoint: { id: 1, position: 1 } });
+  await client.command({ changeBody: { id: 3, velocity: [1] } });
+  const { hash } = await client.state();
+  const commands = [{ remove: { body: 1 } }, { removeJoint: 9 }];
+  for (let i = 0; i < 2; i++)
+    await assertRefused(client, { batch: { commands } }, "NOT_FOUND", /9/);
+  assert.equal((await client.state()).hash, hash);
+});

@@ -206,6 +206,17 @@ test("only its owner and admins act on an owned body", async () => {
   for (const command of ON_OWNED) await admin.command(command);
 });
 
+test("nobody moves another's body by way of a joint that it hangs on", async () => {
+  const { other } = await twoPlayers();
+  const { joints } = await sceneOf(admin);
+  for (const { id, base } of joints) if (base !== 4) await admin.command({ removeJoint: id });
+  const { id } = await other.command({ addJoint: { kind: "SLIDER", body: 1 } });
+  const { hash } = await admin.state();
+  await assertRefused(other, { changeJoint: { id, position: 1 } }, "FORBIDDEN", /4 belongs to/);
+  assert.equal((await admin.state()).hash, hash);
+  await admin.command({ changeJoint: { id, position: 1 } });
+});
+
 test("every client learns the owners, which last through a checkpoint", async () => {
   const { other, identity } = await twoPlayers();
   await other.state();
