@@ -64,7 +64,7 @@ class Rotorwire : public Engine
         rw_shape_def compound()
         {
             for (const Body &part : scene.parts) {
-                parts.push_back({simple(part), {}, {}});
+                parts.emplace_back().shape = simple(part);
                 std::copy(part.position.begin(), part.position.end(), parts.back().position);
             }
             rw_shape_def def{};

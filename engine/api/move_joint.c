@@ -112,16 +112,20 @@ static rw_body_def carry(const rw_world *world, uint32_t slot, const mount_state
     return def;
 }
 
+typedef struct hinge_angle {
+    uint32_t index;
+    float angle;
+} hinge_angle;
+
 /// The hinges keep their turns, since none of them has turned.
 static void write_carried(rw_world *world, uint32_t slot, const rw_body_def *def)
 {
-    RW_ARRAY(float) angles = {0};
+    RW_ARRAY(hinge_angle) angles = {0};
     RW_EACH_JOINT_END (end, world, slot)
-        *rw_append(&angles) = rw_joint_at(world, end / 2)->joint.angle;
+        *rw_append(&angles) = (hinge_angle){end / 2, rw_joint_at(world, end / 2)->joint.angle};
     rw_world_write_body(world, def, NULL);
-    const float *angle = angles.items;
-    RW_EACH_JOINT_END (end, world, slot)
-        rw_joint_at(world, end / 2)->joint.angle = *angle++;
+    for (uint32_t i = 0; i < angles.count; i++)
+        rw_joint_at(world, angles.items[i].index)->joint.angle = angles.items[i].angle;
     rw_free(angles.items);
     *rw_append(&world->joints->moved) = def->id;
 }

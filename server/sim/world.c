@@ -145,8 +145,7 @@ bool world_apply(command_context *context, command_handler *handler,
                  const msg_ClientMessage *message)
 {
     world *self = context->world;
-    // A player's command may take the savepoint itself.
-    uint64_t start = self->savepoint || context->player ? now(self) : 0;
+    uint64_t start = now(self); // even with no savepoint, since the command may take one
     if (!handler(context, message))
         return false;
     savepoint *point = self->savepoint;

@@ -36,8 +36,8 @@ def _timing(source: Compiled) -> Entry:
     is_rk4 = source.model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4
     longest = min(timestep, _SUBSTEP_FOR_RK4) if is_rk4 else timestep
     substeps = min(math.ceil(1 / rate / longest - 1e-3), _MAX_SUBSTEPS)
-    is_fixed = longest > _LONGEST_UNDIVIDED_STEP
-    return {"tickRate": rate, "substeps": substeps} | ({"maxSubsteps": substeps} if is_fixed else {})
+    bound = {"maxSubsteps": substeps} if longest > _LONGEST_UNDIVIDED_STEP else {}
+    return {"tickRate": rate, "substeps": substeps} | bound
 
 
 def _body(source: Compiled, contacts: Contacts, link: Link) -> Entry:
