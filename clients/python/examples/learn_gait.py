@@ -1,25 +1,28 @@
 """Learn a gait for the Ant with numpy alone, and show it in the viewer.
 
-A policy is a matrix. From a clock and from how the torso is turned, it gives the angles toward
-which the joints are driven. It is improved by the augmented random search of Mania, Guy and Recht.
+A policy gives the angle toward which each joint is driven, as a wave whose middle, size and phase
+change with how far the torso is off course. It is improved by random search, after Mania, Guy
+and Recht.
 """
 import argparse
 import itertools
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rotorwire import Daemon
+from rotorwire import Daemon, rotor_to_matrix
+from rotorwire.arrays import plane_count, plane_index
 from rotorwire.episodes import Episodes
 from rotorwire.robots import Ant
 
 DIRECTIONS = 24  # of search in a round, each of which is tried both ways
-BEST = 12  # of those make the update
+OFF_COURSE = 0.9  # rad at the start, so that it learns to steer
 NOISE = 0.15
-STEP_SIZE = 0.28
+STEP_SIZE = 0.4
 PERIOD = 10  # steps of the clock
 STIFFNESS, DAMPING = 0.8, 0.09  # action for each rad, and for each rad/s
 
@@ -34,22 +37,32 @@ class Gait:
         names = [joint["name"] for joint in ant.model.joints]
         self.driven = [names.index(name) for name, _ in ant.model.motors]
         self.rotor_length = 2 ** (ant.dimension - 1)
-        self.shape = (len(names), 2 + self.rotor_length)
+        self.shape = (len(names), 3, ant.dimension - 1)
 
     def act(self, policies: Array, observations: Array, step: int) -> Array:
         """An observation has the height, the rotor and the angles, and ends with their speeds."""
-        rotors, angles, rest = np.split(observations[:, 1:],
+        rotors, angles, rest = np.split(observations[:, 1:].copy(),
                                         np.cumsum([self.rotor_length, len(self.middle)]), axis=1)
         phase = 2 * np.pi * step / PERIOD
-        clock = np.tile([np.sin(phase), np.cos(phase)], (len(rotors), 1))
-        wishes = np.einsum("wjf,wf->wj", policies, np.hstack([clock, rotors]))
+        rotors[:, 1:4] = rotors[:, [2, 3, 1]] * [1, 1, -1]  # they were a quaternion, with z up
+        sideways = rotor_to_matrix(rotors)[:, 0, 2:]  # of x, along the torso's own z, w, ...
+        wishes = np.einsum("wjcs,c,ws->wj", policies, [1, np.sin(phase), np.cos(phase)],
+                           np.insert(sideways, 0, 1, axis=1))
         targets = self.middle + self.swing * np.tanh(wishes)
         efforts = STIFFNESS * (targets - angles) - DAMPING * rest[:, -len(self.middle):]
         return np.asarray(np.clip(efforts[:, self.driven], -1, 1))
 
-    def play(self, episodes: Episodes, policies: Array, steps: int) -> tuple[Array, Array]:
-        """One episode in each world, with its own policy: the returns, and the ways along x."""
-        observations = episodes.reset()
+    def play(self, episodes: Episodes, policies: Array, turns: Array,
+             steps: int) -> tuple[Array, Array]:
+        """The returns and the ways along x, of an episode in each world with its own policy.
+
+        Each begins off course by its row of `turns`, which are angles toward z, w, ...
+        """
+        n = self.ant.dimension
+        rotations = np.zeros((len(turns), plane_count(n)))
+        rotations[:, [plane_index(0, axis) for axis in range(2, n)]] = turns
+        resets = self.ant.start(np.arange(len(turns)), episodes.random)
+        observations = episodes.start(replace(resets, rotors=None, rotations=rotations))
         healthy = np.ones(len(policies), bool)
         returns, ways = np.zeros((2, len(policies)))
         for step in range(steps):
@@ -67,12 +80,12 @@ def learn(gait: Gait, rounds: int, steps: int, random: np.random.Generator) -> A
         episodes.random = random
         for number in range(1, rounds + 1):
             directions = random.standard_normal((DIRECTIONS, *gait.shape))
-            returns, ways = gait.play(
-                episodes, policy + NOISE * np.concatenate([directions, -directions]), steps)
+            policies = policy + NOISE * np.vstack([directions, -directions])
+            turns = random.normal(0, OFF_COURSE, (DIRECTIONS, gait.ant.dimension - 2))
+            returns, ways = gait.play(episodes, policies, np.vstack([turns, turns]), steps)
             both = returns.reshape(2, DIRECTIONS)
-            best = np.argsort(-both.max(axis=0))[:BEST]
-            gains = (both[0, best] - both[1, best]) / both[:, best].std()
-            policy += STEP_SIZE * np.tensordot(gains, directions[best], 1) / BEST
+            gains = (both[0] - both[1]) / np.sqrt(np.mean((both[0] - both[1]) ** 2))
+            policy += STEP_SIZE * np.tensordot(gains, directions, 1) / DIRECTIONS
             print(f"round {number}: {ways.mean() / (steps * gait.ant.dt):.2f} m/s", flush=True)
     return policy
 
@@ -80,7 +93,8 @@ def learn(gait: Gait, rounds: int, steps: int, random: np.random.Generator) -> A
 def measure(gait: Gait, policy: Array, steps: int, random: np.random.Generator) -> None:
     with Episodes(gait.ant, 8) as episodes:
         episodes.random = random
-        returns, ways = gait.play(episodes, np.broadcast_to(policy, (8, *gait.shape)), steps)
+        returns, ways = gait.play(episodes, np.broadcast_to(policy, (8, *gait.shape)),
+                                  np.zeros((8, gait.ant.dimension - 2)), steps)
     print(f"in {steps * gait.ant.dt:.0f} s it walks {ways.mean():.1f} m (from {ways.min():.1f} to "
           f"{ways.max():.1f}) for a return of {returns.mean():.0f}, "
           f"after {time.process_time():.0f} CPU-seconds")
@@ -103,7 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dimension", type=int, default=4, choices=range(3, 7))
     parser.add_argument("--rounds", type=int, default=40)
-    parser.add_argument("--steps", type=int, default=60, help="of an episode while it learns")
+    parser.add_argument("--steps", type=int, default=100, help="of an episode while it learns")
     parser.add_argument("--trial", type=int, default=Ant.max_steps, help="steps of the final trial")
     parser.add_argument("--show", type=float, default=np.inf, help="seconds; default until Ctrl-C")
     parser.add_argument("--seed", type=int, default=0)
