@@ -1,3 +1,4 @@
+import importlib
 import json
 import re
 import signal
@@ -5,12 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import rotorwire
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "clients/python/examples"
+PAGES = ["python", "local", "models", "learning"]
 
 
 def run(*arguments):
@@ -23,19 +26,27 @@ def test_the_pole_is_learnt(n):
     assert f"balanced in {n}D" in run(EXAMPLES / "learn_pole.py", f"--dimension={n}")
 
 
-def test_the_4d_ant_learns_to_walk_and_is_shown():
+def test_the_4d_ant_learns_to_walk_and_is_shown(daemon, monkeypatch, capsys):
     pytest.importorskip("mujoco", reason="MuJoCo is not installed")
     pytest.importorskip("gymnasium", reason="Gymnasium is not installed")
-    printed = run(EXAMPLES / "learn_gait.py", "--rounds=5", "--steps=20", "--trial=60",
-                  "--show=0.2")
+    monkeypatch.syspath_prepend(EXAMPLES)
+    example = importlib.import_module("learn_gait")
+    # With every start the same, a few short rounds are enough.
+    monkeypatch.setattr(example, "OFF_COURSE", 0)
+    gait = example.Gait(example.Ant(4, reset_noise_scale=0, contact_cost_weight=0,
+                                    include_cfrc_ext_in_observation=False))
+    random = np.random.default_rng(0)
+    policy = example.learn(gait, 7, 20, random)
+    example.measure(gait, policy, 40, random)
+    example.show(gait, policy, 0.2, daemon)
+    printed = capsys.readouterr().out
     assert float(re.search(r"it walks (\S+) m", printed)[1]) > 0.5
-    assert "watch at http://127.0.0.1:" in printed
+    assert f"watch at {daemon.address}" in printed
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```",
                                             "".join((ROOT / f"docs/{page}.md").read_text()
-                                                    for page in ["python", "local", "models"]),
-                                            re.S),
+                                                    for page in PAGES), re.S),
                          ids=lambda code: code.splitlines()[0])
 def test_the_documented_code_runs(code):
     if "gymnasium" in code:

@@ -95,7 +95,7 @@ class Pole(Task):
     TRACK = 2.4
     FALLEN = np.sin(np.radians(12))
     max_steps = 500
-    camera = Camera(follow=CART, at=[0, 0.4], distance=2.5)
+    camera = Camera(at=[0, 0.5], distance=6.0)
 
     def __init__(self, dimension: int = 2) -> None:
         super().__init__(dimension)
