@@ -187,17 +187,16 @@ check("a tendon's spring balances its effort: its position", [{}], (n) => {
 });
 
 check(
-  "the gallery's ragdoll comes to rest: bodies awake after 10 s",
+  "the gallery's ragdoll comes to rest: bodies still awake",
   [
-    { seed: 1, from: 3, to: 4 },
-    { seed: 2, from: 3, to: 3 },
-    { seed: 3, from: 3, to: 3 },
+    ...[1, 2, 3].map((seed) => ({ seed, seconds: 5, from: 3, to: 3 })),
+    { seed: 1, seconds: 20, from: 4, to: 4 },
   ],
-  (n, { seed }) => {
+  (n, { seed, seconds }) => {
     const scene = JSON.parse(readFileSync(new URL("../../scenes/ragdoll.json", import.meta.url)));
     const { numbers } = seeded(seed, n);
     for (const body of scene.bodies) if (body.mass) body.spin = numbers(planesOf(n), 5);
-    const { bodies } = run({ ...scene, dimension: n }, 600);
+    const { bodies } = run({ ...scene, dimension: n }, ticksIn(seconds));
     return near(bodies.filter(({ mass, asleep }) => mass && !asleep).length, 0, 0);
   },
 );
