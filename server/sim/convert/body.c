@@ -74,26 +74,14 @@ static bool read_body_options(converter *c, const msg_Body *body, rw_body_def *d
            (!body->has_locked || read_locks(c, &body->locked, def));
 }
 
-static bool is_zero(const float *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] != 0)
-            return false;
-    }
-    return true;
-}
-
 static void write_body_options(converter *c, const rw_body_def *def, msg_Body *body)
 {
     rw_body_def usual = rw_default_body_def();
 #define WRITE(name) body->name = def->name, body->has_##name = def->name != usual.name;
     EACH_SCALAR(WRITE)
-    if (!is_zero(def->force, c->dimension))
-        body->force = write_vector(c, def->force);
-    if (!is_zero(def->torque, rw_plane_count(c->dimension)))
-        body->torque = write_bivector(c, def->torque);
-    if (!is_zero(def->surface_velocity, c->dimension))
-        body->surface_velocity = write_vector(c, def->surface_velocity);
+    body->force = write_unless_zero(c, def->force, c->dimension);
+    body->torque = write_unless_zero(c, def->torque, rw_plane_count(c->dimension));
+    body->surface_velocity = write_unless_zero(c, def->surface_velocity, c->dimension);
     body->has_locked = def->locked_axes || def->locked_planes;
     body->locked = write_locks(c, def);
 }

@@ -83,6 +83,14 @@ float_list write_floats(converter *c, const float *values, size_t count)
     return (float_list){arena_copy(c->memory, values, count * sizeof *values), count};
 }
 
+float_list write_unless_zero(converter *c, const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 0)
+            return write_floats(c, values, count);
+    return (float_list){0};
+}
+
 uint32_list write_integers(converter *c, const uint32_t *values, size_t count)
 {
     return (uint32_list){arena_copy(c->memory, values, count * sizeof *values), count};

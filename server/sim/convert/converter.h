@@ -28,6 +28,8 @@ bool read_rotor(converter *c, const char *field, float_list list, float *out);
 bool read_orientation(converter *c, float_list rotation, float_list rotor, float *out);
 
 float_list write_floats(converter *c, const float *values, size_t count);
+/// Empty if all are zero.
+float_list write_unless_zero(converter *c, const float *values, size_t count);
 uint32_list write_integers(converter *c, const uint32_t *values, size_t count);
 /// Unlike other vectors, a corner keeps its default along the axes that are left out.
 bool read_corner(converter *c, const char *field, float_list list, float *corner);

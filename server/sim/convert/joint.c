@@ -1,7 +1,6 @@
 #include "sim/convert/joint.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 _Static_assert((int)msg_Joint_Kind_TENDON == RW_TENDON_JOINT &&
                    RW_JOINT_KIND_COUNT == RW_TENDON_JOINT + 1,
@@ -157,18 +156,11 @@ static msg_Mount write_mount(converter *c, const rw_mount *mount)
     return (msg_Mount){write_vector(c, mount->position), write_rotor(c, mount->rotor)};
 }
 
-static float_list write_unless_zero(converter *c, const float *bivector)
-{
-    for (uint32_t p = 0; p < rw_plane_count(c->dimension); p++)
-        if (bivector[p] != 0)
-            return write_bivector(c, bivector);
-    return (float_list){0};
-}
-
 msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
 {
     rw_joint_def def;
     rw_world_read_joint(world, id, &def, NULL);
+    uint32_t planes = rw_plane_count(c->dimension);
     msg_Joint message = {
         .id = id,
         .name = arena_copy_text(c->memory, def.name), // a batch may go on to remove the joint
@@ -185,9 +177,9 @@ msg_Joint write_joint(converter *c, const rw_world *world, uint32_t id)
         .has_on_base = true,
         .on_base = write_mount(c, &def.on_base),
         .holder = def.holder,
-        .rest_rotation = write_unless_zero(c, def.ball.rest_rotation),
-        .motor_spin = write_unless_zero(c, def.ball.motor_spin),
-        .torque = write_unless_zero(c, def.ball.torque),
+        .rest_rotation = write_unless_zero(c, def.ball.rest_rotation, planes),
+        .motor_spin = write_unless_zero(c, def.ball.motor_spin, planes),
+        .torque = write_unless_zero(c, def.ball.torque, planes),
         .follower = def.coupling.follower,
         .leader = def.coupling.leader,
     };
@@ -240,12 +232,6 @@ uint32_list write_joint_ids(converter *c, const rw_world *world, uint32_t body)
     return ids;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 uint32_list with_couplings(converter *c, const rw_world *world, uint32_list joints)
 {
     uint32_list all = {0};
@@ -257,7 +243,7 @@ uint32_list with_couplings(converter *c, const rw_world *world, uint32_list join
     }
     if (all.count == joints.count)
         return joints;
-    qsort(all.items, all.count, sizeof *all.items, compare_ids);
+    ids_sort(all);
     size_t kept = 1;
     for (size_t i = 1; i < all.count; i++)
         if (all.items[i] != all.items[kept - 1])
