@@ -11,6 +11,8 @@
 
 #if RW_LANES == 8
 #include <immintrin.h>
+#elif defined __SSE__
+#include <xmmintrin.h>
 #elif defined __wasm_simd128__
 #include <wasm_simd128.h>
 #endif
@@ -51,12 +53,12 @@ RW_INLINE bool rw_any(rw_mask condition)
 
 RW_INLINE rw_real rw_min(rw_real a, rw_real b)
 {
-    return (rw_real){a[0] < b[0] ? a[0] : b[0]};
+    return (rw_real){rw_float_min(a[0], b[0])};
 }
 
 RW_INLINE rw_real rw_max(rw_real a, rw_real b)
 {
-    return (rw_real){a[0] > b[0] ? a[0] : b[0]};
+    return (rw_real){rw_float_max(a[0], b[0])};
 }
 
 RW_INLINE rw_real rw_sqrt(rw_real x)
@@ -146,6 +148,28 @@ RW_INLINE rw_real rw_max(rw_real a, rw_real b)
 RW_INLINE rw_real rw_sqrt(rw_real x)
 {
     return (rw_real)wasm_f32x4_sqrt((v128_t)x);
+}
+
+#elif defined __SSE__
+
+RW_INLINE bool rw_any(rw_mask condition)
+{
+    return _mm_movemask_ps((rw_real)condition) != 0;
+}
+
+RW_INLINE rw_real rw_min(rw_real a, rw_real b)
+{
+    return _mm_min_ps(a, b);
+}
+
+RW_INLINE rw_real rw_max(rw_real a, rw_real b)
+{
+    return _mm_max_ps(a, b);
+}
+
+RW_INLINE rw_real rw_sqrt(rw_real x)
+{
+    return _mm_sqrt_ps(x);
 }
 
 #else

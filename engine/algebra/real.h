@@ -10,6 +10,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// For these GCC often makes a branch, which the data mispredict, in place of the one instruction.
+#if defined __x86_64__ && !defined __AVX__ && !defined __clang__
+
+RW_INLINE float rw_float_min(float a, float b)
+{
+    __asm__("minss %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+
+RW_INLINE float rw_float_max(float a, float b)
+{
+    __asm__("maxss %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+
+#else
+
+RW_INLINE float rw_float_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+RW_INLINE float rw_float_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+#endif
+
 #ifdef RW_LANES
 #include "algebra/lanes.h"
 #else
@@ -35,12 +64,12 @@ RW_INLINE float rw_only_if(rw_mask condition, float x)
 
 RW_INLINE float rw_min(float a, float b)
 {
-    return a < b ? a : b;
+    return rw_float_min(a, b);
 }
 
 RW_INLINE float rw_max(float a, float b)
 {
-    return a > b ? a : b;
+    return rw_float_max(a, b);
 }
 
 RW_INLINE float rw_sqrt(float x)

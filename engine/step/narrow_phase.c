@@ -67,15 +67,19 @@ RW_INLINE void spend_budget(rw_active_pair *active, const rw_motion_bound *motio
 static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
 {
     const rw_motion_bound *motion_bounds = world->bodies.motion_bounds;
-    uint32_t count = 0;
+    bool is_due[PAIRS_PER_BATCH];
     for (uint32_t i = range.begin; i < range.end; i++) {
         rw_active_pair *active = &world->pairs.active.items[i];
-        due[count] = i;
         const rw_motion_bound *a = &motion_bounds[active->a], *b = &motion_bounds[active->b];
         float coming =
             rw_length(rw_sub(b->next_shift, a->next_shift)) + (a->next_turn + b->next_turn);
         spend_budget(active, motion_bounds);
-        count += active->separation_budget <= coming;
+        is_due[i - range.begin] = active->separation_budget <= coming;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = range.begin; i < range.end; i++) {
+        due[count] = i;
+        count += is_due[i - range.begin];
     }
     return count;
 }
