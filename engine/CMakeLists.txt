@@ -19,7 +19,10 @@ file(GLOB shared_sources CONFIGURE_DEPENDS core/*.c)
 file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
 file(GLOB contact_sources CONFIGURE_DEPENDS dynamics/*_lanes.c)
 file(GLOB dimension_sources CONFIGURE_DEPENDS */*.c)
-list(REMOVE_ITEM dimension_sources ${shared_sources} ${lane_sources})
+# Bodies are turned in four lanes, with an algebra that the rest uses on scalars.
+file(GLOB turn_source dynamics/turn.c)
+set(any_width_sources algebra/frame.c algebra/rotor.c dynamics/inertia.c)
+list(REMOVE_ITEM dimension_sources ${shared_sources} ${lane_sources} ${turn_source})
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(tools ${CMAKE_CURRENT_SOURCE_DIR}/tools)
@@ -101,4 +104,6 @@ foreach(dimension IN LISTS ROTORWIRE_DIMENSIONS)
     target_compile_definitions(${name} PRIVATE RW_LANES=${lanes})
     target_compile_options(${name} PRIVATE $<$<EQUAL:${lanes},8>:-mavx2>)
   endforeach()
+  target_sources(rotorwire_${dimension}d_4_lanes PRIVATE ${turn_source} ${any_width_sources} ${products})
+  add_dependencies(rotorwire_${dimension}d_4_lanes rotorwire_${dimension}d) # which writes the products
 endforeach()

@@ -89,6 +89,13 @@ RW_INLINE rw_bivector rw_bivector_reject(rw_bivector b, rw_vector unit)
     return rw_bivector_sub(b, rw_wedge(unit, rw_contract(unit, b)));
 }
 
+RW_INLINE rw_bivector rw_select_bivector(rw_mask condition, rw_bivector yes, rw_bivector no)
+{
+    RW_EACH_PLANE (p)
+        yes.c[p] = rw_select(condition, yes.c[p], no.c[p]);
+    return yes;
+}
+
 #ifndef RW_LANES
 
 RW_INLINE rw_bivector rw_bivector_from(const float *values)

@@ -47,6 +47,13 @@ typedef float rw_real;
 typedef uint32_t rw_word;
 typedef int rw_mask;
 
+#define RW_IN_LANES(name) name
+
+RW_INLINE bool rw_any(rw_mask condition)
+{
+    return condition;
+}
+
 RW_INLINE float rw_splat(float x)
 {
     return x;

@@ -8,6 +8,14 @@ typedef struct rw_vector {
     rw_real c[RW_DIM];
 } rw_vector;
 
+RW_INLINE rw_vector rw_axis(int axis)
+{
+    rw_vector unit;
+    RW_EACH_AXIS (i)
+        unit.c[i] = rw_splat(i == axis ? 1.0f : 0.0f);
+    return unit;
+}
+
 RW_INLINE rw_vector rw_add(rw_vector a, rw_vector b)
 {
     RW_EACH_AXIS (i)
@@ -70,15 +78,14 @@ RW_INLINE rw_vector rw_reject(rw_vector a, rw_vector unit)
     return rw_sub(a, rw_scale(unit, rw_dot(a, unit)));
 }
 
-#ifndef RW_LANES
-
-RW_INLINE rw_vector rw_axis(int axis)
+RW_INLINE rw_vector rw_select_vector(rw_mask condition, rw_vector yes, rw_vector no)
 {
-    rw_vector unit;
     RW_EACH_AXIS (i)
-        unit.c[i] = i == axis ? 1.0f : 0.0f;
-    return unit;
+        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
+    return yes;
 }
+
+#ifndef RW_LANES
 
 RW_INLINE rw_vector rw_uniform(float value)
 {

@@ -21,11 +21,23 @@ RW_INLINE rw_rows rw_rows_at(float *first, size_t stride, const rw_word *slots)
     rw_rows_at((array) + offsetof(type, member) / sizeof(rw_real), sizeof(type) / sizeof(rw_real), \
                slots)
 
-RW_INLINE rw_vector rw_select_vector(rw_mask condition, rw_vector yes, rw_vector no)
+/// As rw_gather, but not written out.
+static inline void rw_gather_long(rw_real *lanes, rw_rows rows, size_t size)
 {
-    RW_EACH_AXIS (i)
-        yes.c[i] = rw_select(condition, yes.c[i], no.c[i]);
-    return yes;
+    for (size_t first = 0; first < size / sizeof *lanes; first += 4) {
+        rw_gather(lanes + first, rows.of, 4);
+        RW_EACH (lane, RW_LANES)
+            rows.of[lane] += 4;
+    }
+}
+
+static inline void rw_scatter_long(const rw_real *lanes, rw_rows rows, size_t size)
+{
+    for (size_t first = 0; first < size / sizeof *lanes; first += 4) {
+        rw_scatter(lanes + first, rows.of, 4);
+        RW_EACH (lane, RW_LANES)
+            rows.of[lane] += 4;
+    }
 }
 
 /// An rw_motion without its padding, which the compiler can then keep in registers.

@@ -38,9 +38,9 @@ static void add_cone(row_writer *out)
 static void add_twist_limits(row_writer *out, const rw_bivector *planes, const rw_vector *relative)
 {
     rw_ball_state *ball = out->link->ball;
-    rw_vector halfway = rw_scale(rw_add(relative[0], unit_axis(0)),
+    rw_vector halfway = rw_scale(rw_add(relative[0], rw_axis(0)),
                                  1 / rw_max(1 + relative[0].c[0], rw_splat(LEAST_UNFOLDING)));
-    rw_vector images[RW_DIM] = {unit_axis(0)};
+    rw_vector images[RW_DIM] = {rw_axis(0)};
     for (int i = 1; i < RW_DIM; i++)
         images[i] = rw_add_scaled(relative[i], halfway, -relative[i].c[0]);
     rw_turn twist = rw_turn_of(images);

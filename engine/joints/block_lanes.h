@@ -73,16 +73,6 @@ RW_INLINE rw_rows rw_state_rows(const rw_tree_block *block, size_t index, size_t
     return rows;
 }
 
-/// As rw_gather, but not written out.
-static inline void rw_gather_long(rw_real *lanes, rw_rows rows, size_t size)
-{
-    for (size_t first = 0; first < size / sizeof *lanes; first += 4) {
-        rw_gather(lanes + first, rows.of, 4);
-        RW_EACH (lane, RW_LANES)
-            rows.of[lane] += 4;
-    }
-}
-
 static inline void rw_load_nodes(const rw_tree_task *task, const rw_tree_block *block)
 {
     rw_word used = (rw_word)rw_lanes_of((1U << block->count) - 1);

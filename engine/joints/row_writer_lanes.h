@@ -18,14 +18,6 @@ typedef struct row_writer {
     rw_real inverse_mass; ///< of the last row, roughly
 } row_writer;
 
-RW_INLINE rw_vector unit_axis(int axis)
-{
-    rw_vector unit;
-    RW_EACH_AXIS (i)
-        unit.c[i] = rw_splat(i == axis ? 1.0f : 0.0f);
-    return unit;
-}
-
 RW_INLINE rw_row *add_row(row_writer *out, rw_real *saved_impulse, rw_vector axis,
                           rw_bivector base_plane, rw_bivector body_plane)
 {

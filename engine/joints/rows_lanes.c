@@ -25,7 +25,7 @@ static rw_row *add_along(row_writer *out, int impulse_index, const rw_joint_coor
 RW_INLINE void lock_anchors(row_writer *out)
 {
     RW_EACH_AXIS (i)
-        set_biases(add_force(out, i, unit_axis(i)),
+        set_biases(add_force(out, i, rw_axis(i)),
                    position_bias(out, out->frames.gap.c[i]) + out->centripetal.c[i], rw_splat(0));
 }
 
@@ -49,7 +49,7 @@ static void add_geometric_stiffness(row_writer *out, const rw_vector *along)
     rw_real line_inverse_mass = out->link->nodes[0]->state->rough_inverse_mass +
                                 out->link->nodes[1]->state->rough_inverse_mass;
     for (int i = 0; i < RW_DIM; i++) {
-        rw_vector across = rw_reject(unit_axis(i), *along);
+        rw_vector across = rw_reject(rw_axis(i), *along);
         rw_row *row = add_rare_force(out, i, &across);
         set_biases(row, rw_splat(0), rw_splat(0));
         row->compliances[1] = 1 / out->settings->geometric_stiffness;
@@ -182,7 +182,7 @@ static void add_slider_rows(row_writer *out)
 static void add_drag_rows(row_writer *out)
 {
     for (int i = 0; i < RW_DIM; i++) {
-        rw_vector axis = unit_axis(i);
+        rw_vector axis = rw_axis(i);
         make_spring(out, add_rare_force(out, i, &axis), out->frames.gap.c[i], NULL);
     }
     out->link->bounded = out->link->end;

@@ -3,7 +3,7 @@
 
 #include "api/bodies.h"
 #include "core/tuning.h"
-#include "dynamics/inertia.h"
+#include "dynamics/turn.h"
 #include "joints/store.h"
 #include "step/sleep.h"
 #include "world/body_check.h"
@@ -12,25 +12,9 @@
 #include "world/level.h"
 
 enum {
-    BODIES_PER_SLICE = 32
+    BODIES_PER_SLICE = 32,
+    BODIES_PER_BATCH = 16,
 };
-
-RW_INLINE void orient(const rw_world *world, rw_body *body, rw_rotor rotor)
-{
-    float square = 0;
-    RW_EACH (i, RW_EVEN_BLADES)
-        square += rotor.c[i] * rotor.c[i];
-    if (fabsf(square - 1) < 0.01f) // or else the turn was too large for a float to tell
-        body->rotor = rw_rotor_renormalize(rotor);
-    if (RW_DIM >= 6 && (world->tick + body->id) % RW_ROTOR_REBUILD_INTERVAL == 0)
-        body->rotor = rw_rotor_of_frame(rw_rotor_frame(body->rotor), body->rotor);
-    rw_update_pose(body);
-}
-
-RW_INLINE void turn(const rw_world *world, rw_body *body, rw_bivector angles)
-{
-    orient(world, body, rw_rotor_mul(rw_rotor_of_angles(angles), body->rotor));
-}
 
 /// Whether joints, and not its own momentum, decided how a body turned in this tick. It must then
 /// end up where they believe it to be.
@@ -45,51 +29,87 @@ static bool is_turned_by_joints(const rw_world *world, uint32_t slot, rw_bivecto
     return false;
 }
 
-/// The solver held the body's inertia fixed. As it turns, its momentum stays and its spin changes.
-static void tumble(rw_world *world, uint32_t slot, rw_bivector angles, rw_bivector *spin)
+RW_INLINE void write_turn(const rw_world *world, uint32_t slot, rw_turn_row *row)
 {
-    rw_body *body = rw_body_at(world, slot);
-    rw_bivector moments = body->shape->moments, mean_momentum = body->momentum;
-    rw_frame before = rw_principal_axes(body);
+    row->rotor = rw_body_at(world, slot)->rotor;
+    row->angles = world->bodies.step_states[slot].travel.angular;
+}
+
+static void write_tumble(const rw_world *world, uint32_t slot, rw_tumble_row *row)
+{
+    const rw_body *body = rw_body_at(world, slot);
+    write_turn(world, slot, &row->turn);
+    row->turn.frame = body->pose.frame;
+    row->spin = world->bodies.states[slot].velocity.angular;
+    row->momentum = body->momentum;
+    row->principal = body->shape->principal;
+    row->moments = body->shape->moments;
+    row->mass = body->mass;
     bool pushed = false;
     RW_EACH_PLANE (p)
-        pushed |= spin->c[p] != world->bodies.step_states[slot].first_spin.c[p];
-    if (pushed) {
-        body->momentum = rw_momentum_of_spin(&before, moments, *spin);
-        mean_momentum = rw_momentum_of_spin(&before, moments,
-                                            rw_bivector_scale(angles, 1 / world->subtick.time));
-    }
-    if (pushed &&
-        (rw_bivector_length(angles) < RW_MIN_TUMBLE || is_turned_by_joints(world, slot, *spin)))
-        turn(world, body, angles);
-    else
-        orient(world, body,
-               rw_tumble(body->rotor, before, moments, mean_momentum, world->subtick.time));
+        pushed |= row->spin.c[p] != world->bodies.step_states[slot].first_spin.c[p];
+    row->pushed = pushed ? UINT32_MAX : 0;
+    row->follows = pushed && (rw_bivector_length(row->turn.angles) < RW_MIN_TUMBLE ||
+                              is_turned_by_joints(world, slot, row->spin));
+}
 
-    rw_frame after = rw_principal_axes(body);
-    float energy = rw_bivector_dot(*spin, body->momentum);
-    *spin = rw_spin_of_momentum(&after, moments, body->momentum);
-    // A thin body that was struck late in the tick has turned by another momentum than it ends
-    // with, which could give it any spin about its length. Then the momentum turns along.
-    if (pushed && rw_bivector_dot(*spin, body->momentum) > 1.01f * energy) {
-        body->momentum = rw_rotate_bivector(&after, rw_unrotate_bivector(&before, body->momentum));
-        *spin = rw_spin_of_momentum(&after, moments, body->momentum);
+RW_INLINE void read_turn(rw_world *world, uint32_t slot, const rw_turn_row *row)
+{
+    rw_body *body = rw_body_at(world, slot);
+    rw_shift_centre(body, world->bodies.step_states[slot].travel.linear);
+    body->rotor = row->rotor;
+    rw_set_frame(body, &row->frame);
+    bool rebuilds = RW_DIM >= 6 && (world->tick + body->id) % RW_ROTOR_REBUILD_INTERVAL == 0;
+    if (rebuilds) {
+        body->rotor = rw_rotor_of_frame(row->frame, row->rotor);
+        rw_update_pose(body);
+    }
+    if (!body->shape->isotropic && body->kind == RW_DYNAMIC && (!body->tumbles || rebuilds))
+        rw_update_inverse_mass(&world->bodies, slot);
+}
+
+static void read_tumble(rw_world *world, uint32_t slot, const rw_tumble_row *row)
+{
+    rw_body *body = rw_body_at(world, slot);
+    body->momentum = row->momentum;
+    world->bodies.states[slot].velocity.angular = row->spin;
+    if (!body->held)
+        world->bodies.inertias[slot].inverse = row->inverse_inertia;
+    read_turn(world, slot, &row->turn);
+}
+
+/// Gives up to a batch of bodies their new poses.
+static void update_poses(rw_world *world, const uint32_t *slots, uint32_t count)
+{
+    rw_turn_row turns[BODIES_PER_BATCH];
+    rw_tumble_row tumbles[BODIES_PER_BATCH];
+    rw_turn_row *turn = turns;
+    rw_tumble_row *tumble = tumbles;
+    for (uint32_t i = 0; i < count; i++) {
+        if (rw_body_at(world, slots[i])->tumbles)
+            write_tumble(world, slots[i], tumble++);
+        else
+            write_turn(world, slots[i], turn++);
+    }
+    rw_turn_rows(turns->c, (uint32_t)(turn - turns));
+    rw_tumble_rows(tumbles->c, (uint32_t)(tumble - tumbles), world->subtick.time);
+    turn = turns;
+    tumble = tumbles;
+    for (uint32_t i = 0; i < count; i++) {
+        if (rw_body_at(world, slots[i])->tumbles)
+            read_tumble(world, slots[i], tumble++);
+        else
+            read_turn(world, slots[i], turn++);
     }
 }
 
-RW_INLINE void move_body(rw_world *world, uint32_t slot, rw_thread_scratch *thread)
+/// Sees to all that follows from a body's new pose.
+RW_INLINE void finish_move(rw_world *world, uint32_t slot, rw_thread_scratch *thread)
 {
     rw_body *body = rw_body_at(world, slot);
     const rw_shape *shape = body->shape;
     const rw_motion *travel = &world->bodies.step_states[slot].travel;
     rw_motion *velocity = &world->bodies.states[slot].velocity;
-    rw_shift_centre(body, travel->linear);
-    if (body->tumbles)
-        tumble(world, slot, travel->angular, &velocity->angular);
-    else
-        turn(world, body, travel->angular);
-    if (!shape->isotropic && body->kind == RW_DYNAMIC)
-        rw_update_inverse_mass(&world->bodies, slot);
     if (body->conveys)
         rw_update_surface_velocity(&world->bodies, slot);
 
@@ -128,8 +148,13 @@ static void move_slice(void *context, rw_slice slice)
 {
     rw_world *world = context;
     rw_range range = rw_range_of(slice, world->subtick.slots->count);
-    for (uint32_t i = range.begin; i < range.end; i++)
-        move_body(world, world->subtick.slots->items[i], &world->scratch->threads[slice.index]);
+    for (uint32_t first = range.begin; first < range.end; first += BODIES_PER_BATCH) {
+        const uint32_t *slots = &world->subtick.slots->items[first];
+        uint32_t count = range.end - first < BODIES_PER_BATCH ? range.end - first : BODIES_PER_BATCH;
+        update_poses(world, slots, count);
+        for (uint32_t i = 0; i < count; i++)
+            finish_move(world, slots[i], &world->scratch->threads[slice.index]);
+    }
 }
 
 static void remove_escaped(rw_world *world)

@@ -2,9 +2,10 @@
 
 Reads the engine's headers and writes three files into OUTPUT. names.h gives each function that is
 compiled once a dimension a name of its own there, and in each vector width if its header's name
-ends in _lanes.h. dispatch.c defines the entry points, each as a switch on the dimension: the public
-functions that take a world first, and those of core/entry.h. With RW_ONLY_DIMENSION they call no
-other dimension. exports.map tells the linker what the shared library shows.
+ends in _lanes.h or is in ANY_WIDTH. dispatch.c defines the entry points, each as a switch on the
+dimension: the public functions that take a world first, and those of core/entry.h. With
+RW_ONLY_DIMENSION they call no other dimension. exports.map tells the linker what the shared library
+shows.
 """
 import re
 import sys
@@ -15,6 +16,7 @@ from typing import NamedTuple
 PROTOTYPE = re.compile(r"^(?!typedef|static)([a-z][\w ]*?[\s*]+)(rw_\w+)\(([^;{]*)\);", re.M)
 TAKES_WORLD = re.compile(r"(const )?rw_world \*world\b")
 SHARED_FOLDERS = {"core", "include"}
+ANY_WIDTH = ["algebra/frame.h", "algebra/rotor.h", "dynamics/inertia.h"]
 
 
 class Function(NamedTuple):
@@ -63,7 +65,8 @@ def main(engine: Path, output: Path, dimensions: list[str]) -> None:
     internal = functions_in(header for header in engine.glob("*/*.h")
                             if header.parent.name not in SHARED_FOLDERS)
     names = sorted({function.name for function in entries + internal})
-    wide = {function.name for function in functions_in(engine.glob("*/*_lanes.h"))}
+    wide = {function.name for function in functions_in(
+        [*engine.glob("*/*_lanes.h"), *(engine / header for header in ANY_WIDTH)])}
     write_if_changed(output / "names.h", [
         f"#define {name} RW_IN_THIS_DIMENSION({f'RW_IN_LANES({name})' if name in wide else name})"
         for name in names])

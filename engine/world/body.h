@@ -173,11 +173,17 @@ rw_frame rw_principal_axes(const rw_body *body);
 /// Of 1 kg.
 rw_bivector rw_angular_momentum(const rw_body *body, rw_bivector spin);
 
-/// Sets the frame and the origin from the rotor and the centre of mass.
+/// Takes the frame of its rotor, and sets the origin from that and the centre of mass.
+RW_INLINE void rw_set_frame(rw_body *body, const rw_frame *frame)
+{
+    body->pose.frame = *frame;
+    body->pose.origin = rw_sub(body->centre, rw_rotate(frame, body->shape->centre));
+}
+
 RW_INLINE void rw_update_pose(rw_body *body)
 {
-    body->pose.frame = rw_rotor_frame(body->rotor);
-    body->pose.origin = rw_sub(body->centre, rw_rotate(&body->pose.frame, body->shape->centre));
+    rw_frame frame = rw_rotor_frame(body->rotor);
+    rw_set_frame(body, &frame);
 }
 
 /// Turns the surface velocity with the pose.
