@@ -83,7 +83,8 @@ static void prepare(const rw_tree_task *task, const rw_tree_block *block)
             link->nodes[side] = &tree.nodes[link->topology->nodes[side]];
         link->ball = link->topology->is_ball ? (rw_ball_state *)rows : NULL;
         link->rows = link->ball ? rows + RW_BALL_STATE_ROWS : rows;
-        rows += rw_max_rows(link->topology);
+        link->factors = (rw_real *)(link->rows + rw_max_rows(link->topology));
+        rows += rw_room_in_rows(link->topology);
         if (link->ball)
             rw_gather_long(link->ball->c, ball_rows(block, i), sizeof *link->ball);
         const size_t axes =
@@ -179,12 +180,9 @@ static void measure(const rw_tree_task *task, rw_link *link, bool mean)
 {
     rw_link_outcome *outcome = &link->state.outcome;
     float rate = 1 / (mean ? task->time : task->substep);
-    rw_spatial_vector sum = rw_spatial_zero();
-    RW_EACH_ROW (row, link->rows, link) {
-        rw_real force = rate * (mean ? row->total : row->impulse);
-        RW_EACH (i, RW_DOFS)
-            sum.c[i] += row->jacobian[RW_BODY].c[i] * force;
-    }
+    rw_link_impulse sum = rw_no_link_impulse();
+    RW_EACH_ROW (row, link->rows, link)
+        rw_add_row_impulse(&sum, row, rate * (mean ? row->total : row->impulse));
     outcome->motor_force = link->motor ? rate * link->motor->total : rw_splat(0);
     outcome->motor_force +=
         rw_only_if(rw_drives_armature(&link->state.settings), link->state.settings.effort);
@@ -195,7 +193,7 @@ static void measure(const rw_tree_task *task, rw_link *link, bool mean)
         outcome->motor_force = rw_bivector_length(torque);
     }
     outcome->force = sum.linear;
-    outcome->torque = rw_bivector_sub(sum.angular, rw_wedge(link->levers[RW_BODY], sum.linear));
+    outcome->torque = rw_bivector_sub(sum.angular[RW_BODY], rw_wedge(link->levers[RW_BODY], sum.linear));
 }
 
 /// Returns whether it broke in any lane.

@@ -186,7 +186,7 @@ static void add_tree(const rw_world *world, rw_joint_plan *plan, rw_range links,
                                        .is_pin = closes_loop && rw_only_pins(&link->record->joint),
                                        .is_ball = link->record->joint.is_ball,
                                        .last = {true, true}};
-        tree.rows += rw_max_rows(topology);
+        tree.rows += rw_room_in_rows(topology);
         if (topology->is_ball) {
             rw_reserve(&plan->ball_states, plan->links.count);
             plan->ball_states.items[i] = (rw_ball_state){.c = {0}};

@@ -22,9 +22,9 @@ RW_INLINE rw_row *add_row(row_writer *out, rw_real *saved_impulse, rw_vector axi
                           rw_bivector base_plane, rw_bivector body_plane)
 {
     rw_row *row = out->link->end++;
-    row->jacobian[RW_BASE] =
-        (rw_spatial_vector){{rw_negate(axis), rw_bivector_scale(base_plane, rw_splat(-1))}};
-    row->jacobian[RW_BODY] = (rw_spatial_vector){{axis, body_plane}};
+    row->jacobian.linear = axis;
+    row->jacobian.angular[RW_BASE] = rw_bivector_scale(base_plane, rw_splat(-1));
+    row->jacobian.angular[RW_BODY] = body_plane;
     const rw_node_state *base = out->link->nodes[RW_BASE]->state;
     const rw_node_state *body = out->link->nodes[RW_BODY]->state;
     out->inverse_mass = rw_dot(axis, axis) * (base->rough_inverse_mass + body->rough_inverse_mass) +

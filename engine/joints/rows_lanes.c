@@ -162,7 +162,7 @@ void rw_correct_centripetal(rw_link *link, float substep, const rw_mask *lanes)
     rw_vector change = rw_sub(centripetal_of(link, substep), link->centripetal);
     RW_EACH_ROW (row, link->rows, link)
         if (row->rigid)
-            row->biases[0] += rw_only_if(*lanes, rw_dot(change, row->jacobian[RW_BODY].linear));
+            row->biases[0] += rw_only_if(*lanes, rw_dot(change, row->jacobian.linear));
 }
 
 static void add_slider_rows(row_writer *out)

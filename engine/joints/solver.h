@@ -81,7 +81,8 @@ typedef union rw_ball_state {
 } rw_ball_state;
 
 enum {
-    RW_BALL_STATE_ROWS = 2 ///< in whose place a block keeps that
+    RW_BALL_STATE_ROWS = 2, ///< in whose place a block keeps that
+    RW_MAX_LINK_ROWS = 2 + 3 * RW_PLANES, ///< which a ball joint has
 };
 
 /// Trees of one topology that share no dynamic body.
@@ -129,7 +130,7 @@ typedef struct rw_joint_solver {
 RW_INLINE uint32_t rw_max_rows(const rw_link_topology *topology)
 {
     if (topology->is_ball)
-        return RW_BALL_STATE_ROWS + 2 + 3 * RW_PLANES;
+        return RW_MAX_LINK_ROWS;
     static const uint8_t rows[RW_JOINT_KIND_COUNT] = {
         [RW_POINT_JOINT] = RW_DIM + 1,   [RW_HINGE_JOINT] = RW_DOFS + 2,
         [RW_SLIDER_JOINT] = RW_DOFS + 2, [RW_WELD_JOINT] = RW_DOFS,
@@ -137,6 +138,15 @@ RW_INLINE uint32_t rw_max_rows(const rw_link_topology *topology)
         [RW_SPRING_JOINT] = RW_DIM + 3,  [RW_DRAG_JOINT] = RW_DIM,
     };
     return rows[topology->kind];
+}
+
+/// With the rows in whose place a block keeps a ball joint's state, and the factors between rows.
+RW_INLINE uint32_t rw_room_in_rows(const rw_link_topology *topology)
+{
+    const uint32_t factors_per_row = 2 * RW_DOFS + RW_PLANES;
+    uint32_t rows = rw_max_rows(topology), factors = rows * (rows - 1) / 2;
+    return topology->is_ball * RW_BALL_STATE_ROWS + rows +
+           (factors + factors_per_row - 1) / factors_per_row;
 }
 
 /// For any tree. Those of 8 lanes need AVX2.

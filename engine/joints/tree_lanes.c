@@ -8,6 +8,8 @@
 
 #include "joints/tuning.h"
 
+_Static_assert(sizeof(rw_row) >= (2 * RW_DOFS + RW_PLANES) * sizeof(rw_real), "room for factors");
+
 /// Above 3D a matrix written out in full is more code than a cache holds.
 #if RW_DIM <= 3
 #define EACH_COLUMN(i) RW_EACH (i, RW_DOFS)
@@ -21,15 +23,16 @@ RW_INLINE void add_scaled(rw_spatial_vector *sum, const rw_spatial_vector *term,
         sum->c[i] += term->c[i] * s;
 }
 
-RW_INLINE void add_to_both(rw_spatial_vector *sums, const rw_spatial_vector *terms, rw_real s)
+RW_INLINE rw_spatial_vector on_side(const rw_link_impulse *impulse, int side)
 {
-    RW_EACH_SIDE (side)
-        add_scaled(&sums[side], &terms[side], s);
+    return (rw_spatial_vector){
+        {side == RW_BODY ? impulse->linear : rw_negate(impulse->linear), impulse->angular[side]}};
 }
 
-RW_INLINE rw_real dot_both(const rw_spatial_vector *a, const rw_spatial_vector *b)
+/// The side whose node later links have. The last link of a tree has none, and either will do.
+RW_INLINE int inner_side(const rw_link *link)
 {
-    return rw_spatial_dot(&a[0], &b[0]) + rw_spatial_dot(&a[1], &b[1]);
+    return link->topology->last[RW_BASE] ? RW_BODY : RW_BASE;
 }
 
 RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,
@@ -40,16 +43,6 @@ RW_INLINE rw_spatial_vector image_of(const rw_spatial_vector *columns,
         if (!is_torque || i >= RW_DIM)
             add_scaled(&image, &columns[i], impulse->c[i]);
     return image;
-}
-
-/// The row's speed at these velocities. A torque leaves out the half that it does not feel.
-RW_INLINE rw_real measure(const rw_row *row, const rw_spatial_vector *velocities, bool is_torque)
-{
-    if (!is_torque)
-        return dot_both(row->jacobian, velocities);
-    return rw_bivector_dot(
-        row->jacobian[RW_BODY].angular,
-        rw_bivector_sub(velocities[RW_BODY].angular, velocities[RW_BASE].angular));
 }
 
 RW_INLINE rw_spatial_vector own_column(const rw_solver_node *node, int i)
@@ -70,44 +63,56 @@ static void constrain_node(const rw_link *link, int side)
     bool is_first = link->topology->first[side];
     EACH_COLUMN (i) {
         rw_spatial_vector column = is_first ? own_column(node, i) : node->constrained[i];
-        RW_EACH_USED_ROW (row, link)
-            add_scaled(&column, &row->response[side], -(row->response[side].c[i] * row->mass));
+        for (int k = 0; k < link->used_count; k++) {
+            const rw_row *row = link->used[k];
+            add_scaled(&column, &row->response, -(row->response.c[i] * row->mass));
+        }
         node->constrained[i] = column;
     }
 }
 
-RW_INLINE void factor_row(const rw_link *link, rw_row *row, bool is_torque)
+/// Adds a row to the LDL factors of its link's used rows.
+RW_INLINE void factor_row(rw_link *link, rw_row *row)
 {
-    rw_spatial_vector response[2];
-    RW_EACH_SIDE (side)
-        response[side] =
-            link->topology->first[side]
-                ? rw_response_of(link->nodes[side]->state, &row->jacobian[side])
-                : image_of(link->nodes[side]->constrained, &row->jacobian[side], is_torque);
-    for (const rw_row *before = link->rows; before < row; before++)
-        if (before->is_used)
-            add_to_both(response, before->response,
-                        -measure(row, before->response, is_torque) * before->mass);
-    RW_EACH_SIDE (side)
-        row->response[side] = response[side];
-    rw_real inverse_mass =
-        rw_max(measure(row, response, is_torque), rw_splat(0)) + row->compliances[0];
-    row->mass = rw_only_if(row->free, 1 / inverse_mass);
+    rw_spatial_vector alone[2]; // the response, without those rows
+    RW_EACH_SIDE (side) {
+        rw_spatial_vector unit = on_side(&row->jacobian, side);
+        alone[side] = link->topology->first[side]
+                          ? rw_response_of(link->nodes[side]->state, &unit)
+                          : image_of(link->nodes[side]->constrained, &unit, row->is_torque);
+    }
+    int count = link->used_count++;
+    link->used[count] = row;
+    rw_real speeds[RW_MAX_LINK_ROWS], *factors = &link->factors[RW_TRIANGLE(count - 1)];
+    rw_real own_speed = rw_speed_between(row, &alone[0], &alone[1]);
+    const rw_real *earlier = link->factors;
+    for (int k = 0; k < count; k++) {
+        rw_real speed = rw_speed_between(link->used[k], &alone[0], &alone[1]);
+        for (int j = 0; j < k; j++)
+            speed += *earlier++ * speeds[j];
+        speeds[k] = speed;
+        factors[k] = -speed * link->used[k]->mass;
+        own_speed += factors[k] * speed;
+    }
+    row->mass = rw_only_if(row->free, 1 / (rw_max(own_speed, rw_splat(0)) + row->compliances[0]));
+    if (link->topology->last[inner_side(link)])
+        return;
+    rw_spatial_vector response = inner_side(link) == RW_BODY ? alone[RW_BODY] : alone[RW_BASE];
+    for (int k = 0; k < count; k++)
+        add_scaled(&response, &link->used[k]->response, factors[k]);
+    row->response = response;
 }
 
-static void factor_link(const rw_link *link)
+static void factor_link(rw_link *link)
 {
+    link->used_count = 0;
     RW_EACH_ROW (row, link->rows, link) {
-        row->is_used = row < link->bounded || rw_any(row->free);
         row->change = rw_splat(0);
-        if (row->is_used && row->is_torque)
-            factor_row(link, row, true);
-        else if (row->is_used)
-            factor_row(link, row, false);
+        if (row < link->bounded || rw_any(row->free))
+            factor_row(link, row);
     }
-    for (int side = 0; side < 2; side++)
-        if (!link->topology->last[side])
-            constrain_node(link, side);
+    if (!link->topology->last[inner_side(link)])
+        constrain_node(link, inner_side(link));
 }
 
 void rw_factor_tree(const rw_solver_tree *tree)
@@ -125,19 +130,22 @@ RW_INLINE void apply_to_node(rw_solver_node *node, const rw_spatial_vector *impu
     }
 }
 
-static void apply_to_link(const rw_link *link, const rw_spatial_vector *impulses)
+static void apply_to_link(const rw_link *link, const rw_link_impulse *impulse)
 {
-    for (int side = 0; side < 2; side++)
-        apply_to_node(link->nodes[side], &impulses[side]);
+    for (int side = 0; side < 2; side++) {
+        rw_spatial_vector own = on_side(impulse, side);
+        apply_to_node(link->nodes[side], &own);
+    }
 }
 
 void rw_add_velocity_changes(const rw_link *link, float factor)
 {
-    rw_spatial_vector impulses[2] = {rw_spatial_zero(), rw_spatial_zero()};
+    rw_link_impulse sum = rw_no_link_impulse();
     RW_EACH_ROW (row, link->rows, link)
-        add_to_both(impulses, row->jacobian, row->impulse);
+        rw_add_row_impulse(&sum, row, row->impulse);
     RW_EACH_SIDE (side) {
-        rw_spatial_vector change = rw_response_of(link->nodes[side]->state, &impulses[side]);
+        rw_spatial_vector own = on_side(&sum, side);
+        rw_spatial_vector change = rw_response_of(link->nodes[side]->state, &own);
         add_scaled(&link->nodes[side]->velocity_change, &change, rw_splat(factor));
     }
 }
@@ -145,58 +153,87 @@ void rw_add_velocity_changes(const rw_link *link, float factor)
 void rw_warm_start_tree(const rw_solver_tree *tree)
 {
     RW_EACH_LINK (link, tree) {
-        rw_spatial_vector impulses[2] = {rw_spatial_zero(), rw_spatial_zero()};
+        rw_link_impulse sum = rw_no_link_impulse();
         bool any = false;
         RW_EACH_ROW (row, link->rows, link) {
             if (!tree->closes_loop)
                 row->impulse = rw_only_if(~row->free, row->impulse);
             if (tree->closes_loop || rw_any(row->impulse != 0)) {
-                add_to_both(impulses, row->jacobian, row->impulse);
+                rw_add_row_impulse(&sum, row, row->impulse);
                 any = true;
             }
         }
         if (any)
-            apply_to_link(link, impulses);
+            apply_to_link(link, &sum);
     }
 }
 
-/// What keeps a row from being satisfied, as a speed.
-RW_INLINE rw_real excess_of(const rw_row *row, const rw_spatial_vector *velocities, bool relaxing)
+/// What keeps a row from being satisfied at this speed.
+RW_INLINE rw_real excess_of(const rw_row *row, rw_real speed, bool relaxing)
 {
-    return measure(row, velocities, row->is_torque) +
-           (row->biases[relaxing] + row->compliances[relaxing] * row->impulse);
+    return speed + (row->biases[relaxing] + row->compliances[relaxing] * row->impulse);
+}
+
+/// Satisfies a link's rows in turn, and hands the velocity that this leaves on to the next link.
+RW_INLINE void propose_inward(const rw_link *link, bool relaxing)
+{
+    const rw_spatial_vector *guesses[2];
+    RW_EACH_SIDE (side)
+        guesses[side] =
+            link->topology->first[side] ? &link->nodes[side]->velocity : &link->nodes[side]->guess;
+    rw_real excesses[RW_MAX_LINK_ROWS];
+    const rw_real *factor = link->factors;
+    for (int i = 0; i < link->used_count; i++) {
+        rw_row *row = link->used[i];
+        rw_real excess = excess_of(row, rw_speed_between(row, guesses[0], guesses[1]), relaxing);
+        for (int k = 0; k < i; k++)
+            excess += *factor++ * excesses[k];
+        excesses[i] = excess;
+        row->change = excess * -row->mass;
+    }
+    int inner = inner_side(link);
+    if (link->topology->last[inner])
+        return;
+    rw_spatial_vector guess = *guesses[inner];
+    for (int i = 0; i < link->used_count; i++)
+        add_scaled(&guess, &link->used[i]->response, link->used[i]->change);
+    link->nodes[inner]->guess = guess;
+}
+
+/// Tells a link's rows what the later ones did, and adds their impulses to its nodes'.
+RW_INLINE void propose_outward(const rw_link *link)
+{
+    int inner = inner_side(link);
+    bool is_last = link->topology->last[inner];
+    const rw_spatial_vector *later = &link->nodes[inner]->impulse;
+    rw_real changes[RW_MAX_LINK_ROWS];
+    rw_link_impulse sum = rw_no_link_impulse();
+    for (int i = link->used_count; i-- > 0;) {
+        rw_row *row = link->used[i];
+        rw_real change = row->change;
+        if (!is_last)
+            change -= rw_spatial_dot(&row->response, later) * row->mass;
+        for (int k = link->used_count - 1; k > i; k--)
+            change += link->factors[RW_TRIANGLE(k - 1) + i] * changes[k];
+        row->change = changes[i] = change;
+        rw_add_row_impulse(&sum, row, change);
+    }
+    RW_EACH_SIDE (side) {
+        rw_spatial_vector own = on_side(&sum, side);
+        if (!link->topology->last[side])
+            RW_EACH (i, RW_DOFS)
+                own.c[i] += later->c[i];
+        link->nodes[side]->impulse = own;
+    }
 }
 
 /// Finds the change of each free row's impulse, and their sum for each node.
 static void propose(const rw_solver_tree *tree, bool relaxing)
 {
-    RW_EACH_LINK (link, tree) {
-        rw_spatial_vector guesses[2];
-        RW_EACH_SIDE (side)
-            guesses[side] = *(link->topology->first[side] ? &link->nodes[side]->velocity
-                                                          : &link->nodes[side]->guess);
-        RW_EACH_USED_ROW (row, link) {
-            row->change = excess_of(row, guesses, relaxing) * -row->mass;
-            add_to_both(guesses, row->response, row->change);
-        }
-        RW_EACH_SIDE (side)
-            if (!link->topology->last[side])
-                link->nodes[side]->guess = guesses[side];
-    }
-    for (rw_link *link = tree->links_end; link-- > tree->links;) {
-        rw_spatial_vector impulses[2];
-        RW_EACH_SIDE (side)
-            impulses[side] =
-                link->topology->last[side] ? rw_spatial_zero() : link->nodes[side]->impulse;
-        for (rw_row *row = link->end; row-- > link->rows;) {
-            if (!row->is_used)
-                continue;
-            row->change -= dot_both(row->response, impulses) * row->mass;
-            add_to_both(impulses, row->jacobian, row->change);
-        }
-        RW_EACH_SIDE (side)
-            link->nodes[side]->impulse = impulses[side];
-    }
+    RW_EACH_LINK (link, tree)
+        propose_inward(link, relaxing);
+    for (const rw_link *link = tree->links_end; link-- > tree->links;)
+        propose_outward(link);
 }
 
 static void accept(const rw_solver_tree *tree, const rw_mask *lanes)
@@ -214,9 +251,9 @@ static void accept(const rw_solver_tree *tree, const rw_mask *lanes)
 
 static void set_impulse(const rw_link *link, rw_row *row, const rw_real *impulse)
 {
-    rw_spatial_vector impulses[2] = {rw_spatial_zero(), rw_spatial_zero()};
-    add_to_both(impulses, row->jacobian, *impulse - row->impulse);
-    apply_to_link(link, impulses);
+    rw_link_impulse change = rw_no_link_impulse();
+    rw_add_row_impulse(&change, row, *impulse - row->impulse);
+    apply_to_link(link, &change);
     row->impulse = *impulse;
 }
 
@@ -250,8 +287,7 @@ RW_INLINE rw_mask free_rows(const rw_solver_tree *tree, rw_mask lanes, bool rela
     RW_EACH_LINK (link, tree) {
         RW_EACH_ROW (row, link->bounded, link) {
             const rw_row *opposing = row == link->motor ? link->limit : link->motor;
-            rw_spatial_vector velocities[2] = {link->nodes[0]->velocity, link->nodes[1]->velocity};
-            rw_real excess = excess_of(row, velocities, relaxing);
+            rw_real excess = excess_of(row, rw_speed_of_row(link, row), relaxing);
             rw_mask leaves = ((excess < -RW_JOINT_TOLERANCE) & (row->impulse < row->high)) |
                              ((excess > RW_JOINT_TOLERANCE) & (row->impulse > row->low));
             leaves &= lanes & ~(opposing ? row->free | opposing->free : row->free);

@@ -15,11 +15,17 @@ typedef struct rw_solver_node {
     rw_spatial_vector constrained[RW_DOFS]; ///< its inverse mass given the same, as columns
 } rw_solver_node;
 
+/// What a link applies to its two sides. The base gets the opposite of the linear part.
+typedef struct rw_link_impulse {
+    rw_vector linear;
+    rw_bivector angular[2];
+} rw_link_impulse;
+
 /// One way in which a link acts. It wants speed + bias + compliance impulse = 0, within its bounds.
 typedef struct rw_row {
-    /// What a unit impulse applies to each side. It also measures the row's speed.
-    rw_spatial_vector jacobian[2];
-    rw_spatial_vector response[2]; ///< to a unit impulse, given the rows before it
+    rw_link_impulse jacobian; ///< what a unit impulse applies. It also measures the row's speed
+    /// Of the node that later links have, to a unit impulse, given the rows before it.
+    rw_spatial_vector response;
     rw_real mass;                  ///< that it feels, given the same; 0 unless it is free
     rw_real impulse;               ///< so far in this substep
     rw_real change;                ///< of that, as proposed
@@ -29,7 +35,6 @@ typedef struct rw_row {
     rw_mask free;                  ///< its impulse is solved for, and not held at a bound
     rw_real *saved_impulse;        ///< in its link's state
     rw_real *armature_speed;       ///< likewise, or NULL
-    bool is_used;                  ///< it was free in some lane when the tree was factored
     bool is_torque; ///< it applies a torque to the body, the opposite to the base, and no force
     bool rigid;     ///< it is no spring
     rw_real low, high;
@@ -47,6 +52,10 @@ typedef struct rw_link {
     bool has_broken;       ///< in some lane
     rw_vector levers[2];   ///< now
     rw_vector centripetal; ///< of those, as its rows allow for it
+    int used_count;
+    rw_row *used[RW_MAX_LINK_ROWS]; ///< that were free in some lane when the tree was factored
+    /// Row after row of those, how much of the excess of each earlier one is passed on to it.
+    rw_real *factors;
     rw_link_state state;
 } rw_link;
 
@@ -62,10 +71,6 @@ typedef struct rw_solver_tree {
     for (rw_link * (link) = (tree)->links; (link) < (tree)->links_end; (link)++)
 #define RW_EACH_ROW(row, first, link) for (rw_row * (row) = (first); (row) < (link)->end; (row)++)
 
-#define RW_EACH_USED_ROW(row, link)                                                                \
-    RW_EACH_ROW (row, (link)->rows, link)                                                          \
-        if ((row)->is_used)
-
 /// An effort alone is part of the armature's row. That saves a row, and the rounding of a light
 /// body that is flung by the one and caught by the other.
 RW_INLINE rw_mask rw_drives_armature(const rw_link_settings *settings)
@@ -73,10 +78,36 @@ RW_INLINE rw_mask rw_drives_armature(const rw_link_settings *settings)
     return (settings->armature > 0) & (settings->max_force == 0);
 }
 
+RW_INLINE rw_real rw_speed_between(const rw_row *row, const rw_spatial_vector *base,
+                                   const rw_spatial_vector *body)
+{
+    const rw_link_impulse *jacobian = &row->jacobian;
+    if (row->is_torque)
+        return rw_bivector_dot(jacobian->angular[RW_BODY],
+                               rw_bivector_sub(body->angular, base->angular));
+    return rw_dot(jacobian->linear, rw_sub(body->linear, base->linear)) +
+           (rw_bivector_dot(jacobian->angular[RW_BASE], base->angular) +
+            rw_bivector_dot(jacobian->angular[RW_BODY], body->angular));
+}
+
 RW_INLINE rw_real rw_speed_of_row(const rw_link *link, const rw_row *row)
 {
-    return rw_spatial_dot(&row->jacobian[0], &link->nodes[0]->velocity) +
-           rw_spatial_dot(&row->jacobian[1], &link->nodes[1]->velocity);
+    return rw_speed_between(row, &link->nodes[RW_BASE]->velocity, &link->nodes[RW_BODY]->velocity);
+}
+
+/// Negative zeros, as in rw_spatial_zero.
+RW_INLINE rw_link_impulse rw_no_link_impulse(void)
+{
+    rw_spatial_vector zero = rw_spatial_zero();
+    return (rw_link_impulse){zero.linear, {zero.angular, zero.angular}};
+}
+
+RW_INLINE void rw_add_row_impulse(rw_link_impulse *sum, const rw_row *row, rw_real impulse)
+{
+    sum->linear = rw_add_scaled(sum->linear, row->jacobian.linear, impulse);
+    RW_EACH_SIDE (side)
+        RW_EACH_PLANE (p)
+            sum->angular[side].c[p] += row->jacobian.angular[side].c[p] * impulse;
 }
 
 /// Writes a link's rows for its start, or with `travels` for where its two bodies have got to.
