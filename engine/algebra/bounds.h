@@ -8,6 +8,12 @@ typedef struct rw_bounds {
     rw_vector low, high;
 } rw_bounds;
 
+/// They overlap nothing, and add nothing to a union.
+RW_INLINE rw_bounds rw_no_bounds(void)
+{
+    return (rw_bounds){rw_uniform(INFINITY), rw_uniform(-INFINITY)};
+}
+
 RW_INLINE rw_bounds rw_bounds_around(rw_vector centre, rw_vector half_extents)
 {
     return (rw_bounds){rw_sub(centre, half_extents), rw_add(centre, half_extents)};

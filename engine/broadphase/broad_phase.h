@@ -32,6 +32,20 @@ void rw_broad_phase_set_tree(rw_broad_phase *broad_phase, uint32_t index, rw_tre
 /// Pairs are looked for around the proxy, even if the bounds are the same.
 void rw_broad_phase_move(rw_broad_phase *broad_phase, uint32_t index, rw_bounds bounds);
 
+/// Whether two proxies overlapped already when pairs were last looked for.
+RW_INLINE bool rw_is_old_overlap(const rw_broad_phase *broad_phase, uint32_t a, uint32_t b)
+{
+    const rw_proxy *proxies = broad_phase->proxies.items;
+    return rw_bounds_overlap(&proxies[a].searched, &proxies[b].searched);
+}
+
+/// Makes all overlaps of a proxy count as new, if it has moved since pairs were last looked for.
+RW_INLINE void rw_forget_overlaps(rw_broad_phase *broad_phase, uint32_t index)
+{
+    if (broad_phase->proxies.items[index].moved)
+        broad_phase->proxies.items[index].searched = rw_no_bounds();
+}
+
 /// Makes the trees fit for searching. It changes no result, and is quick when nothing has changed.
 void rw_broad_phase_refresh(rw_broad_phase *broad_phase);
 

@@ -83,13 +83,18 @@ RW_INLINE void split(const traversal *search, node_pair pair, node_pair *halves)
 static bool search_batch(const traversal *search, const node_pair *pairs, int count)
 {
     node_pair halves[2 * BATCH], leaves[BATCH], inner[BATCH];
-    int leaf_count = 0, inner_count = 0;
+    bool is_leaves[BATCH], is_inner[BATCH];
     for (int i = 0; i < count; i++) {
         const rw_node *a = first_of(search, pairs[i]), *b = second_of(search, pairs[i]);
         bool is_new = may_be_new(a, b), are_leaves = (a->height | b->height) == 0;
+        is_leaves[i] = is_new & are_leaves;
+        is_inner[i] = is_new & !are_leaves;
+    }
+    int leaf_count = 0, inner_count = 0;
+    for (int i = 0; i < count; i++) { // apart from that, or its loads would wait for these stores
         leaves[leaf_count] = inner[inner_count] = pairs[i];
-        leaf_count += is_new & are_leaves;
-        inner_count += is_new & !are_leaves;
+        leaf_count += is_leaves[i];
+        inner_count += is_inner[i];
     }
     for (int i = 0; i < inner_count; i++)
         split(search, inner[i], &halves[2 * (size_t)i]);

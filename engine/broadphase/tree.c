@@ -239,6 +239,7 @@ static void clear_moves_below(rw_node *nodes, uint32_t index, rw_proxy *proxies)
     node->moved = false;
     if (node->height == 0) {
         proxies[node->proxy].moved = false;
+        proxies[node->proxy].searched = node->bounds;
     } else {
         clear_moves_below(nodes, node->children[0], proxies);
         clear_moves_below(nodes, node->children[1], proxies);

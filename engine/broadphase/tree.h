@@ -14,6 +14,7 @@ enum {
 /// What stands for a collider in a tree.
 typedef struct rw_proxy {
     rw_bounds bounds;
+    rw_bounds searched;  ///< its bounds when pairs were last looked for, or none
     uint32_t leaf;       ///< RW_NONE while it is in no tree
     uint32_t owner : 21; ///< overlaps between two of one owner may go unreported
     uint32_t tree : 2;   ///< that it is in, or is waiting for

@@ -48,6 +48,12 @@ uint32_t rw_map_get(const rw_map *map, uint64_t key)
     return map->count > 0 ? map->entries[slot_of(map, key)].value : RW_NONE;
 }
 
+void rw_map_prefetch(const rw_map *map, uint64_t key)
+{
+    if (map->count > 0)
+        __builtin_prefetch(&map->entries[hash_slot(map, key)]);
+}
+
 void rw_map_set(rw_map *map, uint64_t key, uint32_t value)
 {
     if (map->count >= map->capacity / 2)

@@ -20,6 +20,9 @@ static inline uint64_t rw_unordered_key(uint32_t a, uint32_t b)
 /// RW_NONE if the key is not there.
 uint32_t rw_map_get(const rw_map *map, uint64_t key);
 
+/// Asks for the memory in which a key is about to be looked for.
+void rw_map_prefetch(const rw_map *map, uint64_t key);
+
 /// The value is not RW_NONE.
 void rw_map_set(rw_map *map, uint64_t key, uint32_t value);
 

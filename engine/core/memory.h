@@ -15,6 +15,14 @@ enum {
     RW_CACHE_LINE = 64
 };
 
+/// Asks for memory that is about to be needed.
+static inline void rw_prefetch(const void *memory, size_t size)
+{
+    for (size_t at = 0; at < size; at += RW_CACHE_LINE)
+        __builtin_prefetch((const char *)memory + at);
+    __builtin_prefetch((const char *)memory + size - 1);
+}
+
 /// Zeroed. Release all that these return with rw_free.
 void *rw_allocate(size_t size);
 
@@ -54,6 +62,10 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
 
 /// Makes room for one more item, and is a pointer to it.
 #define rw_append(array) (rw_reserve(array, (array)->count + 1), &(array)->items[(array)->count++])
+
+/// For prefetching: the item so many after this one, or the last.
+#define rw_item_ahead(array, index, distance) \
+    ((array)->items[(index) + (distance) < (array)->count ? (index) + (distance) : (array)->count - 1])
 
 #define rw_pop(array) ((array)->items[--(array)->count])
 

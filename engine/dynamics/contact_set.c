@@ -17,18 +17,26 @@ static word *lane_of(const rw_contact_set *set, uint32_t index)
     return set->words + (index - lane) * words_per_contact(set) + lane;
 }
 
-RW_INLINE void copy_words(word *to, size_t to_stride, const word *from, size_t from_stride,
-                          size_t count)
+RW_INLINE void copy_contact(const rw_contact_set *set, word *to, size_t to_stride, const word *from,
+                            size_t from_stride)
 {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
+    enum {
+        HEAD = offsetof(rw_contact, points) / sizeof(word),
+        POINT = sizeof(rw_contact_point) / sizeof(word),
+    };
+    RW_EACH (i, HEAD)
         to[i * to_stride] = from[i * from_stride];
+    for (size_t first = HEAD, end = words_per_contact(set); first < end; first += POINT)
+        RW_EACH (i, POINT)
+            to[(first + i) * to_stride] = from[(first + i) * from_stride];
 }
 
 void rw_contact_set_prefetch(const rw_contact_set *set, uint32_t index)
 {
     const char *first = (const char *)lane_of(set, index);
-    for (size_t at = 0; at < set->lanes * rw_contact_size(set->points); at += RW_CACHE_LINE)
+    size_t size = set->lanes * rw_contact_size(set->points);
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += RW_CACHE_LINE)
         __builtin_prefetch(first + at, 1);
 }
 
@@ -64,12 +72,18 @@ rw_vector rw_contact_set_normal(const rw_contact_set *set, uint32_t index)
 
 void rw_contact_set_read(const rw_contact_set *set, uint32_t index, rw_contact *contact)
 {
-    copy_words((word *)contact, 1, lane_of(set, index), set->lanes, words_per_contact(set));
+    if (set->lanes == 8) // a known stride halves the cost
+        copy_contact(set, (word *)contact, 1, lane_of(set, index), 8);
+    else
+        copy_contact(set, (word *)contact, 1, lane_of(set, index), set->lanes);
 }
 
 void rw_contact_set_write(rw_contact_set *set, uint32_t index, const rw_contact *contact)
 {
-    copy_words(lane_of(set, index), set->lanes, (const word *)contact, 1, words_per_contact(set));
+    if (set->lanes == 8)
+        copy_contact(set, lane_of(set, index), 8, (const word *)contact, 1);
+    else
+        copy_contact(set, lane_of(set, index), set->lanes, (const word *)contact, 1);
 }
 
 static void vacate(rw_contact_set *set, uint32_t index)
@@ -118,7 +132,7 @@ uint32_t rw_contact_set_remove(rw_contact_set *set, uint32_t index)
 {
     const word *last = lane_of(set, --set->count);
     uint32_t pair = last[offsetof(rw_contact, pair) / sizeof(word) * set->lanes];
-    copy_words(lane_of(set, index), set->lanes, last, set->lanes, words_per_contact(set));
+    copy_contact(set, lane_of(set, index), set->lanes, last, set->lanes);
     vacate(set, set->count);
     if (set->capacity > 4 * set->count + 64)
         resize(set, roomy_block_count(set));

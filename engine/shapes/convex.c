@@ -63,7 +63,7 @@ rw_vector rw_farthest_corner(const rw_convex *convex, rw_vector direction)
 
 static rw_bounds simplex_bounds(const rw_mesh *mesh, uint32_t simplex, const rw_pose *pose)
 {
-    rw_bounds bounds = {rw_uniform(INFINITY), rw_uniform(-INFINITY)};
+    rw_bounds bounds = rw_no_bounds();
     for (int k = 0; k < RW_DIM; k++) {
         rw_vector corner = rw_to_world(pose, rw_simplex_corner(mesh, simplex, k));
         bounds = rw_bounds_union(bounds, (rw_bounds){corner, corner});

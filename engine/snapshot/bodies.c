@@ -65,8 +65,10 @@ static void serialize_proxies(rw_serializer *stream, rw_world *world, uint32_t s
         rw_proxy *proxy = &world->broad_phase.proxies.items[collider];
         RW_SERIALIZE_FLOATS(stream, proxy->bounds);
         bool moved = rw_serialize_word(stream, proxy->moved);
-        if (stream->source)
+        if (stream->source) {
             proxy->moved = moved;
+            proxy->searched = rw_no_bounds();
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 enum {
     MOVES_PER_SLICE = 64,
     OVERLAPS_PER_REPORT = 61,
+    PAIRS_AHEAD = 4,
     PAIRS_FOR_ANY_WORLD = 1 << 16,
     /// More than the densest packing gives. Bodies heaped on one spot would need their number.
     PAIRS_PER_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
@@ -22,20 +23,33 @@ typedef struct pair_search {
     rw_thread_scratch *thread;
     uint32_t collider; ///< around which a slow search looks
     uint32_t seen;     ///< overlaps since the last report
+    uint32_t checked;  ///< how many of the thread's overlaps are known to be new pairs
 } pair_search;
+
+/// By now their entries in the map of pairs have been fetched.
+static void keep_new_pairs(pair_search *search)
+{
+    __typeof__(search->thread->overlaps) *overlaps = &search->thread->overlaps;
+    for (uint32_t i = search->checked; i < overlaps->count; i++)
+        if (rw_is_new_pair(search->world, overlaps->items[i].a, overlaps->items[i].b))
+            overlaps->items[search->checked++] = overlaps->items[i];
+    overlaps->count = search->checked;
+}
 
 static bool add_overlap(void *context, uint32_t a, uint32_t b)
 {
     pair_search *search = context;
-    if (rw_is_new_pair(search->world, a, b))
+    if (!rw_is_old_overlap(&search->world->broad_phase, a, b)) {
+        rw_prefetch_pair_entry(search->world, a, b);
         *rw_append(&search->thread->overlaps) = (rw_proxy_pair){a, b};
-    if (++search->seen == OVERLAPS_PER_REPORT) {
-        const rw_collider *colliders = search->world->colliders.items;
-        search->seen = 0;
-        if (!rw_report_bodies(search->world, colliders[a].body, colliders[b].body))
-            return false;
     }
-    return search->thread->overlaps.count <= search->room;
+    if (++search->seen < OVERLAPS_PER_REPORT)
+        return true;
+    search->seen = 0;
+    keep_new_pairs(search);
+    const rw_collider *colliders = search->world->colliders.items;
+    return rw_report_bodies(search->world, colliders[a].body, colliders[b].body) &&
+           search->checked <= search->room;
 }
 
 static void search_slice(void *context, rw_slice slice)
@@ -47,6 +61,7 @@ static void search_slice(void *context, rw_slice slice)
         for (int b = RW_STATIC_TREE; b <= a; b++)
             if ((b == RW_STATIC_TREE) == search.with_static)
                 rw_search_overlaps(&trees[a], &trees[b], slice, add_overlap, &search);
+    keep_new_pairs(&search);
 }
 
 static bool add_neighbour(void *context, uint32_t collider)
@@ -57,8 +72,11 @@ static bool add_neighbour(void *context, uint32_t collider)
 
 static void create_found_pairs(rw_world *world, rw_thread_scratch *thread)
 {
-    for (uint32_t i = 0; i < thread->overlaps.count; i++)
+    for (uint32_t i = 0; i < thread->overlaps.count; i++) {
+        rw_proxy_pair later = rw_item_ahead(&thread->overlaps, i, PAIRS_AHEAD);
+        rw_prefetch_pair_entry(world, later.a, later.b);
         rw_create_pair(world, thread->overlaps.items[i].a, thread->overlaps.items[i].b);
+    }
 }
 
 /// Gives a collider all its pairs, or none if there is no room for them.
@@ -70,13 +88,14 @@ static bool pair_collider(pair_search *search, uint32_t collider)
     for (int tree = 0; tree < RW_TREE_COUNT; tree++)
         if ((tree == RW_STATIC_TREE) == search->with_static)
             rw_search_bounds(&world->broad_phase.trees[tree], bounds, add_neighbour, search);
-    uint32_t count = search->thread->overlaps.count;
+    keep_new_pairs(search);
+    uint32_t count = search->checked;
     bool fits = count <= search->room;
     if (fits)
         create_found_pairs(world, search->thread);
-    // With no room left, the search around each later collider ends at its first new pair.
+    // With no room left, the search around each later collider ends soon after a new pair.
     search->room = fits ? search->room - count : 0;
-    search->thread->overlaps.count = 0;
+    search->checked = search->thread->overlaps.count = 0;
     return fits;
 }
 

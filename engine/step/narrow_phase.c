@@ -12,6 +12,7 @@
 
 enum {
     PAIRS_PER_BATCH = 128,
+    PAIRS_AHEAD = 4,
     CACHED_PARTS = 1024, ///< in a world that has no more, all stay in the cache
 };
 
@@ -84,13 +85,22 @@ static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
     return count;
 }
 
-RW_INLINE void prefetch_pair(const rw_world *world, const rw_active_pair *active)
+RW_INLINE void prefetch_bodies(const rw_world *world, const rw_active_pair *active)
 {
-    __builtin_prefetch(&world->pairs.all.items[active->pair]);
-    for (size_t at = 0; at < offsetof(rw_body, rotor) + RW_CACHE_LINE / 2; at += RW_CACHE_LINE) {
-        __builtin_prefetch((const char *)rw_body_at(world, active->a) + at);
-        __builtin_prefetch((const char *)rw_body_at(world, active->b) + at);
+    RW_EACH (side, 2) {
+        uint32_t slot = side ? active->b : active->a;
+        rw_prefetch(rw_body_at(world, slot), offsetof(rw_body, proxy_slack));
+        __builtin_prefetch(&world->bodies.states[slot]);
     }
+}
+
+RW_INLINE void prefetch_contact(const rw_world *world, const rw_pair *pair)
+{
+    if (rw_has_contact(pair))
+        rw_contact_set_prefetch(rw_set_of(&world->graph, pair->location), pair->location.index);
+    else
+        RW_EACH (side, 2)
+            __builtin_prefetch(&world->broad_phase.proxies.items[pair->colliders[side]]);
 }
 
 /// A mesh is too large for the cache, and each of these reads tells where the next is. So they are
@@ -117,10 +127,7 @@ RW_INLINE void prefetch_simplices(const rw_world *world, const uint32_t *due, ui
     }
     for (uint32_t i = 0; i < found; i++) {
         wanted[i].index = world->colliders.items[wanted[i].index].part;
-        const char *simplex = (const char *)&wanted[i].mesh->simplices.items[wanted[i].index];
-        for (size_t at = 0; at < sizeof(rw_simplex); at += RW_CACHE_LINE)
-            __builtin_prefetch(simplex + at);
-        __builtin_prefetch(simplex + sizeof(rw_simplex) - 1);
+        rw_prefetch(&wanted[i].mesh->simplices.items[wanted[i].index], sizeof(rw_simplex));
     }
     for (uint32_t i = 0; i < found; i++)
         RW_EACH (k, RW_DIM)
@@ -133,11 +140,16 @@ RW_INLINE void prefetch_simplices(const rw_world *world, const uint32_t *due, ui
 static bool update_batch(rw_world *world, const uint32_t *due, uint32_t count,
                          rw_thread_scratch *thread)
 {
+    const rw_active_pair *all = world->pairs.active.items;
+    for (uint32_t i = 0; i < count; i++)
+        rw_prefetch(rw_pair_at(world, all[due[i]].pair), sizeof(rw_pair));
     if (world->colliders.count > world->bodies.all.count + CACHED_PARTS)
         prefetch_simplices(world, due, count);
     for (uint32_t i = 0; i < count; i++) {
+        if (i + 2 < count)
+            prefetch_bodies(world, &all[due[i + 2]]);
         if (i + 1 < count)
-            prefetch_pair(world, &world->pairs.active.items[due[i + 1]]);
+            prefetch_contact(world, rw_pair_at(world, all[due[i + 1]].pair));
         rw_active_pair *active = &world->pairs.active.items[due[i]];
         update(world, active, thread);
         if (!rw_report_bodies(world, active->a, active->b))
@@ -263,6 +275,16 @@ static void retire(rw_world *world, uint32_t index)
         rw_deactivate_pair(world, index);
 }
 
+static void retire_all(rw_world *world, const rw_indices *pairs)
+{
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        rw_prefetch(rw_pair_at(world, rw_item_ahead(pairs, i, 2 * PAIRS_AHEAD)), sizeof(rw_pair));
+        const rw_pair *later = rw_pair_at(world, rw_item_ahead(pairs, i, PAIRS_AHEAD));
+        rw_prefetch_pair_entry(world, later->colliders[0], later->colliders[1]);
+        retire(world, pairs->items[i]);
+    }
+}
+
 static void merge_thread_results(rw_world *world)
 {
     if (rw_is_stopped(world))
@@ -276,8 +298,7 @@ static void merge_thread_results(rw_world *world)
             body->demand = rw_max(body->demand, thread->demands.items[i].factor);
             world->scratch->lacks_level |= rw_needs_higher_level(body);
         }
-        for (uint32_t i = 0; i < thread->idle_pairs.count; i++)
-            retire(world, thread->idle_pairs.items[i]);
+        retire_all(world, &thread->idle_pairs);
         rw_clear_scratch(&thread->demands);
         rw_clear_scratch(&thread->idle_pairs);
         rw_clear_scratch(&thread->results);

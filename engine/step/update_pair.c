@@ -1,7 +1,5 @@
 #include "step/update_pair.h"
 
-#include <string.h>
-
 #include "collision/collide.h"
 #include "collision/convex_pair.h"
 #include "collision/smooth_mesh.h"
@@ -22,20 +20,19 @@ typedef struct pair_side {
     rw_convex simplex; ///< which is quicker to make than to fetch
 } pair_side;
 
-RW_INLINE void place_side(const rw_world *world, uint32_t collider, const rw_body *from,
+RW_INLINE void place_side(const rw_world *world, uint32_t slot, uint32_t collider, const rw_body *from,
                           pair_side *placed)
 {
-    const rw_collider *own = &world->colliders.items[collider];
-    const rw_body *body = placed->body = rw_body_at(world, own->body);
-    placed->bound = &world->bodies.motion_bounds[own->body];
-    placed->part = own->part;
-    rw_place_body(world, own->body, rw_lag_of(world, body), from, &placed->at);
+    const rw_body *body = placed->body = rw_body_at(world, slot);
+    placed->bound = &world->bodies.motion_bounds[slot];
+    placed->part = body->shape->part_count > 1 ? world->colliders.items[collider].part : 0;
+    rw_place_body(world, slot, rw_lag_of(world, body), from, &placed->at);
     if (body->shape->mesh) {
-        rw_make_simplex(body->shape->mesh, own->part, &placed->simplex);
+        rw_make_simplex(body->shape->mesh, placed->part, &placed->simplex);
         placed->convex = &placed->simplex;
         return;
     }
-    const rw_part *part = &body->shape->parts[own->part];
+    const rw_part *part = &body->shape->parts[placed->part];
     placed->convex = &part->convex;
     if (part->placed)
         placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
@@ -64,11 +61,16 @@ RW_INLINE void build_contact(const pair_side *a, const rw_manifold *manifold, rw
     contact->anchor_a = rw_sub(rw_sub(middle, half_gap), a->at.centre);
     contact->anchor_b = rw_sub(rw_add(middle, half_gap), advance);
     contact->count = manifold->count;
+    contact->friction_impulse = (rw_vector){0};
+    contact->twist_impulse = contact->rolling_impulse = (rw_bivector){0};
     float to_come = -rw_dot(advance, normal);
     for (int i = 0; i < manifold->count; i++)
         contact->points[i] =
             (rw_contact_point){rw_reject(rw_sub(manifold->points[i].position, middle), normal),
                                manifold->points[i].separation + to_come, 0};
+    RW_EACH (i, RW_MAX_POINTS)
+        if (manifold->count > 1 && i >= manifold->count)
+            contact->points[i] = (rw_contact_point){0};
 }
 
 /// Whether some point will be within the margin in this tick. Writes how fast they will meet, or 0.
@@ -212,8 +214,8 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
 {
     const rw_pair *pair = &world->pairs.all.items[active->pair];
     pair_side a, b;
-    place_side(world, pair->colliders[0], rw_body_at(world, active->b), &a);
-    place_side(world, pair->colliders[1], rw_body_at(world, active->b), &b);
+    place_side(world, active->a, pair->colliders[0], rw_body_at(world, active->b), &a);
+    place_side(world, active->b, pair->colliders[1], rw_body_at(world, active->b), &b);
     float radius_a = a.body->shape->outer_radius, radius_b = b.body->shape->outer_radius;
     float reuse = rw_min(RW_CONTACT_REUSE, RW_CONTACT_REUSE_FRACTION * rw_min(radius_a, radius_b));
     rw_contact *contact = &result->contact, old;
@@ -222,8 +224,6 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     if (!pair->solid)
         return update_sensor(pair, &a, &b, reuse, contact);
 
-    if (pair->touching)
-        rw_contact_set_prefetch(rw_set_of(&world->graph, pair->location), pair->location.index);
     bool has_cylinder =
         a.convex->kind == RW_CONVEX_CYLINDER || b.convex->kind == RW_CONVEX_CYLINDER;
     if (RW_DIM > 2 && has_cylinder) {
@@ -270,7 +270,6 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
 
     bool is_on_rim =
         RW_DIM > 2 && has_cylinder && lead_rims(world, active, &a, &b, level, &manifold);
-    memset(contact, 0, manifold.count > 1 ? sizeof *contact : rw_contact_size(1));
     contact->a = active->a;
     contact->b = active->b;
     contact->pair = active->pair;
@@ -286,6 +285,7 @@ float rw_update_pair(const rw_world *world, const rw_active_pair *active, rw_pai
     bool absorbs = rw_absorbs_bounce(a.body, surface.restitution) &&
                    rw_absorbs_bounce(b.body, surface.restitution);
     contact->restitution = absorbs ? 0 : surface.restitution;
+    contact->rolling_lever = 0;
     if (surface.rolling_resistance > 0)
         contact->rolling_lever =
             surface.rolling_resistance *

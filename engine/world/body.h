@@ -37,6 +37,8 @@ typedef struct rw_body {
     float demand;    ///< the most that it has lately asked for, as a factor on the tick rate
     float tolerance; ///< by which its island's demand was last divided
     float skin;      ///< m: its part of a contact's margin
+    float mass; ///< 0 unless it is dynamic
+    float gravity_scale;
     /// m: how far it can go before one of its colliders may outgrow its proxy.
     float proxy_slack;
     rw_rotor rotor;
@@ -48,8 +50,6 @@ typedef struct rw_body {
     uint32_t first_collider;
     uint32_t first_edge; ///< of its pairs
     uint32_t first_joint;
-    float mass; ///< 0 unless it is dynamic
-    float gravity_scale;
     float linear_damping, angular_damping;
     uint32_t locked_axes, locked_planes;
     rw_vector force;

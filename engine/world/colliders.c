@@ -116,8 +116,10 @@ void rw_place_colliders(rw_world *world, uint32_t slot)
     rw_note_change_of(world, slot);
     body->proxy_slack = 0;
     rw_predict_motion(world, slot);
-    RW_EACH_COLLIDER (collider, world, slot)
+    RW_EACH_COLLIDER (collider, world, slot) {
         rw_broad_phase_move(&world->broad_phase, collider,
                             fat_bounds(body, &world->bodies.motion_bounds[slot],
                                        bounds_now(body, rw_part_of(world, collider))));
+        rw_forget_overlaps(&world->broad_phase, collider);
+    }
 }

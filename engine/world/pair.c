@@ -3,11 +3,6 @@
 #include "world/joints.h"
 #include "world/level.h"
 
-rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
-{
-    return &world->pairs.all.items[index];
-}
-
 static uint32_t slot_of(const rw_world *world, const rw_pair *pair, uint32_t side)
 {
     return world->colliders.items[pair->colliders[side]].body;
@@ -123,6 +118,7 @@ void rw_destroy_pair(rw_world *world, uint32_t index)
             rw_pair_at(world, previous / 2)->next[previous % 2] = next;
         else
             body_of(world, pair, side)->first_edge = next;
+        rw_forget_overlaps(&world->broad_phase, pair->colliders[side]);
     }
     rw_map_remove(&world->pairs.by_colliders,
                   rw_unordered_key(pair->colliders[0], pair->colliders[1]));

@@ -11,7 +11,10 @@
          (edge##_next = (world)->pairs.all.items[(edge) / 2].next[(edge) % 2], true);              \
          (edge) = edge##_next)
 
-rw_pair *rw_pair_at(const rw_world *world, uint32_t index);
+RW_INLINE rw_pair *rw_pair_at(const rw_world *world, uint32_t index)
+{
+    return &world->pairs.all.items[index];
+}
 
 const rw_collider *rw_collider_at_edge(const rw_world *world, uint32_t edge);
 
@@ -41,6 +44,12 @@ bool rw_may_pair(const rw_world *world, const rw_collider *of_a, const rw_collid
 
 /// Whether two colliders may pair, and have not yet.
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b);
+
+/// For before a pair is looked for, made or destroyed.
+RW_INLINE void rw_prefetch_pair_entry(const rw_world *world, uint32_t collider_a, uint32_t collider_b)
+{
+    rw_map_prefetch(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b));
+}
 
 /// The colliders come in either order. The pair is active.
 uint32_t rw_create_pair(rw_world *world, uint32_t collider_a, uint32_t collider_b);
