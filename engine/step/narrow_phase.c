@@ -141,11 +141,13 @@ static bool update_batch(rw_world *world, const uint32_t *due, uint32_t count,
                          rw_thread_scratch *thread)
 {
     const rw_active_pair *all = world->pairs.active.items;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && i < 2 * PAIRS_AHEAD; i++)
         rw_prefetch(rw_pair_at(world, all[due[i]].pair), sizeof(rw_pair));
     if (world->colliders.count > world->bodies.all.count + CACHED_PARTS)
         prefetch_simplices(world, due, count);
     for (uint32_t i = 0; i < count; i++) {
+        if (i + 2 * PAIRS_AHEAD < count)
+            rw_prefetch(rw_pair_at(world, all[due[i + 2 * PAIRS_AHEAD]].pair), sizeof(rw_pair));
         if (i + 2 < count)
             prefetch_bodies(world, &all[due[i + 2]]);
         if (i + 1 < count)
