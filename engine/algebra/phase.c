@@ -8,8 +8,13 @@ rw_phase rw_phase_of(float angle)
     for (; fabsf(angle) > 0.5f && halvings < 64; halvings++)
         angle *= 0.5f;
     double square = (double)angle * angle;
-    double c = 1 - square / 2 * (1 - square / 12 * (1 - square / 30 * (1 - square / 56)));
-    double s = angle * (1 - square / 6 * (1 - square / 20 * (1 - square / 42 * (1 - square / 72))));
+    double c = 1, s = 1;
+    RW_EACH (i, 4) { // the series, from its last term
+        int power = 8 - 2 * i;
+        c = 1 - square * (1.0 / (power * (power - 1))) * c;
+        s = 1 - square * (1.0 / (power * (power + 1))) * s;
+    }
+    s *= angle;
     for (int i = 0; i < halvings; i++) {
         double norm = c * c + s * s, doubled = (c * c - s * s) / norm;
         s = 2 * s * c / norm;

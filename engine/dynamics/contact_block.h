@@ -23,6 +23,7 @@ typedef struct rw_response {
     int count;         ///< the most points in any lane
     uint8_t isotropic; ///< no bool, since preparing finds it with whatever the scratch last held
     bool rolls, bouncy, rides;
+    bool a_is_still; ///< in all lanes, so that it need not be read
     rw_mask riding[2]; ///< the anchor turns with its body
     rw_real inverse_mass[2], inverse_moment[2];
     rw_vector gradient; ///< that a unit impulse at the anchors gives isotropic bodies
@@ -93,10 +94,27 @@ typedef struct rw_body_pair {
     rw_movement a, b;
 } rw_body_pair;
 
+/// `offset` is that of the one or the other in an rw_body_state.
+RW_INLINE rw_body_pair rw_gather_bodies(const rw_contact_task *task, const rw_block *block,
+                                        size_t offset)
+{
+    const size_t stride = sizeof(rw_body_state) / sizeof(rw_real);
+    float *first = task->states + offset / sizeof(rw_real);
+    rw_body_pair bodies;
+    if (block->response->a_is_still) {
+        RW_EACH_AXIS (i)
+            bodies.a.linear.c[i] = rw_splat(0);
+        RW_EACH_PLANE (p)
+            bodies.a.angular.c[p] = rw_splat(0);
+    } else {
+        bodies.a = rw_load_movement(rw_rows_at(first, stride, &block->contact->a));
+    }
+    bodies.b = rw_load_movement(rw_rows_at(first, stride, &block->contact->b));
+    return bodies;
+}
+
 #define RW_GATHER_BODIES(task, block, member)                                                      \
-    ((rw_body_pair){                                                                               \
-        rw_load_movement(RW_ROWS((task)->states, rw_body_state, member, &(block)->contact->a)),    \
-        rw_load_movement(RW_ROWS((task)->states, rw_body_state, member, &(block)->contact->b))})
+    rw_gather_bodies(task, block, offsetof(rw_body_state, member))
 
 RW_INLINE void rw_store_velocities(const rw_contact_task *task, const rw_block *block,
                                    const rw_body_pair *bodies)

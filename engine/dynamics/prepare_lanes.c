@@ -232,6 +232,17 @@ RW_INLINE void reset_hits(const rw_contact_task *task, const rw_block *block, rw
     response->total_impulse = response->hit_speed = rw_splat(0);
 }
 
+/// To the bit, or else a lane's result would depend on the others.
+RW_INLINE bool is_zero(const rw_movement *movement)
+{
+    rw_word bits = {0};
+    RW_EACH_AXIS (i)
+        bits |= (rw_word)movement->linear.c[i];
+    RW_EACH_PLANE (p)
+        bits |= (rw_word)movement->angular.c[p];
+    return !rw_any(bits != 0);
+}
+
 RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
 {
     const rw_contact *contact = block->contact;
@@ -242,7 +253,9 @@ RW_INLINE void warm_start(const rw_contact_task *task, const rw_block *block)
     rw_bivector turn =
         rw_bivector_add(rw_wedge(normal_sum.moment, contact->normal),
                         rw_bivector_add(contact->twist_impulse, contact->rolling_impulse));
+    block->response->a_is_still = false;
     rw_body_pair bodies = RW_GATHER_BODIES(task, block, velocity);
+    block->response->a_is_still = block->a_is_fixed && is_zero(&bodies.a);
     detect_riding(task, block, &bodies);
     reset_hits(task, block, normal_sum.total);
     rw_apply_linear_impulse(block, &bodies, impulse);

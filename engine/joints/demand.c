@@ -62,6 +62,7 @@ bool rw_add_joint_demands(rw_world *world)
     const rw_joint_plan *plan = rw_plan_joints(world);
     bool needs_review = false;
     for (uint32_t i = 0; i < plan->links.count; i++) {
+        rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, joint.ratio));
         const rw_joint_record *record = plan->links.items[i].record;
         rw_body *body = rw_body_at(world, rw_leading_slot(world, record));
         RW_EACH_SIDE (side)

@@ -99,6 +99,12 @@ struct rw_joint_plan {
 
 #define RW_EACH_IN(i, range) for (uint32_t i = (range).begin; (i) < (range).end; (i)++)
 
+/// For a loop over the links: asks for the start of a later one's record.
+RW_INLINE void rw_prefetch_record_after(const rw_joint_plan *plan, uint32_t link, size_t size)
+{
+    rw_prefetch(rw_item_ahead(&plan->links, link, 4).record, size);
+}
+
 /// Brings the plan up to date. The order within a group follows from its joints' ids alone.
 rw_joint_plan *rw_plan_joints(rw_world *world);
 

@@ -124,6 +124,7 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group)
         node->spin_retention = 1;
     }
     RW_EACH_IN (i, group->links) {
+        rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, coupling_count));
         load_link(world, &plan->links.items[i], &plan->link_states.items[i]);
         if (plan->topologies.items[i].is_ball)
             load_ball(plan->links.items[i].record, &plan->ball_states.items[i]);
@@ -160,6 +161,7 @@ void rw_store_group(const rw_world *world, const rw_joint_group *group)
     rw_joint_plan *plan = world->joints->plan;
     rw_add_load_demands(world, group);
     RW_EACH_IN (i, group->links) {
+        rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, joint.lower_twist));
         const rw_link_outcome *outcome = &plan->link_states.items[i].outcome;
         rw_joint_record *record = plan->links.items[i].record;
         rw_joint *joint = &record->joint;

@@ -153,15 +153,3 @@ rw_motion rw_apply_locks(const rw_body *body, rw_motion motion)
             motion.c[i] = 0;
     return motion;
 }
-
-rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
-                         rw_bivector angular)
-{
-    const rw_inverse_mass *inverse_mass = &bodies->inverse_masses[slot];
-    rw_motion response = {.c = {0}};
-    response.linear = rw_stretch(linear, inverse_mass->linear);
-    response.angular = inverse_mass->angular >= 0
-                           ? rw_bivector_scale(angular, inverse_mass->angular)
-                           : rw_inertia_apply(&bodies->inertias[slot].inverse, angular);
-    return response;
-}

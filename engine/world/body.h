@@ -196,8 +196,17 @@ void rw_update_inverse_mass(rw_bodies *bodies, uint32_t slot);
 rw_motion rw_apply_locks(const rw_body *body, rw_motion motion);
 
 /// The velocity and spin that an impulse at the centre of mass and an angular one give.
-rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
-                         rw_bivector angular);
+RW_INLINE rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
+                         rw_bivector angular)
+{
+    const rw_inverse_mass *inverse_mass = &bodies->inverse_masses[slot];
+    rw_motion response = {.c = {0}};
+    response.linear = rw_stretch(linear, inverse_mass->linear);
+    response.angular = inverse_mass->angular >= 0
+                           ? rw_bivector_scale(angular, inverse_mass->angular)
+                           : rw_inertia_apply(&bodies->inertias[slot].inverse, angular);
+    return response;
+}
 
 /// A part's pose, as seen from a point of the world.
 RW_INLINE rw_pose rw_part_pose(const rw_body *body, const rw_part *part, rw_vector from)

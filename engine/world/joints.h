@@ -40,11 +40,11 @@ typedef struct rw_joint_load {
 
 /// A joint, and what follows from it and from where things are stored.
 typedef struct rw_joint_record {
-    rw_joint joint;
-    rw_frame frames[2]; ///< of its rotors
-    uint32_t slots[2];  ///< RW_NONE for the world
+    uint32_t slots[2]; ///< RW_NONE for the world
     /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
     uint32_t next[2], previous[2];
+    rw_joint joint;
+    rw_frame frames[2]; ///< of its rotors
     uint32_t coupling_count; ///< of gears and tendons on it
     rw_joint_load mean;      ///< over the subticks of this tick so far
     char *name;
