@@ -2,6 +2,7 @@
 #ifndef RW_ALGEBRA_BOUNDS_H
 #define RW_ALGEBRA_BOUNDS_H
 
+#include "algebra/four.h"
 #include "algebra/vector.h"
 
 typedef struct rw_bounds {
@@ -39,12 +40,26 @@ RW_INLINE rw_bounds rw_bounds_sweep(rw_bounds a, rw_vector shift)
     return rw_bounds_union(a, (rw_bounds){rw_add(a.low, shift), rw_add(a.high, shift)});
 }
 
+/// A bit for each of four axes from `first` on which `a` does not lie above `b`. Past the last axis
+/// the bits mean nothing.
+RW_INLINE uint32_t rw_axes_not_above(const rw_bounds *a, const rw_bounds *b, int first)
+{
+    enum {
+        LACKING = RW_DIM < 4 ? 4 - RW_DIM : 0 // which are taken from the other corner
+    };
+    rw_four low = *(const rw_quad *)((const float *)a + first);
+    rw_four high = *(const rw_quad *)((const float *)b + RW_DIM + first - LACKING);
+    return rw_four_bits(low <= __builtin_shufflevector(high, high, LACKING, LACKING + 1, LACKING + 2,
+                                                       LACKING + 3));
+}
+
 RW_INLINE bool rw_bounds_overlap(const rw_bounds *a, const rw_bounds *b)
 {
-    bool overlap = true;
-    RW_EACH_AXIS (i)
-        overlap &= (a->low.c[i] <= b->high.c[i]) & (b->low.c[i] <= a->high.c[i]);
-    return overlap;
+    const uint32_t all = RW_DIM < 4 ? (1U << RW_DIM) - 1 : 15;
+    uint32_t axes = rw_axes_not_above(a, b, 0) & rw_axes_not_above(b, a, 0);
+    if (RW_DIM > 4)
+        axes &= rw_axes_not_above(a, b, RW_DIM - 4) & rw_axes_not_above(b, a, RW_DIM - 4);
+    return (axes & all) == all;
 }
 
 RW_INLINE bool rw_bounds_contain(const rw_bounds *outer, const rw_bounds *inner)

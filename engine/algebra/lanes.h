@@ -2,27 +2,19 @@
 #ifndef RW_ALGEBRA_LANES_H
 #define RW_ALGEBRA_LANES_H
 
-#include "algebra/dimension.h"
+#include "algebra/four.h"
 
-#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #if RW_LANES == 8
 #include <immintrin.h>
-#elif defined __SSE__
-#include <xmmintrin.h>
-#elif defined __wasm_simd128__
-#include <wasm_simd128.h>
 #endif
 
 typedef float rw_real __attribute__((vector_size(4 * RW_LANES)));
 typedef uint32_t rw_word __attribute__((vector_size(4 * RW_LANES)));
 /// What comparisons give: all ones in a lane where they hold.
 typedef int32_t rw_mask __attribute__((vector_size(4 * RW_LANES)));
-/// Four floats of one row in memory.
-typedef float rw_quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 /// Gives a function a name of its own for each width.
 #define RW_IN_LANES__(name, lanes) name##_##lanes
@@ -123,78 +115,28 @@ RW_INLINE void rw_store_quads(float *const *rows, int k, int offset, rw_real qua
 
 RW_INLINE rw_real rw_select(rw_mask condition, rw_real yes, rw_real no)
 {
-    return (rw_real)((condition & (rw_mask)yes) | (~condition & (rw_mask)no));
+    return rw_four_select(condition, yes, no);
 }
-
-#ifdef __wasm_simd128__
 
 RW_INLINE bool rw_any(rw_mask condition)
 {
-    return wasm_v128_any_true(condition);
-}
-
-// In this order they treat zeros and NaN as the comparisons below do.
-
-RW_INLINE rw_real rw_min(rw_real a, rw_real b)
-{
-    return (rw_real)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
-}
-
-RW_INLINE rw_real rw_max(rw_real a, rw_real b)
-{
-    return (rw_real)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
-}
-
-RW_INLINE rw_real rw_sqrt(rw_real x)
-{
-    return (rw_real)wasm_f32x4_sqrt((v128_t)x);
-}
-
-#elif defined __SSE__
-
-RW_INLINE bool rw_any(rw_mask condition)
-{
-    return _mm_movemask_ps((rw_real)condition) != 0;
+    return rw_four_bits(condition) != 0;
 }
 
 RW_INLINE rw_real rw_min(rw_real a, rw_real b)
 {
-    return _mm_min_ps(a, b);
+    return rw_four_min(a, b);
 }
 
 RW_INLINE rw_real rw_max(rw_real a, rw_real b)
 {
-    return _mm_max_ps(a, b);
+    return rw_four_max(a, b);
 }
 
 RW_INLINE rw_real rw_sqrt(rw_real x)
 {
-    return _mm_sqrt_ps(x);
+    return rw_four_sqrt(x);
 }
-
-#else
-
-RW_INLINE bool rw_any(rw_mask condition)
-{
-    return (condition[0] | condition[1] | condition[2] | condition[3]) != 0;
-}
-
-RW_INLINE rw_real rw_min(rw_real a, rw_real b)
-{
-    return rw_select(a < b, a, b);
-}
-
-RW_INLINE rw_real rw_max(rw_real a, rw_real b)
-{
-    return rw_select(a > b, a, b);
-}
-
-RW_INLINE rw_real rw_sqrt(rw_real x)
-{
-    return (rw_real){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
-}
-
-#endif
 
 RW_INLINE rw_real rw_load_quads(float *const *rows, int k, int offset)
 {

@@ -19,6 +19,7 @@ typedef struct view {
     float unseen;    ///< and that down to which they may come between updates
     float tolerance; ///< within which two places are one
     float separation_budget;
+    rw_four least_excess[RW_DIM], most_excess[RW_DIM]; ///< of the facet's corners over each side
     int count;
     rw_manifold_point points[RW_MAX_CORNERS];
     float least;      ///< separation of those
@@ -43,25 +44,57 @@ RW_INLINE bool add_point(view *v, rw_vector on_b, float separation)
     return is_deepest;
 }
 
+RW_INLINE rw_four heights_over(const rw_hyperplane *plane, const rw_four *points)
+{
+    rw_four sum = plane->normal.c[0] * points[0];
+    RW_EACH (i, RW_DIM - 1)
+        sum += plane->normal.c[i + 1] * points[i + 1];
+    return sum - plane->offset;
+}
+
+/// Four from `first`, of which the last is repeated if they run out.
+RW_INLINE void read_corners(const rw_facet *facet, int first, rw_four *points)
+{
+    const rw_vector *corners[4];
+    RW_EACH (k, 4)
+        corners[k] =
+            &facet->corners[first + k < facet->corner_count ? first + k : facet->corner_count - 1];
+    RW_EACH_AXIS (i)
+        points[i] = (rw_four){corners[0]->c[i], corners[1]->c[i], corners[2]->c[i], corners[3]->c[i]};
+}
+
 /// A corner that is about to come in over a side counts already, unless the surface falls away
 /// there, for then the neighbour's plane is the higher one.
 /// Returns false if one is to come from too far away.
 static bool add_corners(view *v, const float *side_margins)
 {
-    for (int c = 0; c < v->facet->corner_count; c++) {
-        rw_vector corner = v->facet->corners[c];
-        float height = rw_height_over(&v->plane, corner), beside = -INFINITY, past = -INFINITY;
+    const rw_four endless = (rw_four){0} + INFINITY;
+    RW_EACH (k, RW_DIM) {
+        v->least_excess[k] = endless;
+        v->most_excess[k] = -endless;
+    }
+    for (int first = 0; first < v->facet->corner_count; first += 4) {
+        rw_four corners[RW_DIM], beside = -endless, past = -endless;
+        read_corners(v->facet, first, corners);
         RW_EACH (k, RW_DIM) {
-            float excess = rw_height_over(&v->sides[k], corner);
-            beside = rw_max(beside, excess);
-            past = rw_max(past, excess - side_margins[k]);
+            rw_four excess = heights_over(&v->sides[k], corners);
+            beside = rw_four_max(beside, excess);
+            past = rw_four_max(past, excess - side_margins[k]);
+            v->least_excess[k] = rw_four_min(v->least_excess[k], excess);
+            v->most_excess[k] = rw_four_max(v->most_excess[k], excess);
         }
-        if (height > v->ceiling || past > v->tolerance)
-            v->separation_budget = rw_min(v->separation_budget, rw_max(height - v->unseen, beside));
-        else if (beside <= v->simplex->side_margin)
-            add_point(v, corner, beside > v->tolerance ? rw_max(height, 0) : height);
-        else
-            return false;
+        rw_four height = heights_over(&v->plane, corners);
+        rw_four_mask is_clear = (height > v->ceiling) | (past > v->tolerance);
+        rw_four room = rw_four_select(is_clear, rw_four_max(height - v->unseen, beside), endless);
+        v->separation_budget = rw_min(v->separation_budget, rw_least_of(room));
+        rw_four_mask exists = (rw_four_mask){0, 1, 2, 3} < v->facet->corner_count - first;
+        for (uint32_t near = rw_four_bits(exists & ~is_clear); near; near &= near - 1) {
+            int c = __builtin_ctz(near);
+            if (beside[c] > v->simplex->side_margin)
+                return false;
+            add_point(v, v->facet->corners[first + c],
+                      beside[c] > v->tolerance ? rw_max(height[c], 0) : height[c]);
+        }
     }
     return true;
 }
@@ -112,7 +145,8 @@ static void tilt_normal(view *v, rw_vector normal, int ridge, bool is_at_rim)
 
 /// Slides a ridge up onto the facet, and from there straight out again as far as it came, so that
 /// the facet's sides clip it and its plane measures it. Returns how far b is from needing it.
-static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge, rw_clip_poly *poly)
+/// `cutting` gets a bit for each side that it reaches past.
+static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge, rw_clip_poly *poly, uint32_t *cutting)
 {
     const rw_facet *facet = v->facet;
     rw_vector shear = rw_add(v->plane.normal, facet->plane.normal);
@@ -127,25 +161,26 @@ static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge,
         least = rw_min(least, height);
     }
     float room = least > v->ceiling * v->facing ? least - v->unseen * v->facing : 0;
+    float beside = 0;
+    *cutting = 0;
     for (int side = 0; side < facet->side_count; side++) {
-        float beside = INFINITY;
-        RW_EACH (k, RW_DIM - 1)
-            beside = rw_min(beside, rw_height_over(&facet->sides[side], poly->corners[k]));
-        room = beside > v->tolerance ? rw_max(room, beside * v->facing) : room;
+        float low = INFINITY, high = -INFINITY;
+        RW_EACH (k, RW_DIM - 1) {
+            float excess = rw_height_over(&facet->sides[side], poly->corners[k]);
+            low = rw_min(low, excess);
+            high = rw_max(high, excess);
+        }
+        beside = rw_max(beside, low);
+        *cutting |= (uint32_t)(high > 0) << side;
     }
-    return room;
+    return beside > v->tolerance ? rw_max(room, beside * v->facing) : room;
 }
 
 /// How far the whole facet keeps to one side of a ridge, or 0.
-static float distance_from_ridge(const view *v, int ridge)
+RW_INLINE float distance_from_ridge(const view *v, int ridge)
 {
-    float low = INFINITY, high = -INFINITY;
-    for (int c = 0; c < v->facet->corner_count; c++) {
-        float excess = rw_height_over(&v->sides[ridge], v->facet->corners[c]);
-        low = rw_min(low, excess);
-        high = rw_max(high, excess);
-    }
-    float distance = rw_max(low, -high);
+    float distance =
+        rw_max(rw_least_of(v->least_excess[ridge]), -rw_greatest_of(v->most_excess[ridge]));
     return distance > v->tolerance ? distance : 0;
 }
 
@@ -154,14 +189,18 @@ static void add_crossings(view *v, const rw_vector *corners, int ridge, uint32_t
 {
     const rw_facet *facet = v->facet;
     rw_clip_poly poly;
-    float room = rw_max(make_ridge_poly(v, corners, ridge, &poly), distance_from_ridge(v, ridge));
+    uint32_t cutting;
+    float room =
+        rw_max(make_ridge_poly(v, corners, ridge, &poly, &cutting), distance_from_ridge(v, ridge));
     if (room > 0) {
         v->separation_budget = rw_min(v->separation_budget, room);
         return;
     }
-    for (int k = 0; k < facet->side_count && poly.count > 0; k++)
+    for (; cutting && poly.count > 0; cutting &= cutting - 1) {
+        int k = __builtin_ctz(cutting);
         rw_clip_poly_cut(&poly, facet->sides[k].normal, facet->sides[k].offset + v->tolerance,
                          (uint64_t)1 << (RW_MAX_SIDES + k));
+    }
     float nearest = INFINITY;
     for (int k = 0; k < poly.count; k++) {
         uint64_t planes = poly.planes[k];
@@ -185,7 +224,9 @@ static void add_ridges(view *v)
 {
     uint32_t ridges = 0, done = 0;
     RW_EACH (k, RW_DIM)
-        ridges |= (uint32_t)(v->face * v->simplex->ridge_slopes[k] > 0) << k;
+        ridges |= (uint32_t)((v->face * v->simplex->ridge_slopes[k] > 0) &
+                             (distance_from_ridge(v, k) <= rw_max(v->separation_budget, 0)))
+                  << k;
     ridges &= v->simplex->owned;
     if (ridges == 0)
         return;

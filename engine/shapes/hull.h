@@ -3,13 +3,12 @@
 #define RW_SHAPES_HULL_H
 
 #include "algebra/bounds.h"
+#include "algebra/four.h"
 #include "algebra/frame.h"
 #include "shapes/facet.h"
 #include "shapes/hull_merge.h"
 
 #include "rotorwire/shape.h"
-
-typedef float rw_four __attribute__((vector_size(16)));
 
 /// Four vertices or four planes, side by side. The last block of a list repeats its last item.
 typedef struct rw_hull_block {

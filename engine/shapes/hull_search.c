@@ -2,7 +2,7 @@
 // that is about as fast as a walk along the edges, and no rounding can trap it.
 #include "shapes/hull.h"
 
-typedef int32_t four_indices __attribute__((vector_size(16)));
+typedef rw_four_mask four_indices;
 
 RW_INLINE rw_four heights_in(const rw_hull_block *block, rw_vector v)
 {
@@ -27,7 +27,7 @@ RW_INLINE void update_maxima(lane_maxima *best, uint32_t block, rw_four heights)
 {
     four_indices higher = heights > best->heights;
     best->indices = pick(higher, (four_indices){0, 1, 2, 3} + (int32_t)(4 * block), best->indices);
-    best->heights = (rw_four)pick(higher, (four_indices)heights, (four_indices)best->heights);
+    best->heights = rw_four_max(heights, best->heights);
 }
 
 RW_INLINE uint32_t index_of_maximum(lane_maxima best, uint32_t count)
@@ -40,7 +40,7 @@ RW_INLINE uint32_t index_of_maximum(lane_maxima best, uint32_t count)
                   : __builtin_shufflevector(best.indices, best.indices, 1, 0, 3, 2);
         four_indices higher = heights > best.heights;
         best.indices = pick(higher, indices, best.indices);
-        best.heights = (rw_four)pick(higher, (four_indices)heights, (four_indices)best.heights);
+        best.heights = rw_four_max(heights, best.heights);
     }
     uint32_t index = (uint32_t)best.indices[0];
     return index < count ? index : count - 1;
@@ -74,10 +74,8 @@ uint32_t rw_separating_facet(const rw_hull *hull, const rw_hull *other, const rw
             RW_EACH_AXIS (i)
                 planes.c[j] += own->c[i] * pose->frame.axes[j].c[i];
         rw_four least = heights_in(&planes, other->vertices[0]);
-        for (uint32_t v = 1; v < other->vertex_count; v++) {
-            rw_four heights = heights_in(&planes, other->vertices[v]);
-            least = (rw_four)pick(heights < least, (four_indices)heights, (four_indices)least);
-        }
+        for (uint32_t v = 1; v < other->vertex_count; v++)
+            least = rw_four_min(heights_in(&planes, other->vertices[v]), least);
         update_maxima(&best, k, least);
     }
     return index_of_maximum(best, hull->facet_count);
@@ -93,11 +91,11 @@ rw_bounds rw_hull_bounds(const rw_hull *hull, const rw_pose *pose)
         rw_four low = {0}, high = {0};
         for (uint32_t k = 0; k < (hull->vertex_count + 3) / 4; k++) {
             rw_four x = heights_in(&hull->vertex_blocks[k], axis);
-            low = (rw_four)pick(x < low, (four_indices)x, (four_indices)low);
-            high = (rw_four)pick(x > high, (four_indices)x, (four_indices)high);
+            low = rw_four_min(x, low);
+            high = rw_four_max(x, high);
         }
-        bounds.low.c[i] += rw_min(rw_min(low[0], low[1]), rw_min(low[2], low[3]));
-        bounds.high.c[i] += rw_max(rw_max(high[0], high[1]), rw_max(high[2], high[3]));
+        bounds.low.c[i] += rw_least_of(low);
+        bounds.high.c[i] += rw_greatest_of(high);
     }
     return bounds;
 }
