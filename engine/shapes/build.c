@@ -163,6 +163,15 @@ static uint16_t own_index(const rw_names *names, const char *name)
     return name ? (uint16_t)(1 + rw_names_index(names, name)) : 0;
 }
 
+static bool is_turned(const rw_frame *frame)
+{
+    bool turned = false;
+    RW_EACH_AXIS (i)
+        RW_EACH_AXIS (j)
+            turned |= frame->axes[i].c[j] != (float)(i == j);
+    return turned;
+}
+
 static void build_compound(rw_shape *shape, const rw_tables *tables)
 {
     const rw_part_def *defs = shape->def.compound.parts;
@@ -172,7 +181,7 @@ static void build_compound(rw_shape *shape, const rw_tables *tables)
         const rw_part *whole = shape->members[k]->parts;
         rw_pose pose = rw_pose_of_part_def(&defs[k]);
         rw_mass_add_shape(&mass, shape->members[k], &pose);
-        parts[k] = (rw_part){whole->convex, true, own_index(&tables->layers, defs[k].layer),
+        parts[k] = (rw_part){whole->convex, true, is_turned(&pose.frame), own_index(&tables->layers, defs[k].layer),
                              own_index(&tables->materials, defs[k].material),
                              rw_compose(&pose, &whole->pose)};
         shape->mixed |= defs[k].layer || defs[k].material;

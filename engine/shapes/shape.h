@@ -9,10 +9,22 @@
 
 typedef struct rw_part {
     rw_convex convex;
-    bool placed;              ///< otherwise its frame is the shape's
+    bool placed;              ///< otherwise its pose is the shape's
+    bool turned;              ///< otherwise its axes are the shape's
     uint16_t layer, material; ///< one more than their indices, or 0 for the body's
     rw_pose pose;
 } rw_part;
+
+/// Takes the pose of a shape to that of one of its parts.
+RW_INLINE void rw_go_to_part(rw_pose *pose, const rw_part *part)
+{
+    if (!part->placed)
+        return;
+    if (part->turned)
+        *pose = rw_compose(pose, &part->pose);
+    else
+        pose->origin = rw_to_world(pose, part->pose.origin);
+}
 
 typedef struct rw_shape {
     const rw_part *parts;

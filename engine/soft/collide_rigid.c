@@ -249,6 +249,7 @@ static collision begin_collision(rw_world *world, rw_soft_body *body, uint32_t c
             softs->node_gaps.items[state->attachments.items[i].node] =
                 (rw_node_gap){.round = round, .attached = true};
     rw_pose pose = rw_pose_from(state, rigid);
+    rw_go_to_part(&pose, part);
     return (collision){
         .world = world,
         .body = body,
@@ -256,7 +257,7 @@ static collision begin_collision(rw_world *world, rw_soft_body *body, uint32_t c
         .id = rigid->id,
         .part = world->colliders.items[collider].part,
         .convex = &part->convex,
-        .pose = part->placed ? rw_compose(&pose, &part->pose) : pose,
+        .pose = pose,
         .centre = rw_centre_from(state, rigid),
         .drift = rw_motion_add_scaled((rw_motion){.c = {0}}, world->bodies.states[slot].velocity,
                                       world->tick_time),

@@ -32,18 +32,18 @@ static bool sweep_against(void *context, uint32_t collider)
     rw_placement placed;
     rw_place_body(world, other, rw_lag_of(world, rw_body_at(world, other)), rw_body_at(world, slot),
                   &placed);
-    rw_pose obstacle = part->placed ? rw_compose(&placed.pose, &part->pose) : placed.pose;
+    rw_go_to_part(&placed.pose, part);
     float others_time = rw_seconds_of(world, rw_span_of(rw_body_at(world, other)->level));
     rw_vector shift =
         rw_add_scaled(world->bodies.motion_bounds[slot].shift,
                       world->bodies.motion_bounds[other].shift, -path->fast->time / others_time);
     rw_pose start = {rw_sub(path->arm, shift), rw_identity_frame()};
     rw_manifold manifold;
-    rw_collide(&part->convex, &obstacle, &path->ball, &start, 0, &manifold);
+    rw_collide(&part->convex, &placed.pose, &path->ball, &start, 0, &manifold);
     if (manifold.count > 0) // it was deep inside already, and has a contact
         return true;
     float fraction =
-        rw_time_of_impact(&part->convex, &obstacle, &path->ball, start, shift, 0, &manifold);
+        rw_time_of_impact(&part->convex, &placed.pose, &path->ball, start, shift, 0, &manifold);
     if (manifold.count > 0)
         path->fast->fraction = rw_min(path->fast->fraction, fraction);
     return true;

@@ -34,8 +34,7 @@ RW_INLINE void place_side(const rw_world *world, uint32_t slot, uint32_t collide
     }
     const rw_part *part = &body->shape->parts[placed->part];
     placed->convex = &part->convex;
-    if (part->placed)
-        placed->at.pose = rw_compose(&placed->at.pose, &part->pose);
+    rw_go_to_part(&placed->at.pose, part);
 }
 
 /// `advance` is how far b had moved, relative to a, where the manifold was found.

@@ -212,7 +212,8 @@ RW_INLINE rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_ve
 RW_INLINE rw_pose rw_part_pose(const rw_body *body, const rw_part *part, rw_vector from)
 {
     rw_pose pose = {rw_sub(body->pose.origin, from), body->pose.frame};
-    return part->placed ? rw_compose(&pose, &part->pose) : pose;
+    rw_go_to_part(&pose, part);
+    return pose;
 }
 
 #endif

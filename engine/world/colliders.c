@@ -42,7 +42,8 @@ RW_INLINE rw_bounds bounds_now(const rw_body *body, const rw_part *part)
 {
     if (!part->placed)
         return rw_convex_bounds(&part->convex, &body->pose);
-    rw_pose pose = rw_compose(&body->pose, &part->pose);
+    rw_pose pose = body->pose;
+    rw_go_to_part(&pose, part);
     return rw_convex_bounds(&part->convex, &pose);
 }
 
