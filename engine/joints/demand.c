@@ -113,7 +113,7 @@ void rw_add_load_demands(const rw_world *world, const rw_joint_group *group)
     }
     RW_EACH_IN (i, group->links)
         if (plan->links.items[i].closes_loop)
-            error_speed = rw_max(error_speed, plan->link_states.items[i].outcome.error_speed);
+            error_speed = rw_max(error_speed, plan->links.items[i].error_speed);
     float gap = error_speed * world->subtick.substep / RW_LOOP_JOINT_BAUMGARTE;
     float strain = rw_max(flutter / RW_MAX_STEADY_STRAIN, gap / (RW_MAX_LOOP_GAP * reach));
     uint32_t leader = rw_leading_slot(world, plan->links.items[group->links.begin].record);

@@ -14,30 +14,51 @@ enum {
     LINKS_PER_SLICE = 64
 };
 
+static uint32_t count_of(rw_range range)
+{
+    return range.end - range.begin;
+}
+
 typedef struct group_job {
     const rw_world *world;
-    const rw_indices *groups;
-    void (*work)(const rw_world *, const rw_joint_group *);
+    const rw_joint_batch *batch;
+    void (*on_links)(const rw_world *, rw_range);
+    void (*on_group)(const rw_world *, const rw_joint_group *);
 } group_job;
+
+static const rw_joint_group *group_at(const group_job *job, uint32_t index)
+{
+    return &job->world->joints->plan->groups.items[job->batch->groups.items[index]];
+}
+
+/// The slice is one of all the batch's links, so threads share a large group.
+static void link_slice(void *context, rw_slice slice)
+{
+    const group_job *job = context;
+    rw_range own = rw_range_of(slice, job->batch->link_count);
+    for (uint32_t i = 0, before = 0; before < own.end; i++) {
+        rw_range links = group_at(job, i)->links;
+        uint32_t after = before + count_of(links);
+        links.begin += own.begin > before ? own.begin - before : 0;
+        links.end -= after > own.end ? after - own.end : 0;
+        job->on_links(job->world, links);
+        before = after;
+    }
+}
 
 static void group_slice(void *context, rw_slice slice)
 {
     const group_job *job = context;
-    RW_EACH_IN (i, rw_range_of(slice, job->groups->count))
-        job->work(job->world, &job->world->joints->plan->groups.items[job->groups->items[i]]);
+    RW_EACH_IN (i, rw_range_of(slice, job->batch->groups.count))
+        job->on_group(job->world, group_at(job, i));
 }
 
-static void run_on_groups(const rw_world *world,
-                          void (*work)(const rw_world *, const rw_joint_group *))
+static void run_on_groups(const rw_world *world, void (*on_links)(const rw_world *, rw_range),
+                          void (*on_group)(const rw_world *, const rw_joint_group *))
 {
-    const rw_joint_batch *batch = rw_due_joints(world);
-    rw_workers_run(world->workers, batch->link_count, 4 * LINKS_PER_SLICE, group_slice,
-                   &(group_job){world, &batch->groups, work});
-}
-
-static uint32_t count_of(rw_range range)
-{
-    return range.end - range.begin;
+    group_job job = {world, rw_due_joints(world), on_links, on_group};
+    rw_workers_run(world->workers, job.batch->link_count, 2 * LINKS_PER_SLICE, link_slice, &job);
+    rw_workers_run(world->workers, job.batch->link_count, 4 * LINKS_PER_SLICE, group_slice, &job);
 }
 
 static bool fit_together(const rw_joint_plan *plan, const rw_joint_tree *a, const rw_joint_tree *b)
@@ -157,7 +178,7 @@ static void prepare(const rw_world *world)
     rw_joint_plan *plan = world->joints->plan;
     const rw_indices *groups = &rw_due_joints(world)->groups;
     plan->substeps_left = world->subtick.substeps;
-    run_on_groups(world, rw_load_group);
+    run_on_groups(world, rw_load_links, rw_load_group);
     plan->damped.count = 0;
     for (uint32_t i = 0; i < groups->count; i++)
         RW_EACH_IN (node, plan->groups.items[groups->items[i]].nodes)
@@ -220,7 +241,7 @@ static void finish(rw_world *world)
     run_on_trees(world, RW_FINISH_TREES);
     if (rw_is_stopped(world))
         return;
-    run_on_groups(world, rw_store_group);
+    run_on_groups(world, rw_store_links, rw_store_group);
     rw_finish_couplings(world);
     if (atomic_exchange(&world->joints->plan->has_broken, false))
         remove_broken(world);

@@ -28,6 +28,9 @@ typedef struct rw_joint_link {
     rw_joint_record *record;
     uint32_t nodes[2];
     bool closes_loop;
+    // What its nodes and its group need of it in a subtick.
+    bool drives;
+    float load, armature, leverages[2], error_speed;
 } rw_joint_link;
 
 typedef struct rw_joint_tree {
@@ -113,10 +116,12 @@ const rw_joint_batch *rw_due_joints(const rw_world *world);
 
 void rw_joint_plan_destroy(rw_joint_plan *plan);
 
-/// Fills in the states of a group's nodes and links, for the start of a subtick.
+/// These two fill in the states of links, and then of a group's nodes, for the start of a subtick.
+void rw_load_links(const rw_world *world, rw_range links);
 void rw_load_group(const rw_world *world, const rw_joint_group *group);
 
-/// Takes the links' outcomes back to their joints.
+/// These two take the links' outcomes back to their joints, and then to a group's bodies.
+void rw_store_links(const rw_world *world, rw_range links);
 void rw_store_group(const rw_world *world, const rw_joint_group *group);
 
 /// Within a tick a joint keeps the load of its last subtick, and at the end the mean of all.

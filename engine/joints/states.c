@@ -76,7 +76,7 @@ static void load_ball(const rw_joint_record *record, rw_ball_state *state)
     state->upper_twist = joint->upper_twist;
 }
 
-static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_state *state)
+static void load_link(const rw_world *world, rw_joint_link *link, rw_link_state *state)
 {
     const rw_joint *joint = &link->record->joint;
     write_settings(world, joint, &state->settings);
@@ -89,17 +89,34 @@ static void load_link(const rw_world *world, const rw_joint_link *link, rw_link_
                         ? joint->is_ball || joint->settings.upper < INFINITY
                         : joint->kind <= RW_WELD_JOINT;
     rw_compute_joint_frames(world, link->record, has_axes, &state->start);
+    link->load = rw_length(joint->force);
+    link->armature = joint->kind == RW_SLIDER_JOINT ? 0 : joint->settings.armature;
+    RW_EACH_SIDE (side)
+        link->leverages[side] = link->load * rw_length(state->start.arms[side]);
+}
 
+void rw_load_links(const rw_world *world, rw_range links)
+{
+    rw_joint_plan *plan = world->joints->plan;
+    RW_EACH_IN (i, links) {
+        rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, coupling_count));
+        load_link(world, &plan->links.items[i], &plan->link_states.items[i]);
+        if (plan->topologies.items[i].is_ball)
+            load_ball(plan->links.items[i].record, &plan->ball_states.items[i]);
+    }
+}
+
+static void add_to_nodes(const rw_world *world, const rw_joint_link *link, rw_joint_kind kind)
+{
     rw_joint_node *nodes = world->joints->plan->nodes.items;
-    float load = rw_length(joint->force);
     RW_EACH_SIDE (side) {
         rw_joint_node *node = &nodes[link->nodes[side]];
-        node->load += load;
-        node->armature += joint->kind == RW_SLIDER_JOINT ? 0 : joint->settings.armature;
-        node->max_load = rw_max(node->max_load, load);
-        node->leverage += load * rw_length(state->start.arms[side]);
+        node->load += link->load;
+        node->armature += link->armature;
+        node->max_load = rw_max(node->max_load, link->load);
+        node->leverage += link->leverages[side];
     }
-    if (joint->kind == RW_DRAG_JOINT)
+    if (kind == RW_DRAG_JOINT)
         nodes[link->nodes[RW_BODY]].spin_retention /=
             1 + world->subtick.substep * RW_DRAG_SPIN_DAMPING;
 }
@@ -123,12 +140,8 @@ void rw_load_group(const rw_world *world, const rw_joint_group *group)
         node->load = node->max_load = node->leverage = node->armature = node->strain = 0;
         node->spin_retention = 1;
     }
-    RW_EACH_IN (i, group->links) {
-        rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, coupling_count));
-        load_link(world, &plan->links.items[i], &plan->link_states.items[i]);
-        if (plan->topologies.items[i].is_ball)
-            load_ball(plan->links.items[i].record, &plan->ball_states.items[i]);
-    }
+    RW_EACH_IN (i, group->links)
+        add_to_nodes(world, &plan->links.items[i], plan->topologies.items[i].kind);
     RW_EACH_IN (i, group->nodes)
         load_node(world, &plan->nodes.items[i], &plan->node_states.items[i]);
     RW_EACH_IN (i, group->links) {
@@ -156,11 +169,10 @@ void rw_average_load(const rw_world *world, rw_joint_record *record)
     joint->motor_force = mean->motor_force;
 }
 
-void rw_store_group(const rw_world *world, const rw_joint_group *group)
+void rw_store_links(const rw_world *world, rw_range links)
 {
     rw_joint_plan *plan = world->joints->plan;
-    rw_add_load_demands(world, group);
-    RW_EACH_IN (i, group->links) {
+    RW_EACH_IN (i, links) {
         rw_prefetch_record_after(plan, i, offsetof(rw_joint_record, joint.lower_twist));
         const rw_link_outcome *outcome = &plan->link_states.items[i].outcome;
         rw_joint_record *record = plan->links.items[i].record;
@@ -177,8 +189,18 @@ void rw_store_group(const rw_world *world, const rw_joint_group *group)
         joint->motor_force = outcome->motor_force;
         if (world->subtick.batch != 0)
             rw_average_load(world, record);
+        plan->links.items[i].drives = outcome->driving;
+        plan->links.items[i].error_speed = outcome->error_speed;
+    }
+}
+
+void rw_store_group(const rw_world *world, const rw_joint_group *group)
+{
+    rw_add_load_demands(world, group);
+    RW_EACH_IN (i, group->links) {
+        const rw_joint_link *link = &world->joints->plan->links.items[i];
         RW_EACH_SIDE (side)
-            if (outcome->driving && rw_is_dynamic(world, record->slots[side])) // however slowly
-                rw_body_at(world, record->slots[side])->resting = 0;
+            if (link->drives && rw_is_dynamic(world, link->record->slots[side])) // however slowly
+                rw_body_at(world, link->record->slots[side])->resting = 0;
     }
 }
