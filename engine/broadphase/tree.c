@@ -97,6 +97,7 @@ static void insert(rw_tree *tree, rw_proxy *proxies, uint32_t index)
         fit(nodes, parent);
     }
     tree->leaves++;
+    tree->reshaped = true;
 }
 
 void rw_tree_remove(rw_tree *tree, rw_proxy *proxy)
@@ -113,26 +114,57 @@ void rw_tree_remove(rw_tree *tree, rw_proxy *proxy)
     rw_pool_release(&tree->nodes, proxy->leaf);
     proxy->leaf = RW_NONE;
     tree->leaves--;
+    tree->reshaped = true;
     tree->changes++;
+}
+
+static void mark_branch(rw_tree *tree, uint32_t index)
+{
+    if (index == RW_NONE || tree->nodes.items[index].moved)
+        return;
+    tree->nodes.items[index].moved = true;
+    mark_branch(tree, tree->nodes.items[index].parent);
+    *rw_append(&tree->moved_branches) = index;
 }
 
 void rw_tree_move(rw_tree *tree, const rw_proxy *proxy)
 {
-    rw_node *nodes = tree->nodes.items;
-    nodes[proxy->leaf].bounds = proxy->bounds;
-    for (uint32_t at = proxy->leaf; at != RW_NONE && !nodes[at].moved; at = nodes[at].parent)
-        nodes[at].moved = true;
+    rw_node *leaf = &tree->nodes.items[proxy->leaf];
+    leaf->bounds = proxy->bounds;
+    if (!leaf->moved)
+        *rw_append(&tree->moved_leaves) = proxy->leaf;
+    leaf->moved = true;
+    mark_branch(tree, leaf->parent);
     tree->changes++;
     tree->stale = true;
 }
 
-static void refit(rw_node *nodes, uint32_t index)
+static void list_moved_below(rw_tree *tree, uint32_t index)
 {
-    if (!nodes[index].moved || nodes[index].height == 0)
+    const rw_node *node = &tree->nodes.items[index];
+    if (!node->moved)
         return;
-    refit(nodes, nodes[index].children[0]);
-    refit(nodes, nodes[index].children[1]);
-    fit(nodes, index);
+    rw_indices *list = node->height == 0 ? &tree->moved_leaves : &tree->moved_branches;
+    *rw_append(list) = index;
+    for (int side = 0; side < 2 && node->height > 0; side++)
+        list_moved_below(tree, node->children[side]);
+}
+
+static void update_lists(rw_tree *tree)
+{
+    if (!tree->reshaped)
+        return;
+    tree->moved_leaves.count = tree->moved_branches.count = 0;
+    if (tree->leaves > 0)
+        list_moved_below(tree, tree->root);
+    tree->reshaped = false;
+}
+
+static void refit(rw_tree *tree)
+{
+    update_lists(tree);
+    for (uint32_t i = tree->moved_branches.count; i-- > 0;)
+        fit(tree->nodes.items, tree->moved_branches.items[i]);
 }
 
 typedef struct build_item {
@@ -212,6 +244,7 @@ static void rebuild(rw_tree *tree, rw_proxy *proxies, const rw_indices *added)
         items[tree->leaves + i] = item_of(proxies, added->items[i]);
     tree->nodes.count = tree->nodes.free_list.count = tree->changes = 0;
     tree->leaves = count;
+    tree->reshaped = true;
     tree->root = build_subtree(tree, proxies, items, count, 0);
 }
 
@@ -224,42 +257,40 @@ void rw_tree_refresh(rw_tree *tree, rw_proxy *proxies, const rw_indices *added)
         rebuild(tree, proxies, added);
     } else {
         if (tree->stale)
-            refit(tree->nodes.items, tree->root);
+            refit(tree);
         for (uint32_t i = 0; i < added->count; i++)
             insert(tree, proxies, added->items[i]);
     }
     tree->stale = false;
 }
 
-static void clear_moves_below(rw_node *nodes, uint32_t index, rw_proxy *proxies)
-{
-    rw_node *node = &nodes[index];
-    if (!node->moved)
-        return;
-    node->moved = false;
-    if (node->height == 0) {
-        proxies[node->proxy].moved = false;
-        proxies[node->proxy].searched = node->bounds;
-    } else {
-        clear_moves_below(nodes, node->children[0], proxies);
-        clear_moves_below(nodes, node->children[1], proxies);
-    }
-}
-
 void rw_tree_clear_moves(rw_tree *tree, rw_proxy *proxies)
 {
-    if (tree->leaves > 0)
-        clear_moves_below(tree->nodes.items, tree->root, proxies);
+    update_lists(tree);
+    rw_node *nodes = tree->nodes.items;
+    for (uint32_t i = 0; i < tree->moved_branches.count; i++)
+        nodes[tree->moved_branches.items[i]].moved = false;
+    for (uint32_t i = 0; i < tree->moved_leaves.count; i++) {
+        rw_node *leaf = &nodes[tree->moved_leaves.items[i]];
+        leaf->moved = proxies[leaf->proxy].moved = false;
+        proxies[leaf->proxy].searched = leaf->bounds;
+    }
+    rw_clear_scratch(&tree->moved_leaves);
+    rw_clear_scratch(&tree->moved_branches);
 }
 
 rw_tree rw_tree_copy(const rw_tree *source)
 {
     rw_tree tree = *source;
     rw_clone_pool(&tree.nodes);
+    rw_clone_array(&tree.moved_leaves);
+    rw_clone_array(&tree.moved_branches);
     return tree;
 }
 
 void rw_tree_free(rw_tree *tree)
 {
     rw_pool_free(&tree->nodes);
+    rw_free(tree->moved_leaves.items);
+    rw_free(tree->moved_branches.items);
 }

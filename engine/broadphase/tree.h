@@ -41,6 +41,9 @@ typedef struct rw_tree {
     uint32_t leaves;
     uint32_t changes; ///< since it was built
     bool stale;       ///< leaves have moved, and their ancestors do not cover them yet
+    /// The nodes that have moved. A branch comes after those above it.
+    rw_indices moved_leaves, moved_branches;
+    bool reshaped; ///< since those were listed
 } rw_tree;
 
 /// NULL for an empty tree.
