@@ -49,7 +49,7 @@ RW_INLINE rw_real rw_bivector_dot(rw_bivector a, rw_bivector b)
 
 RW_INLINE rw_real rw_bivector_length(rw_bivector a)
 {
-    return rw_sqrt(rw_bivector_dot(a, a));
+    return RW_PLANES == 1 ? rw_abs(a.c[0]) + 0.0f : rw_sqrt(rw_bivector_dot(a, a));
 }
 
 /// The outer product. A force F at r has the torque r ^ F.

@@ -163,8 +163,12 @@ static void update_lists(rw_tree *tree)
 static void refit(rw_tree *tree)
 {
     update_lists(tree);
-    for (uint32_t i = tree->moved_branches.count; i-- > 0;)
-        fit(tree->nodes.items, tree->moved_branches.items[i]);
+    rw_node *nodes = tree->nodes.items;
+    for (uint32_t i = tree->moved_branches.count; i-- > 0;) {
+        rw_node *node = &nodes[tree->moved_branches.items[i]];
+        node->bounds =
+            rw_bounds_union(nodes[node->children[0]].bounds, nodes[node->children[1]].bounds);
+    }
 }
 
 typedef struct build_item {

@@ -57,10 +57,14 @@ typedef struct rw_step_state {
     rw_motion force_delta; ///< of velocity in a substep, from gravity and forces
     rw_bivector first_spin;
     rw_real linear_retention, angular_retention; ///< what damping leaves in a substep
-    rw_motion last_velocity; ///< at the end of the last substep; kept only where things bounce
-    rw_motion warm_start;    ///< what its contacts had done before relaxing was repeated
     rw_real predicted_speed; ///< m/s: how fast it would soon be, as it has just moved
 } rw_step_state;
+
+/// What most subticks do not need of a body. It is kept apart, so that they read less memory.
+typedef struct rw_rare_state {
+    rw_motion last_velocity; ///< at the end of the last substep; kept only where things bounce
+    rw_motion warm_start;    ///< what its contacts had done before relaxing was repeated
+} rw_rare_state;
 
 /// The velocity of the point that lies at `arm` from the centre of mass.
 RW_INLINE rw_vector rw_velocity_at(const rw_motion *motion, rw_vector arm)

@@ -104,12 +104,15 @@ typedef struct approach {
 
 static approach approach_at(const body_pair *bodies, uint32_t point, float closing)
 {
-    const rw_step_state *step_states = bodies->world->bodies.step_states;
-    const rw_step_state *a = &step_states[bodies->slots[0]], *b = &step_states[bodies->slots[1]];
-    float before = closing_at(bodies, &a->last_velocity, &b->last_velocity, point);
+    const rw_motion *last[2], *free[2];
+    RW_EACH (side, 2) {
+        last[side] = &bodies->world->bodies.rare_states[bodies->slots[side]].last_velocity;
+        free[side] = &bodies->world->bodies.step_states[bodies->slots[side]].free_velocity;
+    }
+    float before = closing_at(bodies, last[0], last[1], point);
     // Other contacts hand a force on, but are no source of one.
-    float most = fabsf(closing_at(bodies, &a->free_velocity, &b->last_velocity, point) - before) +
-                 fabsf(closing_at(bodies, &a->last_velocity, &b->free_velocity, point) - before);
+    float most = fabsf(closing_at(bodies, free[0], last[1], point) - before) +
+                 fabsf(closing_at(bodies, last[0], free[1], point) - before);
     float pressed = rw_min(closing - before, most);
     return (approach){before, pressed, closing - before - pressed};
 }
@@ -312,7 +315,7 @@ static void bounce(rw_world *world, uint32_t pair)
     for (int side = 0; side < 2; side++) {
         uint32_t slot = bodies.slots[side];
         // So that the impact is not taken for a steady force.
-        rw_motion *last = &world->bodies.step_states[slot].last_velocity;
+        rw_motion *last = &world->bodies.rare_states[slot].last_velocity;
         *last = rw_motion_add_scaled(
             *last, rw_motion_add_scaled(world->bodies.states[slot].velocity, before[side], -1), 1);
         rw_body *body = rw_body_at(world, slot);

@@ -28,7 +28,7 @@ RW_INLINE void integrate_velocity(const rw_world *world, uint32_t slot)
     rw_motion velocity = state->velocity, free = velocity;
     rw_motion contacts = rw_motion_add_scaled(velocity, step_state->free_velocity, -1);
     if (world->tables.bouncy)
-        step_state->last_velocity = velocity;
+        world->bodies.rare_states[slot].last_velocity = velocity;
     if (step_state->linear_retention + step_state->angular_retention < 2) {
         free.linear = rw_scale(free.linear, step_state->linear_retention);
         free.angular = rw_bivector_scale(free.angular, step_state->angular_retention);
@@ -85,7 +85,7 @@ RW_INLINE void add_bounce_delta(const rw_world *world, uint32_t slot)
 RW_INLINE void save_warm_start(const rw_world *world, uint32_t slot)
 {
     rw_step_state *step_state = &world->bodies.step_states[slot];
-    step_state->warm_start =
+    world->bodies.rare_states[slot].warm_start =
         rw_motion_add_scaled(world->bodies.states[slot].velocity, step_state->free_velocity, -1);
 }
 
@@ -93,7 +93,7 @@ RW_INLINE void restore_warm_start(const rw_world *world, uint32_t slot)
 {
     rw_step_state *step_state = &world->bodies.step_states[slot];
     step_state->free_velocity =
-        rw_motion_add_scaled(world->bodies.states[slot].velocity, step_state->warm_start, -1);
+        rw_motion_add_scaled(world->bodies.states[slot].velocity, world->bodies.rare_states[slot].warm_start, -1);
 }
 
 #define DEFINE_JOB(work)                                                                           \

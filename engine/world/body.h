@@ -89,6 +89,7 @@ typedef struct rw_bodies {
     RW_POOL(rw_body) all;
     rw_body_state *states;
     rw_step_state *step_states;
+    rw_rare_state *rare_states;
     rw_inverse_mass *inverse_masses;
     rw_inertia_row *inertias;
     rw_motion_bound *motion_bounds;
@@ -105,7 +106,7 @@ typedef struct rw_bodies {
 } rw_bodies;
 
 #define RW_EACH_ROW_ARRAY(act)                                                                     \
-    act(states) act(step_states) act(inverse_masses) act(inertias) act(motion_bounds)              \
+    act(states) act(step_states) act(rare_states) act(inverse_masses) act(inertias) act(motion_bounds)              \
         act(surface_velocities)
 
 /// Has only the vacant slots.

@@ -64,6 +64,7 @@ void rw_set_awake(rw_world *world, uint32_t slot, bool awake)
         body->momentum = (rw_bivector){0};
         bodies->states[slot] = (rw_body_state){.velocity.c = {0}, .delta.c = {0}};
         bodies->step_states[slot] = (rw_step_state){.predicted_speed = 0};
+        bodies->rare_states[slot] = (rw_rare_state){.warm_start.c = {0}};
         bodies->motion_bounds[slot] = (rw_motion_bound){0};
     }
     body->resting = body->coasting = 0;

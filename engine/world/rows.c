@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    COLUMNS = 9
+    COLUMNS = 10
 };
 
 /// One of the arrays that go by body or by collider.
