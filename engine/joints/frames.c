@@ -19,14 +19,19 @@ void rw_compute_joint_frames(const rw_world *world, const rw_joint_record *recor
             continue;
         }
         const rw_body *body = rw_body_at(world, slot);
-        rw_placement placed = {rw_offset_between(from, body), {.frame = body->pose.frame}};
-        if (world->subtick.start > 0 && body->kind == RW_KINEMATIC)
-            rw_extrapolate(world, slot, world->subtick.start, &placed);
-        centres[side] = placed.centre;
-        frames->arms[side] = rw_rotate(&placed.pose.frame, rw_sub(anchor, body->shape->centre));
+        const rw_frame *frame = &body->pose.frame;
+        centres[side] = rw_offset_between(from, body);
+        rw_placement ahead;
+        if (world->subtick.start > 0 && body->kind == RW_KINEMATIC) {
+            ahead = (rw_placement){centres[side], {.frame = *frame}};
+            rw_extrapolate(world, slot, world->subtick.start, &ahead);
+            centres[side] = ahead.centre;
+            frame = &ahead.pose.frame;
+        }
+        frames->arms[side] = rw_rotate(frame, rw_sub(anchor, body->shape->centre));
         RW_EACH_AXIS (i)
             frames->axes[side][i] =
-                has_axes ? rw_rotate(&placed.pose.frame, axes[i]) : (rw_vector){0};
+                has_axes ? rw_rotate(frame, axes[i]) : (rw_vector){0};
     }
     frames->gap = rw_add(rw_sub(centres[RW_BODY], centres[RW_BASE]),
                          rw_sub(frames->arms[RW_BODY], frames->arms[RW_BASE]));

@@ -103,8 +103,8 @@ static void update_poses(rw_world *world, const uint32_t *slots, uint32_t count)
     }
 }
 
-/// Sees to all that follows from a body's new pose.
-RW_INLINE void finish_move(rw_world *world, uint32_t slot, rw_thread_scratch *thread)
+/// Sees to all that follows from a body's new pose. Returns whether its proxies need a look.
+RW_INLINE bool finish_move(rw_world *world, uint32_t slot, rw_thread_scratch *thread)
 {
     rw_body *body = rw_body_at(world, slot);
     const rw_shape *shape = body->shape;
@@ -121,7 +121,7 @@ RW_INLINE void finish_move(rw_world *world, uint32_t slot, rw_thread_scratch *th
         !(rw_is_in_bounds(world, body->centre, 0) || rw_stop_at_bounds(world, slot)) ||
         !rw_is_in_range(body->pose.origin)) {
         *rw_append(&thread->escaped) = body->id;
-        return;
+        return false;
     }
     rw_motion_bound *bound = &world->bodies.motion_bounds[slot];
     float time = world->subtick.time, turned = angle * shape->outer_radius;
@@ -139,21 +139,24 @@ RW_INLINE void finish_move(rw_world *world, uint32_t slot, rw_thread_scratch *th
     rw_predict_motion(world, slot);
     // A body at rest is looked at now and then too, since its proxies may have to shrink.
     body->proxy_slack -= distance + bound->turn;
-    if (body->proxy_slack <= rw_length(bound->next_shift) + bound->next_turn ||
-        (world->tick + body->id) % RW_PROXY_INTERVAL == 0)
-        rw_list_refits(world, slot, &thread->refits);
+    return (body->proxy_slack <= rw_length(bound->next_shift) + bound->next_turn) |
+           ((world->tick + body->id) % RW_PROXY_INTERVAL == 0);
 }
 
 static void move_slice(void *context, rw_slice slice)
 {
     rw_world *world = context;
+    rw_thread_scratch *thread = &world->scratch->threads[slice.index];
     rw_range range = rw_range_of(slice, world->subtick.slots->count);
     for (uint32_t first = range.begin; first < range.end; first += BODIES_PER_BATCH) {
         const uint32_t *slots = &world->subtick.slots->items[first];
         uint32_t count = range.end - first < BODIES_PER_BATCH ? range.end - first : BODIES_PER_BATCH;
         update_poses(world, slots, count);
+        uint32_t refits = 0; // a bit for each, so that no branch waits for a body's square roots
         for (uint32_t i = 0; i < count; i++)
-            finish_move(world, slots[i], &world->scratch->threads[slice.index]);
+            refits |= (uint32_t)finish_move(world, slots[i], thread) << i;
+        for (; refits; refits &= refits - 1)
+            rw_list_refits(world, slots[__builtin_ctz(refits)], &thread->refits);
     }
 }
 

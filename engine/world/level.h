@@ -54,10 +54,12 @@ RW_INLINE void rw_place_body(const rw_world *world, uint32_t slot, uint32_t lag,
     const rw_body *body = rw_body_at(world, slot);
     placed->centre = rw_offset_between(from, body);
     placed->pose.frame = body->pose.frame;
-    if (lag > 0 && rw_is_awake(body))
+    const rw_frame *frame = &body->pose.frame; // which is quicker to read than a fresh copy
+    if (lag > 0 && rw_is_awake(body)) {
         rw_extrapolate(world, slot, lag, placed);
-    placed->pose.origin =
-        rw_sub(placed->centre, rw_rotate(&placed->pose.frame, body->shape->centre));
+        frame = &placed->pose.frame;
+    }
+    placed->pose.origin = rw_sub(placed->centre, rw_rotate(frame, body->shape->centre));
 }
 
 /// The lowest that meets a demand, or the highest that there is.
