@@ -117,7 +117,7 @@ static rw_frame principal_axes(const rw_tumble_row *row)
 
 static void tumble(rw_tumble_row *row, float time)
 {
-    rw_mask pushed = (rw_mask)row->pushed;
+    rw_mask pushed = row->pushed != 0;
     rw_bivector moments = row->moments, inverse_moments, momentum = row->momentum, mean = momentum;
     RW_EACH_PLANE (p)
         inverse_moments.c[p] = 1 / moments.c[p];

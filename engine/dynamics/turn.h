@@ -25,7 +25,7 @@ typedef union rw_tumble_row {
                 rw_frame principal; ///< this and the moments are those of its shape
                 rw_bivector moments;
                 rw_real mass;
-                rw_word pushed;  ///< all ones if the solver has changed its spin
+                rw_word pushed;  ///< not 0 if the solver has changed its spin
                 rw_word follows; ///< likewise, if it must turn by just those angles
             };
             rw_inertia inverse_inertia; ///< after

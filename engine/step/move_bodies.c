@@ -48,7 +48,7 @@ static void write_tumble(const rw_world *world, uint32_t slot, rw_tumble_row *ro
     bool pushed = false;
     RW_EACH_PLANE (p)
         pushed |= row->spin.c[p] != world->bodies.step_states[slot].first_spin.c[p];
-    row->pushed = pushed ? UINT32_MAX : 0;
+    row->pushed = pushed;
     row->follows = pushed && (rw_bivector_length(row->turn.angles) < RW_MIN_TUMBLE ||
                               is_turned_by_joints(world, slot, row->spin));
 }
