@@ -4,8 +4,8 @@
 #define RW_JOINTS_BLOCK_LANES_H
 
 #include "dynamics/gather.h"
+#include "joints/biases.h"
 #include "joints/solver.h"
-#include "joints/tuning.h"
 
 #define RW_EVERY_LANE (~(rw_mask){0})
 
@@ -110,11 +110,6 @@ RW_INLINE rw_spatial_vector rw_response_of(const rw_node_state *node,
 {
     return (rw_spatial_vector){{rw_stretch(impulse->linear, node->inverse_mass),
                                 rw_inertia_apply(&node->inverse_inertia, impulse->angular)}};
-}
-
-RW_INLINE rw_real rw_limit_speed(rw_real speed)
-{
-    return rw_clamp(speed, rw_splat(-RW_MAX_JOINT_BIAS), rw_splat(RW_MAX_JOINT_BIAS));
 }
 
 /// The mean speed at which turning takes an arm off its tangent in a substep: the second and third

@@ -2,8 +2,8 @@
 /// the secant method: a first impulse shows how heavy they make it, and a second does the rest.
 #include "joints/couplings.h"
 
+#include "joints/biases.h"
 #include "joints/plan.h"
-#include "joints/tuning.h"
 #include "world/level.h"
 
 #define EACH_COUPLING(state, world)                                                                \
@@ -148,9 +148,9 @@ static row limit_of(const rw_world *world, const rw_coupling_state *state)
     bool is_fixed = is_gear || joint->settings.lower == joint->settings.upper;
     bool is_lower = is_fixed || above < below;
     float gap = is_lower ? above : below;
-    float bias = gap > 0 && !is_fixed ? gap / world->subtick.substep
-                                      : rw_clamp(gap * RW_JOINT_BAUMGARTE / world->substep_time,
-                                                 -RW_MAX_JOINT_BIAS, RW_MAX_JOINT_BIAS);
+    float bias_rate = RW_JOINT_BAUMGARTE / world->substep_time;
+    float bias = is_fixed ? rw_limit_speed(bias_rate * gap)
+                          : rw_limit_bias(gap, 1 / world->subtick.substep, bias_rate);
     row limit = {&joint->impulses[RW_LIMIT_IMPULSE],
                  .compliance = RW_JOINT_COMPLIANCE * state->inverse_mass};
     if (gap < INFINITY) {
@@ -161,13 +161,12 @@ static row limit_of(const rw_world *world, const rw_coupling_state *state)
     return limit;
 }
 
-/// As implicit as it must be to stay stable, like that of any joint.
 static row spring_of(const rw_world *world, const rw_coupling_state *state)
 {
     rw_joint *joint = &state->record->joint;
     float h = world->subtick.substep, stiffness = joint->settings.stiffness;
     float implicitness =
-        rw_clamp(4 * h * h * stiffness * state->inverse_mass, 1e-4f, 1 / RW_JOINT_BAUMGARTE);
+        rw_implicitness_of(stiffness, joint->settings.damping, state->inverse_mass, h);
     float drag = joint->settings.damping + implicitness * h * stiffness;
     if (drag < 1e-25f)
         return (row){&joint->impulses[RW_SPRING_IMPULSE], .compliance = state->inverse_mass};

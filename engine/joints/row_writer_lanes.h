@@ -98,23 +98,20 @@ RW_INLINE void keep_only(rw_row *row, rw_mask lanes)
     }
 }
 
-/// A spring pulls by its stretch at the start of a substep, which loses no energy. The stiffer it
-/// is for its bodies and its damping, the more it looks ahead, which is stable. In the end it is
-/// corrected like a rod. An armature resists a change of speed in the same way as damping resists
-/// the speed.
+/// The stiffest spring is corrected like a rod. An armature resists a change of speed in the same
+/// way as damping resists the speed.
 RW_INLINE void make_spring(const row_writer *out, rw_row *row, rw_real stretch,
                            rw_real *armature_speed)
 {
-    const float most = 1 / RW_JOINT_BAUMGARTE, h = out->h;
+    const float h = out->h;
     rw_real stiffness = out->settings->stiffness;
-    rw_real damped = out->settings->damping / rw_max(h * stiffness, rw_splat(1e-25f));
-    rw_real implicitness = rw_clamp(4 * h * h * stiffness * out->inverse_mass - damped,
-                                    rw_splat(1e-4f), rw_splat(most));
+    rw_real implicitness =
+        rw_implicitness_of(stiffness, out->settings->damping, out->inverse_mass, h);
     rw_real inertia = out->settings->armature * out->rate;
     rw_real drag =
         rw_max(out->settings->damping + inertia + implicitness * h * stiffness, rw_splat(1e-25f));
     rw_real compliance = out->rate / drag, bias = stretch * (stiffness / drag);
-    rw_mask stiff = implicitness == most;
+    rw_mask stiff = implicitness == RW_MAX_IMPLICITNESS;
     set_biases(row, rw_select(stiff, rw_limit_speed(bias), bias),
                out->moved ? rw_only_if(~stiff, row->biases[0]) : rw_splat(0));
     row->compliances[0] = compliance + rw_select(stiff, rw_splat(out->compliance_factor),
@@ -128,10 +125,9 @@ RW_INLINE void make_spring(const row_writer *out, rw_row *row, rw_real stretch,
     }
 }
 
-/// Across a gap a limit may be approached as fast as closes it, and no faster.
 RW_INLINE rw_real limit_bias(const row_writer *out, rw_real gap)
 {
-    return rw_select(gap > 0, gap * out->rate, position_bias(out, gap));
+    return rw_limit_bias(gap, out->rate, out->bias_rate);
 }
 
 RW_INLINE rw_mask is_sprung(const rw_link_settings *settings)
