@@ -49,8 +49,8 @@ RW_INLINE uint32_t rw_axes_not_above(const rw_bounds *a, const rw_bounds *b, int
     };
     rw_four low = *(const rw_quad *)((const float *)a + first);
     rw_four high = *(const rw_quad *)((const float *)b + RW_DIM + first - LACKING);
-    return rw_four_bits(low <= __builtin_shufflevector(high, high, LACKING, LACKING + 1, LACKING + 2,
-                                                       LACKING + 3));
+    return rw_four_bits(
+        low <= __builtin_shufflevector(high, high, LACKING, LACKING + 1, LACKING + 2, LACKING + 3));
 }
 
 RW_INLINE bool rw_bounds_overlap(const rw_bounds *a, const rw_bounds *b)

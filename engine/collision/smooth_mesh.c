@@ -60,7 +60,8 @@ RW_INLINE void read_corners(const rw_facet *facet, int first, rw_four *points)
         corners[k] =
             &facet->corners[first + k < facet->corner_count ? first + k : facet->corner_count - 1];
     RW_EACH_AXIS (i)
-        points[i] = (rw_four){corners[0]->c[i], corners[1]->c[i], corners[2]->c[i], corners[3]->c[i]};
+        points[i] =
+            (rw_four){corners[0]->c[i], corners[1]->c[i], corners[2]->c[i], corners[3]->c[i]};
 }
 
 /// A corner that is about to come in over a side counts already, unless the surface falls away
@@ -146,7 +147,8 @@ static void tilt_normal(view *v, rw_vector normal, int ridge, bool is_at_rim)
 /// Slides a ridge up onto the facet, and from there straight out again as far as it came, so that
 /// the facet's sides clip it and its plane measures it. Returns how far b is from needing it.
 /// `cutting` gets a bit for each side that it reaches past.
-static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge, rw_clip_poly *poly, uint32_t *cutting)
+static float make_ridge_poly(const view *v, const rw_vector *corners, int ridge, rw_clip_poly *poly,
+                             uint32_t *cutting)
 {
     const rw_facet *facet = v->facet;
     rw_vector shear = rw_add(v->plane.normal, facet->plane.normal);

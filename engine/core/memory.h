@@ -64,8 +64,9 @@ void *rw_resize_items(void *items, uint32_t *capacity, uint32_t wanted, size_t i
 #define rw_append(array) (rw_reserve(array, (array)->count + 1), &(array)->items[(array)->count++])
 
 /// For prefetching: the item so many after this one, or the last.
-#define rw_item_ahead(array, index, distance) \
-    ((array)->items[(index) + (distance) < (array)->count ? (index) + (distance) : (array)->count - 1])
+#define rw_item_ahead(array, index, distance)                                                      \
+    ((array)->items[(index) + (distance) < (array)->count ? (index) + (distance)                   \
+                                                          : (array)->count - 1])
 
 #define rw_pop(array) ((array)->items[--(array)->count])
 

@@ -23,7 +23,7 @@ typedef struct rw_response {
     int count;         ///< the most points in any lane
     uint8_t isotropic; ///< no bool, since preparing finds it with whatever the scratch last held
     bool rolls, bouncy, rides;
-    bool a_is_still; ///< in all lanes, so that it need not be read
+    bool a_is_still;   ///< in all lanes, so that it need not be read
     rw_mask riding[2]; ///< the anchor turns with its body
     rw_real inverse_mass[2], inverse_moment[2];
     rw_vector gradient; ///< that a unit impulse at the anchors gives isotropic bodies

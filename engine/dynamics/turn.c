@@ -150,7 +150,8 @@ RW_INLINE rw_rows rows_from(float *rows, size_t size, uint32_t first, uint32_t c
 {
     rw_rows found;
     RW_EACH (lane, RW_LANES)
-        found.of[lane] = rows + (first + lane < count ? first + lane : count - 1) * size / sizeof(rw_real);
+        found.of[lane] =
+            rows + (first + lane < count ? first + lane : count - 1) * size / sizeof(rw_real);
     return found;
 }
 

@@ -31,9 +31,9 @@ typedef union rw_tumble_row {
             rw_inertia inverse_inertia; ///< after
         };
     };
-    rw_real c[RW_ROW_LENGTH(sizeof(rw_turn_row) / sizeof(rw_real) + 2 * RW_PLANES +
-                            (RW_DIM <= 4 ? RW_DIM * RW_DIM + RW_PLANES + 3
-                                         : RW_TRIANGLE(RW_PLANES)))];
+    rw_real
+        c[RW_ROW_LENGTH(sizeof(rw_turn_row) / sizeof(rw_real) + 2 * RW_PLANES +
+                        (RW_DIM <= 4 ? RW_DIM * RW_DIM + RW_PLANES + 3 : RW_TRIANGLE(RW_PLANES)))];
 } rw_tumble_row;
 
 /// These take rows of the two kinds, as plain floats. No row's result depends on another.

@@ -30,8 +30,7 @@ void rw_compute_joint_frames(const rw_world *world, const rw_joint_record *recor
         }
         frames->arms[side] = rw_rotate(frame, rw_sub(anchor, body->shape->centre));
         RW_EACH_AXIS (i)
-            frames->axes[side][i] =
-                has_axes ? rw_rotate(frame, axes[i]) : (rw_vector){0};
+            frames->axes[side][i] = has_axes ? rw_rotate(frame, axes[i]) : (rw_vector){0};
     }
     frames->gap = rw_add(rw_sub(centres[RW_BODY], centres[RW_BASE]),
                          rw_sub(frames->arms[RW_BODY], frames->arms[RW_BASE]));

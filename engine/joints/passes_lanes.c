@@ -193,7 +193,8 @@ static void measure(const rw_tree_task *task, rw_link *link, bool mean)
         outcome->motor_force = rw_bivector_length(torque);
     }
     outcome->force = sum.linear;
-    outcome->torque = rw_bivector_sub(sum.angular[RW_BODY], rw_wedge(link->levers[RW_BODY], sum.linear));
+    outcome->torque =
+        rw_bivector_sub(sum.angular[RW_BODY], rw_wedge(link->levers[RW_BODY], sum.linear));
 }
 
 /// Returns whether it broke in any lane.

@@ -81,7 +81,7 @@ typedef union rw_ball_state {
 } rw_ball_state;
 
 enum {
-    RW_BALL_STATE_ROWS = 2, ///< in whose place a block keeps that
+    RW_BALL_STATE_ROWS = 2,               ///< in whose place a block keeps that
     RW_MAX_LINK_ROWS = 2 + 3 * RW_PLANES, ///< which a ball joint has
 };
 

@@ -26,15 +26,15 @@ typedef struct rw_row {
     rw_link_impulse jacobian; ///< what a unit impulse applies. It also measures the row's speed
     /// Of the node that later links have, to a unit impulse, given the rows before it.
     rw_spatial_vector response;
-    rw_real mass;                  ///< that it feels, given the same; 0 unless it is free
-    rw_real impulse;               ///< so far in this substep
-    rw_real change;                ///< of that, as proposed
-    rw_real total;                 ///< of its impulses in this subtick
-    rw_real biases[2];             ///< in solving, and in relaxing
-    rw_real compliances[2];        ///< likewise; the first is the larger
-    rw_mask free;                  ///< its impulse is solved for, and not held at a bound
-    rw_real *saved_impulse;        ///< in its link's state
-    rw_real *armature_speed;       ///< likewise, or NULL
+    rw_real mass;            ///< that it feels, given the same; 0 unless it is free
+    rw_real impulse;         ///< so far in this substep
+    rw_real change;          ///< of that, as proposed
+    rw_real total;           ///< of its impulses in this subtick
+    rw_real biases[2];       ///< in solving, and in relaxing
+    rw_real compliances[2];  ///< likewise; the first is the larger
+    rw_mask free;            ///< its impulse is solved for, and not held at a bound
+    rw_real *saved_impulse;  ///< in its link's state
+    rw_real *armature_speed; ///< likewise, or NULL
     bool is_torque; ///< it applies a torque to the body, the opposite to the base, and no force
     bool rigid;     ///< it is no spring
     rw_real low, high;

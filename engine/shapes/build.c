@@ -181,7 +181,10 @@ static void build_compound(rw_shape *shape, const rw_tables *tables)
         const rw_part *whole = shape->members[k]->parts;
         rw_pose pose = rw_pose_of_part_def(&defs[k]);
         rw_mass_add_shape(&mass, shape->members[k], &pose);
-        parts[k] = (rw_part){whole->convex, true, is_turned(&pose.frame), own_index(&tables->layers, defs[k].layer),
+        parts[k] = (rw_part){whole->convex,
+                             true,
+                             is_turned(&pose.frame),
+                             own_index(&tables->layers, defs[k].layer),
                              own_index(&tables->materials, defs[k].material),
                              rw_compose(&pose, &whole->pose)};
         shape->mixed |= defs[k].layer || defs[k].material;

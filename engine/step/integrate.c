@@ -92,8 +92,8 @@ RW_INLINE void save_warm_start(const rw_world *world, uint32_t slot)
 RW_INLINE void restore_warm_start(const rw_world *world, uint32_t slot)
 {
     rw_step_state *step_state = &world->bodies.step_states[slot];
-    step_state->free_velocity =
-        rw_motion_add_scaled(world->bodies.states[slot].velocity, world->bodies.rare_states[slot].warm_start, -1);
+    step_state->free_velocity = rw_motion_add_scaled(
+        world->bodies.states[slot].velocity, world->bodies.rare_states[slot].warm_start, -1);
 }
 
 #define DEFINE_JOB(work)                                                                           \

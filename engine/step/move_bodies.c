@@ -150,7 +150,8 @@ static void move_slice(void *context, rw_slice slice)
     rw_range range = rw_range_of(slice, world->subtick.slots->count);
     for (uint32_t first = range.begin; first < range.end; first += BODIES_PER_BATCH) {
         const uint32_t *slots = &world->subtick.slots->items[first];
-        uint32_t count = range.end - first < BODIES_PER_BATCH ? range.end - first : BODIES_PER_BATCH;
+        uint32_t count =
+            range.end - first < BODIES_PER_BATCH ? range.end - first : BODIES_PER_BATCH;
         update_poses(world, slots, count);
         uint32_t refits = 0; // a bit for each, so that no branch waits for a body's square roots
         for (uint32_t i = 0; i < count; i++)

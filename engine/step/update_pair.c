@@ -20,8 +20,8 @@ typedef struct pair_side {
     rw_convex simplex; ///< which is quicker to make than to fetch
 } pair_side;
 
-RW_INLINE void place_side(const rw_world *world, uint32_t slot, uint32_t collider, const rw_body *from,
-                          pair_side *placed)
+RW_INLINE void place_side(const rw_world *world, uint32_t slot, uint32_t collider,
+                          const rw_body *from, pair_side *placed)
 {
     const rw_body *body = placed->body = rw_body_at(world, slot);
     placed->bound = &world->bodies.motion_bounds[slot];

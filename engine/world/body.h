@@ -37,7 +37,7 @@ typedef struct rw_body {
     float demand;    ///< the most that it has lately asked for, as a factor on the tick rate
     float tolerance; ///< by which its island's demand was last divided
     float skin;      ///< m: its part of a contact's margin
-    float mass; ///< 0 unless it is dynamic
+    float mass;      ///< 0 unless it is dynamic
     float gravity_scale;
     /// m: how far it can go before one of its colliders may outgrow its proxy.
     float proxy_slack;
@@ -106,8 +106,8 @@ typedef struct rw_bodies {
 } rw_bodies;
 
 #define RW_EACH_ROW_ARRAY(act)                                                                     \
-    act(states) act(step_states) act(rare_states) act(inverse_masses) act(inertias) act(motion_bounds)              \
-        act(surface_velocities)
+    act(states) act(step_states) act(rare_states) act(inverse_masses) act(inertias)                \
+        act(motion_bounds) act(surface_velocities)
 
 /// Has only the vacant slots.
 rw_bodies rw_bodies_make(void);
@@ -198,7 +198,7 @@ rw_motion rw_apply_locks(const rw_body *body, rw_motion motion);
 
 /// The velocity and spin that an impulse at the centre of mass and an angular one give.
 RW_INLINE rw_motion rw_response_to(const rw_bodies *bodies, uint32_t slot, rw_vector linear,
-                         rw_bivector angular)
+                                   rw_bivector angular)
 {
     const rw_inverse_mass *inverse_mass = &bodies->inverse_masses[slot];
     rw_motion response = {.c = {0}};

@@ -44,7 +44,7 @@ typedef struct rw_joint_record {
     /// Each body has a list of its joints. An end in that list is twice a record, plus a side.
     uint32_t next[2], previous[2];
     rw_joint joint;
-    rw_frame frames[2]; ///< of its rotors
+    rw_frame frames[2];      ///< of its rotors
     uint32_t coupling_count; ///< of gears and tendons on it
     rw_joint_load mean;      ///< over the subticks of this tick so far
     char *name;

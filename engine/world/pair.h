@@ -46,7 +46,8 @@ bool rw_may_pair(const rw_world *world, const rw_collider *of_a, const rw_collid
 bool rw_is_new_pair(const rw_world *world, uint32_t collider_a, uint32_t collider_b);
 
 /// For before a pair is looked for, made or destroyed.
-RW_INLINE void rw_prefetch_pair_entry(const rw_world *world, uint32_t collider_a, uint32_t collider_b)
+RW_INLINE void rw_prefetch_pair_entry(const rw_world *world, uint32_t collider_a,
+                                      uint32_t collider_b)
 {
     rw_map_prefetch(&world->pairs.by_colliders, rw_unordered_key(collider_a, collider_b));
 }

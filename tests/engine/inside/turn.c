@@ -32,7 +32,8 @@ TEST(a_row_turns_by_the_exponential_of_its_angles)
             before[i] = rows[i] = random_turn();
         rw_turn_rows(rows->c, ROWS);
         for (int i = 0; i < ROWS; i++) {
-            multivector turn = mv_exp(mv_scale(mv_from(RW_DIM, BIVECTOR, before[i].angles.c), -0.5));
+            multivector turn =
+                mv_exp(mv_scale(mv_from(RW_DIM, BIVECTOR, before[i].angles.c), -0.5));
             multivector expected = mv_mul(turn, mv_from(RW_DIM, EVEN, before[i].rotor.c));
             assert_below(mv_distance(mv_from(RW_DIM, EVEN, rows[i].rotor.c), expected),
                          2e-6 + 1e-6 * rw_bivector_length(before[i].angles));
