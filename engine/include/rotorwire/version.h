@@ -17,7 +17,7 @@ extern "C" {
 
 /// Two builds with the same number compute the same bits from the same calls. It goes up with any
 /// change to a result or to rw_world_hash. A test pins the hashes of each version.
-#define RW_SIMULATION_VERSION 3
+#define RW_SIMULATION_VERSION 4
 
 /// The same two of the library that is linked.
 uint32_t rw_version(void);
