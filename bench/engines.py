@@ -47,7 +47,7 @@ def all_runs() -> list[Run]:
             for engine in ("rotorwire", fastest_peer(scene))]
     runs += [Run(scene, debian_peer(scene))
              for scene in [*STANDARD, "hulls-3d", "chains-3d", "small-3d"]]
-    runs += [Run(scene, threads=2) for scene in [*STANDARD, "small-3d"]]
+    runs += [Run(scene, threads=2) for scene in [*STANDARD, "net-3d", "ragdolls-3d", "small-3d"]]
     runs += [Run(scene) for scene in [*HIGHER, *GROWTH, "small-3d", "awake-3d", "asleep-3d"]]
     runs += [Run(scene) for scene in [*TENFOLD, "hub-1k-3d", "dice-3d"]]
     return sorted(runs)

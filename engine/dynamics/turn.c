@@ -1,3 +1,4 @@
+/// This is compiled for four lanes alone.
 #include "dynamics/turn.h"
 
 #include "core/entry.h"

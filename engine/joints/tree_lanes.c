@@ -9,6 +9,7 @@
 #include "joints/tuning.h"
 
 _Static_assert(sizeof(rw_row) >= (2 * RW_DOFS + RW_PLANES) * sizeof(rw_real), "room for factors");
+_Static_assert(RW_MAX_LINK_ROWS >= RW_DOFS + 2, "a hinge has no more rows than a ball joint");
 
 /// Above 3D a matrix written out in full is more code than a cache holds.
 #if RW_DIM <= 3

@@ -5,11 +5,11 @@
 #include "joints/passes.h"
 #include "soft/hooks.h"
 #include "step/demand.h"
+#include "step/prefetch.h"
 #include "world/island.h"
 
 enum {
     SIZE_CLASSES = 33, ///< of islands, by the logarithm of their work
-    PAIRS_AHEAD = 16,
     NORMAL_UNIT = 64,
     STRAIN_UNIT = 256, ///< strains are summed as integers, so that their order does not matter
 };
@@ -73,7 +73,7 @@ static void find_islands(rw_world *world)
     for (uint32_t i = 0; i < world->pairs.active.count; i++) {
         const rw_active_pair *active = &world->pairs.active.items[i];
         const rw_pair *pair = &world->pairs.all.items[active->pair];
-        uint32_t later = rw_item_ahead(&world->pairs.active, i, PAIRS_AHEAD).pair;
+        uint32_t later = rw_item_ahead(&world->pairs.active, i, 2 * RW_PAIRS_AHEAD).pair;
         __builtin_prefetch(&world->pairs.all.items[later].solid);
         if (pair->solid)
             join(world, active->a, active->b, pair->touching);

@@ -3,6 +3,7 @@
 
 #include "api/bodies.h"
 #include "broadphase/search.h"
+#include "step/prefetch.h"
 #include "world/colliders.h"
 #include "world/monitor.h"
 #include "world/statics.h"
@@ -10,7 +11,6 @@
 enum {
     MOVES_PER_SLICE = 64,
     OVERLAPS_PER_REPORT = 61,
-    PAIRS_AHEAD = 4,
     PAIRS_FOR_ANY_WORLD = 1 << 16,
     /// More than the densest packing gives. Bodies heaped on one spot would need their number.
     PAIRS_PER_COLLIDER = RW_DIM <= 3 ? 64 : 1 << (RW_DIM + 3),
@@ -73,7 +73,7 @@ static bool add_neighbour(void *context, uint32_t collider)
 static void create_found_pairs(rw_world *world, rw_thread_scratch *thread)
 {
     for (uint32_t i = 0; i < thread->overlaps.count; i++) {
-        rw_proxy_pair later = rw_item_ahead(&thread->overlaps, i, PAIRS_AHEAD);
+        rw_proxy_pair later = rw_item_ahead(&thread->overlaps, i, RW_PAIRS_AHEAD);
         rw_prefetch_pair_entry(world, later.a, later.b);
         rw_create_pair(world, thread->overlaps.items[i].a, thread->overlaps.items[i].b);
     }

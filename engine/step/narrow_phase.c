@@ -2,19 +2,13 @@
 /// order of the ids.
 #include "step/stages.h"
 
-#include "shapes/mesh.h"
 #include "step/internal_edges.h"
+#include "step/prefetch.h"
 #include "step/tiles.h"
 #include "step/update_pair.h"
 #include "world/colliders.h"
 #include "world/island.h"
 #include "world/monitor.h"
-
-enum {
-    PAIRS_PER_BATCH = 128,
-    PAIRS_AHEAD = 4,
-    CACHED_PARTS = 1024, ///< in a world that has no more, all stay in the cache
-};
 
 static bool is_still(const rw_world *world, const rw_active_pair *active)
 {
@@ -68,7 +62,7 @@ RW_INLINE void spend_budget(rw_active_pair *active, const rw_motion_bound *motio
 static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
 {
     const rw_motion_bound *motion_bounds = world->bodies.motion_bounds;
-    bool is_due[PAIRS_PER_BATCH];
+    bool is_due[RW_PAIRS_PER_BATCH];
     for (uint32_t i = range.begin; i < range.end; i++) {
         rw_active_pair *active = &world->pairs.active.items[i];
         const rw_motion_bound *a = &motion_bounds[active->a], *b = &motion_bounds[active->b];
@@ -78,80 +72,21 @@ static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
         is_due[i - range.begin] = active->separation_budget <= coming;
     }
     uint32_t count = 0;
-    for (uint32_t i = range.begin; i < range.end; i++) {
+    for (uint32_t i = range.begin; i < range.end;
+         i++) { // or those loads would wait for these stores
         due[count] = i;
         count += is_due[i - range.begin];
     }
     return count;
 }
 
-RW_INLINE void prefetch_bodies(const rw_world *world, const rw_active_pair *active)
-{
-    RW_EACH (side, 2) {
-        uint32_t slot = side ? active->b : active->a;
-        rw_prefetch(rw_body_at(world, slot), offsetof(rw_body, proxy_slack));
-        __builtin_prefetch(&world->bodies.states[slot]);
-    }
-}
-
-RW_INLINE void prefetch_contact(const rw_world *world, const rw_pair *pair)
-{
-    if (rw_has_contact(pair))
-        rw_contact_set_prefetch(rw_set_of(&world->graph, pair->location), pair->location.index);
-    else
-        RW_EACH (side, 2)
-            __builtin_prefetch(&world->broad_phase.proxies.items[pair->colliders[side]]);
-}
-
-/// A mesh is too large for the cache, and each of these reads tells where the next is. So they are
-/// asked for a batch at a time.
-RW_INLINE void prefetch_simplices(const rw_world *world, const uint32_t *due, uint32_t count)
-{
-    struct {
-        const rw_mesh *mesh;
-        uint32_t index; ///< of its pair, then of its collider, then its own
-    } wanted[PAIRS_PER_BATCH];
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const rw_active_pair *active = &world->pairs.active.items[due[i]];
-        wanted[found].mesh = rw_body_at(world, active->a)->shape->mesh;
-        wanted[found].index = active->pair;
-        found += wanted[found].mesh != NULL;
-    }
-    for (uint32_t i = 0; i < found; i++) {
-        const uint32_t *colliders = world->pairs.all.items[wanted[i].index].colliders;
-        wanted[i].index = colliders[0];
-        __builtin_prefetch(&world->colliders.items[colliders[1]]);
-        __builtin_prefetch(&world->broad_phase.proxies.items[colliders[1]]);
-        __builtin_prefetch(&world->broad_phase.proxies.items[wanted[i].index]);
-    }
-    for (uint32_t i = 0; i < found; i++) {
-        wanted[i].index = world->colliders.items[wanted[i].index].part;
-        rw_prefetch(&wanted[i].mesh->simplices.items[wanted[i].index], sizeof(rw_simplex));
-    }
-    for (uint32_t i = 0; i < found; i++)
-        RW_EACH (k, RW_DIM)
-            __builtin_prefetch(
-                &wanted[i]
-                     .mesh->points.items[rw_simplex_indices(wanted[i].mesh, wanted[i].index)[k]]);
-}
-
 /// Returns false if the tick has been broken off.
 static bool update_batch(rw_world *world, const uint32_t *due, uint32_t count,
                          rw_thread_scratch *thread)
 {
-    const rw_active_pair *all = world->pairs.active.items;
-    for (uint32_t i = 0; i < count && i < 2 * PAIRS_AHEAD; i++)
-        rw_prefetch(rw_pair_at(world, all[due[i]].pair), sizeof(rw_pair));
-    if (world->colliders.count > world->bodies.all.count + CACHED_PARTS)
-        prefetch_simplices(world, due, count);
+    rw_prefetch_batch(world, due, count);
     for (uint32_t i = 0; i < count; i++) {
-        if (i + 2 * PAIRS_AHEAD < count)
-            rw_prefetch(rw_pair_at(world, all[due[i + 2 * PAIRS_AHEAD]].pair), sizeof(rw_pair));
-        if (i + 2 < count)
-            prefetch_bodies(world, &all[due[i + 2]]);
-        if (i + 1 < count)
-            prefetch_contact(world, rw_pair_at(world, all[due[i + 1]].pair));
+        rw_prefetch_next_pairs(world, due + i, count - i);
         rw_active_pair *active = &world->pairs.active.items[due[i]];
         update(world, active, thread);
         if (!rw_report_bodies(world, active->a, active->b))
@@ -164,9 +99,10 @@ static void active_slice(void *context, rw_slice slice)
 {
     rw_world *world = context;
     rw_range range = rw_range_of(slice, world->pairs.active.count);
-    for (uint32_t first = range.begin; first < range.end; first += PAIRS_PER_BATCH) {
-        uint32_t end = range.end - first > PAIRS_PER_BATCH ? first + PAIRS_PER_BATCH : range.end;
-        uint32_t due[PAIRS_PER_BATCH] = {0};
+    for (uint32_t first = range.begin; first < range.end; first += RW_PAIRS_PER_BATCH) {
+        uint32_t end =
+            range.end - first > RW_PAIRS_PER_BATCH ? first + RW_PAIRS_PER_BATCH : range.end;
+        uint32_t due[RW_PAIRS_PER_BATCH] = {0};
         uint32_t count = find_due(world, (rw_range){first, end}, due);
         if (!update_batch(world, due, count, &world->scratch->threads[slice.index]))
             return;
@@ -178,8 +114,9 @@ static void due_slice(void *context, rw_slice slice)
     rw_world *world = context;
     const rw_indices *due = &world->scratch->due_pairs;
     rw_range range = rw_range_of(slice, due->count);
-    for (uint32_t first = range.begin; first < range.end; first += PAIRS_PER_BATCH) {
-        uint32_t count = range.end - first > PAIRS_PER_BATCH ? PAIRS_PER_BATCH : range.end - first;
+    for (uint32_t first = range.begin; first < range.end; first += RW_PAIRS_PER_BATCH) {
+        uint32_t count =
+            range.end - first > RW_PAIRS_PER_BATCH ? RW_PAIRS_PER_BATCH : range.end - first;
         if (!update_batch(world, &due->items[first], count, &world->scratch->threads[slice.index]))
             return;
     }
@@ -280,8 +217,8 @@ static void retire(rw_world *world, uint32_t index)
 static void retire_all(rw_world *world, const rw_indices *pairs)
 {
     for (uint32_t i = 0; i < pairs->count; i++) {
-        rw_prefetch(rw_pair_at(world, rw_item_ahead(pairs, i, 2 * PAIRS_AHEAD)), sizeof(rw_pair));
-        const rw_pair *later = rw_pair_at(world, rw_item_ahead(pairs, i, PAIRS_AHEAD));
+        rw_prefetch_pair(world, rw_item_ahead(pairs, i, RW_PAIRS_AHEAD));
+        const rw_pair *later = rw_pair_at(world, rw_item_ahead(pairs, i, RW_PAIRS_AHEAD / 2));
         rw_prefetch_pair_entry(world, later->colliders[0], later->colliders[1]);
         retire(world, pairs->items[i]);
     }
@@ -310,14 +247,15 @@ static void merge_thread_results(rw_world *world)
 void rw_update_contacts(rw_world *world)
 {
     world->scratch->lacks_level = false;
-    rw_workers_run(world->workers, world->pairs.active.count, PAIRS_PER_BATCH, active_slice, world);
+    rw_workers_run(world->workers, world->pairs.active.count, RW_PAIRS_PER_BATCH, active_slice,
+                   world);
     merge_thread_results(world);
 }
 
 void rw_update_due_contacts(rw_world *world)
 {
     rw_indices *due = &world->scratch->due_pairs;
-    rw_workers_run(world->workers, due->count, PAIRS_PER_BATCH, due_slice, world);
+    rw_workers_run(world->workers, due->count, RW_PAIRS_PER_BATCH, due_slice, world);
     due->count = 0;
     merge_thread_results(world);
 }

@@ -52,6 +52,7 @@ RW_INLINE rw_bounds fat_bounds(const rw_body *body, const rw_motion_bound *bound
     float room = body->kind == RW_STATIC ? body->skin : RW_PROXY_SKINS * body->skin;
     float rounding = 0x1p-22f * fabsf(body->centre.c[rw_longest_axis(body->centre)]);
     float reach = RW_PROXY_LOOKAHEAD_RADII * body->shape->outer_radius;
+    // A part of a tick would put off no refit.
     float ticks = (float)(int)rw_min(RW_PROXY_LOOKAHEAD,
                                      1 + reach / rw_max(rw_length(bound->next_shift), 1e-9f));
     return rw_bounds_widen(rw_bounds_sweep(now, rw_scale(bound->next_shift, ticks)),
