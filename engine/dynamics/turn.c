@@ -13,9 +13,8 @@ static rw_rotor rotor_of(rw_bivector angles)
 {
     const float circle = 6.2831853f;
     rw_rotor rotor = rw_rotor_of_angles(angles);
-    rw_mask strays = rw_bivector_dot(angles, angles) > circle * circle;
     for (int lane = 0; RW_DIM >= 6 && lane < RW_LANES; lane++) {
-        if (!strays[lane])
+        if (!(rw_bivector_dot(angles, angles)[lane] > circle * circle))
             continue;
         float own_angles[RW_PLANES], own[RW_EVEN_BLADES];
         for (int p = 0; p < RW_PLANES; p++)
