@@ -14,7 +14,7 @@
 enum {
     CONTACTS_PER_SLICE = RW_DIM == 2 ? 32 : 16,
     COLORS_AHEAD = 4,
-    CACHED_RESPONSE_BYTES = 1 << 20,
+    CACHED_RESPONSE_BYTES = 1 << 24, ///< with fewer, fetching them ahead costs more than it saves
 };
 
 typedef struct contact_job {
