@@ -18,8 +18,10 @@ STANDARD = [f"{kind}-{n}d" for n in (2, 3) for kind in ("pyramid", "many", "pile
 VARIED = [f"{kind}-{n}d" for n in (2, 3) for kind in ("mixed", "tumbler", "hulls", "chains")]
 VARIED += ["net-2d", "net-3d", "ragdolls-3d", "tables-3d", "logs-3d", "terrain-3d"]
 # What the cost of each is counted by.
-HIGHER = {**{f"{kind}-{n}d": "pairs" for kind in ("pyramid", "pile") for n in (4, 5)},
-          "net-4d": "joints", "net-6d": "joints", "terrain-4d": "bodies"}
+HIGHER = [(f"{kind}-{n}d", "pairs") for kind in ("pyramid", "pile") for n in (4, 5)]
+HIGHER += [(f"{kind}-{n}d", unit)
+           for kind, unit in (("net", "joints"), ("terrain", "pairs"), ("terrain", "bodies"))
+           for n in (4, 5, 6)]
 UNITS = {"pairs": "touching pair", "joints": "joint", "bodies": "body on the mesh"}
 GROWTH = ["1k-3d", "10k-3d", "100k-3d"]
 # Each has ten times the triangles or the boxes of the other.
@@ -48,7 +50,7 @@ def all_runs() -> list[Run]:
     runs += [Run(scene, debian_peer(scene))
              for scene in [*STANDARD, "hulls-3d", "chains-3d", "small-3d"]]
     runs += [Run(scene, threads=2) for scene in [*STANDARD, "net-3d", "ragdolls-3d", "small-3d"]]
-    runs += [Run(scene) for scene in [*HIGHER, *GROWTH, "small-3d", "awake-3d", "asleep-3d"]]
+    runs += [Run(scene) for scene in [*dict(HIGHER), *GROWTH, "small-3d", "awake-3d", "asleep-3d"]]
     runs += [Run(scene) for scene in [*TENFOLD, "hub-1k-3d", "dice-3d"]]
     return sorted(runs)
 
@@ -111,7 +113,7 @@ def print_dimensions(results: Results) -> None:
     print_table("Higher dimensions", ["Scene", "ms a tick", "µs", "For each", "Against 3D"],
                 [[scene, f"{results.get(Run(scene)):.2f}", f"{cost(scene, unit):.2f}", UNITS[unit],
                   f"{cost(scene, unit) / cost(scene[:-2] + '3d', unit):.1f} ×"]
-                 for scene, unit in HIGHER.items()
+                 for scene, unit in HIGHER
                  if results.has(Run(scene), Run(scene[:-2] + "3d"))])
 
 

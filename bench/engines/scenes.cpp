@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 
@@ -220,7 +221,7 @@ Scene net(int dimension, int side)
     return scene;
 }
 
-/// Rolling hills, of 3D or 4D.
+/// Rolling hills, from 3D on.
 Scene terrain(int dimension, int cells, double width)
 {
     int axes = dimension - 1;
@@ -232,19 +233,25 @@ Scene terrain(int dimension, int cells, double width)
     for (const Point &cell : grid(cells + 1, axes)) {
         Point spot = spread(cell, cells + 1, axes, width / cells);
         double height = 0.4 * std::sin(0.5 * spot[0]) * std::sin(0.3 * spot[1]);
-        scene.points.push_back(at((float)(height * std::cos(0.4 * spot[2])), spot));
+        scene.points.push_back(
+            at((float)(height * std::cos(0.4 * (spot[2] + spot[3] + spot[4]))), spot));
     }
-    uint32_t x = 1, z = cells + 1, w = z * z;
-    std::vector<uint32_t> steps = {0, z, x, x, z, x + z};
-    if (dimension == 4) {
+    std::vector<uint32_t> strides = {1};
+    while ((int)strides.size() < axes)
+        strides.push_back(strides.back() * (cells + 1));
+    std::vector<uint32_t> steps = {0, strides[1], 1, 1, strides[1], 1 + strides[1]};
+    if (dimension > 3) { // Kuhn's simplices: one for each order of the axes
         steps.clear();
-        for (auto [first, second] : {std::pair{x, z}, {x, w}, {z, x}, {z, w}, {w, x}, {w, z}})
-            steps.insert(steps.end(), {0, first, first + second, x + z + w});
+        do {
+            steps.push_back(0);
+            std::partial_sum(strides.begin(), strides.end(), std::back_inserter(steps));
+        } while (std::next_permutation(strides.begin(), strides.end()));
     }
     for (const Point &cell : grid(cells, axes))
         for (uint32_t step : steps)
-            scene.simplices.push_back((uint32_t)cell[0] + z * (uint32_t)cell[1] +
-                                      w * (uint32_t)cell[2] + step);
+            scene.simplices.push_back(step + (uint32_t)std::inner_product(strides.begin(),
+                                                                          strides.end(),
+                                                                          cell.begin(), 0.0));
     return scene;
 }
 
@@ -412,12 +419,15 @@ Scene make_scene(const std::string &name)
         {"net-2d", [] { return net(2, 60); }},
         {"net-3d", [] { return net(3, 60); }},
         {"net-4d", [] { return net(4, 60); }},
+        {"net-5d", [] { return net(5, 60); }},
         {"net-6d", [] { return net(6, 60); }},
         {"ragdolls-3d", [] { return ragdolls(14); }},
         {"tables-3d", [] { return tables(14); }},
         {"logs-3d", [] { return logs(50); }},
         {"terrain-3d", [] { return boxes_on(terrain(3, 80, 80), 15); }},
         {"terrain-4d", [] { return boxes_on(terrain(4, 24, 24), 6); }},
+        {"terrain-5d", [] { return boxes_on(terrain(5, 6, 6), 2); }},
+        {"terrain-6d", [] { return boxes_on(terrain(6, 4, 4), 1); }},
         {"terrain-wide-3d", [] { return boxes_on(terrain(3, 254, 254), 15); }},
         {"terrain-fine-3d", [] { return boxes_on(terrain(3, 254, 80), 15); }},
         {"hub-1k-3d", [] { return lasting(60, hub(1000)); }},
