@@ -80,10 +80,8 @@ RW_INLINE void rw_prefetch_after(const rw_contact_task *task, const rw_contact_s
         return;
     size_t size = rw_contact_size(set->points), response_size = RW_RESPONSE_SIZE(set->points);
     const char *next = (const char *)set->words + (index + 1) * size;
-    for (size_t at = 0; at < size; at += RW_CACHE_LINE)
-        __builtin_prefetch(next + size + at);
-    for (size_t at = 0; at < response_size; at += RW_CACHE_LINE)
-        __builtin_prefetch((const char *)set->responses + (index + 2) * response_size + at);
+    rw_prefetch(next + size, size);
+    rw_prefetch((const char *)set->responses + (index + 2) * response_size, response_size);
     for (int i = 0; i < 2 * RW_LANES; i++) // the slots of a, and then of b
         __builtin_prefetch(task->states +
                            (size_t)((const uint32_t *)next)[i] * 2 * RW_MOTION_LENGTH);

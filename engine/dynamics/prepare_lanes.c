@@ -103,13 +103,8 @@ static rw_tensor inverse_mass_at(const rw_inertia *inverse_inertia, rw_vector ar
 static void read_inertia(const rw_contact_task *task, rw_inertia *inverse_inertia,
                          const rw_word *slots)
 {
-    rw_rows rows = rw_rows_at(task->inertias, RW_INERTIA_LENGTH, slots);
     rw_inertia_row row;
-    for (int first = 0; first < RW_INERTIA_LENGTH; first += 4) {
-        rw_gather(&row.c[first], rows.of, 4);
-        RW_EACH (lane, RW_LANES)
-            rows.of[lane] += 4;
-    }
+    rw_gather_long(row.c, rw_rows_at(task->inertias, RW_INERTIA_LENGTH, slots), sizeof row);
     *inverse_inertia = row.inverse;
 }
 

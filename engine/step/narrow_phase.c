@@ -71,9 +71,9 @@ static uint32_t find_due(rw_world *world, rw_range range, uint32_t *due)
         spend_budget(active, motion_bounds);
         is_due[i - range.begin] = active->separation_budget <= coming;
     }
+    // In one loop, each pair's loads would wait for the address of the last one's store.
     uint32_t count = 0;
-    for (uint32_t i = range.begin; i < range.end;
-         i++) { // or those loads would wait for these stores
+    for (uint32_t i = range.begin; i < range.end; i++) {
         due[count] = i;
         count += is_due[i - range.begin];
     }

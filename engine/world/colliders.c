@@ -38,6 +38,19 @@ void rw_update_collider_trees(rw_world *world, uint32_t slot)
         rw_broad_phase_set_tree(&world->broad_phase, collider, tree_for(rw_body_at(world, slot)));
 }
 
+float rw_speed_within_extents(const rw_body *body, rw_bivector spin)
+{
+    rw_vector ends[RW_DIM];
+    float square = 0;
+    RW_EACH_AXIS (i) {
+        ends[i] = rw_scale(rw_contract(body->pose.frame.axes[i], spin), body->shape->extents.c[i]);
+        square += rw_dot(ends[i], ends[i]);
+        RW_EACH (j, i)
+            square += 2 * fabsf(rw_dot(ends[i], ends[j]));
+    }
+    return sqrtf(square);
+}
+
 RW_INLINE rw_bounds bounds_now(const rw_body *body, const rw_part *part)
 {
     if (!part->placed)

@@ -24,18 +24,7 @@ void rw_remove_colliders(rw_world *world, uint32_t slot);
 void rw_update_collider_trees(rw_world *world, uint32_t slot);
 
 /// The speed of a body's surface at this spin. A long body that rolls has little of it.
-static inline float rw_speed_within_extents(const rw_body *body, rw_bivector spin)
-{
-    rw_vector ends[RW_DIM];
-    float square = 0;
-    RW_EACH_AXIS (i) {
-        ends[i] = rw_scale(rw_contract(body->pose.frame.axes[i], spin), body->shape->extents.c[i]);
-        square += rw_dot(ends[i], ends[i]);
-        RW_EACH (j, i)
-            square += 2 * fabsf(rw_dot(ends[i], ends[j]));
-    }
-    return sqrtf(square);
-}
+float rw_speed_within_extents(const rw_body *body, rw_bivector spin);
 
 /// The most that a spin, of this length, moves a body's surface in a second.
 RW_INLINE float rw_surface_speed(const rw_body *body, rw_bivector spin, float length)
